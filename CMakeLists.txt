@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+# gRPC's CMake package needs the C language too.
+project(orrery VERSION 0.1.0 LANGUAGES C CXX)
+
+option(ORRERY_SERVER "Build the daemon and its clients, which need gRPC" ${PROJECT_IS_TOP_LEVEL})
+option(ORRERY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ORRERY_PORTABLE "Build for any x86-64 CPU instead of AVX2; results keep their bits" OFF)
+option(ORRERY_WERROR "Treat compiler warnings as errors" OFF)
+set(ORRERY_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+include(cmake/compiler.cmake)
+include(cmake/plugin.cmake)
+
+add_subdirectory(ecs)
+
+if(ORRERY_SERVER)
+  add_subdirectory(plugins)
+  add_subdirectory(proto)
+  add_subdirectory(server)
+  add_subdirectory(loadtest)
+endif()
+
+if(ORRERY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

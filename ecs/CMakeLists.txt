@@ -1,0 +1,19 @@
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+# Shared, so that the daemon and its plugins run one copy of the core on one world.
+add_library(orrery_ecs SHARED ${sources})
+add_library(orrery::ecs ALIAS orrery_ecs)
+target_include_directories(orrery_ecs PUBLIC include PRIVATE src)
+target_compile_features(orrery_ecs PUBLIC cxx_std_20)
+target_link_libraries(orrery_ecs PUBLIC Threads::Threads)
+target_compile_options(orrery_ecs PRIVATE -fno-semantic-interposition)
+target_link_options(orrery_ecs PRIVATE -Wl,-Bsymbolic-functions)
+
+# Game code inherits these. Without fused multiply-adds, floats have the same bits on every CPU;
+# the other flags let its loops vectorise, which g++ does at -O2 only with this cost model.
+target_compile_options(orrery_ecs PUBLIC -ffp-contract=off -fno-trapping-math -fno-math-errno
+  $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT ORRERY_PORTABLE)
+  target_compile_options(orrery_ecs PUBLIC -march=x86-64-v3)
+endif()

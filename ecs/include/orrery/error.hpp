@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace orrery {
+
+/// What Orrery throws. The message gives the cause and, where there is one, the way out.
+class Error : public std::runtime_error {
+ public:
+  enum class Code {
+    invalid_argument,     ///< An unknown name, or a value that does not fit.
+    not_found,            ///< An entity that is not alive, or a component that it lacks.
+    already_exists,       ///< A different definition under a name that is taken.
+    failed_precondition,  ///< A call that does not fit the moment.
+    limit_exceeded,
+  };
+
+  Error(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] Code code() const { return code_; }
+
+ private:
+  Code code_;
+};
+
+namespace detail {
+
+/// Users' text for a message: in quotes, on one line, and cut short if it is long.
+std::string quote(std::string_view text);
+
+/// `; did you mean "x"?` if one of `known` is close to `unknown`, else nothing.
+std::string suggestion(std::string_view unknown, std::span<const std::string> known);
+
+}  // namespace detail
+}  // namespace orrery

@@ -1,0 +1,18 @@
+find_package(Catch2 2 REQUIRED)
+include(Catch)
+
+# orrery_add_tests(NAME SOURCES...) builds a Catch2 program and gives each of its cases to CTest.
+function(orrery_add_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  catch_discover_tests(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_subdirectory(ecs)
+
+if(ORRERY_SERVER)
+  add_subdirectory(plugins)
+  add_subdirectory(server)
+  add_subdirectory(e2e)
+endif()
