@@ -1,0 +1,116 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <orrery/entity.hpp>
+#include <orrery/math.hpp>
+
+namespace orrery {
+
+/// What a search of a SpatialIndex found.
+template <class Vec>
+struct Neighbor {
+  Entity entity;
+  Vec position;
+  float distance_squared = 0;
+
+  friend bool operator==(const Neighbor&, const Neighbor&) = default;
+};
+
+/// Finds entities by where they are, in the plane (Vec2) or in space (Vec3).
+///
+/// An entity is within a radius when `distance_squared(position, center) <= radius * radius`. The
+/// radius may be infinite. One that is negative or NaN, or a centre that is not finite, finds
+/// nobody. Any number of threads may search at once.
+template <class Vec>
+class SpatialIndex {
+  static_assert(std::same_as<Vec, Vec2> || std::same_as<Vec, Vec3>,
+                "a SpatialIndex holds positions of type Vec2 or Vec3");
+
+ public:
+  struct Point {
+    Entity entity;
+    Vec position;
+  };
+
+  /// Replaces the contents, leaving out positions that are not finite. It allocates only when given
+  /// more points than ever before.
+  void assign(std::span<const Point> points);
+
+  [[nodiscard]] std::size_t size() const { return points_.size(); }
+
+  /// Calls `visit(neighbor)` for all within `radius`. The order follows from the assigned points.
+  template <std::invocable<const Neighbor<Vec>&> Visit>
+  void each_within(Vec center, float radius, Visit visit) const {
+    const auto visit_all = [&](const Neighbor<Vec>& neighbor) {
+      visit(neighbor);
+      return true;
+    };
+    find_within(center, radius, Callback(visit_all));
+  }
+
+  /// The nearest within `radius` that `accept` allows. Of two as near, it is the lower id.
+  template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
+  [[nodiscard]] std::optional<Neighbor<Vec>> nearest(Vec center, float radius,
+                                                     Accept accept = anybody) const {
+    Neighbor<Vec> found;
+    if (find_nearest(center, radius, {&found, 1}, Callback(accept)) == 0) return std::nullopt;
+    return found;
+  }
+
+  /// As many of the nearest as fit in `room`, nearest first. Returns the part that was filled.
+  template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
+  [[nodiscard]] std::span<Neighbor<Vec>> nearest(Vec center, float radius,
+                                                 std::span<Neighbor<Vec>> room,
+                                                 Accept accept = anybody) const {
+    return room.first(find_nearest(center, radius, room, Callback(accept)));
+  }
+
+ private:
+  /// A borrowed callable, which lets the searches be compiled once.
+  struct Callback {
+    template <class Function>
+    explicit Callback(const Function& function)
+        : context(static_cast<const void*>(&function)),
+          call([](const void* erased, const Neighbor<Vec>& neighbor) -> bool {
+            return (*static_cast<const Function*>(erased))(neighbor);
+          }) {}
+
+    const void* context;
+    bool (*call)(const void*, const Neighbor<Vec>&);
+  };
+
+  /// A box around a run of points. Its first child is the node after it.
+  struct Node {
+    Vec low;
+    Vec high;
+    Entity lowest_id;
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+    std::uint32_t second_child = 0;  ///< 0 in a leaf.
+  };
+
+  class Builder;
+  class Search;
+
+  static bool anybody(const Neighbor<Vec>& /*neighbor*/) { return true; }
+  void find_within(Vec center, float radius, Callback visit) const;
+  [[nodiscard]] std::size_t find_nearest(Vec center, float radius, std::span<Neighbor<Vec>> room,
+                                         Callback accept) const;
+
+  std::vector<Point> points_;
+  std::vector<Node> nodes_;
+  // Room for sorting, kept from one `assign` to the next.
+  std::vector<Point> unsorted_;
+  std::vector<std::uint64_t> keys_;
+  std::vector<std::uint64_t> spare_keys_;
+};
+
+extern template class SpatialIndex<Vec2>;
+extern template class SpatialIndex<Vec3>;
+
+}  // namespace orrery
