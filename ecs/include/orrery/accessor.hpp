@@ -1,0 +1,106 @@
+#pragma once
+
+#include <type_traits>
+
+#include "orrery/detail/param.hpp"
+#include "orrery/world.hpp"
+
+namespace orrery {
+namespace detail {
+
+/// Overwrites a component in a system, and is World::set elsewhere.
+void assign(World& world, Entity entity, Part part);
+
+template <class B, class T>
+constexpr bool in_bundle() {
+  bool found = false;
+  visit_components<B>([&]<class C>(Tag<C>) { found = found || std::is_same_v<C, T>; });
+  return found;
+}
+
+}  // namespace detail
+
+/// An entity seen as a bundle. It reads a component only when asked, and writes at once. A const B
+/// only reads. Derive from it to add methods; the result is a parameter too, and an argument of
+/// World::query_as.
+///
+///   struct Wounded : Accessor<Character> {
+///     void heal() const { modify<Health>([](Health& health) { health.current = health.max; }); }
+///   };
+template <class B>
+class Accessor {
+  static_assert(detail::Is<std::remove_const_t<B>, detail::Role::bundle>,
+                "describe this type with ORRERY_BUNDLE");
+
+ public:
+  using Components = B;
+
+  Accessor(World& world, Entity entity) : world_(&world), entity_(entity) {}
+
+  [[nodiscard]] Entity entity() const { return entity_; }
+
+  template <class T>
+  [[nodiscard]] T get() const {
+    static_assert(detail::in_bundle<std::remove_const_t<B>, T>(),
+                  "the bundle has no such component");
+    return world_->get<T>(entity_);
+  }
+
+  template <class T>
+  void set(const T& value) const {
+    static_assert(!std::is_const_v<B>, "an accessor of a const bundle cannot write");
+    static_assert(detail::in_bundle<std::remove_const_t<B>, T>(),
+                  "the bundle has no such component");
+    detail::assign(*world_, entity_, detail::part_of(value));
+  }
+
+  template <class T, class Function>
+  void modify(Function change) const {
+    T value = get<T>();
+    change(value);
+    set(value);
+  }
+
+ private:
+  World* world_;
+  Entity entity_;
+};
+
+namespace detail {
+
+template <class A>
+concept AnAccessor = std::is_base_of_v<Accessor<typename A::Components>, A>;
+
+template <AnAccessor A>
+struct Param<A> : ParamBase {
+  using B = typename A::Components;
+  static constexpr unsigned scopes = unless_writing(!std::is_const_v<B>, in_row);
+
+  explicit Param(Signature& signature) : world(signature.world) {
+    std::vector<const Type*> seen;
+    visit_components<std::remove_const_t<B>>([&]<class C>(Tag<C>) {
+      const Type& type = type_in<C>(signature);
+      if (std::ranges::find(seen, &type) == seen.end())
+        signature.use_row(type, !std::is_const_v<B>);
+      seen.push_back(&type);
+    });
+  }
+
+  template <Mode>
+  struct Cursor {
+    Cursor(const Param& param, const Job& job) : world(*param.world), block(*job.block) {}
+
+    A load(void* const* /*columns*/, std::size_t row) const {
+      return A{Accessor<B>(world, block.entities()[row])};
+    }
+    void store(void* const* /*columns*/, std::size_t /*row*/) const {}
+
+    World& world;
+    const Block& block;
+  };
+
+  World* world;
+};
+
+}  // namespace detail
+}  // namespace orrery

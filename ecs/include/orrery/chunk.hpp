@@ -1,0 +1,129 @@
+// Parameters for each_chunk, which works on fields as spans. Taking a writable span marks all of
+// its rows as changed.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "orrery/detail/param.hpp"
+
+namespace orrery {
+namespace detail {
+
+/// The start of a job's rows in a table component's column. Throws unless it holds `expected`.
+[[nodiscard]] void* span_start(Storage& storage, const Job& job, FieldRef field, FieldType expected,
+                               bool writes);
+[[nodiscard]] std::size_t field_at_offset(const Type& type, std::size_t offset);
+
+}  // namespace detail
+
+/// The fields of the table component T, which is const to only read, for a run of rows.
+template <class T>
+class Columns {
+  using Bare = std::remove_const_t<T>;
+  static_assert(detail::Is<Bare, detail::Role::component>, "only a table component has columns");
+
+  template <class V>
+  using Span = std::span<std::conditional_t<std::is_const_v<T>, const V, V>>;
+
+ public:
+  Columns(detail::Storage& storage, const Type& type, const detail::Job& job)
+      : storage_(&storage), type_(&type), job_(&job) {}
+
+  [[nodiscard]] std::size_t size() const { return job_->end - job_->begin; }
+
+  /// By the members that lead to it: `field(&Transform::position, &Vec3::x)`. An enum comes as its
+  /// underlying type.
+  template <class First, class... Rest>
+  [[nodiscard]] auto field(First Bare::* first, Rest... rest) const {
+    const Bare shape{};
+    const auto& leaf = ((shape.*first).*....*rest);
+    using L = std::remove_cvref_t<decltype(leaf)>;
+    static_assert(detail::Leaf<L>,
+                  "go on to one field, as in field(&Transform::position, &Vec3::x)");
+    const auto offset =
+        reinterpret_cast<const char*>(&leaf) - reinterpret_cast<const char*>(&shape);
+    return span<detail::ScalarOf<L>>(detail::field_at_offset(*type_, offset));
+  }
+  /// By its name: `field<float>("slots.0")`.
+  template <class V>
+  [[nodiscard]] Span<V> field(std::string_view name) const {
+    return span<V>(type_->field(name));
+  }
+
+ private:
+  template <class V>
+  [[nodiscard]] Span<V> span(std::size_t index) const {
+    void* const start = detail::span_start(*storage_, *job_, {type_, index},
+                                           detail::field_type_of<V>(), !std::is_const_v<T>);
+    return {static_cast<V*>(start), size()};
+  }
+
+  detail::Storage* storage_;
+  const Type* type_;
+  const detail::Job* job_;
+};
+
+/// A run of rows, whose fields are reached by name: "Transform.position.x". The system must have
+/// declared their types with `reads` or `writes`.
+class Rows {
+ public:
+  Rows(const detail::Signature& signature, const detail::Job& job)
+      : signature_(&signature), job_(&job) {}
+
+  [[nodiscard]] std::size_t size() const { return job_->end - job_->begin; }
+  [[nodiscard]] std::span<const Entity> entities() const {
+    return {job_->block->entities() + job_->begin, size()};
+  }
+
+  /// A table component's field. V is the alternative of Scalar that it has.
+  template <class V>
+  [[nodiscard]] std::span<const V> read(std::string_view field) const {
+    return {static_cast<const V*>(start(field, detail::field_type_of<V>(), false)), size()};
+  }
+  template <class V>
+  [[nodiscard]] std::span<V> write(std::string_view field) const {
+    return {static_cast<V*>(start(field, detail::field_type_of<V>(), true)), size()};
+  }
+
+  /// One value of any component's field, or of a resource's, for which `row` is not needed.
+  [[nodiscard]] Scalar get(std::string_view field, std::size_t row = 0) const;
+  void set(std::string_view field, const Scalar& value, std::size_t row = 0) const;
+
+ private:
+  [[nodiscard]] FieldRef declared(std::string_view path, bool writes) const;
+  [[nodiscard]] void* start(std::string_view field, FieldType expected, bool writes) const;
+
+  const detail::Signature* signature_;
+  const detail::Job* job_;
+};
+
+namespace detail {
+
+template <class T>
+struct Param<Columns<T>> : ParamBase {
+  static constexpr unsigned scopes = in_each_chunk;
+
+  explicit Param(Signature& signature) : storage(signature.storage), type(&type_in<T>(signature)) {
+    signature.use_row(*type, !std::is_const_v<T>);
+  }
+  [[nodiscard]] Columns<T> open(const Job& job) const { return {*storage, *type, job}; }
+
+  Storage* storage;
+  const Type* type;
+};
+
+template <>
+struct Param<Rows> : ParamBase {
+  static constexpr unsigned scopes = in_each_chunk;
+
+  explicit Param(Signature& declared) : signature(&declared) {}
+  [[nodiscard]] Rows open(const Job& job) const { return {*signature, job}; }
+
+  const Signature* signature;
+};
+
+}  // namespace detail
+}  // namespace orrery

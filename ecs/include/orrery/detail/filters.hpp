@@ -1,0 +1,105 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "orrery/detail/kernel.hpp"
+
+namespace orrery::detail {
+
+enum class Filter { with, without, exactly, changed, added };
+
+/// Throws if the type's kind does not fit the filter.
+void add_filter(Signature& signature, Filter filter, const Term& term);
+
+template <class T>
+void add_filters(Signature& signature, Filter filter) {
+  visit_components<T>([&]<class C>(Tag<C>) {
+    static_assert(Component<C> || Relation<C>, "a filter names components, bundles or relations");
+    add_filter(signature, filter, {&type_in<C>(signature)});
+  });
+}
+
+/// The terms that systems and queries share. A row must meet all of them, and have the components
+/// that the callable takes by reference. Self is a handle, so each returns a copy of it.
+template <class Self>
+class Filters {
+ public:
+  /// Has these components and bundles, and these relations to any target.
+  template <class... T>
+  Self with() {
+    return filter<T...>(Filter::with);
+  }
+  /// Has the relation R to this target.
+  template <Relation R>
+  Self with(Entity target) {
+    return filter(Filter::with, {&type_in<R>(edited()), target});
+  }
+  Self with(std::string_view type) { return filter(Filter::with, named(type)); }
+
+  /// Has none of these components, and none of these relations to any target.
+  template <class... T>
+  Self without() {
+    static_assert(!(Is<T, Role::bundle> || ...), "without takes components, not a bundle");
+    return filter<T...>(Filter::without);
+  }
+  template <Relation R>
+  Self without(Entity target) {
+    return filter(Filter::without, {&type_in<R>(edited()), target});
+  }
+  Self without(std::string_view type) { return filter(Filter::without, named(type)); }
+
+  /// Has these components and bundles, and no other table component.
+  template <class... T>
+  Self exactly() {
+    if (!edited().terms.exactly) edited().terms.exactly.emplace();
+    return filter<T...>(Filter::exactly);
+  }
+
+  /// T was added, or some bit of it changed, since this reader last ran. Its first run sees all.
+  template <Component T>
+  Self changed() {
+    return filter<T>(Filter::changed);
+  }
+  Self changed(std::string_view type) { return filter(Filter::changed, named(type)); }
+
+  /// T was added since this reader last ran. Its first run sees all.
+  template <Component T>
+  Self added() {
+    return filter<T>(Filter::added);
+  }
+  Self added(std::string_view type) { return filter(Filter::added, named(type)); }
+
+  /// `predicate` takes what `each` does, but only to read, and returns whether the row matches.
+  template <class F>
+  Self where(F predicate) {
+    Signature& signature = edited();
+    const std::size_t first = signature.accesses.size();
+    signature.terms.predicates.push_back(bind<in_predicate>(std::move(predicate), signature));
+    for (Access& access : std::span(signature.accesses).subspan(first)) {
+      if (access.reach == Access::Reach::row) access.reach = Access::Reach::filter;
+    }
+    return self();
+  }
+
+ private:
+  friend Self;
+  Filters() = default;
+
+  Self& self() { return static_cast<Self&>(*this); }
+  Signature& edited() { return self().edit(); }
+  Term named(std::string_view type) { return {&edited().world->type(type)}; }
+
+  template <class... T>
+  Self filter([[maybe_unused]] Filter kind) {
+    (add_filters<T>(edited(), kind), ...);
+    return self();
+  }
+  Self filter(Filter kind, const Term& term) {
+    add_filter(edited(), kind, term);
+    return self();
+  }
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,211 @@
+// The loop that calls game code for each row.
+//
+// For the loop to vectorise, the compiler must know that no two columns overlap. It learns that
+// from `__restrict`, which it heeds only on the parameters of a function that is not inlined. So
+// the kernel takes each column as a parameter of its own, and has everything else flattened into
+// it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "orrery/detail/component_params.hpp"
+#include "orrery/detail/world_params.hpp"
+
+namespace orrery::detail {
+
+/// Passes each argument as an lvalue, so that a handle can be taken by value or by reference.
+template <class F, class... Argument>
+[[gnu::always_inline]] inline void call(F& function, Argument&&... arguments) {
+  function(arguments...);
+}
+
+template <std::size_t>
+using ColumnPointer = void*;
+
+/// The parameters of one callable, each served by its Param.
+template <class... P>
+class Params {
+ public:
+  static constexpr unsigned scopes = (unsigned{in_any} & ... & P::scopes);
+
+  explicit Params([[maybe_unused]] Signature& signature) : params_{P(signature)...} {}
+
+  void prepare([[maybe_unused]] const Job& job, [[maybe_unused]] std::size_t jobs) {
+    std::apply([&](P&... param) { (param.prepare(job, jobs), ...); }, params_);
+  }
+  void finish() {
+    std::apply([](P&... param) { (param.finish(), ...); }, params_);
+  }
+
+  /// Calls the function once for the whole job.
+  template <class F>
+  void once(F& function, const Job& job) {
+    loop<Mode::careful>(function, job, job.begin, job.begin + 1, nullptr, Indices{});
+  }
+
+  /// Calls it for each row, while nothing else touches the columns.
+  template <class F>
+  void each(F& function, const Job& job) {
+    Pointers pointers = locate(job, Indices{});
+    if constexpr ((P::stamps || ...)) {
+      if (tracked(job, pointers)) return launch<Mode::tracked>(function, job, pointers, Columns{});
+    }
+    launch<Mode::plain>(function, job, pointers, Columns{});
+  }
+
+  /// Calls it for each row, where it may reach the same rows by another way.
+  template <class F>
+  void each_carefully(F& function, const Job& job) {
+    const Pointers pointers = locate(job, Indices{});
+    loop<Mode::careful>(function, job, job.begin, job.end, pointers.data(), Indices{});
+  }
+
+ private:
+  static constexpr std::size_t column_count = (std::size_t{0} + ... + P::columns);
+  using Indices = std::index_sequence_for<P...>;
+  using Columns = std::make_index_sequence<column_count>;
+  using Pointers = std::array<void*, column_count + 1>;
+
+  static constexpr std::size_t columns_before(std::size_t param) {
+    constexpr std::size_t counts[] = {P::columns..., 0};
+    std::size_t sum = 0;
+    for (std::size_t i = 0; i < param; ++i) sum += counts[i];
+    return sum;
+  }
+  template <std::size_t I>
+  static constexpr std::size_t first_column = columns_before(I);
+
+  template <std::size_t... I>
+  Pointers locate([[maybe_unused]] const Job& job, std::index_sequence<I...> /*params*/) const {
+    Pointers pointers{};
+    (std::get<I>(params_).locate(job, pointers.data() + first_column<I>), ...);
+    return pointers;
+  }
+
+  /// Whether anything written is tracked. If so, the rest get spare stamps to write to.
+  static bool tracked(const Job& job, Pointers& pointers) {
+    constexpr bool stamps[] = {P::stamps...};
+    bool any = false;
+    for (std::size_t i = 0; i < sizeof...(P); ++i) {
+      any = any || (stamps[i] && pointers[columns_before(i + 1) - 1] != nullptr);
+    }
+    for (std::size_t i = 0; any && i < sizeof...(P); ++i) {
+      if (!stamps[i] || pointers[columns_before(i + 1) - 1] != nullptr) continue;
+      pointers[columns_before(i + 1) - 1] =
+          spare_stamps(job, sizeof...(P)) + i * job.block->capacity;
+    }
+    return any;
+  }
+
+  template <Mode M, class F, std::size_t... C>
+  void launch(F& function, const Job& job, [[maybe_unused]] const Pointers& pointers,
+              std::index_sequence<C...> /*columns*/) {
+    kernel<M, F, C...>(function, job, pointers[C]...);
+  }
+
+  template <Mode M, class F, std::size_t... C>
+  [[gnu::noinline, gnu::flatten]] void kernel(F& function, const Job& job,
+                                              ColumnPointer<C> __restrict... pointers) {
+    void* const columns[] = {pointers..., nullptr};
+    loop<M>(function, job, job.begin, job.end, columns, Indices{});
+  }
+
+  template <Mode M, class F, std::size_t... I>
+  [[gnu::always_inline]] void loop(F& function, [[maybe_unused]] const Job& job, std::size_t begin,
+                                   std::size_t end, void* const* columns,
+                                   std::index_sequence<I...> params) {
+    step(function, begin, end, columns, params, CursorFor<M, P>(std::get<I>(params_), job)...);
+  }
+
+  template <class F, std::size_t... I, class... Cursor>
+  [[gnu::always_inline]] static void step(F& function, std::size_t begin, std::size_t end,
+                                          [[maybe_unused]] void* const* columns,
+                                          std::index_sequence<I...> /*params*/,
+                                          Cursor&&... cursors) {
+    for (std::size_t row = begin; row < end; ++row) {
+      call(function, cursors.load(columns + first_column<I>, row)...);
+      (cursors.store(columns + first_column<I>, row), ...);
+    }
+  }
+
+  std::tuple<P...> params_;
+};
+
+template <class R, class F, bool NoThrow, class... A>
+Params<ParamFor<A>...> params_of(R (F::*)(A...) const noexcept(NoThrow));
+template <class R, class F, bool NoThrow, class... A>
+Params<ParamFor<A>...> params_of(R (F::*)(A...) noexcept(NoThrow));
+
+template <class F>
+constexpr auto params_tag() {
+  static_assert(!std::is_pointer_v<F>,
+                "a function passed by pointer cannot be inlined, and is many times slower; pass it "
+                "as a template argument, as in each<function>()");
+  static_assert(
+      std::is_pointer_v<F> || requires { &F::operator(); },
+      "access is read off the parameters' types, so spell them out instead of using auto");
+  return Tag<decltype(params_of(&F::operator()))>{};
+}
+
+template <class F>
+using ParamsOf = typename decltype(params_tag<F>())::Type;
+
+template <class R, class F, bool NoThrow, class... A>
+constexpr bool is_const_call(R (F::* /*call*/)(A...) const noexcept(NoThrow)) {
+  return true;
+}
+constexpr bool is_const_call(...) { return false; }
+
+/// A function as a callable that can be inlined.
+template <auto Function, class R, bool NoThrow, class... A>
+constexpr auto as_lambda(R (* /*function*/)(A...) noexcept(NoThrow)) {
+  return [](A... arguments) { return Function(arguments...); };
+}
+
+template <class F, Scope Where>
+class BoundBody final : public Body {
+ public:
+  BoundBody(F function, Signature& signature)
+      : function_(std::move(function)), params_(signature) {}
+
+  void prepare(const Job& job, std::size_t jobs) override { params_.prepare(job, jobs); }
+  void finish() override { params_.finish(); }
+
+  void run(const Job& job) override {
+    if constexpr (Where == in_each) {
+      params_.each(function_, job);
+    } else if constexpr (Where == in_predicate) {
+      std::uint8_t* out = job.mask;
+      auto test = [&](auto&... arguments) { *out++ = function_(arguments...) ? 1 : 0; };
+      params_.each_carefully(test, job);
+    } else {
+      params_.once(function_, job);
+    }
+  }
+
+ private:
+  const F function_;
+  ParamsOf<F> params_;
+};
+
+template <Scope Where, class F>
+std::unique_ptr<Body> bind(F function, Signature& signature) {
+  constexpr bool fits = (ParamsOf<F>::scopes & Where) != 0;
+  static_assert(is_const_call(&F::operator()),
+                "a system's callable must not be mutable; keep state in a resource");
+  static_assert(fits || Where != in_each,
+                "each cannot take World&, Events, Rows or Columns; use run or each_chunk");
+  static_assert(fits || Where != in_each_chunk,
+                "each_chunk takes components as Columns<T>, and cannot take World& or Events");
+  static_assert(fits || Where != in_run,
+                "run has no row in hand; reach components by Select or Lookup, or use each");
+  static_assert(fits || Where != in_predicate,
+                "a predicate only reads: const components and resources, Entity, Tick, look-ups");
+  return std::make_unique<BoundBody<F, Where>>(std::move(function), signature);
+}
+
+}  // namespace orrery::detail

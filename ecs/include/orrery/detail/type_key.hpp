@@ -1,0 +1,142 @@
+// How typed code names a type to the untyped core.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <string>
+
+#include "orrery/reflect.hpp"
+#include "orrery/type.hpp"
+
+namespace orrery::detail {
+
+template <class T>
+void define_fields(const T& value, const std::string& path, const void* root, Definition& out) {
+  const std::string prefix = path.empty() ? path : path + '.';
+  if constexpr (Leaf<T>) {
+    out.schema.fields.push_back(
+        {path, Scalar(std::in_place_type<ScalarOf<T>>, static_cast<ScalarOf<T>>(value))});
+    out.placement.offsets.push_back(static_cast<std::uint32_t>(
+        reinterpret_cast<const char*>(&value) - static_cast<const char*>(root)));
+  } else if constexpr (Described<T>) {
+    std::apply(
+        [&](const auto&... member) {
+          (define_fields(value.*member.pointer, prefix + member.name, root, out), ...);
+        },
+        description_of<T>.members);
+  } else {
+    for (std::size_t i = 0; i < child_count<T>(); ++i) {
+      define_fields(value[i], prefix + std::to_string(i), root, out);
+    }
+  }
+}
+
+template <class T>
+Definition define() {
+  static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
+  constexpr bool cascade = Is<T, Role::cascading_relation>;
+  Definition result;
+  result.schema.name = description_of<T>.name;
+  result.schema.kind = cascade ? Kind::relation : static_cast<Kind>(description_of<T>.role);
+  result.schema.cascade = cascade;
+  result.placement.size = sizeof(T);
+  result.placement.alignment = alignof(T);
+  const T defaults{};
+  define_fields(defaults, "", &defaults, result);
+  if constexpr (Message<T> && requires { typename T::Reply; }) {
+    Definition reply = define<typename T::Reply>();
+    result.schema.reply_fields = std::move(reply.schema.fields);
+    result.reply_placement = std::move(reply.placement);
+  }
+  return result;
+}
+
+/// Each shared library has its own key for a struct. A world matches keys to types by name, and
+/// remembers the answer under the key's slot.
+struct TypeKey {
+  Definition (*define)();
+  std::size_t size;
+  std::size_t alignment;
+  /// For commands, which hold values before their type is looked up. Null for plain data.
+  void (*copy)(void* to, const void* from);
+  void (*destroy)(void* record);
+  mutable std::atomic<std::uint32_t> slot{0};
+};
+
+template <class T>
+constexpr TypeKey make_key() {
+  static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
+  static_assert(!Is<T, Role::plain, Role::bundle>,
+                "a bundle or an ORRERY_STRUCT cannot stand here; name one component");
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    return {&define<T>, sizeof(T), alignof(T), nullptr, nullptr};
+  } else {
+    return {&define<T>, sizeof(T), alignof(T),
+            [](void* to, const void* from) { new (to) T(*static_cast<const T*>(from)); },
+            [](void* record) { std::destroy_at(static_cast<T*>(record)); }};
+  }
+}
+
+template <class T>
+inline constinit TypeKey key_of = make_key<T>();
+
+/// A value on its way into the world, named by its key or by its type. Row n of a batch is at
+/// `record + n * stride`.
+struct Part {
+  const TypeKey* key = nullptr;
+  const Type* type = nullptr;
+  const void* record = nullptr;
+  std::size_t stride = 0;
+};
+
+template <class T>
+Part part_of(const T& value) {
+  return {.key = &key_of<T>, .record = &value};
+}
+
+/// Calls `visitor(Tag<C>)` for T, or for each component of the bundle T.
+template <class T, class Visitor>
+constexpr void visit_components(Visitor&& visitor) {
+  if constexpr (Is<T, Role::bundle>) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (visit_components<Child<I, T>>(visitor), ...);
+    }(Children<T>{});
+  } else {
+    visitor(Tag<T>{});
+  }
+}
+
+template <class... T>
+constexpr std::size_t count_components() {
+  std::size_t count = 0;
+  (visit_components<T>([&](auto) { ++count; }), ...);
+  return count;
+}
+
+template <class T>
+void append_parts(Part*& out, const T& value) {
+  if constexpr (Is<T, Role::bundle>) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (append_parts(out, child<I>(value)), ...);
+    }(Children<T>{});
+  } else {
+    static_assert(Component<T>, "an entity takes components and bundles; use relate for relations");
+    *out++ = part_of(value);
+  }
+}
+
+/// Flattens components and bundles.
+template <class... T>
+std::array<Part, count_components<T...>()> parts_of(const T&... values) {
+  std::array<Part, count_components<T...>()> parts;
+  [[maybe_unused]] Part* out = parts.data();
+  (append_parts(out, values), ...);
+  return parts;
+}
+
+}  // namespace orrery::detail

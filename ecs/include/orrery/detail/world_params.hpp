@@ -1,0 +1,87 @@
+// The parameters that have no class of their own: Entity, Tick, Random, resources and World.
+#pragma once
+
+#include <type_traits>
+
+#include "orrery/detail/param.hpp"
+#include "orrery/random.hpp"
+#include "orrery/world.hpp"
+
+namespace orrery::detail {
+
+template <>
+struct Param<Entity> : ParamBase {
+  static constexpr unsigned scopes = in_row;
+
+  explicit Param(Signature& /*signature*/) {}
+
+  template <Mode>
+  struct Cursor {
+    Cursor(const Param& /*param*/, const Job& job) : entities(job.block->entities()) {}
+
+    Entity load(void* const* /*columns*/, std::size_t row) const { return entities[row]; }
+    void store(void* const* /*columns*/, std::size_t /*row*/) const {}
+
+    const Entity* entities;
+  };
+};
+
+template <>
+struct Param<Tick> : ParamBase {
+  static constexpr unsigned scopes = in_any;
+
+  explicit Param(Signature& signature) : tick(&signature.world->tick()) {}
+  /// A copy, which the compiler can keep in registers.
+  [[nodiscard]] Tick open(const Job& /*job*/) const { return *tick; }
+
+  const Tick* tick;
+};
+
+/// Each row starts a sequence of its own, keyed by the seed, the tick, the system and the entity.
+template <>
+struct Param<Random> : ParamBase {
+  static constexpr unsigned scopes = in_system;
+
+  explicit Param(Signature& /*signature*/) {}
+
+  template <Mode>
+  struct Cursor {
+    Cursor(const Param& /*param*/, const Job& job)
+        : seed(job.seed), entities(job.block == nullptr ? nullptr : job.block->entities()) {}
+
+    Random load(void* const* /*columns*/, std::size_t row) const {
+      return Random(seed, entities == nullptr ? 0 : entities[row].id());
+    }
+    void store(void* const* /*columns*/, std::size_t /*row*/) const {}
+
+    std::uint64_t seed;
+    const Entity* entities;
+  };
+};
+
+template <class R>
+  requires Is<std::remove_const_t<R>, Role::resource>
+struct Param<Required<R>> : ParamBase {
+  static constexpr unsigned scopes = unless_writing(!std::is_const_v<R>, in_any);
+
+  explicit Param(Signature& signature) {
+    const Type& type = type_in<R>(signature);
+    signature.use_anywhere(type, !std::is_const_v<R>);
+    resource = static_cast<R*>(resource_record(*signature.storage, type));
+  }
+  [[nodiscard]] R& open(const Job& /*job*/) const { return *resource; }
+
+  R* resource;
+};
+
+template <>
+struct Param<World> : ParamBase {
+  static constexpr unsigned scopes = in_run;
+
+  explicit Param(Signature& signature) : world(signature.world) { signature.exclusive = true; }
+  [[nodiscard]] World& open(const Job& /*job*/) const { return *world; }
+
+  World* world;
+};
+
+}  // namespace orrery::detail

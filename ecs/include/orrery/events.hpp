@@ -1,0 +1,207 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+
+#include "orrery/detail/param.hpp"
+#include "orrery/receipt.hpp"
+
+namespace orrery {
+namespace detail {
+
+class EventBatch;
+class EventQueue;
+
+/// One system's place in one type's events, which are numbered from the world's start.
+struct EventReader {
+  EventQueue* queue = nullptr;
+  std::uint64_t next = 0;
+  /// It may cancel and reply.
+  bool decides = false;
+  /// It has been given the event before `next`, and is not done with it.
+  bool in_hand = false;
+};
+
+struct EventRef {
+  EventBatch* batch = nullptr;
+  std::size_t index = 0;
+  /// Null past the last event.
+  const void* record = nullptr;
+
+  [[nodiscard]] bool cancelled() const;
+  [[nodiscard]] std::string_view reason() const;
+  void cancel(std::string_view reason) const;
+  void reply(const void* value) const;
+};
+
+[[nodiscard]] EventReader& add_event_reader(Signature& signature, const Type& type, bool decides);
+[[nodiscard]] EventRef take_event(EventReader& reader, bool with_cancelled);
+[[nodiscard]] std::size_t count_events(const EventReader& reader);
+void pass_events(EventReader& reader) noexcept;
+void queue_event(CommandBuffer& buffer, const Type& type, const void* record);
+[[nodiscard]] Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type,
+                                          const void* record);
+
+}  // namespace detail
+
+/// Writes events, which readers get in the next tick, in the order that commands have.
+template <class E>
+class Emitter {
+  static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
+
+ public:
+  Emitter(detail::CommandBuffer& buffer, const Type& type) : buffer_(&buffer), type_(&type) {}
+
+  void emit(const E& event) const { detail::queue_event(*buffer_, *type_, &event); }
+  template <class Range>
+  void emit_many(const Range& events) const {
+    for (const E& event : events) emit(event);
+  }
+  [[nodiscard]] Receipt emit_tracked(const E& event) const {
+    return detail::queue_tracked_event(*buffer_, *type_, &event);
+  }
+
+ private:
+  detail::CommandBuffer* buffer_;
+  const Type* type_;
+};
+
+/// One event, for as long as the system runs. It converts to `const E&`.
+template <class E>
+class Event {
+ public:
+  explicit Event(detail::EventRef event) : event_(event) {}
+
+  const E* operator->() const { return static_cast<const E*>(event_.record); }
+  const E& operator*() const { return *operator->(); }
+  operator const E&() const { return **this; }
+
+  /// An event that failed counts as cancelled.
+  [[nodiscard]] bool cancelled() const { return event_.cancelled(); }
+  /// Valid until another event is cancelled.
+  [[nodiscard]] std::string_view reason() const { return event_.reason(); }
+
+  /// Hides it from later readers. The first reason stands.
+  void cancel(std::string_view reason) const {
+    static_assert(!std::is_const_v<E>, "take Events<E>, without const, to cancel");
+    event_.cancel(reason);
+  }
+  /// Answers whoever emitted it. The last reply stands.
+  template <class Same = E>
+  void reply(const typename Same::Reply& value) const {
+    static_assert(!std::is_const_v<E>, "take Events<E>, without const, to reply");
+    event_.reply(&value);
+  }
+
+ private:
+  detail::EventRef event_;
+};
+
+/// Reads the events that this system has not passed yet, skipping those that were cancelled. If it
+/// stops early, the rest are kept for its next run.
+///
+/// `Events<const E>` only reads. `Events<E>` may cancel and reply: it then runs before the readers
+/// of its phase, in every tick, and gets only the events of that tick.
+template <class E>
+class Events {
+  static_assert(detail::Message<std::remove_const_t<E>>,
+                "describe this type with ORRERY_EVENT or ORRERY_INPUT");
+
+ public:
+  struct End {};
+
+  class Iterator {
+   public:
+    Iterator(detail::EventReader& reader, bool with_cancelled)
+        : reader_(reader), with_cancelled_(with_cancelled) {
+      ++*this;
+    }
+    Iterator(const Iterator&) = delete;
+    Iterator& operator=(const Iterator&) = delete;
+    ~Iterator() {
+      if (std::uncaught_exceptions() == exceptions_) reader_.in_hand = false;
+    }
+
+    const Event<E>& operator*() const { return event_; }
+    Iterator& operator++() {
+      event_ = Event<E>(detail::take_event(reader_, with_cancelled_));
+      return *this;
+    }
+    bool operator==(End /*end*/) const { return event_.operator->() == nullptr; }
+
+   private:
+    detail::EventReader& reader_;
+    bool with_cancelled_;
+    int exceptions_ = std::uncaught_exceptions();
+    Event<E> event_{{}};
+  };
+
+  class Range {
+   public:
+    Range(detail::EventReader& reader, bool with_cancelled, bool drains)
+        : reader_(reader), with_cancelled_(with_cancelled), drains_(drains) {}
+    Range(const Range&) = delete;
+    Range& operator=(const Range&) = delete;
+    ~Range() {
+      if (drains_ && std::uncaught_exceptions() == exceptions_) detail::pass_events(reader_);
+    }
+
+    [[nodiscard]] Iterator begin() const { return {reader_, with_cancelled_}; }
+    [[nodiscard]] End end() const { return {}; }
+
+   private:
+    detail::EventReader& reader_;
+    bool with_cancelled_;
+    bool drains_;
+    int exceptions_ = std::uncaught_exceptions();
+  };
+
+  explicit Events(detail::EventReader& reader) : reader_(&reader) {}
+
+  [[nodiscard]] Iterator begin() const { return {*reader_, false}; }
+  [[nodiscard]] End end() const { return {}; }
+
+  /// The cancelled ones too.
+  [[nodiscard]] Range all() const { return {*reader_, true, false}; }
+  /// Passes them all, however many of them are looked at.
+  Range drain() const { return {*reader_, false, true}; }
+
+  /// How many are left, less the cancelled.
+  [[nodiscard]] std::size_t size() const { return detail::count_events(*reader_); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+ private:
+  detail::EventReader* reader_;
+};
+
+namespace detail {
+
+template <class E>
+struct Param<Emitter<E>> : ParamBase {
+  static constexpr unsigned scopes = in_system;
+
+  explicit Param(Signature& signature) : type(&type_in<E>(signature)) {
+    signature.accesses.push_back({type, true, Access::Reach::emit});
+  }
+  [[nodiscard]] Emitter<E> open(const Job& job) const { return {*job.commands, *type}; }
+
+  const Type* type;
+};
+
+template <class E>
+struct Param<Events<E>> : ParamBase {
+  static constexpr unsigned scopes = in_run;
+
+  explicit Param(Signature& signature)
+      : reader(&add_event_reader(signature, type_in<E>(signature), !std::is_const_v<E>)) {}
+  [[nodiscard]] Events<E> open(const Job& /*job*/) const { return Events<E>(*reader); }
+
+  EventReader* reader;
+};
+
+}  // namespace detail
+}  // namespace orrery

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <type_traits>
+
+#include "orrery/detail/param.hpp"
+
+namespace orrery {
+
+/// Reaches any entity's T by its handle. `Lookup<const T>` only reads. `Lookup<T>` writes too, at
+/// once, and makes the system serial. To add or remove a component, use Commands.
+template <class T>
+class Lookup {
+  using Bare = std::remove_const_t<T>;
+  static_assert(detail::Component<Bare>, "only a component can be looked up");
+
+ public:
+  Lookup(detail::Storage& storage, const Type& type) : storage_(&storage), type_(&type) {}
+
+  /// False for the dead.
+  [[nodiscard]] bool has(Entity entity) const { return detail::holds(*storage_, *type_, entity); }
+  /// A copy. Throws if the entity lacks it, as set and modify do.
+  [[nodiscard]] Bare get(Entity entity) const {
+    return detail::read<Bare>(*storage_, *type_, entity);
+  }
+  [[nodiscard]] std::optional<Bare> try_get(Entity entity) const {
+    return detail::try_read<Bare>(*storage_, *type_, entity);
+  }
+  /// A sparse component in place, or null.
+  [[nodiscard]] const Bare* peek(Entity entity) const {
+    static_assert(detail::Is<Bare, detail::Role::sparse_component>,
+                  "only a sparse component has an address; use get");
+    return static_cast<const Bare*>(detail::find_sparse(*storage_, *type_, entity));
+  }
+
+  void set(Entity entity, const Bare& value) const {
+    static_assert(!std::is_const_v<T>, "take Lookup<T>, without const, to write");
+    detail::overwrite(*storage_, *type_, entity, &value);
+  }
+  template <class Function>
+  void modify(Entity entity, Function change) const {
+    Bare value = get(entity);
+    change(value);
+    set(entity, value);
+  }
+
+ private:
+  detail::Storage* storage_;
+  const Type* type_;
+};
+
+template <class T>
+struct detail::Param<Lookup<T>> : ParamBase {
+  static constexpr unsigned scopes = in_system | unless_writing(!std::is_const_v<T>, in_predicate);
+
+  explicit Param(Signature& signature) : lookup(*signature.storage, type_in<T>(signature)) {
+    signature.use_anywhere(type_in<T>(signature), !std::is_const_v<T>);
+  }
+  [[nodiscard]] Lookup<T> open(const Job& /*job*/) const { return lookup; }
+
+  Lookup<T> lookup;
+};
+
+}  // namespace orrery

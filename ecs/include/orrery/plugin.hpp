@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+namespace orrery {
+
+class App;
+
+/// Rises when a plugin built against older headers could not run. A host refuses any other.
+inline constexpr std::uint32_t abi_version = 1;
+
+struct Plugin {
+  /// Stays first in every version.
+  std::uint32_t abi = abi_version;
+  /// An identifier, which is also the prefix of the plugin's settings.
+  const char* name = nullptr;
+  /// Registers types, systems and observers.
+  void (*build)(App&) = nullptr;
+  const char* version = "";
+};
+
+/// The symbol that ORRERY_PLUGIN exports, a `const Plugin* ()`.
+inline constexpr const char* plugin_entry_point = "orrery_plugin";
+
+}  // namespace orrery
+
+/// Makes a shared library a plugin: ORRERY_PLUGIN("name", build), with a version string after them
+/// if it has one. Put it outside any unnamed namespace.
+#define ORRERY_PLUGIN(...)                                                            \
+  extern "C" [[gnu::visibility("default")]] const ::orrery::Plugin* orrery_plugin() { \
+    static constexpr ::orrery::Plugin plugin{::orrery::abi_version, __VA_ARGS__};     \
+    return &plugin;                                                                   \
+  }                                                                                   \
+  static_assert(true)

@@ -1,0 +1,155 @@
+// How a parallel system gives one result. Each chunk folds its own rows, the chunks are combined in
+// order, and the result replaces a member of a resource when the system ends. So it has the same
+// bits at any number of workers.
+//
+//   each([](const Health& health, Count<&Totals::healthy> healthy) {
+//     healthy.add(health.current > 50);
+//   });
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+#include "orrery/detail/param.hpp"
+
+namespace orrery {
+namespace detail {
+
+template <class R, class V>
+Tag<R> owner_tag(V R::* member);
+template <class R, class V>
+Tag<V> member_tag(V R::* member);
+template <auto Member>
+using OwnerOf = typename decltype(owner_tag(Member))::Type;
+template <auto Member>
+using MemberOf = typename decltype(member_tag(Member))::Type;
+
+template <class V>
+struct Add {
+  static constexpr V identity{};
+  constexpr V operator()(const V& a, const V& b) const { return static_cast<V>(a + b); }
+};
+
+template <class V>
+struct Least {
+  static constexpr V identity = std::numeric_limits<V>::max();
+  constexpr V operator()(const V& a, const V& b) const { return b < a ? b : a; }
+};
+
+template <class V>
+struct Greatest {
+  static constexpr V identity = std::numeric_limits<V>::lowest();
+  constexpr V operator()(const V& a, const V& b) const { return a < b ? b : a; }
+};
+
+}  // namespace detail
+
+/// Folds with `Fold{}(so_far, value)`, starting from `Fold::identity`.
+template <auto Member, class Fold>
+class Reduce {
+ public:
+  using Result = detail::MemberOf<Member>;
+
+  explicit Reduce(Result& so_far) : so_far_(&so_far) {}
+  void add(const Result& value) const { *so_far_ = Fold{}(*so_far_, value); }
+
+ private:
+  Result* so_far_;
+};
+
+template <auto Member>
+using Sum = Reduce<Member, detail::Add<detail::MemberOf<Member>>>;
+/// With no values, these give the type's greatest and its lowest finite value.
+template <auto Member>
+using Min = Reduce<Member, detail::Least<detail::MemberOf<Member>>>;
+template <auto Member>
+using Max = Reduce<Member, detail::Greatest<detail::MemberOf<Member>>>;
+
+/// Counts. Within a chunk it does so in 32 bits, which vectorises far better than a Sum in 64.
+template <auto Member>
+class Count {
+  static_assert(std::is_integral_v<detail::MemberOf<Member>>, "count into an integer");
+
+ public:
+  explicit Count(std::uint32_t& so_far) : so_far_(&so_far) {}
+  void add(bool counts = true) const { *so_far_ += counts ? 1 : 0; }
+
+ private:
+  std::uint32_t* so_far_;
+};
+
+namespace detail {
+
+template <auto Member, class Handle, class Partial, class Fold>
+class ReductionParam : public ParamBase {
+  using Resource = OwnerOf<Member>;
+  using Result = MemberOf<Member>;
+  static_assert(Is<Resource, Role::resource>, "a reduction goes into a member of a resource");
+
+  /// In a struct, since threads cannot share a vector<bool>.
+  struct Slot {
+    Partial value = static_cast<Partial>(Fold::identity);
+  };
+
+ public:
+  static constexpr unsigned scopes = in_system;
+
+  explicit ReductionParam(Signature& signature) {
+    const Type& type = type_in<Resource>(signature);
+    auto* const resource = static_cast<Resource*>(resource_record(*signature.storage, type));
+    result_ = &(resource->*Member);
+    const auto offset = reinterpret_cast<char*>(result_) - reinterpret_cast<char*>(resource);
+    signature.accesses.push_back({&type, true, Access::Reach::anywhere, offset});
+  }
+
+  void prepare(const Job& /*job*/, std::size_t jobs) { partials_.assign(jobs, Slot{}); }
+  void finish() {
+    Result result = Fold::identity;
+    for (const Slot& slot : partials_) result = Fold{}(result, static_cast<Result>(slot.value));
+    *result_ = result;
+  }
+
+  template <Mode>
+  class Cursor {
+   public:
+    Cursor(ReductionParam& param, const Job& job)
+        : partial_(param.partials_[job.index].value), finished_(partial_), with_row_(partial_) {}
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+    /// Keeps the rows before one that throws.
+    ~Cursor() { partial_ = finished_; }
+
+    Handle load(void* const* /*columns*/, std::size_t /*row*/) {
+      with_row_ = finished_;
+      return Handle(with_row_);
+    }
+    void store(void* const* /*columns*/, std::size_t /*row*/) { finished_ = with_row_; }
+
+   private:
+    Partial& partial_;
+    Partial finished_;
+    Partial with_row_;
+  };
+
+ private:
+  Result* result_;
+  std::vector<Slot> partials_;
+};
+
+template <auto Member, class Fold>
+struct Param<Reduce<Member, Fold>>
+    : ReductionParam<Member, Reduce<Member, Fold>, MemberOf<Member>, Fold> {
+  using ReductionParam<Member, Reduce<Member, Fold>, MemberOf<Member>, Fold>::ReductionParam;
+};
+
+template <auto Member>
+struct Param<Count<Member>>
+    : ReductionParam<Member, Count<Member>, std::uint32_t, Add<MemberOf<Member>>> {
+  using ReductionParam<Member, Count<Member>, std::uint32_t, Add<MemberOf<Member>>>::ReductionParam;
+};
+
+}  // namespace detail
+}  // namespace orrery

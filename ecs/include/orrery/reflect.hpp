@@ -1,0 +1,99 @@
+// Macros that describe a plain struct to Orrery. Put one after the struct, in the same namespace,
+// and list every field. The struct's own initialisers are the defaults.
+//
+//   struct Health { float current = 100, max = 100; };
+//   ORRERY_COMPONENT(Health, current, max);
+#pragma once
+
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+#include "orrery/detail/shape.hpp"
+
+/// A struct that is only a field of others, or an event's reply.
+#define ORRERY_STRUCT(T, ...) ORRERY_DETAIL_DESCRIBE(T, plain, __VA_ARGS__)
+
+/// A component in archetype chunks. One with no fields is a tag, and takes no space.
+#define ORRERY_COMPONENT(T, ...)                     \
+  ORRERY_DETAIL_DESCRIBE(T, component, __VA_ARGS__); \
+  static_assert(std::is_trivially_copyable_v<T>,     \
+                #T " owns memory, which a table component cannot; use ORRERY_SPARSE_COMPONENT")
+
+/// A component outside the archetype, with a stable address. It may hold std::string and Bytes.
+#define ORRERY_SPARSE_COMPONENT(T, ...) ORRERY_DETAIL_DESCRIBE(T, sparse_component, __VA_ARGS__)
+
+/// A link from a source to a target, which is removed when either is despawned.
+#define ORRERY_RELATION(T, ...) ORRERY_DETAIL_DESCRIBE(T, relation, __VA_ARGS__)
+
+/// A relation whose sources are despawned with their target.
+#define ORRERY_CASCADING_RELATION(T, ...) ORRERY_DETAIL_DESCRIBE(T, cascading_relation, __VA_ARGS__)
+
+#define ORRERY_RESOURCE(T, ...) ORRERY_DETAIL_DESCRIBE(T, resource, __VA_ARGS__)
+
+/// A message between systems. With `using Reply = SomeStruct;` in it, a reader may answer it.
+#define ORRERY_EVENT(T, ...) ORRERY_DETAIL_DESCRIBE(T, event, __VA_ARGS__)
+
+/// An event that clients may emit.
+#define ORRERY_INPUT(T, ...) ORRERY_DETAIL_DESCRIBE(T, input, __VA_ARGS__)
+
+/// A struct of components and other bundles. Where a component occurs twice, the later one wins.
+#define ORRERY_BUNDLE(T, ...) ORRERY_DETAIL_DESCRIBE(T, bundle, __VA_ARGS__)
+
+namespace orrery::detail {
+
+template <class... Members>
+constexpr bool lists_no_field_twice(const Description<Members...>& described) {
+  const auto names = std::apply(
+      [](const auto&... member) {
+        return std::array<std::string_view, sizeof...(Members)>{member.name...};
+      },
+      described.members);
+  for (std::size_t a = 0; a < names.size(); ++a) {
+    for (std::size_t b = a + 1; b < names.size(); ++b) {
+      if (names[a] == names[b]) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace orrery::detail
+
+// A field was left out if the struct takes one more initialiser than there are names.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and member names.
+#define ORRERY_DETAIL_DESCRIBE(T, role, ...)                                                  \
+  [[maybe_unused]] constexpr auto orrery_describe(::orrery::detail::Tag<T>) {                 \
+    return ::orrery::detail::description(#T, ::orrery::detail::Role::role ORRERY_DETAIL_EACH( \
+                                                 ORRERY_DETAIL_MEMBER, T, __VA_ARGS__));      \
+  }                                                                                           \
+  static_assert(std::is_aggregate_v<T>, #T " must be a plain struct, with no constructors");  \
+  static_assert(::orrery::detail::lists_no_field_twice(::orrery::detail::description_of<T>),  \
+                "a field of " #T " is listed twice");                                         \
+  static_assert(                                                                              \
+      []<class U>(::orrery::detail::Tag<U>) {                                                 \
+        return !requires { U{{} ORRERY_DETAIL_EACH(ORRERY_DETAIL_BRACES, T, __VA_ARGS__)}; }; \
+      }(::orrery::detail::Tag<T>{}),                                                          \
+      "a field of " #T " is left out; list them all")
+
+#define ORRERY_DETAIL_MEMBER(T, name) \
+  , ::orrery::detail::Member<T, decltype(T::name)> { #name, &T::name }
+#define ORRERY_DETAIL_BRACES(T, name) \
+  , {}
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Applies a macro to each of up to 250 arguments, one for each rescan.
+#define ORRERY_DETAIL_EACH(macro, T, ...) \
+  __VA_OPT__(ORRERY_DETAIL_SCAN64(        \
+      ORRERY_DETAIL_SCAN64(ORRERY_DETAIL_SCAN64(ORRERY_DETAIL_STEP(macro, T, __VA_ARGS__)))))
+#define ORRERY_DETAIL_STEP(macro, T, first, ...) \
+  macro(T, first) __VA_OPT__(ORRERY_DETAIL_AGAIN ORRERY_DETAIL_PARENS(macro, T, __VA_ARGS__))
+#define ORRERY_DETAIL_AGAIN() ORRERY_DETAIL_STEP
+#define ORRERY_DETAIL_PARENS ()
+#define ORRERY_DETAIL_SCAN64(...) \
+  ORRERY_DETAIL_SCAN16(           \
+      ORRERY_DETAIL_SCAN16(ORRERY_DETAIL_SCAN16(ORRERY_DETAIL_SCAN16(__VA_ARGS__))))
+#define ORRERY_DETAIL_SCAN16(...) \
+  ORRERY_DETAIL_SCAN4(ORRERY_DETAIL_SCAN4(ORRERY_DETAIL_SCAN4(ORRERY_DETAIL_SCAN4(__VA_ARGS__))))
+#define ORRERY_DETAIL_SCAN4(...) \
+  ORRERY_DETAIL_SCAN(ORRERY_DETAIL_SCAN(ORRERY_DETAIL_SCAN(ORRERY_DETAIL_SCAN(__VA_ARGS__))))
+#define ORRERY_DETAIL_SCAN(...) __VA_ARGS__

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "orrery/detail/param.hpp"
+
+namespace orrery {
+namespace detail {
+
+class RelationStore;
+
+enum class Direction : std::uint8_t { outgoing, incoming };
+
+struct Edge {
+  Entity source;
+  Entity target;
+  /// Null past the last edge.
+  void* record = nullptr;
+  std::uint32_t slot = 0;
+};
+
+[[nodiscard]] const RelationStore& relation_store(const Storage& storage, const Type& type);
+[[nodiscard]] Edge first_edge(const RelationStore& store, Entity entity, Direction direction);
+[[nodiscard]] Edge next_edge(const RelationStore& store, const Edge& edge, Direction direction);
+[[nodiscard]] std::size_t count_edges(const RelationStore& store, Entity entity,
+                                      Direction direction);
+[[nodiscard]] void* find_edge(const RelationStore& store, Entity source, Entity target);
+
+}  // namespace detail
+
+template <class R>
+struct Link {
+  Entity source;
+  Entity target;
+  R& value;
+};
+
+/// Follows the relation R from either end, in the order in which the links were made. A dead entity
+/// has none. `Relations<const R>` only reads. `Relations<R>` may write the values, and makes the
+/// system serial. To relate and unrelate, use Commands.
+template <class R>
+class Relations {
+  static_assert(detail::Relation<std::remove_const_t<R>>,
+                "describe this type with ORRERY_RELATION");
+
+ public:
+  /// A range of Link<R>.
+  class Links {
+   public:
+    struct End {};
+
+    struct Iterator {
+      Link<R> operator*() const {
+        return {edge.source, edge.target, *static_cast<R*>(edge.record)};
+      }
+      Iterator& operator++() {
+        edge = detail::next_edge(*store, edge, direction);
+        return *this;
+      }
+      bool operator==(End /*end*/) const { return edge.record == nullptr; }
+
+      const detail::RelationStore* store;
+      detail::Direction direction;
+      detail::Edge edge;
+    };
+
+    Links(const detail::RelationStore& store, Entity entity, detail::Direction direction)
+        : store_(&store), entity_(entity), direction_(direction) {}
+
+    [[nodiscard]] Iterator begin() const {
+      return {store_, direction_, detail::first_edge(*store_, entity_, direction_)};
+    }
+    [[nodiscard]] End end() const { return {}; }
+    /// In constant time.
+    [[nodiscard]] std::size_t size() const {
+      return detail::count_edges(*store_, entity_, direction_);
+    }
+    [[nodiscard]] bool empty() const { return size() == 0; }
+
+   private:
+    const detail::RelationStore* store_;
+    Entity entity_;
+    detail::Direction direction_;
+  };
+
+  explicit Relations(const detail::RelationStore& store) : store_(&store) {}
+
+  [[nodiscard]] Links from(Entity source) const {
+    return {*store_, source, detail::Direction::outgoing};
+  }
+  [[nodiscard]] Links to(Entity target) const {
+    return {*store_, target, detail::Direction::incoming};
+  }
+  /// The source's first target, or nobody.
+  [[nodiscard]] Entity target(Entity source) const {
+    return detail::first_edge(*store_, source, detail::Direction::outgoing).target;
+  }
+  /// The value of one link, or null.
+  [[nodiscard]] R* find(Entity source, Entity target) const {
+    return static_cast<R*>(detail::find_edge(*store_, source, target));
+  }
+
+ private:
+  const detail::RelationStore* store_;
+};
+
+template <class R>
+struct detail::Param<Relations<R>> : ParamBase {
+  static constexpr unsigned scopes = unless_writing(!std::is_const_v<R>, in_system | in_predicate);
+
+  explicit Param(Signature& signature)
+      : store(&relation_store(*signature.storage, type_in<R>(signature))) {
+    signature.use_anywhere(type_in<R>(signature), !std::is_const_v<R>);
+  }
+  [[nodiscard]] Relations<R> open(const Job& /*job*/) const { return Relations<R>(*store); }
+
+  const RelationStore* store;
+};
+
+}  // namespace orrery

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "orrery/scalar.hpp"
+
+namespace orrery {
+
+/// Numbered as on the wire.
+enum class Kind : std::uint8_t {
+  component = 1,     ///< Plain data in archetype chunks: the fastest to iterate.
+  sparse_component,  ///< Kept outside the archetype: the fastest to add and remove.
+  relation,          ///< Links a source to any number of targets, with a value for each.
+  resource,          ///< One value for the whole world.
+  event,             ///< A message between systems.
+  input,             ///< An event that clients may emit.
+};
+
+/// "component", "sparse component" and so on.
+[[nodiscard]] std::string_view to_string(Kind kind);
+
+struct Field {
+  /// Nesting is spelled with dots, at most 16 deep: "position.x", "slots.0".
+  std::string name;
+  /// Gives the field's type too.
+  Scalar default_value;
+
+  [[nodiscard]] FieldType type() const { return type_of(default_value); }
+};
+
+/// The one description of a type, from which storage, the wire and hashing all work.
+struct Schema {
+  /// An identifier of at most 128 bytes, unique across all kinds.
+  std::string name;
+  Kind kind = Kind::component;
+  std::vector<Field> fields;
+  /// Relations only: despawning a target despawns its sources.
+  bool cascade = false;
+  /// Events and inputs only.
+  std::vector<Field> reply_fields;
+};
+
+}  // namespace orrery

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "orrery/detail/filters.hpp"
+
+namespace orrery {
+namespace detail {
+struct System;
+}
+
+/// Describes a system. Give it filters and an order if it needs them, then one of each, each_chunk
+/// and run. What it reads and writes is taken from the callable's parameters:
+///
+///   T&, const T&, T*, const T*   a component of the row; a pointer makes it optional
+///   Entity, Row, Accessor<B>     the row's entity
+///   Columns<T>, Rows             a chunk's fields, as spans
+///   R&, const R&                 a resource
+///   Count, Sum, Min, Max, Reduce a result that is folded into a resource
+///   Lookup<T>, Select<...>       other entities' components
+///   Relations<R>                 relations, in both directions
+///   Commands                     changes that apply at the end of the phase
+///   Emitter<E>, Events<E>        events, written and read
+///   const Tick&, Random          time and chance
+///   World&                       everything; the system then runs alone
+class SystemBuilder : public detail::Filters<SystemBuilder> {
+ public:
+  explicit SystemBuilder(std::shared_ptr<detail::System> system) : system_(std::move(system)) {}
+
+  /// These name a system or a set, and override the order of data flow.
+  SystemBuilder before(std::string_view name);
+  SystemBuilder after(std::string_view name);
+  SystemBuilder in_set(std::string_view set);
+
+  /// Runs only in ticks whose number is a multiple of `ticks`.
+  SystemBuilder every_ticks(std::uint32_t ticks);
+  /// The same in simulated time, rounded to a whole number of ticks.
+  SystemBuilder every(std::chrono::duration<double> period);
+
+  /// For a system built from names, which reaches these components and resources through Rows.
+  SystemBuilder reads(std::string_view type);
+  SystemBuilder writes(std::string_view type);
+
+  /// Calls `function` for each matching entity, spread over the workers. Its references die with
+  /// the row.
+  template <class F>
+  SystemBuilder each(F function) {
+    return set_body(detail::bind<detail::in_each>(std::move(function), edit()), true);
+  }
+  /// Calls `function` for each run of matching rows in a chunk, spread over the workers.
+  template <class F>
+  SystemBuilder each_chunk(F function) {
+    return set_body(detail::bind<detail::in_each_chunk>(std::move(function), edit()), true);
+  }
+  /// Calls `function` once.
+  template <class F>
+  SystemBuilder run(F function) {
+    return set_body(detail::bind<detail::in_run>(std::move(function), edit()), false);
+  }
+
+  /// The same three for a plain function: `each<integrate>()`.
+  template <auto Function>
+  SystemBuilder each() {
+    return each(detail::as_lambda<Function>(Function));
+  }
+  template <auto Function>
+  SystemBuilder each_chunk() {
+    return each_chunk(detail::as_lambda<Function>(Function));
+  }
+  template <auto Function>
+  SystemBuilder run() {
+    return run(detail::as_lambda<Function>(Function));
+  }
+
+ private:
+  friend class detail::Filters<SystemBuilder>;
+
+  detail::Signature& edit();
+  SystemBuilder set_body(std::unique_ptr<detail::Body> body, bool over_rows);
+
+  std::shared_ptr<detail::System> system_;
+};
+
+}  // namespace orrery

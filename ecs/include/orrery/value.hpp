@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "orrery/detail/type_key.hpp"
+#include "orrery/type.hpp"
+
+namespace orrery {
+
+/// A whole value of a type that is known only at run time. It may outlive its world.
+class Value {
+ public:
+  /// With the type's defaults.
+  explicit Value(const Type& type);
+  Value(const Type& type, const void* record);
+  Value(const Value& other) : Value(*other.type_, other.record_) {}
+  Value(Value&& other) noexcept;
+  Value& operator=(Value other) noexcept;
+  ~Value();
+
+  [[nodiscard]] const Type& type() const { return *type_; }
+  [[nodiscard]] Scalar get(std::size_t field) const;
+  /// Throws unless the scalar has exactly the field's type.
+  void set(std::size_t field, const Scalar& scalar);
+
+  /// The value as a struct. Throws unless T has the same fields.
+  template <class T>
+  [[nodiscard]] T as() const {
+    require_fields_of(detail::define<T>());
+    return *static_cast<const T*>(record_);
+  }
+
+  [[nodiscard]] void* record() { return record_; }
+  [[nodiscard]] const void* record() const { return record_; }
+
+ private:
+  void require_fields_of(const detail::Definition& definition) const;
+
+  std::shared_ptr<const Type> type_;
+  void* record_;
+};
+
+/// A named set of components with starting values.
+struct Bundle {
+  std::string name;
+  std::vector<Value> components;
+};
+
+}  // namespace orrery

@@ -1,0 +1,364 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "orrery/detail/block.hpp"
+#include "orrery/error.hpp"
+#include "orrery/observer.hpp"
+#include "orrery/patch.hpp"
+#include "orrery/receipt.hpp"
+#include "orrery/selector.hpp"
+#include "orrery/tick.hpp"
+#include "orrery/world_options.hpp"
+
+namespace orrery {
+namespace detail {
+struct Core;
+}
+
+template <class Item>
+class Query;
+
+struct WorldStats {
+  std::size_t entities = 0;
+  std::size_t archetypes = 0;
+  std::size_t relations = 0;
+  /// Memory in chunks that hold rows.
+  std::size_t chunk_bytes = 0;
+  /// Sparse components in memory, those of the dead included until they are reclaimed.
+  std::size_t sparse_components = 0;
+  /// Sealed epochs that some sparse store has yet to pass.
+  std::size_t reclamation_epochs = 0;
+
+  // These only rise.
+  std::uint64_t events_emitted = 0;
+  /// Cancelled or failed.
+  std::uint64_t events_cancelled = 0;
+  /// Dropped before a reader that was behind got to them.
+  std::uint64_t events_dropped = 0;
+  /// Commands on dead entities.
+  std::uint64_t commands_skipped = 0;
+  std::uint64_t observer_faults = 0;
+};
+
+/// Entities, their components and relations, resources, events and observers. One thread uses it
+/// at a time. A call that is refused throws Error and changes nothing.
+///
+/// Changes apply at once, with two exceptions. Inside a query's loop, spawns, despawns and adding
+/// or removing table components wait for the loop to end. Inside an observer, every change to an
+/// entity waits for the next flush. In both, spawn returns the real handle, which later calls
+/// accept although it is not alive yet.
+class World {
+ public:
+  explicit World(const WorldOptions& options = {});
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  // Types. Any typed call registers its types; define does so ahead of need, for clients, and is
+  // how a bundle becomes known by name.
+
+  template <class... T>
+  void define();
+  /// Repeating a definition does nothing. A different one under the same name is refused.
+  const Type& define(const Schema& schema);
+
+  template <class T>
+  [[nodiscard]] const Type& type() const {
+    return resolve(detail::key_of<T>);
+  }
+  /// Throws for an unknown name, with a near match; so do field and bundle.
+  [[nodiscard]] const Type& type(std::string_view name) const;
+  [[nodiscard]] const Type* find_type(std::string_view name) const;
+  /// From a type and a field: "Transform.position.x".
+  [[nodiscard]] FieldRef field(std::string_view path) const;
+  [[nodiscard]] std::span<const Type* const> types() const;
+  [[nodiscard]] const Bundle& bundle(std::string_view name) const;
+  [[nodiscard]] std::span<const Bundle> bundles() const;
+
+  // Entities.
+
+  /// Takes components and bundles. Where a component occurs twice, the later one wins.
+  template <class... T>
+  Entity spawn(const T&... components) {
+    Entity entity;
+    auto parts = detail::parts_of(components...);
+    spawn_parts({&entity, 1}, parts);
+    return entity;
+  }
+  /// `make(k)` gives the component or bundle of the k-th entity.
+  template <std::invocable<std::size_t> Make>
+  std::vector<Entity> spawn_many(std::size_t count, Make make);
+  /// Each patch adds its component. Later patches of a type lie over earlier ones.
+  std::vector<Entity> spawn_many(std::size_t count, std::span<const Patch> patches);
+
+  /// Returns whether it was alive.
+  bool despawn(Entity entity) { return despawn_many({&entity, 1}) != 0; }
+  /// Skips repeats and the dead. Returns how many died, cascades included.
+  std::size_t despawn_many(std::span<const Entity> entities);
+
+  [[nodiscard]] bool alive(Entity entity) const;
+  [[nodiscard]] std::size_t size() const;
+  /// Its components and the types of its relations, in the order of types().
+  [[nodiscard]] std::vector<const Type*> types_of(Entity entity) const;
+
+  // Components. A call that would change a dead entity throws.
+
+  /// T is a component, or a relation to any target.
+  template <class T>
+  [[nodiscard]] bool has(Entity entity) const {
+    return has(entity, type<T>());
+  }
+  [[nodiscard]] bool has(Entity entity, const Type& type) const;
+
+  /// A copy. Throws if the entity lacks it.
+  template <class T>
+  [[nodiscard]] T get(Entity entity) const {
+    return detail::read<T>(*storage_, type<T>(), entity);
+  }
+  template <class T>
+  [[nodiscard]] std::optional<T> try_get(Entity entity) const {
+    return detail::try_read<T>(*storage_, type<T>(), entity);
+  }
+  /// A sparse component in place, or null. It keeps its address until it is removed.
+  template <class T>
+  [[nodiscard]] const T* peek(Entity entity) const {
+    static_assert(detail::Is<T, detail::Role::sparse_component>,
+                  "only a sparse component has an address; use get");
+    return static_cast<const T*>(detail::find_sparse(*storage_, type<T>(), entity));
+  }
+  [[nodiscard]] Value get(Entity entity, const Type& type) const;
+  /// One field of each entity, all of which must have its component.
+  [[nodiscard]] Column gather(std::span<const Entity> entities, FieldRef field) const;
+
+  /// Adds or overwrites components and bundles.
+  template <class... T>
+  void set(Entity entity, const T&... components) {
+    auto parts = detail::parts_of(components...);
+    set_parts(entity, parts);
+  }
+  void set_many(std::span<const Entity> entities, const Patch& patch);
+
+  /// Calls `change(T&)` on a copy, and sets it. An observer may not, since its writes are queued
+  /// and a second one would start from the same old value.
+  template <class T, class Function>
+  void modify(Entity entity, Function change) {
+    require_immediate_writes();
+    T value = get<T>(entity);
+    change(value);
+    set(entity, value);
+  }
+
+  /// T is a component, a bundle, or a relation to any target. Removing what is not there does
+  /// nothing.
+  template <class T>
+  void remove(Entity entity) {
+    detail::visit_components<T>(
+        [&]<class C>(detail::Tag<C>) { this->remove_many({&entity, 1}, this->type<C>()); });
+  }
+  void remove_many(std::span<const Entity> entities, const Type& type);
+
+  // Relations. Targets and sources come in the order in which they were related.
+
+  /// Adds the relation, or overwrites its value. Throws if either end is dead.
+  template <class R>
+  void relate(Entity source, Entity target, const R& value = {}) {
+    static_assert(detail::Relation<R>, "describe this type with ORRERY_RELATION");
+    relate_record(source, target, type<R>(), &value);
+  }
+  void relate(Entity source, Entity target, const Value& value) {
+    relate_record(source, target, value.type(), value.record());
+  }
+  template <class R>
+  void unrelate(Entity source, Entity target) {
+    unrelate(source, target, type<R>());
+  }
+  void unrelate(Entity source, Entity target, const Type& type);
+
+  template <class R>
+  [[nodiscard]] std::optional<R> relation(Entity source, Entity target) const {
+    const void* record = find_relation(source, target, type<R>());
+    return record == nullptr ? std::nullopt : std::optional(*static_cast<const R*>(record));
+  }
+  [[nodiscard]] std::optional<Value> relation(Entity source, Entity target, const Type& type) const;
+  template <class R>
+  [[nodiscard]] std::vector<Entity> targets(Entity source) const {
+    return targets(source, type<R>());
+  }
+  [[nodiscard]] std::vector<Entity> targets(Entity source, const Type& type) const;
+  template <class R>
+  [[nodiscard]] std::vector<Entity> sources(Entity target) const {
+    return sources(target, type<R>());
+  }
+  [[nodiscard]] std::vector<Entity> sources(Entity target, const Type& type) const;
+
+  // Resources. One exists, with its defaults, from when its type is registered.
+
+  template <class R>
+  [[nodiscard]] const R& resource() const {
+    static_assert(detail::Is<R, detail::Role::resource>, "describe this type with ORRERY_RESOURCE");
+    return *static_cast<const R*>(detail::resource_record(*storage_, type<R>()));
+  }
+  template <class R>
+  [[nodiscard]] R& resource() {
+    return const_cast<R&>(std::as_const(*this).resource<R>());
+  }
+  [[nodiscard]] Value resource(const Type& type) const;
+  void set_resource(const Patch& patch);
+
+  // Queries, in the order of archetype creation, chunk and row. The typed ones are in query.hpp.
+
+  template <class Item = Entity>
+  [[nodiscard]] Query<Item> query();
+  /// Matches the entities that have a bundle's components, and yields accessors. A is the bundle,
+  /// or a struct derived from its Accessor.
+  template <class A>
+  [[nodiscard]] auto query_as();
+  [[nodiscard]] std::vector<Entity> select(const Selector& selector) const;
+  [[nodiscard]] bool matches(Entity entity, const Selector& selector) const;
+
+  // Events, which systems read in the next tick.
+
+  template <class E>
+  void emit(const E& event) {
+    emit_many(std::span(&event, 1));
+  }
+  template <class Range>
+  void emit_many(const Range& events) {
+    using E = std::remove_cvref_t<decltype(*std::begin(events))>;
+    static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
+    const Type& event_type = type<E>();
+    for (const E& event : events) emit_record(event_type, &event);
+  }
+  template <class E>
+  [[nodiscard]] Receipt emit_tracked(const E& event) {
+    return emit_tracked_record(type<E>(), &event);
+  }
+  void emit(const Value& event) { emit_record(event.type(), event.record()); }
+  [[nodiscard]] Receipt emit_tracked(const Value& event) {
+    return emit_tracked_record(event.type(), event.record());
+  }
+
+  // Observers, called in the order of subscription. One that throws is reported by its name, and
+  // the change goes on.
+
+  /// `observer(World&, Entity)`, after the spawn and before the entity's on_add.
+  Subscription on_spawned(std::string name, std::function<void(World&, Entity)> observer);
+  /// `observer(World&, Entity)`, after the entity's on_remove, while it can still be read.
+  Subscription on_despawned(std::string name, std::function<void(World&, Entity)> observer);
+  /// `observer(World&, const Change<T>&)`, for a component or a relation, which `target` narrows.
+  template <class T, class Observer>
+  Subscription on_add(std::string name, Observer observer, std::optional<Entity> target = {}) {
+    return on_change<T>(std::move(name), {Trigger::On::added, &type<T>(), target}, observer);
+  }
+  template <class T, class Observer>
+  Subscription on_remove(std::string name, Observer observer, std::optional<Entity> target = {}) {
+    return on_change<T>(std::move(name), {Trigger::On::removed, &type<T>(), target}, observer);
+  }
+  /// `observer(World&, const E&)`, at the end of the tick that read the event, unless it was
+  /// cancelled or failed.
+  template <class E, class Observer>
+  Subscription on_event(std::string name, Observer observer) {
+    return observe_rows(std::move(name), {Trigger::On::event, &type<E>()},
+                        [this, observer](const Notification& row) {
+                          observer(*this, *static_cast<const E*>(row.records[0]));
+                        });
+  }
+  /// Is told of many rows at once.
+  Subscription observe(std::string name, const Trigger& trigger,
+                       std::function<void(const Notification&)> observer);
+  /// It is not called again, even by a notification that is under way.
+  void unsubscribe(Subscription subscription);
+
+  // Upkeep, which an App does in each tick.
+
+  /// Applies what observers have queued. What they queue in turn waits for the next flush.
+  void flush();
+  /// Seals an epoch, and destroys a bounded number of dead entities' sparse components.
+  void reclaim();
+
+  [[nodiscard]] const Tick& tick() const;
+  [[nodiscard]] const WorldOptions& options() const;
+  [[nodiscard]] WorldStats stats() const;
+  /// Digests every entity, value, relation and resource. Equal worlds have equal hashes, within one
+  /// release, whatever the order of their types, archetypes and rows.
+  [[nodiscard]] std::uint64_t hash() const;
+
+ private:
+  friend struct detail::Core;
+
+  [[nodiscard]] const Type& resolve(const detail::TypeKey& key) const;
+  void define_bundle(std::string_view name, std::span<detail::Part> parts);
+  void require_room(std::size_t count) const;
+  void require_immediate_writes() const;
+  void spawn_parts(std::span<Entity> entities, std::span<detail::Part> parts);
+  void set_parts(Entity entity, std::span<detail::Part> parts);
+  void relate_record(Entity source, Entity target, const Type& type, const void* record);
+  [[nodiscard]] const void* find_relation(Entity source, Entity target, const Type& type) const;
+  void emit_record(const Type& type, const void* record);
+  Receipt emit_tracked_record(const Type& type, const void* record);
+  Subscription observe_rows(std::string name, const Trigger& trigger,
+                            std::function<void(const Notification&)> observer);
+  template <class T, class Observer>
+  Subscription on_change(std::string name, const Trigger& trigger, const Observer& observer);
+
+  std::unique_ptr<detail::Core> core_;
+  detail::Storage* storage_;
+};
+
+template <class... T>
+void World::define() {
+  [[maybe_unused]] const auto define_one = [this]<class U>(detail::Tag<U>) {
+    if constexpr (detail::Is<U, detail::Role::bundle>) {
+      const U defaults{};
+      auto parts = detail::parts_of(defaults);
+      define_bundle(detail::description_of<U>.name, parts);
+    } else {
+      static_cast<void>(type<U>());
+    }
+  };
+  (define_one(detail::Tag<T>{}), ...);
+}
+
+template <std::invocable<std::size_t> Make>
+std::vector<Entity> World::spawn_many(std::size_t count, Make make) {
+  require_room(count);
+  // Everything is made first, so that a `make` that throws leaves the world as it was.
+  std::vector<std::decay_t<std::invoke_result_t<Make&, std::size_t>>> values;
+  values.reserve(count);
+  for (std::size_t k = 0; k < count; ++k) values.push_back(make(k));
+  std::vector<Entity> entities(count);
+  if (count == 0) return entities;
+  auto parts = detail::parts_of(values[0]);
+  for (detail::Part& part : parts) part.stride = sizeof(values[0]);
+  spawn_parts(entities, parts);
+  return entities;
+}
+
+template <class T, class Observer>
+Subscription World::on_change(std::string name, const Trigger& trigger, const Observer& observer) {
+  static_assert(std::is_invocable_v<const Observer&, World&, const Change<T>&>,
+                "this observer must take (World&, const Change<T>&)");
+  return observe_rows(std::move(name), trigger, [this, observer](const Notification& row) {
+    const Entity entity = row.entities[0];
+    if constexpr (detail::Relation<T>) {
+      const T& value = *static_cast<const T*>(row.records[0]);
+      observer(*this, Change<T>{entity, row.targets[0], row.cause, value});
+    } else if constexpr (detail::Is<T, detail::Role::sparse_component>) {
+      observer(*this, Change<T>{entity, {}, row.cause, *peek<T>(entity)});
+    } else {
+      observer(*this, Change<T>{entity, {}, row.cause, get<T>(entity)});
+    }
+  });
+}
+
+}  // namespace orrery
