@@ -1,1 +1,3 @@
 add_subdirectory(bench)
+add_subdirectory(client)
+add_subdirectory(load)

@@ -1,0 +1,196 @@
+#include "client/client.hpp"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+#include <array>
+
+#include "grpc/health/v1/health.grpc.pb.h"
+#include "orrery/v1/control.grpc.pb.h"
+#include "orrery/v1/world.grpc.pb.h"
+
+namespace orrery::client {
+namespace {
+
+using World = v1::WorldService::Stub;
+using Control = v1::ControlService::Stub;
+using Health = grpc::health::v1::Health::Stub;
+
+void throw_unless_ok(const grpc::Status& status) {
+  if (!status.ok()) throw CallError(status.error_code(), status.error_message());
+}
+
+template <class Response>
+class ReaderStream final : public Stream<Response> {
+ public:
+  template <class Open>
+  explicit ReaderStream(const Open& open) : reader_(open(context_)) {}
+
+  ~ReaderStream() override {
+    if (status_) return;
+    context_.TryCancel();
+    for (Response unread; reader_->Read(&unread);) unread.Clear();
+    reader_->Finish();
+  }
+
+  std::optional<Response> next() override {
+    if (!status_) {
+      if (Response response; reader_->Read(&response)) return response;
+      status_ = reader_->Finish();
+    }
+    throw_unless_ok(*status_);
+    return std::nullopt;
+  }
+
+  void cancel() override { context_.TryCancel(); }
+
+ private:
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReader<Response>> reader_;
+  std::optional<grpc::Status> status_;
+};
+
+std::shared_ptr<grpc::Channel> open_channel(const std::string& target) {
+  grpc::ChannelArguments arguments;
+  // Without a pool of its own, a channel shares its connection with all others to that target.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
+}
+
+}  // namespace
+
+std::string name_of(grpc::StatusCode code) {
+  constexpr std::array names{"OK",
+                             "CANCELLED",
+                             "UNKNOWN",
+                             "INVALID_ARGUMENT",
+                             "DEADLINE_EXCEEDED",
+                             "NOT_FOUND",
+                             "ALREADY_EXISTS",
+                             "PERMISSION_DENIED",
+                             "RESOURCE_EXHAUSTED",
+                             "FAILED_PRECONDITION",
+                             "ABORTED",
+                             "OUT_OF_RANGE",
+                             "UNIMPLEMENTED",
+                             "INTERNAL",
+                             "UNAVAILABLE",
+                             "DATA_LOSS",
+                             "UNAUTHENTICATED"};
+  return names.at(code);
+}
+
+struct Client::Stubs {
+  Stubs(const std::shared_ptr<grpc::Channel>& channel, std::chrono::milliseconds limit)
+      : world(channel), control(channel), health(channel), timeout(limit) {}
+
+  template <class Stub, class Request, class Response>
+  Response unary(Stub& stub,
+                 grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+                 const Request& request) {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + timeout);
+    Response response;
+    throw_unless_ok((stub.*method)(&context, request, &response));
+    return response;
+  }
+
+  template <class Stub, class Request, class Response>
+  StreamPtr<Response> stream(Stub& stub,
+                             std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
+                                 grpc::ClientContext*, const Request&),
+                             const Request& request) {
+    return std::make_unique<ReaderStream<Response>>([&](grpc::ClientContext& context) {
+      context.set_deadline(std::chrono::system_clock::now() + timeout);
+      return (stub.*method)(&context, request);
+    });
+  }
+
+  World world;
+  Control control;
+  Health health;
+  std::chrono::milliseconds timeout;
+};
+
+Client::Client(const std::string& target, std::chrono::milliseconds timeout)
+    : stubs_(std::make_unique<Stubs>(open_channel(target), timeout)) {}
+Client::Client(Client&&) noexcept = default;
+Client::~Client() = default;
+
+v1::DescribeResponse Client::call(const v1::DescribeRequest& request) const {
+  return stubs_->unary(stubs_->world, &World::Describe, request);
+}
+
+v1::SpawnResponse Client::call(const v1::SpawnRequest& request) const {
+  return stubs_->unary(stubs_->world, &World::Spawn, request);
+}
+
+v1::DespawnResponse Client::call(const v1::DespawnRequest& request) const {
+  return stubs_->unary(stubs_->world, &World::Despawn, request);
+}
+
+v1::UpdateResponse Client::call(const v1::UpdateRequest& request) const {
+  return stubs_->unary(stubs_->world, &World::Update, request);
+}
+
+v1::GetResponse Client::call(const v1::GetRequest& request) const {
+  return stubs_->unary(stubs_->world, &World::Get, request);
+}
+
+v1::EmitResponse Client::call(const v1::EmitRequest& request) const {
+  return stubs_->unary(stubs_->world, &World::Emit, request);
+}
+
+StreamPtr<v1::QueryResponse> Client::call(const v1::QueryRequest& request) const {
+  return stubs_->stream(stubs_->world, &World::Query, request);
+}
+
+StreamPtr<v1::ObserveResponse> Client::call(const v1::ObserveRequest& request) const {
+  return stubs_->stream(stubs_->world, &World::Observe, request);
+}
+
+v1::GetStatusResponse Client::call(const v1::GetStatusRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::GetStatus, request);
+}
+
+v1::PauseResponse Client::call(const v1::PauseRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::Pause, request);
+}
+
+v1::ResumeResponse Client::call(const v1::ResumeRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::Resume, request);
+}
+
+v1::StepResponse Client::call(const v1::StepRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::Step, request);
+}
+
+v1::DefineTypeResponse Client::call(const v1::DefineTypeRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::DefineType, request);
+}
+
+v1::GetScheduleResponse Client::call(const v1::GetScheduleRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::GetSchedule, request);
+}
+
+v1::SetSystemEnabledResponse Client::call(const v1::SetSystemEnabledRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::SetSystemEnabled, request);
+}
+
+v1::HashResponse Client::call(const v1::HashRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::Hash, request);
+}
+
+StreamPtr<v1::WatchTicksResponse> Client::call(const v1::WatchTicksRequest& request) const {
+  return stubs_->stream(stubs_->control, &Control::WatchTicks, request);
+}
+
+bool Client::serving(const std::string& service) const {
+  grpc::health::v1::HealthCheckRequest request;
+  request.set_service(service);
+  return stubs_->unary(stubs_->health, &Health::Check, request).status() ==
+         grpc::health::v1::HealthCheckResponse::SERVING;
+}
+
+}  // namespace orrery::client

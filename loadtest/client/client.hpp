@@ -1,0 +1,83 @@
+#pragma once
+
+#include <grpcpp/support/status_code_enum.h>
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "orrery/v1/control.pb.h"
+#include "orrery/v1/world.pb.h"
+
+namespace orrery::client {
+
+/// The name that gRPC gives a status code, such as "NOT_FOUND".
+std::string name_of(grpc::StatusCode code);
+
+/// A call that ended with a status other than OK.
+class CallError : public std::runtime_error {
+ public:
+  CallError(grpc::StatusCode code, const std::string& message)
+      : std::runtime_error(name_of(code) + ": " + message), code_(code) {}
+
+  [[nodiscard]] grpc::StatusCode code() const { return code_; }
+
+ private:
+  grpc::StatusCode code_;
+};
+
+/// The responses of one streaming call, which is cancelled when this is destroyed.
+template <class Response>
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Waits for a response. Gives nothing once the call has ended with OK, and otherwise throws
+  /// CallError.
+  virtual std::optional<Response> next() = 0;
+  /// Makes `next` throw CANCELLED. Any thread may call it.
+  virtual void cancel() = 0;
+};
+
+template <class Response>
+using StreamPtr = std::unique_ptr<Stream<Response>>;
+
+/// A blocking client with a connection of its own and gRPC's default limits, safe to share between
+/// threads. It keeps gRPC's costly headers out of its users' files. Failures throw CallError.
+class Client {
+ public:
+  /// Every call, and every stream as a whole, must end within `timeout`.
+  Client(const std::string& target, std::chrono::milliseconds timeout);
+  Client(Client&&) noexcept;
+  ~Client();
+
+  v1::DescribeResponse call(const v1::DescribeRequest& request) const;
+  v1::SpawnResponse call(const v1::SpawnRequest& request) const;
+  v1::DespawnResponse call(const v1::DespawnRequest& request) const;
+  v1::UpdateResponse call(const v1::UpdateRequest& request) const;
+  v1::GetResponse call(const v1::GetRequest& request) const;
+  v1::EmitResponse call(const v1::EmitRequest& request) const;
+  StreamPtr<v1::QueryResponse> call(const v1::QueryRequest& request) const;
+  StreamPtr<v1::ObserveResponse> call(const v1::ObserveRequest& request) const;
+
+  v1::GetStatusResponse call(const v1::GetStatusRequest& request) const;
+  v1::PauseResponse call(const v1::PauseRequest& request) const;
+  v1::ResumeResponse call(const v1::ResumeRequest& request) const;
+  v1::StepResponse call(const v1::StepRequest& request) const;
+  v1::DefineTypeResponse call(const v1::DefineTypeRequest& request) const;
+  v1::GetScheduleResponse call(const v1::GetScheduleRequest& request) const;
+  v1::SetSystemEnabledResponse call(const v1::SetSystemEnabledRequest& request) const;
+  v1::HashResponse call(const v1::HashRequest& request) const;
+  StreamPtr<v1::WatchTicksResponse> call(const v1::WatchTicksRequest& request) const;
+
+  /// Whether the health service says SERVING. The service "" is the daemon's readiness.
+  [[nodiscard]] bool serving(const std::string& service = "") const;
+
+ private:
+  struct Stubs;
+  std::unique_ptr<Stubs> stubs_;
+};
+
+}  // namespace orrery::client

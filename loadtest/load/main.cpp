@@ -1,0 +1,72 @@
+#include <CLI/CLI.hpp>
+#include <atomic>
+#include <csignal>
+#include <iostream>
+
+#include "load/run.hpp"
+
+namespace {
+
+constexpr int missed_a_gate = 1;
+constexpr int could_not_run = 2;
+
+std::atomic<bool> interruption_requested = false;
+
+// The first signal ends the run early, with its clean-up and report; a second ends the process.
+void request_interruption(int number) {
+  interruption_requested = true;
+  std::signal(number, SIG_DFL);
+}
+
+void declare_options(CLI::App& app, orrery::load::Options& options) {
+  app.option_defaults()->always_capture_default();
+  auto* target =
+      app.add_option("--target", options.target, "Load this daemon instead of starting one")
+          ->type_name("HOST:PORT");
+  app.add_option("--seconds", options.seconds, "How long to measure")->check(CLI::Range(1, 86'400));
+  app.add_option("--rate", options.churn.rate,
+                 "Spawns a second, and as many despawns; 0 for no churn")
+      ->check(CLI::Range(0, 10'000'000));
+  app.add_option("--batch", options.churn.batch, "Entities a call")->check(CLI::Range(1, 500'000));
+  app.add_option("--streams", options.churn.streams, "Observe streams to check")
+      ->check(CLI::Range(0, 1'000));
+  app.add_option("--bundle", options.churn.bundle, "What to spawn");
+  app.add_flag_callback(
+      "--no-timing-gates", [&options] { options.timing_gates = false; },
+      "Judge correctness alone, for a slow or busy machine");
+  app.add_option("DAEMON_FLAGS", options.daemon_flags,
+                 "After --, flags for the daemon that it starts")
+      ->default_str("")
+      ->excludes(target);
+  app.footer(
+      "Exits with 0 if every gate is met, 1 if one is missed, and 2 if it could not run.\n\n"
+      "Examples:\n"
+      "  orrery-load\n"
+      "  orrery-load --seconds 10 --json -- --workers 1 --set million.entities=100000\n"
+      "  orrery-load --target 127.0.0.1:7460");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  CLI::App app("Runs the million world under churn, checks its streams and times its ticks.",
+               "orrery-load");
+  orrery::load::Options options;
+  bool json = false;
+  declare_options(app, options);
+  app.add_flag("--json", json, "Print the figures as JSON");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : could_not_run;
+  }
+
+  std::signal(SIGINT, request_interruption);
+  std::signal(SIGTERM, request_interruption);
+  const orrery::load::Report report = orrery::load::run(options, interruption_requested);
+  std::cout << (json ? report.json() : report.table());
+  return report.passed() ? 0 : missed_a_gate;
+} catch (const std::exception& error) {
+  std::cerr << "orrery-load: " << error.what() << '\n';
+  return could_not_run;
+}

@@ -1,0 +1,88 @@
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "load/audit.hpp"
+#include "load/report.hpp"
+
+namespace orrery::load {
+namespace {
+
+using enum Audit::Step;
+
+/// Entity 7 is spawned at revision 1 and despawned at 2, and the stream delivers `steps`.
+Audit::Counts audit_of(std::initializer_list<Audit::Step> steps) {
+  Audit audit;
+  audit.acknowledged(Audit::Write::spawn, 1, {7});
+  audit.acknowledged(Audit::Write::despawn, 2, {7});
+  for (const Audit::Step step : steps) audit.notified(step, 7);
+  audit.reached(2);
+  return audit.finish();
+}
+
+}  // namespace
+
+TEST_CASE("the audit counts notifications that are missing, repeated or out of order") {
+  const Audit::Counts whole = audit_of({spawned, added, removed, despawned});
+  CHECK(whole.expected == 4);
+  CHECK(whole.lost == 0);
+  CHECK(whole.disordered == 0);
+
+  CHECK(audit_of({}).lost == 4);
+  CHECK(audit_of({spawned, removed, despawned}).lost == 1);
+  CHECK(audit_of({spawned, added, removed}).lost == 1);
+  CHECK(audit_of({spawned, added, added, removed, despawned}).disordered == 1);
+  CHECK(audit_of({spawned, added, despawned, removed}).disordered == 1);
+}
+
+TEST_CASE("a notification may overtake its acknowledgement, and others' entities do not count") {
+  Audit audit;
+  audit.notified(spawned, 7);
+  audit.notified(added, 7);
+  audit.notified(despawned, 8);
+  audit.reached(1);
+  audit.acknowledged(Audit::Write::spawn, 1, {7});
+  CHECK(audit.caught_up());
+  const Audit::Counts counts = audit.finish();
+  CHECK(counts.expected == 2);
+  CHECK(counts.lost == 0);
+}
+
+TEST_CASE("a notification is lost if it comes after the stream claimed its revision, or never") {
+  Audit audit;
+  audit.acknowledged(Audit::Write::spawn, 5, {7});
+  audit.reached(4);
+  CHECK_FALSE(audit.caught_up());
+  if (GENERATE(true, false)) {
+    audit.reached(5);
+    audit.notified(spawned, 7);
+    audit.notified(added, 7);
+  }
+  CHECK(audit.finish().lost == 2);
+}
+
+TEST_CASE("a percentile is the sample of that rank") {
+  std::vector<double> samples(200);
+  std::iota(samples.rbegin(), samples.rend(), 1);
+  CHECK(percentile(samples, 0.5) == 100);
+  CHECK(percentile(samples, 0.99) == 198);
+  CHECK(percentile(samples, 1) == 200);
+  CHECK(std::isnan(percentile({}, 0.5)));
+}
+
+TEST_CASE("a report fails on a missed gate, and timing gates can be waived alone") {
+  const auto passes = [](bool timing_gates, double value, Report::Gate gate) {
+    Report report(timing_gates);
+    report.add("figure", value, gate);
+    CHECK_THAT(report.table(), Catch::EndsWith(report.passed() ? "passed\n" : "FAILED\n"));
+    return report.passed();
+  };
+  CHECK(passes(true, 59.5, must_hold(60)));
+  CHECK_FALSE(passes(true, 59, must_hold(60)));
+  CHECK_FALSE(passes(true, percentile({}, 1), must_hold(60)));
+  CHECK(passes(false, 59, must_hold(60)));
+  CHECK(passes(false, 0, must_be_zero));
+  CHECK_FALSE(passes(false, 1, must_be_zero));
+}
+
+}  // namespace orrery::load
