@@ -1,0 +1,99 @@
+#include "yardstick/yardstick.hpp"
+
+#include <array>
+#include <atomic>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+namespace orrery::bench {
+namespace {
+
+std::array<scenario::Group, 4> groups_of(unsigned worker, Workload workload) {
+  const auto group = [&](std::uint64_t from_percent, std::uint64_t to_percent, bool has_health,
+                         bool has_sprite) {
+    const std::uint64_t begin = workload.entities * from_percent / 100;
+    const std::uint64_t all = workload.entities * to_percent / 100 - begin;
+    const auto first = static_cast<std::uint32_t>(begin + all * worker / workload.workers);
+    const auto end = static_cast<std::uint32_t>(begin + all * (worker + 1) / workload.workers);
+    return scenario::Group{first, end - first, has_health, has_sprite};
+  };
+  return {group(0, 70, false, false), group(70, 90, true, false), group(90, 96, false, true),
+          group(96, 100, true, true)};
+}
+
+void spin_until(const std::atomic<unsigned>& counter, unsigned value) {
+  for (unsigned spins = 1; counter.load(std::memory_order_acquire) < value; ++spins) {
+    // For when there are more workers than cores.
+    if (spins % 4096 == 0) std::this_thread::yield();
+  }
+}
+
+class Yardstick final : public Contender {
+ public:
+  Yardstick(Layout layout, Workload workload) : workers_(workload.workers) {
+    for (unsigned i = 0; i < workload.workers; ++i)
+      workers_[i].share = layout(groups_of(i, workload));
+  }
+
+  Totals run(unsigned ticks, Timings& timings) override {
+    std::atomic<unsigned> started = 0;
+    for (Worker& worker : workers_) worker.done = 0;
+    std::vector<std::jthread> threads;
+    for (Worker& worker : std::span(workers_).subspan(1)) {
+      threads.emplace_back([&] {
+        for (unsigned tick = 1; tick <= ticks; ++tick) {
+          spin_until(started, tick);
+          worker.run(tick);
+        }
+      });
+    }
+
+    for (unsigned tick = 1; tick <= ticks; ++tick) {
+      const Clock::time_point start = Clock::now();
+      started.store(tick, std::memory_order_release);
+      workers_[0].run(tick);
+      for (const Worker& worker : workers_) spin_until(worker.done, tick);
+      timings.add_tick(Clock::now() - start);
+      for (std::size_t i = 0; i < workers_.size(); ++i) timings.add_busy(i, workers_[i].busy);
+    }
+    return totals();
+  }
+
+ private:
+  struct alignas(64) Worker {
+    std::unique_ptr<Share> share;
+    scenario::Counts counts;
+    Clock::duration busy{};
+    std::atomic<unsigned> done = 0;
+
+    void run(unsigned tick) {
+      const Clock::time_point start = Clock::now();
+      counts = share->tick();
+      busy = Clock::now() - start;
+      done.store(tick, std::memory_order_release);
+    }
+  };
+
+  [[nodiscard]] Totals totals() const {
+    Totals sum;
+    for (const Worker& worker : workers_) {
+      if (worker.counts.dead > 0)
+        throw std::runtime_error("the yardsticks cannot run past a death");
+      sum.near_camera += worker.counts.near_camera;
+      sum.healthy += worker.counts.healthy;
+      sum.visible += worker.counts.visible;
+    }
+    return sum;
+  }
+
+  std::vector<Worker> workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Contender> make_yardstick(Layout layout, Workload workload) {
+  return std::make_unique<Yardstick>(layout, workload);
+}
+
+}  // namespace orrery::bench
