@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include <orrery/trigonometry.hpp>
+#include "orrery/reflect.hpp"
+#include "orrery/trigonometry.hpp"
 
 namespace orrery {
 
@@ -12,6 +13,7 @@ struct Vec2 {
 
   friend constexpr bool operator==(Vec2, Vec2) = default;
 };
+ORRERY_STRUCT(Vec2, x, y);
 
 constexpr Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
 constexpr Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
@@ -59,6 +61,7 @@ struct Vec3 {
 
   friend constexpr bool operator==(Vec3, Vec3) = default;
 };
+ORRERY_STRUCT(Vec3, x, y, z);
 
 constexpr Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 constexpr Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
@@ -106,6 +109,7 @@ struct Quat {
 
   friend constexpr bool operator==(Quat, Quat) = default;
 };
+ORRERY_STRUCT(Quat, x, y, z, w);
 
 /// The rotation about `axis`, which has length 1, by the right-hand rule.
 inline Quat axis_angle(Vec3 axis, float radians) {

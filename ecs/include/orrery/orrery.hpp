@@ -8,6 +8,7 @@
 #include "orrery/events.hpp"
 #include "orrery/lookup.hpp"
 #include "orrery/math.hpp"
+#include "orrery/nearby.hpp"
 #include "orrery/query.hpp"
 #include "orrery/random.hpp"
 #include "orrery/reductions.hpp"

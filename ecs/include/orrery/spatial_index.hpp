@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include <orrery/entity.hpp>
-#include <orrery/math.hpp>
+#include "orrery/entity.hpp"
+#include "orrery/math.hpp"
 
 namespace orrery {
 

@@ -3,7 +3,7 @@
 // crowded cell gets a finer grid over its own points, so a far outlier costs one more sort, and no
 // search ever scans a crowd. Each box knows its lowest id, which settles ties without opening it.
 
-#include <orrery/spatial_index.hpp>
+#include "orrery/spatial_index.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "orrery/reductions.hpp"
+#include "orrery/select.hpp"
+#include "orrery/spatial_index.hpp"
+
+namespace orrery {
+
+/// A SpatialIndex as a parameter. `Member` is the Vec2 or Vec3 of a component, and `Filters` are
+/// With and Without. It is built afresh before each run of the system, so it is never stale and is
+/// no part of the world's state. Like a Select, it counts as reading the component.
+///
+///   each([](const Position& position, Nearby<&Position::at, With<Prey>> prey) {
+///     if (auto found = prey.nearest(position.at, 50)) {}
+///   });
+template <auto Member, class... Filters>
+class Nearby {
+ public:
+  using Vec = detail::MemberOf<Member>;
+
+  explicit Nearby(const SpatialIndex<Vec>& index) : index_(&index) {}
+
+  template <class Visit>
+  void each_within(Vec center, float radius, Visit visit) const {
+    index_->each_within(center, radius, std::move(visit));
+  }
+  /// Takes room for many, a condition, or both, as SpatialIndex::nearest does.
+  template <class... More>
+  [[nodiscard]] auto nearest(Vec center, float radius, More&&... more) const {
+    return index_->nearest(center, radius, std::forward<More>(more)...);
+  }
+
+ private:
+  const SpatialIndex<Vec>* index_;
+};
+
+template <auto Member, class... Filters>
+struct detail::Param<Nearby<Member, Filters...>> : ParamBase {
+  using Placed = OwnerOf<Member>;
+  using Index = SpatialIndex<MemberOf<Member>>;
+  static constexpr unsigned scopes = in_system;
+
+  explicit Param(Signature& signature) : select(signature) { signature.prepares_slowly = true; }
+
+  void prepare(const Job& job, std::size_t jobs) {
+    if (jobs == 0) return;
+    select.prepare(job, jobs);
+    points.clear();
+    select.open(job).each([this](Entity entity, const Placed& placed) {
+      points.push_back({entity, placed.*Member});
+    });
+    index.assign(points);
+  }
+  [[nodiscard]] auto open(const Job& /*job*/) const { return Nearby<Member, Filters...>(index); }
+
+  Param<Select<const Placed, Filters...>> select;
+  std::vector<typename Index::Point> points;
+  Index index;
+};
+
+}  // namespace orrery
