@@ -1,0 +1,22 @@
+// Linking the target `allocation_counter` replaces the global operator new and delete, for every
+// thread and shared library of the program.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace orrery::test {
+
+/// Calls of operator new since the program began.
+[[nodiscard]] std::uint64_t allocations();
+/// What has been allocated and not yet freed.
+[[nodiscard]] std::size_t live_bytes();
+
+template <class Work>
+[[nodiscard]] std::uint64_t allocations_in(Work work) {
+  const std::uint64_t before = allocations();
+  work();
+  return allocations() - before;
+}
+
+}  // namespace orrery::test
