@@ -85,7 +85,8 @@ class App {
   template <class T>
   [[nodiscard]] T setting(std::string_view key, T fallback, std::type_identity_t<T> min,
                           std::type_identity_t<T> max) {
-    return static_cast<T>(number_setting(key, fallback, min, max, std::is_integral_v<T>));
+    constexpr FieldType type = detail::field_type_of<detail::ScalarOf<T>>();
+    return static_cast<T>(number_setting(key, fallback, min, max, type));
   }
 
   /// Keys the Random parameters of the building plugin's systems, or, outside a build function, of
@@ -121,7 +122,7 @@ class App {
   std::string text_setting(std::string_view key, const std::string& fallback);
   // A long double holds every 64-bit integer exactly.
   long double number_setting(std::string_view key, long double fallback, long double min,
-                             long double max, bool whole);
+                             long double max, FieldType type);
 
   std::unique_ptr<State> state_;
 };

@@ -89,7 +89,7 @@ struct Param<Row> : ParamBase {
   static constexpr unsigned scopes = in_each;
   static constexpr std::size_t columns = 1;
 
-  explicit Param(Signature& signature);
+  explicit Param(Signature& signature) { signature.despawns_rows = true; }
   static void locate(const Job& job, void** out) { out[0] = job.mask; }
 
   template <Mode>

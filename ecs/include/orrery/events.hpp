@@ -20,6 +20,8 @@ class EventQueue;
 struct EventReader {
   EventQueue* queue = nullptr;
   std::uint64_t next = 0;
+  /// As `next`, less what it skipped without a look.
+  std::uint64_t read_to = 0;
   /// It may cancel and reply.
   bool decides = false;
   /// It has been given the event before `next`, and is not done with it.

@@ -44,7 +44,7 @@ struct detail::Param<Nearby<Member, Filters...>> : ParamBase {
   using Index = SpatialIndex<MemberOf<Member>>;
   static constexpr unsigned scopes = in_system;
 
-  explicit Param(Signature& signature) : select(signature) { signature.prepares_slowly = true; }
+  explicit Param(Signature& signature) : select(signature) {}
 
   void prepare(const Job& job, std::size_t jobs) {
     if (jobs == 0) return;

@@ -18,12 +18,11 @@ struct Edge {
   Entity target;
   /// Null past the last edge.
   void* record = nullptr;
-  std::uint32_t slot = 0;
 };
 
 [[nodiscard]] const RelationStore& relation_store(const Storage& storage, const Type& type);
 [[nodiscard]] Edge first_edge(const RelationStore& store, Entity entity, Direction direction);
-[[nodiscard]] Edge next_edge(const RelationStore& store, const Edge& edge, Direction direction);
+[[nodiscard]] Edge next_edge(const Edge& edge, Direction direction);
 [[nodiscard]] std::size_t count_edges(const RelationStore& store, Entity entity,
                                       Direction direction);
 [[nodiscard]] void* find_edge(const RelationStore& store, Entity source, Entity target);
@@ -56,12 +55,11 @@ class Relations {
         return {edge.source, edge.target, *static_cast<R*>(edge.record)};
       }
       Iterator& operator++() {
-        edge = detail::next_edge(*store, edge, direction);
+        edge = detail::next_edge(edge, direction);
         return *this;
       }
       bool operator==(End /*end*/) const { return edge.record == nullptr; }
 
-      const detail::RelationStore* store;
       detail::Direction direction;
       detail::Edge edge;
     };
@@ -70,7 +68,7 @@ class Relations {
         : store_(&store), entity_(entity), direction_(direction) {}
 
     [[nodiscard]] Iterator begin() const {
-      return {store_, direction_, detail::first_edge(*store_, entity_, direction_)};
+      return {direction_, detail::first_edge(*store_, entity_, direction_)};
     }
     [[nodiscard]] End end() const { return {}; }
     /// In constant time.

@@ -11,6 +11,8 @@ namespace orrery {
 struct Term {
   const Type* type = nullptr;
   std::optional<Entity> target;
+
+  friend bool operator==(const Term&, const Term&) = default;
 };
 
 /// Holds for entities that have the field's component and whose value compares so.

@@ -42,7 +42,7 @@ struct Place {
 struct Marks {
   std::uint32_t* rows = nullptr;
   std::uint32_t* newest = nullptr;
-  std::uint32_t now = 0;
+  const std::uint32_t* now = nullptr;
 };
 
 [[nodiscard]] Place locate(const Storage& storage, Entity entity) noexcept;

@@ -74,13 +74,14 @@ class TableParam : public ParamBase {
       if constexpr (marking) {
         const Marks marks = marks_of(*param.storage_, *job.block, *param.type_);
         newest_ = marks.newest;
-        now_ = marks.now;
+        clock_ = marks.now;
+        now_ = *clock_;
       }
     }
     Cursor(const Cursor&) = delete;
     Cursor& operator=(const Cursor&) = delete;
     ~Cursor() {
-      if (marking && any_changed_ != 0 && newest_ != nullptr && *newest_ < now_) *newest_ = now_;
+      if (marking && any_changed_ != 0 && newest_ != nullptr) *newest_ = *clock_;
     }
 
     [[gnu::always_inline]] std::conditional_t<IsOptional, T*, T&> load(void* const* from,
@@ -103,6 +104,11 @@ class TableParam : public ParamBase {
         StoreLeaf<M> store_leaf{to, row};
         visit_leaves<Extent{}>(store_leaf, value_, loaded_);
         if (!marking || (M == Mode::careful && to[leaves] == nullptr)) return;
+        if constexpr (M == Mode::careful) {
+          // The callable may have run a reader of changes, and may run it again for the next row.
+          now_ = *clock_;
+          if (store_leaf.changed != 0) *newest_ = now_;
+        }
         std::uint32_t& stamp = static_cast<std::uint32_t*>(to[leaves])[row];
         // Without a branch, which would become a masked store, and those are slow on some CPUs.
         stamp ^= (stamp ^ now_) & (0 - store_leaf.changed);
@@ -116,6 +122,7 @@ class TableParam : public ParamBase {
     bool present_;
     std::uint32_t any_changed_ = 0;
     std::uint32_t now_ = 0;
+    const std::uint32_t* clock_ = nullptr;
     std::uint32_t* newest_ = nullptr;
   };
 

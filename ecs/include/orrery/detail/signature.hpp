@@ -99,8 +99,6 @@ struct Signature {
   bool serial = false;
   /// It takes the whole world.
   bool exclusive = false;
-  /// Preparing it is worth a job of its own.
-  bool prepares_slowly = false;
   bool has_commands = false;
   bool despawns_rows = false;
 };

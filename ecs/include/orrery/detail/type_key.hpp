@@ -13,6 +13,10 @@
 #include "orrery/reflect.hpp"
 #include "orrery/type.hpp"
 
+namespace orrery {
+class Patch;
+}
+
 namespace orrery::detail {
 
 template <class T>
@@ -86,12 +90,13 @@ template <class T>
 inline constinit TypeKey key_of = make_key<T>();
 
 /// A value on its way into the world, named by its key or by its type. Row n of a batch is at
-/// `record + n * stride`.
+/// `record + n * stride`, unless a patch gives the values.
 struct Part {
   const TypeKey* key = nullptr;
   const Type* type = nullptr;
   const void* record = nullptr;
   std::size_t stride = 0;
+  const Patch* patch = nullptr;
 };
 
 template <class T>

@@ -1,0 +1,82 @@
+// A value has two forms. As a record it is laid out like the user's struct: so are sparse
+// components, relations, resources, events and commands held. In a chunk, each field is a column.
+// A Layout knows both, and does for a record what the struct's own members would. So no value
+// depends on code in a plugin.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "orrery/type.hpp"
+#include "schema/cell.hpp"
+
+namespace orrery::detail {
+
+struct FieldLayout {
+  FieldType type;
+  std::uint32_t bytes;
+  /// In a record.
+  std::uint32_t offset;
+  /// The bytes of the fields before it, which places its column.
+  std::uint32_t prefix;
+
+  [[nodiscard]] std::byte* in(void* record) const {
+    return static_cast<std::byte*>(record) + offset;
+  }
+  [[nodiscard]] const std::byte* in(const void* record) const {
+    return static_cast<const std::byte*>(record) + offset;
+  }
+  [[nodiscard]] bool same(const void* a, const void* b) const {
+    return same_cell(type, bytes, a, b);
+  }
+  void assign(void* to, const void* from) const { assign_cell(type, bytes, to, from); }
+};
+
+/// Where a flat struct of these fields would keep them.
+[[nodiscard]] Placement natural_placement(std::span<const Field> fields);
+
+class Layout {
+ public:
+  Layout(std::span<const Field> fields, Placement placement);
+  Layout(const Layout&) = delete;
+  Layout& operator=(const Layout&) = delete;
+  ~Layout();
+
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] std::size_t size() const { return placement_.size; }
+  [[nodiscard]] std::size_t alignment() const { return placement_.alignment; }
+  /// Of all its columns.
+  [[nodiscard]] std::uint32_t row_bytes() const { return row_bytes_; }
+  [[nodiscard]] std::span<const FieldLayout> fields() const { return fields_; }
+  [[nodiscard]] std::span<const FieldLayout> entity_fields() const { return entity_fields_; }
+  [[nodiscard]] const void* defaults() const { return defaults_; }
+
+  /// These two make a record in raw memory. The one moved from must still be destroyed.
+  void copy(void* to, const void* from) const;
+  void move(void* to, void* from) const noexcept;
+  void destroy(void* record) const noexcept;
+
+  [[nodiscard]] bool equal(const void* a, const void* b) const noexcept;
+  /// What its strings and bytes hold.
+  [[nodiscard]] std::size_t owned_bytes(const void* record) const;
+
+  /// A copy on the heap, for `release`.
+  [[nodiscard]] void* clone(const void* from) const;
+  void release(void* record) const noexcept;
+
+ private:
+  Placement placement_;
+  std::uint32_t row_bytes_ = 0;
+  std::vector<FieldLayout> fields_;
+  std::vector<FieldLayout> entity_fields_;
+  std::vector<FieldLayout> owners_;
+  void* defaults_;
+};
+
+[[nodiscard]] constexpr std::size_t round_up(std::size_t value, std::size_t step) {
+  return (value + step - 1) / step * step;
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,72 @@
+#include "storage/reclaimer.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace orrery::detail {
+
+void Reclaimer::add(SparseStore& store) { watermarks_.push_back({&store, open_.number}); }
+
+void Reclaimer::note_death(Entity entity) {
+  if (watermarks_.empty()) return;
+  const std::size_t word = entity.index() / 64;
+  std::uint32_t& place = open_pages_.at(word / words_a_page);
+  if (place == 0) {
+    open_.pages.push_back({word - word % words_a_page, {}});
+    place = static_cast<std::uint32_t>(open_.pages.size());
+  }
+  open_.pages[place - 1].words[word % words_a_page] |= std::uint64_t{1} << entity.index() % 64;
+}
+
+void Reclaimer::reclaim(std::size_t budget) {
+  if (!open_.pages.empty()) seal();
+  if (sealed_.empty()) return;
+  std::uint64_t oldest_needed = open_.number;
+  for (Watermark& watermark : watermarks_) {
+    advance(watermark, budget);
+    oldest_needed = std::min(oldest_needed, watermark.epoch);
+  }
+  while (!sealed_.empty() && sealed_.front().number < oldest_needed) {
+    spare_.splice(spare_.begin(), sealed_, sealed_.begin());
+  }
+  spare_.resize(std::min<std::size_t>(spare_.size(), 2));
+}
+
+void Reclaimer::seal() {
+  for (const Page& page : open_.pages) open_pages_[page.first_word / words_a_page] = 0;
+  if (spare_.empty()) spare_.emplace_back();
+  sealed_.splice(sealed_.end(), spare_, spare_.begin());
+  std::swap(sealed_.back(), open_);
+  open_.number = sealed_.back().number + 1;
+  open_.pages.clear();
+  open_.pages.reserve(sealed_.back().pages.size());
+}
+
+void Reclaimer::advance(Watermark& watermark, std::size_t& budget) {
+  SparseStore& store = *watermark.store;
+  for (const Epoch& epoch : sealed_) {
+    if (epoch.number < watermark.epoch) continue;
+    for (; watermark.page < epoch.pages.size() && store.size() != 0; ++watermark.page) {
+      if (!sweep(store, epoch.pages[watermark.page], budget)) return;
+    }
+    watermark = {&store, epoch.number + 1};
+  }
+}
+
+bool Reclaimer::sweep(SparseStore& store, const Page& page, std::size_t& budget) {
+  for (std::size_t i = 0; i < words_a_page; ++i) {
+    if (page.words[i] == 0) continue;
+    const std::size_t word = page.first_word + i;
+    for (std::uint64_t bits = page.words[i] & store.members(word); bits != 0; bits &= bits - 1) {
+      SparseEntry& entry = *store.at(static_cast<std::uint32_t>(word * 64 + std::countr_zero(bits)));
+      // The slot may have a new owner by now, with a value of its own.
+      if (entities_.alive(entry.owner)) continue;
+      if (budget == 0) return false;
+      --budget;
+      store.erase(entry);
+    }
+  }
+  return true;
+}
+
+}  // namespace orrery::detail

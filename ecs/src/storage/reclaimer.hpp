@@ -1,0 +1,64 @@
+// Destroys the sparse components of the dead, some time after their death.
+//
+// A despawn only sets its slot's bit in the open epoch, so its cost does not depend on how many
+// sparse types there are. Each tick seals that epoch. Each store has a watermark, and goes through
+// the epochs beyond it, intersecting them with its members, until the tick's budget is spent. An
+// epoch that every store has passed is used again.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <vector>
+
+#include "storage/entity_table.hpp"
+#include "storage/sparse_store.hpp"
+
+namespace orrery::detail {
+
+class Reclaimer {
+ public:
+  explicit Reclaimer(const EntityTable& entities) : entities_(entities) {}
+
+  void add(SparseStore& store);
+  void note_death(Entity entity);
+  /// Seals the open epoch, and destroys at most `budget` values.
+  void reclaim(std::size_t budget);
+
+  [[nodiscard]] std::size_t sealed_epochs() const { return sealed_.size(); }
+
+ private:
+  static constexpr std::size_t words_a_page = 8;
+
+  struct Page {
+    std::size_t first_word;
+    std::array<std::uint64_t, words_a_page> words;
+  };
+  struct Epoch {
+    std::uint64_t number = 0;
+    /// Only those with a bit set.
+    std::vector<Page> pages;
+  };
+  /// The first page that a store has not passed.
+  struct Watermark {
+    SparseStore* store;
+    std::uint64_t epoch;
+    std::size_t page = 0;
+  };
+
+  void seal();
+  void advance(Watermark& watermark, std::size_t& budget);
+  /// Returns whether it got to the end of the page.
+  bool sweep(SparseStore& store, const Page& page, std::size_t& budget);
+
+  const EntityTable& entities_;
+  std::vector<Watermark> watermarks_;
+  Epoch open_;
+  /// By a page's number, 1 + its place in the open epoch.
+  Paged<std::uint32_t> open_pages_;
+  std::list<Epoch> sealed_;
+  std::list<Epoch> spare_;
+};
+
+}  // namespace orrery::detail

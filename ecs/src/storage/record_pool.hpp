@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <vector>
+
+#include "schema/layout.hpp"
+
+namespace orrery::detail {
+
+/// Records that keep their address, each with a Header just before it. Its owner destroys them.
+template <class Header>
+class RecordPool {
+  static_assert(std::is_trivially_destructible_v<Header> && sizeof(Header) >= sizeof(void*));
+
+ public:
+  explicit RecordPool(const Layout& layout)
+      : layout_(layout),
+        alignment_(std::max(layout.alignment(), alignof(Header))),
+        lead_(round_up(sizeof(Header), alignment_)),
+        stride_(round_up(lead_ + layout.size(), alignment_)) {}
+
+  [[nodiscard]] static void* record_of(Header& header) { return &header + 1; }
+  [[nodiscard]] static Header& header_of(void* record) { return static_cast<Header*>(record)[-1]; }
+
+  Header& make(const Header& header, const void* record) {
+    if (first_free_ == nullptr) add_page();
+    void* const place = first_free_;
+    first_free_ = load<void*>(place);
+    Header& made = *new (place) Header(header);
+    layout_.copy(record_of(made), record);
+    return made;
+  }
+
+  void destroy(Header& header) noexcept {
+    layout_.destroy(record_of(header));
+    list(&header);
+  }
+
+ private:
+  static constexpr std::size_t largest_page_bytes = std::size_t{64} << 10;
+
+  void list(void* place) noexcept {
+    new (place) void*(first_free_);
+    first_free_ = place;
+  }
+
+  void add_page() {
+    const std::size_t count =
+        std::clamp<std::size_t>(largest_page_bytes / stride_, 1, std::max<std::size_t>(places_, 8));
+    std::size_t bytes = count * stride_ + alignment_;
+    void* start = pages_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
+    auto* const page = static_cast<std::byte*>(std::align(alignment_, count * stride_, start, bytes));
+    for (std::size_t i = count; i-- > 0;) list(page + i * stride_ + lead_ - sizeof(Header));
+    places_ += count;
+  }
+
+  const Layout& layout_;
+  std::size_t alignment_;
+  std::size_t lead_;
+  std::size_t stride_;
+  std::vector<std::unique_ptr<std::byte[]>> pages_;
+  std::size_t places_ = 0;
+  /// Where a free place's header would be is a pointer to the next.
+  void* first_free_ = nullptr;
+};
+
+}  // namespace orrery::detail

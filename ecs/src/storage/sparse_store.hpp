@@ -1,0 +1,95 @@
+// The values of one sparse component, by entity index. A despawn does not come here, so a value
+// may be a zombie: one whose owner is dead. No live handle equals a zombie's owner, which makes it
+// invisible until it is reclaimed, or purged by the slot's next owner.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "orrery/entity.hpp"
+#include "orrery/type.hpp"
+#include "storage/paged.hpp"
+#include "storage/record_pool.hpp"
+
+namespace orrery::detail {
+
+struct SparseEntry {
+  Entity owner;
+  std::uint32_t added;
+  std::uint32_t changed;
+
+  [[nodiscard]] void* record() { return RecordPool<SparseEntry>::record_of(*this); }
+  [[nodiscard]] static SparseEntry& of(void* record) {
+    return RecordPool<SparseEntry>::header_of(record);
+  }
+};
+
+class SparseStore {
+ public:
+  explicit SparseStore(const Type& type) : type_(type), pool_(type.layout()) {}
+  SparseStore(const SparseStore&) = delete;
+  SparseStore& operator=(const SparseStore&) = delete;
+  ~SparseStore() {
+    each([&](SparseEntry& entry) { pool_.destroy(entry); });
+  }
+
+  [[nodiscard]] const Type& type() const { return type_; }
+  /// Zombies included.
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// The entity must be alive.
+  [[nodiscard]] SparseEntry* find(Entity entity) const {
+    // The bits are far likelier to be in the cache, and most entities have no value.
+    if ((members(entity.index() / 64) >> entity.index() % 64 & 1) == 0) return nullptr;
+    SparseEntry* const entry = at(entity.index());
+    return entry->owner == entity ? entry : nullptr;
+  }
+  [[nodiscard]] SparseEntry* at(std::uint32_t index) const { return entries_.get(index); }
+  /// A bit for each of 64 slots, set if it has a value.
+  [[nodiscard]] std::uint64_t members(std::size_t word) const { return members_.get(word); }
+
+  /// Zombies included.
+  template <class Visit>
+  void each(Visit visit) const {
+    entries_.each([&](SparseEntry* entry) {
+      if (entry != nullptr) visit(*entry);
+    });
+  }
+
+  /// With the defaults, for an entity that has no value.
+  SparseEntry& insert(Entity entity, std::uint32_t now) {
+    if (SparseEntry* zombie = at(entity.index())) erase(*zombie);
+    SparseEntry& entry = pool_.make({entity, now, now}, type_.layout().defaults());
+    entries_.at(entity.index()) = &entry;
+    members_.at(entity.index() / 64) |= bit_of(entity);
+    ++size_;
+    return entry;
+  }
+
+  /// Hides a value that somebody may still be looking at. It is destroyed later.
+  void unlink(SparseEntry& entry) {
+    entries_[entry.owner.index()] = nullptr;
+    members_[entry.owner.index() / 64] &= ~bit_of(entry.owner);
+    --size_;
+  }
+  void destroy(SparseEntry& unlinked) { pool_.destroy(unlinked); }
+  void erase(SparseEntry& entry) {
+    unlink(entry);
+    destroy(entry);
+  }
+
+  /// Whether anybody follows its changes.
+  bool tracked = false;
+
+ private:
+  static std::uint64_t bit_of(Entity entity) { return std::uint64_t{1} << entity.index() % 64; }
+
+  const Type& type_;
+  RecordPool<SparseEntry> pool_;
+  Paged<SparseEntry*> entries_;
+  Paged<std::uint64_t, 256> members_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace orrery::detail

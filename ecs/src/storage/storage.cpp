@@ -1,0 +1,116 @@
+#include "storage/storage.hpp"
+
+#include "schema/parts.hpp"
+#include "schema/refusals.hpp"
+
+namespace orrery::detail {
+
+void Storage::add_type(const Type& type) {
+  Home& home = homes_.emplace_back();
+  if (is_sparse(type)) {
+    home.sparse = std::make_unique<SparseStore>(type);
+    reclaimer.add(*home.sparse);
+  } else if (is_relation(type)) {
+    home.relations = std::make_unique<RelationStore>(type);
+    all_relations_.emplace(&type, home.relations.get());
+  } else if (is_resource(type)) {
+    home.resource = std::make_unique<Value>(type);
+  }
+}
+
+std::byte* Storage::cell(Entity entity, const Type& type, const FieldLayout& field) const {
+  if (is_sparse(type)) return field.in(sparse(type).find(entity)->record());
+  const Run run = entities.find(entity);
+  return run.chunk->cell(type, field, run.row);
+}
+
+Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
+  const FieldLayout& layout = field.type->layout().fields()[field.index];
+  Column column(layout.type, from.size());
+  auto* to = static_cast<std::byte*>(column.data(layout.type));
+  for (const Entity entity : from) {
+    if (!holds(*this, *field.type, entity)) throw_missing(*this, *field.type, entity);
+    layout.assign(to, cell(entity, *field.type, layout));
+    to += layout.bytes;
+  }
+  return column;
+}
+
+void Storage::write(Entity entity, const Part& part, std::size_t row) {
+  if (is_table(*part.type)) return tables.overwrite(entities.find(entity), part, row);
+  SparseStore& store = sparse(*part.type);
+  SparseEntry* entry = store.find(entity);
+  if (entry == nullptr) entry = &store.insert(entity, clock.now());
+  if (assign_to_record(entry->record(), part, row)) entry->changed = clock.now();
+}
+
+void Storage::track(Track track) {
+  if (is_table(*track.type)) return archetypes.track(track);
+  sparse(*track.type).tracked |= track.of == Track::Of::changes;
+}
+
+void Storage::advance_clock() {
+  clock.advance([this](const Rebase& rebase) {
+    for (const auto& archetype : archetypes.all()) archetype->restamp(rebase);
+    for (const Home& home : homes_) {
+      if (!home.sparse) continue;
+      home.sparse->each([&](SparseEntry& entry) {
+        rebase(entry.added);
+        rebase(entry.changed);
+      });
+    }
+  });
+}
+
+// What the templates in the public headers call.
+
+Place locate(const Storage& storage, Entity entity) noexcept {
+  const Run run = storage.entities.find(entity);
+  return {run.chunk, run.row};
+}
+
+Marks marks_of(const Storage& storage, const Block& block, const Type& type) noexcept {
+  Stamps* const stamps = static_cast<const Chunk&>(block).stamps_of({&type, Track::Of::changes});
+  if (stamps == nullptr) return {.now = &storage.clock.now()};
+  return {stamps->rows.data(), &stamps->newest, &storage.clock.now()};
+}
+
+bool holds(const Storage& storage, const Type& type, Entity entity) noexcept {
+  const Chunk* const chunk = storage.entities.find(entity).chunk;
+  if (chunk == nullptr) return false;
+  if (is_table(type)) return chunk->columns(type) != nullptr;
+  if (is_sparse(type)) return storage.sparse(type).find(entity) != nullptr;
+  return storage.relations(type).first(entity, Direction::outgoing) != nullptr;
+}
+
+void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept {
+  SparseEntry* const entry = storage.sparse(type).find(entity);
+  return entry != nullptr && storage.entities.alive(entity) ? entry->record() : nullptr;
+}
+
+void* resource_record(const Storage& storage, const Type& type) noexcept {
+  return storage.resource(type);
+}
+
+const RelationStore& relation_store(const Storage& storage, const Type& type) {
+  return storage.relations(type);
+}
+
+void mark_sparse(Storage& storage, const Type& type, void* record, const void* before) noexcept {
+  if (storage.sparse(type).tracked && !type.layout().equal(record, before)) {
+    SparseEntry::of(record).changed = storage.clock.now();
+  }
+}
+
+void overwrite(Storage& storage, const Type& type, Entity entity, const void* record) {
+  if (!holds(storage, type, entity)) throw_missing(storage, type, entity);
+  storage.write(entity, part_of_record(type, record), 0);
+}
+
+void throw_missing(const Storage& storage, const Type& type, Entity entity) {
+  if (!storage.entities.alive(entity)) throw not_alive(entity);
+  throw Error(Error::Code::not_found,
+              "entity " + std::to_string(entity.id()) + " has no " + type.name());
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "orrery/column.hpp"
+#include "orrery/value.hpp"
+#include "schema/kinds.hpp"
+#include "storage/reclaimer.hpp"
+#include "storage/relation_store.hpp"
+#include "storage/tables.hpp"
+
+namespace orrery::detail {
+
+/// Every value in a world. It checks nothing and notifies nobody.
+class Storage {
+ public:
+  explicit Storage(std::size_t chunk_bytes) : archetypes(chunk_bytes) {}
+
+  /// Types come in the order of their ids.
+  void add_type(const Type& type);
+
+  [[nodiscard]] SparseStore& sparse(const Type& type) const { return *homes_[type.id()].sparse; }
+  [[nodiscard]] RelationStore& relations(const Type& type) const {
+    return *homes_[type.id()].relations;
+  }
+  [[nodiscard]] void* resource(const Type& type) const {
+    return homes_[type.id()].resource->record();
+  }
+  [[nodiscard]] const std::map<const Type*, RelationStore*, ByName>& all_relations() const {
+    return all_relations_;
+  }
+
+  /// A field of a component that the live entity has, whichever its kind.
+  [[nodiscard]] std::byte* cell(Entity entity, const Type& type, const FieldLayout& field) const;
+  /// Throws for an entity that lacks the component.
+  [[nodiscard]] Column gather(std::span<const Entity> from, FieldRef field) const;
+
+  /// Writes the part's `row` to a live entity. It must have a table component already; a sparse
+  /// one is added if need be.
+  void write(Entity entity, const Part& part, std::size_t row);
+
+  void track(Track track);
+  /// Call it when a reader of changes has run, so that later writes are later than its cursor.
+  void advance_clock();
+
+  ChangeClock clock;
+  EntityTable entities;
+  Archetypes archetypes;
+  Tables tables{archetypes, entities, clock};
+  Reclaimer reclaimer{entities};
+
+ private:
+  /// At most one is set.
+  struct Home {
+    std::unique_ptr<SparseStore> sparse;
+    std::unique_ptr<RelationStore> relations;
+    std::unique_ptr<Value> resource;
+  };
+
+  std::vector<Home> homes_;
+  std::map<const Type*, RelationStore*, ByName> all_relations_;
+};
+
+}  // namespace orrery::detail
