@@ -63,7 +63,8 @@ inline bool same_cell(FieldType type, std::size_t bytes, const void* a, const vo
   if (type == FieldType::string) {
     return *static_cast<const std::string*>(a) == *static_cast<const std::string*>(b);
   }
-  if (type == FieldType::bytes) return *static_cast<const Bytes*>(a) == *static_cast<const Bytes*>(b);
+  if (type == FieldType::bytes)
+    return *static_cast<const Bytes*>(a) == *static_cast<const Bytes*>(b);
   return visit_width(bytes, [&]<class Bits>(Tag<Bits>) { return load<Bits>(a) == load<Bits>(b); });
 }
 

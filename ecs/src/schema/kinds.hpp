@@ -1,6 +1,7 @@
 #pragma once
 
 #include "orrery/type.hpp"
+#include "schema/refusals.hpp"
 
 namespace orrery::detail {
 
@@ -11,6 +12,29 @@ inline bool is_relation(const Type& type) { return type.kind() == Kind::relation
 inline bool is_resource(const Type& type) { return type.kind() == Kind::resource; }
 inline bool is_message(const Type& type) {
   return type.kind() == Kind::event || type.kind() == Kind::input;
+}
+
+// Each of these gives its type back, or throws.
+
+inline const Type& require_kind(const Type& type, bool fits, const char* wanted) {
+  if (!fits) throw wrong_kind(type, wanted);
+  return type;
+}
+inline const Type& require_component(const Type& type) {
+  return require_kind(type, is_component(type), "a component");
+}
+inline const Type& require_relation(const Type& type) {
+  return require_kind(type, is_relation(type), "a relation");
+}
+/// What an entity can have.
+inline const Type& require_attachable(const Type& type) {
+  return require_kind(type, is_component(type) || is_relation(type), "a component or a relation");
+}
+inline const Type& require_resource(const Type& type) {
+  return require_kind(type, is_resource(type), "a resource");
+}
+inline const Type& require_message(const Type& type) {
+  return require_kind(type, is_message(type), "an event or an input");
 }
 
 /// Where the order of types can show in a result, it is this one, which unlike that of their ids

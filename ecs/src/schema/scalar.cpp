@@ -21,8 +21,8 @@ std::string_view to_string(FieldType type) {
 }
 
 std::string_view to_string(Kind kind) {
-  constexpr std::array names{"component", "sparse component", "relation",
-                             "resource",  "event",            "input"};
+  constexpr std::array names{"component", "sparse component", "relation", "resource", "event",
+                             "input"};
   return names.at(static_cast<std::size_t>(kind) - 1);
 }
 

@@ -64,8 +64,9 @@ Run Archetype::append(std::size_t count, std::uint32_t now) {
     ++filled_;
   }
   Chunk& chunk = last();
-  const Run run{&chunk, chunk.size,
-                static_cast<std::uint32_t>(std::min<std::size_t>(count, chunk.capacity - chunk.size))};
+  const Run run{
+      &chunk, chunk.size,
+      static_cast<std::uint32_t>(std::min<std::size_t>(count, chunk.capacity - chunk.size))};
   chunk.size += run.count;
   for (const auto& stamps : chunk.stamps) stamps->mark(run.row, run.count, now);
   return run;

@@ -47,8 +47,7 @@ struct Chunk : Block {
   /// One for each of the archetype's tracks. A loop may hold on to one while another is added.
   std::vector<std::unique_ptr<Stamps>> stamps;
 
-  [[nodiscard]] std::byte* cell(const Type& type, const FieldLayout& field,
-                                std::size_t row) const {
+  [[nodiscard]] std::byte* cell(const Type& type, const FieldLayout& field, std::size_t row) const {
     return data + std::size_t{capacity} * (prefixes[type.id()] + field.prefix) + row * field.bytes;
   }
   /// Null if nobody follows it.

@@ -72,7 +72,8 @@ void Arena::open_slab() {
   }
   // The first slab has small pages, so that a small world stays small.
   const bool first = unused_ == nullptr;
-  unused_ = slabs_.emplace_back(next_slab_.valid() ? next_slab_.get() : map(slab_bytes, !first)).get();
+  unused_ =
+      slabs_.emplace_back(next_slab_.valid() ? next_slab_.get() : map(slab_bytes, !first)).get();
   unused_bytes_ = slab_bytes;
   if (!first) next_slab_ = std::async(std::launch::async, map, slab_bytes, true);
 }

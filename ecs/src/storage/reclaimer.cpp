@@ -58,7 +58,8 @@ bool Reclaimer::sweep(SparseStore& store, const Page& page, std::size_t& budget)
     if (page.words[i] == 0) continue;
     const std::size_t word = page.first_word + i;
     for (std::uint64_t bits = page.words[i] & store.members(word); bits != 0; bits &= bits - 1) {
-      SparseEntry& entry = *store.at(static_cast<std::uint32_t>(word * 64 + std::countr_zero(bits)));
+      SparseEntry& entry =
+          *store.at(static_cast<std::uint32_t>(word * 64 + std::countr_zero(bits)));
       // The slot may have a new owner by now, with a value of its own.
       if (entities_.alive(entry.owner)) continue;
       if (budget == 0) return false;

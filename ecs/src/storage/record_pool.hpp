@@ -53,7 +53,8 @@ class RecordPool {
         std::clamp<std::size_t>(largest_page_bytes / stride_, 1, std::max<std::size_t>(places_, 8));
     std::size_t bytes = count * stride_ + alignment_;
     void* start = pages_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
-    auto* const page = static_cast<std::byte*>(std::align(alignment_, count * stride_, start, bytes));
+    auto* const page =
+        static_cast<std::byte*>(std::align(alignment_, count * stride_, start, bytes));
     for (std::size_t i = count; i-- > 0;) list(page + i * stride_ + lead_ - sizeof(Header));
     places_ += count;
   }

@@ -56,6 +56,11 @@ class RelationStore {
     return first(entity, direction) == nullptr ? 0 : list_of(entity, direction).count;
   }
 
+  /// For a live entity. It does not touch the links themselves.
+  [[nodiscard]] bool has_targets(Entity source) const {
+    return list_of(source, Direction::outgoing).count != 0;
+  }
+
   /// `visit` may erase the link that it is given.
   template <class Visit>
   void each_of(Entity entity, Direction direction, Visit visit) const {

@@ -44,6 +44,25 @@ void Storage::write(Entity entity, const Part& part, std::size_t row) {
   if (assign_to_record(entry->record(), part, row)) entry->changed = clock.now();
 }
 
+void Storage::mark_changed(Entity entity, const Type& type) {
+  if (is_table(type)) return tables.mark_changed(entities.find(entity), type);
+  sparse(type).find(entity)->changed = clock.now();
+}
+
+void Storage::remove_sparse(Entity entity, const Type& type) {
+  SparseStore& store = sparse(type);
+  SparseEntry& entry = *store.find(entity);
+  if (!pinned_) return store.erase(entry);
+  unlinked_.emplace_back(&store, &entry);
+  store.unlink(entry);
+}
+
+void Storage::unpin_sparse_values() {
+  for (const auto& [store, entry] : unlinked_) store->destroy(*entry);
+  unlinked_.clear();
+  pinned_ = false;
+}
+
 void Storage::track(Track track) {
   if (is_table(*track.type)) return archetypes.track(track);
   sparse(*track.type).tracked |= track.of == Track::Of::changes;
@@ -80,7 +99,7 @@ bool holds(const Storage& storage, const Type& type, Entity entity) noexcept {
   if (chunk == nullptr) return false;
   if (is_table(type)) return chunk->columns(type) != nullptr;
   if (is_sparse(type)) return storage.sparse(type).find(entity) != nullptr;
-  return storage.relations(type).first(entity, Direction::outgoing) != nullptr;
+  return storage.relations(type).has_targets(entity);
 }
 
 void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept {

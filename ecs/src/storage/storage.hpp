@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <map>
 #include <memory>
-#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "orrery/column.hpp"
@@ -44,6 +44,16 @@ class Storage {
   /// one is added if need be.
   void write(Entity entity, const Part& part, std::size_t row);
 
+  /// For a component that was written in place.
+  void mark_changed(Entity entity, const Type& type);
+
+  /// The entity has it.
+  void remove_sparse(Entity entity, const Type& type);
+  /// While they are pinned, removed sparse values vanish but are not destroyed, since a loop may
+  /// have a reference to one.
+  void pin_sparse_values() { pinned_ = true; }
+  void unpin_sparse_values();
+
   void track(Track track);
   /// Call it when a reader of changes has run, so that later writes are later than its cursor.
   void advance_clock();
@@ -64,6 +74,8 @@ class Storage {
 
   std::vector<Home> homes_;
   std::map<const Type*, RelationStore*, ByName> all_relations_;
+  bool pinned_ = false;
+  std::vector<std::pair<SparseStore*, SparseEntry*>> unlinked_;
 };
 
 }  // namespace orrery::detail

@@ -14,15 +14,15 @@ constexpr std::size_t moves_at_once = 512;
 
 /// Gives the rows of a run the part's values, from its `first` on.
 void scatter(Run run, const Part& part, std::size_t first) {
-  each_given_field(
-      part, first, [&](const FieldLayout& field, const std::byte* from, std::size_t stride) {
-        std::byte* const to = run.chunk->cell(*part.type, field, run.row);
-        visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
-          for (std::size_t i = 0; i < run.count; ++i) {
-            std::memcpy(to + i * sizeof(Bits), from + i * stride, sizeof(Bits));
-          }
-        });
-      });
+  each_given_field(part, first,
+                   [&](const FieldLayout& field, const std::byte* from, std::size_t stride) {
+                     std::byte* const to = run.chunk->cell(*part.type, field, run.row);
+                     visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
+                       for (std::size_t i = 0; i < run.count; ++i) {
+                         std::memcpy(to + i * sizeof(Bits), from + i * stride, sizeof(Bits));
+                       }
+                     });
+                   });
 }
 
 void scatter_defaults(Run run, const Type& type) {
@@ -66,9 +66,12 @@ void Tables::overwrite(Run row, const Part& part, std::size_t part_row) {
   const bool changed = assign_given(part, part_row, [&](const FieldLayout& field) {
     return row.chunk->cell(*part.type, field, row.row);
   });
-  if (!changed) return;
-  if (Stamps* stamps = row.chunk->stamps_of({part.type, Track::Of::changes})) {
-    stamps->mark(row.row, 1, clock_.now());
+  if (changed) mark_changed(row, *part.type);
+}
+
+void Tables::mark_changed(Run rows, const Type& type) {
+  if (Stamps* stamps = rows.chunk->stamps_of({&type, Track::Of::changes})) {
+    stamps->mark(rows.row, rows.count, clock_.now());
   }
 }
 

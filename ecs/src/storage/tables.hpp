@@ -27,6 +27,7 @@ class Tables {
 
   /// Writes the part's `part_row` over a component that the row has.
   void overwrite(Run row, const Part& part, std::size_t part_row);
+  void mark_changed(Run rows, const Type& type);
 
  private:
   struct Move {

@@ -1,0 +1,65 @@
+#include "jobs/cpu_count.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <fstream>
+#include <string>
+
+namespace orrery::detail {
+namespace {
+
+/// No quota is written as "max" or -1.
+std::optional<std::size_t> quota_in(const std::filesystem::path& group) {
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (std::ifstream v2(group / "cpu.max"); v2) {
+    v2 >> quota >> period;
+  } else {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return static_cast<std::size_t>((quota + period - 1) / period);
+}
+
+}  // namespace
+
+std::optional<std::size_t> cpu_quota(const std::filesystem::path& root) {
+  std::optional<std::size_t> least;
+  // A container often has its own group mounted as the top, so each level is tried, the top too.
+  const auto descend = [&](std::filesystem::path folder, const std::filesystem::path& group) {
+    for (const auto& step : "." / group.relative_path()) {
+      const auto quota = quota_in(folder /= step);
+      if (quota) least = std::min(*quota, least.value_or(*quota));
+    }
+  };
+
+  const auto mounts = root / "sys/fs/cgroup";
+  std::ifstream groups(root / "proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string group;
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, group)) {
+    if (controllers.empty()) {
+      descend(mounts, group);
+    } else if (("," + controllers + ",").find(",cpu,") != std::string::npos) {
+      descend(mounts / controllers, group);
+      descend(mounts / "cpu", group);
+    }
+  }
+  return least;
+}
+
+std::size_t usable_cpus() {
+  // Room for the 8,192 CPUs that Linux can have.
+  std::array<cpu_set_t, 8> allowed{};
+  sched_getaffinity(0, sizeof(allowed), allowed.data());
+  const auto affinity = std::max<std::size_t>(CPU_COUNT_S(sizeof(allowed), allowed.data()), 1);
+  return std::min(affinity, cpu_quota("/").value_or(affinity));
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,118 @@
+#include "jobs/pool.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "jobs/cpu_count.hpp"
+
+namespace orrery::detail {
+namespace {
+
+std::uint64_t range_of(std::uint64_t first, std::uint64_t end) { return end << 32 | first; }
+std::uint64_t first_of(std::uint64_t range) { return range & 0xFFFFFFFF; }
+std::uint64_t end_of(std::uint64_t range) { return range >> 32; }
+
+}  // namespace
+
+// With more workers than CPUs, one that spins keeps another from working.
+Pool::Pool(std::size_t workers)
+    : workers_(workers), spin_(workers > 1 && workers <= usable_cpus() ? 100 : 0) {
+  try {
+    for (std::size_t worker = 1; worker < workers; ++worker) {
+      threads_.emplace_back([this, worker] { serve(worker); });
+    }
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+Pool::~Pool() { stop(); }
+
+void Pool::stop() {
+  stopping_ = true;
+  for (Worker& worker : workers_) wake(worker);
+  for (std::thread& thread : threads_) thread.join();
+}
+
+template <class Ready>
+void Pool::wait(Worker& worker, Ready ready) {
+  const auto deadline = std::chrono::steady_clock::now() + spin_;
+  while (std::chrono::steady_clock::now() < deadline) {
+    if (ready()) return;
+  }
+  std::unique_lock lock(worker.mutex);
+  worker.woken.wait(lock, ready);
+}
+
+void Pool::wake(Worker& worker) {
+  // Taking the lock means that the worker has either not yet looked, or is already parked.
+  {
+    const std::scoped_lock lock(worker.mutex);
+  }
+  worker.woken.notify_one();
+}
+
+void Pool::share_out(std::size_t jobs, std::size_t helpers) {
+  const std::size_t sharers =
+      std::min({helpers, workers() - 1, std::max<std::size_t>(jobs, 1) - 1}) + 1;
+  if (sharers == 1) {
+    for (std::size_t job = 0; job < jobs; ++job) call_(function_, job, 0);
+    return;
+  }
+  sharers_ = sharers;
+  for (std::size_t i = 0; i < sharers; ++i) {
+    workers_[i].range = range_of(jobs * i / sharers, jobs * (i + 1) / sharers);
+  }
+  attendance_ = open;
+  for (std::size_t i = 1; i < sharers; ++i) {
+    if (!workers_[i].called.exchange(true)) wake(workers_[i]);
+  }
+  work(0);
+  if (attendance_.fetch_and(~open) != open) wait(workers_[0], [this] { return attendance_ == 0; });
+}
+
+void Pool::serve(std::size_t worker) {
+  pthread_setname_np(pthread_self(), "orrery-worker");
+  Worker& self = workers_[worker];
+  while (true) {
+    wait(self, [&] { return self.called || stopping_; });
+    if (stopping_) return;
+    self.called = false;
+
+    std::uint32_t seen = attendance_;
+    while ((seen & open) != 0 && !attendance_.compare_exchange_weak(seen, seen + 1)) {
+    }
+    if ((seen & open) == 0) continue;
+    // It may have been called for an earlier run, and not be wanted in this one.
+    if (worker < sharers_) work(worker);
+    if (attendance_.fetch_sub(1) == 1) wake(workers_[0]);
+  }
+}
+
+void Pool::work(std::size_t worker) {
+  std::atomic<std::uint64_t>& own = workers_[worker].range;
+  do {
+    for (std::uint64_t range = own; first_of(range) < end_of(range);) {
+      if (!own.compare_exchange_weak(range, range + 1)) continue;
+      call_(function_, first_of(range), worker);
+      range = own;
+    }
+  } while (steal(worker));
+}
+
+bool Pool::steal(std::size_t thief) {
+  for (std::size_t step = 1; step < sharers_; ++step) {
+    std::atomic<std::uint64_t>& theirs = workers_[(thief + step) % sharers_].range;
+    for (std::uint64_t range = theirs; first_of(range) < end_of(range);) {
+      const std::uint64_t middle = (first_of(range) + end_of(range)) / 2;
+      if (!theirs.compare_exchange_weak(range, range_of(first_of(range), middle))) continue;
+      workers_[thief].range = range_of(middle, end_of(range));
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,248 @@
+#include "query/matcher.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "orrery/select.hpp"
+
+namespace orrery::detail {
+namespace {
+
+/// Clears `keep` for the rows that fail `test(entity)`.
+template <class Test>
+void narrow(const Job& window, std::uint8_t* keep, Test test) {
+  const Entity* const entities = window.block->entities() + window.begin;
+  const std::uint32_t rows = window.end - window.begin;
+  for (std::uint32_t i = 0; i < rows; ++i) {
+    if (keep[i] != 0) keep[i] = test(entities[i]) ? 1 : 0;
+  }
+}
+
+/// Calls `visit(first, last)` for each run of ones.
+template <class Visit>
+void each_kept(const std::uint8_t* keep, std::uint32_t rows, Visit visit) {
+  const auto next = [&](std::uint32_t from, int byte) {
+    const auto* found =
+        static_cast<const std::uint8_t*>(std::memchr(keep + from, byte, rows - from));
+    return found == nullptr ? rows : static_cast<std::uint32_t>(found - keep);
+  };
+  for (std::uint32_t first = next(0, 1); first < rows;) {
+    const std::uint32_t last = next(first, 0);
+    visit(first, last);
+    first = next(last, 1);
+  }
+}
+
+template <class V>
+bool compares(const V& a, Comparison::Op op, const V& b) {
+  switch (op) {
+    case Comparison::Op::equal:
+      return a == b;
+    case Comparison::Op::not_equal:
+      return a != b;
+    case Comparison::Op::less:
+      return a < b;
+    case Comparison::Op::less_equal:
+      return a <= b;
+    case Comparison::Op::greater:
+      return a > b;
+    case Comparison::Op::greater_equal:
+      return a >= b;
+  }
+  return false;
+}
+
+Job narrowed(Job job, std::uint32_t begin, std::uint32_t end) {
+  job.begin = begin;
+  job.end = end;
+  return job;
+}
+
+}  // namespace
+
+Matcher::Matcher(Storage& storage, Terms terms) : storage_(storage), terms_(std::move(terms)) {
+  Selector& selector = terms_.selector;
+  for (const Comparison& comparison : selector.where) {
+    selector.all_of.push_back({comparison.field.type});
+  }
+  const auto by_row = [](const Term& term) { return !is_table(*term.type); };
+  std::ranges::copy_if(selector.all_of, std::back_inserter(row_needs_), by_row);
+  std::ranges::copy_if(selector.none_of, std::back_inserter(row_lacks_), by_row);
+  std::erase_if(selector.all_of, by_row);
+  std::erase_if(selector.none_of, by_row);
+  for (const Type* type : terms_.changed) tracks_.push_back({type, Track::Of::changes});
+  for (const Type* type : terms_.added) tracks_.push_back({type, Track::Of::additions});
+  tests_rows_ = !row_needs_.empty() || !row_lacks_.empty() || !tracks_.empty() ||
+                !selector.where.empty() || !terms_.predicates.empty();
+}
+
+Matcher::Matcher(Storage& storage, Terms terms, Cursor& cursor)
+    : Matcher(storage, std::move(terms)) {
+  if (tracks_.empty()) return;
+  if (!cursor) cursor = storage.clock.new_cursor();
+  cursor_ = cursor;
+  for (const Track track : tracks_) storage.track(track);
+}
+
+void Matcher::refresh() {
+  for (const auto& archetype : storage_.archetypes.all().subspan(archetypes_seen_)) {
+    if (accepts(*archetype)) archetypes_.push_back(archetype.get());
+    ++archetypes_seen_;
+  }
+}
+
+bool Matcher::catch_up() {
+  if (cursor_) *cursor_ = storage_.clock.now();
+  return cursor_ != nullptr;
+}
+
+bool Matcher::accepts(const Archetype& archetype) const {
+  const auto present = [&](const Term& term) { return archetype.has(*term.type); };
+  const auto listed = [&](const Type* type) {
+    return std::ranges::find(*terms_.exactly, type) != terms_.exactly->end();
+  };
+  return std::ranges::all_of(terms_.selector.all_of, present) &&
+         std::ranges::none_of(terms_.selector.none_of, present) &&
+         (!terms_.exactly || std::ranges::all_of(archetype.types(), listed));
+}
+
+bool Matcher::has_news(const Chunk& chunk) const {
+  return std::ranges::all_of(tracks_, [&](Track track) {
+    return !is_table(*track.type) || chunk.stamps_of(track)->newest > *cursor_;
+  });
+}
+
+bool Matcher::nobody_has(const Type& type) const {
+  return (is_sparse(type) ? storage_.sparse(type).size() : storage_.relations(type).size()) == 0;
+}
+
+void Matcher::each_run(Scratch& scratch, Pace pace, RunVisitor visitor) const {
+  each_chunk([&](const Chunk& chunk) {
+    each_run({.block = &chunk, .end = chunk.size, .scratch = &scratch}, pace, visitor);
+  });
+}
+
+void Matcher::each_run(const Job& job, Pace pace, RunVisitor visitor) const {
+  if (!tests_rows_) return visitor(job);
+  if (std::ranges::any_of(row_needs_, [&](const Term& term) { return nobody_has(*term.type); })) {
+    return;
+  }
+
+  Job run = narrowed(job, 0, 0);
+  const auto finish_run = [&] {
+    if (run.begin != run.end) visitor(run);
+    run.begin = run.end;
+  };
+  std::array<std::uint8_t, window_rows> keep;
+  const std::uint32_t step = pace == Pace::ahead ? window_rows : 1;
+  for (std::uint32_t begin = job.begin; begin < job.end; begin += step) {
+    const std::uint32_t rows = std::min(step, job.end - begin);
+    sieve(narrowed(job, begin, begin + rows), keep.data());
+    each_kept(keep.data(), rows, [&](std::uint32_t first, std::uint32_t last) {
+      if (begin + first != run.end) {
+        finish_run();
+        run.begin = begin + first;
+      }
+      run.end = begin + last;
+    });
+    if (pace == Pace::row_by_row) finish_run();
+  }
+  finish_run();
+}
+
+bool Matcher::matches(Entity entity, Scratch& scratch) const {
+  const Run row = storage_.entities.find(entity);
+  if (row.chunk == nullptr || !accepts(*row.chunk->archetype)) return false;
+  std::uint8_t keep = 0;
+  sieve({.block = row.chunk, .begin = row.row, .end = row.row + 1, .scratch = &scratch}, &keep);
+  return keep != 0;
+}
+
+std::vector<Entity> Matcher::list(Scratch& scratch, Pace pace) const {
+  std::vector<Entity> entities;
+  each_run(scratch, pace, [&](const Job& run) {
+    entities.insert(entities.end(), run.block->entities() + run.begin,
+                    run.block->entities() + run.end);
+  });
+  return entities;
+}
+
+// Later tests count on earlier ones: they look at values that the row is known to have.
+void Matcher::sieve(const Job& window, std::uint8_t* keep) const {
+  std::fill_n(keep, window.end - window.begin, 1);
+  for (const Term& term : row_needs_) sieve_by_term(window, keep, term, true);
+  for (const Track track : tracks_) sieve_by_track(window, keep, track);
+  for (const Term& term : row_lacks_) {
+    if (!nobody_has(*term.type)) sieve_by_term(window, keep, term, false);
+  }
+  for (const Comparison& comparison : terms_.selector.where) {
+    sieve_by_value(window, keep, comparison);
+  }
+  for (const auto& predicate : terms_.predicates) {
+    each_kept(keep, window.end - window.begin, [&](std::uint32_t first, std::uint32_t last) {
+      Job run = narrowed(window, window.begin + first, window.begin + last);
+      run.mask = keep + first;
+      predicate->run(run);
+    });
+  }
+}
+
+void Matcher::sieve_by_term(const Job& window, std::uint8_t* keep, const Term& term,
+                            bool wanted) const {
+  if (is_sparse(*term.type)) {
+    const SparseStore& store = storage_.sparse(*term.type);
+    return narrow(window, keep,
+                  [&](Entity entity) { return (store.find(entity) != nullptr) == wanted; });
+  }
+  const RelationStore& store = storage_.relations(*term.type);
+  narrow(window, keep, [&](Entity entity) {
+    const bool related =
+        term.target ? store.find(entity, *term.target) != nullptr : store.has_targets(entity);
+    return related == wanted;
+  });
+}
+
+void Matcher::sieve_by_track(const Job& window, std::uint8_t* keep, Track track) const {
+  const std::uint32_t seen = *cursor_;
+  if (is_sparse(*track.type)) {
+    const SparseStore& store = storage_.sparse(*track.type);
+    const auto stamp = track.of == Track::Of::changes ? &SparseEntry::changed : &SparseEntry::added;
+    return narrow(window, keep, [&](Entity entity) { return store.find(entity)->*stamp > seen; });
+  }
+  const std::uint32_t* const stamps =
+      static_cast<const Chunk*>(window.block)->stamps_of(track)->rows.data() + window.begin;
+  const std::uint32_t rows = window.end - window.begin;
+  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= stamps[i] > seen ? 1 : 0;
+}
+
+void Matcher::sieve_by_value(const Job& window, std::uint8_t* keep,
+                             const Comparison& comparison) const {
+  const Type& type = *comparison.field.type;
+  const FieldLayout& field = type.layout().fields()[comparison.field.index];
+  std::visit(
+      [&]<class V>(const V& value) {
+        narrow(window, keep, [&](Entity entity) {
+          const V& held = *reinterpret_cast<const V*>(storage_.cell(entity, type, field));
+          return compares(held, comparison.op, value);
+        });
+      },
+      comparison.value);
+}
+
+std::shared_ptr<Matcher> add_second_query(Signature& outer, const Signature& inner) {
+  const auto rows = std::make_shared<const Terms>(inner.terms);
+  for (const Access& access : inner.accesses) {
+    outer.use_anywhere(*access.type, access.writes);
+    outer.accesses.back().rows = rows;
+  }
+  return std::make_shared<Matcher>(*outer.storage, inner.terms);
+}
+
+void refresh(Matcher& matcher) { matcher.refresh(); }
+
+void visit_runs(const Matcher& matcher, Scratch& scratch, RunVisitor visitor) {
+  matcher.each_run(scratch, Matcher::Pace::ahead, visitor);
+}
+
+}  // namespace orrery::detail

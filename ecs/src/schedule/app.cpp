@@ -1,0 +1,144 @@
+#include "orrery/app.hpp"
+
+#include <set>
+
+#include "jobs/cpu_count.hpp"
+#include "schedule/plugin_settings.hpp"
+#include "schedule/schedule.hpp"
+#include "schema/refusals.hpp"
+#include "schema/rules.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::size_t most_workers = 1024;
+
+std::size_t workers_for(const AppOptions& options) {
+  if (options.workers == 0) return std::min(detail::usable_cpus(), most_workers);
+  if (options.workers <= most_workers) return options.workers;
+  throw detail::invalid("workers is " + std::to_string(options.workers) +
+                        ", but can be at most 1024");
+}
+
+double tick_rate_of(const AppOptions& options) {
+  if (options.tick_rate >= 1e-6 && options.tick_rate <= 1e9) return options.tick_rate;
+  throw detail::invalid("tick_rate must be from 0.000001 to 1000000000 ticks a second");
+}
+
+void require_loadable(const Plugin& plugin) {
+  if (plugin.abi != abi_version) {
+    throw detail::untimely("the plugin was built for ABI version " + std::to_string(plugin.abi) +
+                           ", and this is " + std::to_string(abi_version) +
+                           "; build it again with these headers");
+  }
+  detail::require_identifier(plugin.name == nullptr ? "" : plugin.name, "a plugin's name");
+  if (plugin.build == nullptr) {
+    throw detail::invalid("the plugin " + std::string(plugin.name) + " has no build function");
+  }
+}
+
+}  // namespace
+
+struct App::State {
+  explicit State(const AppOptions& options)
+      : workers(workers_for(options)),
+        world(options.world),
+        roster(world, tick_rate_of(options)),
+        schedule(core, roster, workers) {
+    core.tick.dt = static_cast<float>(1.0 / options.tick_rate);
+  }
+
+  /// Whose build function runs from now on: nobody's, by default.
+  void set_builder(const std::string& plugin = {}, const Settings& given = {}) {
+    core.registry.plugin = plugin;
+    settings = {plugin, given};
+    roster.next_arrival();
+  }
+
+  std::size_t workers;
+  World world;
+  detail::Core& core = detail::Core::of(world);
+  detail::Roster roster;
+  detail::Schedule schedule;
+  std::set<std::string> plugins;
+  detail::PluginSettings settings;
+};
+
+App::App(const AppOptions& options) : state_(std::make_unique<State>(options)) {}
+App::~App() = default;
+
+World& App::world() { return state_->world; }
+const World& App::world() const { return state_->world; }
+std::size_t App::workers() const { return state_->workers; }
+double App::tick_rate() const { return state_->roster.tick_rate(); }
+
+SystemBuilder App::system(std::string_view name, Phase phase) {
+  return SystemBuilder(state_->roster.add(name, phase, state_->core.registry.plugin));
+}
+
+bool App::flag_setting(std::string_view key, bool fallback) {
+  return state_->settings.flag(key, fallback);
+}
+
+std::string App::text_setting(std::string_view key, const std::string& fallback) {
+  return state_->settings.text(key, fallback);
+}
+
+long double App::number_setting(std::string_view key, long double fallback, long double min,
+                                long double max, FieldType type) {
+  return state_->settings.number(key, fallback, min, max, type);
+}
+
+void App::set_seed(std::uint64_t seed) {
+  state_->roster.set_seed(state_->core.registry.plugin, seed);
+}
+
+void App::add_plugin(const Plugin& plugin, const Settings& settings) {
+  State& state = *state_;
+  require_loadable(plugin);
+  state.roster.will_change();
+  if (!state.core.registry.plugin.empty()) {
+    throw detail::untimely("a plugin cannot add another; have the host load both");
+  }
+  if (state.plugins.contains(plugin.name)) {
+    throw Error(Error::Code::already_exists,
+                "a plugin named " + std::string(plugin.name) + " is already loaded");
+  }
+
+  const detail::Roster::Mark mark = state.roster.mark();
+  const Subscription first_subscription = state.core.observers.next_subscription();
+  state.set_builder(plugin.name, settings);
+  try {
+    plugin.build(*this);
+    state.settings.require_all_asked_for();
+  } catch (...) {
+    state.set_builder();
+    state.roster.take_back(mark);
+    state.core.observers.remove_from(first_subscription);
+    throw;
+  }
+  state.set_builder();
+  state.plugins.insert(plugin.name);
+}
+
+void App::order(std::string_view first, std::string_view then) {
+  state_->roster.add({std::string(first), std::string(then)});
+}
+
+void App::set_diagnostics(std::shared_ptr<Diagnostics> diagnostics) {
+  if (state_->roster.running) throw detail::untimely("cannot set diagnostics inside a tick");
+  state_->core.reporter.diagnostics =
+      diagnostics ? std::move(diagnostics) : std::make_shared<Diagnostics>();
+}
+
+void App::check() { state_->schedule.check(); }
+void App::start() { state_->schedule.start(); }
+const TickReport& App::tick() { return state_->schedule.tick(); }
+std::vector<SystemInfo> App::schedule() { return state_->schedule.describe(); }
+
+void App::set_enabled(std::string_view system, bool enabled) {
+  state_->core.gate.require_unlocked();
+  state_->roster.system(system).enabled = enabled;
+}
+
+}  // namespace orrery

@@ -1,0 +1,21 @@
+// What the accesses of systems allow.
+#pragma once
+
+#include "schedule/system.hpp"
+
+namespace orrery::detail {
+
+/// Throws if the system, by itself, asks for what cannot be given.
+void require_sound(const System& system);
+
+/// A type for each way in which two systems meet, or null.
+struct Conflict {
+  const Type* both_write = nullptr;
+  /// The first writes it, and the second only reads it.
+  const Type* flows_forward = nullptr;
+  const Type* flows_back = nullptr;
+};
+
+[[nodiscard]] Conflict conflict_between(const System& first, const System& second);
+
+}  // namespace orrery::detail

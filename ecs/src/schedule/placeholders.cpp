@@ -1,0 +1,110 @@
+#include "schedule/placeholders.hpp"
+
+#include "schema/refusals.hpp"
+
+namespace orrery::detail {
+namespace {
+
+// A world of 2^31 entities in chunks of 64 rows makes 2^25 jobs. The system's bits may wrap: they
+// only keep one system's placeholder from working in another.
+constexpr unsigned spawn_bits = 28;
+constexpr unsigned job_bits = 26;
+
+std::uint64_t low_bits(std::uint64_t value, unsigned count) {
+  return value & ((std::uint64_t{1} << count) - 1);
+}
+
+}  // namespace
+
+std::uint64_t Placeholders::first_of(const System& system, std::size_t job) {
+  return std::uint64_t{1} << 63 | (system.number << job_bits | job) << spawn_bits;
+}
+
+void Placeholders::resolve(System& system) {
+  prepare_commands(system);
+  if (spawned_.empty()) return;
+  system_bits_ = first_of(system, 0) >> (job_bits + spawn_bits);
+  for (std::size_t job = 0; job < system.run.jobs; ++job) {
+    replace_in_commands(*system.run.buffers[job]);
+  }
+  for (const Access& access : system.signature.accesses) {
+    if (access.writes && access.reach != Access::Reach::emit) replace_in_world(*access.type);
+  }
+}
+
+void Placeholders::prepare_commands(System& system) {
+  spawned_.clear();
+  job_starts_.assign(1, 0);
+  for (std::size_t job = 0; job < system.run.jobs; ++job) {
+    CommandBuffer& buffer = *system.run.buffers[job];
+    for (Command& command : buffer.commands()) {
+      const bool spawns = command.op == Command::Op::spawn;
+      try {
+        for (Part& part : buffer.parts(command)) {
+          if (part.type == nullptr) part.type = &core_.resolve(*part.key);
+        }
+      } catch (const Error& error) {
+        system.run.fail(error.what());
+        command.op = Command::Op::dropped;
+      }
+      if (!spawns) continue;
+      spawned_.push_back(command.op == Command::Op::dropped ? Entity{}
+                                                            : core_.storage.entities.reserve());
+    }
+    job_starts_.push_back(spawned_.size());
+  }
+}
+
+void Placeholders::replace(Entity& entity) const {
+  if (entity.id() >> (job_bits + spawn_bits) != system_bits_) return;
+  const std::size_t job = low_bits(entity.id() >> spawn_bits, job_bits);
+  if (job + 1 >= job_starts_.size()) return;
+  const std::size_t place = job_starts_[job] + low_bits(entity.id(), spawn_bits);
+  if (place < job_starts_[job + 1]) entity = spawned_[place];
+}
+
+void Placeholders::replace_in_record(const Type& type, void* record) const {
+  for (const FieldLayout& field : type.layout().entity_fields()) {
+    replace(*reinterpret_cast<Entity*>(field.in(record)));
+  }
+}
+
+void Placeholders::replace_in_commands(CommandBuffer& buffer) const {
+  for (Command& command : buffer.commands()) {
+    if (command.op == Command::Op::dropped) continue;
+    replace(command.entity);
+    replace(command.target);
+    for (const Part& part : buffer.parts(command)) {
+      if (part.record != nullptr) replace_in_record(*part.type, const_cast<void*>(part.record));
+    }
+  }
+}
+
+void Placeholders::replace_in_world(const Type& type) const {
+  if (is_message(type)) {
+    for (EventBatch::Tracked& tracked : core_.events.of(type).tracked()) {
+      if (tracked.reply) replace_in_record(tracked.reply->type(), tracked.reply->record());
+    }
+    return;
+  }
+  if (type.layout().entity_fields().empty()) return;
+  const auto replace_in_entry = [&](auto& entry) { replace_in_record(type, entry.record()); };
+  if (is_table(type)) replace_in_tables(type);
+  if (is_sparse(type)) core_.storage.sparse(type).each(replace_in_entry);
+  if (is_relation(type)) core_.storage.relations(type).each(replace_in_entry);
+  if (is_resource(type)) replace_in_record(type, core_.storage.resource(type));
+}
+
+void Placeholders::replace_in_tables(const Type& type) const {
+  for (const auto& archetype : core_.storage.archetypes.all()) {
+    if (!archetype->has(type)) continue;
+    for (const auto& chunk : archetype->chunks()) {
+      for (const FieldLayout& field : type.layout().entity_fields()) {
+        auto* const column = reinterpret_cast<Entity*>(chunk->cell(type, field, 0));
+        for (Entity& entity : std::span(column, chunk->size)) replace(entity);
+      }
+    }
+  }
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,70 @@
+#include "schedule/roster.hpp"
+
+#include "schema/refusals.hpp"
+#include "schema/rules.hpp"
+
+namespace orrery::detail {
+
+void require_system_name(std::string_view name, const std::string& what) {
+  constexpr std::string_view allowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
+  if (!name.empty() && name.size() <= longest_name_bytes &&
+      name.find_first_not_of(allowed) == std::string_view::npos) {
+    return;
+  }
+  throw invalid(quote(name) + " cannot be the name of " + what +
+                ", which has 1 to 128 letters, digits, '_', '-' and '.'");
+}
+
+System& Roster::system(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  if (found != by_name_.end()) return *found->second;
+  throw invalid("there is no system " + quote(name) + suggest(name, systems_, &System::name));
+}
+
+std::uint64_t Roster::seed_of(const std::string& plugin) const {
+  const auto found = seeds_.find(plugin);
+  return found == seeds_.end() ? 0 : found->second;
+}
+
+std::shared_ptr<System> Roster::add(std::string_view name, Phase phase, const std::string& plugin) {
+  will_change();
+  require_system_name(name, "a system");
+  if (phase > Phase::pre_render) throw invalid("system " + quote(name) + " has no known phase");
+  if (const auto taken = by_name_.find(name); taken != by_name_.end()) {
+    const std::string& owner = taken->second->plugin;
+    throw Error(Error::Code::already_exists, "there is already a " + spell(*taken->second) +
+                                                 (owner.empty() ? "" : ", of the plugin " + owner));
+  }
+  auto added = std::make_shared<System>(*this, world_);
+  added->name = name;
+  added->plugin = plugin;
+  added->phase = phase;
+  added->number = systems_.size();
+  added->arrival = arrival_;
+  by_name_.emplace(name, added.get());
+  return systems_.emplace_back(std::move(added));
+}
+
+void Roster::add(Order order) {
+  will_change();
+  orders_.push_back(std::move(order));
+}
+
+void Roster::set_seed(const std::string& plugin, std::uint64_t seed) {
+  will_change();
+  seeds_[plugin] = seed;
+}
+
+void Roster::take_back(Mark mark) {
+  for (; systems_.size() > mark.systems; systems_.pop_back()) by_name_.erase(systems_.back()->name);
+  orders_.resize(mark.orders);
+  stale = true;
+}
+
+void Roster::will_change() {
+  if (running) throw untimely("the schedule cannot change while its systems run");
+  stale = true;
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "orrery/chunk.hpp"
+#include "orrery/world.hpp"
+#include "schema/refusals.hpp"
+#include "storage/storage.hpp"
+
+namespace orrery {
+namespace detail {
+
+void* span_start(Storage& storage, const Job& job, FieldRef field, FieldType expected,
+                 bool writes) {
+  const Type& type = *field.type;
+  require_kind(type, is_table(type), "a table component, so it has no columns; use get and set");
+  require_field(field, expected);
+  auto* const chunk = static_cast<Chunk*>(const_cast<Block*>(job.block));
+  if (writes) storage.tables.mark_changed({chunk, job.begin, job.end - job.begin}, type);
+  return chunk->cell(type, type.layout().fields()[field.index], job.begin);
+}
+
+std::size_t field_at_offset(const Type& type, std::size_t offset) {
+  const std::vector<std::uint32_t>& offsets = type.layout().placement().offsets;
+  return std::ranges::find(offsets, offset) - offsets.begin();
+}
+
+}  // namespace detail
+
+namespace {
+
+std::byte* cell_in_rows(const detail::Storage& storage, std::span<const Entity> entities,
+                        FieldRef field, std::size_t row) {
+  const detail::FieldLayout& layout = field.type->layout().fields()[field.index];
+  if (detail::is_resource(*field.type)) return layout.in(storage.resource(*field.type));
+  if (row < entities.size()) return storage.cell(entities[row], *field.type, layout);
+  throw detail::invalid("a run of " + std::to_string(entities.size()) + " rows has no row " +
+                        std::to_string(row));
+}
+
+}  // namespace
+
+FieldRef Rows::declared(std::string_view path, bool writes) const {
+  const FieldRef field = signature_->world->field(path);
+  const auto reach = detail::is_resource(*field.type) ? detail::Access::Reach::anywhere
+                                                      : detail::Access::Reach::row;
+  for (const detail::Access& access : signature_->accesses) {
+    if (access.type == field.type && access.reach == reach &&
+        access.member == detail::Access::whole && (access.writes || !writes)) {
+      return field;
+    }
+  }
+  throw detail::invalid("this system has not declared " + field.type->name() + "; add ." +
+                        (writes ? "writes" : "reads") + "(\"" + field.type->name() + "\")");
+}
+
+void* Rows::start(std::string_view field, FieldType expected, bool writes) const {
+  return detail::span_start(*signature_->storage, *job_, declared(field, writes), expected, writes);
+}
+
+Scalar Rows::get(std::string_view field, std::size_t row) const {
+  const FieldRef found = declared(field, false);
+  return detail::read_cell(found.field().type(),
+                           cell_in_rows(*signature_->storage, entities(), found, row));
+}
+
+void Rows::set(std::string_view field, const Scalar& value, std::size_t row) const {
+  const FieldRef found = declared(field, true);
+  detail::require_field(found, type_of(value));
+  const detail::FieldLayout& layout = found.type->layout().fields()[found.index];
+  std::byte* const cell = cell_in_rows(*signature_->storage, entities(), found, row);
+  if (layout.same(cell, detail::cell_of(value))) return;
+  layout.assign(cell, detail::cell_of(value));
+  if (!detail::is_resource(*found.type)) {
+    signature_->storage->mark_changed(entities()[row], *found.type);
+  }
+}
+
+}  // namespace orrery

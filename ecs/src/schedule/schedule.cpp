@@ -1,0 +1,179 @@
+#include "schedule/schedule.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "schema/digest.hpp"
+#include "schema/refusals.hpp"
+
+namespace orrery::detail {
+namespace {
+
+constexpr auto first_tick_phase = static_cast<std::size_t>(Phase::pre_update);
+
+class Running {
+ public:
+  explicit Running(Roster& roster) : roster_(roster) { roster_.running = true; }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() { roster_.running = false; }
+
+ private:
+  Roster& roster_;
+};
+
+bool can_queue(const Signature& signature) {
+  return signature.has_commands || signature.despawns_rows ||
+         std::ranges::count(signature.accesses, Access::Reach::emit, &Access::reach) != 0;
+}
+
+SystemInfo info_of(const PhasePlan::Step& step) {
+  const System& system = *step.system;
+  std::set<std::string> reads;
+  std::set<std::string> writes;
+  for (const Access& access : system.signature.accesses) {
+    (access.writes ? writes : reads).insert(access.type->name());
+  }
+  if (system.signature.exclusive) writes.insert("*");
+  SystemInfo info{.name = system.name,
+                  .plugin = system.plugin,
+                  .phase = system.phase,
+                  .writes = {writes.begin(), writes.end()},
+                  .every_ticks = system.every_ticks,
+                  .enabled = system.enabled,
+                  .failures = system.failures,
+                  .last_failure = system.last_failure};
+  std::ranges::set_difference(reads, writes, std::back_inserter(info.reads));
+  for (const System* earlier : step.waits_for) info.after.push_back(earlier->name);
+  return info;
+}
+
+}  // namespace
+
+void Schedule::check() {
+  if (!roster_.stale) return;
+  plan_ = make_plan(roster_);
+  for (const auto& system : roster_.systems()) {
+    system->matcher.emplace(core_.storage, system->signature.terms, system->cursor);
+    system->queues = can_queue(system->signature);
+    system->key = digest(digest(system->name), roster_.seed_of(system->plugin));
+  }
+  for (auto* list : {&due_, &ran_}) list->reserve(roster_.systems().size());
+  system_reports_.reserve(roster_.systems().size());
+  roster_.stale = false;
+  startup_due_ = true;
+}
+
+void Schedule::require_at_rest() const {
+  if (roster_.running) throw untimely("cannot start or tick inside a tick");
+  core_.gate.require_at_rest("start or tick");
+}
+
+void Schedule::start() {
+  require_at_rest();
+  check();
+  if (!startup_due_) return;
+  const Running running(roster_);
+  roster_.next_arrival();
+  for (const PhasePlan& phase : std::span(plan_).first(first_tick_phase)) {
+    const auto spent = [](const PhasePlan::Step& step) { return step.system->spent; };
+    if (std::ranges::all_of(phase.steps, spent)) continue;
+    run_phase(phase);
+    for (const auto& [system, waits_for] : phase.steps) {
+      // It will not run again, so nothing is kept for it.
+      system->spent = true;
+      system->run.buffers.clear();
+      system->signature.event_readers.clear();
+    }
+    for (const System* system : ran_) {
+      if (system->run.error.empty()) continue;
+      throw untimely(spell(*system) + " threw at start-up: " + system->run.error);
+    }
+  }
+  startup_due_ = false;
+}
+
+const TickReport& Schedule::tick() {
+  start();
+  const Running running(roster_);
+  const auto started = SystemRun::Clock::now();
+  ++core_.tick.number;
+  core_.tick.time = static_cast<double>(core_.tick.number) / roster_.tick_rate();
+  runner_.begin_tick();
+  system_reports_.clear();
+  core_.events.begin_tick(core_.options.max_event_backlog_bytes);
+  core_.gate.flush();
+
+  for (const PhasePlan& phase : std::span(plan_).subspan(first_tick_phase)) {
+    run_phase(phase);
+    for (const System* system : ran_) report(*system, started);
+  }
+
+  core_.events.end_tick(core_.observers);
+  core_.storage.reclaimer.reclaim(core_.options.reclaimed_per_tick);
+  runner_.end_tick();
+  report_ = {core_.tick.number, SystemRun::Clock::now() - started, system_reports_, runner_.busy()};
+  core_.reporter.diagnostics->on_tick(report_);
+  return report_;
+}
+
+std::vector<SystemInfo> Schedule::describe() {
+  check();
+  std::vector<SystemInfo> infos;
+  for (const PhasePlan& phase : plan_) {
+    for (const PhasePlan::Step& step : phase.steps) infos.push_back(info_of(step));
+  }
+  return infos;
+}
+
+bool Schedule::takes_turn(System& system) const {
+  if (system.enabled) return !system.spent && core_.tick.number % system.every_ticks == 0;
+  for (const auto& reader : system.signature.event_readers) reader->queue->skip(*reader);
+  return false;
+}
+
+void Schedule::run_phase(const PhasePlan& phase) {
+  for (const std::vector<System*>& wave : phase.waves) {
+    due_.clear();
+    for (System* system : wave) {
+      system->ran = takes_turn(*system);
+      if (system->ran) due_.push_back(system);
+    }
+    runner_.run(due_);
+  }
+  ran_.clear();
+  for (const PhasePlan::Step& step : phase.steps) {
+    if (step.system->ran) ran_.push_back(step.system);
+  }
+  apply_commands();
+  for (System* system : ran_) {
+    if (system->run.error.empty()) continue;
+    ++system->failures;
+    system->last_failure = system->run.error;
+  }
+}
+
+void Schedule::apply_commands() {
+  // Every placeholder is gone before any observer can look.
+  for (System* system : ran_) {
+    if (system->queues) placeholders_.resolve(*system);
+  }
+  core_.gate.flush();
+  for (System* system : ran_) {
+    for (std::size_t job = 0; system->queues && job < system->run.jobs; ++job) {
+      CommandBuffer& buffer = *system->run.buffers[job];
+      if (buffer.commands().empty()) continue;
+      system->run.fail(core_.gate.playback().play(buffer, buffer.commands()));
+      buffer.clear();
+    }
+  }
+}
+
+void Schedule::report(const System& system, SystemRun::Clock::time_point tick_start) {
+  const SystemRun& run = system.run;
+  system_reports_.push_back({system.name, system.phase, run.start - tick_start,
+                             run.end - tick_start, run.busy, run.error});
+  if (!run.error.empty()) core_.reporter.report({Fault::Source::system, system.name, run.error});
+}
+
+}  // namespace orrery::detail

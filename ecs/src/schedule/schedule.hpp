@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "orrery/app.hpp"
+#include "schedule/placeholders.hpp"
+#include "schedule/plan.hpp"
+#include "schedule/wave_runner.hpp"
+
+namespace orrery::detail {
+
+/// Takes a world through its phases.
+class Schedule {
+ public:
+  Schedule(Core& core, Roster& roster, std::size_t workers)
+      : core_(core), roster_(roster), runner_(core, workers), placeholders_(core) {}
+
+  /// These are App's.
+  void check();
+  void start();
+  const TickReport& tick();
+  [[nodiscard]] std::vector<SystemInfo> describe();
+
+ private:
+  void require_at_rest() const;
+  [[nodiscard]] bool takes_turn(System& system) const;
+  /// Leaves the systems that ran in `ran_`, in schedule order.
+  void run_phase(const PhasePlan& phase);
+  void apply_commands();
+  void report(const System& system, SystemRun::Clock::time_point tick_start);
+
+  Core& core_;
+  Roster& roster_;
+  WaveRunner runner_;
+  Placeholders placeholders_;
+  Plan plan_;
+  bool startup_due_ = false;
+  std::vector<System*> due_;
+  std::vector<System*> ran_;
+  std::vector<SystemReport> system_reports_;
+  TickReport report_;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "schedule/roster.hpp"
+#include "schema/refusals.hpp"
+
+namespace orrery {
+namespace {
+
+void declare(detail::Signature& signature, std::string_view name, bool writes) {
+  const Type& type = signature.world->type(name);
+  if (detail::is_resource(type)) return signature.use_anywhere(type, writes);
+  detail::require_kind(type, detail::is_component(type), "a component or a resource");
+  for (detail::Access& access : signature.accesses) {
+    if (access.type != &type || access.reach != detail::Access::Reach::row) continue;
+    access.writes = access.writes || writes;
+    return signature.terms.selector.all_of.push_back({&type});
+  }
+  signature.use_row(type, writes);
+}
+
+}  // namespace
+
+std::string detail::spell(const System& system) { return "system " + quote(system.name); }
+
+detail::Signature& SystemBuilder::edit() {
+  system_->roster.will_change();
+  return system_->signature;
+}
+
+SystemBuilder SystemBuilder::before(std::string_view name) {
+  edit();
+  system_->before.emplace_back(name);
+  return *this;
+}
+
+SystemBuilder SystemBuilder::after(std::string_view name) {
+  edit();
+  system_->after.emplace_back(name);
+  return *this;
+}
+
+SystemBuilder SystemBuilder::in_set(std::string_view set) {
+  edit();
+  detail::require_system_name(set, "a set");
+  system_->sets.emplace_back(set);
+  return *this;
+}
+
+SystemBuilder SystemBuilder::every_ticks(std::uint32_t ticks) {
+  edit();
+  if (ticks == 0) throw detail::invalid(spell(*system_) + " cannot run every 0 ticks");
+  system_->every_ticks = ticks;
+  return *this;
+}
+
+SystemBuilder SystemBuilder::every(std::chrono::duration<double> period) {
+  const double ticks = std::round(period.count() * system_->roster.tick_rate());
+  const bool fits = period.count() > 0 && ticks <= std::numeric_limits<std::uint32_t>::max();
+  if (!fits) {
+    throw detail::invalid("the period of " + spell(*system_) +
+                          " must be above 0, and at most 4294967295 ticks");
+  }
+  return every_ticks(static_cast<std::uint32_t>(std::max(ticks, 1.0)));
+}
+
+SystemBuilder SystemBuilder::reads(std::string_view type) {
+  declare(edit(), type, false);
+  return *this;
+}
+
+SystemBuilder SystemBuilder::writes(std::string_view type) {
+  declare(edit(), type, true);
+  return *this;
+}
+
+SystemBuilder SystemBuilder::set_body(std::unique_ptr<detail::Body> body, bool over_rows) {
+  if (system_->body) {
+    throw detail::invalid(spell(*system_) + " has a callable already; give it one of each, " +
+                          "each_chunk and run");
+  }
+  system_->body = std::move(body);
+  system_->over_rows = over_rows;
+  return *this;
+}
+
+}  // namespace orrery

@@ -1,0 +1,70 @@
+#include "world/core.hpp"
+
+#include <bit>
+
+#include "orrery/accessor.hpp"
+#include "schema/refusals.hpp"
+#include "schema/rules.hpp"
+
+namespace orrery::detail {
+namespace {
+
+const WorldOptions& checked(const WorldOptions& options) {
+  if (!std::has_single_bit(options.chunk_bytes) || options.chunk_bytes < std::size_t{16} << 10 ||
+      options.chunk_bytes > std::size_t{64} << 20) {
+    throw invalid("chunk_bytes is " + std::to_string(options.chunk_bytes) +
+                  ", but must be a power of two from 16384 (16 KiB) to 67108864 (64 MiB)");
+  }
+  if (options.max_entities > std::size_t{1} << 31) {
+    throw invalid("max_entities is " + std::to_string(options.max_entities) +
+                  ", but can be at most 2147483648");
+  }
+  if (options.reclaimed_per_tick == 0) throw invalid("reclaimed_per_tick must be at least 1");
+  return options;
+}
+
+}  // namespace
+
+Core::Core(const WorldOptions& given) : options(checked(given)) {}
+
+const Type& Core::define(Definition definition) {
+  if (const Type* known = registry.find_matching(definition)) return *known;
+  if (gate.locked) {
+    throw untimely(definition.schema.name + " is not defined, and cannot be while systems run; " +
+                   "name it in a parameter, or in App::define");
+  }
+  const Type& type = registry.add(std::move(definition));
+  storage.add_type(type);
+  events.add_type(type);
+  return type;
+}
+
+const Type& Core::meet(const TypeKey& key) {
+  Definition definition = key.define();
+  definition.schema.name = std::string(unqualified(definition.schema.name));
+  const Type& type = define(std::move(definition));
+  // Other workers may be reading the registry.
+  if (!gate.locked) registry.remember(key, type);
+  return type;
+}
+
+// What the templates in the public headers call.
+
+Signature::Signature(World& owner) : world(&owner), storage(&Core::of(owner).storage) {}
+
+const Type& Signature::type(const TypeKey& key) const { return Core::of(*world).resolve(key); }
+
+EventReader& add_event_reader(Signature& signature, const Type& type, bool decides) {
+  signature.use_anywhere(type, decides);
+  EventQueue& queue = Core::of(*signature.world).events.of(type);
+  return *signature.event_readers.emplace_back(queue.add_reader(decides));
+}
+
+void assign(World& world, Entity entity, Part part) {
+  Core& core = Core::of(world);
+  part.type = &core.resolve(*part.key);
+  if (core.gate.locked) return overwrite(core.storage, *part.type, entity, part.record);
+  core.gate.set({&entity, 1}, {&part, 1});
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,91 @@
+#include "orrery/diagnostics.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <numeric>
+
+namespace orrery {
+namespace {
+
+std::string microseconds(std::chrono::nanoseconds time) {
+  return std::to_string(std::chrono::round<std::chrono::microseconds>(time).count());
+}
+
+/// What game code threw is text, and must not start a line of its own.
+std::string on_one_line(std::string_view text) {
+  constexpr std::size_t longest_bytes = 1000;
+  std::string line(text.substr(0, longest_bytes));
+  std::ranges::replace_if(
+      line, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
+  return line;
+}
+
+}  // namespace
+
+std::string_view to_string(Phase phase) {
+  constexpr std::array names{"pre_startup", "startup",      "post_startup",
+                             "pre_update",  "fixed_update", "update",
+                             "post_update", "late_update",  "pre_render"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
+double imbalance(std::span<const std::chrono::nanoseconds> worker_busy) {
+  const auto total =
+      std::accumulate(worker_busy.begin(), worker_busy.end(), std::chrono::nanoseconds{});
+  if (total.count() == 0) return 0;
+  const auto [least, most] = std::ranges::minmax(worker_busy);
+  return static_cast<double>((most - least).count()) * static_cast<double>(worker_busy.size()) /
+         static_cast<double>(total.count());
+}
+
+LoggingDiagnostics::LoggingDiagnostics() : LoggingDiagnostics(Options{}) {}
+
+LoggingDiagnostics::LoggingDiagnostics(Options options) : options_(std::move(options)) {
+  if (options_.faults) return;
+  options_.faults = [](std::string_view line) {
+    std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
+  };
+}
+
+void LoggingDiagnostics::on_tick(const TickReport& report) {
+  if (!options_.timings) return;
+  if (report.tick % std::max<std::uint64_t>(options_.timings_every_ticks, 1) != 0) return;
+  std::string line =
+      "tick " + std::to_string(report.tick) + " took " + microseconds(report.duration) + " us";
+  for (const SystemReport& system : report.systems) {
+    line += "; " + std::string(system.name) + " from " + microseconds(system.start) + " to " +
+            microseconds(system.end) + ", busy " + microseconds(system.busy);
+  }
+  options_.timings(line);
+}
+
+void LoggingDiagnostics::on_fault(const Fault& fault) {
+  const bool system = fault.source == Fault::Source::system;
+  const auto now = std::chrono::steady_clock::now();
+  auto& logged = logged_[system ? 0 : 1];
+  auto found = logged.find(fault.name);
+  if (found == logged.end()) {
+    // Observers come and go, so those that have been quiet are forgotten.
+    constexpr std::size_t names_kept = 4096;
+    if (logged.size() >= names_kept) {
+      std::erase_if(logged, [&](const auto& entry) {
+        return now - entry.second.at >= options_.fault_interval;
+      });
+    }
+    found = logged.emplace(fault.name, Logged{}).first;
+  } else if (now - found->second.at < options_.fault_interval) {
+    ++found->second.left_out;
+    return;
+  }
+
+  std::string line = (system ? "system \"" : "observer \"") + on_one_line(fault.name) +
+                     "\" threw: " + on_one_line(fault.message);
+  if (found->second.left_out != 0) {
+    line += " (" + std::to_string(found->second.left_out) + " more left out)";
+  }
+  found->second = {now, 0};
+  options_.faults(line);
+}
+
+}  // namespace orrery

@@ -1,0 +1,105 @@
+#include "world/event_batch.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "orrery/events.hpp"
+
+namespace orrery::detail {
+
+EventBatch::~EventBatch() {
+  // Nobody may be left waiting for a tick that will never come.
+  complete_receipts(0);
+  clear();
+  free_records();
+}
+
+std::size_t EventBatch::bytes(std::size_t index) const {
+  const Layout& layout = type_.layout();
+  return layout.size() + layout.owned_bytes(record(index)) + sizeof(State) + reason(index).size();
+}
+
+void EventBatch::push(const void* event, std::shared_ptr<ReceiptState> receipt) {
+  reserve(size() + 1);
+  type_.layout().copy(record(size()), event);
+  if (receipt) tracked_.push_back({size(), std::move(receipt)});
+  states_.emplace_back();
+}
+
+void EventBatch::take_from(EventBatch& other, std::size_t first) {
+  reserve(size() + other.size() - first);
+  for (Tracked& tracked : other.tracked_) {
+    tracked.index += size() - first;
+    tracked_.push_back(std::move(tracked));
+  }
+  for (std::size_t i = first; i < other.size(); ++i) {
+    type_.layout().move(record(size()), other.record(i));
+    states_.push_back({reasons_.size(), other.states_[i].reason_bytes, other.stopped(i)});
+    reasons_ += other.reason(i);
+  }
+  other.clear();
+}
+
+void EventBatch::clear() {
+  for (std::size_t i = 0; i < size(); ++i) type_.layout().destroy(record(i));
+  states_.clear();
+  reasons_.clear();
+  tracked_.clear();
+}
+
+void EventBatch::stop(std::size_t index, Verdict::Outcome outcome, std::string_view why) {
+  if (stopped(index)) return;
+  states_[index] = {reasons_.size(), static_cast<std::uint32_t>(why.size()), outcome};
+  reasons_ += why;
+  if (Tracked* tracked = find_tracked(index)) {
+    if (outcome == Verdict::Outcome::failed) tracked->reply.reset();
+    tracked->receipt->cancel(reason(index));
+  }
+}
+
+void EventBatch::reply(std::size_t index, const void* value) {
+  if (Tracked* tracked = find_tracked(index)) tracked->reply.emplace(*type_.reply(), value);
+}
+
+void EventBatch::complete_receipts(std::size_t read) {
+  for (Tracked& tracked : tracked_) {
+    const auto unstopped =
+        tracked.index < read ? Verdict::Outcome::accepted : Verdict::Outcome::unread;
+    tracked.receipt->complete({stopped(tracked.index).value_or(unstopped),
+                               std::string(reason(tracked.index)), std::move(tracked.reply)});
+  }
+  tracked_.clear();
+}
+
+EventBatch::Tracked* EventBatch::find_tracked(std::size_t index) {
+  const auto found = std::ranges::lower_bound(tracked_, index, {}, &Tracked::index);
+  return found != tracked_.end() && found->index == index ? &*found : nullptr;
+}
+
+void EventBatch::reserve(std::size_t count) {
+  if (count <= capacity_) return;
+  const Layout& layout = type_.layout();
+  const std::size_t capacity = std::max(count, 2 * capacity_);
+  auto* const records = static_cast<std::byte*>(
+      ::operator new(capacity * layout.size(), std::align_val_t{layout.alignment()}));
+  for (std::size_t i = 0; i < size(); ++i) {
+    layout.move(records + i * layout.size(), record(i));
+    layout.destroy(record(i));
+  }
+  free_records();
+  records_ = records;
+  capacity_ = capacity;
+}
+
+void EventBatch::free_records() {
+  ::operator delete(records_, std::align_val_t{type_.layout().alignment()});
+}
+
+bool EventRef::cancelled() const { return batch->stopped(index).has_value(); }
+std::string_view EventRef::reason() const { return batch->reason(index); }
+void EventRef::cancel(std::string_view reason) const {
+  batch->stop(index, Verdict::Outcome::cancelled, reason);
+}
+void EventRef::reply(const void* value) const { batch->reply(index, value); }
+
+}  // namespace orrery::detail

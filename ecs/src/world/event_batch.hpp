@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/layout.hpp"
+#include "world/receipt_state.hpp"
+
+namespace orrery::detail {
+
+/// Events of one type in a row, with what readers have decided about each. Clearing it keeps its
+/// memory.
+class EventBatch {
+ public:
+  /// An event whose emitter wants the verdict. Only such an event keeps its reply.
+  struct Tracked {
+    std::size_t index;
+    std::shared_ptr<ReceiptState> receipt;
+    std::optional<Value> reply;
+  };
+
+  explicit EventBatch(const Type& type) : type_(type) {}
+  EventBatch(const EventBatch&) = delete;
+  EventBatch& operator=(const EventBatch&) = delete;
+  ~EventBatch();
+
+  [[nodiscard]] std::size_t size() const { return states_.size(); }
+  [[nodiscard]] void* record(std::size_t index) const {
+    return records_ + index * type_.layout().size();
+  }
+  /// What keeping the event costs.
+  [[nodiscard]] std::size_t bytes(std::size_t index) const;
+
+  void push(const void* event, std::shared_ptr<ReceiptState> receipt);
+  /// Takes the other's events from `first` on, and clears it. It has none that are tracked there,
+  /// or none before.
+  void take_from(EventBatch& other, std::size_t first);
+  void clear();
+
+  /// Cancelled or failed, or else nothing.
+  [[nodiscard]] std::optional<Verdict::Outcome> stopped(std::size_t index) const {
+    return states_[index].stopped;
+  }
+  [[nodiscard]] std::string_view reason(std::size_t index) const {
+    return std::string_view(reasons_).substr(states_[index].reason_at, states_[index].reason_bytes);
+  }
+  /// The first to stop an event stands.
+  void stop(std::size_t index, Verdict::Outcome outcome, std::string_view why);
+  void reply(std::size_t index, const void* value);
+
+  [[nodiscard]] std::span<Tracked> tracked() { return tracked_; }
+  /// Gives the verdicts. The events before `read` were read.
+  void complete_receipts(std::size_t read);
+
+ private:
+  struct State {
+    std::size_t reason_at = 0;
+    std::uint32_t reason_bytes = 0;
+    std::optional<Verdict::Outcome> stopped;
+  };
+
+  [[nodiscard]] Tracked* find_tracked(std::size_t index);
+  void reserve(std::size_t count);
+  void free_records();
+
+  const Type& type_;
+  std::byte* records_ = nullptr;
+  std::size_t capacity_ = 0;
+  std::vector<State> states_;
+  std::string reasons_;
+  /// In the order of their events.
+  std::vector<Tracked> tracked_;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,66 @@
+// The events of one type, numbered from the world's start. They are written to one batch and read
+// from another, and the two change places as a tick starts. Only when a reader is behind are the
+// new ones put after those that are kept for it:
+//
+//   readable:  [ passed by all | backlog     | this tick's ]      writable: [ for the next tick ]
+//              first_          kept_from_    fresh_from_   end()
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "orrery/events.hpp"
+#include "world/event_batch.hpp"
+#include "world/observers.hpp"
+
+namespace orrery::detail {
+
+struct EventCounts {
+  std::uint64_t emitted = 0;
+  std::uint64_t cancelled = 0;
+  std::uint64_t dropped = 0;
+};
+
+class EventQueue {
+ public:
+  EventQueue(const Type& type, EventCounts& counts);
+
+  void emit(const void* event, std::shared_ptr<ReceiptState> receipt = nullptr);
+
+  /// It starts with the events of the next tick, and counts for as long as it lives.
+  [[nodiscard]] std::shared_ptr<EventReader> add_reader(bool decides);
+  [[nodiscard]] EventRef take(EventReader& reader, bool with_cancelled);
+  [[nodiscard]] std::size_t count(const EventReader& reader) const;
+  void skip(EventReader& reader) const { reader.next = end(); }
+  /// Fails what the reader was not done with.
+  void fail(EventReader& reader, std::string_view reason);
+
+  void begin_tick(std::size_t max_backlog_bytes);
+  /// Makes the verdicts of this tick's events final.
+  void end_tick(Observers& observers);
+
+  [[nodiscard]] std::span<EventBatch::Tracked> tracked() { return readable_->tracked(); }
+
+ private:
+  [[nodiscard]] std::uint64_t end() const { return first_ + readable_->size(); }
+  template <class Visit>
+  void each_reader(Visit visit);
+  void trim_backlog(std::uint64_t oldest_wanted, std::size_t max_bytes);
+
+  const Type& type_;
+  EventCounts& counts_;
+  std::unique_ptr<EventBatch> readable_;
+  std::unique_ptr<EventBatch> writable_;
+  std::unique_ptr<EventBatch> spare_;
+  std::uint64_t first_ = 0;
+  std::uint64_t kept_from_ = 0;
+  std::uint64_t fresh_from_ = 0;
+  std::size_t backlog_bytes_ = 0;
+  std::vector<std::weak_ptr<EventReader>> readers_;
+  std::vector<const void*> accepted_;
+};
+
+}  // namespace orrery::detail

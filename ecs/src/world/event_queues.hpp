@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "world/event_queue.hpp"
+
+namespace orrery::detail {
+
+/// A queue for each event and input type.
+class EventQueues {
+ public:
+  /// Types come in the order of their ids.
+  void add_type(const Type& type) {
+    by_id_.push_back(is_message(type) ? &queues_.try_emplace(&type, type, counts_).first->second
+                                      : nullptr);
+  }
+
+  [[nodiscard]] EventQueue& of(const Type& type) const { return *by_id_[type.id()]; }
+  [[nodiscard]] const EventCounts& counts() const { return counts_; }
+
+  void begin_tick(std::size_t max_backlog_bytes) {
+    for (auto& [type, queue] : queues_) queue.begin_tick(max_backlog_bytes);
+  }
+  void end_tick(Observers& observers) {
+    for (auto& [type, queue] : queues_) queue.end_tick(observers);
+  }
+
+ private:
+  EventCounts counts_;
+  std::map<const Type*, EventQueue, ByName> queues_;
+  std::vector<EventQueue*> by_id_;
+};
+
+}  // namespace orrery::detail

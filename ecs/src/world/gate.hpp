@@ -1,0 +1,103 @@
+// Every change that comes through World passes here, and is applied, queued or refused:
+//
+//   while systems run      refused, unless the system has the whole world
+//   inside an observer     queued for the next flush
+//   inside a loop          queued for the loop's end if it would move rows, else applied
+//   otherwise              applied
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <memory_resource>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "world/playback.hpp"
+
+namespace orrery::detail {
+
+class Gate {
+ public:
+  Gate(const Registry& registry, Storage& storage, Observers& observers, EventQueues& events,
+       Reporter& reporter, const WorldOptions& options);
+
+  /// Set while systems share the world.
+  bool locked = false;
+  void require_unlocked() const;
+  /// Throws unless changes would apply at once. `what` is "flush" or the like.
+  void require_at_rest(const char* what) const;
+  [[nodiscard]] bool observing() const { return observers_.calling() != nullptr; }
+  void require_room(std::size_t count) const;
+
+  // The parts' types are resolved, and of the right kinds.
+
+  void spawn(std::span<Entity> entities, std::span<const Part> parts);
+  std::size_t despawn(std::span<const Entity> entities);
+  void set(std::span<const Entity> entities, std::span<const Part> parts);
+  void remove(std::span<const Entity> entities, const Type& type);
+  void relate(Entity source, Entity target, const Part& part);
+  void unrelate(Entity source, Entity target, const Type& type);
+
+  /// Runs `body` as a loop. What it queued applies even if it throws.
+  template <class Body>
+  void loop(Body body) {
+    begin_loop();
+    try {
+      body();
+    } catch (...) {
+      end_loop();
+      throw;
+    }
+    end_loop();
+  }
+
+  void flush();
+
+  [[nodiscard]] Playback& playback() { return playback_; }
+
+ private:
+  /// What observers have queued, and for each run of commands, where it starts and whose it is.
+  struct ObserverQueue {
+    explicit ObserverQueue(const Registry& registry) : buffer(registry) {}
+
+    CommandBuffer buffer;
+    std::vector<std::pair<std::size_t, Observers::Name>> authors;
+  };
+
+  [[nodiscard]] bool deferring() const { return loops_ != 0 || observing(); }
+  void require_known(std::span<const Entity> entities) const;
+  [[nodiscard]] CommandBuffer& queue();
+  [[nodiscard]] bool overtakes(Entity entity, const Type& type) const {
+    return queued_in_loop_.contains({entity, &type});
+  }
+  void set_in_loop(Entity entity, std::span<const Part> parts, std::size_t row);
+  /// Queues a command on a link if need be, and returns whether it can be applied now.
+  bool route_link(const Command& command, const Part& part);
+  void begin_loop();
+  void end_loop();
+
+  Storage& storage_;
+  Observers& observers_;
+  Reporter& reporter_;
+  const WorldOptions& options_;
+  Editor editor_;
+  Despawner despawner_;
+  Playback playback_;
+
+  std::size_t loops_ = 0;
+  CommandBuffer loop_queue_;
+  /// Removals and links that wait for the loop's end. A later change to the same type of the same
+  /// entity is applied now and queued as well, so that the last word stays the last.
+  std::pmr::unsynchronized_pool_resource loop_memory_;
+  std::pmr::set<std::pair<Entity, const Type*>> queued_in_loop_{&loop_memory_};
+  std::vector<Part> parts_now_;
+  std::vector<Part> parts_later_;
+
+  std::unique_ptr<ObserverQueue> observer_queue_;
+  /// Null during a flush, which has it.
+  std::unique_ptr<ObserverQueue> spare_queue_;
+};
+
+}  // namespace orrery::detail

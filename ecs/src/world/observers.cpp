@@ -1,0 +1,119 @@
+#include "world/observers.hpp"
+
+#include "schema/refusals.hpp"
+#include "world/receipt_state.hpp"
+
+namespace orrery {
+namespace detail {
+namespace {
+
+Notification slice(Notification whole, std::size_t first, std::size_t count) {
+  if (!whole.entities.empty()) whole.entities = whole.entities.subspan(first, count);
+  if (!whole.targets.empty()) whole.targets = whole.targets.subspan(first, count);
+  if (!whole.records.empty()) whole.records = whole.records.subspan(first, count);
+  return whole;
+}
+
+bool on_component_removal(const Trigger& trigger) {
+  return trigger.on == Trigger::On::removed && is_component(*trigger.type);
+}
+
+}  // namespace
+
+Subscription Observers::add(std::string name, const Trigger& trigger, Told told,
+                            Callback callback) {
+  const Subscription subscription{next_id_++};
+  Observer& observer = all_[subscription];
+  observer = {std::make_shared<const std::string>(std::move(name)), trigger, told,
+              std::move(callback)};
+  const std::size_t list = list_of(trigger.on, trigger.type);
+  if (lists_.size() <= list) lists_.resize(list + 1);
+  lists_[list].push_back(&observer);
+  if (on_component_removal(trigger)) ++removals_[trigger.type];
+  return subscription;
+}
+
+void Observers::remove(Subscription subscription) {
+  const auto found = all_.find(subscription);
+  if (found == all_.end() || found->second.removed) return;
+  found->second.removed = true;
+  removed_.push_back(subscription);
+  if (calling_ == nullptr) forget_removed();
+}
+
+void Observers::remove_from(Subscription first) {
+  for (auto id = static_cast<std::uint64_t>(first); id < next_id_; ++id) remove(Subscription{id});
+}
+
+void Observers::forget_removed() {
+  while (!removed_.empty()) {
+    // It is destroyed last, since what its callback holds may unsubscribe others as it goes.
+    const auto node = all_.extract(removed_.back());
+    removed_.pop_back();
+    const Trigger& trigger = node.mapped().trigger;
+    std::erase(lists_[list_of(trigger.on, trigger.type)], &node.mapped());
+    if (on_component_removal(trigger) && --removals_[trigger.type] == 0) {
+      removals_.erase(trigger.type);
+    }
+  }
+}
+
+void Observers::notify(Notification notification) {
+  if (notification.rows() == 0 || !any(notification.on, notification.type)) return;
+  notification.storage = &storage_;
+  const InGameCode in_game_code;
+  const std::size_t list = list_of(notification.on, notification.type);
+  // One that subscribes meanwhile is told only of what happens later.
+  for (std::size_t i = 0, count = lists_[list].size(); i < count; ++i) {
+    calling_ = &lists_[list][i]->name;
+    tell(*lists_[list][i], notification);
+  }
+  calling_ = nullptr;
+  forget_removed();
+}
+
+void Observers::notify(Trigger::On on, const Type& type, Cause cause,
+                       std::span<RelationEntry* const> links) {
+  if (!any(on, &type)) return;
+  link_sources_.clear();
+  link_targets_.clear();
+  link_records_.clear();
+  for (RelationEntry* link : links) {
+    link_sources_.push_back(link->source);
+    link_targets_.push_back(link->target);
+    link_records_.push_back(link->record());
+  }
+  notify({on, &type, cause, link_sources_, link_targets_, link_records_});
+}
+
+void Observers::tell(const Observer& observer, const Notification& notification) {
+  const auto wanted = [&](std::size_t row) {
+    return !observer.trigger.target || notification.targets[row] == *observer.trigger.target;
+  };
+  const std::size_t rows = notification.rows();
+  for (std::size_t first = 0, end = 1; first < rows && !observer.removed; first = end++) {
+    if (!wanted(first)) continue;
+    while (observer.told == Told::in_runs && end < rows && wanted(end)) ++end;
+    try {
+      observer.callback(slice(notification, first, end - first));
+    } catch (...) {
+      reporter_.report({Fault::Source::observer, *observer.name, current_message()});
+    }
+  }
+}
+
+}  // namespace detail
+
+Column Notification::column(std::size_t field) const {
+  detail::require_field({type, field});
+  if (records.empty()) return storage->gather(entities, {type, field});
+  const detail::FieldLayout& layout = type->layout().fields()[field];
+  Column values(layout.type, records.size());
+  auto* const cells = static_cast<std::byte*>(values.data(layout.type));
+  for (std::size_t row = 0; row < records.size(); ++row) {
+    layout.assign(cells + row * layout.bytes, layout.in(records[row]));
+  }
+  return values;
+}
+
+}  // namespace orrery

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "orrery/observer.hpp"
+#include "storage/storage.hpp"
+#include "world/reporter.hpp"
+
+namespace orrery::detail {
+
+/// Who wants to be told of what. What an observer changes is queued, so a notification never starts
+/// inside another.
+class Observers {
+ public:
+  /// It outlives the observer, whose queued changes may still fail.
+  using Name = std::shared_ptr<const std::string>;
+  using Callback = std::function<void(const Notification&)>;
+  enum class Told { in_runs, row_by_row };
+
+  Observers(const Storage& storage, Reporter& reporter) : storage_(storage), reporter_(reporter) {}
+
+  Subscription add(std::string name, const Trigger& trigger, Told told, Callback callback);
+  void remove(Subscription subscription);
+  /// The next one to be given.
+  [[nodiscard]] Subscription next_subscription() const { return Subscription{next_id_}; }
+  void remove_from(Subscription first);
+
+  [[nodiscard]] bool any(Trigger::On on, const Type* type = nullptr) const {
+    const std::size_t list = list_of(on, type);
+    return list < lists_.size() && !lists_[list].empty();
+  }
+  /// The components whose removal is observed.
+  [[nodiscard]] const std::map<const Type*, std::size_t, ByName>& removals() const {
+    return removals_;
+  }
+
+  void notify(Notification notification);
+  void notify(Trigger::On on, const Type& type, Cause cause, std::span<RelationEntry* const> links);
+
+  /// The observer that is being called, or null.
+  [[nodiscard]] const Name* calling() const { return calling_; }
+
+ private:
+  struct Observer {
+    Name name;
+    Trigger trigger;
+    Told told;
+    Callback callback;
+    bool removed = false;
+  };
+
+  static std::size_t list_of(Trigger::On on, const Type* type) {
+    const bool ends = on == Trigger::On::removed || on == Trigger::On::despawned;
+    return (type == nullptr ? 0 : 2 + 2 * std::size_t{type->id()}) + (ends ? 1 : 0);
+  }
+  void tell(const Observer& observer, const Notification& notification);
+  void forget_removed();
+
+  const Storage& storage_;
+  Reporter& reporter_;
+  std::uint64_t next_id_ = 1;
+  std::map<Subscription, Observer> all_;
+  std::vector<std::vector<const Observer*>> lists_;
+  std::map<const Type*, std::size_t, ByName> removals_;
+  /// They stay in their lists until no notification is under way.
+  std::vector<Subscription> removed_;
+  const Name* calling_ = nullptr;
+
+  std::vector<Entity> link_sources_;
+  std::vector<Entity> link_targets_;
+  std::vector<const void*> link_records_;
+};
+
+}  // namespace orrery::detail

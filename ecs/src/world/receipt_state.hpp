@@ -1,0 +1,37 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "orrery/receipt.hpp"
+
+namespace orrery::detail {
+
+/// What an event's queue tells the holders of its Receipt.
+class ReceiptState {
+ public:
+  void cancel(std::string_view reason);
+  void complete(Verdict verdict);
+
+ private:
+  friend class orrery::Receipt;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::optional<std::string> cancelled_;
+  std::optional<Verdict> verdict_;
+};
+
+/// Lives while a thread runs a system or an observer. A verdict cannot come until that returns, so
+/// waiting for one is refused.
+class InGameCode {
+ public:
+  InGameCode();
+  InGameCode(const InGameCode&) = delete;
+  InGameCode& operator=(const InGameCode&) = delete;
+  ~InGameCode();
+};
+
+}  // namespace orrery::detail
