@@ -10,17 +10,17 @@
 
 namespace orrery {
 
-/// A SpatialIndex as a parameter. `Member` is the Vec2 or Vec3 of a component, and `Filters` are
+/// A SpatialIndex as a parameter. `Coordinates` is the Vec2 or Vec3 of a component, and `Filters` are
 /// With and Without. It is built afresh before each run of the system, so it is never stale and is
 /// no part of the world's state. Like a Select, it counts as reading the component.
 ///
 ///   each([](const Position& position, Nearby<&Position::at, With<Prey>> prey) {
 ///     if (auto found = prey.nearest(position.at, 50)) {}
 ///   });
-template <auto Member, class... Filters>
+template <auto Coordinates, class... Filters>
 class Nearby {
  public:
-  using Vec = detail::MemberOf<Member>;
+  using Vec = detail::MemberOf<Coordinates>;
 
   explicit Nearby(const SpatialIndex<Vec>& index) : index_(&index) {}
 
@@ -38,10 +38,10 @@ class Nearby {
   const SpatialIndex<Vec>* index_;
 };
 
-template <auto Member, class... Filters>
-struct detail::Param<Nearby<Member, Filters...>> : ParamBase {
-  using Placed = OwnerOf<Member>;
-  using Index = SpatialIndex<MemberOf<Member>>;
+template <auto Coordinates, class... Filters>
+struct detail::Param<Nearby<Coordinates, Filters...>> : ParamBase {
+  using Placed = OwnerOf<Coordinates>;
+  using Index = SpatialIndex<MemberOf<Coordinates>>;
   static constexpr unsigned scopes = in_system;
 
   explicit Param(Signature& signature) : select(signature) {}
@@ -51,11 +51,11 @@ struct detail::Param<Nearby<Member, Filters...>> : ParamBase {
     select.prepare(job, jobs);
     points.clear();
     select.open(job).each([this](Entity entity, const Placed& placed) {
-      points.push_back({entity, placed.*Member});
+      points.push_back({entity, placed.*Coordinates});
     });
     index.assign(points);
   }
-  [[nodiscard]] auto open(const Job& /*job*/) const { return Nearby<Member, Filters...>(index); }
+  [[nodiscard]] auto open(const Job& /*job*/) const { return Nearby<Coordinates, Filters...>(index); }
 
   Param<Select<const Placed, Filters...>> select;
   std::vector<typename Index::Point> points;

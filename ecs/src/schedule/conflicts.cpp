@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "orrery/events.hpp"
 #include "query/terms.hpp"
 #include "schema/refusals.hpp"
 

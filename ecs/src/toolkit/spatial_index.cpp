@@ -12,7 +12,24 @@
 #include <utility>
 
 namespace orrery {
+namespace detail {
+
+/// Nearer first, then by id.
+struct Rank {
+  float distance_squared;
+  Entity entity;
+
+  friend bool operator<(Rank a, Rank b) {
+    return a.distance_squared < b.distance_squared ||
+           (a.distance_squared == b.distance_squared && a.entity < b.entity);
+  }
+};
+
+}  // namespace detail
+
 namespace {
+
+using detail::Rank;
 
 constexpr std::uint32_t leaf_points = 12;
 
@@ -86,17 +103,6 @@ void sort_keys(std::span<std::uint64_t> keys, std::span<std::uint64_t> spare) {
   sort_by_digit(keys, spare, 2);
   std::ranges::copy(spare, keys.begin());
 }
-
-/// Nearer first, then by id.
-struct Rank {
-  float distance_squared;
-  Entity entity;
-
-  friend bool operator<(Rank a, Rank b) {
-    return a.distance_squared < b.distance_squared ||
-           (a.distance_squared == b.distance_squared && a.entity < b.entity);
-  }
-};
 
 template <class Vec>
 bool ranks_before(const Neighbor<Vec>& a, const Neighbor<Vec>& b) {
