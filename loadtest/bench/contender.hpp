@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "timings.hpp"
+#include "bench/timings.hpp"
 
 namespace orrery::bench {
 

@@ -1,30 +1,36 @@
 #pragma once
 
 #include <chrono>
-#include <span>
 #include <vector>
+
+#include <orrery/diagnostics.hpp>
+
+#include "load/report.hpp"
 
 namespace orrery::bench {
 
 using Clock = std::chrono::steady_clock;
-using Milliseconds = std::chrono::duration<double, std::milli>;
 
 /// How long each of a run's ticks took, and how the work was shared.
 class Timings {
  public:
-  void add_tick(Milliseconds duration) { ticks_ms_.push_back(duration.count()); }
-  void add_busy(std::size_t worker, Milliseconds busy);
+  void add_tick(std::chrono::duration<double, std::milli> took) {
+    ticks_ms_.push_back(took.count());
+  }
+  void add_busy(std::size_t worker, std::chrono::nanoseconds busy) {
+    if (worker >= busy_.size()) busy_.resize(worker + 1);
+    busy_[worker] += busy;
+  }
 
-  [[nodiscard]] double median_ms() const { return percentile_ms(0.5); }
-  [[nodiscard]] double p99_ms() const { return percentile_ms(0.99); }
-  /// (max - min) / mean of the workers' busy times over the whole run.
-  [[nodiscard]] double imbalance() const;
+  [[nodiscard]] std::size_t ticks() const { return ticks_ms_.size(); }
+  [[nodiscard]] double median_ms() const { return load::percentile(ticks_ms_, 0.5); }
+  [[nodiscard]] double p99_ms() const { return load::percentile(ticks_ms_, 0.99); }
+  /// Of the workers' busy times over the whole run.
+  [[nodiscard]] double imbalance_percent() const { return 100 * imbalance(busy_); }
 
  private:
-  [[nodiscard]] double percentile_ms(double share) const;
-
   std::vector<double> ticks_ms_;
-  std::vector<double> busy_ms_;
+  std::vector<std::chrono::nanoseconds> busy_;
 };
 
 }  // namespace orrery::bench

@@ -1,8 +1,8 @@
 #include <array>
 #include <vector>
 
-#include "yardstick/huge_pages.hpp"
-#include "yardstick/yardstick.hpp"
+#include "bench/yardstick/huge_pages.hpp"
+#include "bench/yardstick/yardstick.hpp"
 
 namespace orrery::bench {
 namespace limit {

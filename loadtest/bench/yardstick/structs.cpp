@@ -2,8 +2,8 @@
 
 #include <orrery/math.hpp>
 
-#include "yardstick/huge_pages.hpp"
-#include "yardstick/yardstick.hpp"
+#include "bench/yardstick/huge_pages.hpp"
+#include "bench/yardstick/yardstick.hpp"
 
 namespace orrery::bench {
 namespace structs {

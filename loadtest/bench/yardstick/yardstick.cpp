@@ -1,4 +1,4 @@
-#include "yardstick/yardstick.hpp"
+#include "bench/yardstick/yardstick.hpp"
 
 #include <array>
 #include <atomic>

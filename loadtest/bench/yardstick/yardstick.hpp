@@ -6,8 +6,8 @@
 #include <memory>
 #include <span>
 
-#include "contender.hpp"
-#include "yardstick/scenario.hpp"
+#include "bench/contender.hpp"
+#include "bench/yardstick/scenario.hpp"
 
 namespace orrery::bench {
 

@@ -9,6 +9,8 @@
 #include <orrery/random.hpp>
 #include <orrery/spatial_index.hpp>
 
+#include "allocation_counter.hpp"
+
 using orrery::Entity;
 using orrery::Neighbor;
 using orrery::Random;
@@ -161,4 +163,21 @@ TEST_CASE("a search for the nearest weighs few candidates, in a crowd or among o
     REQUIRE(index.nearest(place<Vec2>(Layout::even, random), unlimited, count));
   }
   CHECK(weighed < 100 * 12);
+}
+
+TEST_CASE("a warm spatial index allocates nothing, however the points lie") {
+  const Layout layout = GENERATE(Layout::even, Layout::outliers, Layout::every_scale);
+  Random random(4);
+  const Points<Vec3> points = scatter<Vec3>(layout, 1000, random);
+  SpatialIndex<Vec3> index;
+  index.assign(scatter<Vec3>(Layout::one_spot, 1000, random));
+  std::vector<Neighbor<Vec3>> room(10);
+  std::size_t found = 0;
+  const auto use = [&] {
+    index.assign(points);
+    index.each_within({}, unlimited, [&](const Neighbor<Vec3>&) { ++found; });
+    found += index.nearest({}, unlimited, room).size();
+  };
+  CHECK(orrery::test::allocations_in(use) == 0);
+  CHECK(found == 1010);
 }

@@ -1,0 +1,96 @@
+#include <malloc.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "bench/benchmarks.hpp"
+#include "bench/simulation.hpp"
+#include "bench/table.hpp"
+#include "skirmish/state.hpp"
+
+namespace orrery::bench {
+namespace {
+
+struct Battle {
+  Battle(std::uint32_t size, unsigned workers)
+      : units(size), simulation("skirmish", {{"units", std::to_string(size)}}, workers) {}
+
+  [[nodiscard]] std::string deaths() {
+    const auto& score = simulation.app().world().resource<skirmish::Score>();
+    return std::to_string(score.red + score.blue);
+  }
+
+  std::uint32_t units;
+  Simulation simulation;
+  Timings opening;
+  Timings timings;
+};
+
+double heap_kb() {
+  const auto heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e3;
+}
+
+double resident_kb() {
+  double mapped_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * getpagesize() / 1e3;
+}
+
+}  // namespace
+
+void compare_battles(const Options& options) {
+  Table table(
+      {"units", "workers", "median ms", "p99 ms", "imbalance %", "opening p99 ms", "deaths"});
+  for (const unsigned workers : options.workers) {
+    Battle small(options.units / 10, workers);
+    Battle large(options.units, workers);
+    // In the opening everybody picks a target and nobody has died, so it is timed apart.
+    for (Battle* battle : {&small, &large})
+      battle->simulation.run(3 * options.ticks, battle->opening);
+    for (unsigned round = 0; round < options.rounds; ++round) {
+      for (Battle* battle : {&small, &large})
+        battle->simulation.run(options.ticks, battle->timings);
+    }
+
+    for (Battle* battle : {&small, &large}) {
+      const Timings& timings = battle->timings;
+      table.add({std::to_string(battle->units), std::to_string(workers),
+                 decimal(timings.median_ms()), decimal(timings.p99_ms()),
+                 decimal(timings.imbalance_percent(), 1), decimal(battle->opening.p99_ms()),
+                 battle->deaths()});
+    }
+    const std::string subject = "the larger, workers " + std::to_string(workers);
+    if (workers > 1) table.at_most(16.6, subject + ", p99 ms", large.timings.p99_ms());
+    table.at_most(15, subject + ", time / the smaller",
+                  large.timings.median_ms() / small.timings.median_ms());
+  }
+  table.print("skirmish");
+}
+
+void follow_battle_memory(const Options& options) {
+  // The heap and the chunks are counted exactly. Resident memory also holds what earlier benchmarks
+  // have freed, in which a leak could hide.
+  Table table({"tick", "deaths", "heap kB", "chunks kB", "resident kB", "relations",
+               "sparse components", "epochs"});
+  const double heap_before_kb = heap_kb();
+  Battle battle(options.units / 100, options.workers.back());
+  const World& world = battle.simulation.app().world();
+  std::vector<double> used_kb;
+  for (int tenth = 0; tenth < 10; ++tenth) {
+    battle.simulation.run(10 * options.rounds * options.ticks);
+    const WorldStats stats = world.stats();
+    const double own_heap_kb = heap_kb() - heap_before_kb;
+    const double chunks_kb = static_cast<double>(stats.chunk_bytes) / 1e3;
+    used_kb.push_back(own_heap_kb + chunks_kb);
+    table.add({std::to_string(world.tick().number), battle.deaths(), decimal(own_heap_kb, 0),
+               decimal(chunks_kb, 0), decimal(resident_kb(), 0), std::to_string(stats.relations),
+               std::to_string(stats.sparse_components), std::to_string(stats.reclamation_epochs)});
+  }
+  table.at_most(1.1, "heap and chunks, at the end / a fifth of the way",
+                used_kb.back() / used_kb[1]);
+  table.print("memory: a battle of " + std::to_string(battle.units) + " units");
+}
+
+}  // namespace orrery::bench
