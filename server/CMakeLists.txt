@@ -1,0 +1,24 @@
+find_package(absl REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# All of the daemon but main(), so that tests can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+add_library(orrery_server STATIC ${sources})
+target_include_directories(orrery_server PUBLIC .)
+target_compile_definitions(orrery_server PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(orrery_server
+  PUBLIC orrery::ecs orrery_proto fmt::fmt
+  PRIVATE absl::strings CLI11::CLI11 gRPC::grpc++ gRPC::grpc++_reflection PkgConfig::prometheus PkgConfig::xxhash
+          spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+add_executable(orreryd main.cpp)
+target_link_libraries(orreryd PRIVATE orrery_server)

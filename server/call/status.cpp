@@ -1,0 +1,73 @@
+#include "call/status.hpp"
+
+#include <orrery/error.hpp>
+
+#include "log/log.hpp"
+
+namespace orrery::server {
+namespace {
+
+Code code_of(Error::Code code) {
+  switch (code) {
+    case Error::Code::invalid_argument:
+      return Code::invalid_argument;
+    case Error::Code::not_found:
+      return Code::not_found;
+    case Error::Code::already_exists:
+      return Code::already_exists;
+    case Error::Code::failed_precondition:
+      return Code::failed_precondition;
+    case Error::Code::limit_exceeded:
+      return Code::resource_exhausted;
+  }
+  return Code::internal;
+}
+
+}  // namespace
+
+std::string_view name_of(Code code) {
+  switch (code) {
+    case Code::ok:
+      return "OK";
+    case Code::cancelled:
+      return "CANCELLED";
+    case Code::invalid_argument:
+      return "INVALID_ARGUMENT";
+    case Code::not_found:
+      return "NOT_FOUND";
+    case Code::already_exists:
+      return "ALREADY_EXISTS";
+    case Code::resource_exhausted:
+      return "RESOURCE_EXHAUSTED";
+    case Code::failed_precondition:
+      return "FAILED_PRECONDITION";
+    case Code::aborted:
+      return "ABORTED";
+    case Code::out_of_range:
+      return "OUT_OF_RANGE";
+    case Code::unimplemented:
+      return "UNIMPLEMENTED";
+    case Code::internal:
+      return "INTERNAL";
+    case Code::unavailable:
+      return "UNAVAILABLE";
+  }
+  return "UNKNOWN";
+}
+
+Status current_status() {
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return {refusal.code(), refusal.what()};
+  } catch (const Error& error) {
+    return {code_of(error.code()), error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Code::resource_exhausted, "the daemon is out of memory"};
+  } catch (const std::exception& error) {
+    log::write(log::Level::error, "a call failed", {{"error", error.what()}});
+    return {Code::internal, error.what()};
+  }
+}
+
+}  // namespace orrery::server

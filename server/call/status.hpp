@@ -1,0 +1,48 @@
+#pragma once
+
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace orrery::server {
+
+/// How a call ends. The numbers are gRPC's.
+enum class Code {
+  ok = 0,
+  cancelled = 1,
+  invalid_argument = 3,
+  not_found = 5,
+  already_exists = 6,
+  resource_exhausted = 8,
+  failed_precondition = 9,
+  aborted = 10,
+  out_of_range = 11,
+  unimplemented = 12,
+  internal = 13,
+  unavailable = 14,
+};
+
+/// As gRPC spells it: "NOT_FOUND".
+std::string_view name_of(Code code);
+
+struct Status {
+  Code code = Code::ok;
+  std::string message;
+};
+
+/// Thrown to end a call with an error.
+class Refusal : public std::runtime_error {
+ public:
+  Refusal(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] Code code() const { return code_; }
+
+ private:
+  Code code_;
+};
+
+/// What a client is told of the exception that is being handled.
+Status current_status();
+
+}  // namespace orrery::server

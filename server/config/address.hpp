@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace orrery::server {
+
+/// Where to listen. Port 0 lets the system choose.
+struct Address {
+  /// An IPv4 or IPv6 address in its canonical spelling, with no brackets.
+  std::string host;
+  std::uint16_t port = 0;
+
+  /// Reads HOST:PORT. Throws `std::runtime_error`.
+  static Address parse(std::string_view text);
+
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool is_loopback() const;
+  /// Where a client on this machine reaches a server that listens here.
+  [[nodiscard]] Address as_target() const;
+  /// Why a server cannot listen here, in the system's words, for libraries that do not say.
+  [[nodiscard]] std::string obstacle() const;
+};
+
+}  // namespace orrery::server

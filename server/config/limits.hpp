@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+namespace orrery::server {
+
+constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
+
+/// The bounds that an operator can move. docs/configuration.md says what each one guards.
+struct Limits {
+  std::uint64_t request_bytes = 64 * mebibyte;
+  std::uint64_t write_bytes = 1024 * mebibyte;
+  std::uint64_t inbox_bytes = 256 * mebibyte;
+  std::uint64_t response_bytes = 1024 * mebibyte;
+  std::uint64_t input_bytes = 64 * mebibyte;
+  std::uint64_t history_bytes = 256 * mebibyte;
+  std::uint64_t history_seconds = 60;
+  std::uint64_t streams = 4096;
+  std::uint64_t entities = 50'000'000;
+  std::uint64_t types = 4096;
+  std::uint64_t fields = 1024;
+  std::uint64_t string_bytes = mebibyte;
+  std::uint64_t stuck_seconds = 30;
+};
+
+}  // namespace orrery::server

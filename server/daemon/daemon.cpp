@@ -1,0 +1,85 @@
+#include "daemon/daemon.hpp"
+
+#include <cstdlib>
+#include <optional>
+
+#include "daemon/engine.hpp"
+#include "metrics/exporter.hpp"
+#include "simulation/assemble.hpp"
+#include "transport/grpc_server.hpp"
+
+namespace orrery::server {
+namespace {
+
+constexpr std::chrono::seconds tick_patience{5};
+constexpr std::chrono::seconds client_patience{2};
+
+std::vector<LoadedPlugin> load_plugins(const Settings& settings) {
+  std::vector<LoadedPlugin> plugins;
+  plugins.reserve(settings.plugins.size());
+  for (const std::string& name : settings.plugins) {
+    plugins.push_back(load_plugin(name, plugin_folder()));
+  }
+  return plugins;
+}
+
+void announce(std::string_view service, const Address& address) {
+  log::write(log::Level::info, "listening", {{"service", service}, {"address", address.text()}});
+}
+
+/// For when the tick thread is still in game code, so that nothing that it uses may be destroyed.
+[[noreturn]] void leave_without_tick_thread(Engine::Stop state) {
+  if (state == Engine::Stop::stuck) {
+    log::write(log::Level::error, "the tick thread is stuck; leaving without it");
+  }
+  log::flush();
+  std::_Exit(state == Engine::Stop::stuck ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+}  // namespace
+
+void serve(const Invocation& invocation, StopSignal& stop) {
+  const Settings& settings = invocation.settings;
+  Metrics metrics;
+  Engine engine(settings, load_plugins(settings), metrics);
+
+  // Nothing is logged until all are bound, so that a port that is taken is one line of output.
+  GrpcServer server(settings.listen, "--listen", engine.routes(), settings.limits, metrics);
+  std::optional<Exporter> exporter;
+  if (settings.metrics_listen) exporter.emplace(metrics, *settings.metrics_listen);
+  std::optional<GrpcServer> health;
+  if (settings.health_listen) {
+    health.emplace(*settings.health_listen, "--health-listen", engine.health_routes(),
+                   Limits{.request_bytes = 1024}, metrics);
+  }
+  for (const std::string& warning : invocation.warnings) log::write(log::Level::warn, warning);
+  announce("grpc", server.address());
+  if (exporter) announce("metrics", exporter->address());
+  if (health) announce("health", health->address());
+
+  engine.start([&stop] { stop.raise(); });
+  stop.wait();
+
+  const Engine::Stop state = engine.stop(tick_patience);
+  log::write(log::Level::info, "stopping");
+  const auto deadline = std::chrono::system_clock::now() + client_patience;
+  server.stop(deadline);
+  if (health) health->stop(deadline);
+  if (state != Engine::Stop::stopped) leave_without_tick_thread(state);
+}
+
+std::string check(const Settings& settings) {
+  const std::unique_ptr<App> app = assemble_app(settings, load_plugins(settings));
+  std::string summary =
+      fmt::format("ok: {} types and {} systems at {} Hz\n", app->world().types().size(),
+                  app->schedule().size(), settings.tick_rate);
+  for (const std::string& plugin : settings.plugins) summary += fmt::format("plugin {}\n", plugin);
+  for (const auto& [plugin, given] : settings.plugin_settings) {
+    for (const auto& [key, value] : given.values) {
+      summary += fmt::format("set {}.{}={}\n", plugin, key, value);
+    }
+  }
+  return summary;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <vector>
+
+#include "rpc/methods.hpp"
+
+namespace orrery::server {
+
+/// All of the daemon that needs no socket: the world, its three threads, and the routes to them.
+class Engine {
+ public:
+  /// What the tick thread was doing when it was last seen.
+  enum class Stop { stopped, starting, stuck };
+
+  /// Builds the plugins and checks the schedule. Throws `std::runtime_error`.
+  Engine(Settings settings, std::vector<LoadedPlugin> plugins, Metrics& metrics);
+  /// Waits for the tick thread, however long it takes. No route may be in use.
+  ~Engine();
+
+  [[nodiscard]] std::vector<Route> routes();
+  [[nodiscard]] std::vector<Route> health_routes();
+
+  /// Runs the start-up phases and then the tick loop, on a new thread. `on_failure` is called there
+  /// if either throws, and `stop` then throws the same.
+  void start(std::function<void()> on_failure);
+  /// Admits no more calls, drops those that wait, and answers those that were served. It waits for
+  /// a tick or a call in progress, but not for the start-up phases.
+  Stop stop(std::chrono::seconds patience);
+
+ private:
+  void run();
+  void tick();
+  [[nodiscard]] Status admit(const Method& method) const;
+
+  // Members are destroyed from the last to the first, and each may refer to those before it.
+  const Settings settings_;
+  const std::vector<LoadedPlugin> plugins_;
+  Metrics& metrics_;
+  std::atomic<bool> started_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<bool> failed_ = false;
+
+  Executor intake_{"orrery-intake"};
+  Executor output_{"orrery-output"};
+  Inbox inbox_;
+  ChangeLog log_;
+  TickFeed ticks_;
+  Simulation simulation_;
+  StreamSet streams_;
+  TickLoop loop_;
+  Dispatcher dispatcher_;
+  const Backend backend_;
+  const std::map<std::string, std::vector<Method>> services_;
+  std::future<void> tick_thread_;
+};
+
+}  // namespace orrery::server

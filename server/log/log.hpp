@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace orrery::server::log {
+
+enum class Level { debug, info, warn, error };
+enum class Format { text, json };
+
+using Fields = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+/// Sends the log to standard error from now on. A thread of its own does the writing, and the
+/// oldest lines are dropped if it cannot keep up, so no caller waits on a disk or a pipe.
+void start(Level level, Format format);
+
+/// Waits briefly for what was logged to be written.
+void flush();
+
+/// One record, which is one line whatever its text holds.
+std::string format_line(Format format, std::chrono::system_clock::time_point time, Level level,
+                        std::string_view message, Fields fields);
+
+void write(Level level, std::string_view message, Fields fields = {});
+
+}  // namespace orrery::server::log

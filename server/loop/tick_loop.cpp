@@ -1,0 +1,94 @@
+#include "loop/tick_loop.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace orrery::server {
+
+TickLoop::TickLoop(double rate, Clock clock, Inbox& inbox, Metrics& metrics,
+                   std::function<void()> tick)
+    : clock_(std::move(clock)),
+      inbox_(inbox),
+      metrics_(metrics),
+      tick_(std::move(tick)),
+      pacer_(rate, clock_()),
+      last_tick_end_(clock_()) {
+  metrics_.paused = true;
+}
+
+void TickLoop::run() {
+  while (!inbox_.closed()) {
+    const std::optional<Time> due = turn();
+    if (!due || *due > clock_()) inbox_.wait(due);
+  }
+  steps_.clear();
+}
+
+std::optional<Time> TickLoop::turn() {
+  serve_calls();
+  if (!steps_.empty()) {
+    run_step_tick();
+  } else if (!paused_ && clock_() >= pacer_.deadline()) {
+    metrics_.ticks_dropped += pacer_.take(clock_());
+    run_tick();
+  }
+  return next_tick();
+}
+
+void TickLoop::pause() { metrics_.paused = paused_ = true; }
+
+void TickLoop::resume() {
+  if (!paused_) return;
+  metrics_.paused = paused_ = false;
+  pacer_.restart(clock_());
+  for (const Step& step : std::exchange(steps_, {})) step.done(step.ticks);
+}
+
+void TickLoop::step(Step step) { steps_.push_back(std::move(step)); }
+
+Duration TickLoop::busy_for() const {
+  const Time since = busy_since_;
+  return since == Time::max() ? Duration::zero() : clock_() - since;
+}
+
+std::optional<Time> TickLoop::next_tick() const {
+  if (!steps_.empty()) return last_tick_end_;
+  if (paused_) return std::nullopt;
+  return pacer_.deadline();
+}
+
+void TickLoop::serve_calls() {
+  const Time share_end = last_tick_end_ + pacer_.period() / 4;
+  while (const Inbox::Job job = inbox_.pop()) {
+    metrics_.call_time.add(timed(job));
+    const std::optional<Time> due = next_tick();
+    if (due && clock_() >= std::max(*due, share_end)) return;
+  }
+}
+
+void TickLoop::run_step_tick() {
+  Step& step = steps_.front();
+  if (!step.cancelled()) {
+    run_tick();
+    if (--step.ticks > 0) return;
+  }
+  step.done(step.ticks);
+  steps_.pop_front();
+}
+
+void TickLoop::run_tick() {
+  const Duration duration = timed(tick_);
+  last_tick_end_ = clock_();
+  metrics_.tick_duration.observe(duration);
+  if (duration > pacer_.period()) ++metrics_.tick_overruns;
+}
+
+Duration TickLoop::timed(const std::function<void()>& work) {
+  const Time start = clock_();
+  busy_since_ = start;
+  work();
+  busy_since_ = Time::max();
+  return clock_() - start;
+}
+
+}  // namespace orrery::server

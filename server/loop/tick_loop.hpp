@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "loop/inbox.hpp"
+#include "loop/pacer.hpp"
+#include "metrics/metrics.hpp"
+
+namespace orrery::server {
+
+/// Shares the tick thread between ticks and calls. Calls get the time until the next tick is due,
+/// and at least a quarter of a period after each tick, so neither starves the other.
+///
+/// All but `busy_for` is for the tick thread.
+class TickLoop {
+ public:
+  /// A run of ticks on a paused world.
+  struct Step {
+    std::uint32_t ticks = 1;
+    std::function<bool()> cancelled;
+    /// Told how many ticks did not run, which is 0 unless it was cancelled or the world resumed.
+    std::function<void(std::uint32_t)> done;
+  };
+
+  /// Starts paused.
+  TickLoop(double rate, Clock clock, Inbox& inbox, Metrics& metrics, std::function<void()> tick);
+
+  /// Returns when the inbox is closed.
+  void run();
+  /// Serves calls, then runs a tick if one is due. Returns when the next is due, if any is.
+  std::optional<Time> turn();
+
+  void pause();
+  void resume();
+  [[nodiscard]] bool paused() const { return paused_; }
+  /// Steps run one after another. The world must be paused.
+  void step(Step step);
+  [[nodiscard]] std::size_t pending_steps() const { return steps_.size(); }
+
+  /// How long the tick or call in progress has taken. May be called from any thread.
+  [[nodiscard]] Duration busy_for() const;
+
+ private:
+  [[nodiscard]] std::optional<Time> next_tick() const;
+  void serve_calls();
+  void run_step_tick();
+  void run_tick();
+  Duration timed(const std::function<void()>& work);
+
+  Clock clock_;
+  Inbox& inbox_;
+  Metrics& metrics_;
+  std::function<void()> tick_;
+  Pacer pacer_;
+  bool paused_ = true;
+  std::deque<Step> steps_;
+  Time last_tick_end_;
+  /// `Time::max()` while idle.
+  std::atomic<Time> busy_since_{Time::max()};
+};
+
+}  // namespace orrery::server

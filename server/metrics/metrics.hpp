@@ -1,0 +1,49 @@
+#pragma once
+
+#include "metrics/instruments.hpp"
+
+namespace orrery::server {
+
+/// All that the daemon measures of itself. The exporter gives each its name and meaning.
+struct Metrics {
+  Count ticks;
+  Count tick_overruns;
+  Count ticks_dropped;
+  Count paused;
+  Histogram tick_duration;
+  Stopwatch call_time;
+
+  Labelled<Histogram> phase_duration;
+  Labelled<Histogram> system_duration;
+  Labelled<Count> system_failures;
+  Count observer_failures;
+  Count commands_skipped;
+  Labelled<Stopwatch> worker_busy;
+  std::atomic<double> worker_imbalance;
+
+  Count entities;
+  Count archetypes;
+  Count types;
+  Count relations;
+  Count sparse_components;
+  Count reclamation_epochs;
+  Count chunk_bytes;
+  Count events;
+  Count events_cancelled;
+  Count events_dropped;
+
+  Count writes;
+  Count write_repeats;
+  Count request_ids;
+  Labelled<Count> inputs;
+  Count notifications;
+
+  Labelled<Histogram> rpc_duration;
+  Labelled<Count> streams;
+  Count inbox_bytes;
+  Count response_bytes;
+  Count input_bytes;
+  Count history_bytes;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,127 @@
+#include "plugins/plugin_host.hpp"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <xxhash.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <orrery/error.hpp>
+#include <system_error>
+
+#include "config/settings.hpp"
+
+namespace orrery::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path find_plugin(const std::string& name, const fs::path& folder) {
+  fs::path path = folder / (name + ".so");
+  std::error_code ignored;
+  if (fs::exists(path, ignored)) return path;
+
+  std::vector<std::string> known;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() == ".so") known.push_back(entry.path().stem());
+  }
+  throw std::runtime_error(fmt::format("there is no plugin {} in {}{}", detail::quote(name),
+                                       folder.string(), detail::suggestion(name, known)));
+}
+
+std::string read_library(const fs::path& path) {
+  constexpr std::uint64_t max_plugin_bytes = 1024 * mebibyte;
+  std::error_code error;
+  const std::uint64_t size = fs::file_size(path, error);
+  if (error) throw std::runtime_error(error.message());
+  if (size > max_plugin_bytes) {
+    throw std::runtime_error(fmt::format("a plugin is at most {} bytes", max_plugin_bytes));
+  }
+  std::string image(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(image.data(), std::ssize(image))) {
+    throw std::system_error(errno, std::generic_category(), "cannot read it");
+  }
+  return image;
+}
+
+/// The loader maps what the headers promise without checking that it is there, and so crashes on a
+/// half-copied file.
+void require_whole_library(std::string_view image) {
+  const auto require = [&](std::uint64_t offset, std::uint64_t size) {
+    if (offset > image.size() || size > image.size() - offset) {
+      throw std::runtime_error("the file is cut short; copy it again");
+    }
+  };
+  if (!image.starts_with(ELFMAG)) throw std::runtime_error("it is not a shared library");
+  Elf64_Ehdr header{};
+  require(0, sizeof(header));
+  std::memcpy(&header, image.data(), sizeof(header));
+  if (header.e_ident[EI_CLASS] != ELFCLASS64) throw std::runtime_error("it is not 64-bit code");
+
+  require(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
+  require(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+  for (std::size_t i = 0; i < header.e_phnum; ++i) {
+    Elf64_Phdr segment{};
+    std::memcpy(&segment, image.data() + header.e_phoff + i * sizeof(segment), sizeof(segment));
+    require(segment.p_offset, segment.p_filesz);
+  }
+}
+
+void* open_private_copy(const std::string& name, std::string_view image) {
+  // The descriptor stays open: the loader knows a library by its path, which must not recur.
+  const int copy = memfd_create(name.c_str(), MFD_CLOEXEC);
+  if (copy < 0) throw std::system_error(errno, std::generic_category(), "cannot copy it");
+  // With the process's number in place of "self", debuggers can open it too.
+  const std::string path = fs::canonical("/proc/self/fd") / std::to_string(copy);
+  if (!std::ofstream(path, std::ios::binary).write(image.data(), std::ssize(image)).flush()) {
+    throw std::system_error(errno, std::generic_category(), "cannot copy it");
+  }
+
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library != nullptr) return library;
+  std::string why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
+  if (why.starts_with(path + ": ")) why.erase(0, path.size() + 2);
+  throw std::runtime_error(why);
+}
+
+Plugin entry_of(void* library) {
+  const auto entry_point =
+      reinterpret_cast<const Plugin* (*)()>(dlsym(library, plugin_entry_point));
+  const Plugin* plugin = entry_point == nullptr ? nullptr : entry_point();
+  if (plugin == nullptr) throw std::runtime_error("it has no entry point; add ORRERY_PLUGIN to it");
+  if (plugin->abi != abi_version) {
+    throw std::runtime_error(
+        fmt::format("it was built for ABI version {}, and this daemon has {}; rebuild it",
+                    plugin->abi, abi_version));
+  }
+  if (plugin->name == nullptr || plugin->build == nullptr || plugin->version == nullptr) {
+    throw std::runtime_error("its name, build function or version is null");
+  }
+  return *plugin;
+}
+
+}  // namespace
+
+fs::path plugin_folder() {
+  return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/orrery/plugins";
+}
+
+LoadedPlugin load_plugin(const std::string& name_or_path, const fs::path& folder) {
+  const fs::path path =
+      names_a_file(name_or_path) ? fs::path(name_or_path) : find_plugin(name_or_path, folder);
+  try {
+    const std::string image = read_library(path);
+    require_whole_library(image);
+    const XXH128_hash_t digest = XXH3_128bits(image.data(), image.size());
+    return {entry_of(open_private_copy(path.filename().string().substr(0, 100), image)),
+            fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64)};
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot load the plugin {}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace orrery::server

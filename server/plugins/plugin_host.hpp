@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <orrery/plugin.hpp>
+#include <string>
+
+namespace orrery::server {
+
+struct LoadedPlugin {
+  Plugin entry;
+  /// Of the file as it was loaded.
+  std::string digest;
+};
+
+/// Where plugins are found by name: lib/orrery/plugins, beside the program's own folder.
+std::filesystem::path plugin_folder();
+
+/// Loads a private copy of the plugin, so that the file may be overwritten while it runs. It stays
+/// loaded until the process ends. Throws `std::runtime_error`, naming the file and the cause.
+LoadedPlugin load_plugin(const std::string& name_or_path, const std::filesystem::path& folder);
+
+}  // namespace orrery::server

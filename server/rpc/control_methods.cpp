@@ -1,0 +1,122 @@
+#include "metrics/process.hpp"
+#include "rpc/method_forms.hpp"
+#include "text/text.hpp"
+
+namespace orrery::server {
+namespace {
+
+Dispatcher::Job prepare_status(const Backend& backend, v1::GetStatusRequest&, const Decoding&) {
+  return [&backend](const CallPtr& call) {
+    reply_stamped<v1::GetStatusResponse>(
+        backend, call,
+        [&backend, stats = backend.simulation.world().stats(), paused = backend.loop.paused(),
+         workers = backend.simulation.workers()](v1::GetStatusResponse& out) {
+          out.set_version(ORRERY_VERSION);
+          out.set_paused(paused);
+          out.set_tick_rate(backend.settings.tick_rate);
+          out.set_workers(static_cast<std::uint32_t>(workers));
+          out.set_entities(stats.entities);
+          out.set_archetypes(stats.archetypes);
+          out.set_resident_bytes(resident_bytes());
+          for (const LoadedPlugin& plugin : backend.plugins) {
+            v1::PluginInfo& info = *out.add_plugins();
+            info.set_name(plugin.entry.name);
+            info.set_version(valid_utf8(plugin.entry.version));
+            info.set_digest(plugin.digest);
+          }
+        });
+  };
+}
+
+Dispatcher::Job prepare_pause(const Backend& backend, v1::PauseRequest&, const Decoding&) {
+  return [&backend](const CallPtr& call) {
+    backend.loop.pause();
+    reply_stamped<v1::PauseResponse>(backend, call, [](auto&) {});
+  };
+}
+
+Dispatcher::Job prepare_resume(const Backend& backend, v1::ResumeRequest&, const Decoding&) {
+  return [&backend](const CallPtr& call) {
+    backend.loop.resume();
+    reply_stamped<v1::ResumeResponse>(backend, call, [](auto&) {});
+  };
+}
+
+Dispatcher::Job prepare_step(const Backend& backend, v1::StepRequest& request, const Decoding&) {
+  return [&backend, ticks = std::max(request.ticks(), 1U)](const CallPtr& call) {
+    constexpr std::size_t max_pending_steps = 1024;
+    if (!backend.loop.paused()) {
+      throw Refusal(Code::failed_precondition, "the world is running; call Pause before Step");
+    }
+    require_at_most(backend.loop.pending_steps() + 1, max_pending_steps,
+                    "the number of Step calls that wait");
+    const auto done = [&backend, call, ticks](std::uint32_t not_run) {
+      if (not_run == 0) return reply_stamped<v1::StepResponse>(backend, call, [](auto&) {});
+      backend.dispatcher.fail(call, {Code::failed_precondition,
+                                     fmt::format("the world was resumed after {} of {} ticks",
+                                                 ticks - not_run, ticks)});
+    };
+    backend.loop.step({ticks, [call] { return call->ended(); }, done});
+  };
+}
+
+std::string encode_schedule(const std::vector<SystemInfo>& systems) {
+  v1::GetScheduleResponse response;
+  for (const SystemInfo& system : systems) {
+    v1::SystemInfo& out = *response.add_systems();
+    out.set_name(system.name);
+    out.set_plugin(system.plugin);
+    out.set_phase(std::string(to_string(system.phase)));
+    out.mutable_reads()->Add(system.reads.begin(), system.reads.end());
+    out.mutable_writes()->Add(system.writes.begin(), system.writes.end());
+    out.mutable_after()->Add(system.after.begin(), system.after.end());
+    out.set_every_ticks(system.every_ticks);
+    out.set_enabled(system.enabled);
+    out.set_failures(system.failures);
+    out.set_last_failure(valid_utf8(system.last_failure));
+  }
+  return encode_response(response, "the schedule");
+}
+
+Dispatcher::Job prepare_schedule(const Backend& backend, v1::GetScheduleRequest&, const Decoding&) {
+  return [&backend](const CallPtr& call) {
+    backend.dispatcher.reply(
+        call, Dispatcher::Room::required,
+        [systems = backend.simulation.schedule()] { return encode_schedule(systems); });
+  };
+}
+
+Dispatcher::Job prepare_watch_ticks(const Backend& backend, v1::WatchTicksRequest&,
+                                    const Decoding&) {
+  return [&backend](const CallPtr& call) { backend.streams.open(call, backend.ticks.watch()); };
+}
+
+Dispatcher::Job prepare_hash(const Backend& backend, v1::HashRequest&, const Decoding&) {
+  return [&backend](const CallPtr& call) {
+    reply_stamped<v1::HashResponse>(
+        backend, call,
+        [hash = backend.simulation.world().hash()](v1::HashResponse& out) { out.set_hash(hash); });
+  };
+}
+
+}  // namespace
+
+std::vector<Method> control_methods(const Backend& backend) {
+  return {
+      unary("GetStatus", backend, prepare_status),
+      unary("Pause", backend, prepare_pause),
+      unary("Resume", backend, prepare_resume),
+      unary("Step", backend, prepare_step),
+      unary("DefineType", backend, &prepare_write<v1::DefineTypeRequest, v1::DefineTypeResponse>),
+      unary("GetSchedule", backend, prepare_schedule),
+      unary("SetSystemEnabled", backend,
+            &prepare_write<v1::SetSystemEnabledRequest, v1::SetSystemEnabledResponse>),
+      streaming("WatchTicks", backend, prepare_watch_ticks),
+      {.name = "GetTrace"},
+      unary("Hash", backend, prepare_hash),
+      {.name = "Snapshot"},
+      {.name = "ReloadPlugin"},
+  };
+}
+
+}  // namespace orrery::server

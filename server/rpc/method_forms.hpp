@@ -1,0 +1,66 @@
+#pragma once
+
+#include "rpc/methods.hpp"
+#include "wire/message.hpp"
+#include "wire/writes.hpp"
+
+// The shapes that methods of both services share.
+
+namespace orrery::server {
+
+template <class Request>
+using Prepare = Dispatcher::Job (*)(const Backend&, Request&, const Decoding&);
+
+template <class Request>
+Method unary(std::string name, const Backend& backend, Prepare<Request> prepare) {
+  return {std::move(name), false,
+          [&backend, prepare](const std::string& bytes, const Decoding& decoding) {
+            Request request;
+            parse_request(bytes, request);
+            return prepare(backend, request, decoding);
+          }};
+}
+
+template <class Request>
+Method streaming(std::string name, const Backend& backend, Prepare<Request> prepare) {
+  Method method = unary(std::move(name), backend, prepare);
+  method.streams = true;
+  return method;
+}
+
+/// Replies with the present stamp, and whatever `fill(Response&)` adds on the output thread.
+template <class Response, class Fill>
+void reply_stamped(const Backend& backend, const CallPtr& call, Fill fill) {
+  backend.dispatcher.reply(call, Dispatcher::Room::required,
+                           [stamp = backend.simulation.stamp(), fill = std::move(fill)] {
+                             Response response;
+                             encode_stamp(stamp, *response.mutable_stamp());
+                             fill(response);
+                             return encode_response(response, "the response");
+                           });
+}
+
+template <class Response>
+std::string encode_write_response(const Outcome& outcome) {
+  Response response;
+  encode_stamp(outcome.stamp, *response.mutable_stamp());
+  if constexpr (requires { encode_outcome(outcome, response); }) encode_outcome(outcome, response);
+  return encode_response(response, "the response to this write, which was applied,");
+}
+
+/// Every write is this: decode, commit, answer.
+template <class Request, class Response>
+Dispatcher::Job prepare_write(const Backend& backend, Request& request, const Decoding& decoding) {
+  return [&backend, write = decode_write(request, decoding)](const CallPtr& call) {
+    // A write cannot be taken back, so this is the last moment to find no room for its answer.
+    const std::size_t bytes = least_response_bytes(write);
+    if (bytes > call_bytes) backend.dispatcher.responses().take(bytes);
+    backend.simulation.commit(write, [&backend, call](std::shared_ptr<const Outcome> outcome) {
+      backend.dispatcher.reply(call, Dispatcher::Room::assumed, [outcome = std::move(outcome)] {
+        return encode_write_response<Response>(*outcome);
+      });
+    });
+  };
+}
+
+}  // namespace orrery::server

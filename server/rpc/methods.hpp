@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "loop/tick_loop.hpp"
+#include "plugins/plugin_host.hpp"
+#include "rpc/dispatcher.hpp"
+#include "streams/stream_set.hpp"
+#include "streams/tick_feed.hpp"
+
+namespace orrery::server {
+
+/// The parts of the daemon that methods act on.
+struct Backend {
+  const Settings& settings;
+  const std::vector<LoadedPlugin>& plugins;
+  Metrics& metrics;
+  Dispatcher& dispatcher;
+  Inbox& inbox;
+  TickLoop& loop;
+  Simulation& simulation;
+  ChangeLog& log;
+  TickFeed& ticks;
+  StreamSet& streams;
+};
+
+struct Method {
+  std::string name;
+  bool streams = false;
+  /// Empty if this release does not implement it.
+  Dispatcher::Decoder decoder;
+};
+
+/// `backend` must outlive them.
+std::vector<Method> world_methods(const Backend& backend);
+std::vector<Method> control_methods(const Backend& backend);
+
+}  // namespace orrery::server

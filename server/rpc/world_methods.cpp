@@ -1,0 +1,82 @@
+#include "rpc/method_forms.hpp"
+#include "streams/observe_source.hpp"
+#include "streams/query_source.hpp"
+#include "wire/reads.hpp"
+#include "wire/schemas.hpp"
+
+namespace orrery::server {
+namespace {
+
+Dispatcher::Job prepare_describe(const Backend& backend, v1::DescribeRequest&, const Decoding&) {
+  return [&backend](const CallPtr& call) {
+    backend.dispatcher.reply(call, Dispatcher::Room::required,
+                             [catalog = backend.simulation.catalog()] {
+                               return encode_response(encode_catalog(*catalog), "the description");
+                             });
+  };
+}
+
+Dispatcher::Job prepare_get(const Backend& backend, v1::GetRequest& request,
+                            const Decoding& decoding) {
+  return [&backend, read = decode_get(request, decoding)](const CallPtr& call) {
+    GetCopy copy = capture_get(backend.simulation.world(), read, backend.dispatcher.responses());
+    reply_stamped<v1::GetResponse>(
+        backend, call, [copy = std::move(copy)](v1::GetResponse& out) { encode_get(copy, out); });
+  };
+}
+
+Dispatcher::Job prepare_query(const Backend& backend, v1::QueryRequest& request,
+                              const Decoding& decoding) {
+  return [&backend, read = decode_query(request, decoding)](const CallPtr& call) {
+    const Simulation& simulation = backend.simulation;
+    QueryCopy copy = capture_query(simulation.world(), read, backend.dispatcher.responses());
+    backend.streams.open(call, std::make_shared<QuerySource>(simulation.stamp(), std::move(copy)));
+  };
+}
+
+/// Has the recorder serve `interest` until the last copy of the result is gone, on any thread.
+std::shared_ptr<const Interest> subscribe(const Backend& backend, const Interest& interest) {
+  Recorder& recorder = backend.simulation.recorder();
+  recorder.add(interest);
+  const auto held = std::make_shared<const Interest>(interest);
+  return {held.get(), [held, &recorder, &inbox = backend.inbox](const Interest*) {
+            inbox.push([held, &recorder] { recorder.remove(*held); });
+          }};
+}
+
+Dispatcher::Job prepare_observe(const Backend& backend, v1::ObserveRequest& request,
+                                const Decoding& decoding) {
+  if (request.has_after()) {
+    throw Refusal(Code::unimplemented,
+                  "this release cannot resume from `after`; use include_existing");
+  }
+  return [&backend, interest = decode_interest(request, decoding),
+          include_existing = request.include_existing()](const CallPtr& call) {
+    std::optional<ExistingCopy> existing;
+    if (include_existing) {
+      existing =
+          capture_existing(backend.simulation.world(), interest, backend.dispatcher.responses());
+    }
+    backend.streams.open(
+        call, std::make_shared<ObserveSource>(subscribe(backend, interest), std::move(existing),
+                                              backend.log, backend.metrics));
+  };
+}
+
+}  // namespace
+
+std::vector<Method> world_methods(const Backend& backend) {
+  return {
+      unary("Describe", backend, prepare_describe),
+      unary("Spawn", backend, &prepare_write<v1::SpawnRequest, v1::SpawnResponse>),
+      unary("Despawn", backend, &prepare_write<v1::DespawnRequest, v1::DespawnResponse>),
+      unary("Update", backend, &prepare_write<v1::UpdateRequest, v1::UpdateResponse>),
+      unary("Get", backend, prepare_get),
+      streaming("Query", backend, prepare_query),
+      unary("Emit", backend, &prepare_write<v1::EmitRequest, v1::EmitResponse>),
+      streaming("Observe", backend, prepare_observe),
+      {.name = "Watch", .streams = true},
+  };
+}
+
+}  // namespace orrery::server

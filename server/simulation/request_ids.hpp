@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+
+#include "simulation/write.hpp"
+
+namespace orrery::server {
+
+/// Remembers the outcomes of the latest writes that had an id, so that a retry is safe.
+class RequestIds {
+ public:
+  struct Bounds {
+    std::size_t count = 100'000;
+    std::size_t outcome_bytes = 64 << 20;
+  };
+
+  struct Entry {
+    Fingerprint fingerprint;
+    /// Null while the write waits for a tick. Such an entry is never forgotten.
+    std::shared_ptr<const Outcome> outcome;
+    /// The retries that wait with it.
+    std::vector<Answer> waiting;
+  };
+
+  explicit RequestIds(const Bounds& bounds) : bounds_(bounds) {}
+
+  /// The earlier write that this one repeats, or null. Throws INVALID_ARGUMENT if a different
+  /// request had the id.
+  Entry* find(const Write& write);
+  /// Notes a write that has been applied. This and `settle` do nothing for an empty id.
+  void open(const Write& write);
+  /// Answers the retries that wait, and forgets the oldest outcomes that are over the bounds.
+  void settle(const std::string& id, const std::shared_ptr<const Outcome>& outcome);
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+
+ private:
+  Bounds bounds_;
+  std::unordered_map<std::string, Entry> entries_;
+  /// Oldest first.
+  std::deque<std::string> settled_;
+  std::size_t outcome_bytes_ = 0;
+};
+
+}  // namespace orrery::server

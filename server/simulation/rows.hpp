@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <orrery/column.hpp>
+#include <orrery/value.hpp>
+#include <span>
+#include <vector>
+
+namespace orrery::server {
+
+/// A copy of part of the world, in columns, which another thread encodes later.
+struct Rows {
+  std::size_t count = 0;
+  /// Empty for events.
+  std::vector<Entity> entities;
+  /// Relations only.
+  std::vector<Entity> targets;
+  /// What each of `columns` holds.
+  std::vector<FieldRef> fields;
+  std::vector<Column> columns;
+
+  /// Adds rows that have the same fields.
+  void append(const Rows& more);
+  [[nodiscard]] std::size_t memory_bytes() const;
+};
+
+/// Calls `visit.operator()<V>()`, where V is the C++ type of a field's values.
+template <class Visit>
+decltype(auto) with_value_type(FieldType type, const Visit& visit) {
+  return std::visit([&]<class V>(const V&) { return visit.template operator()<V>(); },
+                    zero_of(type));
+}
+
+template <class V>
+constexpr bool is_text = std::is_same_v<V, std::string> || std::is_same_v<V, Bytes>;
+
+/// The memory of one value, less what a string or bytes hold.
+std::size_t fixed_bytes(FieldType type);
+/// The bytes that strings and bytes hold; 0 for anything else.
+std::size_t text_bytes(const Scalar& scalar);
+std::size_t text_bytes(const Column& column);
+std::size_t memory_bytes(const Value& value);
+
+}  // namespace orrery::server

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <orrery/patch.hpp>
+#include <orrery/receipt.hpp>
+#include <orrery/selector.hpp>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "simulation/stamp.hpp"
+
+// Writes as they are once decoded: every name is resolved and every value fits. What is left to
+// check depends on the state of the world.
+
+namespace orrery::server {
+
+/// One relation, less its source.
+struct Link {
+  Entity target;
+  Value value;
+};
+
+struct SpawnWrite {
+  std::size_t count = 0;
+  std::vector<Patch> components;
+  std::vector<Link> relations;
+};
+
+struct DespawnWrite {
+  /// Takes the place of `entities`.
+  std::optional<Selector> selector;
+  std::vector<Entity> entities;
+  bool ignore_missing = false;
+};
+
+struct UpdateWrite {
+  std::vector<Entity> entities;
+  std::vector<Comparison> expect;
+  std::vector<const Type*> remove;
+  std::vector<Term> unrelate;
+  std::vector<Patch> set;
+  std::vector<Link> relate;
+  std::vector<Patch> resources;
+};
+
+struct EmitWrite {
+  std::vector<Value> inputs;
+  /// The memory that the inputs take until a tick has read them.
+  std::uint64_t queue_bytes = 0;
+  bool skip_verdicts = false;
+};
+
+struct SwitchWrite {
+  std::string system;
+  bool enabled = true;
+};
+
+/// Tells a retry from a different request under the same id.
+using Fingerprint = std::array<std::uint64_t, 2>;
+
+struct Write {
+  using Action =
+      std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema, SwitchWrite>;
+
+  Action action;
+  /// Empty if there is none.
+  std::string request_id;
+  Fingerprint fingerprint{};
+  /// 0 if any will do.
+  std::uint64_t timeline = 0;
+};
+
+/// What a write's client is told.
+struct Outcome {
+  Stamp stamp;
+  std::vector<Entity> spawned;
+  std::uint64_t despawned = 0;
+  std::vector<Verdict> verdicts;
+};
+
+/// Is given a write's outcome, on the tick thread.
+using Answer = std::function<void(std::shared_ptr<const Outcome>)>;
+
+}  // namespace orrery::server

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "simulation/capture.hpp"
+#include "streams/source.hpp"
+
+namespace orrery::v1 {
+class ObserveResponse;
+}
+
+namespace orrery::server {
+
+class MessageRoom;
+
+/// Sends what existed, if that was asked for, and then its share of the change log.
+class ObserveSource final : public Source {
+ public:
+  /// Must be made on the tick thread, at the revision at which `existing` was copied: that is what
+  /// leaves no gap and no repeat between the two.
+  ObserveSource(std::shared_ptr<const Interest> interest, std::optional<ExistingCopy> existing,
+                ChangeLog& log, Metrics& metrics);
+
+  std::optional<std::string> next() override;
+  void on_second() override;
+  [[nodiscard]] bool holds_copy() const override { return existing_.has_value(); }
+
+ private:
+  /// Returns the stamp that the response has reached.
+  Stamp read_log(v1::ObserveResponse& response);
+  /// Goes on from `change_` and `row_`. Returns whether it got to the end.
+  bool encode_changes(std::span<const ChangeRun> changes, std::uint64_t tick, MessageRoom& room,
+                      v1::ObserveResponse& response);
+
+  std::shared_ptr<const Interest> interest_;
+  std::optional<ExistingCopy> existing_;
+  ChangeLog::Reader reader_;
+  Metrics& metrics_;
+  std::size_t change_ = 0;
+  std::size_t row_ = 0;
+  /// The first response has nothing from the log, so that its stamp is where the stream starts.
+  bool first_ = true;
+  /// Whether a response is owed even if it is empty.
+  bool owed_ = true;
+};
+
+}  // namespace orrery::server

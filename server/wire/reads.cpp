@@ -1,0 +1,88 @@
+#include "wire/reads.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "wire/columns.hpp"
+#include "wire/selectors.hpp"
+#include "wire/structs.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// Adds the fields that lie within `prefix`, or all of them if there is none, in the type's order.
+void add_fields(QueryRead::Part& part, std::optional<std::string_view> prefix) {
+  bool found = false;
+  for (std::size_t i = 0; i < part.type->fields().size(); ++i) {
+    if (prefix && !lies_within(part.type->fields()[i].name, *prefix)) continue;
+    found = true;
+    if (std::ranges::count(part.fields, i) == 0) part.fields.push_back(i);
+  }
+  // `field` gives the error and a near match.
+  if (prefix && !found) part.fields.push_back(part.type->field(*prefix));
+}
+
+}  // namespace
+
+GetRead decode_get(const v1::GetRequest& request, const Decoding& decoding) {
+  GetRead read{.entities = decode_entities(request.entities())};
+  for (const std::string& name : request.resources()) {
+    const Type* type = &decoding.catalog.type(name, resource_kinds);
+    if (std::ranges::count(read.resources, type) == 0) read.resources.push_back(type);
+  }
+  return read;
+}
+
+QueryRead decode_query(const v1::QueryRequest& request, const Decoding& decoding) {
+  QueryRead read{.selector = decode_selector(request.selector(), decoding),
+                 .limit = request.limit()};
+  std::set<std::string_view> seen;
+  for (const std::string_view path : request.fields()) {
+    if (!seen.insert(path).second) continue;
+    const std::size_t dot = path.find('.');
+    const Type& type = decoding.catalog.type(path.substr(0, dot), component_kinds);
+    auto part = std::ranges::find(read.parts, &type, &QueryRead::Part::type);
+    if (part == read.parts.end()) part = read.parts.insert(part, {&type});
+    require_at_most(read.parts.size(), max_selector_terms, "the number of components in `fields`");
+    add_fields(*part, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
+  }
+  return read;
+}
+
+Interest decode_interest(const v1::ObserveRequest& request, const Decoding& decoding) {
+  using On = Trigger::On;
+  Interest interest{.target = Entity(request.target()), .values = request.include_values()};
+  if (request.on_spawned()) interest.topics.insert({On::spawned});
+  if (request.on_despawned()) interest.topics.insert({On::despawned});
+  for (const std::string& name : request.on_add()) {
+    interest.topics.insert({On::added, &decoding.catalog.type(name, attachable_kinds)});
+  }
+  for (const std::string& name : request.on_remove()) {
+    interest.topics.insert({On::removed, &decoding.catalog.type(name, attachable_kinds)});
+  }
+  for (const std::string& name : request.on_event()) {
+    interest.topics.insert({On::event, &decoding.catalog.type(name, event_kinds)});
+  }
+  return interest;
+}
+
+void encode_get(const GetCopy& copy, v1::GetResponse& out) {
+  for (const GetCopy::Whole& whole : copy.entities) {
+    v1::Entity& entity = *out.add_entities();
+    entity.set_id(whole.entity.id());
+    for (const Value& component : whole.components) {
+      encode_struct(component, (*entity.mutable_components())[component.type().name()]);
+    }
+    for (const Link& link : whole.relations) {
+      v1::Relation& relation = *entity.add_relations();
+      relation.set_type(link.value.type().name());
+      relation.set_target(link.target.id());
+      encode_struct(link.value, *relation.mutable_value());
+    }
+  }
+  for (const Value& resource : copy.resources) {
+    encode_struct(resource, (*out.mutable_resources())[resource.type().name()]);
+  }
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <orrery/v1/control.pb.h>
+#include <orrery/v1/world.pb.h>
+
+#include "simulation/write.hpp"
+#include "wire/decoding.hpp"
+#include "wire/message.hpp"
+
+namespace orrery::server {
+
+SpawnWrite decode_action(const v1::SpawnRequest& request, const Decoding& decoding);
+DespawnWrite decode_action(const v1::DespawnRequest& request, const Decoding& decoding);
+UpdateWrite decode_action(const v1::UpdateRequest& request, const Decoding& decoding);
+EmitWrite decode_action(const v1::EmitRequest& request, const Decoding& decoding);
+Schema decode_action(const v1::DefineTypeRequest& request, const Decoding& decoding);
+SwitchWrite decode_action(const v1::SetSystemEnabledRequest& request, const Decoding& decoding);
+
+/// Takes the options out of the request: a retry is the same request whatever they are.
+template <class Request>
+Write decode_write(Request& request, const Decoding& decoding) {
+  constexpr std::size_t max_request_id_bytes = 256;
+  const v1::WriteOptions& options = request.options();
+  require_at_most(options.request_id().size(), max_request_id_bytes,
+                  "the size in bytes of request_id");
+  Write write{.action = decode_action(request, decoding),
+              .request_id = options.request_id(),
+              .timeline = options.timeline()};
+  request.clear_options();
+  if (!write.request_id.empty()) write.fingerprint = fingerprint_of(request);
+  return write;
+}
+
+std::size_t least_response_bytes(const Write& write);
+
+/// All but the stamp.
+void encode_outcome(const Outcome& outcome, v1::SpawnResponse& out);
+void encode_outcome(const Outcome& outcome, v1::DespawnResponse& out);
+void encode_outcome(const Outcome& outcome, v1::EmitResponse& out);
+
+}  // namespace orrery::server

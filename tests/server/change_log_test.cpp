@@ -1,0 +1,80 @@
+#include "simulation/change_log.hpp"
+
+#include <catch2/catch.hpp>
+
+namespace orrery::server {
+namespace {
+
+/// A history of 10,000 bytes and 60 s, on a clock that the test moves.
+struct SmallHistory {
+  Time now;
+  Metrics metrics;
+  ChangeLog log{{.history_bytes = 10'000}, [this] { return now; }, metrics};
+  std::uint64_t revision = 0;
+
+  void append(std::size_t spawns) {
+    Revision next{{.revision = ++revision}};
+    if (spawns > 0) {
+      next.changes.push_back(
+          {.topic = {Trigger::On::spawned}, .rows = {spawns, std::vector<Entity>(spawns)}});
+    }
+    log.append(std::move(next));
+  }
+
+  static std::vector<std::uint64_t> read_all(ChangeLog::Reader& reader) {
+    std::vector<std::uint64_t> revisions;
+    while (const auto next = reader.peek()) {
+      revisions.push_back(next->stamp.revision);
+      reader.pass(*next);
+    }
+    return revisions;
+  }
+};
+
+TEST_CASE_METHOD(SmallHistory, "each reader gets what followed its start, and then the present") {
+  ChangeLog::Reader early(log);
+  append(1);
+  ChangeLog::Reader late(log);
+  append(0);
+  append(1);
+  append(0);
+  CHECK(read_all(late) == std::vector<std::uint64_t>{3});
+  CHECK(read_all(early) == std::vector<std::uint64_t>{1, 3});
+  CHECK(early.stamp().revision == 4);
+  CHECK(metrics.history_bytes == 0);
+}
+
+TEST_CASE_METHOD(SmallHistory, "a reader that history has outgrown is told, and others go on") {
+  ChangeLog::Reader stalled(log);
+  ChangeLog::Reader prompt(log);
+  for (int i = 0; i < 100; ++i) {
+    append(100);
+    REQUIRE(metrics.history_bytes <= 10'000);
+    REQUIRE(read_all(prompt).size() == 1);
+  }
+  CHECK_THROWS_WITH(stalled.peek(), Catch::Contains("what followed revision 0 is gone"));
+}
+
+TEST_CASE_METHOD(SmallHistory, "a revision is kept for its time, and quiet costs no reader") {
+  ChangeLog::Reader stalled(log);
+  append(1);
+  ChangeLog::Reader idle(log);
+  now += std::chrono::seconds(60);
+  log.trim();
+  CHECK(stalled.peek() != nullptr);
+
+  now += std::chrono::seconds(1);
+  append(1);
+  CHECK_THROWS_WITH(stalled.peek(), Catch::Contains("limits.history_seconds"));
+  CHECK(read_all(idle) == std::vector<std::uint64_t>{2});
+}
+
+TEST_CASE_METHOD(SmallHistory, "a revision larger than all of history can still be read") {
+  ChangeLog::Reader reader(log);
+  append(5000);
+  append(0);
+  CHECK(read_all(reader) == std::vector<std::uint64_t>{1});
+}
+
+}  // namespace
+}  // namespace orrery::server

@@ -1,0 +1,143 @@
+#include <orrery/orrery.hpp>
+
+#include "allocation_counter.hpp"
+#include "running_engine.hpp"
+#include "simulation/assemble.hpp"
+
+namespace orrery::server {
+namespace {
+
+struct Fuel {
+  float level = 0;
+};
+ORRERY_COMPONENT(Fuel, level);
+
+void build_refuelling(App& app) {
+  app.system("refuel").each([](Fuel& fuel) { fuel.level += 1; });
+}
+
+/// Keeps the tick thread inside a tick, so that calls pile up behind it.
+class HeldEngine : public RunningEngine {
+ public:
+  explicit HeldEngine(const Limits& limits = {}) : RunningEngine(build, limits) {
+    held = false;
+    step_ = send("Step");
+    held.wait(false);
+  }
+  ~HeldEngine() { release(); }
+
+  void release() {
+    held = false;
+    held.notify_all();
+    step_->status();
+  }
+
+ private:
+  static void build(App& app) {
+    app.system("hold").run([] {
+      held = true;
+      held.notify_all();
+      held.wait(true);
+    });
+  }
+
+  static inline std::atomic<bool> held;
+  std::shared_ptr<FakeCall> step_;
+};
+
+TEST_CASE("a call may name the type that the call just ahead of it defines") {
+  HeldEngine daemon;
+  const std::string spawn = encoded<v1::SpawnRequest>("components {key: 'Late' value {}}");
+  const auto too_early = daemon.send("Spawn", spawn);
+  daemon.send("DefineType", encoded<v1::DefineTypeRequest>("schema {name: 'Late'}"));
+  const auto behind = daemon.send("Spawn", spawn);
+  daemon.release();
+  CHECK(too_early->status().code == Code::invalid_argument);
+  CHECK(behind->status().code == Code::ok);
+}
+
+TEST_CASE("a full inbox refuses at once, and serves all that it took") {
+  HeldEngine daemon({.inbox_bytes = 10 * call_bytes});
+  std::vector<std::shared_ptr<FakeCall>> calls;
+  while (calls.size() < 100 && (calls.empty() || !calls.back()->ended())) {
+    calls.push_back(daemon.send("Spawn"));
+  }
+  REQUIRE(calls.size() == 10);
+  CHECK_THAT(calls.back()->status().message, Catch::Contains("limits.inbox_bytes"));
+  calls.pop_back();
+
+  daemon.release();
+  for (const auto& call : calls) CHECK(call->status().code == Code::ok);
+  CHECK(daemon.metrics.entities == 9);
+}
+
+TEST_CASE("a write whose caller gave up before its turn is not applied") {
+  HeldEngine daemon;
+  daemon.send("Spawn")->finish({Code::cancelled, ""});
+  daemon.release();
+  CHECK(next_from<v1::GetStatusResponse>(*daemon.send("GetStatus")).entities() == 0);
+}
+
+TEST_CASE("a stuck tick fails liveness, and does not hold up the stop") {
+  using Health = grpc::health::v1::HealthCheckResponse;
+  HeldEngine daemon({.stuck_seconds = 1});
+  const auto liveness = daemon.send(
+      "Health.Watch", encoded<grpc::health::v1::HealthCheckRequest>("service: 'liveness'"));
+  while (next_from<Health>(*liveness).status() != Health::NOT_SERVING) continue;
+  CHECK(next_from<Health>(*daemon.send("Health.Check")).status() == Health::SERVING);
+
+  CHECK(daemon.engine.stop(std::chrono::seconds(0)) == Engine::Stop::stuck);
+  CHECK(daemon.send("GetStatus")->status().code == Code::unavailable);
+}
+
+TEST_CASE("unread responses are bounded, and a write with no room for its answer is not applied") {
+  RunningEngine daemon(build_refuelling, {.response_bytes = 100'000});
+  const std::string spawn = encoded<v1::SpawnRequest>("count: 10000");
+  const auto unread = daemon.send("Spawn", spawn);
+  REQUIRE(unread->status().code == Code::ok);
+
+  CHECK_THAT(daemon.send("Spawn", spawn)->status().message, Catch::Contains("response_bytes"));
+  CHECK_THAT(daemon.send("Query")->status().message, Catch::Contains("response_bytes"));
+  CHECK(next_from<v1::GetStatusResponse>(*daemon.send("GetStatus")).entities() == 10'000);
+
+  unread->read();
+  CHECK(next_from<v1::QueryResponse>(*daemon.send("Query")).matched() == 10'000);
+}
+
+TEST_CASE("Observe's first response has the stamp that it starts from, and nothing else") {
+  HeldEngine daemon;
+  const auto stream = daemon.send("Observe", encoded<v1::ObserveRequest>("on_spawned: true"));
+  const auto spawn = daemon.send("Spawn");
+  daemon.release();
+  const auto revision = next_from<v1::SpawnResponse>(*spawn).stamp().revision();
+
+  const auto first = next_from<v1::ObserveResponse>(*stream);
+  CHECK(first.notifications().empty());
+  CHECK(first.stamp().revision() == revision - 1);
+  CHECK(next_from<v1::ObserveResponse>(*stream).notifications_size() == 1);
+}
+
+TEST_CASE("the daemon's share of a steady tick allocates nothing") {
+  const Settings settings{.workers = 1};
+  const LoadedPlugin plugin{.entry = {.name = "game", .build = build_refuelling}};
+  std::unique_ptr<App> app = assemble_app(settings, {&plugin, 1});
+  app->world().spawn(Fuel{});
+  Metrics metrics;
+  ChangeLog log(settings.limits, Time::clock::now, metrics);
+  Simulation simulation(std::move(app), settings, log, metrics, [] {});
+  simulation.start();
+  simulation.recorder().add({.topics = {{Trigger::On::spawned}}});
+
+  Inbox inbox;
+  TickLoop loop(60, Time::clock::now, inbox, metrics, [&] { simulation.tick(); });
+  loop.step({1000, [] { return false; }, [](std::uint32_t) {}});
+  const auto run_ticks = [&] {
+    for (int i = 0; i < 200; ++i) loop.turn();
+  };
+  run_ticks();
+  CHECK(test::allocations_in(run_ticks) == 0);
+  CHECK(metrics.ticks == 400);
+}
+
+}  // namespace
+}  // namespace orrery::server

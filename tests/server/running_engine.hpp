@@ -1,0 +1,66 @@
+#pragma once
+
+#include <google/protobuf/text_format.h>
+#include <grpc/health/v1/health.pb.h>
+#include <orrery/v1/control.pb.h>
+#include <orrery/v1/world.pb.h>
+
+#include <catch2/catch.hpp>
+
+#include "daemon/engine.hpp"
+#include "fake_call.hpp"
+
+namespace orrery::server {
+
+/// From protobuf's text format.
+template <class Message>
+std::string encoded(const std::string& text) {
+  Message message;
+  REQUIRE(google::protobuf::TextFormat::ParseFromString(text, &message));
+  return message.SerializeAsString();
+}
+
+/// Waits for the call's next message.
+template <class Response>
+Response next_from(FakeCall& call) {
+  const std::optional<std::string> bytes = call.read();
+  if (!bytes) FAIL(call.status().message);
+  Response response;
+  REQUIRE(response.ParseFromString(*bytes));
+  return response;
+}
+
+/// A paused daemon with one plugin, less its sockets. Unlike a client over a network, a test
+/// knows the order in which its calls arrive.
+class RunningEngine {
+ public:
+  explicit RunningEngine(void (*build)(App&), const Limits& limits = {})
+      : engine({.workers = 1, .paused = true, .limits = limits},
+               {{.entry = {.name = "game", .build = build}}}, metrics) {
+    const auto health = send("Health.Watch");
+    engine.start([] {});
+    using Health = grpc::health::v1::HealthCheckResponse;
+    while (next_from<Health>(*health).status() != Health::SERVING) continue;
+    health->finish({});
+  }
+
+  /// Does not wait for the answer.
+  std::shared_ptr<FakeCall> send(const std::string& method, std::string request = {}) {
+    const auto route = std::ranges::find(routes_, method, &Route::label);
+    REQUIRE(route != routes_.end());
+    auto call = std::make_shared<FakeCall>();
+    const Status admission = route->admit();
+    admission.code == Code::ok ? route->serve(call, std::move(request)) : call->finish(admission);
+    return call;
+  }
+
+  std::uint64_t hash() { return next_from<v1::HashResponse>(*send("Hash")).hash(); }
+
+  Metrics metrics;
+  Engine engine;
+
+ private:
+  std::vector<Route> routes_ = engine.routes();
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,151 @@
+#include <catch2/catch.hpp>
+
+#include "config/invocation.hpp"
+#include "scratch_folder.hpp"
+
+namespace orrery::server {
+namespace {
+
+using Catch::Contains;
+using Words = std::vector<std::string>;
+
+Settings settings_from(const Words& arguments, const Words& environment = {}) {
+  return read_invocation(arguments, environment).settings;
+}
+
+Settings settings_from_file(const std::string& toml, Words arguments = {},
+                            const Words& environment = {}) {
+  const ScratchFolder folder;
+  arguments.insert(arguments.end(), {"--config", folder.write("world.toml", toml)});
+  return settings_from(arguments, environment);
+}
+
+TEST_CASE("with no settings the world is empty, running and on loopback") {
+  const Settings settings = settings_from({});
+  CHECK(settings.listen.text() == "127.0.0.1:7460");
+  CHECK(settings.metrics_listen->text() == "127.0.0.1:7461");
+  CHECK_FALSE(settings.health_listen);
+  CHECK(settings.plugins.empty());
+  CHECK(settings.tick_rate == 60);
+  CHECK_FALSE(settings.paused);
+}
+
+TEST_CASE("flags override variables, which override the file") {
+  const Settings settings =
+      settings_from_file("workers = 1\ntick_rate = 10\npaused = true\nlog_level = 'warn'",
+                         {"--workers", "9", "--workers=3", "--paused=false"},
+                         {"ORRERY_WORKERS=2", "ORRERY_TICK_RATE=20", "ORRERY_LOG_LEVEL="});
+  CHECK(settings.workers == 3);
+  CHECK(settings.tick_rate == 20);
+  CHECK(settings.log_level == log::Level::warn);
+  CHECK_FALSE(settings.paused);
+}
+
+TEST_CASE("a config file reads the same with CRLF, a byte-order mark or either kind of number") {
+  const Settings settings = settings_from_file(
+      GENERATE("tick_rate = 30.0\nworkers = 2\n[settings.game]\nunits = 5\n",
+               "tick_rate = 30\r\nworkers = 2.0\r\n[settings.game]\r\nunits = 5.0\r\n",
+               "\xEF\xBB\xBFtick_rate = '30'\nworkers = 2\nsettings.game.units = '5'"));
+  CHECK(settings.tick_rate == 30);
+  CHECK(settings.workers == 2);
+  CHECK(settings.plugin_settings.at("game").values.at("units") == "5");
+}
+
+TEST_CASE("a mistake in the config file is reported with its line and the way out") {
+  const auto [toml, message] = GENERATE(table<std::string, std::string>({
+      {"\n\ntick_rat = 3", R"(world.toml:3: unknown key "tick_rat"; did you mean "tick_rate"?)"},
+      {"[limits]\nentitys = 3", R"(:2: unknown key "limits.entitys"; did you mean)"},
+      {"[limits]\nworkers = 3", "put workers above the first [table]"},
+      {"entities = 3", "put it under [limits]"},
+      {"[million]\nentities = 3", "[settings.NAME]"},
+      {"\nworkers = -1", R"(:2: workers: "-1" is not a whole number from 0 to 256)"},
+      {"workers = 1.5", "not a whole number"},
+      {"tick_rate = 0", "not a rate"},
+      {"tick_rate = nan", "not a rate"},
+      {"listen = 7460", "not HOST:PORT"},
+      {"paused = [true]", "must be a string, a number, true or false"},
+      {"plugins = 'million'", "a list of names or paths"},
+      {"[[order]]\nfirst = 'a'", "needs first and then"},
+      {"[[order]]\nfirst = 'a'\nthan = 'b'", R"(:3: unknown key "than")"},
+      {"\nworkers = = 2", "world.toml:2: "},
+      {std::string("\xFF\xFEw\0", 4), "save it as UTF-8"},
+      {std::string(2'000'000, '#'), "at most 1048576 bytes"},
+  }));
+  CHECK_THROWS_WITH(settings_from_file(toml), Contains(message));
+}
+
+TEST_CASE("a config file that nests deeply is refused, not a crash") {
+  std::string key = "a";
+  for (int dots = 0; dots < 4096; ++dots) key += ".a";
+  CHECK_THROWS_WITH(settings_from_file(key + " = 1"), Contains("unknown key"));
+  CHECK_THROWS_WITH(settings_from_file(key + ".a = 1"), Contains("at most 4096 dots"));
+  CHECK_THROWS_AS(settings_from_file("a = " + std::string(60'000, '[')), std::runtime_error);
+}
+
+TEST_CASE("a config file that cannot be read is named") {
+  const ScratchFolder folder;
+  CHECK_THROWS_WITH(settings_from({"--config", folder.path() / "absent.toml"}),
+                    Contains("absent.toml: No such file"));
+  CHECK_THROWS_WITH(settings_from({}, {"ORRERY_CONFIG=" + folder.path().string()}),
+                    Contains("Is a directory"));
+}
+
+TEST_CASE("limits take sizes with units, from the file or a variable") {
+  const Settings settings = settings_from_file("[limits]\nrequest_bytes = '1.5 MiB'", {},
+                                               {"ORRERY_LIMITS_INBOX_BYTES=2GiB"});
+  CHECK(settings.limits.request_bytes == 1'572'864);
+  CHECK(settings.limits.inbox_bytes == 2'147'483'648);
+  CHECK_THROWS_WITH(settings_from({}, {"ORRERY_LIMITS_INBOX_BYTES=2GB"}),
+                    Contains("ORRERY_LIMITS_INBOX_BYTES: \"2GB\" is not a size"));
+}
+
+TEST_CASE("an unknown variable only warns, and an unknown flag is an error") {
+  const Invocation invocation =
+      read_invocation({}, Words{"ORRERY_PORT=tcp://10.0.0.1:7460", "ORRERY_WORKER=2", "HOME=/"});
+  REQUIRE(invocation.warnings.size() == 2);
+  CHECK_THAT(invocation.warnings[1], Contains(R"(did you mean "ORRERY_WORKERS"?)"));
+  CHECK_THROWS_WITH(settings_from({"--worker=2"}), Contains(R"(did you mean "--workers"?)"));
+  CHECK_THROWS_AS(settings_from({"--workers"}), UsageError);
+  CHECK_THROWS_AS(settings_from({"--plugin", "a", "b"}), UsageError);
+}
+
+TEST_CASE("listening beyond loopback needs --insecure") {
+  const std::string flag = GENERATE("--listen", "--metrics-listen", "--health-listen");
+  CHECK_THROWS_WITH(settings_from({flag, "0.0.0.0:1"}), Contains(flag) && Contains("--insecure"));
+  CHECK_THROWS(settings_from({flag, "[::]:1"}));
+  CHECK_NOTHROW(settings_from({flag, "0.0.0.0:1", "--insecure"}));
+  CHECK_NOTHROW(settings_from({flag, "[0:0::1]:1"}));
+}
+
+TEST_CASE("an address is an IP address or localhost, and a port") {
+  CHECK(Address::parse("localhost:0").text() == "127.0.0.1:0");
+  CHECK(Address::parse("[::]:80").as_target().text() == "[::1]:80");
+  for (const char* text : {"", "7460", ":7460", "127.0.0.1:", "127.0.0.1:65536", "127.0.0.1:1,2",
+                           "127.example.test:1", "::1:80"}) {
+    CHECK_THROWS_WITH(Address::parse(text), Contains("is not HOST:PORT"));
+  }
+}
+
+TEST_CASE("plugins given later replace the file's, whose settings then bind nobody") {
+  const std::string toml = "plugins = ['a']\n[settings.a]\nx = 1\ny = true";
+  const Settings kept = settings_from_file(toml, {"--set", "a.x=k=v"});
+  CHECK(kept.plugin_settings.at("a").values ==
+        std::map<std::string, std::string>{{"x", "k=v"}, {"y", "true"}});
+  CHECK(kept.plugin_settings.at("a").plugin_required);
+
+  const Settings replaced = settings_from_file(toml, {"--plugin", "b", "--plugin", "c"});
+  CHECK(replaced.plugins == Words{"b", "c"});
+  CHECK_FALSE(replaced.plugin_settings.at("a").plugin_required);
+
+  CHECK(settings_from({}, {"ORRERY_PLUGINS=b, c"}).plugins == Words{"b", "c"});
+  CHECK_THROWS_WITH(settings_from({"--set", "x=1.5"}), Contains("PLUGIN.KEY=VALUE"));
+}
+
+TEST_CASE("a plugin's path in a config file is relative to that file") {
+  const ScratchFolder folder;
+  const std::string file = folder.write("world.toml", "plugins = ['a', 'b.so', '/c/d.so']");
+  CHECK(settings_from({"--config", file}).plugins == Words{"a", folder.path() / "b.so", "/c/d.so"});
+}
+
+}  // namespace
+}  // namespace orrery::server
