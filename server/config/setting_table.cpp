@@ -27,8 +27,8 @@ std::string lower_case(std::string_view text) {
 /// The number that all of `text` spells, or NaN, which is in no range.
 double number_in(std::string_view text) {
   double value = NAN;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, value).ptr == end ? value : NAN;
+  const char* stop = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  return stop == text.data() + text.size() ? value : NAN;
 }
 
 std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {

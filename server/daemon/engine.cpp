@@ -10,7 +10,6 @@ namespace orrery::server {
 Engine::Engine(Settings settings, std::vector<LoadedPlugin> plugins, Metrics& metrics)
     : settings_(std::move(settings)),
       plugins_(std::move(plugins)),
-      metrics_(metrics),
       log_(settings_.limits, Time::clock::now, metrics),
       simulation_(assemble_app(settings_, plugins_), settings_, log_, metrics,
                   [this] { streams_.wake(); }),

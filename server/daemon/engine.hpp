@@ -37,7 +37,6 @@ class Engine {
   // Members are destroyed from the last to the first, and each may refer to those before it.
   const Settings settings_;
   const std::vector<LoadedPlugin> plugins_;
-  Metrics& metrics_;
   std::atomic<bool> started_ = false;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> failed_ = false;

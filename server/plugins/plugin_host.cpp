@@ -76,7 +76,7 @@ void* open_private_copy(const std::string& name, std::string_view image) {
   if (copy < 0) throw std::system_error(errno, std::generic_category(), "cannot copy it");
   // With the process's number in place of "self", debuggers can open it too.
   const std::string path = fs::canonical("/proc/self/fd") / std::to_string(copy);
-  if (!std::ofstream(path, std::ios::binary).write(image.data(), std::ssize(image)).flush()) {
+  if (!(std::ofstream(path, std::ios::binary) << image).flush()) {
     throw std::system_error(errno, std::generic_category(), "cannot copy it");
   }
 
