@@ -107,7 +107,7 @@ void declare_flags(CLI::App& flags) {
   }
   flags.footer(
       "Settings come from the file, then from ORRERY_* variables, then from flags.\n"
-      "Example: orreryd --plugin million --set million.entities=10000");
+      "Example: orreryd --plugin million --set million.entities=10000\n");
 }
 
 void refuse_leftovers(const CLI::App& flags) {

@@ -5,6 +5,7 @@
 #include <prometheus/metric_family.h>
 
 #include <limits>
+#include <thread>
 
 #include "metrics/process.hpp"
 #include "text/text.hpp"
@@ -159,6 +160,11 @@ Exporter::Exporter(const Metrics& metrics, Address address)
   address_.port = static_cast<std::uint16_t>(exposer_->GetListeningPorts().at(0));
 }
 
-Exporter::~Exporter() = default;
+Exporter::~Exporter() {
+  // This waits for a scrape in progress. The HTTP server then takes up to 2 s to notice that it
+  // should stop, which the exit need not wait for.
+  exposer_->RemoveCollectable(collector_);
+  std::thread([exposer = std::move(exposer_)]() mutable { exposer.reset(); }).detach();
+}
 
 }  // namespace orrery::server

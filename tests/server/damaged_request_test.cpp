@@ -80,6 +80,7 @@ Status outcome_of(RunningEngine& daemon, const std::string& method, const std::s
 
 TEST_CASE("a damaged request is served or refused with a cause, and a refusal changes nothing") {
   const auto [method, sound] = GENERATE(from_range(sound_requests()));
+  const google::protobuf::LogSilencer quiet;
   RunningEngine daemon(build_fleet);
   REQUIRE(outcome_of(daemon, method, sound).message.empty());
 

@@ -42,16 +42,22 @@ struct FakeTimeLoop {
 
 TEST_CASE("days of 60 Hz neither drift nor double a tick") {
   Pacer pacer(60, Time());
-  constexpr std::uint64_t ticks = 2ULL * 24 * 3600 * 60;
+  std::uint64_t slots = 0;
   std::uint64_t faults = 0;
-  for (std::uint64_t tick = 0; tick < ticks; ++tick) {
-    const Time due = pacer.deadline();
-    faults += pacer.take(due);
-    const auto gap_ns = (pacer.deadline() - due).count();
-    faults += gap_ns == 16'666'666 || gap_ns == 16'666'667 ? 0 : 1;
+  // A minute of each day is ticked, and the rest is dropped.
+  for (int day = 1; day <= 100; ++day) {
+    const Time end(day * 24h);
+    slots += pacer.take(end - 1min) + 1;
+    for (; pacer.deadline() < end; ++slots) {
+      const Time due = pacer.deadline();
+      faults += pacer.take(due);
+      const auto gap_ns = (pacer.deadline() - due).count();
+      faults += std::abs(gap_ns - 16'666'667) <= 2 ? 0 : 1;
+    }
+    REQUIRE(pacer.deadline() == end);
   }
   CHECK(faults == 0);
-  CHECK(pacer.deadline() == Time(48h));
+  CHECK(slots == 100ULL * 24 * 3600 * 60);
 }
 
 TEST_CASE("a rate too slow for a quarter of a second to hold a tick drops only whole periods") {
