@@ -10,9 +10,9 @@
 
 namespace orrery {
 
-/// A SpatialIndex as a parameter. `Coordinates` is the Vec2 or Vec3 of a component, and `Filters` are
-/// With and Without. It is built afresh before each run of the system, so it is never stale and is
-/// no part of the world's state. Like a Select, it counts as reading the component.
+/// A SpatialIndex as a parameter. `Coordinates` is the Vec2 or Vec3 of a component, and `Filters`
+/// are With and Without. It is built afresh before each run of the system, so it is never stale and
+/// is no part of the world's state. Like a Select, it counts as reading the component.
 ///
 ///   each([](const Position& position, Nearby<&Position::at, With<Prey>> prey) {
 ///     if (auto found = prey.nearest(position.at, 50)) {}
@@ -55,7 +55,9 @@ struct detail::Param<Nearby<Coordinates, Filters...>> : ParamBase {
     });
     index.assign(points);
   }
-  [[nodiscard]] auto open(const Job& /*job*/) const { return Nearby<Coordinates, Filters...>(index); }
+  [[nodiscard]] auto open(const Job& /*job*/) const {
+    return Nearby<Coordinates, Filters...>(index);
+  }
 
   Param<Select<const Placed, Filters...>> select;
   std::vector<typename Index::Point> points;

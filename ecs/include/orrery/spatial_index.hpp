@@ -106,8 +106,9 @@ class SpatialIndex {
   std::vector<Node> nodes_;
   // Room for sorting, kept from one `assign` to the next.
   std::vector<Point> unsorted_;
-  std::vector<std::uint64_t> keys_;
-  std::vector<std::uint64_t> spare_keys_;
+  std::vector<std::uint16_t> unsorted_keys_;
+  std::vector<std::uint16_t> keys_;
+  std::vector<std::uint32_t> cell_starts_;
 };
 
 extern template class SpatialIndex<Vec2>;

@@ -1,13 +1,15 @@
-// The index is a tree of bounding boxes over points sorted along a Z-order curve, which a radix
-// sort builds in linear time. The curve runs through a grid laid over the points' own bounds. A
-// crowded cell gets a finer grid over its own points, so a far outlier costs one more sort, and no
-// search ever scans a crowd. Each box knows its lowest id, which settles ties without opening it.
+// The index is a tree of bounding boxes over points sorted along a Z-order curve, which one
+// counting sort builds in linear time. The curve runs through a grid laid over the points' own
+// bounds, with about a cell for each point. A crowded cell gets a finer grid over its own points,
+// so a far outlier costs one more sort, and no search ever scans a crowd. Each box knows its lowest
+// id, which settles ties without opening it.
 
 #include "orrery/spatial_index.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cmath>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -31,14 +33,18 @@ namespace {
 
 using detail::Rank;
 
-constexpr std::uint32_t leaf_points = 12;
-
-// A key is a point's place on the curve, above its position in the run being sorted.
-constexpr int curve_shift = 32;
-constexpr int curve_bits = 30;
+constexpr std::uint32_t leaf_points = 24;
+/// Of a cell's place on the curve. With more, the counts would not stay in the cache.
+constexpr int most_curve_bits = 16;
 
 template <class Vec>
-constexpr int cell_bits = curve_bits / static_cast<int>(sizeof(Vec) / sizeof(float));
+constexpr int axes = sizeof(Vec) / sizeof(float);
+
+/// How many bits number the cells along one axis of a grid for this many points.
+template <class Vec>
+int cell_bits(std::uint32_t points) {
+  return std::min(static_cast<int>(std::bit_width(points)), most_curve_bits) / axes<Vec>;
+}
 
 bool finite(Vec2 v) { return std::isfinite(v.x) && std::isfinite(v.y); }
 bool finite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
@@ -66,42 +72,21 @@ std::uint32_t cell(float value, float low, double scale) {
 
 std::uint32_t curve_place(Vec2 v, Vec2 low, double scale) {
   const auto spread = [](std::uint32_t bits) {
-    bits = (bits | bits << 8) & 0x00FF00FF;
-    bits = (bits | bits << 4) & 0x0F0F0F0F;
-    bits = (bits | bits << 2) & 0x33333333;
-    return (bits | bits << 1) & 0x55555555;
+    bits = (bits | bits << 4) & 0x0F0F;
+    bits = (bits | bits << 2) & 0x3333;
+    return (bits | bits << 1) & 0x5555;
   };
   return spread(cell(v.x, low.x, scale)) | spread(cell(v.y, low.y, scale)) << 1;
 }
 
 std::uint32_t curve_place(Vec3 v, Vec3 low, double scale) {
   const auto spread = [](std::uint32_t bits) {
-    bits = (bits | bits << 16) & 0x030000FF;
-    bits = (bits | bits << 8) & 0x0300F00F;
-    bits = (bits | bits << 4) & 0x030C30C3;
-    return (bits | bits << 2) & 0x09249249;
+    bits = (bits | bits << 8) & 0x100F;
+    bits = (bits | bits << 4) & 0x10C3;
+    return (bits | bits << 2) & 0x1249;
   };
   return spread(cell(v.x, low.x, scale)) | spread(cell(v.y, low.y, scale)) << 1 |
          spread(cell(v.z, low.z, scale)) << 2;
-}
-
-void sort_keys(std::span<std::uint64_t> keys, std::span<std::uint64_t> spare) {
-  constexpr int digit_bits = curve_bits / 3;
-  constexpr std::uint32_t digits = 1 << digit_bits;
-  if (keys.size() < digits / 8) return std::sort(keys.begin(), keys.end());
-
-  const auto sort_by_digit = [](std::span<std::uint64_t> from, std::span<std::uint64_t> to,
-                                int digit) {
-    const int shift = curve_shift + digit * digit_bits;
-    std::array<std::uint32_t, digits> next{};
-    for (const std::uint64_t key : from) ++next[(key >> shift) % digits];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const std::uint64_t key : from) to[next[(key >> shift) % digits]++] = key;
-  };
-  sort_by_digit(keys, spare, 0);
-  sort_by_digit(spare, keys, 1);
-  sort_by_digit(keys, spare, 2);
-  std::ranges::copy(spare, keys.begin());
 }
 
 template <class Vec>
@@ -116,12 +101,27 @@ class SpatialIndex<Vec>::Builder {
  public:
   explicit Builder(SpatialIndex& index) : index_(index) {}
 
-  /// Appends the tree over a run of points that all have the same key, or are sorted by it.
+  void build(std::span<const Point> points) {
+    const auto count = static_cast<std::uint32_t>(points.size());
+    index_.points_.resize(count);
+    index_.keys_.resize(count);
+    index_.unsorted_keys_.resize(count);
+    if (count == 0) return;
+    sort_along_curve(points, 0);
+    add_tree(0, count);
+  }
+
+ private:
+  /// Appends the tree over a run of points that are sorted by their keys.
   void add_tree(std::uint32_t begin, std::uint32_t end) {
     std::vector<Node>& nodes = index_.nodes_;
-    if (end - begin <= leaf_points) return nodes.push_back(box_around(begin, end));
+    const std::span<const Point> points(index_.points_.data() + begin, end - begin);
+    if (points.size() <= leaf_points) return nodes.push_back(box_around(points, begin));
 
-    if (differing_bits(begin, end) == 0) sort_along_curve(begin, end);
+    if (differing_bits(begin, end) == 0) {
+      index_.unsorted_.assign(points.begin(), points.end());
+      sort_along_curve(index_.unsorted_, begin);
+    }
     const std::uint32_t middle = split(begin, end);
     const std::size_t self = nodes.size();
     nodes.emplace_back();
@@ -139,26 +139,25 @@ class SpatialIndex<Vec>::Builder {
                    .second_child = second_child};
   }
 
- private:
-  [[nodiscard]] Node box_around(std::uint32_t begin, std::uint32_t end) const {
-    const Point* points = index_.points_.data();
-    Node box{points[begin].position, points[begin].position, points[begin].entity, begin, end};
-    for (std::uint32_t i = begin + 1; i < end; ++i) {
-      box.low = lesser(box.low, points[i].position);
-      box.high = greater(box.high, points[i].position);
-      box.lowest_id = std::min(box.lowest_id, points[i].entity);
+  [[nodiscard]] static Node box_around(std::span<const Point> points, std::uint32_t begin) {
+    Node box{points[0].position, points[0].position, points[0].entity, begin,
+             begin + static_cast<std::uint32_t>(points.size())};
+    for (const Point& point : points) {
+      box.low = lesser(box.low, point.position);
+      box.high = greater(box.high, point.position);
+      box.lowest_id = Entity(std::min(box.lowest_id.id(), point.entity.id()));
     }
     return box;
   }
 
-  [[nodiscard]] std::uint64_t differing_bits(std::uint32_t begin, std::uint32_t end) const {
-    return (index_.keys_[begin] ^ index_.keys_[end - 1]) >> curve_shift;
+  [[nodiscard]] std::uint32_t differing_bits(std::uint32_t begin, std::uint32_t end) const {
+    return index_.keys_[begin] ^ index_.keys_[end - 1];
   }
 
   /// Where the highest bit in which the run's keys differ turns from 0 to 1.
   [[nodiscard]] std::uint32_t split(std::uint32_t begin, std::uint32_t end) const {
-    const std::uint64_t bit = std::bit_floor(differing_bits(begin, end)) << curve_shift;
-    const std::uint64_t* keys = index_.keys_.data();
+    const std::uint32_t bit = std::bit_floor(differing_bits(begin, end));
+    const std::uint16_t* keys = index_.keys_.data();
     // A binary search that selects instead of branching: its outcomes cannot be predicted.
     std::uint32_t last_clear = begin;
     for (std::uint32_t left = end - begin; left > 1; left -= left / 2) {
@@ -167,27 +166,39 @@ class SpatialIndex<Vec>::Builder {
     return last_clear + 1;
   }
 
-  /// Afterwards the run's first and last keys differ.
-  void sort_along_curve(std::uint32_t begin, std::uint32_t end) {
-    const std::uint32_t count = end - begin;
-    const std::span points = std::span(index_.points_).subspan(begin, count);
-    const std::span keys = std::span(index_.keys_).subspan(begin, count);
-    const Node box = box_around(begin, end);
+  /// Gives each point its cell's place on the curve, and returns the number of cells. Of more
+  /// points than fit a leaf, at least two get different keys.
+  static std::uint32_t find_keys(std::span<const Point> points, std::uint16_t* keys) {
+    const auto count = static_cast<std::uint32_t>(points.size());
+    const int bits = cell_bits<Vec>(count);
+    const std::uint32_t cells = 1U << bits * axes<Vec>;
+    const Node box = box_around(points, 0);
     const double side = longest_side(box.low, box.high);
     if (side == 0) {
       // All on one spot, so any cut is as good as another.
-      for (std::uint32_t i = 0; i < count; ++i) keys[i] = std::uint64_t{i} << curve_shift;
-      return;
+      for (std::uint64_t i = 0; i < count; ++i) {
+        keys[i] = static_cast<std::uint16_t>(i * cells / count);
+      }
+      return cells;
     }
+    const double scale = (std::ldexp(1.0, bits) - 0.5) / side;
+    for (std::size_t i = 0; i < count; ++i) {
+      keys[i] = static_cast<std::uint16_t>(curve_place(points[i].position, box.low, scale));
+    }
+    return cells;
+  }
 
-    const double scale = ((1 << cell_bits<Vec>)-0.5) / side;
-    for (std::uint32_t i = 0; i < count; ++i) {
-      keys[i] = std::uint64_t{curve_place(points[i].position, box.low, scale)} << curve_shift | i;
-    }
-    sort_keys(keys, std::span(index_.spare_keys_).first(count));
-    index_.unsorted_.assign(points.begin(), points.end());
-    for (std::uint32_t i = 0; i < count; ++i) {
-      points[i] = index_.unsorted_[static_cast<std::uint32_t>(keys[i])];
+  /// Puts the points and their keys into the index in order, from `begin` on.
+  void sort_along_curve(std::span<const Point> points, std::uint32_t begin) {
+    std::uint16_t* const keys = index_.unsorted_keys_.data();
+    std::vector<std::uint32_t>& next = index_.cell_starts_;
+    next.assign(find_keys(points, keys), 0);
+    for (std::size_t i = 0; i < points.size(); ++i) ++next[keys[i]];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), begin);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const std::uint32_t place = next[keys[i]]++;
+      index_.points_[place] = points[i];
+      index_.keys_[place] = keys[i];
     }
   }
 
@@ -279,22 +290,23 @@ class SpatialIndex<Vec>::Search {
 template <class Vec>
 void SpatialIndex<Vec>::assign(std::span<const Point> points) {
   nodes_.clear();
-  points_.clear();
   if (points.size() > points_.capacity()) {
     // For the worst layout and a growing population. Pages that stay unused cost no memory.
     const std::size_t room = points.size() + points.size() / 2;
     nodes_.reserve(2 * room);
     unsorted_.reserve(room);
     keys_.reserve(room);
-    spare_keys_.reserve(room);
+    unsorted_keys_.reserve(room);
+    cell_starts_.reserve(std::min<std::size_t>(2 * room, 1 << most_curve_bits));
     points_.reserve(room);
   }
-  for (const Point& point : points) {
-    if (finite(point.position)) points_.push_back(point);
+  const auto placed = [](const Point& point) { return finite(point.position); };
+  if (!std::ranges::all_of(points, placed)) {
+    unsorted_.clear();
+    std::ranges::copy_if(points, std::back_inserter(unsorted_), placed);
+    points = unsorted_;
   }
-  keys_.assign(points_.size(), 0);
-  spare_keys_.resize(points_.size());
-  if (!points_.empty()) Builder(*this).add_tree(0, static_cast<std::uint32_t>(points_.size()));
+  Builder(*this).build(points);
 }
 
 template <class Vec>
