@@ -11,10 +11,11 @@ using namespace orrery;
 constexpr float any_distance = std::numeric_limits<float>::infinity();
 constexpr float metres_a_second = 4;
 constexpr float stun_seconds = 2;
-/// How long a unit runs before it looks again where its target is.
-constexpr float chase_seconds = 0.25F;
 
 float count_down(float seconds, const Tick& tick) { return std::max(seconds - tick.dt, 0.0F); }
+
+/// How long a unit runs before it looks again where its target is: until they could be in range.
+float chase_seconds(float gap) { return std::clamp(gap / (2 * metres_a_second), 0.25F, 1.0F); }
 
 // A system that is given to `each` runs for every entity that has its components, on all workers.
 
@@ -54,9 +55,10 @@ void attack(Entity unit, const Position& position, Weapon& weapon, Destination& 
   const auto enemy_position = positions.try_get(enemy);
   if (!enemy_position) return;
 
-  if (distance(position.at, enemy_position->at) > weapon.range) {
+  const float gap = distance(position.at, enemy_position->at) - weapon.range;
+  if (gap > 0) {
     destination.at = enemy_position->at;
-    weapon.wait_seconds = chase_seconds;
+    weapon.wait_seconds = chase_seconds(gap);
   } else {
     damage.emit({.attacker = unit,
                  .victim = enemy,
