@@ -47,11 +47,13 @@ void compare_battles(const Options& options) {
     Battle small(options.units / 10, workers);
     Battle large(options.units, workers);
     // In the opening everybody picks a target and nobody has died, so it is timed apart.
-    for (Battle* battle : {&small, &large})
+    for (Battle* battle : {&small, &large}) {
       battle->simulation.run(3 * options.ticks, battle->opening);
+    }
     for (unsigned round = 0; round < options.rounds; ++round) {
-      for (Battle* battle : {&small, &large})
+      for (Battle* battle : {&small, &large}) {
         battle->simulation.run(options.ticks, battle->timings);
+      }
     }
 
     for (Battle* battle : {&small, &large}) {
@@ -62,7 +64,7 @@ void compare_battles(const Options& options) {
                  battle->deaths()});
     }
     const std::string subject = "the larger, workers " + std::to_string(workers);
-    if (workers > 1) table.at_most(16.6, subject + ", p99 ms", large.timings.p99_ms());
+    table.at_most(16.6, subject + ", p99 ms", large.timings.p99_ms());
     table.at_most(15, subject + ", time / the smaller",
                   large.timings.median_ms() / small.timings.median_ms());
   }

@@ -37,8 +37,9 @@ void Table::print(std::string_view title) const {
   };
 
   Row rule;
-  for (const int width : widths)
+  for (const int width : widths) {
     rule.push_back(std::string(width - 1, '-') + (rule.empty() ? '-' : ':'));
+  }
   std::cout << "## " << title << "\n\n";
   print_row(rows_.front());
   print_row(rule);

@@ -32,8 +32,9 @@ void spin_until(const std::atomic<unsigned>& counter, unsigned value) {
 class Yardstick final : public Contender {
  public:
   Yardstick(Layout layout, Workload workload) : workers_(workload.workers) {
-    for (unsigned i = 0; i < workload.workers; ++i)
+    for (unsigned i = 0; i < workload.workers; ++i) {
       workers_[i].share = layout(groups_of(i, workload));
+    }
   }
 
   Totals run(unsigned ticks, Timings& timings) override {
@@ -78,8 +79,9 @@ class Yardstick final : public Contender {
   [[nodiscard]] Totals totals() const {
     Totals sum;
     for (const Worker& worker : workers_) {
-      if (worker.counts.dead > 0)
+      if (worker.counts.dead > 0) {
         throw std::runtime_error("the yardsticks cannot run past a death");
+      }
       sum.near_camera += worker.counts.near_camera;
       sum.healthy += worker.counts.healthy;
       sum.visible += worker.counts.visible;
