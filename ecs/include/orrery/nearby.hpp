@@ -10,14 +10,14 @@
 
 namespace orrery {
 
-/// A SpatialIndex as a parameter. `Coordinates` is the Vec2 or Vec3 of a component, and `Filters`
+/// A SpatialIndex as a parameter. `Coordinates` is the Vec2 or Vec3 of a component, and `Narrowing`
 /// are With and Without. It is built afresh before each run of the system, so it is never stale and
 /// is no part of the world's state. Like a Select, it counts as reading the component.
 ///
 ///   each([](const Position& position, Nearby<&Position::at, With<Prey>> prey) {
 ///     if (auto found = prey.nearest(position.at, 50)) {}
 ///   });
-template <auto Coordinates, class... Filters>
+template <auto Coordinates, class... Narrowing>
 class Nearby {
  public:
   using Vec = detail::MemberOf<Coordinates>;
@@ -38,8 +38,8 @@ class Nearby {
   const SpatialIndex<Vec>* index_;
 };
 
-template <auto Coordinates, class... Filters>
-struct detail::Param<Nearby<Coordinates, Filters...>> : ParamBase {
+template <auto Coordinates, class... Narrowing>
+struct detail::Param<Nearby<Coordinates, Narrowing...>> : ParamBase {
   using Placed = OwnerOf<Coordinates>;
   using Index = SpatialIndex<MemberOf<Coordinates>>;
   static constexpr unsigned scopes = in_system;
@@ -56,10 +56,10 @@ struct detail::Param<Nearby<Coordinates, Filters...>> : ParamBase {
     index.assign(points);
   }
   [[nodiscard]] auto open(const Job& /*job*/) const {
-    return Nearby<Coordinates, Filters...>(index);
+    return Nearby<Coordinates, Narrowing...>(index);
   }
 
-  Param<Select<const Placed, Filters...>> select;
+  Param<Select<const Placed, Narrowing...>> select;
   std::vector<typename Index::Point> points;
   Index index;
 };
