@@ -8,4 +8,4 @@ add_executable(orrery-bench
   despawn.cpp main.cpp million.cpp simulation.cpp skirmish.cpp table.cpp through_daemon.cpp
   yardstick/limit.cpp yardstick/structs.cpp yardstick/yardstick.cpp)
 target_link_libraries(orrery-bench PRIVATE orrery_client orrery_load_checks orrery_plugin_file)
-add_dependencies(orrery-bench million skirmish)
+add_dependencies(orrery-bench million orreryd skirmish)

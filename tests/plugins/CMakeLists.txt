@@ -2,13 +2,14 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plugin example)
 
 orrery_add_tests(plugin_tests
   million_test.cpp skirmish_battle_test.cpp skirmish_players_test.cpp tutorial_test.cpp)
-target_link_libraries(plugin_tests PRIVATE allocation_counter orrery_plugin_file)
+target_link_libraries(plugin_tests PRIVATE allocation_counter orrery_client orrery_plugin_file)
 target_compile_definitions(plugin_tests PRIVATE
   MILLION_FILE="$<TARGET_FILE:million>"
   SKIRMISH_FILE="$<TARGET_FILE:skirmish>"
   ROCKETS_FILE="$<TARGET_FILE:rockets>"
+  ORRERYD_FILE="$<TARGET_FILE:orreryd>"
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-add_dependencies(plugin_tests million rockets skirmish)
+add_dependencies(plugin_tests million orreryd rockets skirmish)
 
 # It fails if the plugin, in process or in the daemon, disagrees with the yardsticks. Times are not
 # judged.
