@@ -156,7 +156,7 @@ TEST_CASE("a search for the nearest weighs few candidates, in a crowd or among o
   const Layout layout = GENERATE(Layout::one_spot, Layout::lattice, Layout::outliers);
   Random random(3);
   SpatialIndex<Vec2> index;
-  index.assign(scatter<Vec2>(layout, 20'000, random));
+  index.assign(scatter<Vec2>(layout, 40'000, random));
   int weighed = 0;
   const auto count = [&](const Neighbor<Vec2>&) { return ++weighed > 0; };
   for (int i = 0; i < 100; ++i) {
