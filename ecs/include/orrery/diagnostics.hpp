@@ -24,7 +24,7 @@ struct Fault {
 struct SystemReport {
   std::string_view name;
   Phase phase;
-  /// Of its first and last job, from the start of the tick.
+  /// From the start of the tick. Those of systems that are fused, chunk by chunk, overlap.
   std::chrono::nanoseconds start;
   std::chrono::nanoseconds end;
   /// Summed over workers.

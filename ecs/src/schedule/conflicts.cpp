@@ -92,4 +92,12 @@ Conflict conflict_between(const System& first, const System& second) {
   return conflict;
 }
 
+bool meet_only_in_rows(const System& first, const System& second) {
+  bool only = true;
+  each_collision(first, second, [&](const Access& x, const Access& y) {
+    only = only && x.reach != Reach::anywhere && y.reach != Reach::anywhere;
+  });
+  return only;
+}
+
 }  // namespace orrery::detail

@@ -18,4 +18,7 @@ struct Conflict {
 
 [[nodiscard]] Conflict conflict_between(const System& first, const System& second);
 
+/// Whether they conflict in nothing but the row in hand.
+[[nodiscard]] bool meet_only_in_rows(const System& first, const System& second);
+
 }  // namespace orrery::detail

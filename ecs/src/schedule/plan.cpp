@@ -167,7 +167,7 @@ class PhasePlanner {
       }
       result.steps.push_back({systems_[node], std::move(waits_for[node])});
       result.waves.resize(std::max(result.waves.size(), wave_of[node] + 1));
-      result.waves[wave_of[node]].push_back(systems_[node]);
+      result.waves[wave_of[node]].systems.push_back(systems_[node]);
     }
     return result;
   }
@@ -187,8 +187,10 @@ Plan make_plan(const Roster& roster) {
   }
   const Requests requests(roster);
   Plan plan;
+  std::size_t waves = 0;
   for (std::size_t i = 0; i < plan.size(); ++i) {
     plan[i] = PhasePlanner(static_cast<Phase>(i), std::move(by_phase[i])).plan(requests.pairs());
+    for (Wave& wave : plan[i].waves) wave.number = waves++;
   }
   return plan;
 }

@@ -10,6 +10,13 @@
 
 namespace orrery::detail {
 
+/// Systems that are independent, and wait only for those of earlier waves.
+struct Wave {
+  /// Counted through all the phases.
+  std::size_t number = 0;
+  std::vector<System*> systems;
+};
+
 struct PhasePlan {
   struct Step {
     System* system;
@@ -18,8 +25,7 @@ struct PhasePlan {
 
   /// The schedule order, in which commands apply.
   std::vector<Step> steps;
-  /// The systems of one wave are independent, and wait only for those of earlier waves.
-  std::vector<std::vector<System*>> waves;
+  std::vector<Wave> waves;
 };
 
 using Plan = std::array<PhasePlan, static_cast<std::size_t>(Phase::pre_render) + 1>;

@@ -27,6 +27,14 @@ bool can_queue(const Signature& signature) {
          std::ranges::count(signature.accesses, Access::Reach::emit, &Access::reach) != 0;
 }
 
+/// Returns whether its latest run failed.
+bool count_failure(System& system) {
+  if (system.run.error.empty()) return false;
+  ++system.failures;
+  system.last_failure = system.run.error;
+  return true;
+}
+
 SystemInfo info_of(const PhasePlan::Step& step) {
   const System& system = *step.system;
   std::set<std::string> reads;
@@ -58,7 +66,8 @@ void Schedule::check() {
     system->queues = can_queue(system->signature);
     system->key = digest(digest(system->name), roster_.seed_of(system->plugin));
   }
-  for (auto* list : {&due_, &ran_}) list->reserve(roster_.systems().size());
+  fuser_.study(plan_);
+  for (auto* list : {&due_, &queuers_}) list->reserve(roster_.systems().size());
   system_reports_.reserve(roster_.systems().size());
   roster_.stale = false;
   startup_due_ = true;
@@ -75,22 +84,25 @@ void Schedule::start() {
   if (!startup_due_) return;
   const Running running(roster_);
   roster_.next_arrival();
-  for (const PhasePlan& phase : std::span(plan_).first(first_tick_phase)) {
-    const auto spent = [](const PhasePlan::Step& step) { return step.system->spent; };
-    if (std::ranges::all_of(phase.steps, spent)) continue;
-    run_phase(phase);
-    for (const auto& [system, waits_for] : phase.steps) {
-      // It will not run again, so nothing is kept for it.
-      system->spent = true;
-      system->run.buffers.clear();
-      system->signature.event_readers.clear();
-    }
-    for (const System* system : ran_) {
-      if (system->run.error.empty()) continue;
-      throw untimely(spell(*system) + " threw at start-up: " + system->run.error);
-    }
-  }
+  for (const PhasePlan& phase : std::span(plan_).first(first_tick_phase)) start_up(phase);
   startup_due_ = false;
+}
+
+void Schedule::start_up(const PhasePlan& phase) {
+  const auto spent = [](const PhasePlan::Step& step) { return step.system->spent; };
+  if (std::ranges::all_of(phase.steps, spent)) return;
+  run_phase(phase);
+  fuser_.drain();
+  const System* failed = nullptr;
+  for (const auto& [system, waits_for] : phase.steps) {
+    // It will not run again, so nothing is kept for it.
+    system->spent = true;
+    system->run.buffers.clear();
+    system->signature.event_readers.clear();
+    if (system->ran && count_failure(*system) && failed == nullptr) failed = system;
+  }
+  if (failed != nullptr)
+    throw untimely(spell(*failed) + " threw at start-up: " + failed->run.error);
 }
 
 const TickReport& Schedule::tick() {
@@ -104,9 +116,13 @@ const TickReport& Schedule::tick() {
   core_.events.begin_tick(core_.options.max_event_backlog_bytes);
   core_.gate.flush();
 
-  for (const PhasePlan& phase : std::span(plan_).subspan(first_tick_phase)) {
-    run_phase(phase);
-    for (const System* system : ran_) report(*system, started);
+  const auto phases = std::span(plan_).subspan(first_tick_phase);
+  for (const PhasePlan& phase : phases) run_phase(phase);
+  fuser_.drain();
+  for (const PhasePlan& phase : phases) {
+    for (const auto& [system, waits_for] : phase.steps) {
+      if (system->ran) report(*system, started);
+    }
   }
 
   core_.events.end_tick(core_.observers);
@@ -133,34 +149,29 @@ bool Schedule::takes_turn(System& system) const {
 }
 
 void Schedule::run_phase(const PhasePlan& phase) {
-  for (const std::vector<System*>& wave : phase.waves) {
+  for (const Wave& wave : phase.waves) {
     due_.clear();
-    for (System* system : wave) {
+    for (System* system : wave.systems) {
       system->ran = takes_turn(*system);
       if (system->ran) due_.push_back(system);
     }
-    runner_.run(due_);
+    fuser_.add(wave, due_);
   }
-  ran_.clear();
-  for (const PhasePlan::Step& step : phase.steps) {
-    if (step.system->ran) ran_.push_back(step.system);
+  queuers_.clear();
+  for (const auto& [system, waits_for] : phase.steps) {
+    if (system->ran && system->queues) queuers_.push_back(system);
   }
+  if (queuers_.empty() && !core_.gate.has_queued()) return;
+  fuser_.drain();
   apply_commands();
-  for (System* system : ran_) {
-    if (system->run.error.empty()) continue;
-    ++system->failures;
-    system->last_failure = system->run.error;
-  }
 }
 
 void Schedule::apply_commands() {
   // Every placeholder is gone before any observer can look.
-  for (System* system : ran_) {
-    if (system->queues) placeholders_.resolve(*system);
-  }
+  for (System* system : queuers_) placeholders_.resolve(*system);
   core_.gate.flush();
-  for (System* system : ran_) {
-    for (std::size_t job = 0; system->queues && job < system->run.jobs; ++job) {
+  for (System* system : queuers_) {
+    for (std::size_t job = 0; job < system->run.jobs; ++job) {
       CommandBuffer& buffer = *system->run.buffers[job];
       if (buffer.commands().empty()) continue;
       system->run.fail(core_.gate.playback().play(buffer, buffer.commands()));
@@ -169,11 +180,11 @@ void Schedule::apply_commands() {
   }
 }
 
-void Schedule::report(const System& system, SystemRun::Clock::time_point tick_start) {
+void Schedule::report(System& system, SystemRun::Clock::time_point tick_start) {
   const SystemRun& run = system.run;
   system_reports_.push_back({system.name, system.phase, run.start - tick_start,
                              run.end - tick_start, run.busy, run.error});
-  if (!run.error.empty()) core_.reporter.report({Fault::Source::system, system.name, run.error});
+  if (count_failure(system)) core_.reporter.report({Fault::Source::system, system.name, run.error});
 }
 
 }  // namespace orrery::detail

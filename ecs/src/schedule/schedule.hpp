@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "orrery/app.hpp"
+#include "schedule/batch_runner.hpp"
+#include "schedule/fuser.hpp"
 #include "schedule/placeholders.hpp"
 #include "schedule/plan.hpp"
-#include "schedule/wave_runner.hpp"
 
 namespace orrery::detail {
 
@@ -25,19 +26,22 @@ class Schedule {
  private:
   void require_at_rest() const;
   [[nodiscard]] bool takes_turn(System& system) const;
-  /// Leaves the systems that ran in `ran_`, in schedule order.
+  /// Its systems may still be held back by the fuser.
   void run_phase(const PhasePlan& phase);
+  void start_up(const PhasePlan& phase);
   void apply_commands();
-  void report(const System& system, SystemRun::Clock::time_point tick_start);
+  void report(System& system, SystemRun::Clock::time_point tick_start);
 
   Core& core_;
   Roster& roster_;
-  WaveRunner runner_;
+  BatchRunner runner_;
+  Fuser fuser_{core_.storage, runner_};
   Placeholders placeholders_;
   Plan plan_;
   bool startup_due_ = false;
   std::vector<System*> due_;
-  std::vector<System*> ran_;
+  /// Those of the phase that can have left commands, in schedule order.
+  std::vector<System*> queuers_;
   std::vector<SystemReport> system_reports_;
   TickReport report_;
 };

@@ -27,6 +27,8 @@ struct SystemRun {
   std::vector<const Chunk*> chunks;
   std::size_t jobs = 0;
   std::size_t rows = 0;
+  /// How many of its jobs a fused batch has taken.
+  std::size_t queued = 0;
   std::uint64_t seed = 0;
   /// At least one for each job, if the system can queue anything.
   std::vector<std::unique_ptr<CommandBuffer>> buffers;
@@ -80,6 +82,11 @@ struct System {
   // Set when the schedule is built.
   std::optional<Matcher> matcher;
   bool queues = false;
+  /// What it does to a chunk does not depend on what is done to the others meanwhile, except
+  /// through the systems that `fuses_from` keeps it apart from.
+  bool row_local = false;
+  /// The first wave of the tick that it can be fused with.
+  std::size_t fuses_from = 0;
   /// Of its random numbers.
   std::uint64_t key = 0;
 

@@ -163,7 +163,7 @@ void Gate::end_loop() {
 
 void Gate::flush() {
   require_at_rest("flush");
-  if (observer_queue_->authors.empty()) return;
+  if (!has_queued()) return;
   auto flushing = std::exchange(observer_queue_, std::move(spare_queue_));
   auto& [buffer, authors] = *flushing;
   for (std::size_t i = 0; i < authors.size(); ++i) {

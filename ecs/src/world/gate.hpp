@@ -53,6 +53,8 @@ class Gate {
     end_loop();
   }
 
+  /// Whether observers have left work for a flush.
+  [[nodiscard]] bool has_queued() const { return !observer_queue_->authors.empty(); }
   void flush();
 
   [[nodiscard]] Playback& playback() { return playback_; }
