@@ -6,7 +6,7 @@ WORKDIR /src
 COPY scripts/setup scripts/
 RUN scripts/setup build
 COPY . .
-RUN cmake --preset release -DORRERY_TESTS=OFF \
+RUN cmake --preset release -DORRERY_TESTS=OFF -DCMAKE_UNITY_BUILD=ON \
  && cmake --build build/release --parallel "$(nproc)" --target orreryd orrery-load million skirmish \
  && mkdir /opt/orrery \
  && cp -a build/release/bin build/release/lib config /opt/orrery

@@ -1,0 +1,27 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(e2e_tests ${sources})
+target_link_libraries(e2e_tests PRIVATE orrery_client Catch2::Catch2WithMain)
+add_dependencies(e2e_tests orreryd orrery-load million skirmish)
+
+set(plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+foreach(name faulty fountain future referee)
+  orrery_add_plugin(e2e_${name} plugins/${name}.cpp)
+  set_target_properties(e2e_${name} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${plugin_dir})
+  target_compile_options(e2e_${name} PRIVATE -O0)
+  add_dependencies(e2e_tests e2e_${name})
+endforeach()
+
+target_compile_definitions(e2e_tests PRIVATE
+  ORRERYD="$<TARGET_FILE:orreryd>"
+  ORRERY_LOAD="$<TARGET_FILE:orrery-load>"
+  ORRERY_VERSION="${PROJECT_VERSION}"
+  ECS_LIBRARY="$<TARGET_FILE:orrery_ecs>"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  TEST_PLUGIN_DIR="${plugin_dir}")
+
+# The daemon does the work, so the tests are built the quickest way: merged and unoptimised.
+target_compile_options(e2e_tests PRIVATE -O0)
+set_target_properties(e2e_tests PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+catch_discover_tests(e2e_tests PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "SKIPPED:")

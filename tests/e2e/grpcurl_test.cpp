@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <array>
+
+#include "daemon.hpp"
+
+namespace orrery::e2e {
+namespace {
+
+/// The first response of a method, or grpcurl's complaint. A stream that goes on is then cut off.
+std::string first_answer(const Daemon& daemon, const std::string& method, const std::string& json) {
+  client::Process call({"grpcurl", "-plaintext", "-d", json, daemon.address(), method});
+  wait_until([&] { return call.exit_code() || call.output().ends_with("}\n"); }, patience);
+  return call.output() + call.errors();
+}
+
+Lines listed_methods(const Daemon& daemon) {
+  const Arguments list{"grpcurl", "-plaintext", daemon.address(), "list"};
+  Lines methods;
+  for (const std::string& service : lines_of(run(list).output)) {
+    if (service.starts_with("grpc.reflection.")) continue;
+    std::ranges::move(lines_of(run(list + Arguments{service}).output), std::back_inserter(methods));
+  }
+  return methods;
+}
+
+struct Exchange {
+  const char* method;
+  const char* request;
+  /// A part of the answer.
+  const char* answer;
+};
+
+constexpr const char* not_yet = "Code: Unimplemented";
+
+/// Each finds the world as those before it left it. `$0` is an entity that is alive.
+constexpr auto exchanges = std::to_array<Exchange>({
+    {"grpc.health.v1.Health.Check", "{}", R"("SERVING")"},
+    {"grpc.health.v1.Health.Watch", "{}", R"("SERVING")"},
+    {"orrery.v1.WorldService.Describe", "{}", R"("name": "Character")"},
+    {"orrery.v1.WorldService.Spawn", R"({"bundle": "Character"})", R"("entities")"},
+    {"orrery.v1.WorldService.Update", R"({"entities": ["$0"], "set": {"Mass": {"value": 40}}})",
+     R"("stamp")"},
+    {"orrery.v1.WorldService.Get", R"({"entities": ["$0"]})", R"("value": 40)"},
+    {"orrery.v1.WorldService.Query", "{}", R"("matched": "2")"},
+    {"orrery.v1.WorldService.Emit",
+     R"({"inputs": [{"type": "Steer", "value": {"entity": "$0", "x": 1, "z": 0}}],
+         "skip_verdicts": true})",
+     R"("stamp")"},
+    {"orrery.v1.WorldService.Observe", R"({"on_spawned": true, "include_existing": true})",
+     R"("stamp")"},
+    {"orrery.v1.WorldService.Despawn", R"({"all": true})", R"("despawned": "2")"},
+    {"orrery.v1.WorldService.Watch", "{}", not_yet},
+    {"orrery.v1.ControlService.GetStatus", "{}", R"("paused": true)"},
+    {"orrery.v1.ControlService.Step", R"({"ticks": 3})", R"("tick": "3")"},
+    {"orrery.v1.ControlService.Pause", "{}", R"("tick": "3")"},
+    {"orrery.v1.ControlService.DefineType", R"({"schema": {"name": "Wet"}})", R"("stamp")"},
+    {"orrery.v1.ControlService.SetSystemEnabled", R"({"name": "apply_gravity"})", R"("stamp")"},
+    {"orrery.v1.ControlService.GetSchedule", "{}", R"("name": "apply_gravity")"},
+    {"orrery.v1.ControlService.WatchTicks", "{}", "}\n"},
+    {"orrery.v1.ControlService.Hash", "{}", R"("hash")"},
+    {"orrery.v1.ControlService.Resume", "{}", R"("tick": "3")"},
+    {"orrery.v1.ControlService.GetTrace", "{}", not_yet},
+    {"orrery.v1.ControlService.Snapshot", "{}", not_yet},
+    {"orrery.v1.ControlService.ReloadPlugin", R"({"name": "million"})", not_yet},
+});
+
+}  // namespace
+
+TEST_CASE("grpcurl calls every method by reflection alone, health included") {
+  if (run({"grpcurl", "-version"}).exit_code != 0) {
+    if (run({"printenv", "REQUIRE_TEST_TOOLS"}).exit_code == 0) FAIL("grpcurl is not on PATH");
+    WARN("SKIPPED: grpcurl is not on PATH");
+    return;
+  }
+  const Daemon daemon({"--paused", "--plugin", "million", "--set", "million.entities=0"});
+  const std::uint64_t alive = daemon.spawn("{bundle: 'Body'}");
+
+  Lines called;
+  for (const Exchange& exchange : exchanges) {
+    CAPTURE(exchange.method);
+    CHECK_THAT(first_answer(daemon, exchange.method, spell(exchange.request, alive)),
+               Contains(exchange.answer));
+    called.emplace_back(exchange.method);
+  }
+  CHECK_THAT(listed_methods(daemon), Catch::UnorderedEquals(called));
+}
+
+}  // namespace orrery::e2e

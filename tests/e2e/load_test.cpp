@@ -1,0 +1,65 @@
+#include <csignal>
+
+#include "daemon.hpp"
+
+namespace orrery::e2e {
+namespace {
+
+Arguments light_load() { return {ORRERY_LOAD, "--json", "--rate", "1000", "--batch", "50"}; }
+
+Arguments thousand() { return {"--plugin", "million", "--set", "million.entities=1000"}; }
+
+}  // namespace
+
+TEST_CASE("orrery-load starts a daemon, loses no notification and prints its figures as JSON") {
+  const Outcome load =
+      run(light_load() + Arguments{"--seconds", "2", "--no-timing-gates", "--", "--set",
+                                   "million.entities=1000", "--workers", "3"});
+  INFO(load.output << load.errors);
+  REQUIRE(load.exit_code == 0);
+  const auto figures = parse<google::protobuf::Struct>(load.output).fields();
+  CHECK(figures.at("passed").bool_value());
+  CHECK(figures.at("workers").number_value() == 3);
+  CHECK(figures.at("notifications_lost").number_value() == 0);
+  // The first second's worth alone is 1,000 entities, with 4 notifications on each of 4 streams.
+  CHECK(figures.at("notifications_expected").number_value() > 16'000);
+  for (const char* name : {"tick_median_ms", "tick_p99_ms", "ack_p99_ms", "memory_peak_mb"}) {
+    CHECK(figures.at(name).number_value() > 0);
+  }
+  CHECK_THAT(load.errors, Contains("2 s |"));
+}
+
+TEST_CASE("orrery-load exits with 1 when the world does not hold its rate") {
+  const Daemon daemon(thousand());
+  client::Process load(light_load() + Arguments{"--seconds", "3600", "--target", daemon.address()});
+  REQUIRE(wait_until([&] { return Contains("1 s |").match(load.errors()); }, patience));
+  daemon.call<PauseRequest>();
+  REQUIRE(wait_until([&] { return Contains("| 0 ticks").match(load.errors()); }, patience));
+
+  load.signal(SIGINT);
+  CHECK(load.wait(patience) == 1);
+  const auto figures = parse<google::protobuf::Struct>(load.output()).fields();
+  CHECK_THAT(json_of(figures.at("missed")), Contains("tick_rate_hz"));
+  CHECK(daemon.status().entities() == 1000);  // It cleaned up, although interrupted.
+}
+
+TEST_CASE("orrery-load exits with 2 and the cause when it cannot run") {
+  const auto complaint = [](const Arguments& flags) {
+    const Outcome load = run(light_load() + flags);
+    CHECK(load.exit_code == 2);
+    CHECK(load.output.empty());
+    return load.errors;
+  };
+  Daemon daemon(thousand());
+  const Arguments target{"--target", daemon.address()};
+  CHECK_THAT(complaint({"--seconds", "0"}), Contains("--seconds"));
+  CHECK_THAT(complaint({"--", "--set", "million.entities=many"}), Contains("million.entities"));
+  CHECK_THAT(complaint(target + Arguments{"--bundle", "Dragon"}),
+             Contains("Dragon") && Contains("Npc"));
+  daemon.call<PauseRequest>();
+  CHECK_THAT(complaint(target), Contains("paused"));
+  daemon.stop();
+  CHECK_THAT(complaint(target), Contains("UNAVAILABLE") && Contains(daemon.address()));
+}
+
+}  // namespace orrery::e2e

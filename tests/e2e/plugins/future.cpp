@@ -1,0 +1,10 @@
+// A plugin as the headers of a later release would build it.
+
+#include <cstdlib>
+#include <orrery/plugin.hpp>
+
+extern "C" [[gnu::visibility("default")]] const orrery::Plugin* orrery_plugin() {
+  static constexpr orrery::Plugin plugin{orrery::abi_version + 1, "future",
+                                         [](orrery::App&) { std::abort(); }};
+  return &plugin;
+}

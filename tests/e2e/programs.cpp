@@ -1,0 +1,42 @@
+#include "programs.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+namespace orrery::e2e {
+
+Outcome run(const Arguments& command) {
+  client::Process process(command);
+  const int exit_code = process.wait(patience);
+  return {exit_code, process.output(), process.errors()};
+}
+
+Outcome fetch(const std::string& url) {
+  return run({"curl", "--silent", "--show-error", "--fail", "--globoff", "--noproxy", "*", url});
+}
+
+std::string test_plugin(const std::string& name) { return TEST_PLUGIN_DIR "/" + name + ".so"; }
+
+std::string read_file(const std::filesystem::path& path) {
+  return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
+}
+
+Folder::Folder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "orrery-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category());
+  path_ = pattern;
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string Folder::write(const std::string& name, const std::string& contents) const {
+  std::ofstream(path(name), std::ios::binary) << contents;
+  return path(name);
+}
+
+}  // namespace orrery::e2e
