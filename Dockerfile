@@ -6,10 +6,10 @@ WORKDIR /src
 COPY scripts/setup scripts/
 RUN scripts/setup build
 COPY . .
-RUN cmake --preset release -DORRERY_TESTS=OFF -DCMAKE_UNITY_BUILD=ON \
+RUN cmake --preset release -DORRERY_TESTS=OFF -DORRERY_WERROR=OFF -DCMAKE_UNITY_BUILD=ON \
  && cmake --build build/release --parallel "$(nproc)" --target orreryd orrery-load million skirmish \
  && mkdir /opt/orrery \
- && cp -a build/release/bin build/release/lib config /opt/orrery
+ && cp -a build/release/bin build/release/lib config LICENSE /opt/orrery
 
 FROM ${BASE}
 RUN apt-get update \
