@@ -19,8 +19,13 @@ void Reclaimer::note_death(Entity entity) {
 }
 
 void Reclaimer::reclaim(std::size_t budget) {
-  if (!open_.pages.empty()) seal();
+  // While more die than the budget covers, the open epoch gathers them. Otherwise epochs would pile
+  // up without end.
+  constexpr std::size_t most_sealed = 64;
+  if (!open_.pages.empty() && sealed_.size() < most_sealed) seal();
   if (sealed_.empty()) return;
+  // The stores take turns to go first, so that one cannot spend every tick's budget.
+  std::ranges::rotate(watermarks_, watermarks_.begin() + 1);
   std::uint64_t oldest_needed = open_.number;
   for (Watermark& watermark : watermarks_) {
     advance(watermark, budget);
