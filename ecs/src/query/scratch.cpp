@@ -1,5 +1,7 @@
 #include "query/scratch.hpp"
 
+#include <algorithm>
+
 #include "orrery/detail/signature.hpp"
 
 namespace orrery::detail {
@@ -17,6 +19,18 @@ void* Scratch::borrow(const Type& type) {
 void Scratch::give_back(void* record) noexcept {
   for (Loan& loan : loans_) {
     if (loan.value.record() == record) loan.out = false;
+  }
+}
+
+void Scratch::match(const Scratch& other) {
+  grown(stamps_, other.stamps_.size());
+  grown(despawns_, other.despawns_.size());
+  const auto type_of_loan = [](const Loan& loan) { return &loan.value.type(); };
+  for (const Loan& loan : other.loans_) {
+    if (std::ranges::count(loans_, type_of_loan(loan), type_of_loan) <
+        std::ranges::count(other.loans_, type_of_loan(loan), type_of_loan)) {
+      loans_.push_back({loan.value, false});
+    }
   }
 }
 

@@ -19,10 +19,7 @@ class alignas(64) Scratch {
   void give_back(void* record) noexcept;
 
   /// Grows to another's size, since that worker's jobs may come to this one next time.
-  void match(const Scratch& other) {
-    grown(stamps_, other.stamps_.size());
-    grown(despawns_, other.despawns_.size());
-  }
+  void match(const Scratch& other);
 
  private:
   struct Loan {
