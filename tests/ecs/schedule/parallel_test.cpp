@@ -1,0 +1,103 @@
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+#include "sim.hpp"
+
+namespace orrery::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Finds out whether two threads are ever inside it at the same time.
+class Meeting {
+ public:
+  /// Stays a while, which also makes the caller's work heavy enough to be worth sharing.
+  void attend() {
+    std::unique_lock lock(mutex_);
+    met_ = met_ || inside_ > 0;
+    ++inside_;
+    arrived_.notify_all();
+    arrived_.wait_for(lock, 5ms, [this] { return met_; });
+    --inside_;
+  }
+  /// Ticks until they are.
+  bool happens_in(App& app, int ticks = 1000) {
+    for (int done = 0; done < ticks && !met_; ++done) app.tick();
+    return met_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  int inside_ = 0;
+  bool met_ = false;
+};
+
+}  // namespace
+
+TEST_CASE("independent systems run at once") {
+  Sim sim(2);
+  Meeting meeting;
+  sim.app.system("one").run([&](Score&) { meeting.attend(); });
+  sim.app.system("other").run([&](Totals&) { meeting.attend(); });
+  CHECK(meeting.happens_in(sim.app));
+}
+
+TEST_CASE("a system that has the whole world runs alone") {
+  Sim sim(4);
+  Meeting meeting;
+  sim.app.system("whole").before("later").run([&](World&) { meeting.attend(); });
+  sim.app.system("later").run([&] { meeting.attend(); });
+  sim.app.system("unrelated").run([] {});
+  sim.app.system("earlier").before("later").run([&] { meeting.attend(); });
+  CHECK_FALSE(meeting.happens_in(sim.app, 5));
+}
+
+TEST_CASE("a heavy system over a few thousand entities spreads, even with large chunks") {
+  Sim sim(2, {});
+  sim.spawn_numbered(4000);
+  Meeting meeting;
+  sim.app.system("heavy").each([&](const Health& health) {
+    if (health.current % 500 == 0) meeting.attend();
+  });
+  CHECK(meeting.happens_in(sim.app, 200));
+}
+
+TEST_CASE("a small world is ticked by the calling thread, however many workers there are") {
+  Sim sim(14, {});
+  sim.spawn_numbered(10);
+  sim.app.system("one").each([](Health& health) { ++health.max; });
+  sim.app.system("other").run([](Score& score) { ++score.points; });
+  int inline_ticks = 0;
+  for (int i = 0; i < 500; ++i) {
+    const auto helpers = sim.app.tick().worker_busy.subspan(1);
+    inline_ticks += std::ranges::count(helpers, 0ns) == 13;
+  }
+  CHECK(inline_ticks > 450);
+}
+
+TEST_CASE("every one of 20,000 chunks runs once, in each of five systems") {
+  Sim sim(GENERATE(1, 2));
+  // An archetype for each subset of the tags makes that many chunks from few entities.
+  std::vector<Patch> tags;
+  for (int i = 0; i < 15; ++i) tags.emplace_back(sim.world.define({"Tag" + std::to_string(i)}));
+  constexpr std::size_t chunks = 20'000;
+  for (std::size_t subset = 0; subset < chunks; ++subset) {
+    std::vector<Patch> patches;
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+      if ((subset >> i & 1) != 0) patches.push_back(tags[i]);
+    }
+    sim.world.spawn_many(1, patches);
+  }
+  std::vector<Numbers> runs(5, Numbers(chunks));
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    sim.app.system("fan" + std::to_string(i)).each([&mine = runs[i]](Entity entity) {
+      ++mine[entity.index()];
+    });
+  }
+  sim.tick(2);
+  for (const Numbers& mine : runs) CHECK(std::ranges::count(mine, 2) == chunks);
+}
+
+}  // namespace orrery::test
