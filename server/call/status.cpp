@@ -23,6 +23,14 @@ Code code_of(Error::Code code) {
   return Code::internal;
 }
 
+/// The library ends such a message with its option, "(max_types)", which operators know as
+/// "limits.types".
+std::string with_setting_name(std::string message) {
+  constexpr std::string_view option = "(max_";
+  const std::size_t at = message.rfind(option);
+  return at == std::string::npos ? message : message.replace(at, option.size(), "(limits.");
+}
+
 }  // namespace
 
 std::string_view name_of(Code code) {
@@ -61,7 +69,8 @@ Status current_status() {
   } catch (const Refusal& refusal) {
     return {refusal.code(), refusal.what()};
   } catch (const Error& error) {
-    return {code_of(error.code()), error.what()};
+    const bool is_limit = error.code() == Error::Code::limit_exceeded;
+    return {code_of(error.code()), is_limit ? with_setting_name(error.what()) : error.what()};
   } catch (const std::bad_alloc&) {
     return {Code::resource_exhausted, "the daemon is out of memory"};
   } catch (const std::exception& error) {

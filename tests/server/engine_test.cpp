@@ -62,13 +62,15 @@ TEST_CASE("a full inbox refuses at once, and serves all that it took") {
   while (calls.size() < 100 && (calls.empty() || !calls.back()->ended())) {
     calls.push_back(daemon.send("Spawn"));
   }
-  REQUIRE(calls.size() == 10);
+  REQUIRE(calls.back()->ended());
   CHECK_THAT(calls.back()->status().message, Catch::Contains("limits.inbox_bytes"));
   calls.pop_back();
+  // The Step that holds the tick may not have given back its share yet.
+  CHECK((calls.size() == 9 || calls.size() == 10));
 
   daemon.release();
   for (const auto& call : calls) CHECK(call->status().code == Code::ok);
-  CHECK(daemon.metrics.entities == 9);
+  CHECK(daemon.metrics.entities == calls.size());
 }
 
 TEST_CASE("a write whose caller gave up before its turn is not applied") {
@@ -102,6 +104,15 @@ TEST_CASE("unread responses are bounded, and a write with no room for its answer
 
   unread->read();
   CHECK(next_from<v1::QueryResponse>(*daemon.send("Query")).matched() == 10'000);
+}
+
+TEST_CASE("the world's own limits are named as an operator sets them") {
+  RunningEngine daemon(build_refuelling, {.entities = 1, .types = 1});
+  const auto spawn = daemon.send("Spawn", encoded<v1::SpawnRequest>("count: 2"));
+  CHECK_THAT(spawn->status().message, Catch::EndsWith("(limits.entities)"));
+  const auto define =
+      daemon.send("DefineType", encoded<v1::DefineTypeRequest>("schema {name: 'Second'}"));
+  CHECK_THAT(define->status().message, Catch::EndsWith("(limits.types)"));
 }
 
 TEST_CASE("Observe's first response has the stamp that it starts from, and nothing else") {
