@@ -11,7 +11,7 @@ namespace {
 
 /// Clears `keep` for the rows that fail `test(entity)`.
 template <class Test>
-void narrow(const Job& window, std::uint8_t* keep, Test test) {
+void narrow(const Job& window, std::uint8_t* __restrict keep, Test test) {
   const Entity* const entities = window.block->entities() + window.begin;
   const std::uint32_t rows = window.end - window.begin;
   for (std::uint32_t i = 0; i < rows; ++i) {
@@ -196,11 +196,11 @@ void Matcher::sieve_by_term(const Job& window, std::uint8_t* keep, const Term& t
                   [&](Entity entity) { return (store.find(entity) != nullptr) == wanted; });
   }
   const RelationStore& store = storage_.relations(*term.type);
-  narrow(window, keep, [&](Entity entity) {
-    const bool related =
-        term.target ? store.find(entity, *term.target) != nullptr : store.has_targets(entity);
-    return related == wanted;
-  });
+  if (!term.target) {
+    return narrow(window, keep, [&](Entity entity) { return store.has_targets(entity) == wanted; });
+  }
+  narrow(window, keep,
+         [&](Entity entity) { return (store.find(entity, *term.target) != nullptr) == wanted; });
 }
 
 void Matcher::sieve_by_track(const Job& window, std::uint8_t* keep, Track track) const {

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::array both_directions{Direction::outgoing, Direction::incoming};
 
+std::uint64_t bit_of(Entity entity) { return std::uint64_t{1} << entity.index() % 64; }
+
 Edge edge_of(RelationEntry* entry) {
   return entry == nullptr ? Edge{} : Edge{entry->source, entry->target, entry->record()};
 }
@@ -49,6 +51,7 @@ RelationEntry& RelationStore::insert(Entity source, Entity target, const void* r
     list.last = &entry;
     ++list.count;
   }
+  sources_.at(source.index() / 64) |= bit_of(source);
   chain(entry);
   ++size_;
   return entry;
@@ -61,6 +64,9 @@ void RelationStore::erase(RelationEntry& entry) {
     (previous == nullptr ? list.first : previous->in(direction).next) = next;
     (next == nullptr ? list.last : next->in(direction).previous) = previous;
     --list.count;
+  }
+  if (list_for(entry, Direction::outgoing).count == 0) {
+    sources_[entry.source.index() / 64] &= ~bit_of(entry.source);
   }
   RelationEntry** link = &buckets_[bucket_of(entry.source, entry.target)];
   while (*link != &entry) link = &(*link)->chained;

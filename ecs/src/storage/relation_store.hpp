@@ -58,7 +58,7 @@ class RelationStore {
 
   /// For a live entity. It does not touch the links themselves.
   [[nodiscard]] bool has_targets(Entity source) const {
-    return list_of(source, Direction::outgoing).count != 0;
+    return (sources_.get(source.index() / 64) >> source.index() % 64 & 1) != 0;
   }
 
   /// `visit` may erase the link that it is given.
@@ -101,6 +101,8 @@ class RelationStore {
   const Type& type_;
   RecordPool<RelationEntry> pool_;
   std::array<Paged<List, 256>, 2> lists_;
+  /// A bit for each slot that has a target. Filters test every row, and these stay in the cache.
+  Paged<std::uint64_t, 256> sources_;
   std::vector<RelationEntry*> buckets_;
   std::size_t size_ = 0;
 };
