@@ -231,6 +231,7 @@ void Matcher::sieve_by_value(const Job& window, std::uint8_t* keep,
 }
 
 std::shared_ptr<Matcher> add_second_query(Signature& outer, const Signature& inner) {
+  outer.has_second_query = true;
   const auto rows = std::make_shared<const Terms>(inner.terms);
   for (const Access& access : inner.accesses) {
     outer.use_anywhere(*access.type, access.writes);

@@ -19,6 +19,8 @@ const Terms* rows_of(const System& system, const Access& access) {
 /// Whether they can touch the same memory, and one of them writes it.
 bool collide(const System& a, const Access& x, const System& b, const Access& y) {
   if (x.type != y.type || !(x.writes || y.writes)) return false;
+  // A system with the whole world runs alone and may write anything, so only events order it.
+  if ((a.signature.exclusive || b.signature.exclusive) && !is_message(*x.type)) return false;
   if (x.reach == Reach::emit || y.reach == Reach::emit) return false;
   if (x.member != Access::whole && y.member != Access::whole) return x.member == y.member;
   const Terms* const rows_x = rows_of(a, x);
@@ -48,6 +50,19 @@ void require_one_way_to_rows(const System& system) {
   });
 }
 
+/// Changes to the world would pull the rows or links from under a parameter that walks them.
+void require_nothing_beside_world(const System& system) {
+  const Signature& signature = system.signature;
+  const auto refuse = [&](const std::string& parameter, const std::string& instead) {
+    throw invalid(spell(system) + " takes both World& and " + parameter + "; " + instead);
+  };
+  if (signature.has_commands) refuse("Commands", "change the world directly");
+  if (signature.has_second_query) refuse("a Select or Nearby", "use World::query");
+  for (const Access& access : signature.accesses) {
+    if (is_relation(*access.type)) refuse("Relations", "use World::targets and World::sources");
+  }
+}
+
 bool asks_for_rows(const Signature& signature) {
   const Terms& terms = signature.terms;
   return !terms.selector.all_of.empty() || !terms.selector.none_of.empty() || terms.exactly ||
@@ -64,9 +79,7 @@ void require_sound(const System& system) {
   if (!system.over_rows && asks_for_rows(signature)) {
     throw invalid(spell(system) + " runs once and has no rows to filter; use each, or a Select");
   }
-  if (signature.exclusive && signature.has_commands) {
-    throw invalid(spell(system) + " takes both World& and Commands; change the world directly");
-  }
+  if (signature.exclusive) require_nothing_beside_world(system);
   if (system.every_ticks != 1 && is_startup(system.phase)) {
     throw invalid(spell(system) + " runs once, at start-up, so it cannot have every");
   }

@@ -55,18 +55,22 @@ void Placeholders::prepare_commands(System& system) {
   }
 }
 
-void Placeholders::replace(Entity& entity) const {
-  if (entity.id() >> (job_bits + spawn_bits) != system_bits_) return;
+bool Placeholders::replace(Entity& entity) const {
+  if (entity.id() >> (job_bits + spawn_bits) != system_bits_) return false;
   const std::size_t job = low_bits(entity.id() >> spawn_bits, job_bits);
-  if (job + 1 >= job_starts_.size()) return;
+  if (job + 1 >= job_starts_.size()) return false;
   const std::size_t place = job_starts_[job] + low_bits(entity.id(), spawn_bits);
-  if (place < job_starts_[job + 1]) entity = spawned_[place];
+  if (place >= job_starts_[job + 1]) return false;
+  entity = spawned_[place];
+  return true;
 }
 
-void Placeholders::replace_in_record(const Type& type, void* record) const {
+bool Placeholders::replace_in_record(const Type& type, void* record) const {
+  bool replaced = false;
   for (const FieldLayout& field : type.layout().entity_fields()) {
-    replace(*reinterpret_cast<Entity*>(field.in(record)));
+    replaced = replace(*reinterpret_cast<Entity*>(field.in(record))) || replaced;
   }
+  return replaced;
 }
 
 void Placeholders::replace_in_commands(CommandBuffer& buffer) const {
@@ -88,10 +92,15 @@ void Placeholders::replace_in_world(const Type& type) const {
     return;
   }
   if (type.layout().entity_fields().empty()) return;
-  const auto replace_in_entry = [&](auto& entry) { replace_in_record(type, entry.record()); };
   if (is_table(type)) replace_in_tables(type);
-  if (is_sparse(type)) core_.storage.sparse(type).each(replace_in_entry);
-  if (is_relation(type)) core_.storage.relations(type).each(replace_in_entry);
+  if (is_sparse(type)) {
+    core_.storage.sparse(type).each([&](SparseEntry& entry) {
+      if (replace_in_record(type, entry.record())) entry.changed = core_.storage.clock.now();
+    });
+  }
+  if (is_relation(type)) {
+    core_.storage.relations(type).each([&](auto& link) { replace_in_record(type, link.record()); });
+  }
   if (is_resource(type)) replace_in_record(type, core_.storage.resource(type));
 }
 
@@ -101,7 +110,9 @@ void Placeholders::replace_in_tables(const Type& type) const {
     for (const auto& chunk : archetype->chunks()) {
       for (const FieldLayout& field : type.layout().entity_fields()) {
         auto* const column = reinterpret_cast<Entity*>(chunk->cell(type, field, 0));
-        for (Entity& entity : std::span(column, chunk->size)) replace(entity);
+        for (std::uint32_t row = 0; row < chunk->size; ++row) {
+          if (replace(column[row])) core_.storage.tables.mark_changed({chunk.get(), row}, type);
+        }
       }
     }
   }

@@ -24,8 +24,9 @@ class Placeholders {
 
  private:
   void prepare_commands(System& system);
-  void replace(Entity& entity) const;
-  void replace_in_record(const Type& type, void* record) const;
+  /// These two return whether there was one to replace.
+  bool replace(Entity& entity) const;
+  bool replace_in_record(const Type& type, void* record) const;
   void replace_in_commands(CommandBuffer& buffer) const;
   void replace_in_world(const Type& type) const;
   void replace_in_tables(const Type& type) const;

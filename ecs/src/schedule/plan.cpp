@@ -112,7 +112,7 @@ class PhasePlanner {
   }
   [[nodiscard]] std::string name(std::size_t node) const { return quote(systems_[node]->name); }
   [[nodiscard]] Conflict conflict(std::size_t a, std::size_t b) const {
-    return exclusive(a) || exclusive(b) ? Conflict{} : conflict_between(*systems_[a], *systems_[b]);
+    return conflict_between(*systems_[a], *systems_[b]);
   }
 
   void follow_data(std::size_t a, std::size_t b) {

@@ -147,6 +147,17 @@ TEST_CASE_METHOD(Sim, "a placeholder becomes the real handle in resources and by
   CHECK(world.get<Health>(world.get<Gear>(keeper).owner).current == 2);
 }
 
+TEST_CASE_METHOD(Sim, "a placeholder's becoming the real handle is a change") {
+  const Entity keeper = world.spawn(Gear{});
+  app.system("give").run([&](Commands commands, Lookup<Gear> gear, const Tick& now) {
+    if (now.number == 1) gear.set(keeper, {.owner = commands.spawn()});
+  });
+  app.system("note").changed<Gear>().each(
+      [](const Gear& gear, Score& score) { score.leader = gear.owner; });
+  tick(2);
+  CHECK(world.alive(world.resource<Score>().leader));
+}
+
 TEST_CASE_METHOD(Sim, "a placeholder names nobody in another system's commands") {
   app.system("crown").run([](Commands commands, Score& score) { score.leader = commands.spawn(); });
   app.system("usurp").run([](Commands commands, const Score& score) {

@@ -199,6 +199,12 @@ TEST_CASE_METHOD(Ordered, "a system that has the whole world runs last, unless i
   CHECK(order() == Lines{"write", "whole", "read"});
 }
 
+TEST_CASE_METHOD(Ordered, "a system that has the whole world cancels before others read") {
+  app.system("read").run([](Events<const Hit>) {});
+  app.system("decide").run([](World&, Events<Hit>) {});
+  CHECK(order() == Lines{"decide", "read"});
+}
+
 TEST_CASE_METHOD(Ordered, "ties go by plugin name and then registration, not by load order") {
   const Plugin zebra{.name = "zebra", .build = [](App& built) { built.system("a").run([] {}); }};
   const Plugin ant{.name = "ant", .build = [](App& built) {
@@ -245,6 +251,12 @@ TEST_CASE_METHOD(Ordered, "a system that is badly put together is refused by nam
   }
   SECTION("commands beside the world") {
     refused([](SystemBuilder odd) { odd.run([](World&, Commands) {}); });
+  }
+  SECTION("a second query beside the world") {
+    refused([](SystemBuilder odd) { odd.run([](World&, Select<With<Frozen>>) {}); });
+  }
+  SECTION("relations beside the world") {
+    refused([](SystemBuilder odd) { odd.run([](World&, Relations<const Likes>) {}); });
   }
   SECTION("no period") {
     refused([](SystemBuilder odd) { odd.every_ticks(0).run([] {}); });

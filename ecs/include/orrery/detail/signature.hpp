@@ -77,7 +77,7 @@ struct Access {
   /// The offset of the one member that a reduction writes.
   std::ptrdiff_t member = whole;
   /// The rows of a second query.
-  std::shared_ptr<const Terms> rows;
+  std::shared_ptr<const Terms> rows{};
 };
 
 /// Filled in by filters and parameters.
@@ -101,6 +101,7 @@ struct Signature {
   bool exclusive = false;
   bool has_commands = false;
   bool despawns_rows = false;
+  bool has_second_query = false;
 };
 
 /// Room for `count` columns of stamps that nobody reads.
