@@ -43,7 +43,7 @@ void reinforce(Battlefield& field, const Census& census, Commands commands, Rand
 
 /// A squad breaks when it is down to a tenth. MemberOf cascades, so the survivors go with it.
 void disband_broken(Row row, const Squad& squad, Relations<const MemberOf> members) {
-  if (members.to(row.entity()).size() <= squad.size / 10) row.despawn();
+  if (members.to(row).size() <= squad.size / 10) row.despawn();
 }
 
 }  // namespace

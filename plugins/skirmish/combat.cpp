@@ -74,28 +74,27 @@ void attack(Entity unit, const Position& position, Weapon& weapon, Destination& 
 // Events<Damage>, without const, may cancel. That alone puts this system before take_damage.
 void raise_shields(Events<Damage> hits, Lookup<Shield> shields) {
   for (const auto& hit : hits) {
-    const auto shield = shields.try_get(hit->victim);
-    if (!shield || shield->wait_seconds > 0) continue;
-    shields.modify(hit->victim, [](Shield& spent) { spent.wait_seconds = spent.recharge_seconds; });
-    hit.cancel("shielded");
+    shields.try_modify(hit->victim, [&](Shield& shield) {
+      if (shield.wait_seconds > 0) return;
+      shield.wait_seconds = shield.recharge_seconds;
+      hit.cancel("shielded");
+    });
   }
 }
 
 void take_damage(Events<const Damage> hits, Lookup<HitPoints> hit_points, Lookup<const Red> reds,
                  Emitter<Death> deaths, Commands commands) {
   for (const Damage& hit : hits) {
-    auto points = hit_points.try_get(hit.victim);
-    if (!points) continue;
-    // One who fell to an earlier hit is still here, since despawns wait for the end of the phase.
-    const bool was_standing = points->left > 0;
-    points->left -= hit.amount;
-    hit_points.set(hit.victim, *points);
-
-    if (points->left > 0) {
-      if (hit.stun_seconds > 0) commands.set(hit.victim, Stunned{hit.stun_seconds});
-    } else if (was_standing) {
-      deaths.emit({hit.attacker, hit.victim, reds.has(hit.victim) ? Team::red : Team::blue});
-    }
+    hit_points.try_modify(hit.victim, [&](HitPoints& points) {
+      // One who fell to an earlier hit is still here, since despawns wait for the end of the phase.
+      if (points.left <= 0) return;
+      points.left -= hit.amount;
+      if (points.left <= 0) {
+        deaths.emit({hit.attacker, hit.victim, reds.has(hit.victim) ? Team::red : Team::blue});
+      } else if (hit.stun_seconds > 0) {
+        commands.set(hit.victim, Stunned{hit.stun_seconds});
+      }
+    });
   }
 }
 

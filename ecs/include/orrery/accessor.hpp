@@ -56,6 +56,7 @@ class Accessor {
 
   template <class T, class Function>
   void modify(Function change) const {
+    detail::require_immediate_writes(*world_);
     T value = get<T>();
     change(value);
     set(value);

@@ -23,7 +23,7 @@ struct AppOptions {
   std::size_t workers = 0;
   /// Ticks in a simulated second. Pacing them in real time is the host's job.
   double tick_rate = 60;
-  WorldOptions world;
+  WorldOptions world{};
 };
 
 /// A plugin's settings as they were typed, by key, without the plugin's prefix.

@@ -17,7 +17,7 @@ class Commands {
   /// Takes components and bundles. Returns a placeholder, which becomes the real handle in this
   /// system's later commands, in what it writes, and in its events and replies.
   template <class... T>
-  Entity spawn(const T&... components) const {  // NOLINT(modernize-use-nodiscard)
+  Entity spawn(const T&... components) const {
     return spawn_parts(detail::parts_of(components...));
   }
   void despawn(Entity entity) const;
@@ -67,6 +67,7 @@ class Row {
   Row(Entity entity, std::uint8_t& despawned) : entity_(entity), despawned_(&despawned) {}
 
   [[nodiscard]] Entity entity() const { return entity_; }
+  operator Entity() const { return entity_; }
   void despawn() const { *despawned_ = 1; }
 
  private:

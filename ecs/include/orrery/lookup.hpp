@@ -43,6 +43,15 @@ class Lookup {
     change(value);
     set(entity, value);
   }
+  /// Returns whether the entity has a T, and does nothing if not.
+  template <class Function>
+  bool try_modify(Entity entity, Function change) const {
+    std::optional<Bare> value = try_get(entity);
+    if (!value) return false;
+    change(*value);
+    set(entity, *value);
+    return true;
+  }
 
  private:
   detail::Storage* storage_;

@@ -40,7 +40,7 @@ struct Trigger {
   /// Null for spawned and despawned.
   const Type* type = nullptr;
   /// Narrows a relation to one target.
-  std::optional<Entity> target;
+  std::optional<Entity> target{};
 };
 
 /// The same thing happening to a run of rows. It is valid only during the observer's call.

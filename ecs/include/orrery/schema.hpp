@@ -36,11 +36,11 @@ struct Schema {
   /// An identifier of at most 128 bytes, unique across all kinds.
   std::string name;
   Kind kind = Kind::component;
-  std::vector<Field> fields;
+  std::vector<Field> fields{};
   /// Relations only: despawning a target despawns its sources.
   bool cascade = false;
   /// Events and inputs only.
-  std::vector<Field> reply_fields;
+  std::vector<Field> reply_fields{};
 };
 
 }  // namespace orrery

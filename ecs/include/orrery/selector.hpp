@@ -10,7 +10,7 @@ namespace orrery {
 /// A component, or a relation to one target or, with none given, to any.
 struct Term {
   const Type* type = nullptr;
-  std::optional<Entity> target;
+  std::optional<Entity> target{};
 
   friend bool operator==(const Term&, const Term&) = default;
 };
@@ -27,9 +27,9 @@ struct Comparison {
 
 /// A query made at run time. It matches the entities that meet all of its terms.
 struct Selector {
-  std::vector<Term> all_of;
-  std::vector<Term> none_of;
-  std::vector<Comparison> where;
+  std::vector<Term> all_of{};
+  std::vector<Term> none_of{};
+  std::vector<Comparison> where{};
 };
 
 }  // namespace orrery

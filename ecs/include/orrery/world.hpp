@@ -21,9 +21,15 @@
 #include "orrery/world_options.hpp"
 
 namespace orrery {
+
+class World;
+
 namespace detail {
 struct Core;
-}
+
+/// Throws inside an observer, whose writes are queued.
+void require_immediate_writes(const World& world);
+}  // namespace detail
 
 template <class Item>
 class Query;
@@ -152,7 +158,7 @@ class World {
   /// and a second one would start from the same old value.
   template <class T, class Function>
   void modify(Entity entity, Function change) {
-    require_immediate_writes();
+    detail::require_immediate_writes(*this);
     T value = get<T>(entity);
     change(value);
     set(entity, value);
@@ -299,7 +305,6 @@ class World {
   [[nodiscard]] const Type& resolve(const detail::TypeKey& key) const;
   void define_bundle(std::string_view name, std::span<detail::Part> parts);
   void require_room(std::size_t count) const;
-  void require_immediate_writes() const;
   void spawn_parts(std::span<Entity> entities, std::span<detail::Part> parts);
   void set_parts(Entity entity, std::span<detail::Part> parts);
   void relate_record(Entity source, Entity target, const Type& type, const void* record);

@@ -165,8 +165,8 @@ Column World::gather(std::span<const Entity> entities, FieldRef field) const {
   return storage_->gather(entities, field);
 }
 
-void World::require_immediate_writes() const {
-  if (!core_->gate.observing()) return;
+void detail::require_immediate_writes(const World& world) {
+  if (!Core::of(world).gate.observing()) return;
   throw detail::untimely(
       "an observer cannot modify, since its writes are queued and a second would start from the "
       "same old value; use set, or emit an event");

@@ -34,6 +34,11 @@ foreach(name gcc clang)
   add_test(NAME "misuse is a static_assert with a message (${name})"
     COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile};${${name}_misuse}" -P ${here}/misuse.cmake)
 
+  add_test(NAME "the headers give game code no warnings (${name})"
+    COMMAND ${compile} -Wall -Wextra -Wpedantic -Wshadow -fsyntax-only ${here}/../busy_game.cpp)
+  set_tests_properties("the headers give game code no warnings (${name})"
+    PROPERTIES FAIL_REGULAR_EXPRESSION "include/orrery/[^ ]*: warning")
+
   foreach(loop nested_structs count_and_sqrt row_despawn bool_branch)
     set(options ${${name}_report} -DLOOP=${loop} -S -o /dev/null ${here}/vectorised.cpp)
     add_test(NAME "each vectorises ${loop} (${name})"

@@ -80,11 +80,13 @@ TEST_CASE_METHOD(Sim, "a look-up reaches any living entity's component") {
   world.despawn(dead);
   app.system("look").run([&](Lookup<Health> health, Lookup<Name> name) {
     health.modify(full, [](Health& found) { ++found.current; });
-    CHECK(health.get(full).current == 2);
+    CHECK(health.try_modify(full, [](Health& found) { found.current *= 3; }));
+    CHECK(health.get(full).current == 6);
     name.set(full, {name.peek(full)->text + "e"});
     for (const Entity lacking : {bare, dead, Entity{}}) {
       CHECK_FALSE(health.has(lacking));
       CHECK_FALSE(health.try_get(lacking));
+      CHECK_FALSE(health.try_modify(lacking, [](Health&) { FAIL("it has no health"); }));
       CHECK(name.peek(lacking) == nullptr);
       CHECK_REFUSED(not_found, "", health.get(lacking));
       CHECK_REFUSED(not_found, "", health.set(lacking, {}));

@@ -193,11 +193,12 @@ TEST_CASE_METHOD(Sim, "an observer that throws is named and counted, and the cha
 }
 
 TEST_CASE_METHOD(Sim, "an observer may not modify, flush or tick") {
-  const int misuse = GENERATE(0, 1, 2);
+  const int misuse = GENERATE(0, 1, 2, 3);
   world.on_add<Health>("eager", [&](World& whole, const Change<Health>& add) {
     if (misuse == 0) whole.modify<Health>(add.entity, [](Health& health) { ++health.current; });
     if (misuse == 1) whole.flush();
     if (misuse == 2) app.tick();
+    if (misuse == 3) Accessor<Character>(whole, add.entity).modify<Health>([](Health&) {});
   });
   const Entity entity = world.spawn(Health{1});
   CHECK_THAT(take_faults().at(0), Catch::StartsWith("observer eager: "));
