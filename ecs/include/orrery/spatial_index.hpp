@@ -1,37 +1,53 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "orrery/entity.hpp"
 #include "orrery/math.hpp"
 
 namespace orrery {
+namespace detail {
+
+template <class Vec>
+concept OfFloats = std::same_as<Vec, Vec2> || std::same_as<Vec, Vec3>;
+template <class Vec>
+concept OfDoubles =
+    std::same_as<Vec, std::array<double, 2>> || std::same_as<Vec, std::array<double, 3>>;
+template <class Vec>
+using RealOf = std::conditional_t<OfFloats<Vec>, float, double>;
+
+}  // namespace detail
 
 /// What a search of a SpatialIndex found.
 template <class Vec>
 struct Neighbor {
   Entity entity;
   Vec position;
-  float distance_squared = 0;
+  detail::RealOf<Vec> distance_squared = 0;
 
   friend bool operator==(const Neighbor&, const Neighbor&) = default;
 };
 
-/// Finds entities by where they are, in the plane (Vec2) or in space (Vec3).
+/// Finds entities by where they are, in the plane (Vec2) or in space (Vec3). With a std::array of
+/// two or three doubles, it works in doubles throughout.
 ///
 /// An entity is within a radius when `distance_squared(position, center) <= radius * radius`. The
 /// radius may be infinite. One that is negative or NaN, or a centre that is not finite, finds
 /// nobody. Any number of threads may search at once.
 template <class Vec>
 class SpatialIndex {
-  static_assert(std::same_as<Vec, Vec2> || std::same_as<Vec, Vec3>,
-                "a SpatialIndex holds positions of type Vec2 or Vec3");
+  static_assert(detail::OfFloats<Vec> || detail::OfDoubles<Vec>,
+                "a SpatialIndex holds Vec2, Vec3, or a std::array of two or three doubles");
 
  public:
+  using Real = detail::RealOf<Vec>;
+
   struct Point {
     Entity entity;
     Vec position;
@@ -45,7 +61,7 @@ class SpatialIndex {
 
   /// Calls `visit(neighbor)` for all within `radius`. The order follows from the assigned points.
   template <std::invocable<const Neighbor<Vec>&> Visit>
-  void each_within(Vec center, float radius, Visit visit) const {
+  void each_within(Vec center, Real radius, Visit visit) const {
     const auto visit_all = [&](const Neighbor<Vec>& neighbor) {
       visit(neighbor);
       return true;
@@ -55,7 +71,7 @@ class SpatialIndex {
 
   /// The nearest within `radius` that `accept` allows. Of two as near, it is the lower id.
   template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
-  [[nodiscard]] std::optional<Neighbor<Vec>> nearest(Vec center, float radius,
+  [[nodiscard]] std::optional<Neighbor<Vec>> nearest(Vec center, Real radius,
                                                      Accept accept = anybody) const {
     Neighbor<Vec> found;
     if (find_nearest(center, radius, {&found, 1}, Callback(accept)) == 0) return std::nullopt;
@@ -64,7 +80,7 @@ class SpatialIndex {
 
   /// As many of the nearest as fit in `room`, nearest first. Returns the part that was filled.
   template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
-  [[nodiscard]] std::span<Neighbor<Vec>> nearest(Vec center, float radius,
+  [[nodiscard]] std::span<Neighbor<Vec>> nearest(Vec center, Real radius,
                                                  std::span<Neighbor<Vec>> room,
                                                  Accept accept = anybody) const {
     return room.first(find_nearest(center, radius, room, Callback(accept)));
@@ -98,8 +114,8 @@ class SpatialIndex {
   class Search;
 
   static bool anybody(const Neighbor<Vec>& /*neighbor*/) { return true; }
-  void find_within(Vec center, float radius, Callback visit) const;
-  [[nodiscard]] std::size_t find_nearest(Vec center, float radius, std::span<Neighbor<Vec>> room,
+  void find_within(Vec center, Real radius, Callback visit) const;
+  [[nodiscard]] std::size_t find_nearest(Vec center, Real radius, std::span<Neighbor<Vec>> room,
                                          Callback accept) const;
 
   std::vector<Point> points_;
@@ -113,5 +129,7 @@ class SpatialIndex {
 
 extern template class SpatialIndex<Vec2>;
 extern template class SpatialIndex<Vec3>;
+extern template class SpatialIndex<std::array<double, 2>>;
+extern template class SpatialIndex<std::array<double, 3>>;
 
 }  // namespace orrery

@@ -1,7 +1,7 @@
 // The index is a tree of bounding boxes over points sorted along a Z-order curve, which one
-// counting sort builds in linear time. The curve runs through a grid laid over the points' own
-// bounds, with about a cell for each point. A crowded cell gets a finer grid over its own points,
-// so a far outlier costs one more sort, and no search ever scans a crowd. Each box knows its lowest
+// counting sort builds in linear time. The curve runs through a grid laid over the bulk of the
+// points, with about a cell for each, and far outliers go in the cells at its edge. A crowded cell
+// gets a finer grid over its own points, so no search ever scans a crowd. Each box knows its lowest
 // id, which settles ties without opening it.
 
 #include "orrery/spatial_index.hpp"
@@ -17,8 +17,9 @@ namespace orrery {
 namespace detail {
 
 /// Nearer first, then by id.
+template <class Real>
 struct Rank {
-  float distance_squared;
+  Real distance_squared;
   Entity entity;
 
   friend bool operator<(Rank a, Rank b) {
@@ -31,14 +32,17 @@ struct Rank {
 
 namespace {
 
-using detail::Rank;
-
 constexpr std::uint32_t leaf_points = 24;
 /// Of a cell's place on the curve. With more, the counts would not stay in the cache.
 constexpr int most_curve_bits = 16;
 
 template <class Vec>
-constexpr int axes = sizeof(Vec) / sizeof(float);
+constexpr int axes = sizeof(Vec) / sizeof(detail::RealOf<Vec>);
+
+template <class Vec>
+auto coordinates(const Vec& v) {
+  return std::bit_cast<std::array<detail::RealOf<Vec>, axes<Vec>>>(v);
+}
 
 /// How many bits number the cells along one axis of a grid for this many points.
 template <class Vec>
@@ -46,51 +50,119 @@ int cell_bits(std::uint32_t points) {
   return std::min(static_cast<int>(std::bit_width(points)), most_curve_bits) / axes<Vec>;
 }
 
-bool finite(Vec2 v) { return std::isfinite(v.x) && std::isfinite(v.y); }
-bool finite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
-
-float lesser(float a, float b) { return a < b ? a : b; }
-Vec2 lesser(Vec2 a, Vec2 b) { return {lesser(a.x, b.x), lesser(a.y, b.y)}; }
-Vec3 lesser(Vec3 a, Vec3 b) { return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)}; }
-
-float greater(float a, float b) { return a > b ? a : b; }
-Vec2 greater(Vec2 a, Vec2 b) { return {greater(a.x, b.x), greater(a.y, b.y)}; }
-Vec3 greater(Vec3 a, Vec3 b) { return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)}; }
-
-// In doubles, where the gap between any two floats fits.
-double gap(float low, float high) { return static_cast<double>(high) - low; }
-double longest_side(Vec2 low, Vec2 high) {
-  return std::max(gap(low.x, high.x), gap(low.y, high.y));
-}
-double longest_side(Vec3 low, Vec3 high) {
-  return std::max({gap(low.x, high.x), gap(low.y, high.y), gap(low.z, high.z)});
+template <class Vec>
+bool finite(const Vec& v) {
+  return std::ranges::all_of(coordinates(v), [](auto value) { return std::isfinite(value); });
 }
 
-std::uint32_t cell(float value, float low, double scale) {
-  return static_cast<std::uint32_t>(static_cast<std::int32_t>(gap(low, value) * scale));
+template <class Vec, class Pick>
+Vec by_axis(const Vec& a, const Vec& b, Pick pick) {
+  auto result = coordinates(a);
+  for (int i = 0; i < axes<Vec>; ++i) result[i] = pick(result[i], coordinates(b)[i]);
+  return std::bit_cast<Vec>(result);
+}
+template <class Vec>
+Vec lesser(const Vec& a, const Vec& b) {
+  return by_axis(a, b, [](auto x, auto y) { return x < y ? x : y; });
+}
+template <class Vec>
+Vec greater(const Vec& a, const Vec& b) {
+  return by_axis(a, b, [](auto x, auto y) { return x > y ? x : y; });
 }
 
-std::uint32_t curve_place(Vec2 v, Vec2 low, double scale) {
-  const auto spread = [](std::uint32_t bits) {
-    bits = (bits | bits << 4) & 0x0F0F;
-    bits = (bits | bits << 2) & 0x3333;
-    return (bits | bits << 1) & 0x5555;
-  };
-  return spread(cell(v.x, low.x, scale)) | spread(cell(v.y, low.y, scale)) << 1;
+/// For floats, it has the bits of `distance_squared`.
+template <class Vec>
+detail::RealOf<Vec> squared_gap(const Vec& a, const Vec& b) {
+  const auto squares = coordinates(by_axis(a, b, [](auto x, auto y) { return (x - y) * (x - y); }));
+  return std::accumulate(squares.begin() + 1, squares.end(), squares[0]);
 }
 
-std::uint32_t curve_place(Vec3 v, Vec3 low, double scale) {
-  const auto spread = [](std::uint32_t bits) {
-    bits = (bits | bits << 8) & 0x100F;
-    bits = (bits | bits << 4) & 0x10C3;
-    return (bits | bits << 2) & 0x1249;
-  };
-  return spread(cell(v.x, low.x, scale)) | spread(cell(v.y, low.y, scale)) << 1 |
-         spread(cell(v.z, low.z, scale)) << 2;
+/// Square cells over a box, with what lies outside it in the cells at the edge. It works on halves
+/// of doubles, between any two of which the gap fits.
+template <class Vec>
+class Grid {
+ public:
+  Grid(const Vec& low, const Vec& high) {
+    for (int i = 0; i < axes<Vec>; ++i) {
+      low_[i] = half(low, i);
+      high_[i] = half(high, i);
+    }
+  }
+
+  /// Whether the box is too small to divide.
+  [[nodiscard]] bool is_a_spot() const { return side() < 1e-300; }
+
+  /// Cuts the box down to what lies within half a side of `core`.
+  void keep_around(const Grid& core) {
+    for (int i = 0; i < axes<Vec>; ++i) {
+      low_[i] = std::max(low_[i], core.low_[i] - core.side() / 2);
+      high_[i] = std::min(high_[i], core.high_[i] + core.side() / 2);
+    }
+  }
+
+  void divide(int bits) {
+    last_ = std::ldexp(1.0, bits) - 0.5;
+    scale_ = last_ / side();
+  }
+
+  [[nodiscard]] std::uint32_t place_on_curve(const Vec& v) const {
+    std::uint32_t place = 0;
+    for (int i = 0; i < axes<Vec>; ++i) {
+      const double cell = std::clamp((half(v, i) - low_[i]) * scale_, 0.0, last_);
+      place |= spread(static_cast<std::uint32_t>(static_cast<std::int32_t>(cell))) << i;
+    }
+    return place;
+  }
+
+ private:
+  static double half(const Vec& v, int axis) { return 0.5 * coordinates(v)[axis]; }
+
+  /// Leaves room between the bits for those of the other axes.
+  static std::uint32_t spread(std::uint32_t bits) {
+    if constexpr (axes<Vec> == 2) {
+      bits = (bits | bits << 4) & 0x0F0F;
+      bits = (bits | bits << 2) & 0x3333;
+      return (bits | bits << 1) & 0x5555;
+    } else {
+      bits = (bits | bits << 8) & 0x100F;
+      bits = (bits | bits << 4) & 0x10C3;
+      return (bits | bits << 2) & 0x1249;
+    }
+  }
+
+  [[nodiscard]] double side() const {
+    double longest = 0;
+    for (int i = 0; i < axes<Vec>; ++i) longest = std::max(longest, high_[i] - low_[i]);
+    return longest;
+  }
+
+  std::array<double, axes<Vec>> low_;
+  std::array<double, axes<Vec>> high_;
+  double last_ = 0;
+  double scale_ = 0;
+};
+
+/// The box of an even sample of the points, less the sample's extremes on each axis.
+template <class Vec, class Point>
+Grid<Vec> core_of(std::span<const Point> points) {
+  constexpr std::size_t extremes = 4;
+  std::array<detail::RealOf<Vec>, 64> sample;
+  auto low = coordinates(Vec{});
+  auto high = low;
+  for (int axis = 0; axis < axes<Vec>; ++axis) {
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+      sample[i] = coordinates(points[i * points.size() / sample.size()].position)[axis];
+    }
+    std::ranges::sort(sample);
+    low[axis] = sample[extremes];
+    high[axis] = sample[sample.size() - 1 - extremes];
+  }
+  return {std::bit_cast<Vec>(low), std::bit_cast<Vec>(high)};
 }
 
 template <class Vec>
 bool ranks_before(const Neighbor<Vec>& a, const Neighbor<Vec>& b) {
+  using Rank = detail::Rank<detail::RealOf<Vec>>;
   return Rank{a.distance_squared, a.entity} < Rank{b.distance_squared, b.entity};
 }
 
@@ -173,17 +245,21 @@ class SpatialIndex<Vec>::Builder {
     const int bits = cell_bits<Vec>(count);
     const std::uint32_t cells = 1U << bits * axes<Vec>;
     const Node box = box_around(points, 0);
-    const double side = longest_side(box.low, box.high);
-    if (side == 0) {
+    Grid<Vec> grid(box.low, box.high);
+    if (grid.is_a_spot()) {
       // All on one spot, so any cut is as good as another.
       for (std::uint64_t i = 0; i < count; ++i) {
         keys[i] = static_cast<std::uint16_t>(i * cells / count);
       }
       return cells;
     }
-    const double scale = (std::ldexp(1.0, bits) - 0.5) / side;
+    if (count >= 1024) {
+      const Grid<Vec> core = core_of<Vec>(points);
+      if (!core.is_a_spot()) grid.keep_around(core);
+    }
+    grid.divide(bits);
     for (std::size_t i = 0; i < count; ++i) {
-      keys[i] = static_cast<std::uint16_t>(curve_place(points[i].position, box.low, scale));
+      keys[i] = static_cast<std::uint16_t>(grid.place_on_curve(points[i].position));
     }
     return cells;
   }
@@ -208,7 +284,7 @@ class SpatialIndex<Vec>::Builder {
 template <class Vec>
 class SpatialIndex<Vec>::Search {
  public:
-  Search(const SpatialIndex& index, Vec center, float radius, Callback callback)
+  Search(const SpatialIndex& index, Vec center, Real radius, Callback callback)
       : points_(index.points_.data()),
         nodes_(index.nodes_.data()),
         possible_(!index.nodes_.empty() && finite(center) && radius >= 0),
@@ -229,16 +305,18 @@ class SpatialIndex<Vec>::Search {
   }
 
  private:
+  using Rank = detail::Rank<Real>;
+
   /// No point in the box ranks before this, rounding included: each step of it is monotonic.
   [[nodiscard]] Rank best_case(const Node& box) const {
-    return {distance_squared(lesser(greater(center_, box.low), box.high), center_), box.lowest_id};
+    return {squared_gap(lesser(greater(center_, box.low), box.high), center_), box.lowest_id};
   }
 
   template <class Visit>
   void each_inside_limit(const Node& leaf, Visit visit) const {
     for (std::uint32_t i = leaf.begin; i < leaf.end; ++i) {
       const Point& point = points_[i];
-      const float squared = distance_squared(point.position, center_);
+      const Real squared = squared_gap(point.position, center_);
       if (limit_ < Rank{squared, point.entity}) continue;
       visit(Neighbor<Vec>{point.entity, point.position, squared});
     }
@@ -310,17 +388,19 @@ void SpatialIndex<Vec>::assign(std::span<const Point> points) {
 }
 
 template <class Vec>
-void SpatialIndex<Vec>::find_within(Vec center, float radius, Callback visit) const {
+void SpatialIndex<Vec>::find_within(Vec center, Real radius, Callback visit) const {
   Search(*this, center, radius, visit).visit_all();
 }
 
 template <class Vec>
-std::size_t SpatialIndex<Vec>::find_nearest(Vec center, float radius, std::span<Neighbor<Vec>> room,
+std::size_t SpatialIndex<Vec>::find_nearest(Vec center, Real radius, std::span<Neighbor<Vec>> room,
                                             Callback accept) const {
   return Search(*this, center, radius, accept).keep_nearest(room);
 }
 
 template class SpatialIndex<Vec2>;
 template class SpatialIndex<Vec3>;
+template class SpatialIndex<std::array<double, 2>>;
+template class SpatialIndex<std::array<double, 3>>;
 
 }  // namespace orrery
