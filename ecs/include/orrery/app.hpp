@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "orrery/detail/survey.hpp"
 #include "orrery/diagnostics.hpp"
 #include "orrery/plugin.hpp"
 #include "orrery/system.hpp"
@@ -78,7 +79,7 @@ class App {
                      std::numeric_limits<T>::max());
     } else {
       static_assert(std::is_same_v<T, std::string>, "a setting is a bool, number or std::string");
-      return text_setting(key, fallback);
+      return text_setting(key, std::move(fallback));
     }
   }
   /// Throws too if it is outside [min, max].
@@ -117,9 +118,10 @@ class App {
 
  private:
   struct State;
+  friend void detail::spread(App&, std::size_t, const std::function<void(std::size_t)>&);
 
   bool flag_setting(std::string_view key, bool fallback);
-  std::string text_setting(std::string_view key, const std::string& fallback);
+  std::string text_setting(std::string_view key, std::string fallback);
   // A long double holds every 64-bit integer exactly.
   long double number_setting(std::string_view key, long double fallback, long double min,
                              long double max, FieldType type);

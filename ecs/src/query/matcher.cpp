@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 
 #include "orrery/select.hpp"
 
@@ -16,6 +17,27 @@ void narrow(const Job& window, std::uint8_t* __restrict keep, Test test) {
   const std::uint32_t rows = window.end - window.begin;
   for (std::uint32_t i = 0; i < rows; ++i) {
     if (keep[i] != 0) keep[i] = test(entities[i]) ? 1 : 0;
+  }
+}
+
+/// Keeps the rows that have something, or with `wanted` false, those that do not. Only `members`
+/// can have it, and `has(entity)` decides for them. Neither loop branches on what it finds, which
+/// could not be predicted, so the second's misses of the cache overlap.
+template <class Has>
+void narrow_by_members(const Job& window, std::uint8_t* __restrict keep, bool wanted,
+                       const SlotSet& members, Has has) {
+  const Entity* const entities = window.block->entities() + window.begin;
+  const std::uint32_t rows = window.end - window.begin;
+  const std::uint8_t others_stay = wanted ? 0 : 1;
+  std::array<std::uint32_t, Matcher::window_rows> doubtful;
+  std::uint32_t count = 0;
+  for (std::uint32_t i = 0; i < rows; ++i) {
+    doubtful[count] = i;
+    count += keep[i] & static_cast<std::uint8_t>(members.contains(entities[i].index()));
+    keep[i] &= others_stay;
+  }
+  for (const std::uint32_t i : std::span(doubtful).first(count)) {
+    keep[i] = has(entities[i]) == wanted ? 1 : 0;
   }
 }
 
@@ -34,23 +56,29 @@ void each_kept(const std::uint8_t* keep, std::uint32_t rows, Visit visit) {
   }
 }
 
-template <class V>
-bool compares(const V& a, Comparison::Op op, const V& b) {
+/// Calls `use(comparator)`, so that its loop is compiled for each operator.
+template <class Use>
+void with_comparator(Comparison::Op op, Use use) {
   switch (op) {
     case Comparison::Op::equal:
-      return a == b;
+      return use(std::equal_to{});
     case Comparison::Op::not_equal:
-      return a != b;
+      return use(std::not_equal_to{});
     case Comparison::Op::less:
-      return a < b;
+      return use(std::less{});
     case Comparison::Op::less_equal:
-      return a <= b;
+      return use(std::less_equal{});
     case Comparison::Op::greater:
-      return a > b;
+      return use(std::greater{});
     case Comparison::Op::greater_equal:
-      return a >= b;
+      return use(std::greater_equal{});
   }
-  return false;
+}
+
+template <class V, class Test>
+void narrow_by_column(const V* column, std::uint32_t rows, std::uint8_t* __restrict keep,
+                      Test test) {
+  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(column[i]) ? 1 : 0;
 }
 
 Job narrowed(Job job, std::uint32_t begin, std::uint32_t end) {
@@ -153,9 +181,14 @@ void Matcher::each_run(const Job& job, Pace pace, RunVisitor visitor) const {
 
 bool Matcher::matches(Entity entity, Scratch& scratch) const {
   const Run row = storage_.entities.find(entity);
-  if (row.chunk == nullptr || !accepts(*row.chunk->archetype)) return false;
-  std::uint8_t keep = 0;
-  sieve({.block = row.chunk, .begin = row.row, .end = row.row + 1, .scratch = &scratch}, &keep);
+  return row.chunk != nullptr && matches(*row.chunk, row.row, scratch);
+}
+
+bool Matcher::matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) const {
+  if (!accepts(*chunk.archetype)) return false;
+  std::uint8_t keep = 1;
+  if (tests_rows_)
+    sieve({.block = &chunk, .begin = row, .end = row + 1, .scratch = &scratch}, &keep);
   return keep != 0;
 }
 
@@ -192,15 +225,15 @@ void Matcher::sieve_by_term(const Job& window, std::uint8_t* keep, const Term& t
                             bool wanted) const {
   if (is_sparse(*term.type)) {
     const SparseStore& store = storage_.sparse(*term.type);
-    return narrow(window, keep,
-                  [&](Entity entity) { return (store.find(entity) != nullptr) == wanted; });
+    return narrow_by_members(window, keep, wanted, store.members(), [&](Entity entity) {
+      return !storage_.reclaimer.may_haunt(entity.index()) ||
+             store.at(entity.index())->owner == entity;
+    });
   }
   const RelationStore& store = storage_.relations(*term.type);
-  if (!term.target) {
-    return narrow(window, keep, [&](Entity entity) { return store.has_targets(entity) == wanted; });
-  }
-  narrow(window, keep,
-         [&](Entity entity) { return (store.find(entity, *term.target) != nullptr) == wanted; });
+  narrow_by_members(window, keep, wanted, store.linked(Direction::outgoing), [&](Entity entity) {
+    return !term.target || store.find(entity, *term.target) != nullptr;
+  });
 }
 
 void Matcher::sieve_by_track(const Job& window, std::uint8_t* keep, Track track) const {
@@ -220,12 +253,20 @@ void Matcher::sieve_by_value(const Job& window, std::uint8_t* keep,
                              const Comparison& comparison) const {
   const Type& type = *comparison.field.type;
   const FieldLayout& field = type.layout().fields()[comparison.field.index];
+  const auto by = [&]<class V>(const V& value, auto compare) {
+    const auto test = [&](const V& held) { return compare(held, value); };
+    if (is_sparse(type)) {
+      return narrow(window, keep, [&](Entity entity) {
+        return test(*reinterpret_cast<const V*>(storage_.cell(entity, type, field)));
+      });
+    }
+    const std::byte* const first =
+        static_cast<const Chunk*>(window.block)->cell(type, field, window.begin);
+    narrow_by_column(reinterpret_cast<const V*>(first), window.end - window.begin, keep, test);
+  };
   std::visit(
-      [&]<class V>(const V& value) {
-        narrow(window, keep, [&](Entity entity) {
-          const V& held = *reinterpret_cast<const V*>(storage_.cell(entity, type, field));
-          return compares(held, comparison.op, value);
-        });
+      [&](const auto& value) {
+        with_comparator(comparison.op, [&](auto compare) { by(value, compare); });
       },
       comparison.value);
 }

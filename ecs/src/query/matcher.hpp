@@ -21,6 +21,9 @@ class Matcher {
     row_by_row,  ///< The visitor may change whether later rows match.
   };
 
+  /// The most rows that are tested in one batch.
+  static constexpr std::uint32_t window_rows = 256;
+
   /// A reader's place in the changes. It is made when first needed.
   using Cursor = std::shared_ptr<std::uint32_t>;
 
@@ -46,6 +49,7 @@ class Matcher {
   void each_run(Scratch& scratch, Pace pace, RunVisitor visitor) const;
 
   [[nodiscard]] bool matches(Entity entity, Scratch& scratch) const;
+  [[nodiscard]] bool matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) const;
   [[nodiscard]] std::vector<Entity> list(Scratch& scratch, Pace pace) const;
 
   /// Counts all changes so far as seen. Returns whether it follows any, in which case the clock
@@ -53,8 +57,6 @@ class Matcher {
   bool catch_up();
 
  private:
-  static constexpr std::uint32_t window_rows = 256;
-
   [[nodiscard]] bool accepts(const Archetype& archetype) const;
   [[nodiscard]] bool has_news(const Chunk& chunk) const;
   [[nodiscard]] bool nobody_has(const Type& type) const;

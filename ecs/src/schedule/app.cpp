@@ -80,8 +80,8 @@ bool App::flag_setting(std::string_view key, bool fallback) {
   return state_->settings.flag(key, fallback);
 }
 
-std::string App::text_setting(std::string_view key, const std::string& fallback) {
-  return state_->settings.text(key, fallback);
+std::string App::text_setting(std::string_view key, std::string fallback) {
+  return state_->settings.text(key, std::move(fallback));
 }
 
 long double App::number_setting(std::string_view key, long double fallback, long double min,
@@ -135,6 +135,10 @@ void App::check() { state_->schedule.check(); }
 void App::start() { state_->schedule.start(); }
 const TickReport& App::tick() { return state_->schedule.tick(); }
 std::vector<SystemInfo> App::schedule() { return state_->schedule.describe(); }
+
+void detail::spread(App& app, std::size_t jobs, const std::function<void(std::size_t)>& job) {
+  app.state_->schedule.spread(jobs, job);
+}
 
 void App::set_enabled(std::string_view system, bool enabled) {
   state_->core.gate.require_unlocked();

@@ -33,6 +33,8 @@ class BatchRunner {
   void begin_tick();
   void end_tick();
 
+  [[nodiscard]] Pool& pool() { return pool_; }
+
  private:
   struct QueuedJob {
     System* system;

@@ -51,7 +51,7 @@ bool PluginSettings::flag(std::string_view key, bool fallback) {
   throw unfit(key, "true or false");
 }
 
-std::string PluginSettings::text(std::string_view key, const std::string& fallback) {
+std::string PluginSettings::text(std::string_view key, std::string fallback) {
   const std::string* const given = ask(key);
   return given == nullptr ? fallback : *given;
 }

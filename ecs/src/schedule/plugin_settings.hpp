@@ -16,7 +16,7 @@ class PluginSettings {
       : plugin_(std::move(plugin)), given_(std::move(given)) {}
 
   [[nodiscard]] bool flag(std::string_view key, bool fallback);
-  [[nodiscard]] std::string text(std::string_view key, const std::string& fallback);
+  [[nodiscard]] std::string text(std::string_view key, std::string fallback);
   [[nodiscard]] long double number(std::string_view key, long double fallback, long double min,
                                    long double max, FieldType type);
 

@@ -1,6 +1,8 @@
 #include "schedule/schedule.hpp"
 
 #include <algorithm>
+#include <exception>
+#include <mutex>
 #include <set>
 
 #include "schema/digest.hpp"
@@ -140,6 +142,20 @@ std::vector<SystemInfo> Schedule::describe() {
     for (const PhasePlan::Step& step : phase.steps) infos.push_back(info_of(step));
   }
   return infos;
+}
+
+void Schedule::spread(std::size_t jobs, const std::function<void(std::size_t)>& job) {
+  require_at_rest();
+  std::once_flag failed;
+  std::exception_ptr failure;
+  runner_.pool().run(jobs, jobs, [&](std::size_t index, std::size_t /*worker*/) {
+    try {
+      job(index);
+    } catch (...) {
+      std::call_once(failed, [&] { failure = std::current_exception(); });
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 bool Schedule::takes_turn(System& system) const {

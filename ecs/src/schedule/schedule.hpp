@@ -22,6 +22,7 @@ class Schedule {
   void start();
   const TickReport& tick();
   [[nodiscard]] std::vector<SystemInfo> describe();
+  void spread(std::size_t jobs, const std::function<void(std::size_t)>& job);
 
  private:
   void require_at_rest() const;

@@ -29,7 +29,7 @@ decltype(auto) visit_width(std::size_t bytes, Visitor&& visitor) {
 template <class V>
 V load(const void* cell) {
   V value;
-  std::memcpy(&value, cell, sizeof(V));
+  std::memcpy(static_cast<void*>(&value), cell, sizeof(V));
   return value;
 }
 

@@ -18,7 +18,7 @@ inline bool is_message(const Type& type) {
 
 inline const Type& require_kind(const Type& type, bool fits, const char* wanted) {
   if (!fits) throw wrong_kind(type, wanted);
-  return type;
+  return type;  // NOLINT(bugprone-return-const-ref-from-parameter): a Type is never a temporary.
 }
 inline const Type& require_component(const Type& type) {
   return require_kind(type, is_component(type), "a component");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -12,36 +13,45 @@ namespace orrery::detail {
 template <class T, std::size_t PageSize = 1024>
 class Paged {
  public:
-  /// A zero where there is no page.
+  /// A zero where there is no page. It takes no branch.
   [[nodiscard]] const T& get(std::size_t index) const {
-    const std::size_t page = index / PageSize;
-    return page < pages_.size() && pages_[page] ? (*pages_[page])[index % PageSize] : zero;
+    return (*table_[std::min(index / PageSize, last_)])[index % PageSize];
   }
 
   /// Makes the page if need be.
   T& at(std::size_t index) {
     const std::size_t page = index / PageSize;
-    if (page >= pages_.size()) pages_.resize(page + 1);
-    if (!pages_[page]) pages_[page] = std::make_unique<Page>();
+    if (table_[std::min(page, last_)] == &zeros) add_page(page);
     return (*this)[index];
   }
 
   /// Its page must exist.
-  T& operator[](std::size_t index) { return (*pages_[index / PageSize])[index % PageSize]; }
+  T& operator[](std::size_t index) { return (*table_[index / PageSize])[index % PageSize]; }
 
   /// Visits the elements of the pages that exist.
   template <class Visit>
   void each(Visit visit) const {
-    for (const auto& page : pages_) {
-      if (!page) continue;
+    for (const Page* page : table_) {
+      if (page == &zeros) continue;
       for (const T& element : *page) visit(element);
     }
   }
 
  private:
   using Page = std::array<T, PageSize>;
-  static constexpr T zero{};
 
+  [[gnu::noinline]] void add_page(std::size_t page) {
+    table_.resize(std::max(table_.size(), page + 2), &zeros);
+    last_ = table_.size() - 1;
+    table_[page] = pages_.emplace_back(std::make_unique<Page>()).get();
+  }
+
+  /// Stands in for the pages that do not exist, and is never written.
+  static inline Page zeros{};
+
+  /// Ends with the zeros, at `last_`.
+  std::vector<Page*> table_{&zeros};
+  std::size_t last_ = 0;
   std::vector<std::unique_ptr<Page>> pages_;
 };
 

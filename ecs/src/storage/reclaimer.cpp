@@ -59,10 +59,13 @@ void Reclaimer::advance(Watermark& watermark, std::size_t& budget) {
 }
 
 bool Reclaimer::sweep(SparseStore& store, const Page& page, std::size_t& budget) {
-  for (std::size_t i = 0; i < words_a_page; ++i) {
-    if (page.words[i] == 0) continue;
+  // Most pages have none of a store's members, which takes one cache line to find out.
+  const auto members = store.members().words<words_a_page>(page.first_word);
+  std::uint64_t any = 0;
+  for (std::size_t i = 0; i < words_a_page; ++i) any |= page.words[i] & members[i];
+  for (std::size_t i = 0; any != 0 && i < words_a_page; ++i) {
     const std::size_t word = page.first_word + i;
-    for (std::uint64_t bits = page.words[i] & store.members(word); bits != 0; bits &= bits - 1) {
+    for (std::uint64_t bits = page.words[i] & members[i]; bits != 0; bits &= bits - 1) {
       SparseEntry& entry =
           *store.at(static_cast<std::uint32_t>(word * 64 + std::countr_zero(bits)));
       // The slot may have a new owner by now, with a value of its own.

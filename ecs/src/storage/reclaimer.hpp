@@ -26,6 +26,13 @@ class Reclaimer {
   /// Seals the open epoch, and destroys at most `budget` values.
   void reclaim(std::size_t budget);
 
+  /// False if no store can have a zombie in the slot.
+  [[nodiscard]] bool may_haunt(std::uint32_t index) const {
+    if (!sealed_.empty()) return true;
+    const std::uint32_t place = open_pages_.get(index / 64 / words_a_page);
+    return place != 0 &&
+           (open_.pages[place - 1].words[index / 64 % words_a_page] >> index % 64 & 1) != 0;
+  }
   [[nodiscard]] std::size_t sealed_epochs() const { return sealed_.size(); }
 
  private:

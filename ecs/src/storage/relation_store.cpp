@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::array both_directions{Direction::outgoing, Direction::incoming};
 
-std::uint64_t bit_of(Entity entity) { return std::uint64_t{1} << entity.index() % 64; }
-
 Edge edge_of(RelationEntry* entry) {
   return entry == nullptr ? Edge{} : Edge{entry->source, entry->target, entry->record()};
 }
@@ -26,11 +24,20 @@ std::size_t RelationStore::bucket_of(Entity source, Entity target) const {
 }
 
 RelationEntry* RelationStore::find(Entity source, Entity target) const {
+  if (!linked(Direction::outgoing).contains(source.index())) return nullptr;
   RelationEntry* entry = buckets_[bucket_of(source, target)];
   while (entry != nullptr && (entry->source != source || entry->target != target)) {
     entry = entry->chained;
   }
   return entry;
+}
+
+Edge RelationStore::first_edge(Entity entity, Direction direction) const {
+  const List& list = list_of(entity, direction);
+  if (list.first == nullptr) return {};
+  const Entity other = list.other_end_of_first;
+  return direction == Direction::outgoing ? Edge{entity, other, list.first->record()}
+                                          : Edge{other, entity, list.first->record()};
 }
 
 void RelationStore::chain(RelationEntry& entry) {
@@ -49,9 +56,11 @@ RelationEntry& RelationStore::insert(Entity source, Entity target, const void* r
     entry.in(direction).previous = list.last;
     (list.last == nullptr ? list.first : list.last->in(direction).next) = &entry;
     list.last = &entry;
-    ++list.count;
+    if (list.count++ != 0) continue;
+    list.other_end_of_first = entry.other_end(direction);
+    list.owner_generation = entry.end(direction).generation();
+    linked_[static_cast<std::size_t>(direction)].insert(entry.end(direction).index());
   }
-  sources_.at(source.index() / 64) |= bit_of(source);
   chain(entry);
   ++size_;
   return entry;
@@ -63,10 +72,11 @@ void RelationStore::erase(RelationEntry& entry) {
     const auto [previous, next] = entry.in(direction);
     (previous == nullptr ? list.first : previous->in(direction).next) = next;
     (next == nullptr ? list.last : next->in(direction).previous) = previous;
-    --list.count;
-  }
-  if (list_for(entry, Direction::outgoing).count == 0) {
-    sources_[entry.source.index() / 64] &= ~bit_of(entry.source);
+    if (--list.count == 0) {
+      linked_[static_cast<std::size_t>(direction)].erase(entry.end(direction).index());
+    } else if (previous == nullptr) {
+      list.other_end_of_first = next->other_end(direction);
+    }
   }
   RelationEntry** link = &buckets_[bucket_of(entry.source, entry.target)];
   while (*link != &entry) link = &(*link)->chained;
@@ -76,7 +86,7 @@ void RelationStore::erase(RelationEntry& entry) {
 }
 
 Edge first_edge(const RelationStore& store, Entity entity, Direction direction) {
-  return edge_of(store.first(entity, direction));
+  return store.first_edge(entity, direction);
 }
 
 Edge next_edge(const Edge& edge, Direction direction) {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "orrery/relations.hpp"
-#include "storage/paged.hpp"
 #include "storage/record_pool.hpp"
+#include "storage/slot_set.hpp"
 
 namespace orrery::detail {
 
@@ -29,6 +29,9 @@ struct RelationEntry {
 
   [[nodiscard]] Entity end(Direction direction) const {
     return direction == Direction::outgoing ? source : target;
+  }
+  [[nodiscard]] Entity other_end(Direction direction) const {
+    return direction == Direction::outgoing ? target : source;
   }
   [[nodiscard]] Neighbours& in(Direction direction) {
     return lists[static_cast<std::size_t>(direction)];
@@ -49,16 +52,16 @@ class RelationStore {
   /// These take any handle: a stale one has no links.
   [[nodiscard]] RelationEntry* find(Entity source, Entity target) const;
   [[nodiscard]] RelationEntry* first(Entity entity, Direction direction) const {
-    RelationEntry* const entry = list_of(entity, direction).first;
-    return entry != nullptr && entry->end(direction) == entity ? entry : nullptr;
+    return list_of(entity, direction).first;
   }
+  [[nodiscard]] Edge first_edge(Entity entity, Direction direction) const;
   [[nodiscard]] std::size_t count(Entity entity, Direction direction) const {
-    return first(entity, direction) == nullptr ? 0 : list_of(entity, direction).count;
+    return list_of(entity, direction).count;
   }
 
-  /// For a live entity. It does not touch the links themselves.
-  [[nodiscard]] bool has_targets(Entity source) const {
-    return (sources_.get(source.index() / 64) >> source.index() % 64 & 1) != 0;
+  /// The slots of those that have a target, or, `incoming`, a source.
+  [[nodiscard]] const SlotSet& linked(Direction direction) const {
+    return linked_[static_cast<std::size_t>(direction)];
   }
 
   /// `visit` may erase the link that it is given.
@@ -83,14 +86,20 @@ class RelationStore {
   void erase(RelationEntry& entry);
 
  private:
-  struct List {
+  /// It repeats enough of its first link that asking for one target misses the cache only once.
+  struct alignas(32) List {
     RelationEntry* first;
     RelationEntry* last;
+    Entity other_end_of_first;
+    std::uint32_t owner_generation;
     std::uint32_t count;
   };
 
   [[nodiscard]] const List& list_of(Entity entity, Direction direction) const {
-    return lists_[static_cast<std::size_t>(direction)].get(entity.index());
+    static constexpr List empty{};
+    if (!linked(direction).contains(entity.index())) return empty;
+    const List& list = lists_[static_cast<std::size_t>(direction)].get(entity.index());
+    return list.owner_generation == entity.generation() ? list : empty;
   }
   List& list_for(const RelationEntry& entry, Direction direction) {
     return lists_[static_cast<std::size_t>(direction)].at(entry.end(direction).index());
@@ -101,8 +110,7 @@ class RelationStore {
   const Type& type_;
   RecordPool<RelationEntry> pool_;
   std::array<Paged<List, 256>, 2> lists_;
-  /// A bit for each slot that has a target. Filters test every row, and these stay in the cache.
-  Paged<std::uint64_t, 256> sources_;
+  std::array<SlotSet, 2> linked_;
   std::vector<RelationEntry*> buckets_;
   std::size_t size_ = 0;
 };

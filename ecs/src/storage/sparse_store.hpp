@@ -9,8 +9,8 @@
 
 #include "orrery/entity.hpp"
 #include "orrery/type.hpp"
-#include "storage/paged.hpp"
 #include "storage/record_pool.hpp"
+#include "storage/slot_set.hpp"
 
 namespace orrery::detail {
 
@@ -41,13 +41,13 @@ class SparseStore {
   /// The entity must be alive.
   [[nodiscard]] SparseEntry* find(Entity entity) const {
     // The bits are far likelier to be in the cache, and most entities have no value.
-    if ((members(entity.index() / 64) >> entity.index() % 64 & 1) == 0) return nullptr;
+    if (!members_.contains(entity.index())) return nullptr;
     SparseEntry* const entry = at(entity.index());
     return entry->owner == entity ? entry : nullptr;
   }
   [[nodiscard]] SparseEntry* at(std::uint32_t index) const { return entries_.get(index); }
-  /// A bit for each of 64 slots, set if it has a value.
-  [[nodiscard]] std::uint64_t members(std::size_t word) const { return members_.get(word); }
+  /// The slots that have a value, zombies included.
+  [[nodiscard]] const SlotSet& members() const { return members_; }
 
   /// Zombies included.
   template <class Visit>
@@ -62,7 +62,7 @@ class SparseStore {
     if (SparseEntry* zombie = at(entity.index())) erase(*zombie);
     SparseEntry& entry = pool_.make({entity, now, now}, type_.layout().defaults());
     entries_.at(entity.index()) = &entry;
-    members_.at(entity.index() / 64) |= bit_of(entity);
+    members_.insert(entity.index());
     ++size_;
     return entry;
   }
@@ -70,7 +70,7 @@ class SparseStore {
   /// Hides a value that somebody may still be looking at. It is destroyed later.
   void unlink(SparseEntry& entry) {
     entries_[entry.owner.index()] = nullptr;
-    members_[entry.owner.index() / 64] &= ~bit_of(entry.owner);
+    members_.erase(entry.owner.index());
     --size_;
   }
   void destroy(SparseEntry& unlinked) { pool_.destroy(unlinked); }
@@ -83,12 +83,10 @@ class SparseStore {
   bool tracked = false;
 
  private:
-  static std::uint64_t bit_of(Entity entity) { return std::uint64_t{1} << entity.index() % 64; }
-
   const Type& type_;
   RecordPool<SparseEntry> pool_;
   Paged<SparseEntry*> entries_;
-  Paged<std::uint64_t, 256> members_;
+  SlotSet members_;
   std::size_t size_ = 0;
 };
 

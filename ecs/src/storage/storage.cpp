@@ -28,11 +28,25 @@ Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
   const FieldLayout& layout = field.type->layout().fields()[field.index];
   Column column(layout.type, from.size());
   auto* to = static_cast<std::byte*>(column.data(layout.type));
-  for (const Entity entity : from) {
-    if (!holds(*this, *field.type, entity)) throw_missing(*this, *field.type, entity);
-    layout.assign(to, cell(entity, *field.type, layout));
-    to += layout.bytes;
+  const Type& type = *field.type;
+  if (is_sparse(type)) {
+    for (const Entity entity : from) {
+      const void* const record = find_sparse(*this, type, entity);
+      if (record == nullptr) throw_missing(*this, type, entity);
+      layout.assign(std::exchange(to, to + layout.bytes), layout.in(record));
+    }
+    return column;
   }
+  visit_width(layout.bytes, [&]<class Bits>(Tag<Bits>) {
+    for (const Entity entity : from) {
+      const Run run = entities.find(entity);
+      const std::byte* const first = run.chunk == nullptr ? nullptr : run.chunk->columns(type);
+      if (first == nullptr) throw_missing(*this, type, entity);
+      const std::byte* const cells = first + std::size_t{run.chunk->capacity} * layout.prefix;
+      std::memcpy(to, cells + run.row * sizeof(Bits), sizeof(Bits));
+      to += sizeof(Bits);
+    }
+  });
   return column;
 }
 
@@ -99,7 +113,7 @@ bool holds(const Storage& storage, const Type& type, Entity entity) noexcept {
   if (chunk == nullptr) return false;
   if (is_table(type)) return chunk->columns(type) != nullptr;
   if (is_sparse(type)) return storage.sparse(type).find(entity) != nullptr;
-  return storage.relations(type).has_targets(entity);
+  return storage.relations(type).linked(Direction::outgoing).contains(entity.index());
 }
 
 void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept {

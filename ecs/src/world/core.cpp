@@ -9,7 +9,7 @@
 namespace orrery::detail {
 namespace {
 
-const WorldOptions& checked(const WorldOptions& options) {
+WorldOptions checked(WorldOptions options) {
   if (!std::has_single_bit(options.chunk_bytes) || options.chunk_bytes < std::size_t{16} << 10 ||
       options.chunk_bytes > std::size_t{64} << 20) {
     throw invalid("chunk_bytes is " + std::to_string(options.chunk_bytes) +

@@ -64,6 +64,7 @@ void Observers::notify(Notification notification) {
   const InGameCode in_game_code;
   const std::size_t list = list_of(notification.on, notification.type);
   // One that subscribes meanwhile is told only of what happens later.
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t i = 0, count = lists_[list].size(); i < count; ++i) {
     calling_ = &lists_[list][i]->name;
     tell(*lists_[list][i], notification);

@@ -13,8 +13,8 @@ struct Reporter {
     if (fault.source == Fault::Source::observer) ++observer_faults;
     try {
       diagnostics->on_fault(fault);
-    } catch (
-        ...) {  // NOLINT(bugprone-empty-catch): a change is half done, and nobody is left to tell.
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+      // A change is half done, and nobody is left to tell.
     }
   }
 

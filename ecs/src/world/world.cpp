@@ -40,7 +40,7 @@ std::vector<Entity> other_ends(const detail::RelationStore& store, Entity entity
   std::vector<Entity> ends;
   ends.reserve(store.count(entity, direction));
   store.each_of(entity, direction, [&](const detail::RelationEntry& link) {
-    ends.push_back(direction == Direction::outgoing ? link.target : link.source);
+    ends.push_back(link.other_end(direction));
   });
   return ends;
 }

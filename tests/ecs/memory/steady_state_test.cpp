@@ -105,7 +105,7 @@ TEST_CASE("every string is freed, however its owner moved, died or lost its slot
         "rename", [&](World& whole, const Change<Frozen>& add) { whole.set(add.entity, name); });
     build_busy_game(app, 50);
     for (int round = 0; round < 20; ++round) {
-      const Entities named = world.spawn_many(5, [&](std::size_t) { return name; });
+      const Entities named = world.spawn_many(5, [&](std::size_t) { return Name(name); });
       app.tick();
       world.set(named[0], Frozen{});
       world.remove<Name>(named[1]);

@@ -43,7 +43,8 @@ int held_by(const ChildOf&) { return 0; }
 template <class Visit>
 void each_trait(Visit visit) {
   int index = 0;
-  std::apply([&](auto... type) { (visit(static_cast<Trait>(index++), type), ...); }, TraitTypes{});
+  std::apply([&](const auto&... type) { (visit(static_cast<Trait>(index++), type), ...); },
+             TraitTypes{});
 }
 
 struct Step {

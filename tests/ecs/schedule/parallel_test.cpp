@@ -81,6 +81,7 @@ TEST_CASE("every one of 20,000 chunks runs once, in each of five systems") {
   Sim sim(GENERATE(1, 2));
   // An archetype for each subset of the tags makes that many chunks from few entities.
   std::vector<Patch> tags;
+  tags.reserve(15);
   for (int i = 0; i < 15; ++i) tags.emplace_back(sim.world.define({"Tag" + std::to_string(i)}));
   constexpr std::size_t chunks = 20'000;
   for (std::size_t subset = 0; subset < chunks; ++subset) {

@@ -155,7 +155,7 @@ TEST_CASE("a reduction replaces its member at each run, and with no rows gives i
   sim.tick(2);
   const Totals& totals = sim.world.resource<Totals>();
   CHECK(totals.count == 1500);
-  CHECK(totals.other_count == 2999 * 1500);
+  CHECK(totals.other_count == 2999ULL * 1500);
   CHECK(totals.least == 5);
   CHECK(totals.most == -5);
   CHECK(sim.world.resource<Score>().points == 2999);

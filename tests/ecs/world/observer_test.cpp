@@ -74,11 +74,12 @@ TEST_CASE("batches notify as single changes do") {
   batched.world.remove_many(entities, batched.world.type<Health>());
   batched.world.despawn_many(entities);
 
-  const auto by_entity = [](Lines log) {
-    std::ranges::stable_sort(log, {}, [](const std::string& line) { return line[0]; });
-    return log;
+  const auto by_entity = [](const Lines& log) {
+    std::multimap<char, std::string> lines;
+    for (const std::string& line : log) lines.emplace(line[0], line);
+    return lines;
   };
-  const Lines expected = by_entity(single.take_log());
+  const auto expected = by_entity(single.take_log());
   CHECK(expected.size() == 18);
   CHECK(by_entity(batched.take_log()) == expected);
 }
