@@ -14,7 +14,7 @@ RUN cmake --preset release -DORRERY_TESTS=OFF -DORRERY_WERROR=OFF -DCMAKE_UNITY_
 FROM ${BASE}
 RUN apt-get update \
  && apt-get install -y --no-install-recommends libgrpc++1.51 libprometheus-cpp-pull1.0 \
-      libspdlog1.10 libtomlplusplus3 libxxhash0 \
+      libjemalloc2 libspdlog1.10 libtomlplusplus3 libxxhash0 \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin orrery
 COPY --from=build /opt/orrery /opt/orrery

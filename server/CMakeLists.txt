@@ -17,8 +17,14 @@ target_include_directories(orrery_server PUBLIC .)
 target_compile_definitions(orrery_server PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs orrery_proto fmt::fmt
-  PRIVATE absl::strings CLI11::CLI11 gRPC::grpc++ gRPC::grpc++_reflection PkgConfig::prometheus PkgConfig::xxhash
+  PRIVATE absl::flat_hash_map absl::strings CLI11::CLI11 gRPC::grpc++ gRPC::grpc++_reflection PkgConfig::prometheus PkgConfig::xxhash
           spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 add_executable(orreryd main.cpp)
 target_link_libraries(orreryd PRIVATE orrery_server)
+# Workers allocate what the output thread frees, at which glibc's allocator is slow. A sanitizer
+# brings its own.
+if(NOT ORRERY_SANITIZE)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(orreryd PRIVATE PkgConfig::jemalloc)
+endif()

@@ -20,8 +20,9 @@ void throw_unless_ok(const grpc::Status& status) {
   if (!status.ok()) throw CallError(status.error_code(), status.error_message());
 }
 
-template <class Response>
-class ReaderStream final : public Stream<Response> {
+template <class Response, class Interface = Stream<Response>,
+          class Reader = grpc::ClientReader<Response>>
+class ReaderStream : public Interface {
  public:
   template <class Open>
   explicit ReaderStream(const Open& open) : reader_(open(context_)) {}
@@ -33,21 +34,34 @@ class ReaderStream final : public Stream<Response> {
     reader_->Finish();
   }
 
-  std::optional<Response> next() override {
+  bool read(Response& response) override {
     if (!status_) {
-      if (Response response; reader_->Read(&response)) return response;
+      if (reader_->Read(&response)) return true;
       status_ = reader_->Finish();
     }
     throw_unless_ok(*status_);
-    return std::nullopt;
+    return false;
   }
 
   void cancel() override { context_.TryCancel(); }
 
+ protected:
+  Reader& reader() { return *reader_; }
+
  private:
   grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientReader<Response>> reader_;
+  std::unique_ptr<Reader> reader_;
   std::optional<grpc::Status> status_;
+};
+
+class TwoWayStream final
+    : public ReaderStream<v1::WatchResponse, WatchStream,
+                          grpc::ClientReaderWriter<v1::WatchRequest, v1::WatchResponse>> {
+ public:
+  using ReaderStream::ReaderStream;
+
+  void send(const v1::WatchRequest& request) override { reader().Write(request); }
+  void close() override { reader().WritesDone(); }
 };
 
 std::shared_ptr<grpc::Channel> open_channel(const std::string& target) {
@@ -148,6 +162,15 @@ StreamPtr<v1::QueryResponse> Client::call(const v1::QueryRequest& request) const
 
 StreamPtr<v1::ObserveResponse> Client::call(const v1::ObserveRequest& request) const {
   return stubs_->stream(stubs_->world, &World::Observe, request);
+}
+
+std::unique_ptr<WatchStream> Client::call(const v1::WatchRequest& request) const {
+  auto stream = std::make_unique<TwoWayStream>([&](grpc::ClientContext& context) {
+    context.set_deadline(std::chrono::system_clock::now() + stubs_->timeout);
+    return stubs_->world.Watch(&context);
+  });
+  stream->send(request);
+  return stream;
 }
 
 v1::GetStatusResponse Client::call(const v1::GetStatusRequest& request) const {

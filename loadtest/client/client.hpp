@@ -34,15 +34,28 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Waits for a response. Gives nothing once the call has ended with OK, and otherwise throws
-  /// CallError.
-  virtual std::optional<Response> next() = 0;
+  /// Waits for a response, and reuses the memory of the one that it replaces. Returns false once
+  /// the call has ended with OK, and otherwise throws CallError.
+  virtual bool read(Response& response) = 0;
+  std::optional<Response> next() {
+    Response response;
+    return read(response) ? std::optional(std::move(response)) : std::nullopt;
+  }
   /// Makes `next` throw CANCELLED. Any thread may call it.
   virtual void cancel() = 0;
 };
 
 template <class Response>
 using StreamPtr = std::unique_ptr<Stream<Response>>;
+
+/// A Watch call. One thread may send while another reads.
+class WatchStream : public Stream<v1::WatchResponse> {
+ public:
+  /// Once the call has ended it does nothing, and `next` says why.
+  virtual void send(const v1::WatchRequest& request) = 0;
+  /// Says that no request follows.
+  virtual void close() = 0;
+};
 
 /// A blocking client with a connection of its own and gRPC's default limits, safe to share between
 /// threads. It keeps gRPC's costly headers out of its users' files. Failures throw CallError.
@@ -61,6 +74,8 @@ class Client {
   v1::EmitResponse call(const v1::EmitRequest& request) const;
   StreamPtr<v1::QueryResponse> call(const v1::QueryRequest& request) const;
   StreamPtr<v1::ObserveResponse> call(const v1::ObserveRequest& request) const;
+  /// Opens the stream with its first request.
+  std::unique_ptr<WatchStream> call(const v1::WatchRequest& request) const;
 
   v1::GetStatusResponse call(const v1::GetStatusRequest& request) const;
   v1::PauseResponse call(const v1::PauseRequest& request) const;

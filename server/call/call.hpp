@@ -34,6 +34,13 @@ class Call {
 
 using CallPtr = std::shared_ptr<Call>;
 
+/// How many messages go each way.
+enum class Form {
+  unary,
+  stream,        ///< One request, and many responses.
+  conversation,  ///< Many of each.
+};
+
 /// One method that a server offers.
 struct Route {
   /// In full: "orrery.v1.WorldService".
@@ -41,10 +48,10 @@ struct Route {
   std::string method;
   /// How metrics name it.
   std::string label;
-  bool streams = false;
+  Form form = Form::unary;
   /// Asked before the request is read. Any status but OK ends the call.
   std::function<Status()> admit;
-  /// Given the call and its request, on a thread that it may not block.
+  /// Given the call and each of its requests in turn, on a thread that it may not block.
   std::function<void(const CallPtr&, std::string)> serve;
 };
 

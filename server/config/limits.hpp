@@ -16,6 +16,8 @@ struct Limits {
   std::uint64_t history_bytes = 256 * mebibyte;
   std::uint64_t history_seconds = 60;
   std::uint64_t streams = 4096;
+  std::uint64_t views = 4096;
+  std::uint64_t frame_bytes = 128 * mebibyte;
   std::uint64_t entities = 50'000'000;
   std::uint64_t types = 4096;
   std::uint64_t fields = 1024;

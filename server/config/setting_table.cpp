@@ -166,6 +166,8 @@ std::span<const Setting> setting_table() {
       limit("history_bytes", &Limits::history_bytes, 1024, tebibyte),
       limit("history_seconds", &Limits::history_seconds, 1, day_seconds),
       limit("streams", &Limits::streams, 1, 1'000'000),
+      limit("views", &Limits::views, 1, 1'000'000),
+      limit("frame_bytes", &Limits::frame_bytes, 1024, tebibyte),
       limit("entities", &Limits::entities, 1, std::uint64_t{1} << 31),
       limit("types", &Limits::types, 1, 65'535),
       limit("fields", &Limits::fields, 1, 65'535),

@@ -16,13 +16,16 @@ Engine::Engine(Settings settings, std::vector<LoadedPlugin> plugins, Metrics& me
       streams_(output_, settings_.limits.history_seconds),
       loop_(settings_.tick_rate, Time::clock::now, inbox_, metrics, [this] { tick(); }),
       dispatcher_(settings_.limits, simulation_, intake_, inbox_, output_, metrics),
-      backend_{settings_, plugins_,    metrics, dispatcher_, inbox_,
-               loop_,     simulation_, log_,    ticks_,      streams_},
+      watchers_(settings_, simulation_, loop_, inbox_, dispatcher_.responses(), metrics,
+                [this] { streams_.wake(); }),
+      backend_{settings_,   plugins_, metrics, dispatcher_, inbox_,   loop_,
+               simulation_, log_,     ticks_,  streams_,    watchers_},
       services_{{"orrery.v1.WorldService", world_methods(backend_)},
                 {"orrery.v1.ControlService", control_methods(backend_)}} {
   output_.repeat(std::chrono::seconds(1), [this] {
     log_.trim();
     streams_.on_second();
+    inbox_.push([this] { simulation_.recorder().expire(); });
   });
 }
 
@@ -37,7 +40,7 @@ std::vector<Route> Engine::routes() {
   std::vector<Route> routes = health_routes();
   for (const auto& [service, methods] : services_) {
     for (const Method& method : methods) {
-      routes.push_back({service, method.name, method.name, method.streams,
+      routes.push_back({service, method.name, method.name, method.form,
                         [this, &method] { return admit(method); },
                         [this, &method](const CallPtr& call, std::string request) {
                           dispatcher_.dispatch(call, std::move(request), method.decoder);
@@ -90,6 +93,7 @@ void Engine::run() {
 void Engine::tick() {
   const Time start = Time::clock::now();
   const TickReport& report = simulation_.tick();
+  watchers_.on_tick();
   if (!ticks_.watched()) return;
   ticks_.publish(report, Time::clock::now() - start, simulation_.world().size());
   streams_.wake();

@@ -50,6 +50,7 @@ class Engine {
   StreamSet streams_;
   TickLoop loop_;
   Dispatcher dispatcher_;
+  Watchers watchers_;
   const Backend backend_;
   const std::map<std::string, std::vector<Method>> services_;
   std::future<void> tick_thread_;

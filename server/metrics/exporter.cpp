@@ -114,6 +114,13 @@ void add_calls(Page& page, const Metrics& m) {
   page.add(counter, "orrery_inputs_total", "Inputs from clients, by verdict.", m.inputs,
            {"outcome"});
   page.add(counter, "orrery_notifications_total", "Rows sent on Observe streams.", m.notifications);
+  page.add(gauge, "orrery_watch_views", "Views of all Watch streams.", m.views);
+  page.add(counter, "orrery_watch_frames_total", "Frames captured for Watch streams.", m.frames);
+  page.add(counter, "orrery_watch_frames_coalesced_total",
+           "Frames that a slow client went without.", m.frames_coalesced);
+  page.add(counter, "orrery_watch_sent_bytes_total", "Sent on Watch streams.", m.watch_bytes);
+  page.add(counter, "orrery_watch_capture_seconds_total", "Wall time of capturing frames.",
+           m.capture_time);
   page.add(gauge, "orrery_inbox_bytes", "Held by requests that wait to be served.", m.inbox_bytes);
   page.add(gauge, "orrery_response_bytes", "Held by responses that wait to be sent.",
            m.response_bytes);

@@ -38,6 +38,12 @@ struct Metrics {
   Labelled<Count> inputs;
   Count notifications;
 
+  Count views;
+  Count frames;
+  Count frames_coalesced;
+  Count watch_bytes;
+  Stopwatch capture_time;
+
   Labelled<Histogram> rpc_duration;
   Labelled<Count> streams;
   Count inbox_bytes;

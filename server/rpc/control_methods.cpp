@@ -31,6 +31,7 @@ Dispatcher::Job prepare_status(const Backend& backend, v1::GetStatusRequest&, co
 Dispatcher::Job prepare_pause(const Backend& backend, v1::PauseRequest&, const Decoding&) {
   return [&backend](const CallPtr& call) {
     backend.loop.pause();
+    backend.watchers.on_change_at_rest();
     reply_stamped<v1::PauseResponse>(backend, call, [](auto&) {});
   };
 }

@@ -46,12 +46,12 @@ class HealthSource final : public Source {
   Serving sent_ = HealthCheckResponse::UNKNOWN;
 };
 
-Route health_route(const std::string& method, bool streams,
+Route health_route(const std::string& method, Form form,
                    std::function<void(const CallPtr&, const std::string& service)> serve) {
   return {"grpc.health.v1.Health",
           method,
           "Health." + method,
-          streams,
+          form,
           [] { return Status(); },
           [serve = std::move(serve)](const CallPtr& call, const std::string& bytes) {
             constexpr std::size_t max_request_bytes = 1024;
@@ -77,7 +77,7 @@ std::vector<Route> health_routes(const Vitals& vitals, StreamSet& streams) {
   const auto watch = [vitals, &streams](const CallPtr& call, const std::string& service) {
     streams.open(call, std::make_shared<HealthSource>(vitals, service));
   };
-  return {health_route("Check", false, check), health_route("Watch", true, watch)};
+  return {health_route("Check", Form::unary, check), health_route("Watch", Form::stream, watch)};
 }
 
 void probe(const Address& target) {

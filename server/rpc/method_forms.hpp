@@ -13,7 +13,7 @@ using Prepare = Dispatcher::Job (*)(const Backend&, Request&, const Decoding&);
 
 template <class Request>
 Method unary(std::string name, const Backend& backend, Prepare<Request> prepare) {
-  return {std::move(name), false,
+  return {std::move(name), Form::unary,
           [&backend, prepare](const std::string& bytes, const Decoding& decoding) {
             Request request;
             parse_request(bytes, request);
@@ -22,9 +22,10 @@ Method unary(std::string name, const Backend& backend, Prepare<Request> prepare)
 }
 
 template <class Request>
-Method streaming(std::string name, const Backend& backend, Prepare<Request> prepare) {
+Method streaming(std::string name, const Backend& backend, Prepare<Request> prepare,
+                 Form form = Form::stream) {
   Method method = unary(std::move(name), backend, prepare);
-  method.streams = true;
+  method.form = form;
   return method;
 }
 
@@ -60,6 +61,7 @@ Dispatcher::Job prepare_write(const Backend& backend, Request& request, const De
         return encode_write_response<Response>(*outcome);
       });
     });
+    backend.watchers.on_change_at_rest();
   };
 }
 

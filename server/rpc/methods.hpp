@@ -8,6 +8,7 @@
 #include "rpc/dispatcher.hpp"
 #include "streams/stream_set.hpp"
 #include "streams/tick_feed.hpp"
+#include "watch/watchers.hpp"
 
 namespace orrery::server {
 
@@ -23,11 +24,12 @@ struct Backend {
   ChangeLog& log;
   TickFeed& ticks;
   StreamSet& streams;
+  Watchers& watchers;
 };
 
 struct Method {
   std::string name;
-  bool streams = false;
+  Form form = Form::unary;
   /// Empty if this release does not implement it.
   Dispatcher::Decoder decoder;
 };

@@ -1,8 +1,10 @@
 #include "rpc/method_forms.hpp"
 #include "streams/observe_source.hpp"
 #include "streams/query_source.hpp"
+#include "streams/watch_source.hpp"
 #include "wire/reads.hpp"
 #include "wire/schemas.hpp"
+#include "wire/views.hpp"
 
 namespace orrery::server {
 namespace {
@@ -46,12 +48,13 @@ std::shared_ptr<const Interest> subscribe(const Backend& backend, const Interest
 
 Dispatcher::Job prepare_observe(const Backend& backend, v1::ObserveRequest& request,
                                 const Decoding& decoding) {
-  if (request.has_after()) {
-    throw Refusal(Code::unimplemented,
-                  "this release cannot resume from `after`; use include_existing");
-  }
-  return [&backend, interest = decode_interest(request, decoding),
+  const auto after =
+      request.has_after() ? std::optional(decode_stamp(request.after())) : std::nullopt;
+  return [&backend, interest = decode_interest(request, decoding), after,
           include_existing = request.include_existing()](const CallPtr& call) {
+    const Stamp start = after.value_or(backend.simulation.stamp());
+    backend.log.require_after(start);
+    if (after) backend.simulation.recorder().require_recorded(interest, start.revision);
     std::optional<ExistingCopy> existing;
     if (include_existing) {
       existing =
@@ -59,7 +62,26 @@ Dispatcher::Job prepare_observe(const Backend& backend, v1::ObserveRequest& requ
     }
     backend.streams.open(
         call, std::make_shared<ObserveSource>(subscribe(backend, interest), std::move(existing),
-                                              backend.log, backend.metrics));
+                                              start, backend.log, backend.metrics));
+  };
+}
+
+Dispatcher::Job prepare_watch(const Backend& backend, v1::WatchRequest& request,
+                              const Decoding& decoding) {
+  ViewChanges changes = decode_view_changes(request, decoding);
+  const bool valid =
+      std::ranges::all_of(changes.set, [](const auto& set) { return set.view != nullptr; });
+  const auto kept = valid ? nullptr : std::make_shared<const v1::WatchRequest>(std::move(request));
+  return [&backend, changes = std::move(changes), kept,
+          known = &decoding.catalog](const CallPtr& call) mutable {
+    // A call ahead of this one may have defined the type that a view names.
+    const std::shared_ptr<const Catalog> catalog = backend.simulation.catalog();
+    if (kept && catalog.get() != known) {
+      changes = decode_view_changes(*kept, {*catalog, backend.settings.limits});
+    }
+    if (auto queue = backend.watchers.apply(call, changes)) {
+      backend.streams.open(call, std::make_shared<WatchSource>(std::move(queue), backend.metrics));
+    }
   };
 }
 
@@ -75,7 +97,7 @@ std::vector<Method> world_methods(const Backend& backend) {
       streaming("Query", backend, prepare_query),
       unary("Emit", backend, &prepare_write<v1::EmitRequest, v1::EmitResponse>),
       streaming("Observe", backend, prepare_observe),
-      {.name = "Watch", .streams = true},
+      streaming("Watch", backend, prepare_watch, Form::conversation),
   };
 }
 

@@ -41,31 +41,30 @@ class GetSize {
   std::size_t memory_ = 0;
 };
 
-Rows rows_of(std::vector<Entity> entities) {
-  return {.count = entities.size(), .entities = std::move(entities)};
-}
-
 /// Fills the columns that `rows.fields` names. What can be known of their size is paid first.
-void gather_columns(const World& world, Rows& rows, Budget& budget, std::vector<Lease>& leases) {
+void gather_columns(const FieldReader& reader, Rows& rows, Budget& budget,
+                    std::vector<Lease>& leases) {
   std::size_t row_bytes = sizeof(Entity);
   for (const FieldRef& field : rows.fields) row_bytes += fixed_bytes(field.field().type());
   leases.push_back(budget.take(rows.count * row_bytes));
+  rows.columns.reserve(rows.fields.size());
   for (const FieldRef& field : rows.fields) {
     const std::size_t bytes =
-        text_bytes(rows.columns.emplace_back(world.gather(rows.entities, field)));
+        text_bytes(rows.columns.emplace_back(reader.gather(rows.entities, field)));
     if (bytes > 0) leases.push_back(budget.take(bytes));
   }
 }
 
 /// Parts each table into those that have the component and those that lack it.
-std::vector<QueryCopy::Table> split_tables(const World& world, std::vector<QueryCopy::Table> tables,
+std::vector<QueryCopy::Table> split_tables(const FieldReader& reader,
+                                           std::vector<QueryCopy::Table> tables,
                                            const QueryRead::Part& part, bool all_have_it) {
   std::vector<QueryCopy::Table> result;
   for (QueryCopy::Table& table : tables) {
     std::vector<Entity> lacking;
     if (!all_have_it) {
       std::erase_if(table.rows.entities, [&](Entity entity) {
-        const bool lacks = !world.has(entity, *part.type);
+        const bool lacks = !reader.has(entity, *part.type);
         if (lacks) lacking.push_back(entity);
         return lacks;
       });
@@ -77,6 +76,7 @@ std::vector<QueryCopy::Table> split_tables(const World& world, std::vector<Query
     table.rows.count = table.rows.entities.size();
     if (table.rows.count == 0) continue;
     table.components.push_back(part.type);
+    table.rows.fields.reserve(table.rows.fields.size() + part.fields.size());
     for (const std::size_t field : part.fields) table.rows.fields.push_back({part.type, field});
     result.push_back(std::move(table));
   }
@@ -137,19 +137,31 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
 }
 
 QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget) {
-  std::vector<Entity> entities = world.select(read.selector);
+  return capture_entities(FieldReader(world), world.select(read.selector), read, budget);
+}
+
+bool FieldReader::has(Entity entity, const Type& type) const { return world_.has(entity, type); }
+
+Column FieldReader::gather(std::span<const Entity> entities, FieldRef field) const {
+  return world_.gather(entities, field);
+}
+
+QueryCopy capture_entities(const FieldReader& reader, std::vector<Entity> entities,
+                           const QueryRead& read, Budget& budget) {
   QueryCopy copy{.matched = entities.size()};
   if (entities.empty()) return copy;
   if (read.limit != 0 && read.limit < entities.size()) entities.resize(read.limit);
 
   copy.tables.push_back({.rows = rows_of(std::move(entities))});
   for (const QueryRead::Part& part : read.parts) {
-    const bool required = std::ranges::count(read.selector.all_of, part.type, &Term::type) > 0;
-    copy.tables = split_tables(world, std::move(copy.tables), part, required);
+    const bool required = std::ranges::count(read.selector.all_of, part.type, &Term::type) > 0 ||
+                          std::ranges::count(read.implied, part.type) > 0;
+    copy.tables = split_tables(reader, std::move(copy.tables), part, required);
   }
   for (QueryCopy::Table& table : copy.tables) {
     table.rows.entities.shrink_to_fit();
-    gather_columns(world, table.rows, budget, copy.leases);
+    gather_columns(reader, table.rows, budget, copy.leases);
+    reader.redeem(table.rows.entities);
   }
   return copy;
 }
@@ -170,7 +182,7 @@ ExistingCopy capture_existing(const World& world, const Interest& interest, Budg
     } else {
       rows = rows_of(world.select(topic.type == nullptr ? Selector{} : Selector{{{topic.type}}}));
       rows.fields = std::move(fields);
-      gather_columns(world, rows, budget, copy.leases);
+      gather_columns(FieldReader(world), rows, budget, copy.leases);
     }
   }
   return copy;

@@ -35,12 +35,16 @@ struct QueryRead {
   struct Part {
     const Type* type;
     std::vector<std::size_t> fields;
+
+    friend bool operator==(const Part&, const Part&) = default;
   };
 
   Selector selector;
   std::vector<Part> parts;
   /// 0 means all.
   std::uint64_t limit = 0;
+  /// Components that every match is known to have, besides those that the selector asks for.
+  std::vector<const Type*> implied;
 };
 
 struct QueryCopy {
@@ -56,6 +60,25 @@ struct QueryCopy {
 };
 
 QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget);
+
+/// Where a copy gets its values: by default, from the world.
+class FieldReader {
+ public:
+  explicit FieldReader(const World& world) : world_(world) {}
+  virtual ~FieldReader() = default;
+
+  [[nodiscard]] virtual bool has(Entity entity, const Type& type) const;
+  [[nodiscard]] virtual Column gather(std::span<const Entity> entities, FieldRef field) const;
+  /// For a reader that is given something else in place of handles: puts the handles there.
+  virtual void redeem(std::span<Entity> /*tickets*/) const {}
+
+ private:
+  const World& world_;
+};
+
+/// As `capture_query`, for entities that are known to match.
+QueryCopy capture_entities(const FieldReader& reader, std::vector<Entity> entities,
+                           const QueryRead& read, Budget& budget);
 
 /// What exists, told as spawns and adds.
 struct ExistingCopy {

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "call/status.hpp"
-
 namespace orrery::server {
+
+Refusal history_gone(std::string_view cause) {
+  return {Code::out_of_range, fmt::format("{}; observe again with include_existing", cause)};
+}
 
 ChangeLog::ChangeLog(const Limits& limits, Clock clock, Metrics& metrics)
     : max_bytes_(limits.history_bytes),
@@ -38,59 +40,46 @@ void ChangeLog::trim() {
   const std::lock_guard lock(mutex_);
   while (!entries_.empty()) {
     Entry& oldest = entries_.front();
-    const std::uint64_t revision = oldest.revision->stamp.revision;
-    const bool needed = !readers_.empty() && *readers_.begin() < revision;
     // The newest stays whatever its size, or no client could ever be told of it.
     const bool too_much = bytes_ > max_bytes_ && entries_.size() > 1;
-    if (needed && !too_much && oldest.time >= oldest_kept) break;
-    dropped_through_ = revision;
+    if (!too_much && oldest.time >= oldest_kept) break;
+    dropped_through_ = oldest.revision->stamp.revision;
     bytes_ -= oldest.bytes;
     dropped.push_back(std::move(oldest));
     entries_.pop_front();
   }
 }
 
-ChangeLog::Reader::Reader(ChangeLog& log) : log_(log) {
-  const std::lock_guard lock(log_.mutex_);
-  stamp_ = log_.present_;
-  position_ = log_.readers_.insert(stamp_.revision);
+void ChangeLog::require_after(const Stamp& stamp) {
+  const std::lock_guard lock(mutex_);
+  if (stamp.timeline != present_.timeline) {
+    throw history_gone(fmt::format("the stamp is of timeline {}, and this is {}", stamp.timeline,
+                                   present_.timeline));
+  }
+  if (stamp.revision > present_.revision) {
+    throw history_gone(fmt::format("the stamp is of revision {}, and the latest is {}",
+                                   stamp.revision, present_.revision));
+  }
+  require_kept(stamp);
 }
 
-ChangeLog::Reader::~Reader() {
-  const std::lock_guard lock(log_.mutex_);
-  log_.readers_.erase(position_);
+void ChangeLog::require_kept(const Stamp& after) const {
+  if (after.revision >= dropped_through_) return;
+  throw history_gone(
+      fmt::format("what followed revision {} is gone, since history is at most {} "
+                  "bytes and {} s (limits.history_bytes, limits.history_seconds)",
+                  after.revision, max_bytes_, max_age_.count()));
 }
 
 std::shared_ptr<const Revision> ChangeLog::Reader::peek() {
   const std::lock_guard lock(log_.mutex_);
-  if (stamp_.revision < log_.dropped_through_) {
-    throw Refusal(Code::out_of_range,
-                  fmt::format("the client fell behind: what followed revision {} is gone, since "
-                              "history is at most {} bytes and {} s (limits.history_bytes, "
-                              "limits.history_seconds); observe again with include_existing",
-                              stamp_.revision, log_.max_bytes_, log_.max_age_.count()));
-  }
+  log_.require_kept(stamp_);
   const auto next =
       std::ranges::upper_bound(log_.entries_, stamp_.revision, {},
                                [](const Entry& e) { return e.revision->stamp.revision; });
   if (next != log_.entries_.end()) return next->revision;
-  move_to(log_.present_);
+  stamp_ = log_.present_;
   return nullptr;
-}
-
-void ChangeLog::Reader::pass(const Revision& revision) {
-  {
-    const std::lock_guard lock(log_.mutex_);
-    move_to(revision.stamp);
-  }
-  log_.trim();
-}
-
-void ChangeLog::Reader::move_to(const Stamp& stamp) {
-  stamp_ = stamp;
-  auto node = log_.readers_.extract(position_);
-  node.value() = stamp.revision;
-  position_ = log_.readers_.insert(std::move(node));
 }
 
 }  // namespace orrery::server

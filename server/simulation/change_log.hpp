@@ -4,9 +4,9 @@
 #include <memory>
 #include <mutex>
 #include <orrery/observer.hpp>
-#include <set>
 #include <vector>
 
+#include "call/status.hpp"
 #include "config/limits.hpp"
 #include "loop/clock.hpp"
 #include "metrics/metrics.hpp"
@@ -41,43 +41,41 @@ struct Revision {
   std::vector<ChangeRun> changes;
 };
 
+/// OUT_OF_RANGE, with the way out.
+Refusal history_gone(std::string_view cause);
+
 /// The one history behind all Observe streams. The tick thread appends, and each stream reads at
-/// its own pace through a `Reader`. A revision goes when every reader has passed it, or sooner if
-/// the history outgrows its bounds, and then a reader that needed it is told so.
+/// its own pace through a `Reader`. A revision stays, for clients that may come back, until the
+/// history outgrows its bounds. A reader that still needed it is then told so.
 ///
 /// The lock is held only to move pointers, never to encode or to free.
 class ChangeLog {
  public:
   class Reader {
    public:
-    /// Starts after the latest revision.
-    explicit Reader(ChangeLog& log);
-    ~Reader();
-    Reader(const Reader&) = delete;
-    Reader& operator=(const Reader&) = delete;
+    Reader(ChangeLog& log, const Stamp& after) : log_(log), stamp_(after) {}
 
     /// The next revision that has changes. If there is none, null, and the reader moves up to the
     /// present. Throws OUT_OF_RANGE if what it needs is gone.
     std::shared_ptr<const Revision> peek();
     /// Moves past the revision that `peek` gave.
-    void pass(const Revision& revision);
+    void pass(const Revision& revision) { stamp_ = revision.stamp; }
     /// Everything up to this has been passed.
     [[nodiscard]] const Stamp& stamp() const { return stamp_; }
 
    private:
-    void move_to(const Stamp& stamp);
-
     ChangeLog& log_;
     Stamp stamp_;
-    std::multiset<std::uint64_t>::iterator position_;
   };
 
   ChangeLog(const Limits& limits, Clock clock, Metrics& metrics);
 
   /// Is told of every revision, with changes or without, so that it knows the present.
   void append(Revision revision);
-  /// Drops what nobody needs, and what is over the bounds.
+  /// Drops what is over the bounds.
   void trim();
+  /// Throws OUT_OF_RANGE unless it holds all that has followed the stamp.
+  void require_after(const Stamp& stamp);
 
  private:
   struct Entry {
@@ -86,6 +84,9 @@ class ChangeLog {
     Time time;
   };
 
+  /// The lock is held.
+  void require_kept(const Stamp& after) const;
+
   std::uint64_t max_bytes_;
   std::chrono::seconds max_age_;
   Clock clock_;
@@ -93,8 +94,6 @@ class ChangeLog {
 
   std::mutex mutex_;
   std::deque<Entry> entries_;
-  /// The revision that each reader has passed.
-  std::multiset<std::uint64_t> readers_;
   Stamp present_;
   std::uint64_t dropped_through_ = 0;
 };

@@ -1,28 +1,64 @@
 #include "simulation/recorder.hpp"
 
+#include <fmt/core.h>
+
 #include <orrery/world.hpp>
 
 namespace orrery::server {
 
 void Recorder::add(const Interest& interest) {
   for (const Topic& topic : interest.topics) {
-    Demand& demand = demands_[topic];
-    demand.streams_with_values += interest.wants_values(topic) ? 1 : 0;
-    if (demand.streams++ > 0) continue;
+    const auto [place, first] = demands_.try_emplace(topic, Demand{.rows = {present_.revision}});
+    Demand& demand = place->second;
+    ++demand.rows.streams;
+    if (interest.wants_values(topic)) {
+      if (!demand.values) demand.values = Need{present_.revision};
+      ++demand.values->streams;
+    }
+    if (!first) continue;
     demand.subscription = world_.observe("orreryd.observe", {topic.on, topic.type},
                                          [this, &demand](const Notification& notification) {
-                                           record(notification, demand.streams_with_values > 0);
+                                           record(notification, demand.values.has_value());
                                          });
   }
 }
 
 void Recorder::remove(const Interest& interest) {
+  const auto release = [now = clock_()](Need& need) {
+    --need.streams;
+    need.last_wanted = now;
+  };
   for (const Topic& topic : interest.topics) {
     Demand& demand = demands_.at(topic);
-    demand.streams_with_values -= interest.wants_values(topic) ? 1 : 0;
-    if (--demand.streams > 0) continue;
-    world_.unsubscribe(demand.subscription);
-    demands_.erase(topic);
+    release(demand.rows);
+    if (interest.wants_values(topic)) release(*demand.values);
+  }
+}
+
+void Recorder::expire() {
+  const auto expired = [long_ago = clock_() - linger_](const Need& need) {
+    return need.streams == 0 && need.last_wanted < long_ago;
+  };
+  for (auto& [topic, demand] : demands_) {
+    if (demand.values && expired(*demand.values)) demand.values.reset();
+    if (expired(demand.rows)) world_.unsubscribe(demand.subscription);
+  }
+  std::erase_if(demands_, [&](const auto& entry) { return expired(entry.second.rows); });
+}
+
+void Recorder::require_recorded(const Interest& interest, std::uint64_t revision) const {
+  for (const Topic& topic : interest.topics) {
+    const bool values = interest.wants_values(topic);
+    std::optional<Need> need;
+    if (const auto found = demands_.find(topic); found != demands_.end()) {
+      need = values ? found->second.values : found->second.rows;
+    }
+    if (revision >= (need ? need->since : present_.revision)) continue;
+    constexpr std::array names{"on_spawned", "on_add", "on_remove", "on_despawned", "on_event"};
+    throw history_gone(fmt::format("nobody observed {}{}{} for some of the time since revision {}",
+                                   names.at(static_cast<std::size_t>(topic.on) - 1),
+                                   topic.type == nullptr ? "" : " " + topic.type->name(),
+                                   values ? " with values" : "", revision));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -25,28 +26,44 @@ struct Interest {
   }
 };
 
-/// Copies what happens in the world, once however many streams want it. A topic that no stream
-/// wants has no observer, and so costs nothing.
+/// Copies what happens in the world, once however many streams want it, and for a while after the
+/// last has gone, so that it can resume. Any other topic has no observer, and so costs nothing.
 class Recorder {
  public:
-  explicit Recorder(World& world) : world_(world) {}
+  /// `present` is the world's stamp, and must outlive this.
+  Recorder(World& world, const Stamp& present, std::chrono::seconds linger, Clock clock)
+      : world_(world), present_(present), linger_(linger), clock_(std::move(clock)) {}
 
   void add(const Interest& interest);
   void remove(const Interest& interest);
+  /// Stops recording what no stream has wanted for long enough.
+  void expire();
+  /// Throws OUT_OF_RANGE unless all of the interest has been recorded since that revision.
+  void require_recorded(const Interest& interest, std::uint64_t revision) const;
 
   /// The changes since the last call.
   std::vector<ChangeRun> take() { return std::exchange(changes_, {}); }
 
  private:
+  struct Need {
+    /// The revision after which it has been met without a break.
+    std::uint64_t since = 0;
+    std::size_t streams = 0;
+    Time last_wanted;
+  };
+
   struct Demand {
     Subscription subscription{};
-    std::size_t streams = 0;
-    std::size_t streams_with_values = 0;
+    Need rows;
+    std::optional<Need> values;
   };
 
   void record(const Notification& notification, bool values);
 
   World& world_;
+  const Stamp& present_;
+  std::chrono::seconds linger_;
+  Clock clock_;
   std::map<Topic, Demand> demands_;
   std::vector<ChangeRun> changes_;
 };

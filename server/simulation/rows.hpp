@@ -24,6 +24,11 @@ struct Rows {
   [[nodiscard]] std::size_t memory_bytes() const;
 };
 
+/// With no columns.
+inline Rows rows_of(std::vector<Entity> entities) {
+  return {.count = entities.size(), .entities = std::move(entities)};
+}
+
 /// Calls `visit.operator()<V>()`, where V is the C++ type of a field's values.
 template <class Visit>
 decltype(auto) with_value_type(FieldType type, const Visit& visit) {

@@ -31,6 +31,11 @@ class Simulation {
   /// needs verdicts, when the next tick ends.
   void commit(const Write& write, Answer answer);
 
+  /// Calls `job(index)` for each index, on the workers. The jobs may only read the world.
+  void spread(std::size_t jobs, const std::function<void(std::size_t)>& job) {
+    detail::spread(*app_, jobs, job);
+  }
+
   [[nodiscard]] const World& world() const { return app_->world(); }
   [[nodiscard]] std::vector<SystemInfo> schedule() const { return app_->schedule(); }
   [[nodiscard]] std::size_t workers() const { return app_->workers(); }
@@ -60,8 +65,8 @@ class Simulation {
   Metrics& metrics_;
   std::function<void()> on_changes_;
   std::shared_ptr<Meter> meter_;
-  Recorder recorder_;
   Stamp stamp_;
+  Recorder recorder_;
   std::atomic<std::shared_ptr<const Catalog>> catalog_;
 
   RequestIds request_ids_{{}};

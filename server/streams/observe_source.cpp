@@ -31,10 +31,11 @@ void encode_notification(const ChangeRun& change, RowRange range, v1::Notificati
 }  // namespace
 
 ObserveSource::ObserveSource(std::shared_ptr<const Interest> interest,
-                             std::optional<ExistingCopy> existing, ChangeLog& log, Metrics& metrics)
+                             std::optional<ExistingCopy> existing, const Stamp& start,
+                             ChangeLog& log, Metrics& metrics)
     : interest_(std::move(interest)),
       existing_(std::move(existing)),
-      reader_(log),
+      reader_(log, start),
       metrics_(metrics) {}
 
 std::optional<std::string> ObserveSource::next() {

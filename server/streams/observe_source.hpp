@@ -16,10 +16,9 @@ class MessageRoom;
 /// Sends what existed, if that was asked for, and then its share of the change log.
 class ObserveSource final : public Source {
  public:
-  /// Must be made on the tick thread, at the revision at which `existing` was copied: that is what
-  /// leaves no gap and no repeat between the two.
+  /// `start` is the stamp that it follows on from, at which `existing` must have been copied.
   ObserveSource(std::shared_ptr<const Interest> interest, std::optional<ExistingCopy> existing,
-                ChangeLog& log, Metrics& metrics);
+                const Stamp& start, ChangeLog& log, Metrics& metrics);
 
   std::optional<std::string> next() override;
   void on_second() override;

@@ -15,15 +15,9 @@ std::optional<std::string> QuerySource::next() {
   MessageRoom room;
   for (; table_ < copy_.tables.size(); ++table_, row_ = 0) {
     const auto& [components, rows] = copy_.tables[table_];
-    std::size_t heading_bytes = 0;
-    for (const Type* component : components) heading_bytes += component->name().size() + 3;
-    const RowRange range = room.take(rows, {row_, rows.count}, heading_bytes, true);
+    const RowRange range = room.take(rows, {row_, rows.count}, names_bytes(components), true);
     if (range.size() == 0) break;
-
-    v1::Table& table = *response.add_tables();
-    for (const Type* component : components) table.add_components(component->name());
-    encode_entities(range.of(rows.entities), *table.mutable_entities());
-    encode_columns(rows, range, *table.mutable_columns());
+    encode_table(components, rows, range, *response.add_tables());
     row_ = range.end;
     if (row_ < rows.count) break;
   }

@@ -47,12 +47,12 @@ class OpenCalls {
     Status admission = route.admit();
     std::unique_lock lock(mutex_);
     if (stopping_) admission = stopping();
-    if (admission.code == Code::ok && route.streams && streams_ >= max_streams_) {
+    if (admission.code == Code::ok && route.form != Form::unary && streams_ >= max_streams_) {
       admission = {
           Code::resource_exhausted,
           fmt::format("{} streams are open, which is the limit (limits.streams)", streams_)};
     }
-    const bool counted = admission.code == Code::ok && route.streams;
+    const bool counted = admission.code == Code::ok && route.form != Form::unary;
     streams_ += counted ? 1 : 0;
     const std::uint64_t id = next_id_++;
     const auto reactor = std::make_shared<Reactor>(route, [=, this, &route](Code code) {
@@ -145,7 +145,7 @@ GrpcServer::GrpcServer(Address address, std::string_view flag, const std::vector
   prepare_libraries();
   for (const Route& route : routes) {
     state_->services[route.service].add(route, state_->calls);
-    if (route.streams) metrics.streams.with({route.label});
+    if (route.form != Form::unary) metrics.streams.with({route.label});
   }
 
   grpc::ServerBuilder builder;

@@ -78,8 +78,13 @@ class Reactor final : public Call,
   }
 
   void OnReadDone(bool ok) override {
-    if (ok) return route_.serve(shared_from_this(), take_bytes(request_));
-    finish({Code::invalid_argument, "the call has no request message that can be read"});
+    if (ok) {
+      has_read_ = true;
+      route_.serve(shared_from_this(), take_bytes(request_));
+      if (route_.form == Form::conversation && !ended()) read_request();
+    } else if (!has_read_) {
+      finish({Code::invalid_argument, "the call has no request message that can be read"});
+    }
   }
 
   void OnWriteDone(bool ok) override {
@@ -109,6 +114,7 @@ class Reactor final : public Call,
   const Route& route_;
   std::function<void(Code)> done_;
   grpc::ByteBuffer request_;
+  bool has_read_ = false;
   grpc::ByteBuffer response_;
 
   mutable std::mutex mutex_;

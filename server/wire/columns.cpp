@@ -101,6 +101,19 @@ void encode_columns(const Rows& rows, RowRange range, WireColumns& out) {
   }
 }
 
+void encode_table(std::span<const Type* const> components, const Rows& rows, RowRange range,
+                  v1::Table& out) {
+  for (const Type* component : components) out.add_components(component->name());
+  encode_entities(range.of(rows.entities), *out.mutable_entities());
+  encode_columns(rows, range, *out.mutable_columns());
+}
+
+std::size_t names_bytes(std::span<const Type* const> components) {
+  std::size_t bytes = 0;
+  for (const Type* component : components) bytes += component->name().size() + 3;
+  return bytes;
+}
+
 RowRange MessageRoom::take(const Rows& rows, RowRange wanted, std::size_t heading_bytes,
                            bool with_columns) {
   constexpr std::size_t framing_bytes = 32;

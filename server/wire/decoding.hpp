@@ -38,7 +38,7 @@ struct FieldName {
   std::string_view type;
   std::string_view field;
 
-  [[nodiscard]] std::string text() const { return fmt::format("{}.{}", type, field); }
+  [[nodiscard]] std::string text() const { return (std::string(type) += '.') += field; }
 };
 
 inline FieldName name_of(FieldRef field) { return {field.type->name(), field.field().name}; }

@@ -75,4 +75,8 @@ void encode_stamp(const Stamp& stamp, v1::Stamp& out) {
   out.set_schema_version(stamp.schema_version);
 }
 
+Stamp decode_stamp(const v1::Stamp& stamp) {
+  return {stamp.timeline(), stamp.revision(), stamp.tick(), stamp.schema_version()};
+}
+
 }  // namespace orrery::server

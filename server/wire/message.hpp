@@ -25,5 +25,6 @@ Fingerprint fingerprint_of(const google::protobuf::Message& request);
 std::string encode_response(const google::protobuf::Message& response, std::string_view what);
 
 void encode_stamp(const Stamp& stamp, v1::Stamp& out);
+Stamp decode_stamp(const v1::Stamp& stamp);
 
 }  // namespace orrery::server

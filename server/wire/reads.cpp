@@ -33,20 +33,24 @@ GetRead decode_get(const v1::GetRequest& request, const Decoding& decoding) {
   return read;
 }
 
-QueryRead decode_query(const v1::QueryRequest& request, const Decoding& decoding) {
-  QueryRead read{.selector = decode_selector(request.selector(), decoding),
-                 .limit = request.limit()};
+std::vector<QueryRead::Part> decode_parts(const WireNames& fields, const Decoding& decoding) {
+  std::vector<QueryRead::Part> parts;
   std::set<std::string_view> seen;
-  for (const std::string_view path : request.fields()) {
+  for (const std::string_view path : fields) {
     if (!seen.insert(path).second) continue;
     const std::size_t dot = path.find('.');
     const Type& type = decoding.catalog.type(path.substr(0, dot), component_kinds);
-    auto part = std::ranges::find(read.parts, &type, &QueryRead::Part::type);
-    if (part == read.parts.end()) part = read.parts.insert(part, {&type});
-    require_at_most(read.parts.size(), max_selector_terms, "the number of components in `fields`");
+    auto part = std::ranges::find(parts, &type, &QueryRead::Part::type);
+    if (part == parts.end()) part = parts.insert(part, {&type});
+    require_at_most(parts.size(), max_selector_terms, "the number of components in `fields`");
     add_fields(*part, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
   }
-  return read;
+  return parts;
+}
+
+QueryRead decode_query(const v1::QueryRequest& request, const Decoding& decoding) {
+  return {decode_selector(request.selector(), decoding), decode_parts(request.fields(), decoding),
+          request.limit()};
 }
 
 Interest decode_interest(const v1::ObserveRequest& request, const Decoding& decoding) {

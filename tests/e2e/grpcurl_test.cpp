@@ -49,7 +49,7 @@ constexpr auto exchanges = std::to_array<Exchange>({
     {"orrery.v1.WorldService.Observe", R"({"on_spawned": true, "include_existing": true})",
      R"("stamp")"},
     {"orrery.v1.WorldService.Despawn", R"({"all": true})", R"("despawned": "2")"},
-    {"orrery.v1.WorldService.Watch", "{}", not_yet},
+    {"orrery.v1.WorldService.Watch", R"({"set": [{"id": 1}]})", R"("requests_applied": "1")"},
     {"orrery.v1.ControlService.GetStatus", "{}", R"("paused": true)"},
     {"orrery.v1.ControlService.Step", R"({"ticks": 3})", R"("tick": "3")"},
     {"orrery.v1.ControlService.Pause", "{}", R"("tick": "3")"},

@@ -12,25 +12,29 @@ namespace orrery::e2e {
 namespace {
 
 std::string cells_of(const google::protobuf::RepeatedPtrField<Column>& columns, int row) {
-  std::ostringstream text;
-  const auto print = [&](const auto& list) {
-    if (row < list.size()) text << list[row];
-  };
-  for (const Column& column : columns) {
-    text << ' ' << column.field() << '=';
-    print(column.floats());
-    print(column.doubles());
-    print(column.ints());
-    print(column.uints());
-    print(column.bools());
-    print(column.entities());
-    print(column.strings());
-    print(column.blobs());
-  }
-  return text.str();
+  std::string text;
+  for (const Column& column : columns) text += ' ' + column.field() + '=' + cell_of(column, row);
+  return text;
 }
 
 }  // namespace
+
+std::string cell_of(const Column& column, int row) {
+  std::ostringstream text;
+  text.precision(17);
+  const auto print = [&](const auto& list) {
+    if (row < list.size()) text << list[row];
+  };
+  print(column.floats());
+  print(column.doubles());
+  print(column.ints());
+  print(column.uints());
+  print(column.bools());
+  print(column.entities());
+  print(column.strings());
+  print(column.blobs());
+  return text.str();
+}
 
 std::string spell(std::string text, const Lines& arguments) {
   for (std::size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {

@@ -67,6 +67,7 @@ auto named(const List& list, const std::string& name) {
   throw std::out_of_range("nothing is named " + name);
 }
 
+std::string cell_of(const Column& column, int row);
 /// A line a row: "ID Type.field=VALUE ...".
 Lines rows_of(const Table& table);
 /// A line a row: "removed Type ID -> TARGET (cause) Type.field=VALUE ...", less what is empty.

@@ -83,12 +83,6 @@ TEST_CASE("a quiet stream's stamp stays fresh") {
   CHECK(stream.latest().stamp().tick() == 1);
 }
 
-TEST_CASE("resuming a stream after a stamp is UNIMPLEMENTED, never a stream with a gap") {
-  const Sandbox world;
-  CHECK_THAT(world.refusal<ObserveRequest>("{onSpawned: true, after: $0}", json_of(world.step())),
-             StartsWith("UNIMPLEMENTED"));
-}
-
 TEST_CASE("include_existing reports what exists, to the new stream alone") {
   const Sandbox world;
   const std::uint64_t ann = world.spawn("{components: {Name: {text: 'Ann'}}}");

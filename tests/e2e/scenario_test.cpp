@@ -6,6 +6,10 @@
 namespace orrery::e2e {
 namespace {
 
+std::string shipped_config(const std::string& name) {
+  return SOURCE_DIR "/config/" + name + ".toml";
+}
+
 // An unoptimised build takes minutes over what an optimised one does in a second.
 #ifdef NDEBUG
 constexpr bool optimised = true;
@@ -19,7 +23,7 @@ TEST_CASE("after 200 ticks the million world has its totals, and one hash at 1, 
   std::set<std::uint64_t> hashes;
   for (const char* workers : {"1", "2", "8"}) {
     const Daemon daemon(
-        Arguments{"--paused", "--workers", workers, "--config", SOURCE_DIR "/config/orrery.toml"} +
+        Arguments{"--paused", "--workers", workers, "--config", shipped_config("orrery")} +
         (optimised ? Arguments{} : Arguments{"--set", "million.entities=5000"}));
     const std::uint64_t at_start = daemon.hash();
     daemon.step(200);
@@ -57,9 +61,8 @@ TEST_CASE("Steer sets an entity's course, or is cancelled with the reason") {
 TEST_CASE("a skirmish has deaths within 600 ticks, and one hash at 1, 2 and 8 workers") {
   std::set<std::uint64_t> hashes;
   for (const char* workers : {"1", "2", "8"}) {
-    const Daemon daemon({"--paused", "--workers", workers, "--config",
-                         SOURCE_DIR "/config/skirmish.toml", "--set",
-                         optimised ? "skirmish.units=4000" : "skirmish.units=100"});
+    const Daemon daemon({"--paused", "--workers", workers, "--config", shipped_config("skirmish"),
+                         "--set", optimised ? "skirmish.units=4000" : "skirmish.units=100"});
     Observation deaths(daemon, "{onDespawned: true}");
     CHECK_FALSE(deaths.until(daemon.step(600)).empty());
     if (optimised) daemon.step(2400);

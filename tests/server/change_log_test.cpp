@@ -21,6 +21,8 @@ struct SmallHistory {
     log.append(std::move(next));
   }
 
+  ChangeLog::Reader new_reader() { return {log, {.revision = revision}}; }
+
   static std::vector<std::uint64_t> read_all(ChangeLog::Reader& reader) {
     std::vector<std::uint64_t> revisions;
     while (const auto next = reader.peek()) {
@@ -32,21 +34,26 @@ struct SmallHistory {
 };
 
 TEST_CASE_METHOD(SmallHistory, "each reader gets what followed its start, and then the present") {
-  ChangeLog::Reader early(log);
+  ChangeLog::Reader early = new_reader();
   append(1);
-  ChangeLog::Reader late(log);
+  ChangeLog::Reader late = new_reader();
   append(0);
   append(1);
   append(0);
   CHECK(read_all(late) == std::vector<std::uint64_t>{3});
   CHECK(read_all(early) == std::vector<std::uint64_t>{1, 3});
   CHECK(early.stamp().revision == 4);
+
+  ChangeLog::Reader resumed(log, {.revision = 2});
+  CHECK(read_all(resumed) == std::vector<std::uint64_t>{3});
+  now += std::chrono::seconds(61);
+  log.trim();
   CHECK(metrics.history_bytes == 0);
 }
 
 TEST_CASE_METHOD(SmallHistory, "a reader that history has outgrown is told, and others go on") {
-  ChangeLog::Reader stalled(log);
-  ChangeLog::Reader prompt(log);
+  ChangeLog::Reader stalled = new_reader();
+  ChangeLog::Reader prompt = new_reader();
   for (int i = 0; i < 100; ++i) {
     append(100);
     REQUIRE(metrics.history_bytes <= 10'000);
@@ -56,9 +63,9 @@ TEST_CASE_METHOD(SmallHistory, "a reader that history has outgrown is told, and 
 }
 
 TEST_CASE_METHOD(SmallHistory, "a revision is kept for its time, and quiet costs no reader") {
-  ChangeLog::Reader stalled(log);
+  ChangeLog::Reader stalled = new_reader();
   append(1);
-  ChangeLog::Reader idle(log);
+  ChangeLog::Reader idle = new_reader();
   now += std::chrono::seconds(60);
   log.trim();
   CHECK(stalled.peek() != nullptr);
@@ -70,7 +77,7 @@ TEST_CASE_METHOD(SmallHistory, "a revision is kept for its time, and quiet costs
 }
 
 TEST_CASE_METHOD(SmallHistory, "a revision larger than all of history can still be read") {
-  ChangeLog::Reader reader(log);
+  ChangeLog::Reader reader = new_reader();
   append(5000);
   append(0);
   CHECK(read_all(reader) == std::vector<std::uint64_t>{1});

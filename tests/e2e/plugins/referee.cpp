@@ -59,7 +59,10 @@ void build(App& app) {
   });
   app.system("make_oddities", Phase::startup).run([](Oddities& oddities) {
     using Limits = std::numeric_limits<float>;
-    oddities = {Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(), {'a', '\xFF', 'b'}};
+    oddities = {Limits::quiet_NaN(),
+                Limits::infinity(),
+                -std::numeric_limits<double>::infinity(),
+                {'a', '\xFF', 'b'}};
   });
 }
 

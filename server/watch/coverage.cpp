@@ -1,0 +1,125 @@
+#include "watch/coverage.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "watch/coordinates.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// By the number of axes, so that the cells stay in a core's cache.
+constexpr std::array<std::uint32_t, 4> bits_an_axis{0, 16, 8, 6};
+/// A ball of the mean size takes at most 9 cells along an axis.
+constexpr std::size_t most_links_a_ball = 1024;
+
+/// Cells a unit: two to four to the mean radius, or half as many in space.
+double scale_for(std::size_t axes, std::span<const Ball> balls) {
+  double mean = 0;
+  for (const Ball& ball : balls) mean += ball.radius / static_cast<double>(balls.size());
+  if (mean == 0) return 1;
+  return std::ldexp(axes < 3 ? 2.0 : 1.0, -std::ilogb(std::clamp(mean, 1e-100, 1e100)));
+}
+
+/// The low bits of the nearest integer, if that is below 2^51. The sum has no room for a fraction.
+std::uint32_t cell_of(double scaled) {
+  return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(scaled + 0x1.8p52));
+}
+
+}  // namespace
+
+void Coverage::assign(std::span<const FieldRef> axes, std::span<const Ball> balls) {
+  axes_.assign(axes.begin(), axes.end());
+  axis_bits_ = bits_an_axis.at(axes.size());
+  axis_mask_ = (1U << axis_bits_) - 1;
+  scale_ = scale_for(axes.size(), balls);
+  cells_.assign(std::size_t{1} << axis_bits_ * axes.size(), 0);
+  links_.assign(1, {});
+  for (std::uint32_t ball = 0; ball < balls.size(); ++ball) {
+    std::array<Stretch, 3> stretches;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      stretches[axis] = stretch_of(balls[ball].center[axis], balls[ball].radius);
+    }
+    mark(ball, 0, std::span(stretches).first(axes.size()));
+    if (links_.size() > cells_.size() + most_links_a_ball * balls.size()) {
+      std::ranges::fill(cells_, 1);
+      return links_.clear();
+    }
+  }
+}
+
+Coverage::Stretch Coverage::stretch_of(double center, double radius) const {
+  // Distances are compared as rounded squares, which reach a little further than the radius, or, if
+  // its square overflows, everywhere.
+  const double reach = std::sqrt(radius * radius) * (1 + 1e-9) + std::abs(center) * 1e-15 + 1e-150;
+  const double low = (center - reach) * scale_;
+  const double high = (center + reach) * scale_;
+  const bool exact = std::abs(low) < 0x1p50 && std::abs(high) < 0x1p50;
+  if (!exact || high - low >= axis_mask_ - 1) return {0, axis_mask_ + 1};
+  return {cell_of(low), cell_of(high) - cell_of(low) + 1};
+}
+
+void Coverage::mark(std::uint32_t ball, std::uint32_t place, std::span<const Stretch> stretches) {
+  for (std::uint32_t i = 0; i < stretches[0].count; ++i) {
+    const std::uint32_t cell = place << axis_bits_ | ((stretches[0].first + i) & axis_mask_);
+    if (stretches.size() > 1) {
+      mark(ball, cell, stretches.subspan(1));
+    } else {
+      links_.push_back(
+          {ball, std::exchange(cells_[cell], static_cast<std::uint32_t>(links_.size()))});
+    }
+  }
+}
+
+void Coverage::find(const World& world, const detail::Job& window, Candidates& found) const {
+  const std::size_t rows = window.end - window.begin;
+  std::array<std::optional<Coordinates>, 3> coordinates;
+  std::array<std::uint32_t, window_rows> places;
+  std::fill_n(places.begin(), rows, 0);
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    coordinates[axis].emplace(world, window, axes_[axis]).with([&](auto at) {
+      const auto extend = [bits = axis_bits_, mask = axis_mask_, scale = scale_](
+                              std::uint32_t place, double x) {
+        return place << bits | (cell_of(x * scale) & mask);
+      };
+      for (std::size_t row = 0, end = rows; row < end; ++row)
+        places[row] = extend(places[row], at(row));
+    });
+  }
+
+  // This loop is the slowest that needs no new memory, so it asks for what comes next: these rows'
+  // ids, and the coordinates of the next window.
+  constexpr std::size_t rows_a_line = 16;
+  const std::uint32_t* const cells = cells_.data();
+  const Entity* const entities = entities_of(window).data();
+  const bool more = window.end + rows <= window.block->size;
+  std::size_t count = 0;
+  for (std::size_t first = 0; first < rows; first += rows_a_line) {
+    const std::size_t end = std::min(rows, first + rows_a_line);
+    __builtin_prefetch(entities + first);
+    __builtin_prefetch(entities + (first + end) / 2);
+    for (std::size_t axis = 0; more && axis < axes_.size(); ++axis)
+      coordinates[axis]->prefetch(rows + first);
+    // With no branch, since which rows are candidates cannot be predicted.
+    for (std::size_t row = first; row < end; ++row) {
+      const std::uint32_t link = cells[places[row]];
+      found.rows[count] = static_cast<std::uint32_t>(row);
+      found.links[count] = link;
+      count += link != 0 ? 1 : 0;
+    }
+  }
+  found.count = count;
+  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
+    double* const out = found.coordinates[axis].data();
+    if (!coordinates[axis]) {
+      std::fill_n(out, count, 0);
+      continue;
+    }
+    coordinates[axis]->with([&](auto at) {
+      for (std::size_t i = 0; i < count; ++i) out[i] = at(found.rows[i]);
+    });
+  }
+}
+
+}  // namespace orrery::server

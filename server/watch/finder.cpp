@@ -1,0 +1,282 @@
+#include "watch/finder.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "watch/coordinates.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// Indexing so few for one view costs about as much as searching a shared index.
+constexpr std::size_t few_sources = 1024;
+/// Testing an entity that an index found costs about as much as passing over this many.
+constexpr std::size_t rows_a_test = 64;
+
+/// Nothing for text.
+std::optional<double> coordinate_of(const Scalar& value) {
+  return std::visit(
+      []<class V>(const V& held) -> std::optional<double> {
+        if constexpr (is_text<V>) {
+          return std::nullopt;
+        } else {
+          return widened(held);
+        }
+      },
+      value);
+}
+
+/// The ball, on one axis, that holds every value that the comparisons allow that field.
+std::optional<Ball> bounds_of(FieldRef field, std::span<const Comparison> comparisons) {
+  using Op = Comparison::Op;
+  double low = -std::numeric_limits<double>::infinity();
+  double high = -low;
+  for (const auto& [compared, op, value] : comparisons) {
+    const std::optional<double> bound = coordinate_of(value);
+    if (compared != field || op == Op::not_equal || !bound) continue;
+    if (op != Op::less && op != Op::less_equal) low = std::max(low, *bound);
+    if (op != Op::greater && op != Op::greater_equal) high = std::min(high, *bound);
+  }
+  if (!std::isfinite(low) || !std::isfinite(high)) return std::nullopt;
+  if (low >= high) return Ball{{low}, 0};
+  const double center = low / 2 + high / 2;
+  return Ball{{center}, std::max(center - low, high - center)};
+}
+
+std::optional<Region> region_of(const Selector& selector) {
+  for (const Comparison& comparison : selector.where) {
+    if (const auto ball = bounds_of(comparison.field, selector.where)) {
+      return Region{{comparison.field}, *ball};
+    }
+  }
+  return std::nullopt;
+}
+
+/// Nothing if there is nobody to follow.
+std::optional<Ball> ball_of(const Region& region, const World& world) {
+  Ball ball = region.ball;
+  for (std::size_t i = 0; region.follow && i < region.axes.size(); ++i) {
+    if (!world.has(region.follow, *region.axes[i].type)) return std::nullopt;
+    ball.center[i] = *coordinate_of(world.gather({&region.follow, 1}, region.axes[i]).at(0));
+  }
+  return is_finite(ball.center) ? std::optional(ball) : std::nullopt;
+}
+
+/// The term that names the target with the fewest sources, and their number.
+std::pair<const Term*, std::size_t> narrowest_relation(const Selector& selector,
+                                                       const World& world) {
+  std::pair<const Term*, std::size_t> best{nullptr, std::numeric_limits<std::size_t>::max()};
+  for (const Term& term : selector.all_of) {
+    if (!term.target) continue;
+    const std::size_t sources = detail::count_sources(world, *term.target, *term.type);
+    if (sources < best.second) best = {&term, sources};
+  }
+  return best;
+}
+
+}  // namespace
+
+class Finder::Round {
+ public:
+  Round(Finder& finder, const Listener& listener)
+      : finder_(finder), world_(finder.simulation_.world()), listener_(listener) {}
+
+  void add(std::size_t index, const View& view) {
+    const Selector& selector = view.read.selector;
+    Group& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
+    const auto [relation, sources] = narrowest_relation(selector, world_);
+    std::optional<Region> region = view.region;
+    if (!region && sources > few_sources) region = region_of(selector);
+    if (!region) {
+      group.relation = relation;
+      if (group.unplaced.empty()) listed_.push_back(&group);
+      return group.unplaced.push_back(index);
+    }
+    const std::optional<Ball> ball = ball_of(*region, world_);
+    if (!ball) return;
+    const Search search{index, &group, *ball, region->nearest, view.read.parts};
+    if (sources <= few_sources) {
+      group.relation = relation;
+      return related_.push_back({region->axes, search});
+    }
+    auto shared = std::ranges::find(by_axes_, region->axes, &Searches::first);
+    if (shared == by_axes_.end()) shared = by_axes_.insert(shared, {region->axes, {}});
+    shared->second.push_back(search);
+  }
+
+  void run() {
+    finder_.simulation_.spread(listed_.size(), [&](std::size_t i) { list(*listed_[i]); });
+    finder_.simulation_.spread(related_.size(), [&](std::size_t i) {
+      const auto& [axes, search] = related_[i];
+      if (!listener_.wants(search.view)) return;
+      Space<3> space;
+      space.assign(world_, axes, matches_of(*search.group));
+      listener_.found(search.view, space.find(search.ball, search.nearest, nullptr), from_world_);
+    });
+    for (auto& [axes, searches] : by_axes_) {
+      sweep_what_can_be(axes, searches);
+      axes.size() < 3 ? share(finder_.plane_, axes, searches)
+                      : share(finder_.volume_, axes, searches);
+    }
+  }
+
+ private:
+  /// The views that have one selector.
+  struct Group {
+    Group(const World& world, const Selector& given) : selector(given), sieve(world, given) {}
+
+    [[nodiscard]] bool takes_all() const {
+      return selector.all_of.empty() && selector.none_of.empty() && selector.where.empty();
+    }
+
+    const Selector& selector;
+    detail::Sieve sieve;
+    /// Set if its matches are sought among the sources of a target.
+    const Term* relation = nullptr;
+    /// Those that hold all of its matches.
+    std::vector<std::size_t> unplaced;
+    /// Entities that its searches of a shared index have tested.
+    std::atomic<std::size_t> tested = 0;
+  };
+
+  struct Search {
+    std::size_t view;
+    Group* group;
+    Ball ball;
+    std::uint32_t nearest;
+    std::span<const QueryRead::Part> parts;
+    bool done = false;
+  };
+  using Axes = std::vector<FieldRef>;
+  using Searches = std::pair<Axes, std::vector<Search>>;
+
+  /// Thrown to leave a search of a shared index.
+  struct TooManyTests {};
+
+  [[nodiscard]] std::vector<Entity> matches_of(const Group& group) const {
+    if (group.relation == nullptr) return world_.select(group.selector);
+    std::vector<Entity> sources = world_.sources(*group.relation->target, *group.relation->type);
+    std::erase_if(sources, [&](Entity source) { return !group.sieve.matches(source); });
+    return sources;
+  }
+
+  void list(const Group& group) const {
+    if (std::ranges::none_of(group.unplaced, listener_.wants)) return;
+    const std::vector<Entity> matches = matches_of(group);
+    for (const std::size_t view : group.unplaced) {
+      if (listener_.wants(view)) listener_.found(view, matches, from_world_);
+    }
+  }
+
+  static std::vector<Ball> balls_of(std::span<const Search> searches) {
+    std::vector<Ball> balls(searches.size());
+    std::ranges::transform(searches, balls.begin(), &Search::ball);
+    return balls;
+  }
+
+  static bool of_one_group(std::span<const Search> searches) {
+    return std::ranges::all_of(
+        searches, [&](const Search& search) { return search.group == searches[0].group; });
+  }
+
+  /// Leaves the searches that it could not serve.
+  void sweep_what_can_be(const Axes& axes, std::vector<Search>& searches) {
+    if (sweep(axes, searches)) return searches.clear();
+    // Those that hold all of their ball are seldom to blame.
+    const auto plain = std::ranges::partition(searches, [](const Search& search) {
+      return search.nearest != 0 || !search.group->takes_all();
+    });
+    if (plain.empty() || plain.size() == searches.size() || !sweep(axes, plain)) return;
+    searches.erase(plain.begin(), plain.end());
+  }
+
+  bool sweep(const Axes& axes, std::span<const Search> searches) {
+    const bool one_group = of_one_group(searches);
+    std::vector<Sweep::Net> nets;
+    nets.reserve(searches.size());
+    for (const Search& search : searches) {
+      const bool tests = !one_group && !search.group->takes_all();
+      nets.push_back({search.nearest, tests ? &search.group->sieve : nullptr, search.parts});
+    }
+    Sweep& pass = finder_.sweep_;
+    const Selector shared = one_group ? searches[0].group->selector : Selector{};
+    if (!pass.run(finder_.simulation_, axes, shared, balls_of(searches), std::move(nets)))
+      return false;
+    finder_.simulation_.spread(searches.size(), [&](std::size_t i) {
+      if (listener_.wants(searches[i].view))
+        listener_.found(searches[i].view, pass.catch_of(i), pass.reader());
+    });
+    return true;
+  }
+
+  template <std::size_t N>
+  void share(Space<N>& space, const Axes& axes, std::vector<Search>& searches) {
+    if (!of_one_group(searches)) search_all(space, axes, nullptr, searches);
+    std::erase_if(searches,
+                  [&](const Search& left) { return left.done || !listener_.wants(left.view); });
+    while (!searches.empty()) {
+      const Group* const group = searches[0].group;
+      const auto own = std::ranges::partition(
+          searches, [&](const Search& search) { return search.group != group; });
+      search_all(space, axes, group, own);
+      searches.erase(own.begin(), own.end());
+    }
+  }
+
+  /// In an index of one group's matches, or, with none, of everybody.
+  template <std::size_t N>
+  void search_all(Space<N>& space, const Axes& axes, const Group* owner,
+                  std::span<Search> searches) {
+    space.assign(finder_.simulation_, axes, owner == nullptr ? Selector{} : owner->selector,
+                 balls_of(searches));
+    finder_.simulation_.spread(searches.size(), [&](std::size_t i) {
+      Search& search = searches[i];
+      if (!listener_.wants(search.view)) return;
+      auto entities = owner == nullptr ? search_shared(space, search)
+                                       : space.find(search.ball, search.nearest, nullptr);
+      search.done = entities.has_value();
+      if (entities) listener_.found(search.view, std::move(*entities), from_world_);
+    });
+  }
+
+  template <std::size_t N>
+  std::optional<std::vector<Entity>> search_shared(const Space<N>& space,
+                                                   const Search& search) const {
+    Group& group = *search.group;
+    if (group.takes_all()) return space.find(search.ball, search.nearest, nullptr);
+    const std::size_t most = few_sources + world_.size() / rows_a_test;
+    if (group.tested > most) return std::nullopt;
+    std::size_t tested = 0;
+    std::optional<std::vector<Entity>> entities;
+    try {
+      entities = space.find(search.ball, search.nearest, [&](Entity entity) {
+        if (++tested > most) throw TooManyTests{};
+        return group.sieve.matches(entity);
+      });
+    } catch (const TooManyTests&) {
+      entities.reset();
+    }
+    group.tested += tested;
+    return entities;
+  }
+
+  Finder& finder_;
+  const World& world_;
+  const FieldReader from_world_{world_};
+  const Listener& listener_;
+  std::map<std::string_view, Group> groups_;
+  std::vector<const Group*> listed_;
+  std::vector<std::pair<Axes, Search>> related_;
+  std::vector<Searches> by_axes_;
+};
+
+void Finder::find(std::span<const View* const> views, const Listener& listener) {
+  Round round(*this, listener);
+  for (std::size_t index = 0; index < views.size(); ++index) round.add(index, *views[index]);
+  round.run();
+}
+
+}  // namespace orrery::server

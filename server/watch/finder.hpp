@@ -1,0 +1,44 @@
+// Finds the entities of many views at once. A view is `placed` if it has a region, or if its
+// `where` bounds one number on both sides, which is a region on one axis. Each goes the first way
+// that fits:
+//
+//   by a relation   it names a target, and is not placed or that target has few sources
+//   by a sweep      it is placed; all on the same axes share one pass
+//   by an index     the sweep gave up; all on the same axes share one, but for a selector whose
+//                   tests have cost as much as a pass, which gets one of its own matches
+//   by a list       it is not placed; all with the same selector share one pass
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "watch/space.hpp"
+#include "watch/sweep.hpp"
+
+namespace orrery::server {
+
+class Finder {
+ public:
+  /// Is called on the workers, at once. A view is named by its place in the list.
+  struct Listener {
+    /// Whether the view's entities are still wanted.
+    std::function<bool(std::size_t view)> wants;
+    std::function<void(std::size_t view, std::vector<Entity>, const FieldReader&)> found;
+  };
+
+  explicit Finder(Simulation& simulation) : simulation_(simulation) {}
+
+  /// It does not tell of a view that has nobody to follow, which is empty.
+  void find(std::span<const View* const> views, const Listener& listener);
+
+ private:
+  class Round;
+
+  Simulation& simulation_;
+  Sweep sweep_;
+  Space<2> plane_;
+  Space<3> volume_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,80 @@
+#include "watch/sheet.hpp"
+
+#include <algorithm>
+
+#include "watch/windows.hpp"
+
+namespace orrery::server {
+
+void Sheet::reset(std::span<const QueryRead::Part> parts) {
+  entities_.clear();
+  if (std::ranges::equal(copies_, parts, {}, &Copy::part)) return;
+  copies_.clear();
+  for (const QueryRead::Part& part : parts) {
+    Copy& copy = copies_.emplace_back(Copy{part});
+    for (const std::size_t field : part.fields) {
+      copy.columns.emplace_back(part.type->fields()[field].type());
+    }
+  }
+}
+
+void Sheet::append(const detail::Job& window, std::span<const std::uint32_t> rows) {
+  const auto pick = [rows](const auto* from, auto* to) {
+    for (const std::uint32_t row : rows) *to++ = from[row];
+  };
+  const std::size_t first = size();
+  entities_.resize(first + rows.size());
+  pick(entities_of(window).data(), entities_.data() + first);
+  for (auto& [part, present, columns] : copies_) {
+    const bool has_it = window.block->columns(*part.type) != nullptr;
+    present.resize(first);
+    present.resize(size(), has_it ? 1 : 0);
+    for (std::size_t i = 0; has_it && i < columns.size(); ++i) {
+      Column& column = columns[i];
+      if (column.size() < size()) column.resize(entities_.capacity());
+      const void* const cells = detail::cells_of(window, {part.type, part.fields[i]});
+      with_value_type(column.type(), [&]<class V>() {
+        pick(static_cast<const V*>(cells), column.as<V>().data() + first);
+      });
+    }
+  }
+}
+
+std::size_t SheetReader::copy_of(const Type& type) const {
+  const std::vector<Sheet::Copy>& copies = sheets_[0]->copies_;
+  const auto type_of = [](const Sheet::Copy& copy) { return copy.part.type; };
+  return std::ranges::find(copies, &type, type_of) - copies.begin();
+}
+
+bool SheetReader::has(Entity ticket, const Type& type) const {
+  if (type.kind() != Kind::component) return FieldReader::has(entity_of(ticket), type);
+  return sheets_[ticket.generation()]->copies_[copy_of(type)].present[ticket.index()] != 0;
+}
+
+Column SheetReader::gather(std::span<const Entity> tickets, FieldRef field) const {
+  if (field.type->kind() != Kind::component) {
+    std::vector<Entity> entities(tickets.begin(), tickets.end());
+    redeem(entities);
+    return FieldReader::gather(entities, field);
+  }
+  const std::size_t copy = copy_of(*field.type);
+  const std::vector<std::size_t>& fields = sheets_[0]->copies_[copy].part.fields;
+  const std::size_t number = std::ranges::find(fields, field.index) - fields.begin();
+  Column column(field.field().type(), tickets.size());
+  with_value_type(column.type(), [&]<class V>() {
+    std::array<const V*, most_shards> cells{};
+    for (std::size_t i = 0; i < sheets_.size(); ++i) {
+      cells.at(i) = sheets_[i]->copies_[copy].columns[number].as<V>().data();
+    }
+    std::ranges::transform(tickets, column.as<V>().begin(), [&](Entity ticket) {
+      return cells[ticket.generation()][ticket.index()];
+    });
+  });
+  return column;
+}
+
+void SheetReader::redeem(std::span<Entity> tickets) const {
+  for (Entity& ticket : tickets) ticket = entity_of(ticket);
+}
+
+}  // namespace orrery::server

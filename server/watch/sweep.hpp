@@ -1,0 +1,73 @@
+// Serves many regions in one pass, by indexing the regions and not the entities: each entity is
+// tested against the few balls that reach its cell, and copied if one holds it. That is the
+// cheapest way while most tests end in a view. A sweep gives up when they do not, as with the
+// nearest few in a huge ball.
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <vector>
+
+#include "simulation/simulation.hpp"
+#include "watch/coverage.hpp"
+#include "watch/sheet.hpp"
+
+namespace orrery::server {
+
+class Sweep {
+ public:
+  /// What one view wants of the entities in its ball.
+  struct Net {
+    std::uint32_t nearest;
+    /// Null if the pass's selector is enough.
+    const detail::Sieve* sieve;
+    std::span<const QueryRead::Part> parts;
+  };
+
+  /// Passes over the selector's matches, on all workers. Returns false if it gave up.
+  bool run(Simulation& simulation, std::span<const FieldRef> axes, const Selector& selector,
+           std::vector<Ball> balls, std::vector<Net> nets);
+
+  /// These two hold from a run until the world changes.
+  [[nodiscard]] const SheetReader& reader() const { return *reader_; }
+  /// Tickets for the reader, in the order of storage, which changes little from frame to frame.
+  [[nodiscard]] std::vector<Entity> catch_of(std::size_t net) const;
+
+ private:
+  /// An entity that a net holds.
+  struct Hit {
+    std::uint32_t net;
+    /// In the shard's sheet.
+    std::uint32_t row;
+  };
+
+  /// The pass over a stretch of the chunks. Shards are kept for their memory.
+  struct alignas(64) Shard {
+    Sheet sheet;
+    std::vector<Hit> hits;
+    /// Of each hit, if some net keeps only the nearest.
+    std::vector<double> distances;
+    /// While it passes, how many hits each net has. Then, where they end in `by_net`.
+    std::vector<std::uint32_t> ends;
+    /// Of each hit, the row, and then its number among the hits.
+    std::vector<std::array<std::uint32_t, 2>> by_net;
+    Coverage::Candidates candidates;
+  };
+
+  void pass(const World& world, const detail::Job& window, Shard& shard);
+  /// Adds the tries that are hits. Returns whether to go on.
+  bool test(const detail::Job& window, std::span<Hit> tries, Shard& shard);
+  static void sort_by_net(Shard& shard);
+
+  std::vector<Ball> balls_;
+  std::vector<Net> nets_;
+  bool any_nearest_ = false;
+  Coverage coverage_;
+  std::vector<Shard> shards_{most_shards};
+  std::optional<SheetReader> reader_;
+  /// How many more tests may be in vain.
+  alignas(64) std::atomic<std::int64_t> patience_ = 0;
+  std::atomic<bool> gave_up_ = false;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,271 @@
+// Random writes, ticks, view changes and stalls. After each, every view's true content is worked
+// out from Query and a scan, and each frame that comes later is held to that of its stamp.
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "watcher.hpp"
+
+namespace orrery::e2e {
+namespace {
+
+using Views = std::map<std::uint32_t, View>;
+using Copies = std::map<std::uint32_t, Copy>;
+
+class Oracle {
+ public:
+  explicit Oracle(const Daemon& daemon) : daemon_(daemon) {}
+
+  /// The views that hold somebody.
+  Copies contents(const Views& views) {
+    Copies copies;
+    for (const auto& [id, view] : views) {
+      Copy copy = content(view);
+      if (!copy.empty()) copies[id] = std::move(copy);
+    }
+    return copies;
+  }
+
+ private:
+  using Point = std::vector<double>;
+
+  template <class Visit>
+  void each_table(const QueryRequest& request, Visit visit) {
+    const auto stream = daemon_.client.call(request);
+    while (const auto response = stream->next()) {
+      for (const Table& table : response->tables()) visit(table);
+    }
+  }
+
+  /// Of the entities that have all the axes.
+  std::map<std::uint64_t, Point> points(const Region& region) {
+    std::map<std::uint64_t, Point> found;
+    for (const std::string& axis : region.axes()) {
+      each_table(parse<QueryRequest>("{fields: ['$0']}", axis), [&](const Table& table) {
+        for (int row = 0; !table.columns().empty() && row < table.entities_size(); ++row) {
+          const Column& column = table.columns(0);
+          found[table.entities(row)].push_back(column.floats().empty() ? column.doubles(row)
+                                                                       : column.floats(row));
+        }
+      });
+    }
+    std::erase_if(found,
+                  [&](const auto& one) { return std::ssize(one.second) != region.axes_size(); });
+    return found;
+  }
+
+  std::vector<std::pair<double, std::uint64_t>> inside(const Region& region, const Copy& matches) {
+    auto places = points(region);
+    const Point center = region.follow() == 0 ? list_of(region.center()) : places[region.follow()];
+    const auto finite = [](const Point& point) {
+      return !point.empty() &&
+             std::ranges::all_of(point, [](double x) { return std::isfinite(x); });
+    };
+    std::vector<std::pair<double, std::uint64_t>> found;
+    for (const auto& [entity, point] : places) {
+      if (!finite(center) || !finite(point) || !matches.contains(entity)) continue;
+      double squared = 0;
+      for (std::size_t i = 0; i < point.size(); ++i) {
+        squared += (point[i] - center[i]) * (point[i] - center[i]);
+      }
+      if (squared <= region.radius() * region.radius()) found.emplace_back(squared, entity);
+    }
+    std::ranges::sort(found);
+    if (region.nearest() != 0 && region.nearest() < found.size()) found.resize(region.nearest());
+    return found;
+  }
+
+  Copy content(const View& view) {
+    QueryRequest request;
+    *request.mutable_selector() = view.selector();
+    *request.mutable_fields() = view.fields();
+    Copy matches;
+    each_table(request, [&](const Table& table) { enter(matches, table); });
+    if (!view.has_region()) return matches;
+    Copy kept;
+    for (const auto& [squared, entity] : inside(view.region(), matches))
+      kept[entity] = matches[entity];
+    return kept;
+  }
+
+  const Daemon& daemon_;
+};
+
+class Chance {
+ public:
+  Chance(const Daemon& daemon, unsigned seed) : daemon_(daemon), random_(seed) {}
+
+  std::size_t below(std::size_t bound) { return random_() % bound; }
+  std::string one_of(const Lines& choices) { return choices[below(choices.size())]; }
+  std::uint64_t somebody() {
+    const Ids alive = daemon_.select("{}");
+    return alive[below(alive.size())];
+  }
+
+  /// On a small lattice, which makes ties and hits edges, or else far out.
+  std::string coordinate() {
+    return below(20) == 0 ? one_of({"1e-30", "16777216", "-3e38", "1e20", "4096"})
+                          : std::to_string(static_cast<int>(below(21)) - 10);
+  }
+
+  std::string component() {
+    const Lines numbers{coordinate(), coordinate(),
+                        one_of({coordinate(), coordinate(), "1e300", "-1.7e308", "1e-320"}),
+                        std::to_string(below(6))};
+    return spell(one_of({"Place: {x: $0, y: $1, z: $2}", "Place: {x: $0}", "Adrift: {}",
+                         "Rank: {value: $3}", "Beacon: {x: $0, y: $1, label: 'n$3'}"}),
+                 numbers);
+  }
+
+  void spawn() {
+    const std::uint64_t entity =
+        daemon_.spawn("{components: {Place: {x: $0, y: $1}}}", coordinate(), coordinate());
+    daemon_.call<UpdateRequest>("{entities: [$0], set: {$1}}", entity, component());
+  }
+
+  /// Makes exactly one revision.
+  void change_world(std::uint64_t leader) {
+    const std::uint64_t entity = somebody();
+    const auto update = [&](const std::string& terms) {
+      daemon_.call<UpdateRequest>("{entities: [$0], $1}", entity, terms);
+    };
+    switch (below(8)) {
+      case 0:
+        daemon_.spawn("{count: $0, components: {$1}}", 1 + below(3), component());
+        return;
+      case 1:
+        daemon_.call<DespawnRequest>("{entities: [$0]}",
+                                     entity == leader ? daemon_.select("{}").back() : entity);
+        return;
+      case 2:
+        return update(
+            one_of({"remove: ['Place', 'Adrift']", "remove: ['Rank']", "remove: ['Beacon']",
+                    "unrelate: [{type: 'Escorts', anyTarget: true}]"}));
+      case 3:
+        return update(spell("relate: [{type: 'Escorts', target: $0}]", leader));
+      case 4:
+      case 5:
+        return update("set: {" + component() + "}");
+      default:
+        daemon_.step();
+    }
+  }
+
+  View view(std::uint32_t id, std::uint64_t leader) {
+    const std::string selector = spell(
+        one_of({"", "", "allOf: ['Rank']", "noneOf: ['Beacon']",
+                "allOf: ['Beacon'], noneOf: ['Adrift']", "related: [{type: 'Escorts', target: $0}]",
+                "related: [{type: 'Escorts', anyTarget: true}]",
+                "where: [{field: 'Rank.value', value: $1}]",
+                "where: [{field: 'Beacon.label', value: 'n$1'}]",
+                "where: [{field: 'Rank.value', op: 'OP_LT', value: $1}]",
+                "where: [{field: 'Place.x', op: 'OP_GT', value: $2}, {field: 'Place.x', op: "
+                "'OP_LE', value: $3}]"}),
+        leader, below(6), coordinate(), coordinate());
+    auto result =
+        parse<View>("{id: $0, selector: {$1}, fields: [$2]}", id, selector,
+                    one_of({"", "'Place'", "'Place.x', 'Rank'", "'Beacon', 'Adrift', 'Place.z'"}));
+    if (below(4) == 0) return result;
+    Region& region = *result.mutable_region() =
+        parse<Region>("{axes: [$0], radius: $1, nearest: $2}",
+                      one_of({"'Place.x', 'Place.y'", "'Place.x', 'Place.y'",
+                              "'Place.x', 'Place.y', 'Place.z'", "'Beacon.x', 'Place.y'"}),
+                      one_of({"0", "1", "5", "5", "7.5", "1e21", "1e200"}),
+                      one_of({"0", "0", "1", "4", "4000000000"}));
+    if (below(2) == 0) region.set_follow(somebody());
+    while (region.follow() == 0 && region.center_size() < region.axes_size())
+      region.add_center(std::stod(coordinate()));
+    return result;
+  }
+
+ private:
+  const Daemon& daemon_;
+  std::minstd_rand random_;
+};
+
+}  // namespace
+
+TEST_CASE("every frame makes each copy equal to a brute-force query at its stamp") {
+  const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
+  CAPTURE(seed);
+  const Daemon daemon(
+      {"--paused", "--plugin", test_plugin("drift"), "--workers", std::to_string(seed)});
+  Chance chance(daemon, seed);
+  Oracle oracle(daemon);
+  const std::uint64_t leader = daemon.spawn("{components: {Place: {}}}");
+  for (int i = 0; i < 60; ++i) chance.spawn();
+
+  Watcher watcher(daemon, "{}");
+  Views views;
+  std::uint64_t requests = 1;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Copies> truths;
+  std::size_t rows_checked = 0;
+  const auto check_frames = [&] {
+    const auto present = std::pair(daemon.status().stamp().revision(), requests);
+    truths.try_emplace(present, oracle.contents(views));
+    for (std::pair<std::uint64_t, std::uint64_t> at; at != present;) {
+      const WatchResponse& frame = watcher.frame();
+      at = {frame.stamp().revision(), frame.requests_applied()};
+      std::erase_if(watcher.copies, [](const auto& copy) { return copy.second.empty(); });
+      CAPTURE(at.first, at.second);
+      REQUIRE(watcher.copies == truths.at(at));
+      for (const auto& [id, copy] : watcher.copies) rows_checked += copy.size();
+    }
+  };
+  check_frames();
+
+  for (int round = 0; round < 60; ++round) {
+    // Requests and writes travel apart, so only one kind is in flight at a time.
+    const bool moves_views = chance.below(2) == 0;
+    // A stall: nothing is read meanwhile.
+    for (std::size_t steps = 1 + chance.below(3); steps > 0; --steps) {
+      if (moves_views) {
+        WatchRequest request;
+        if (chance.below(3) == 0) request.add_remove(chance.below(8));
+        for (const std::uint32_t id : request.remove()) views.erase(id);
+        const auto id = static_cast<std::uint32_t>(chance.below(8));
+        *request.add_set() = views[id] = chance.view(id, leader);
+        watcher.send(request);
+        ++requests;
+      } else {
+        chance.change_world(leader);
+      }
+      truths[{daemon.status().stamp().revision(), requests}] = oracle.contents(views);
+    }
+    check_frames();
+  }
+  CHECK(rows_checked > 1000);
+}
+
+TEST_CASE("the nearest of a rare kind, and of a large relation, are found among many") {
+  const Daemon daemon({"--paused", "--plugin", test_plugin("drift"), "--workers", "3"});
+  const std::uint64_t leader = daemon.spawn();
+  auto crowd = parse<SpawnRequest>(
+      "{relations: [{type: 'Escorts', target: $0}], columns: [{field: 'Place.x'}, {field: "
+      "'Place.y'}]}",
+      leader);
+  std::minstd_rand random(5);
+  for (int i = 0; i < 6000; ++i) {
+    const double scale = i % 100 == 0 ? std::pow(10, i / 200) : 1;
+    for (Column& axis : *crowd.mutable_columns())
+      axis.add_floats(static_cast<float>(scale * static_cast<double>(random() % 300)));
+  }
+  daemon.client.call(crowd);
+  for (const int x : {-50, 400, 500}) daemon.spawn("{components: {Place: {x: $0}, Rank: {}}}", x);
+
+  const std::string around = "axes: ['Place.x', 'Place.y'], center: [100, 100]";
+  const auto request = parse<WatchRequest>(
+      R"({set: [{id: 1, selector: {allOf: ['Rank']}, region: {$0, radius: 1e40, nearest: 2}},
+                {id: 2, selector: {related: [{type: 'Escorts', target: $1}]}, region: {$0, radius: 20}},
+                {id: 3, region: {$0, radius: 1e40, nearest: 1500}}]})",
+      around, leader);
+  Views views;
+  for (const View& view : request.set()) views[view.id()] = view;
+  Watcher watcher(daemon, request);
+  watcher.catch_up();
+  CHECK(watcher.copies.size() == 3);
+  CHECK((watcher.copies == Oracle(daemon).contents(views)));
+}
+
+}  // namespace orrery::e2e
