@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
 #include <deque>
 #include <iostream>
 #include <mutex>
@@ -10,6 +9,7 @@
 #include "client/process.hpp"
 #include "load/audit.hpp"
 #include "load/stream_reader.hpp"
+#include "load/timetable.hpp"
 
 namespace orrery::load {
 namespace {
@@ -107,21 +107,17 @@ class Churn final : public Workload {
     while (alive_.size() * options_.batch < options_.rate) spawn();
   }
 
-  ~Churn() override { stopping_.request_stop(); }
-
   void start() override {
-    writing_ = std::async(std::launch::async, [this] { write_until_stopped(); });
+    timetable_.emplace(Seconds(0.5 * options_.batch / options_.rate),
+                       [this](std::uint64_t turn, Clock::time_point due) { write(turn, due); });
   }
 
   std::string progress() override {
-    if (writing_.wait_for(Seconds(0)) == std::future_status::ready) writing_.get();
+    timetable_->check();
     return std::to_string(spawned_) + " spawned, " + std::to_string(despawned_) + " despawned";
   }
 
-  void stop() override {
-    stopping_.request_stop();
-    writing_.get();
-  }
+  void stop() override { seconds_ = timetable_->stop().count(); }
 
   void finish(Report& report) override {
     while (!alive_.empty()) despawn();
@@ -143,32 +139,15 @@ class Churn final : public Workload {
   }
 
  private:
-  // Spawns and despawns take turns on a fixed timetable. Latency counts from when a call was due,
-  // so a stall also shows in the calls that it held back.
-  void write_until_stopped() {
-    const Seconds spacing(0.5 * options_.batch / options_.rate);
-    const Clock::time_point origin = Clock::now();
-    for (std::uint64_t turn = 0;; ++turn) {
-      const auto due = origin + std::chrono::round<Clock::duration>(turn * spacing);
-      if (stopped_before(due)) break;
-      if (turn % 2 == 0) {
-        spawn();
-        spawned_ += options_.batch;
-      } else {
-        despawn();
-        despawned_ += options_.batch;
-      }
-      latency_ms_.push_back(Milliseconds(Clock::now() - due).count());
+  void write(std::uint64_t turn, Clock::time_point due) {
+    if (turn % 2 == 0) {
+      spawn();
+      spawned_ += options_.batch;
+    } else {
+      despawn();
+      despawned_ += options_.batch;
     }
-    seconds_ = Seconds(Clock::now() - origin).count();
-  }
-
-  bool stopped_before(Clock::time_point time) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_until(lock, stopping_.get_token(), time,
-                                             [] { return false; });
-    return stopping_.stop_requested();
+    latency_ms_.push_back(Milliseconds(Clock::now() - due).count());
   }
 
   void spawn() {
@@ -205,9 +184,8 @@ class Churn final : public Workload {
   std::vector<double> latency_ms_;
   double seconds_ = 0;
 
-  std::stop_source stopping_;
   // Last, so that its destructor joins the thread while all that the thread uses still exists.
-  std::future<void> writing_;
+  std::optional<Timetable> timetable_;
 };
 
 }  // namespace

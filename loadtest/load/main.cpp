@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <iostream>
@@ -20,9 +21,8 @@ void request_interruption(int number) {
 
 void declare_options(CLI::App& app, orrery::load::Options& options) {
   app.option_defaults()->always_capture_default();
-  auto* target =
-      app.add_option("--target", options.target, "Load this daemon instead of starting one")
-          ->type_name("HOST:PORT");
+  app.add_option("--target", options.target, "Load this daemon instead of starting one")
+      ->type_name("HOST:PORT");
   app.add_option("--seconds", options.seconds, "How long to measure")->check(CLI::Range(1, 86'400));
   app.add_option("--rate", options.churn.rate,
                  "Spawns a second, and as many despawns; 0 for no churn")
@@ -34,16 +34,34 @@ void declare_options(CLI::App& app, orrery::load::Options& options) {
   app.add_flag_callback(
       "--no-timing-gates", [&options] { options.timing_gates = false; },
       "Judge correctness alone, for a slow or busy machine");
-  app.add_option("DAEMON_FLAGS", options.daemon_flags,
-                 "After --, flags for the daemon that it starts")
-      ->default_str("")
-      ->excludes(target);
   app.footer(
+      "Flags after -- go to the daemon that it starts.\n"
       "Exits with 0 if every gate is met, 1 if one is missed, and 2 if it could not run.\n\n"
       "Examples:\n"
       "  orrery-load\n"
       "  orrery-load --seconds 10 --json -- --workers 1 --set million.entities=100000\n"
-      "  orrery-load --target 127.0.0.1:7460");
+      "  orrery-load --target 127.0.0.1:7460\n"
+      "  orrery-load gateways --views 1000 --stalled");
+}
+
+CLI::App* declare_gateways(CLI::App& app, orrery::load::GatewayOptions& options) {
+  CLI::App* mode = app.add_subcommand(
+      "gateways", "Also keep and check the Watch views of gateways, and send their inputs");
+  mode->fallthrough();
+  mode->add_option("--gateways", options.gateways, "Watch streams")->check(CLI::Range(1, 1'000));
+  mode->add_option("--views", options.views, "Views over all of them")
+      ->check(CLI::Range(1, 1'000'000));
+  mode->add_option("--held", options.held, "About how many entities a view holds")
+      ->check(CLI::Range(1, 1'000'000));
+  mode->add_option("--every-ticks", options.every_ticks, "Ticks between frames")
+      ->check(CLI::Range(1, 600));
+  mode->add_option("--inputs", options.inputs, "Steer inputs a second")
+      ->check(CLI::Range(0, 1'000'000));
+  mode->add_flag("--stalled{1}", options.stalled,
+                 "Add a gateway that reads nothing until the end; --stalled=N adds N")
+      ->check(CLI::Range(0, 1'000));
+  mode->add_flag("--crowd", options.crowd, "Put all views on one spot");
+  return mode;
 }
 
 }  // namespace
@@ -55,11 +73,20 @@ int main(int argc, char** argv) try {
   bool json = false;
   declare_options(app, options);
   app.add_flag("--json", json, "Print the figures as JSON");
+  orrery::load::GatewayOptions gateway_options;
+  const CLI::App* gateways = declare_gateways(app, gateway_options);
+  // CLI11 would take the -- for the end of the subcommand.
+  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  if (dashes != argv + argc) options.daemon_flags.assign(dashes + 1, argv + argc);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
+    if (!options.target.empty() && !options.daemon_flags.empty()) {
+      throw CLI::ExcludesError("--target", "flags for a daemon");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : could_not_run;
   }
+  if (gateways->parsed()) options.gateways = gateway_options;
 
   std::signal(SIGINT, request_interruption);
   std::signal(SIGTERM, request_interruption);

@@ -7,6 +7,7 @@
 
 #include "client/local_daemon.hpp"
 #include "load/churn.hpp"
+#include "load/gateways.hpp"
 #include "load/tick_watcher.hpp"
 
 namespace orrery::load {
@@ -18,6 +19,7 @@ Workloads workloads_for(const Target& target, const Options& options) {
   Workloads workloads;
   workloads.push_back(make_tick_watcher(target));
   if (options.churn.rate > 0) workloads.push_back(make_churn(target, options.churn));
+  if (options.gateways) workloads.push_back(make_gateways(target, *options.gateways));
   return workloads;
 }
 

@@ -32,13 +32,14 @@ class StreamReader {
   }
 
  private:
-  Response next() {
-    std::optional<Response> response = stream_->next();
-    if (!response) throw std::runtime_error("the daemon ended a stream and gave no reason");
-    return std::move(*response);
+  const Response& next() {
+    if (!stream_->read(response_))
+      throw std::runtime_error("the daemon ended a stream and gave no reason");
+    return response_;
   }
 
   client::StreamPtr<Response> stream_;
+  Response response_;
   // Last, so that its destructor joins the thread while the stream still exists.
   std::shared_future<void> reading_;
 };

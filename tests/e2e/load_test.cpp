@@ -62,4 +62,21 @@ TEST_CASE("orrery-load exits with 2 and the cause when it cannot run") {
   CHECK_THAT(complaint(target), Contains("UNAVAILABLE") && Contains(daemon.address()));
 }
 
+TEST_CASE("orrery-load gateways ends with every copy right, a stalled gateway's too") {
+  const Arguments mode = GENERATE(Arguments{"--stalled"}, Arguments{"--crowd", "--gateways", "5"});
+  const Outcome load = run(
+      light_load() + Arguments{"gateways", "--views", "20", "--held", "50", "--inputs", "200"} +
+      mode +
+      Arguments{"--seconds", "2", "--no-timing-gates", "--", "--set", "million.entities=10000"});
+  INFO(load.output << load.errors);
+  REQUIRE(load.exit_code == 0);
+  const auto figures = parse<google::protobuf::Struct>(load.output).fields();
+  CHECK(figures.at("mismatches").number_value() == 0);
+  CHECK(figures.at("views").number_value() == (mode[0] == "--stalled" ? 25 : 20));
+  for (const char* name :
+       {"entities_per_view", "frames", "frame_mb_per_second", "input_to_frame_p99_ms"}) {
+    CHECK(figures.at(name).number_value() > 0);
+  }
+}
+
 }  // namespace orrery::e2e

@@ -1,2 +1,2 @@
-orrery_add_tests(load_tests checks_test.cpp)
+orrery_add_tests(load_tests checks_test.cpp view_copy_test.cpp)
 target_link_libraries(load_tests PRIVATE orrery_load_checks)
