@@ -83,10 +83,10 @@ void compare_despawns(const Options& options) {
   const std::size_t entities = std::max<std::size_t>(options.entities / 10, deaths_a_tick);
   Turnover one(1, entities);
   Turnover many(200, entities);
-  for (unsigned round = 0; round < options.rounds; ++round) {
-    for (Turnover* turnover : {&one, &many}) {
-      for (unsigned tick = 0; tick < options.ticks; ++tick) turnover->tick();
-    }
+  // Tick about, so that each finds the cache as the other left it.
+  for (unsigned tick = 0; tick < options.rounds * options.ticks; ++tick) {
+    one.tick();
+    many.tick();
   }
 
   Table table({"sparse types", "despawn ns", "reclaiming it ns", "reusing its slot ns"});

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <thread>
 
 #include "bench/benchmarks.hpp"
 #include "bench/simulation.hpp"
@@ -20,10 +21,19 @@ struct Battle {
     return std::to_string(score.red + score.blue);
   }
 
+  void run_paced(unsigned ticks) {
+    const Clock::time_point origin = Clock::now();
+    for (unsigned tick = 1; tick <= ticks; ++tick) {
+      std::this_thread::sleep_until(origin + std::chrono::duration<double>(tick / 60.0));
+      simulation.run(1, paced);
+    }
+  }
+
   std::uint32_t units;
   Simulation simulation;
-  Timings opening;
-  Timings timings;
+  Timings paced;
+  /// Only so does a small battle stay in the cache from one tick to the next.
+  Timings back_to_back;
 };
 
 double heap_kb() {
@@ -41,32 +51,33 @@ double resident_kb() {
 }  // namespace
 
 void compare_battles(const Options& options) {
-  Table table(
-      {"units", "workers", "median ms", "p99 ms", "imbalance %", "opening p99 ms", "deaths"});
+  Table table({"ticks", "units", "workers", "median ms", "p99 ms", "imbalance %", "deaths"});
   for (const unsigned workers : options.workers) {
     Battle small(options.units / 10, workers);
     Battle large(options.units, workers);
-    // In the opening everybody picks a target and nobody has died, so it is timed apart.
-    for (Battle* battle : {&small, &large}) {
-      battle->simulation.run(3 * options.ticks, battle->opening);
-    }
+    // In the opening everybody picks a target and nobody has died, so it is not timed.
+    for (Battle* battle : {&small, &large}) battle->simulation.run(3 * options.ticks);
     for (unsigned round = 0; round < options.rounds; ++round) {
       for (Battle* battle : {&small, &large}) {
-        battle->simulation.run(options.ticks, battle->timings);
+        battle->simulation.run(options.ticks, battle->back_to_back);
+        battle->run_paced((options.ticks + 1) / 2);
       }
     }
 
-    for (Battle* battle : {&small, &large}) {
-      const Timings& timings = battle->timings;
-      table.add({std::to_string(battle->units), std::to_string(workers),
-                 decimal(timings.median_ms()), decimal(timings.p99_ms()),
-                 decimal(timings.imbalance_percent(), 1), decimal(battle->opening.p99_ms()),
-                 battle->deaths()});
+    for (const auto& [pace, timings_of] : {std::pair("at 60 Hz", &Battle::paced),
+                                           std::pair("back to back", &Battle::back_to_back)}) {
+      for (Battle* battle : {&small, &large}) {
+        const Timings& timings = battle->*timings_of;
+        table.add({pace, std::to_string(battle->units), std::to_string(workers),
+                   decimal(timings.median_ms()), decimal(timings.p99_ms()),
+                   decimal(timings.imbalance_percent(), 1), battle->deaths()});
+      }
+      table.at_most(15,
+                    pace + (", workers " + std::to_string(workers)) + ", the larger / the smaller",
+                    (large.*timings_of).median_ms() / (small.*timings_of).median_ms());
     }
-    const std::string subject = "the larger, workers " + std::to_string(workers);
-    table.at_most(16.6, subject + ", p99 ms", large.timings.p99_ms());
-    table.at_most(15, subject + ", time / the smaller",
-                  large.timings.median_ms() / small.timings.median_ms());
+    table.at_most(16.6, "at 60 Hz, workers " + std::to_string(workers) + ", the larger's p99 ms",
+                  large.paced.p99_ms());
   }
   table.print("skirmish");
 }
