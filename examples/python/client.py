@@ -1,0 +1,81 @@
+"""Joins a skirmish, sends a squad to the middle of the field, and watches it march."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any
+
+import grpc
+from google.protobuf import json_format, struct_pb2
+
+from orrery.v1 import types_pb2, world_pb2, world_pb2_grpc
+
+# The fields of each entity in a view, by the entity's id.
+Copy = dict[int, dict[str, float]]
+
+
+def emit(world: world_pb2_grpc.WorldServiceStub, input_type: str, **value: Any) -> dict[str, Any]:
+    """Sends one input, and returns the game's reply. In a Struct, an entity id is a string."""
+    struct = json_format.ParseDict(value, struct_pb2.Struct())
+    request = world_pb2.EmitRequest(inputs=[world_pb2.Input(type=input_type, value=struct)])
+    verdict = world.Emit(request, timeout=30).verdicts[0]
+    if verdict.outcome != world_pb2.Verdict.OUTCOME_ACCEPTED:
+        raise SystemExit(f"{input_type} was not accepted: {verdict.reason}")
+    return json_format.MessageToDict(verdict.reply)
+
+
+def write_rows(copy: Copy, tables: Iterable[types_pb2.Table], entering: bool) -> None:
+    """A column fills the one list that fits its field's type, and these fields are all floats."""
+    for table in tables:
+        for row, entity in enumerate(table.entities):
+            if entering:
+                copy[entity] = {}
+            copy[entity].update({column.field: column.floats[row] for column in table.columns})
+
+
+def apply(copy: Copy, delta: world_pb2.ViewDelta) -> None:
+    for entity in delta.left:
+        del copy[entity]
+    write_rows(copy, delta.entered, entering=True)
+    write_rows(copy, delta.updated, entering=False)
+    if delta.error:
+        raise SystemExit(f"the view was dropped: {delta.error}")
+
+
+def play(world: world_pb2_grpc.WorldServiceStub, name: str, frames: int) -> None:
+    commander = emit(world, "Join", name=name, team=0)["commander"]
+    at = {"x": -15, "y": 0}
+    squad = emit(world, "Recruit", commander=commander, name="Scouts", size=10, at=at)["squad"]
+    emit(world, "MoveOrder", commander=commander, squad=squad, to={"x": 0, "y": 0})
+    print(f"{name} is commander {commander} of squad {squad}")
+
+    members = types_pb2.RelationPattern(type="MemberOf", target=int(squad))
+    view = world_pb2.View(selector=types_pb2.Selector(related=[members]), fields=["Position"])
+    responses = world.Watch(iter([world_pb2.WatchRequest(set=[view], every_ticks=15)]))
+    copy: Copy = {}
+    while frames > 0:
+        response = next(responses)
+        for delta in response.deltas:
+            apply(copy, delta)
+        # The copy is of one revision only once the whole frame is in.
+        if not response.partial:
+            mean_x = sum(unit["Position.at.x"] for unit in copy.values()) / max(len(copy), 1)
+            print(f"tick {response.stamp.tick}: {len(copy)} units around x = {mean_x:.1f}")
+            frames -= 1
+    emit(world, "Leave", commander=commander)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", nargs="?", default="127.0.0.1:7460", help="HOST:PORT")
+    parser.add_argument("--name", default="Ada")
+    parser.add_argument("--frames", type=int, default=20)
+    options = parser.parse_args()
+    with grpc.insecure_channel(options.target) as channel:
+        try:
+            play(world_pb2_grpc.WorldServiceStub(channel), options.name, options.frames)
+        except grpc.RpcError as error:
+            raise SystemExit(f"{error.code().name}: {error.details()}") from None
+
+
+if __name__ == "__main__":
+    main()
