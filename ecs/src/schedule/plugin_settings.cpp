@@ -52,8 +52,8 @@ bool PluginSettings::flag(std::string_view key, bool fallback) {
 }
 
 std::string PluginSettings::text(std::string_view key, std::string fallback) {
-  const std::string* const given = ask(key);
-  return given == nullptr ? fallback : *given;
+  if (const std::string* const given = ask(key)) return *given;
+  return fallback;
 }
 
 long double PluginSettings::number(std::string_view key, long double fallback, long double min,
