@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <orrery/detail/each_where.hpp>
 
 #include "watch/coordinates.hpp"
 
@@ -35,6 +36,7 @@ void Coverage::assign(std::span<const FieldRef> axes, std::span<const Ball> ball
   axis_mask_ = (1U << axis_bits_) - 1;
   scale_ = scale_for(axes.size(), balls);
   cells_.assign(std::size_t{1} << axis_bits_ * axes.size(), 0);
+  reached_.assign(cells_.size() / 64, 0);
   links_.assign(1, {});
   for (std::uint32_t ball = 0; ball < balls.size(); ++ball) {
     std::array<Stretch, 3> stretches;
@@ -43,7 +45,7 @@ void Coverage::assign(std::span<const FieldRef> axes, std::span<const Ball> ball
     }
     mark(ball, 0, std::span(stretches).first(axes.size()));
     if (links_.size() > cells_.size() + most_links_a_ball * balls.size()) {
-      std::ranges::fill(cells_, 1);
+      std::ranges::fill(reached_, ~std::uint64_t{0});
       return links_.clear();
     }
   }
@@ -66,6 +68,7 @@ void Coverage::mark(std::uint32_t ball, std::uint32_t place, std::span<const Str
     if (stretches.size() > 1) {
       mark(ball, cell, stretches.subspan(1));
     } else {
+      reached_[cell / 64] |= std::uint64_t{1} << cell % 64;
       links_.push_back(
           {ball, std::exchange(cells_[cell], static_cast<std::uint32_t>(links_.size()))});
     }
@@ -73,7 +76,7 @@ void Coverage::mark(std::uint32_t ball, std::uint32_t place, std::span<const Str
 }
 
 void Coverage::find(const World& world, const detail::Job& window, Candidates& found) const {
-  const std::size_t rows = window.end - window.begin;
+  const std::uint32_t rows = window.end - window.begin;
   std::array<std::optional<Coordinates>, 3> coordinates;
   std::array<std::uint32_t, window_rows> places;
   std::fill_n(places.begin(), rows, 0);
@@ -88,27 +91,25 @@ void Coverage::find(const World& world, const detail::Job& window, Candidates& f
     });
   }
 
-  // This loop is the slowest that needs no new memory, so it asks for what comes next: these rows'
-  // ids, and the coordinates of the next window.
-  constexpr std::size_t rows_a_line = 16;
-  const std::uint32_t* const cells = cells_.data();
+  // These tests need no new memory, so meanwhile it asks for what comes next: the rows' ids, and
+  // the coordinates of the next window.
+  const std::uint64_t* const reached = reached_.data();
   const Entity* const entities = entities_of(window).data();
   const bool more = window.end + rows <= window.block->size;
   std::size_t count = 0;
-  for (std::size_t first = 0; first < rows; first += rows_a_line) {
-    const std::size_t end = std::min(rows, first + rows_a_line);
-    __builtin_prefetch(entities + first);
-    __builtin_prefetch(entities + (first + end) / 2);
-    for (std::size_t axis = 0; more && axis < axes_.size(); ++axis)
-      coordinates[axis]->prefetch(rows + first);
-    // With no branch, since which rows are candidates cannot be predicted.
-    for (std::size_t row = first; row < end; ++row) {
-      const std::uint32_t link = cells[places[row]];
-      found.rows[count] = static_cast<std::uint32_t>(row);
-      found.links[count] = link;
-      count += link != 0 ? 1 : 0;
+  for (std::uint32_t first = 0; first < rows; first += 64) {
+    const std::uint32_t some = std::min(64U, rows - first);
+    for (std::uint32_t row = first; row < first + some; row += 8) {
+      __builtin_prefetch(entities + row);
+      for (std::size_t axis = 0; more && row % 16 == 0 && axis < axes_.size(); ++axis)
+        coordinates[axis]->prefetch(rows + row);
     }
+    const std::uint32_t* const at = places.data() + first;
+    detail::each_where(
+        some, [&](std::uint32_t i) { return reached[at[i] / 64] >> at[i] % 64 & 1; },
+        [&](std::uint32_t i) { found.rows[count++] = first + i; });
   }
+  for (std::size_t i = 0; i < count; ++i) found.links[i] = cells_[places[found.rows[i]]];
   found.count = count;
   for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
     double* const out = found.coordinates[axis].data();

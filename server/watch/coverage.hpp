@@ -56,6 +56,8 @@ class Coverage {
   double scale_ = 1;
   /// The number of each one's first link.
   std::vector<std::uint32_t> cells_;
+  /// A bit for each cell that has any.
+  std::vector<std::uint64_t> reached_;
   std::vector<Link> links_;
 };
 

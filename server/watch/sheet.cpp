@@ -5,6 +5,14 @@
 #include "watch/windows.hpp"
 
 namespace orrery::server {
+namespace {
+
+template <class V>
+void pick(std::span<const std::uint32_t> rows, const V* from, V* to) {
+  for (const std::uint32_t row : rows) *to++ = from[row];
+}
+
+}  // namespace
 
 void Sheet::reset(std::span<const QueryRead::Part> parts) {
   entities_.clear();
@@ -19,22 +27,38 @@ void Sheet::reset(std::span<const QueryRead::Part> parts) {
 }
 
 void Sheet::append(const detail::Job& window, std::span<const std::uint32_t> rows) {
-  const auto pick = [rows](const auto* from, auto* to) {
-    for (const std::uint32_t row : rows) *to++ = from[row];
-  };
   const std::size_t first = size();
   entities_.resize(first + rows.size());
-  pick(entities_of(window).data(), entities_.data() + first);
+  pick(rows, entities_of(window).data(), entities_.data() + first);
   for (auto& [part, present, columns] : copies_) {
     const bool has_it = window.block->columns(*part.type) != nullptr;
     present.resize(first);
     present.resize(size(), has_it ? 1 : 0);
-    for (std::size_t i = 0; has_it && i < columns.size(); ++i) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
       Column& column = columns[i];
       if (column.size() < size()) column.resize(entities_.capacity());
+      if (!has_it) continue;
       const void* const cells = detail::cells_of(window, {part.type, part.fields[i]});
       with_value_type(column.type(), [&]<class V>() {
-        pick(static_cast<const V*>(cells), column.as<V>().data() + first);
+        pick(rows, static_cast<const V*>(cells), column.as<V>().data() + first);
+      });
+    }
+  }
+}
+
+void Sheet::assign(const Sheet& from, std::span<const std::uint32_t> rows) {
+  entities_.resize(rows.size());
+  pick(rows, from.entities_.data(), entities_.data());
+  for (std::size_t number = 0; number < copies_.size(); ++number) {
+    const Copy& source = from.copies_[number];
+    Copy& copy = copies_[number];
+    copy.present.resize(rows.size());
+    pick(rows, source.present.data(), copy.present.data());
+    for (std::size_t i = 0; i < copy.columns.size(); ++i) {
+      Column& column = copy.columns[i];
+      column.resize(rows.size());
+      with_value_type(column.type(), [&]<class V>() {
+        pick(rows, source.columns[i].as<V>().data(), column.as<V>().data());
       });
     }
   }

@@ -17,6 +17,8 @@ class Sheet {
   /// Empties it, but keeps its memory if it can. The parts are of table components.
   void reset(std::span<const QueryRead::Part> parts);
   void append(const detail::Job& window, std::span<const std::uint32_t> rows);
+  /// Becomes those rows of another sheet, which has the same parts.
+  void assign(const Sheet& from, std::span<const std::uint32_t> rows);
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entities_.size()); }
 
  private:

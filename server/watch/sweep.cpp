@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <orrery/detail/each_where.hpp>
 
 namespace orrery::server {
 namespace {
@@ -10,7 +11,15 @@ namespace {
 /// A ball fills so little of its cells that each entity in it is worth this many tests.
 constexpr std::int64_t tests_a_hit = 8;
 /// Bounds a shard's memory before any view's limit has been looked at.
-constexpr std::size_t most_hits = 2 << 20;
+constexpr std::size_t most_shard_bytes = 32 * mebibyte;
+
+std::size_t row_bytes_of(std::span<const QueryRead::Part> parts) {
+  std::size_t bytes = sizeof(Entity) + sizeof(double) + parts.size();
+  for (const auto& [type, fields] : parts) {
+    for (const std::size_t field : fields) bytes += fixed_bytes(type->fields()[field].type());
+  }
+  return bytes;
+}
 
 /// Every field of a table component that some net asks for.
 std::vector<QueryRead::Part> table_parts_of(std::span<const Sweep::Net> nets) {
@@ -58,17 +67,23 @@ bool Sweep::run(Simulation& simulation, std::span<const FieldRef> axes, const Se
   const std::vector<QueryRead::Part> parts = table_parts_of(nets_);
   patience_ = static_cast<std::int64_t>(world.size() / 4 + window_rows);
   gave_up_ = false;
-  simulation.spread(shards_.size(), [&](std::size_t number) {
-    Shard& shard = shards_[number];
-    shard.sheet.reset(parts);
-    shard.hits.clear();
-    shard.distances.clear();
-    shard.ends.assign(nets_.size(), 0);
-    for (std::size_t chunk = bounds[number]; chunk < bounds[number + 1] && !gave_up_; ++chunk) {
-      each_window(sieve, *chunks[chunk],
-                  [&](const detail::Job& window) { pass(world, window, shard); });
+  most_hits_ = most_shard_bytes / row_bytes_of(parts);
+  drafts_.resize(std::min(simulation.workers(), most_shards));
+  std::atomic<std::size_t> next_shard = 0;
+  simulation.spread(drafts_.size(), [&](std::size_t worker) {
+    Draft& draft = drafts_[worker];
+    for (std::size_t shard = 0; (shard = next_shard++) < shards_.size();) {
+      draft.sheet.reset(parts);
+      draft.hits.clear();
+      draft.distances.clear();
+      draft.counts.assign(nets_.size(), 0);
+      for (std::size_t chunk = bounds[shard]; chunk < bounds[shard + 1] && !gave_up_; ++chunk) {
+        each_window(sieve, *chunks[chunk],
+                    [&](const detail::Job& window) { pass(world, window, draft); });
+      }
+      shards_[shard].sheet.reset(parts);
+      if (!gave_up_) sort_by_net(draft, shards_[shard]);
     }
-    if (!gave_up_) sort_by_net(shard);
   });
 
   std::vector<const Sheet*> sheets(shards_.size());
@@ -77,11 +92,11 @@ bool Sweep::run(Simulation& simulation, std::span<const FieldRef> axes, const Se
   return !gave_up_;
 }
 
-void Sweep::pass(const World& world, const detail::Job& window, Shard& shard) {
+void Sweep::pass(const World& world, const detail::Job& window, Draft& draft) {
   if (gave_up_) return;
-  Coverage::Candidates& found = shard.candidates;
+  Coverage::Candidates& found = draft.candidates;
   coverage_.find(world, window, found);
-  const std::size_t first_hit = shard.hits.size();
+  const std::size_t first_hit = draft.hits.size();
   const std::span<const Coverage::Link> links = coverage_.links();
   std::array<Hit, window_rows> tries;
   std::size_t count = 0;
@@ -89,72 +104,68 @@ void Sweep::pass(const World& world, const detail::Job& window, Shard& shard) {
     for (std::uint32_t link = found.links[candidate]; link != 0; link = links[link].next) {
       tries[count++] = {links[link].ball, candidate};
       if (count == tries.size() &&
-          !test(window, std::span(tries).first(std::exchange(count, 0)), shard))
+          !test(window, std::span(tries).first(std::exchange(count, 0)), draft))
         return;
     }
   }
-  if (!test(window, std::span(tries).first(count), shard)) return;
+  if (!test(window, std::span(tries).first(count), draft)) return;
 
-  // Hits have named their candidates so far. Those that have any go on the sheet.
-  const std::span hits = std::span(shard.hits).subspan(first_hit);
-  std::array<std::uint32_t, window_rows> sheet_rows;
-  std::fill_n(sheet_rows.begin(), found.count, 0);
-  for (const Hit& hit : hits) sheet_rows[hit.row] = 1;
+  // Hits are in the order of their candidates, each of which goes on the sheet once.
   std::uint32_t held = 0;
-  for (std::size_t i = 0; i < found.count; ++i) {
-    found.rows[held] = found.rows[i];
-    held += std::exchange(sheet_rows[i], held);
+  std::uint32_t last = ~0U;
+  std::array<std::uint32_t, window_rows> rows;
+  for (Hit& hit : std::span(draft.hits).subspan(first_hit)) {
+    if (std::exchange(last, hit.row) != hit.row) rows[held++] = found.rows[hit.row];
+    hit.row = draft.sheet.size() + held - 1;
   }
-  for (Hit& hit : hits) hit.row = shard.sheet.size() + sheet_rows[hit.row];
-  shard.sheet.append(window, std::span(found.rows).first(held));
+  draft.sheet.append(window, std::span(rows).first(held));
 }
 
-bool Sweep::test(const detail::Job& window, std::span<Hit> tries, Shard& shard) {
-  const Coverage::Candidates& found = shard.candidates;
+bool Sweep::test(const detail::Job& window, std::span<const Hit> tries, Draft& draft) {
+  const Coverage::Candidates& found = draft.candidates;
   const auto position_of = [&](const Hit& hit) {
     return std::array{found.coordinates[0][hit.row], found.coordinates[1][hit.row],
                       found.coordinates[2][hit.row]};
   };
-  // With no branch, since half of them pass.
-  std::size_t inside = 0;
-  for (const Hit tried : tries) {
-    const Ball& ball = balls_[tried.net];
-    tries[inside] = tried;
-    inside += ball.squared_distance_to(position_of(tried)) <= ball.radius * ball.radius ? 1 : 0;
-  }
-
+  const auto inside = [&](std::uint32_t i) {
+    const Ball& ball = balls_[tries[i].net];
+    return ball.squared_distance_to(position_of(tries[i])) <= ball.radius * ball.radius;
+  };
   std::int64_t kept = 0;
-  for (const Hit& hit : tries.first(inside)) {
+  detail::each_where(tries.size(), inside, [&](std::uint32_t i) {
+    const Hit hit = tries[i];
     const Net& net = nets_[hit.net];
-    if (!is_finite(position_of(hit))) continue;
+    if (!is_finite(position_of(hit))) return;
     if (net.sieve != nullptr &&
         !net.sieve->matches(*window.block, window.begin + found.rows[hit.row]))
-      continue;
-    if (++shard.ends[hit.net] <= net.nearest || net.nearest == 0) ++kept;
-    shard.hits.push_back(hit);
+      return;
+    if (++draft.counts[hit.net] <= net.nearest || net.nearest == 0) ++kept;
+    draft.hits.push_back(hit);
     if (any_nearest_)
-      shard.distances.push_back(balls_[hit.net].squared_distance_to(position_of(hit)));
-  }
+      draft.distances.push_back(balls_[hit.net].squared_distance_to(position_of(hit)));
+  });
   const std::int64_t spent = std::ssize(tries) - kept * tests_a_hit;
-  if ((patience_ -= spent) < 0 || shard.hits.size() > most_hits) gave_up_ = true;
+  if ((patience_ -= spent) < 0 || draft.hits.size() > most_hits_) gave_up_ = true;
   return !gave_up_;
 }
 
-void Sweep::sort_by_net(Shard& shard) {
-  std::exclusive_scan(shard.ends.begin(), shard.ends.end(), shard.ends.begin(), 0U);
-  shard.by_net.resize(shard.hits.size());
-  for (std::uint32_t i = 0; i < shard.hits.size(); ++i) {
-    shard.by_net[shard.ends[shard.hits[i].net]++] = {shard.hits[i].row, i};
+void Sweep::sort_by_net(Draft& draft, Shard& shard) {
+  shard.ends.resize(draft.counts.size());
+  std::exclusive_scan(draft.counts.begin(), draft.counts.end(), shard.ends.begin(), 0U);
+  draft.rows_by_net.resize(draft.hits.size());
+  shard.distances.resize(draft.distances.size());
+  for (std::size_t i = 0; i < draft.hits.size(); ++i) {
+    const std::uint32_t place = shard.ends[draft.hits[i].net]++;
+    draft.rows_by_net[place] = draft.hits[i].row;
+    if (!shard.distances.empty()) shard.distances[place] = draft.distances[i];
   }
+  shard.sheet.assign(draft.sheet, draft.rows_by_net);
 }
 
 std::vector<Entity> Sweep::catch_of(std::size_t net) const {
-  const auto hits_in = [&](const Shard& shard) {
-    const std::uint32_t begin = net == 0 ? 0 : shard.ends[net - 1];
-    return std::span(shard.by_net).subspan(begin, shard.ends[net] - begin);
-  };
+  const auto begin_in = [net](const Shard& shard) { return net == 0 ? 0 : shard.ends[net - 1]; };
   std::size_t count = 0;
-  for (const Shard& shard : shards_) count += hits_in(shard).size();
+  for (const Shard& shard : shards_) count += shard.ends[net] - begin_in(shard);
   const std::size_t nearest = nets_[net].nearest;
   const bool too_many = nearest != 0 && count > nearest;
 
@@ -162,10 +173,10 @@ std::vector<Entity> Sweep::catch_of(std::size_t net) const {
   tickets.reserve(count);
   std::vector<std::pair<double, Entity>> ranks;
   for (std::uint32_t number = 0; number < shards_.size(); ++number) {
-    for (const auto& [row, hit] : hits_in(shards_[number])) {
+    const Shard& shard = shards_[number];
+    for (std::uint32_t row = begin_in(shard); row < shard.ends[net]; ++row) {
       tickets.push_back(SheetReader::ticket(number, row));
-      if (too_many)
-        ranks.emplace_back(shards_[number].distances[hit], reader_->entity_of(tickets.back()));
+      if (too_many) ranks.emplace_back(shard.distances[row], reader_->entity_of(tickets.back()));
     }
   }
   if (!too_many) return tickets;

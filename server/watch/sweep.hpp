@@ -37,32 +37,42 @@ class Sweep {
   /// An entity that a net holds.
   struct Hit {
     std::uint32_t net;
-    /// In the shard's sheet.
+    /// First its candidate in the window, and then its row in the draft.
     std::uint32_t row;
   };
 
-  /// The pass over a stretch of the chunks. Shards are kept for their memory.
+  /// What the pass found in a stretch of the chunks, net by net, so that a net's rows lie together.
   struct alignas(64) Shard {
     Sheet sheet;
-    std::vector<Hit> hits;
-    /// Of each hit, if some net keeps only the nearest.
+    /// Of each row, if some net keeps only the nearest.
     std::vector<double> distances;
-    /// While it passes, how many hits each net has. Then, where they end in `by_net`.
+    /// Where each net's rows end.
     std::vector<std::uint32_t> ends;
-    /// Of each hit, the row, and then its number among the hits.
-    std::vector<std::array<std::uint32_t, 2>> by_net;
+  };
+
+  /// A shard in the making, in the order of storage. A worker's stays in its cache.
+  struct alignas(64) Draft {
+    Sheet sheet;
+    std::vector<Hit> hits;
+    std::vector<double> distances;
+    /// Of each net's hits.
+    std::vector<std::uint32_t> counts;
+    std::vector<std::uint32_t> rows_by_net;
     Coverage::Candidates candidates;
   };
 
-  void pass(const World& world, const detail::Job& window, Shard& shard);
+  void pass(const World& world, const detail::Job& window, Draft& draft);
   /// Adds the tries that are hits. Returns whether to go on.
-  bool test(const detail::Job& window, std::span<Hit> tries, Shard& shard);
-  static void sort_by_net(Shard& shard);
+  bool test(const detail::Job& window, std::span<const Hit> tries, Draft& draft);
+  static void sort_by_net(Draft& draft, Shard& shard);
 
   std::vector<Ball> balls_;
   std::vector<Net> nets_;
   bool any_nearest_ = false;
   Coverage coverage_;
+  std::size_t most_hits_ = 0;
+  // These are kept for their memory.
+  std::vector<Draft> drafts_;
   std::vector<Shard> shards_{most_shards};
   std::optional<SheetReader> reader_;
   /// How many more tests may be in vain.

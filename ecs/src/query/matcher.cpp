@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 
+#include "orrery/detail/each_where.hpp"
 #include "orrery/select.hpp"
 
 namespace orrery::detail {
@@ -21,24 +22,19 @@ void narrow(const Job& window, std::uint8_t* __restrict keep, Test test) {
 }
 
 /// Keeps the rows that have something, or with `wanted` false, those that do not. Only `members`
-/// can have it, and `has(entity)` decides for them. Neither loop branches on what it finds, which
-/// could not be predicted, so the second's misses of the cache overlap.
+/// can have it, and `has(entity)` decides for them.
 template <class Has>
 void narrow_by_members(const Job& window, std::uint8_t* __restrict keep, bool wanted,
                        const SlotSet& members, Has has) {
   const Entity* const entities = window.block->entities() + window.begin;
   const std::uint32_t rows = window.end - window.begin;
-  const std::uint8_t others_stay = wanted ? 0 : 1;
-  std::array<std::uint32_t, Matcher::window_rows> doubtful;
-  std::uint32_t count = 0;
-  for (std::uint32_t i = 0; i < rows; ++i) {
-    doubtful[count] = i;
-    count += keep[i] & static_cast<std::uint8_t>(members.contains(entities[i].index()));
-    keep[i] &= others_stay;
-  }
-  for (const std::uint32_t i : std::span(doubtful).first(count)) {
-    keep[i] = has(entities[i]) == wanted ? 1 : 0;
-  }
+  std::array<std::uint8_t, Matcher::window_rows> holds;
+  std::fill_n(holds.begin(), rows, 0);
+  each_where(
+      rows, [&](std::uint32_t i) { return members.contains(entities[i].index()); },
+      [&](std::uint32_t i) { holds[i] = keep[i] != 0 && has(entities[i]) ? 1 : 0; });
+  const std::uint8_t unwanted = wanted ? 0 : 1;
+  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= holds[i] ^ unwanted;
 }
 
 /// Calls `visit(first, last)` for each run of ones.
