@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <google/protobuf/stubs/logging.h>
+#include <grpc/grpc.h>
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
@@ -33,6 +34,9 @@ void prepare_libraries() {
           log::write(log::Level::debug, message, {{"library", "protobuf"}});
         });
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    // Never undone. Shutting the library down waits up to 10 s for a poller that it starts whenever
+    // a write has had to wait for a client.
+    grpc_init();
   });
 }
 
