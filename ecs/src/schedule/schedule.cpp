@@ -190,9 +190,24 @@ void Schedule::apply_commands() {
     for (std::size_t job = 0; job < system->run.jobs; ++job) {
       CommandBuffer& buffer = *system->run.buffers[job];
       if (buffer.commands().empty()) continue;
-      system->run.fail(core_.gate.playback().play(buffer, buffer.commands()));
+      const std::string failure = core_.gate.playback().play(buffer, buffer.commands());
+      if (!failure.empty()) fail_spawns(*system, buffer, failure);
       buffer.clear();
     }
+  }
+}
+
+// Nobody may be told that all went well, with the id of an entity that never came to be.
+void Schedule::fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure) {
+  system.run.fail(failure);
+  std::set<Entity> unborn;
+  for (const Command& command : buffer.commands()) {
+    if (command.op == Command::Op::spawn && !core_.storage.entities.alive(command.entity))
+      unborn.insert(command.entity);
+  }
+  for (const auto& reader : system.signature.event_readers) {
+    reader->queue->fail_replies([&](Entity entity) { return unborn.contains(entity); },
+                                spell(system) + " could not spawn: " + failure);
   }
 }
 

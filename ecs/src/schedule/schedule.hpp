@@ -31,6 +31,7 @@ class Schedule {
   void run_phase(const PhasePlan& phase);
   void start_up(const PhasePlan& phase);
   void apply_commands();
+  void fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure);
   void report(System& system, SystemRun::Clock::time_point tick_start);
 
   Core& core_;

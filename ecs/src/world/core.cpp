@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "orrery/accessor.hpp"
+#include "orrery/detail/component_params.hpp"
 #include "schema/refusals.hpp"
 #include "schema/rules.hpp"
 
@@ -58,6 +59,12 @@ EventReader& add_event_reader(Signature& signature, const Type& type, bool decid
   signature.use_anywhere(type, decides);
   EventQueue& queue = Core::of(*signature.world).events.of(type);
   return *signature.event_readers.emplace_back(queue.add_reader(decides));
+}
+
+void throw_written_twice(const Type& type) {
+  throw untimely("a field of " + type.name() +
+                 " was written both through the loop's reference, which is to a copy, and by " +
+                 "another way, so one write would be lost; use one of them for the row in hand");
 }
 
 void assign(World& world, Entity entity, Part part) {

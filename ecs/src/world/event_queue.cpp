@@ -57,6 +57,18 @@ void EventQueue::fail(EventReader& reader, std::string_view reason) {
   }
 }
 
+void EventQueue::fail_replies(const std::function<bool(Entity)>& unborn, std::string_view reason) {
+  for (EventBatch::Tracked& tracked : readable_->tracked()) {
+    if (!tracked.reply) continue;
+    const auto names_one = [&](const FieldLayout& field) {
+      return unborn(load<Entity>(field.in(tracked.reply->record())));
+    };
+    if (std::ranges::any_of(type_.reply()->layout().entity_fields(), names_one)) {
+      readable_->stop(tracked.index, Verdict::Outcome::failed, reason);
+    }
+  }
+}
+
 void EventQueue::begin_tick(std::size_t max_backlog_bytes) {
   std::uint64_t oldest_wanted = end();
   each_reader([&](EventReader& reader) {

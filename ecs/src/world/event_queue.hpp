@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,9 @@ class EventQueue {
   void skip(EventReader& reader) const { reader.next = end(); }
   /// Fails what the reader was not done with.
   void fail(EventReader& reader, std::string_view reason);
+
+  /// Fails the events whose reply names an entity that `unborn` holds for.
+  void fail_replies(const std::function<bool(Entity)>& unborn, std::string_view reason);
 
   void begin_tick(std::size_t max_backlog_bytes);
   /// Makes the verdicts of this tick's events final.

@@ -134,6 +134,28 @@ TEST_CASE_METHOD(Sim, "in a loop, a write through the world is not undone by the
   CHECK(world.get<Health>(e[1]).max == 60);
 }
 
+TEST_CASE_METHOD(Sim, "a field that is written both in the row and by another way is an error") {
+  const Entity entity = world.spawn(Health{1});
+  const auto add_ten = [](Health& health) { health.current += 10; };
+  SECTION("through the world") {
+    CHECK_REFUSED(failed_precondition, "Health lost", world.query().each([&](Health& health) {
+      ++health.current;
+      world.modify<Health>(entity, add_ten);
+    }));
+  }
+  SECTION("by a look-up beside a second query") {
+    app.system("twice").run([&](Lookup<Health> lookup, Select<Health> select) {
+      select.each([&](Health& health) {
+        ++health.current;
+        lookup.modify(entity, add_ten);
+      });
+    });
+    tick();
+    CHECK_THAT(take_faults().at(0), Catch::StartsWith("system twice: a field of Health"));
+  }
+  CHECK(world.get<Health>(entity).current == 11);
+}
+
 TEST_CASE_METHOD(Sim, "in a loop, changes to one component apply in the order they were made") {
   const Entity replaced = world.spawn(Health{1});
   const Entity undone = world.spawn();

@@ -92,6 +92,19 @@ TEST_CASE_METHOD(Sim, "events that a deciding reader had not finished with when 
   CHECK(world.size() == 1);
 }
 
+TEST_CASE("an event fails if its reply names an entity that there was no room to spawn") {
+  Sim sim(1, {.max_entities = 1});
+  sim.app.system("admit").run<admit>();
+  const Receipt first = sim.world.emit_tracked(Join{"ann"});
+  const Receipt second = sim.world.emit_tracked(Join{"bob"});
+  sim.tick();
+  CHECK(sim.take_faults().size() == 1);
+  CHECK(outcome_of(first) == Outcome::accepted);
+  REQUIRE(outcome_of(second) == Outcome::failed);
+  CHECK_THAT(second.verdict()->reason, Catch::Contains("max_entities"));
+  CHECK_FALSE(second.verdict()->reply);
+}
+
 TEST_CASE_METHOD(Sim, "a plain reader that throws fails no event, and goes on from the next") {
   Numbers seen;
   app.system("frail").run([&](Events<const Hit> hits) {

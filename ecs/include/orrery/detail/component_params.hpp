@@ -20,6 +20,22 @@ struct LoadLeaf {
   }
 };
 
+/// Notes whether the callable changed a field that was also changed another way meanwhile.
+struct FindClash {
+  void* const* columns;
+  std::size_t row;
+  bool found = false;
+
+  template <class L>
+  void operator()(Extent before, const L& leaf, const L& loaded) {
+    if (same_bits(leaf, loaded)) return;
+    const auto held = static_cast<L>(static_cast<const Stored<L>*>(columns[before.leaves])[row]);
+    found = found || !same_bits(held, loaded);
+  }
+};
+
+[[noreturn]] void throw_written_twice(const Type& type);
+
 template <Mode M>
 struct StoreLeaf {
   void* const* columns;
@@ -70,7 +86,7 @@ class TableParam : public ParamBase {
 
    public:
     Cursor(const TableParam& param, const Job& job)
-        : present_(!IsOptional || job.block->columns(*param.type_) != nullptr) {
+        : type_(param.type_), present_(!IsOptional || job.block->columns(*param.type_) != nullptr) {
       if constexpr (marking) {
         const Marks marks = marks_of(*param.storage_, *job.block, *param.type_);
         newest_ = marks.newest;
@@ -101,6 +117,11 @@ class TableParam : public ParamBase {
                                       [[maybe_unused]] std::size_t row) {
       if constexpr (stamps) {
         if (IsOptional && !present_) return;
+        if constexpr (M == Mode::careful) {
+          FindClash clash{to, row};
+          visit_leaves<Extent{}>(clash, value_, loaded_);
+          if (clash.found) throw_written_twice(*type_);
+        }
         StoreLeaf<M> store_leaf{to, row};
         visit_leaves<Extent{}>(store_leaf, value_, loaded_);
         if (!marking || (M == Mode::careful && to[leaves] == nullptr)) return;
@@ -119,6 +140,7 @@ class TableParam : public ParamBase {
    private:
     Bare value_{};
     Bare loaded_{};
+    const Type* type_;
     bool present_;
     std::uint32_t any_changed_ = 0;
     std::uint32_t now_ = 0;
