@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "call/status.hpp"
 #include "daemon/daemon.hpp"
 #include "rpc/health.hpp"
 #include "text/text.hpp"
@@ -49,7 +50,7 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const std::exception& error) {
     log::flush();
-    std::fprintf(stderr, "orreryd: %s\n", one_line(error.what()).c_str());
+    std::fprintf(stderr, "orreryd: %s\n", one_line(with_setting_name(error.what())).c_str());
     return dynamic_cast<const UsageError*>(&error) == nullptr ? 1 : 2;
   }
 }

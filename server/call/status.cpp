@@ -23,15 +23,13 @@ Code code_of(Error::Code code) {
   return Code::internal;
 }
 
-/// The library ends such a message with its option, "(max_types)", which operators know as
-/// "limits.types".
+}  // namespace
+
 std::string with_setting_name(std::string message) {
   constexpr std::string_view option = "(max_";
   const std::size_t at = message.rfind(option);
   return at == std::string::npos ? message : message.replace(at, option.size(), "(limits.");
 }
-
-}  // namespace
 
 std::string_view name_of(Code code) {
   switch (code) {

@@ -42,6 +42,10 @@ class Refusal : public std::runtime_error {
   Code code_;
 };
 
+/// The library ends the message of a limit with its option, "(max_types)", which operators know as
+/// "limits.types".
+std::string with_setting_name(std::string message);
+
 /// What a client is told of the exception that is being handled.
 Status current_status();
 

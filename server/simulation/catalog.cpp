@@ -21,6 +21,11 @@ bool Catalog::describes(const World& world) const {
 const Type& Catalog::type(std::string_view name, const Kinds& kinds) const {
   const auto found = types_by_name_.find(name);
   if (found == types_by_name_.end()) {
+    if (std::ranges::count(bundles_, name, &Bundle::name) != 0) {
+      throw Refusal(Code::invalid_argument,
+                    fmt::format("{} is a bundle, and not {}; Describe lists its components", name,
+                                kinds.wording));
+    }
     std::vector<std::string> known;
     known.reserve(types_.size());
     for (const Type* type : types_) known.push_back(type->name());

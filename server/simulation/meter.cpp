@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "call/status.hpp"
 #include "log/log.hpp"
 
 namespace orrery::server {
@@ -13,7 +14,9 @@ std::uint64_t ticks_a_second(const App& app) {
 
 LoggingDiagnostics::Options logging_options(const App& app, bool log_timings) {
   LoggingDiagnostics::Options options{.timings_every_ticks = ticks_a_second(app)};
-  options.faults = [](std::string_view line) { log::write(log::Level::error, line); };
+  options.faults = [](std::string_view line) {
+    log::write(log::Level::error, with_setting_name(std::string(line)));
+  };
   if (log_timings) {
     options.timings = [](std::string_view line) { log::write(log::Level::debug, line); };
   }

@@ -164,6 +164,9 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const Decoding& deco
   refuse_repeated_entities(update.entities);
   WriteSize size(update.entities.size(), decoding.limits);
 
+  if (!request.expect().empty() && update.entities.empty() && !request.resources().empty()) {
+    refuse("`expect` is about `entities`, and with none it would not guard the resources");
+  }
   require_at_most(request.expect_size(), max_selector_terms, "the number of expectations");
   for (const v1::Comparison& comparison : request.expect()) {
     size.add_step();

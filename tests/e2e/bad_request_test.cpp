@@ -70,6 +70,8 @@ TEST_CASE("a malformed Update is refused whole") {
       {"{entities: [$0], columns: [{field: 'Position.x', floats: [1, 2]}]}", "Position.x"},
       {"{entities: [$0], unrelate: [{type: 'Likes'}]}", "target"},
       {"{entities: [$0], set: {Frozen: {}}, resources: {Health: {}}}", "Health"},
+      {"{resources: {Weather: {wind: 1}}, expect: [{field: 'Health.max', value: 1}]}",
+       "would not guard"},
       {"{entities: [$0], set: {Frozen: {}}, expect: [{field: 'Health.now', value: 1}]}", "now"},
       {"{resources: {Weather: {wind: 1, rain: 1}}}", "rain"},
   });
