@@ -80,7 +80,8 @@ Dispatcher::Job prepare_watch(const Backend& backend, v1::WatchRequest& request,
       changes = decode_view_changes(*kept, {*catalog, backend.settings.limits});
     }
     if (auto queue = backend.watchers.apply(call, changes)) {
-      backend.streams.open(call, std::make_shared<WatchSource>(std::move(queue), backend.metrics));
+      backend.streams.open(call, std::make_shared<WatchSource>(
+                                     std::move(queue), backend.settings.limits, backend.metrics));
     }
   };
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "config/limits.hpp"
 #include "metrics/metrics.hpp"
 #include "streams/source.hpp"
 #include "watch/frame_queue.hpp"
@@ -19,11 +20,15 @@ class MessageRoom;
 /// Sends each frame as its difference from the one that it sent before.
 class WatchSource final : public Source {
  public:
-  WatchSource(std::shared_ptr<FrameQueue> queue, Metrics& metrics)
-      : queue_(std::move(queue)), metrics_(metrics) {}
+  WatchSource(std::shared_ptr<FrameQueue> queue, const Limits& limits, Metrics& metrics)
+      : queue_(std::move(queue)), limits_(limits), metrics_(metrics) {}
   ~WatchSource() override { queue_->abandon(); }
 
   std::optional<std::string> next() override;
+  /// A gateway may stall for as long as it likes, unless others are short of room.
+  [[nodiscard]] bool holds_copy() const override {
+    return metrics_.response_bytes > limits_.response_bytes / 2;
+  }
 
  private:
   /// A part of one view's delta.
@@ -43,6 +48,7 @@ class WatchSource final : public Source {
   bool encode(const Piece& piece, MessageRoom& room, v1::WatchResponse& response);
 
   std::shared_ptr<FrameQueue> queue_;
+  const Limits& limits_;
   Metrics& metrics_;
   /// What the client will hold once it has the pieces.
   std::map<std::uint32_t, Frame::Content> held_;

@@ -8,14 +8,21 @@
 
 namespace orrery::server {
 
-/// A number or an entity id as a coordinate, which keeps their order.
+/// Numbers and entity ids keep their order. Text is hashed, which keeps only equality.
 template <class V>
 double widened(const V& value) {
-  if constexpr (std::is_same_v<V, Entity>) {
+  if constexpr (is_text<V>) {
+    const std::string_view text(reinterpret_cast<const char*>(value.data()), value.size());
+    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
+  } else if constexpr (std::is_same_v<V, Entity>) {
     return static_cast<double>(value.id());
   } else {
     return static_cast<double>(value);
   }
+}
+
+inline double coordinate_of(const Scalar& value) {
+  return std::visit([](const auto& held) { return widened(held); }, value);
 }
 
 /// One axis of some rows.
@@ -41,9 +48,7 @@ class Coordinates {
   void with(Use use) const {
     const void* const cells = copy_ ? copy_->data(type_) : in_place_;
     with_value_type(type_, [&]<class V>() {
-      if constexpr (!is_text<V>) {
-        use([cells](std::size_t row) { return widened(static_cast<const V*>(cells)[row]); });
-      }
+      use([cells](std::size_t row) { return widened(static_cast<const V*>(cells)[row]); });
     });
   }
 

@@ -15,10 +15,10 @@ constexpr std::array<std::uint32_t, 4> bits_an_axis{0, 16, 8, 6};
 /// A ball of the mean size takes at most 9 cells along an axis.
 constexpr std::size_t most_links_a_ball = 1024;
 
-/// Cells a unit: two to four to the mean radius, or half as many in space.
-double scale_for(std::size_t axes, std::span<const Ball> balls) {
+/// Cells a unit: two to four to the mean reach, or half as many in space.
+double scale_for(std::size_t axis, std::size_t axes, std::span<const Ball> balls) {
   double mean = 0;
-  for (const Ball& ball : balls) mean += ball.radius / static_cast<double>(balls.size());
+  for (const Ball& ball : balls) mean += ball.reach(axis) / static_cast<double>(balls.size());
   if (mean == 0) return 1;
   return std::ldexp(axes < 3 ? 2.0 : 1.0, -std::ilogb(std::clamp(mean, 1e-100, 1e100)));
 }
@@ -34,14 +34,16 @@ void Coverage::assign(std::span<const FieldRef> axes, std::span<const Ball> ball
   axes_.assign(axes.begin(), axes.end());
   axis_bits_ = bits_an_axis.at(axes.size());
   axis_mask_ = (1U << axis_bits_) - 1;
-  scale_ = scale_for(axes.size(), balls);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    scales_[axis] = scale_for(axis, axes.size(), balls);
   cells_.assign(std::size_t{1} << axis_bits_ * axes.size(), 0);
   reached_.assign(cells_.size() / 64, 0);
   links_.assign(1, {});
   for (std::uint32_t ball = 0; ball < balls.size(); ++ball) {
     std::array<Stretch, 3> stretches;
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      stretches[axis] = stretch_of(balls[ball].center[axis], balls[ball].radius);
+      stretches[axis] =
+          stretch_of(balls[ball].center[axis], balls[ball].reach(axis), scales_[axis]);
     }
     mark(ball, 0, std::span(stretches).first(axes.size()));
     if (links_.size() > cells_.size() + most_links_a_ball * balls.size()) {
@@ -51,12 +53,12 @@ void Coverage::assign(std::span<const FieldRef> axes, std::span<const Ball> ball
   }
 }
 
-Coverage::Stretch Coverage::stretch_of(double center, double radius) const {
+Coverage::Stretch Coverage::stretch_of(double center, double radius, double scale) const {
   // Distances are compared as rounded squares, which reach a little further than the radius, or, if
   // its square overflows, everywhere.
   const double reach = std::sqrt(radius * radius) * (1 + 1e-9) + std::abs(center) * 1e-15 + 1e-150;
-  const double low = (center - reach) * scale_;
-  const double high = (center + reach) * scale_;
+  const double low = (center - reach) * scale;
+  const double high = (center + reach) * scale;
   const bool exact = std::abs(low) < 0x1p50 && std::abs(high) < 0x1p50;
   if (!exact || high - low >= axis_mask_ - 1) return {0, axis_mask_ + 1};
   return {cell_of(low), cell_of(high) - cell_of(low) + 1};
@@ -82,7 +84,7 @@ void Coverage::find(const World& world, const detail::Job& window, Candidates& f
   std::fill_n(places.begin(), rows, 0);
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     coordinates[axis].emplace(world, window, axes_[axis]).with([&](auto at) {
-      const auto extend = [bits = axis_bits_, mask = axis_mask_, scale = scale_](
+      const auto extend = [bits = axis_bits_, mask = axis_mask_, scale = scales_[axis]](
                               std::uint32_t place, double x) {
         return place << bits | (cell_of(x * scale) & mask);
       };

@@ -47,13 +47,13 @@ class Coverage {
     std::uint32_t count = 1;
   };
 
-  [[nodiscard]] Stretch stretch_of(double center, double radius) const;
+  [[nodiscard]] Stretch stretch_of(double center, double radius, double scale) const;
   void mark(std::uint32_t ball, std::uint32_t place, std::span<const Stretch> stretches);
 
   std::vector<FieldRef> axes_;
   std::uint32_t axis_bits_ = 0;
   std::uint32_t axis_mask_ = 0;
-  double scale_ = 1;
+  std::array<double, 3> scales_{};
   /// The number of each one's first link.
   std::vector<std::uint32_t> cells_;
   /// A bit for each cell that has any.

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <limits>
+#include <list>
 #include <map>
+#include <set>
 
+#include "watch/bounds.hpp"
 #include "watch/coordinates.hpp"
 
 namespace orrery::server {
@@ -15,52 +17,15 @@ namespace {
 constexpr std::size_t few_sources = 1024;
 /// Testing an entity that an index found costs about as much as passing over this many.
 constexpr std::size_t rows_a_test = 64;
-
-/// Nothing for text.
-std::optional<double> coordinate_of(const Scalar& value) {
-  return std::visit(
-      []<class V>(const V& held) -> std::optional<double> {
-        if constexpr (is_text<V>) {
-          return std::nullopt;
-        } else {
-          return widened(held);
-        }
-      },
-      value);
-}
-
-/// The ball, on one axis, that holds every value that the comparisons allow that field.
-std::optional<Ball> bounds_of(FieldRef field, std::span<const Comparison> comparisons) {
-  using Op = Comparison::Op;
-  double low = -std::numeric_limits<double>::infinity();
-  double high = -low;
-  for (const auto& [compared, op, value] : comparisons) {
-    const std::optional<double> bound = coordinate_of(value);
-    if (compared != field || op == Op::not_equal || !bound) continue;
-    if (op != Op::less && op != Op::less_equal) low = std::max(low, *bound);
-    if (op != Op::greater && op != Op::greater_equal) high = std::min(high, *bound);
-  }
-  if (!std::isfinite(low) || !std::isfinite(high)) return std::nullopt;
-  if (low >= high) return Ball{{low}, 0};
-  const double center = low / 2 + high / 2;
-  return Ball{{center}, std::max(center - low, high - center)};
-}
-
-std::optional<Region> region_of(const Selector& selector) {
-  for (const Comparison& comparison : selector.where) {
-    if (const auto ball = bounds_of(comparison.field, selector.where)) {
-      return Region{{comparison.field}, *ball};
-    }
-  }
-  return std::nullopt;
-}
+/// More selectors than this do not each get a pass of their own, if there is another way.
+constexpr std::size_t few_selectors = 8;
 
 /// Nothing if there is nobody to follow.
 std::optional<Ball> ball_of(const Region& region, const World& world) {
   Ball ball = region.ball;
   for (std::size_t i = 0; region.follow && i < region.axes.size(); ++i) {
     if (!world.has(region.follow, *region.axes[i].type)) return std::nullopt;
-    ball.center[i] = *coordinate_of(world.gather({&region.follow, 1}, region.axes[i]).at(0));
+    ball.center[i] = coordinate_of(world.gather({&region.follow, 1}, region.axes[i]).at(0));
   }
   return is_finite(ball.center) ? std::optional(ball) : std::nullopt;
 }
@@ -89,7 +54,7 @@ class Finder::Round {
     Group& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
     const auto [relation, sources] = narrowest_relation(selector, world_);
     std::optional<Region> region = view.region;
-    if (!region && sources > few_sources) region = region_of(selector);
+    if (!region && sources > few_sources) region = bounds_of(selector);
     if (!region) {
       group.relation = relation;
       if (group.unplaced.empty()) listed_.push_back(&group);
@@ -98,26 +63,21 @@ class Finder::Round {
     const std::optional<Ball> ball = ball_of(*region, world_);
     if (!ball) return;
     const Search search{index, &group, *ball, region->nearest, view.read.parts};
-    if (sources <= few_sources) {
-      group.relation = relation;
-      return related_.push_back({region->axes, search});
-    }
-    auto shared = std::ranges::find(by_axes_, region->axes, &Searches::first);
-    if (shared == by_axes_.end()) shared = by_axes_.insert(shared, {region->axes, {}});
-    shared->second.push_back(search);
+    if (sources > few_sources) return add_search(region->axes, search);
+    group.relation = relation;
+    related_.emplace_back(region->axes, search);
   }
 
   void run() {
     finder_.simulation_.spread(listed_.size(), [&](std::size_t i) { list(*listed_[i]); });
     finder_.simulation_.spread(related_.size(), [&](std::size_t i) {
       const auto& [axes, search] = related_[i];
-      if (!listener_.wants(search.view)) return;
-      Space<3> space;
-      space.assign(world_, axes, matches_of(*search.group));
-      listener_.found(search.view, space.find(search.ball, search.nearest, nullptr), from_world_);
+      if (listener_.wants(search.view)) search_among(matches_of(*search.group), axes, search);
     });
-    for (auto& [axes, searches] : by_axes_) {
+    for (; !by_axes_.empty(); by_axes_.pop_front()) {
+      auto& [axes, searches] = by_axes_.front();
       sweep_what_can_be(axes, searches);
+      start_from_bounds(axes, searches);
       axes.size() < 3 ? share(finder_.plane_, axes, searches)
                       : share(finder_.volume_, axes, searches);
     }
@@ -142,19 +102,57 @@ class Finder::Round {
     std::atomic<std::size_t> tested = 0;
   };
 
+  using Axes = std::vector<FieldRef>;
+
   struct Search {
     std::size_t view;
     Group* group;
     Ball ball;
     std::uint32_t nearest;
     std::span<const QueryRead::Part> parts;
+    /// A second search, among what this one finds.
+    std::shared_ptr<const std::pair<Axes, Search>> then;
     bool done = false;
   };
-  using Axes = std::vector<FieldRef>;
   using Searches = std::pair<Axes, std::vector<Search>>;
 
   /// Thrown to leave a search of a shared index.
   struct TooManyTests {};
+
+  /// While the first in the list is being served, it takes no more.
+  void add_search(const Axes& axes, const Search& search) {
+    const auto open = std::next(by_axes_.begin(), search.then ? 1 : 0);
+    auto shared = std::ranges::find(open, by_axes_.end(), axes, &Searches::first);
+    if (shared == by_axes_.end()) shared = by_axes_.insert(shared, {axes, {}});
+    shared->second.push_back(search);
+  }
+
+  void search_among(std::vector<Entity> entities, const Axes& axes, const Search& search) const {
+    Space<3> space;
+    space.assign(world_, axes, std::move(entities));
+    listener_.found(search.view, space.find(search.ball, search.nearest, nullptr), from_world_);
+  }
+
+  void finish(const Search& search, std::vector<Entity> entities, const FieldReader& reader) const {
+    if (!search.then) return listener_.found(search.view, std::move(entities), reader);
+    reader.redeem(entities);
+    search_among(std::move(entities), search.then->first, search.then->second);
+  }
+
+  /// Large regions with a selector each, such as one player's units, are found by their selectors.
+  void start_from_bounds(const Axes& axes, std::vector<Search>& searches) {
+    std::set<const Group*> groups;
+    for (const Search& search : searches) groups.insert(search.group);
+    if (groups.size() <= few_selectors) return;
+    std::erase_if(searches, [&](const Search& search) {
+      const std::optional<Region> bounds =
+          search.ball.box ? std::nullopt : bounds_of(search.group->selector);
+      if (!bounds) return false;
+      const auto then = std::make_shared<const std::pair<Axes, Search>>(axes, search);
+      add_search(bounds->axes, {search.view, search.group, bounds->ball, 0, {}, then});
+      return true;
+    });
+  }
 
   [[nodiscard]] std::vector<Entity> matches_of(const Group& group) const {
     if (group.relation == nullptr) return world_.select(group.selector);
@@ -206,8 +204,7 @@ class Finder::Round {
     if (!pass.run(finder_.simulation_, axes, shared, balls_of(searches), std::move(nets)))
       return false;
     finder_.simulation_.spread(searches.size(), [&](std::size_t i) {
-      if (listener_.wants(searches[i].view))
-        listener_.found(searches[i].view, pass.catch_of(i), pass.reader());
+      if (listener_.wants(searches[i].view)) finish(searches[i], pass.catch_of(i), pass.reader());
     });
     return true;
   }
@@ -238,7 +235,7 @@ class Finder::Round {
       auto entities = owner == nullptr ? search_shared(space, search)
                                        : space.find(search.ball, search.nearest, nullptr);
       search.done = entities.has_value();
-      if (entities) listener_.found(search.view, std::move(*entities), from_world_);
+      if (entities) finish(search, std::move(*entities), from_world_);
     });
   }
 
@@ -270,7 +267,7 @@ class Finder::Round {
   std::map<std::string_view, Group> groups_;
   std::vector<const Group*> listed_;
   std::vector<std::pair<Axes, Search>> related_;
-  std::vector<Searches> by_axes_;
+  std::list<Searches> by_axes_;
 };
 
 void Finder::find(std::span<const View* const> views, const Listener& listener) {

@@ -1,9 +1,10 @@
 // Finds the entities of many views at once. A view is `placed` if it has a region, or if its
-// `where` bounds one number on both sides, which is a region on one axis. Each goes the first way
-// that fits:
+// `where` bounds some fields, which makes a region on those. Each goes the first way that fits:
 //
-//   by a relation   it names a target, and is not placed or that target has few sources
+//   by a relation   it names a target with few sources, or with any number if it is not placed
 //   by a sweep      it is placed; all on the same axes share one pass
+//   by its bounds   the sweep gave up on many selectors; their bounds are swept, and the region is
+//                   then sought among what that finds
 //   by an index     the sweep gave up; all on the same axes share one, but for a selector whose
 //                   tests have cost as much as a pass, which gets one of its own matches
 //   by a list       it is not placed; all with the same selector share one pass

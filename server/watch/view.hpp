@@ -16,7 +16,10 @@ namespace orrery::server {
 struct Ball {
   std::array<double, 3> center{};
   double radius = 0;
+  /// If set, nothing is wanted that is further than this from the centre along an axis.
+  std::optional<std::array<double, 3>> box;
 
+  [[nodiscard]] double reach(std::size_t axis) const { return box ? (*box)[axis] : radius; }
   [[nodiscard]] double squared_distance_to(const std::array<double, 3>& at) const {
     const std::array gap{at[0] - center[0], at[1] - center[1], at[2] - center[2]};
     return gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];

@@ -40,16 +40,21 @@ std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChang
 }
 
 void Watchers::set_view(Stream& stream, const ViewChanges::Set& set) {
+  // A client that has yet to be told of an error still holds its copy, and need not be told now.
+  std::uint64_t lineage = 0;
+  if (const auto known = stream.views.extract(set.id)) lineage = known.mapped().lineage;
+  if (const auto untold = stream.errors.extract(set.id)) lineage = untold.mapped().lineage;
+  if (lineage == 0) lineage = ++lineages_;
+
   if (!set.view) {
-    stream.views.erase(set.id);
-    stream.errors[set.id] = set.error;
-  } else if (const auto known = stream.views.find(set.id); known != stream.views.end()) {
-    known->second.view = set.view;
+    stream.errors[set.id] = {set.error, lineage};
   } else if (stream.views.size() < settings_.limits.views) {
-    stream.views[set.id] = {set.view, ++lineages_};
+    stream.views[set.id] = {set.view, lineage};
   } else {
-    stream.errors[set.id] = fmt::format(
-        "the stream has {} views, which is the limit (limits.views)", stream.views.size());
+    stream.errors[set.id] = {
+        fmt::format("the stream has {} views, which is the limit (limits.views)",
+                    stream.views.size()),
+        lineage};
   }
 }
 
@@ -116,9 +121,11 @@ void Watchers::deliver(Stream& stream, Camera::Shot& shot) {
   Frame& frame = shot.frame;
   frame.stamp = simulation_.stamp();
   frame.requests_applied = stream.requests_applied;
-  frame.errors = std::exchange(stream.errors, {});
   frame.bytes = shot.bytes + frame.views.size() * sizeof(Frame::Content);
-  for (const auto& [id, error] : frame.errors) frame.bytes += error.size();
+  for (auto& [id, dropped] : std::exchange(stream.errors, {})) {
+    frame.bytes += dropped.error.size();
+    frame.errors[id] = std::move(dropped.error);
+  }
   stream.queue->push(std::move(frame));
   ++metrics_.frames;
 }

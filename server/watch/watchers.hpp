@@ -26,11 +26,16 @@ class Watchers {
   void on_change_at_rest();
 
  private:
+  struct Dropped {
+    std::string error;
+    std::uint64_t lineage = 0;
+  };
+
   struct Stream {
     CallPtr call;
     std::shared_ptr<FrameQueue> queue;
     std::map<std::uint32_t, OpenView> views;
-    std::map<std::uint32_t, std::string> errors;
+    std::map<std::uint32_t, Dropped> errors;
     std::uint32_t every_ticks = 1;
     std::uint64_t requests_applied = 0;
     /// Of its latest frame.

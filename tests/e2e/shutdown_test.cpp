@@ -1,7 +1,7 @@
 #include <csignal>
 #include <future>
 
-#include "daemon.hpp"
+#include "watcher.hpp"
 
 namespace orrery::e2e {
 
@@ -13,6 +13,7 @@ TEST_CASE("a signal ends every stream and waiting call with UNAVAILABLE, and the
 
   Observation idle(daemon, "{onDespawned: true}");
   Observation stalled(daemon, "{onAdd: ['Page'], includeValues: true, includeExisting: true}");
+  Watcher watcher(daemon, "{set: [{fields: ['Page']}]}");
   const auto ticks = daemon.call<WatchTicksRequest>();
   ticks->next();
   const client::Client reader = daemon.connect();
@@ -39,6 +40,10 @@ TEST_CASE("a signal ends every stream and waiting call with UNAVAILABLE, and the
              unavailable);
   CHECK_THAT(status_of([&] {
                while (query->next()) continue;
+             }),
+             unavailable);
+  CHECK_THAT(status_of([&] {
+               while (true) watcher.frame();
              }),
              unavailable);
   CHECK_THAT(status_of([&] { ticks->next(); }), unavailable);

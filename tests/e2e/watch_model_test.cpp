@@ -160,6 +160,11 @@ class Chance {
                 "where: [{field: 'Rank.value', value: $1}]",
                 "where: [{field: 'Beacon.label', value: 'n$1'}]",
                 "where: [{field: 'Rank.value', op: 'OP_LT', value: $1}]",
+                "where: [{field: 'Beacon.label', op: 'OP_GE', value: 'n$1'}, {field: "
+                "'Beacon.label', op: 'OP_LE', value: 'n4'}]",
+                "where: [{field: 'Place.y', op: 'OP_GE', value: -6}, {field: 'Place.y', op: "
+                "'OP_LE', value: $1}, {field: 'Place.x', op: 'OP_GE', value: -8}, {field: "
+                "'Place.x', op: 'OP_LE', value: $3}]",
                 "where: [{field: 'Place.x', op: 'OP_GT', value: $2}, {field: 'Place.x', op: "
                 "'OP_LE', value: $3}]"}),
         leader, below(6), coordinate(), coordinate());
@@ -265,6 +270,35 @@ TEST_CASE("the nearest of a rare kind, and of a large relation, are found among 
   Watcher watcher(daemon, request);
   watcher.catch_up();
   CHECK(watcher.copies.size() == 3);
+  CHECK((watcher.copies == Oracle(daemon).contents(views)));
+}
+
+TEST_CASE("many players' own units are found in huge regions, and in rectangles") {
+  const Daemon daemon({"--paused", "--plugin", test_plugin("drift"), "--workers", "2"});
+  auto units = parse<SpawnRequest>(
+      "{columns: [{field: 'Place.x'}, {field: 'Place.y'}, {field: 'Rank.value'}]}");
+  std::minstd_rand random(6);
+  for (int i = 0; i < 2000; ++i) {
+    for (const int axis : {0, 1})
+      units.mutable_columns(axis)->add_floats(static_cast<float>(random() % 100));
+    units.mutable_columns(2)->add_ints(i % 50);
+  }
+  daemon.client.call(units);
+
+  Views views;
+  WatchRequest request;
+  for (std::uint32_t id = 0; id < 24; ++id) {
+    const char* const own = R"(selector: {where: [{field: 'Rank.value', value: $0}]},
+        region: {axes: ['Place.x', 'Place.y'], center: [$0, 0], radius: 90, nearest: $1})";
+    const char* const rectangle = R"(selector: {where: [
+        {field: 'Place.x', op: 'OP_GE', value: $0}, {field: 'Place.y', op: 'OP_GE', value: $0},
+        {field: 'Place.x', op: 'OP_LE', value: 40}, {field: 'Place.y', op: 'OP_LE', value: 25}]})";
+    *request.add_set() = views[id] = parse<View>("{id: $0, fields: ['Place'], $1}", id,
+                                                 spell(id % 2 == 0 ? own : rectangle, id, id % 4));
+  }
+  Watcher watcher(daemon, request);
+  watcher.catch_up();
+  CHECK(watcher.copies.size() == 24);
   CHECK((watcher.copies == Oracle(daemon).contents(views)));
 }
 

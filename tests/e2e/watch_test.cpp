@@ -144,6 +144,7 @@ TEST_CASE("a bad view gets an error that names the cause, and the stream's other
   refused("fields: ['Positon']", "Position");
   refused("fields: ['Weather']", "not a component");
   refused("selector: {related: [{type: 'Likes'}]}", "any_target");
+  refused("region: {axes: ['Position.x', 'Position.x'], center: [0, 0]}", "twice");
   refused("region: {}", "2 or 3 axes");
   refused("region: {axes: ['Position.x', 'Health.max'], center: [0, 0]}",
           "Health.max is of type u8");
@@ -158,6 +159,15 @@ TEST_CASE("a bad view gets an error that names the cause, and the stream's other
 
   move_to(world, entity, 1);
   CHECK(watcher.news() == Lines{spell("1 updated $0 Position.x=1", entity)});
+}
+
+TEST_CASE("a view that is set right before its error is sent goes on from what the client holds") {
+  const Sandbox world;
+  const std::uint64_t entity = spawn_at(world, 0, 0);
+  Watcher watcher(world, "{set: [{}]}");
+  watcher.catch_up();
+  watcher.send("{set: [{fields: ['Nothing']}, {selector: {allOf: ['Frozen']}}]}");
+  CHECK(watcher.news() == Lines{spell("0 left $0", entity)});
 }
 
 TEST_CASE("one view too many gets an error, until another makes room") {

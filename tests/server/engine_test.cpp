@@ -150,5 +150,27 @@ TEST_CASE("the daemon's share of a steady tick allocates nothing") {
   CHECK(metrics.ticks == 400);
 }
 
+TEST_CASE("a stalled watcher is ended once it keeps others short of room, and not before") {
+  RunningEngine daemon(build_refuelling, {.response_bytes = 100'000, .history_seconds = 1});
+  daemon.send("Spawn", encoded<v1::SpawnRequest>("count: 3000"))->status();
+  const std::string everybody = encoded<v1::WatchRequest>("set {}");
+  const auto keen =
+      daemon.send("Watch", encoded<v1::WatchRequest>("set {selector {all_of: 'Fuel'}}"));
+  const auto stalled = daemon.send("Watch", everybody);
+  next_from<v1::WatchResponse>(*keen);
+  // Observe's empty responses count the seconds.
+  const auto clock = daemon.send("Observe");
+  for (int second = 0; second < 4; ++second) clock->read();
+  CHECK_FALSE(stalled->ended());
+
+  for (int i = 0; i < 2; ++i) {
+    daemon.send("Step")->status();
+    next_from<v1::WatchResponse>(*keen);
+  }
+  CHECK_THAT(stalled->status().message, Catch::Contains("read nothing"));
+  CHECK_FALSE(keen->ended());
+  for (const auto& call : {keen, clock}) call->finish({});
+}
+
 }  // namespace
 }  // namespace orrery::server
