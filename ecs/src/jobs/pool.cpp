@@ -1,8 +1,10 @@
 #include "jobs/pool.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "jobs/cpu_count.hpp"
 
@@ -61,6 +63,7 @@ void Pool::share_out(std::size_t jobs, std::size_t helpers) {
     for (std::size_t job = 0; job < jobs; ++job) call_(function_, job, 0);
     return;
   }
+  keep_helpers_apart();
   sharers_ = sharers;
   for (std::size_t i = 0; i < sharers; ++i) {
     workers_[i].range = range_of(jobs * i / sharers, jobs * (i + 1) / sharers);
@@ -71,6 +74,20 @@ void Pool::share_out(std::size_t jobs, std::size_t helpers) {
   }
   work(0);
   if (attendance_.fetch_and(~open) != open) wait(workers_[0], [this] { return attendance_ == 0; });
+}
+
+// When every CPU is busy for a moment, Linux queues a thread that wakes behind the one that woke
+// it, and can leave it there for milliseconds after another CPU has fallen idle.
+void Pool::keep_helpers_apart() {
+  const int cpu = sched_getcpu();
+  cpu_set_t allowed;
+  if (std::exchange(callers_cpu_, cpu) == cpu ||
+      sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  if (std::cmp_less(CPU_COUNT(&allowed), workers())) return;
+  CPU_CLR(cpu, &allowed);
+  for (std::thread& thread : threads_)
+    pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
 }
 
 void Pool::serve(std::size_t worker) {

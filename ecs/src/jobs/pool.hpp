@@ -50,6 +50,7 @@ class Pool {
   static constexpr std::uint32_t open = std::uint32_t{1} << 31;
 
   void share_out(std::size_t jobs, std::size_t helpers);
+  void keep_helpers_apart();
   void serve(std::size_t worker);
   void work(std::size_t worker);
   [[nodiscard]] bool steal(std::size_t thief);
@@ -64,6 +65,8 @@ class Pool {
   const void* function_ = nullptr;
   void (*call_)(const void*, std::size_t, std::size_t) = nullptr;
   std::size_t sharers_ = 0;
+  /// The one that helpers are kept off.
+  int callers_cpu_ = -1;
   alignas(64) std::atomic<std::uint32_t> attendance_{0};
   std::atomic<bool> stopping_{false};
   std::vector<std::thread> threads_;
