@@ -136,6 +136,14 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
   return copy;
 }
 
+std::size_t fixed_row_bytes(std::span<const QueryRead::Part> parts) {
+  std::size_t bytes = sizeof(Entity);
+  for (const auto& [type, fields] : parts) {
+    for (const std::size_t field : fields) bytes += fixed_bytes(type->fields()[field].type());
+  }
+  return bytes;
+}
+
 QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget) {
   return capture_entities(FieldReader(world), world.select(read.selector), read, budget);
 }

@@ -47,6 +47,9 @@ struct QueryRead {
   std::vector<const Type*> implied;
 };
 
+/// What an entity with all of the parts takes in a copy, less what strings and bytes hold.
+std::size_t fixed_row_bytes(std::span<const QueryRead::Part> parts);
+
 struct QueryCopy {
   /// Entities that have the same set of the requested components.
   struct Table {

@@ -56,6 +56,7 @@ bool WatchSource::begin_frame() {
 bool WatchSource::find_pieces() {
   while (pieces_.empty() && view_ < frame_->views.size()) {
     Frame::Content& next = frame_->views[view_++];
+    if (next.develop) next.copy = std::exchange(next.develop, nullptr)();
     Frame::Content& held = held_[next.id];
     const bool same_fields =
         held.open.view && held.open.view->read.parts == next.open.view->read.parts;

@@ -35,15 +35,26 @@ void Camera::take(std::span<Shot> shots) {
     contain({&shot, 1}, [&] {
       QueryCopy& copy = homes[view].second->copy;
       copy = capture_entities(reader, std::move(entities), views[view]->read, responses_);
-      charge(shot, copy);
+      std::size_t bytes = 0;
+      for (const QueryCopy::Table& table : copy.tables) bytes += table.rows.memory_bytes();
+      charge(shot, bytes);
     });
   };
-  contain(shots, [&] { finder_.find(views, {wants, found}); });
+  const auto hauled = [&](std::size_t view, const std::shared_ptr<const Haul>& haul,
+                          std::size_t net) {
+    Shot& shot = *homes[view].first;
+    Frame::Content& content = *homes[view].second;
+    if (std::exchange(shot.haul, haul.get()) != haul.get()) shot.frame.bytes += haul->bytes();
+    content.develop = [haul, net, open = content.open, &responses = responses_] {
+      return capture_entities(haul->reader(), haul->tickets(net), open.view->read, responses);
+    };
+    contain({&shot, 1},
+            [&] { charge(shot, haul->count(net) * fixed_row_bytes(views[view]->read.parts)); });
+  };
+  contain(shots, [&] { finder_.find(views, {wants, found, hauled}); });
 }
 
-void Camera::charge(Shot& shot, const QueryCopy& copy) const {
-  std::size_t bytes = 0;
-  for (const QueryCopy::Table& table : copy.tables) bytes += table.rows.memory_bytes();
+void Camera::charge(Shot& shot, std::size_t bytes) const {
   if ((shot.bytes += bytes) <= limits_.frame_bytes) return;
   throw Refusal(Code::resource_exhausted,
                 fmt::format("the stream's views hold over {} bytes (limits.frame_bytes); narrow "

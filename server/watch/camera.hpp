@@ -15,20 +15,23 @@ class Camera {
   struct Shot {
     /// Comes with its views, and gets their copies.
     Frame frame;
+    /// What its views hold.
     std::atomic<std::size_t> bytes = 0;
+    /// The last that its frame keeps.
+    const Haul* haul = nullptr;
     /// Whoever sets it also sets `failure`.
     std::atomic<bool> failed = false;
     Status failure;
   };
 
   Camera(Simulation& simulation, const Limits& limits, Budget& responses)
-      : limits_(limits), responses_(responses), finder_(simulation) {}
+      : limits_(limits), responses_(responses), finder_(simulation, responses) {}
 
   /// A shot that would pass a limit fails, and the others go on.
   void take(std::span<Shot> shots);
 
  private:
-  void charge(Shot& shot, const QueryCopy& copy) const;
+  void charge(Shot& shot, std::size_t bytes) const;
 
   const Limits& limits_;
   Budget& responses_;

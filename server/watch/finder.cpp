@@ -199,12 +199,22 @@ class Finder::Round {
       const bool tests = !one_group && !search.group->takes_all();
       nets.push_back({search.nearest, tests ? &search.group->sieve : nullptr, search.parts});
     }
-    Sweep& pass = finder_.sweep_;
     const Selector shared = one_group ? searches[0].group->selector : Selector{};
-    if (!pass.run(finder_.simulation_, axes, shared, balls_of(searches), std::move(nets)))
-      return false;
-    finder_.simulation_.spread(searches.size(), [&](std::size_t i) {
-      if (listener_.wants(searches[i].view)) finish(searches[i], pass.catch_of(i), pass.reader());
+    const auto haul =
+        finder_.sweep_.run(finder_.simulation_, axes, shared, balls_of(searches), std::move(nets));
+    if (!haul) return false;
+    std::vector<std::size_t> now;
+    for (std::size_t net = 0; net < searches.size(); ++net) {
+      const Search& search = searches[net];
+      const bool can_wait =
+          !search.then && std::ranges::all_of(search.parts, [](const QueryRead::Part& part) {
+            return part.type->kind() == Kind::component;
+          });
+      can_wait ? listener_.hauled(search.view, haul, net) : now.push_back(net);
+    }
+    finder_.simulation_.spread(now.size(), [&](std::size_t i) {
+      const Search& search = searches[now[i]];
+      if (listener_.wants(search.view)) finish(search, haul->tickets(now[i]), haul->reader());
     });
     return true;
   }

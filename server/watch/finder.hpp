@@ -26,9 +26,13 @@ class Finder {
     /// Whether the view's entities are still wanted.
     std::function<bool(std::size_t view)> wants;
     std::function<void(std::size_t view, std::vector<Entity>, const FieldReader&)> found;
+    /// Is called in place of `found`, on one thread, for a view that can be cut from the haul
+    /// later.
+    std::function<void(std::size_t view, const std::shared_ptr<const Haul>&, std::size_t net)>
+        hauled;
   };
 
-  explicit Finder(Simulation& simulation) : simulation_(simulation) {}
+  Finder(Simulation& simulation, Budget& responses) : simulation_(simulation), sweep_(responses) {}
 
   /// It does not tell of a view that has nobody to follow, which is empty.
   void find(std::span<const View* const> views, const Listener& listener);

@@ -26,6 +26,8 @@ struct Frame {
     std::uint32_t id;
     OpenView open;
     QueryCopy copy;
+    /// If set, the copy is still to be made, by this. It may throw RESOURCE_EXHAUSTED.
+    std::function<QueryCopy()> develop;
   };
 
   Stamp stamp;
@@ -33,6 +35,7 @@ struct Frame {
   /// Of the views that were dropped since the frame before.
   std::map<std::uint32_t, std::string> errors;
   std::vector<Content> views;
+  /// Of the memory that it keeps.
   std::size_t bytes = 0;
 };
 

@@ -13,14 +13,6 @@ constexpr std::int64_t tests_a_hit = 8;
 /// Bounds a shard's memory before any view's limit has been looked at.
 constexpr std::size_t most_shard_bytes = 32 * mebibyte;
 
-std::size_t row_bytes_of(std::span<const QueryRead::Part> parts) {
-  std::size_t bytes = sizeof(Entity) + sizeof(double) + parts.size();
-  for (const auto& [type, fields] : parts) {
-    for (const std::size_t field : fields) bytes += fixed_bytes(type->fields()[field].type());
-  }
-  return bytes;
-}
-
 /// Every field of a table component that some net asks for.
 std::vector<QueryRead::Part> table_parts_of(std::span<const Sweep::Net> nets) {
   std::vector<QueryRead::Part> all;
@@ -52,14 +44,15 @@ std::vector<std::size_t> cut(std::span<const detail::Block* const> chunks) {
 
 }  // namespace
 
-bool Sweep::run(Simulation& simulation, std::span<const FieldRef> axes, const Selector& selector,
-                std::vector<Ball> balls, std::vector<Net> nets) {
+std::shared_ptr<const Haul> Sweep::run(Simulation& simulation, std::span<const FieldRef> axes,
+                                       const Selector& selector, std::vector<Ball> balls,
+                                       std::vector<Net> nets) {
   const World& world = simulation.world();
   nets_ = std::move(nets);
   any_nearest_ = std::ranges::any_of(nets_, [](const Net& net) { return net.nearest != 0; });
   balls_ = std::move(balls);
   coverage_.assign(axes, balls_);
-  if (!coverage_.lists_balls()) return false;
+  if (!coverage_.lists_balls()) return nullptr;
 
   const detail::Sieve sieve(world, with_axes(selector, axes));
   const std::vector<const detail::Block*> chunks = sieve.chunks();
@@ -67,12 +60,15 @@ bool Sweep::run(Simulation& simulation, std::span<const FieldRef> axes, const Se
   const std::vector<QueryRead::Part> parts = table_parts_of(nets_);
   patience_ = static_cast<std::int64_t>(world.size() / 4 + window_rows);
   gave_up_ = false;
-  most_hits_ = most_shard_bytes / row_bytes_of(parts);
+  const std::size_t row_bytes =
+      fixed_row_bytes(parts) + parts.size() + (any_nearest_ ? sizeof(double) : 0);
+  most_hits_ = most_shard_bytes / row_bytes;
   drafts_.resize(std::min(simulation.workers(), most_shards));
+  std::vector<Haul::Shard> shards(most_shards);
   std::atomic<std::size_t> next_shard = 0;
   simulation.spread(drafts_.size(), [&](std::size_t worker) {
     Draft& draft = drafts_[worker];
-    for (std::size_t shard = 0; (shard = next_shard++) < shards_.size();) {
+    for (std::size_t shard = 0; (shard = next_shard++) < shards.size();) {
       draft.sheet.reset(parts);
       draft.hits.clear();
       draft.distances.clear();
@@ -81,15 +77,16 @@ bool Sweep::run(Simulation& simulation, std::span<const FieldRef> axes, const Se
         each_window(sieve, *chunks[chunk],
                     [&](const detail::Job& window) { pass(world, window, draft); });
       }
-      shards_[shard].sheet.reset(parts);
-      if (!gave_up_) sort_by_net(draft, shards_[shard]);
+      shards[shard].sheet.reset(parts);
+      if (!gave_up_) sort_by_net(draft, shards[shard]);
     }
   });
 
-  std::vector<const Sheet*> sheets(shards_.size());
-  std::ranges::transform(shards_, sheets.begin(), [](const Shard& shard) { return &shard.sheet; });
-  reader_.emplace(world, std::move(sheets));
-  return !gave_up_;
+  if (gave_up_) return nullptr;
+  std::vector<std::uint32_t> nearest(nets_.size());
+  std::ranges::transform(nets_, nearest.begin(), &Net::nearest);
+  return std::make_shared<Haul>(world, std::move(shards), std::move(nearest), row_bytes,
+                                responses_);
 }
 
 void Sweep::pass(const World& world, const detail::Job& window, Draft& draft) {
@@ -149,7 +146,7 @@ bool Sweep::test(const detail::Job& window, std::span<const Hit> tries, Draft& d
   return !gave_up_;
 }
 
-void Sweep::sort_by_net(Draft& draft, Shard& shard) {
+void Sweep::sort_by_net(Draft& draft, Haul::Shard& shard) {
   shard.ends.resize(draft.counts.size());
   std::exclusive_scan(draft.counts.begin(), draft.counts.end(), shard.ends.begin(), 0U);
   draft.rows_by_net.resize(draft.hits.size());
@@ -160,36 +157,6 @@ void Sweep::sort_by_net(Draft& draft, Shard& shard) {
     if (!shard.distances.empty()) shard.distances[place] = draft.distances[i];
   }
   shard.sheet.assign(draft.sheet, draft.rows_by_net);
-}
-
-std::vector<Entity> Sweep::catch_of(std::size_t net) const {
-  const auto begin_in = [net](const Shard& shard) { return net == 0 ? 0 : shard.ends[net - 1]; };
-  std::size_t count = 0;
-  for (const Shard& shard : shards_) count += shard.ends[net] - begin_in(shard);
-  const std::size_t nearest = nets_[net].nearest;
-  const bool too_many = nearest != 0 && count > nearest;
-
-  std::vector<Entity> tickets;
-  tickets.reserve(count);
-  std::vector<std::pair<double, Entity>> ranks;
-  for (std::uint32_t number = 0; number < shards_.size(); ++number) {
-    const Shard& shard = shards_[number];
-    for (std::uint32_t row = begin_in(shard); row < shard.ends[net]; ++row) {
-      tickets.push_back(SheetReader::ticket(number, row));
-      if (too_many) ranks.emplace_back(shard.distances[row], reader_->entity_of(tickets.back()));
-    }
-  }
-  if (!too_many) return tickets;
-
-  auto sorted = ranks;
-  const auto last_kept = sorted.begin() + static_cast<std::ptrdiff_t>(nearest) - 1;
-  std::ranges::nth_element(sorted, last_kept);
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (ranks[i] <= *last_kept) tickets[kept++] = tickets[i];
-  }
-  tickets.resize(kept);
-  return tickets;
 }
 
 }  // namespace orrery::server

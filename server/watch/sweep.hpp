@@ -10,7 +10,7 @@
 
 #include "simulation/simulation.hpp"
 #include "watch/coverage.hpp"
-#include "watch/sheet.hpp"
+#include "watch/haul.hpp"
 
 namespace orrery::server {
 
@@ -24,14 +24,12 @@ class Sweep {
     std::span<const QueryRead::Part> parts;
   };
 
-  /// Passes over the selector's matches, on all workers. Returns false if it gave up.
-  bool run(Simulation& simulation, std::span<const FieldRef> axes, const Selector& selector,
-           std::vector<Ball> balls, std::vector<Net> nets);
+  explicit Sweep(Budget& responses) : responses_(responses) {}
 
-  /// These two hold from a run until the world changes.
-  [[nodiscard]] const SheetReader& reader() const { return *reader_; }
-  /// Tickets for the reader, in the order of storage, which changes little from frame to frame.
-  [[nodiscard]] std::vector<Entity> catch_of(std::size_t net) const;
+  /// Passes over the selector's matches, on all workers. Returns null if it gave up.
+  std::shared_ptr<const Haul> run(Simulation& simulation, std::span<const FieldRef> axes,
+                                  const Selector& selector, std::vector<Ball> balls,
+                                  std::vector<Net> nets);
 
  private:
   /// An entity that a net holds.
@@ -39,15 +37,6 @@ class Sweep {
     std::uint32_t net;
     /// First its candidate in the window, and then its row in the draft.
     std::uint32_t row;
-  };
-
-  /// What the pass found in a stretch of the chunks, net by net, so that a net's rows lie together.
-  struct alignas(64) Shard {
-    Sheet sheet;
-    /// Of each row, if some net keeps only the nearest.
-    std::vector<double> distances;
-    /// Where each net's rows end.
-    std::vector<std::uint32_t> ends;
   };
 
   /// A shard in the making, in the order of storage. A worker's stays in its cache.
@@ -64,17 +53,16 @@ class Sweep {
   void pass(const World& world, const detail::Job& window, Draft& draft);
   /// Adds the tries that are hits. Returns whether to go on.
   bool test(const detail::Job& window, std::span<const Hit> tries, Draft& draft);
-  static void sort_by_net(Draft& draft, Shard& shard);
+  static void sort_by_net(Draft& draft, Haul::Shard& shard);
 
+  Budget& responses_;
   std::vector<Ball> balls_;
   std::vector<Net> nets_;
   bool any_nearest_ = false;
   Coverage coverage_;
   std::size_t most_hits_ = 0;
-  // These are kept for their memory.
+  /// Kept for their memory.
   std::vector<Draft> drafts_;
-  std::vector<Shard> shards_{most_shards};
-  std::optional<SheetReader> reader_;
   /// How many more tests may be in vain.
   alignas(64) std::atomic<std::int64_t> patience_ = 0;
   std::atomic<bool> gave_up_ = false;

@@ -121,7 +121,7 @@ void Watchers::deliver(Stream& stream, Camera::Shot& shot) {
   Frame& frame = shot.frame;
   frame.stamp = simulation_.stamp();
   frame.requests_applied = stream.requests_applied;
-  frame.bytes = shot.bytes + frame.views.size() * sizeof(Frame::Content);
+  frame.bytes += shot.bytes + frame.views.size() * sizeof(Frame::Content);
   for (auto& [id, dropped] : std::exchange(stream.errors, {})) {
     frame.bytes += dropped.error.size();
     frame.errors[id] = std::move(dropped.error);
