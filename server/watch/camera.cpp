@@ -55,7 +55,8 @@ void Camera::take(std::span<Shot> shots) {
 }
 
 void Camera::charge(Shot& shot, std::size_t bytes) const {
-  if ((shot.bytes += bytes) <= limits_.frame_bytes) return;
+  shot.bytes += bytes;
+  if (shot.bytes <= limits_.frame_bytes) return;
   throw Refusal(Code::resource_exhausted,
                 fmt::format("the stream's views hold over {} bytes (limits.frame_bytes); narrow "
                             "them, or share them among more streams",

@@ -71,14 +71,22 @@ struct Stayers {
   RowNumbers after;
 };
 
+template <class V>
+bool same(const V& a, const V& b) {
+  if constexpr (is_text<V>) {
+    return a == b;
+  } else {
+    return detail::same_bits(a, b);
+  }
+}
+
 /// Sets `changed` for the stayers whose value differs, and returns whether any does.
 template <class V>
 bool note_changes(const V* before, const V* after, const Stayers& stayers,
                   std::uint8_t* __restrict changed) {
   std::uint8_t any = 0;
   for (std::size_t k = 0; k < stayers.after.size(); ++k) {
-    const std::uint8_t differs =
-        detail::same_bits(before[stayers.before[k]], after[stayers.after[k]]) ? 0 : 1;
+    const std::uint8_t differs = same(before[stayers.before[k]], after[stayers.after[k]]) ? 0 : 1;
     changed[k] |= differs;
     any |= differs;
   }
@@ -88,6 +96,7 @@ bool note_changes(const V* before, const V* after, const Stayers& stayers,
 void add_updates(const Stayers& stayers, const Table& next, Delta& delta) {
   std::vector<std::uint8_t> row_changed(stayers.after.size());
   std::vector<bool> column_changed;
+  column_changed.reserve(next.rows.columns.size());
   for (std::size_t i = 0; i < next.rows.columns.size(); ++i) {
     column_changed.push_back(with_value_type(next.rows.columns[i].type(), [&]<class V>() {
       const std::span before = stayers.held->rows.columns[i].as<V>();

@@ -142,7 +142,8 @@ bool Sweep::test(const detail::Job& window, std::span<const Hit> tries, Draft& d
       draft.distances.push_back(balls_[hit.net].squared_distance_to(position_of(hit)));
   });
   const std::int64_t spent = std::ssize(tries) - kept * tests_a_hit;
-  if ((patience_ -= spent) < 0 || draft.hits.size() > most_hits_) gave_up_ = true;
+  patience_ -= spent;
+  if (patience_ < 0 || draft.hits.size() > most_hits_) gave_up_ = true;
   return !gave_up_;
 }
 

@@ -153,6 +153,11 @@ class Chance {
   }
 
   View view(std::uint32_t id, std::uint64_t leader) {
+    const auto between = [](const std::string& field, const std::string& low,
+                            const std::string& high) {
+      return spell("{field: '$0', op: 'OP_GT', value: $1}, {field: '$0', op: 'OP_LE', value: $2}",
+                   field, low, high);
+    };
     const std::string selector = spell(
         one_of({"", "", "allOf: ['Rank']", "noneOf: ['Beacon']",
                 "allOf: ['Beacon'], noneOf: ['Adrift']", "related: [{type: 'Escorts', target: $0}]",
@@ -160,13 +165,10 @@ class Chance {
                 "where: [{field: 'Rank.value', value: $1}]",
                 "where: [{field: 'Beacon.label', value: 'n$1'}]",
                 "where: [{field: 'Rank.value', op: 'OP_LT', value: $1}]",
-                "where: [{field: 'Beacon.label', op: 'OP_GE', value: 'n$1'}, {field: "
-                "'Beacon.label', op: 'OP_LE', value: 'n4'}]",
-                "where: [{field: 'Place.y', op: 'OP_GE', value: -6}, {field: 'Place.y', op: "
-                "'OP_LE', value: $1}, {field: 'Place.x', op: 'OP_GE', value: -8}, {field: "
-                "'Place.x', op: 'OP_LE', value: $3}]",
-                "where: [{field: 'Place.x', op: 'OP_GT', value: $2}, {field: 'Place.x', op: "
-                "'OP_LE', value: $3}]"}),
+                "where: [" + between("Beacon.label", "'n$1'", "'n4'") + "]",
+                "where: [" + between("Place.y", "-6", "$1") + ", " +
+                    between("Place.x", "-8", "$3") + "]",
+                "where: [" + between("Place.x", "$2", "$3") + "]"}),
         leader, below(6), coordinate(), coordinate());
     auto result =
         parse<View>("{id: $0, selector: {$1}, fields: [$2]}", id, selector,
