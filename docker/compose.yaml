@@ -11,6 +11,10 @@ services:
     ports:
       - 127.0.0.1:7460:7460
       - 127.0.0.1:7461:7461
+    volumes:
+      - world:/var/lib/orrery
+    # A clean stop writes a snapshot.
+    stop_grace_period: 30s
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
     restart: unless-stopped
@@ -25,4 +29,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  world:
   metrics:

@@ -8,6 +8,21 @@ find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# The messages that a data directory holds.
+add_custom_command(
+  OUTPUT generated/stored.pb.cc generated/stored.pb.h
+  COMMAND ${CMAKE_COMMAND} -E make_directory generated
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR}/store --cpp_out=generated stored.proto
+  DEPENDS store/stored.proto)
+add_custom_target(orrery_stored_sources DEPENDS generated/stored.pb.cc)
+add_dependencies(orrery_proto_sources orrery_stored_sources)
+add_library(orrery_stored STATIC generated/stored.pb.cc)
+target_include_directories(orrery_stored SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(orrery_stored PUBLIC protobuf::libprotobuf)
+add_dependencies(orrery_stored orrery_stored_sources)
+set_target_properties(orrery_stored PROPERTIES UNITY_BUILD OFF COMPILE_OPTIONS -w)
 
 # All of the daemon but main(), so that tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -17,7 +32,8 @@ target_include_directories(orrery_server PUBLIC .)
 target_compile_definitions(orrery_server PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs orrery_proto fmt::fmt
-  PRIVATE absl::flat_hash_map absl::strings CLI11::CLI11 gRPC::grpc++ gRPC::grpc++_reflection PkgConfig::prometheus PkgConfig::xxhash
+  PRIVATE orrery_stored absl::flat_hash_map absl::strings CLI11::CLI11 gRPC::grpc++
+          gRPC::grpc++_reflection PkgConfig::prometheus PkgConfig::xxhash PkgConfig::zstd
           spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 add_executable(orreryd main.cpp)

@@ -14,7 +14,9 @@ namespace {
 void run(const std::vector<std::string>& arguments) {
   // Made before anything slow and never destroyed, so that a signal at any moment is a clean stop.
   static StopSignal& stop = *new StopSignal;
+  // The write that would raise either then fails with an error.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
 
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);

@@ -28,5 +28,7 @@ void compare_battles(const Options& options);
 void follow_battle_memory(const Options& options);
 /// A despawn in a world of 200 sparse types, against one in a world of 1.
 void compare_despawns(const Options& options);
+/// What a snapshot, a restore and a replay of the million world cost, at the last worker count.
+void compare_recovery(const Options& options);
 
 }  // namespace orrery::bench

@@ -7,12 +7,12 @@
 
 int main(int argc, char** argv) try {
   using namespace orrery::bench;
-  const std::map<std::string, void (*)(const Options&)> benchmarks{{"despawn", compare_despawns},
-                                                                   {"memory", follow_battle_memory},
-                                                                   {"million", compare_million},
-                                                                   {"skirmish", compare_battles},
-                                                                   {"steering", compare_steering}};
-  std::vector<std::string> chosen{"million", "steering", "skirmish", "memory", "despawn"};
+  const std::map<std::string, void (*)(const Options&)> benchmarks{
+      {"despawn", compare_despawns}, {"memory", follow_battle_memory},
+      {"million", compare_million},  {"recovery", compare_recovery},
+      {"skirmish", compare_battles}, {"steering", compare_steering}};
+  std::vector<std::string> chosen{"million", "steering", "skirmish",
+                                  "memory",  "despawn",  "recovery"};
   Options options;
 
   CLI::App app("Times Orrery against yardsticks that take turns with it.", "orrery-bench");

@@ -201,6 +201,14 @@ v1::SetSystemEnabledResponse Client::call(const v1::SetSystemEnabledRequest& req
   return stubs_->unary(stubs_->control, &Control::SetSystemEnabled, request);
 }
 
+v1::SnapshotResponse Client::call(const v1::SnapshotRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::Snapshot, request);
+}
+
+v1::ReloadPluginResponse Client::call(const v1::ReloadPluginRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::ReloadPlugin, request);
+}
+
 v1::HashResponse Client::call(const v1::HashRequest& request) const {
   return stubs_->unary(stubs_->control, &Control::Hash, request);
 }

@@ -85,6 +85,8 @@ class Client {
   v1::GetScheduleResponse call(const v1::GetScheduleRequest& request) const;
   v1::SetSystemEnabledResponse call(const v1::SetSystemEnabledRequest& request) const;
   v1::HashResponse call(const v1::HashRequest& request) const;
+  v1::SnapshotResponse call(const v1::SnapshotRequest& request) const;
+  v1::ReloadPluginResponse call(const v1::ReloadPluginRequest& request) const;
   StreamPtr<v1::WatchTicksResponse> call(const v1::WatchTicksRequest& request) const;
 
   /// Whether the health service says SERVING. The service "" is the daemon's readiness.

@@ -72,6 +72,11 @@ class TickWatcher final : public Workload {
     report.add("tick_p99_ms", percentile(tick_ms_, 0.99),
                {Report::Bound::at_most, budget_ms, true});
     report.add("tick_max_ms", percentile(tick_ms_, 1));
+    if (!snapshot_tick_ms_.empty()) {
+      report.add("snapshots", static_cast<double>(snapshot_tick_ms_.size()));
+      report.add("snapshot_tick_max_ms", percentile(snapshot_tick_ms_, 1),
+                 {Report::Bound::at_most, 2 * budget_ms, true});
+    }
     report.add("imbalance_percent", 100 * imbalance_of(busy_ns_));
     report.add("memory_start_mb", megabytes(first_.status.resident_bytes()));
     report.add("memory_end_mb", megabytes(status.resident_bytes()));
@@ -93,7 +98,9 @@ class TickWatcher final : public Workload {
   void record(const v1::WatchTicksResponse& response) {
     const std::scoped_lock lock(mutex_);
     for (const v1::TickReport& tick : response.ticks()) {
-      tick_ms_.push_back(static_cast<double>(tick.duration_ns()) / 1e6);
+      // The copy for a snapshot counts against the tick that it held up.
+      tick_ms_.push_back(static_cast<double>(tick.duration_ns() + tick.snapshot_pause_ns()) / 1e6);
+      if (tick.snapshot_pause_ns() != 0) snapshot_tick_ms_.push_back(tick_ms_.back());
       busy_ns_.resize(tick.worker_busy_ns_size());
       for (int worker = 0; worker < tick.worker_busy_ns_size(); ++worker) {
         busy_ns_[worker] += static_cast<double>(tick.worker_busy_ns(worker));
@@ -109,6 +116,7 @@ class TickWatcher final : public Workload {
 
   std::mutex mutex_;
   std::vector<double> tick_ms_;
+  std::vector<double> snapshot_tick_ms_;
   std::vector<double> busy_ns_;
   std::ptrdiff_t shown_ = 0;
   std::optional<StreamReader<v1::WatchTicksResponse>> reader_;

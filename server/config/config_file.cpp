@@ -54,6 +54,10 @@ class ConfigReader {
         read_plugin_settings(table_of(node, "settings"));
       } else if (key == "order") {
         for (const toml::node& edge : array_of(node, "[[order]] tables")) read_edge(edge);
+      } else if (key == "data_dir") {
+        read_setting("data_dir", node);
+        if (settings_.data_dir.empty()) continue;
+        settings_.data_dir = (path_.parent_path() / settings_.data_dir).lexically_normal();
       } else if (key == "limits") {
         for (const auto& [name, value] : table_of(node, "limits")) {
           read_setting(fmt::format("limits.{}", name.str()), value);

@@ -171,6 +171,9 @@ Invocation read_invocation(std::span<const std::string> arguments,
   apply_variables(invocation, variables);
   apply_flags(invocation.settings, flags);
   if (invocation.action != Invocation::Action::probe) refuse_exposure(invocation.settings);
+  if (invocation.settings.replay_to && invocation.settings.data_dir.empty()) {
+    throw std::runtime_error("--replay-to needs the --data-dir that holds the world");
+  }
   return invocation;
 }
 

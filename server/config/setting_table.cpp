@@ -82,6 +82,11 @@ std::optional<Address> parse_optional_address(std::string_view text) {
   return Address::parse(text);
 }
 
+std::string parse_folder(std::string_view text) {
+  if (text.empty()) refuse_text(text, "a folder, or off");
+  return lower_case(text) == "off" ? "" : std::string(text);
+}
+
 log::Level parse_level(std::string_view text) {
   const std::string word = lower_case(text);
   if (word == "debug") return log::Level::debug;
@@ -153,6 +158,16 @@ std::span<const Setting> setting_table() {
        into(&Settings::workers, parse_count, 0, 256)},
       {"tick_rate", "HZ", "Ticks a second (default 60)", into(&Settings::tick_rate, parse_rate)},
       {"paused", "", "Start paused", into(&Settings::paused, parse_switch)},
+      {"data_dir", "DIR|off", "Keep the world here (default off: in memory only)",
+       into(&Settings::data_dir, parse_folder)},
+      {"snapshot_seconds", "N", "Time between snapshots (default 120)",
+       into(&Settings::snapshot_seconds, parse_count, 1, day_seconds)},
+      {"snapshots_kept", "N", "Snapshots to keep, with the journal since the oldest (default 5)",
+       into(&Settings::snapshots_kept, parse_count, 1, 10'000)},
+      {"replay_to", "TICK", "Serve the stored world as that tick ended, and write nothing",
+       into(&Settings::replay_to, parse_count, 0, std::uint64_t{1} << 53)},
+      {"accept_divergence", "", "Go on with a replay that does not come out as the journal says",
+       into(&Settings::accept_divergence, parse_switch)},
       {"log_level", "LEVEL", "debug, info, warn or error (default info)",
        into(&Settings::log_level, parse_level)},
       {"log_format", "FORMAT", "text or json (default text)",
@@ -165,6 +180,8 @@ std::span<const Setting> setting_table() {
       limit("input_bytes", &Limits::input_bytes, 1024, tebibyte),
       limit("history_bytes", &Limits::history_bytes, 1024, tebibyte),
       limit("history_seconds", &Limits::history_seconds, 1, day_seconds),
+      limit("unsynced_bytes", &Limits::unsynced_bytes, 4096, tebibyte),
+      limit("journal_bytes", &Limits::journal_bytes, 1024, tebibyte),
       limit("streams", &Limits::streams, 1, 1'000'000),
       limit("views", &Limits::views, 1, 1'000'000),
       limit("frame_bytes", &Limits::frame_bytes, 1024, tebibyte),

@@ -15,6 +15,8 @@ namespace orrery::server {
 struct OrderEdge {
   std::string first;
   std::string then;
+
+  friend bool operator==(const OrderEdge&, const OrderEdge&) = default;
 };
 
 /// What was given for one plugin.
@@ -46,6 +48,13 @@ struct Settings {
   std::vector<std::string> plugins;
   std::map<std::string, PluginSettings> plugin_settings;
   std::vector<OrderEdge> order;
+
+  /// Empty for a world in memory.
+  std::string data_dir;
+  std::uint64_t snapshot_seconds = 120;
+  std::uint64_t snapshots_kept = 5;
+  std::optional<std::uint64_t> replay_to;
+  bool accept_divergence = false;
 
   log::Level log_level = log::Level::info;
   log::Format log_format = log::Format::text;

@@ -5,7 +5,7 @@
 
 #include "daemon/engine.hpp"
 #include "metrics/exporter.hpp"
-#include "simulation/assemble.hpp"
+#include "store/local_disk.hpp"
 #include "transport/grpc_server.hpp"
 
 namespace orrery::server {
@@ -21,6 +21,17 @@ std::vector<LoadedPlugin> load_plugins(const Settings& settings) {
     plugins.push_back(load_plugin(name, plugin_folder()));
   }
   return plugins;
+}
+
+std::unique_ptr<Disk> open_data_dir(const Settings& settings) {
+  if (settings.data_dir.empty()) return nullptr;
+  try {
+    return settings.replay_to ? open_folder_to_read(settings.data_dir)
+                              : open_folder_to_write(settings.data_dir);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot use {} (--data-dir): {}", settings.data_dir, error.what()));
+  }
 }
 
 void announce(std::string_view service, const Address& address) {
@@ -52,12 +63,13 @@ void serve(const Invocation& invocation, StopSignal& stop) {
     health.emplace(*settings.health_listen, "--health-listen", engine.health_routes(),
                    Limits{.request_bytes = 1024}, metrics);
   }
+  std::unique_ptr<Disk> disk = open_data_dir(settings);
   for (const std::string& warning : invocation.warnings) log::write(log::Level::warn, warning);
   announce("grpc", server.address());
   if (exporter) announce("metrics", exporter->address());
   if (health) announce("health", health->address());
 
-  engine.start([&stop] { stop.raise(); });
+  engine.start(std::move(disk), [&stop] { stop.raise(); });
   stop.wait();
 
   const Engine::Stop state = engine.stop(tick_patience);
@@ -66,13 +78,14 @@ void serve(const Invocation& invocation, StopSignal& stop) {
   server.stop(deadline);
   if (health) health->stop(deadline);
   if (state != Engine::Stop::stopped) leave_without_tick_thread(state);
+  engine.close();
 }
 
 std::string check(const Settings& settings) {
-  const std::unique_ptr<App> app = assemble_app(settings, load_plugins(settings));
+  Game game(settings, load_plugins(settings));
   std::string summary =
-      fmt::format("ok: {} types and {} systems at {} Hz\n", app->world().types().size(),
-                  app->schedule().size(), settings.tick_rate);
+      fmt::format("ok: {} types and {} systems at {} Hz\n", game.app.world().types().size(),
+                  game.app.schedule().size(), settings.tick_rate);
   for (const std::string& plugin : settings.plugins) summary += fmt::format("plugin {}\n", plugin);
   for (const auto& [plugin, given] : settings.plugin_settings) {
     for (const auto& [key, value] : given.values) {

@@ -50,10 +50,14 @@ void Executor::drain() {
   reached->get_future().wait();
 }
 
-void Executor::stop() {
-  if (!state_) return;
+void Executor::halt() {
+  if (!state_ || !state_->thread.joinable()) return;
   state_->context.stop();
   state_->thread.join();
+}
+
+void Executor::stop() {
+  halt();
   state_.reset();
 }
 

@@ -22,7 +22,9 @@ class Executor {
   void repeat(std::chrono::milliseconds interval, Task task);
   /// Waits until the tasks posted so far have run.
   void drain();
-  /// Ends the thread, and drops the tasks that are left.
+  /// Ends the thread. Executors that post to each other are all halted before any is stopped.
+  void halt();
+  /// Halts, and drops the tasks that are left.
   void stop();
 
  private:

@@ -44,6 +44,11 @@ void TickLoop::resume() {
   for (const Step& step : std::exchange(steps_, {})) step.done(step.ticks);
 }
 
+void TickLoop::halt(const Status& why) {
+  pause();
+  for (const Step& step : std::exchange(steps_, {})) step.failed(why);
+}
+
 void TickLoop::step(Step step) { steps_.push_back(std::move(step)); }
 
 Duration TickLoop::busy_for() const {
@@ -69,18 +74,25 @@ void TickLoop::serve_calls() {
 void TickLoop::run_step_tick() {
   Step& step = steps_.front();
   if (!step.cancelled()) {
-    run_tick();
-    if (--step.ticks > 0) return;
+    if (!run_tick() || --step.ticks > 0) return;
   }
   step.done(step.ticks);
   steps_.pop_front();
 }
 
-void TickLoop::run_tick() {
-  const Duration duration = timed(tick_);
+bool TickLoop::run_tick() {
+  Duration duration;
+  try {
+    duration = timed(tick_);
+  } catch (const Refusal&) {
+    busy_since_ = Time::max();
+    halt(current_status());
+    return false;
+  }
   last_tick_end_ = clock_();
   metrics_.tick_duration.observe(duration);
   if (duration > pacer_.period()) ++metrics_.tick_overruns;
+  return true;
 }
 
 Duration TickLoop::timed(const std::function<void()>& work) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include "call/status.hpp"
 #include "loop/inbox.hpp"
 #include "loop/pacer.hpp"
 #include "metrics/metrics.hpp"
@@ -24,9 +25,11 @@ class TickLoop {
     std::function<bool()> cancelled;
     /// Told how many ticks did not run, which is 0 unless it was cancelled or the world resumed.
     std::function<void(std::uint32_t)> done;
+    /// Is told in its place if the loop halts.
+    std::function<void(const Status&)> failed;
   };
 
-  /// Starts paused.
+  /// Starts paused. `tick` may throw a Refusal, which halts the loop.
   TickLoop(double rate, Clock clock, Inbox& inbox, Metrics& metrics, std::function<void()> tick);
 
   /// Returns when the inbox is closed.
@@ -36,6 +39,8 @@ class TickLoop {
 
   void pause();
   void resume();
+  /// Pauses, and fails the steps that wait.
+  void halt(const Status& why);
   [[nodiscard]] bool paused() const { return paused_; }
   /// Steps run one after another. The world must be paused.
   void step(Step step);
@@ -48,7 +53,8 @@ class TickLoop {
   [[nodiscard]] std::optional<Time> next_tick() const;
   void serve_calls();
   void run_step_tick();
-  void run_tick();
+  /// Returns whether it ran.
+  bool run_tick();
   Duration timed(const std::function<void()>& work);
 
   Clock clock_;

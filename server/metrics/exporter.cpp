@@ -129,6 +129,33 @@ void add_calls(Page& page, const Metrics& m) {
            m.history_bytes);
 }
 
+void add_durability(Page& page, const Metrics& m) {
+  page.add(gauge, "orrery_journal_failed", "1 while the journal cannot be written.",
+           m.journal_failed);
+  page.add(counter, "orrery_disk_errors_total", "Failed writes of the journal and of snapshots.",
+           m.disk_errors, {"error"});
+  page.add(counter, "orrery_journal_written_bytes_total", "Written to the journal.",
+           m.journal_bytes);
+  page.add(gauge, "orrery_journal_unsynced_bytes", "Held by what waits for the journal.",
+           m.unsynced_bytes);
+  page.add(histogram, "orrery_journal_sync_duration_seconds", "Time to write and sync a batch.",
+           m.journal_sync);
+  page.add(counter, "orrery_snapshots_total", "Snapshots written.", m.snapshots);
+  page.add(counter, "orrery_snapshot_failures_total", "Snapshots that could not be written.",
+           m.snapshot_failures);
+  page.add(gauge, "orrery_snapshot_bytes", "Size of the latest snapshot.", m.snapshot_bytes);
+  page.add(gauge, "orrery_snapshot_time_seconds",
+           "When this daemon last wrote a snapshot, in Unix time.", m.snapshot_unix_seconds);
+  page.add(histogram, "orrery_snapshot_pause_duration_seconds",
+           "Time that the tick thread took to copy the world.", m.snapshot_pause);
+  page.add(histogram, "orrery_snapshot_duration_seconds",
+           "Time to compress, write and sync a snapshot.", m.snapshot_duration);
+  page.add(gauge, "orrery_data_dir_bytes", "Size of the snapshots and the journal.",
+           m.data_dir_bytes);
+  page.add(counter, "orrery_plugin_reloads_total", "ReloadPlugin calls, by how they ended.",
+           m.reloads, {"outcome"});
+}
+
 class Collector final : public prometheus::Collectable {
  public:
   explicit Collector(const Metrics& metrics) : metrics_(metrics) {}
@@ -138,6 +165,7 @@ class Collector final : public prometheus::Collectable {
     add_ticks(page, metrics_);
     add_world(page, metrics_);
     add_calls(page, metrics_);
+    add_durability(page, metrics_);
     page.add(gauge, "process_resident_memory_bytes", "Resident memory.", double(resident_bytes()));
     page.add(counter, "process_cpu_seconds_total", "User and system CPU time.", cpu_seconds());
     page.add(gauge, "process_open_fds", "Open file descriptors.", double(open_files()));

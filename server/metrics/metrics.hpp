@@ -50,6 +50,20 @@ struct Metrics {
   Count response_bytes;
   Count input_bytes;
   Count history_bytes;
+
+  Count journal_failed;
+  Labelled<Count> disk_errors;
+  Count journal_bytes;
+  Count unsynced_bytes;
+  Histogram journal_sync;
+  Count snapshots;
+  Count snapshot_failures;
+  Count snapshot_bytes;
+  Count snapshot_unix_seconds;
+  Histogram snapshot_pause;
+  Histogram snapshot_duration;
+  Count data_dir_bytes;
+  Labelled<Count> reloads;
 };
 
 }  // namespace orrery::server

@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <cerrno>
@@ -70,22 +71,39 @@ void require_whole_library(std::string_view image) {
   }
 }
 
-void* open_private_copy(const std::string& name, std::string_view image) {
-  // The descriptor stays open: the loader knows a library by its path, which must not recur.
-  const int copy = memfd_create(name.c_str(), MFD_CLOEXEC);
-  if (copy < 0) throw std::system_error(errno, std::generic_category(), "cannot copy it");
-  // With the process's number in place of "self", debuggers can open it too.
-  const std::string path = fs::canonical("/proc/self/fd") / std::to_string(copy);
-  if (!(std::ofstream(path, std::ios::binary) << image).flush()) {
-    throw std::system_error(errno, std::generic_category(), "cannot copy it");
+/// A library that is loaded from a file in memory.
+class PrivateCopy {
+ public:
+  explicit PrivateCopy(const std::string& name) : file_(memfd_create(name.c_str(), MFD_CLOEXEC)) {
+    if (file_ < 0) throw std::system_error(errno, std::generic_category(), "cannot copy it");
+    // With the process's number in place of "self", debuggers can open it too.
+    path_ = fs::canonical("/proc/self/fd") / std::to_string(file_);
+  }
+  PrivateCopy(const PrivateCopy&) = delete;
+  PrivateCopy& operator=(const PrivateCopy&) = delete;
+
+  ~PrivateCopy() {
+    if (library_ != nullptr) dlclose(library_);
+    // The loader knows a library by its path. If it keeps this one, the path must never recur.
+    if (dlopen(path_.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) close(file_);
   }
 
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library != nullptr) return library;
-  std::string why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
-  if (why.starts_with(path + ": ")) why.erase(0, path.size() + 2);
-  throw std::runtime_error(why);
-}
+  void* open(std::string_view image) {
+    if (!(std::ofstream(path_, std::ios::binary) << image).flush()) {
+      throw std::system_error(errno, std::generic_category(), "cannot copy it");
+    }
+    library_ = dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library_ != nullptr) return library_;
+    std::string why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
+    if (why.starts_with(path_ + ": ")) why.erase(0, path_.size() + 2);
+    throw std::runtime_error(why);
+  }
+
+ private:
+  int file_;
+  std::string path_;
+  void* library_ = nullptr;
+};
 
 Plugin entry_of(void* library) {
   const auto entry_point =
@@ -116,8 +134,10 @@ LoadedPlugin load_plugin(const std::string& name_or_path, const fs::path& folder
     const std::string image = read_library(path);
     require_whole_library(image);
     const XXH128_hash_t digest = XXH3_128bits(image.data(), image.size());
-    return {entry_of(open_private_copy(path.filename().string().substr(0, 100), image)),
-            fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64)};
+    const auto copy = std::make_shared<PrivateCopy>(path.filename().string().substr(0, 100));
+    return {entry_of(copy->open(image)),
+            fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64), copy,
+            [name_or_path, folder] { return load_plugin(name_or_path, folder); }};
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(
         fmt::format("cannot load the plugin {}: {}", path.string(), error.what()));

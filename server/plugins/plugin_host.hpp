@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <orrery/plugin.hpp>
 #include <string>
 
@@ -10,13 +12,19 @@ struct LoadedPlugin {
   Plugin entry;
   /// Of the file as it was loaded.
   std::string digest;
+  /// The code is unloaded with the last copy of this.
+  std::shared_ptr<const void> library;
+  /// Loads whatever its file holds by then.
+  std::function<LoadedPlugin()> load_again;
+
+  [[nodiscard]] std::string_view name() const { return entry.name; }
 };
 
 /// Where plugins are found by name: lib/orrery/plugins, beside the program's own folder.
 std::filesystem::path plugin_folder();
 
-/// Loads a private copy of the plugin, so that the file may be overwritten while it runs. It stays
-/// loaded until the process ends. Throws `std::runtime_error`, naming the file and the cause.
+/// Loads a private copy of the plugin, so that the file may be overwritten while it runs.
+/// Throws `std::runtime_error`, naming the file and the cause.
 LoadedPlugin load_plugin(const std::string& name_or_path, const std::filesystem::path& folder);
 
 }  // namespace orrery::server

@@ -5,25 +5,36 @@
 namespace orrery::server {
 namespace {
 
+void encode_directory(const Steward::DirectoryStatus& status, v1::DataDirectoryStatus& out) {
+  out.set_read_only(status.read_only);
+  out.set_journal_failure(valid_utf8(status.journal_failure));
+  out.set_synced_revision(status.synced_revision);
+  out.set_snapshot_tick(status.snapshot_tick);
+  out.set_snapshot_failure(valid_utf8(status.snapshot_failure));
+}
+
 Dispatcher::Job prepare_status(const Backend& backend, v1::GetStatusRequest&, const Decoding&) {
   return [&backend](const CallPtr& call) {
+    const Simulation& simulation = backend.simulation;
     reply_stamped<v1::GetStatusResponse>(
         backend, call,
-        [&backend, stats = backend.simulation.world().stats(), paused = backend.loop.paused(),
-         workers = backend.simulation.workers()](v1::GetStatusResponse& out) {
+        [stats = simulation.world().stats(), paused = backend.loop.paused(),
+         workers = simulation.workers(), rules = simulation.game().rules,
+         directory = backend.steward.directory_status()](v1::GetStatusResponse& out) {
           out.set_version(ORRERY_VERSION);
-          out.set_paused(paused);
-          out.set_tick_rate(backend.settings.tick_rate);
+          out.set_paused(paused || (directory && !directory->journal_failure.empty()));
+          out.set_tick_rate(rules.tick_rate);
           out.set_workers(static_cast<std::uint32_t>(workers));
           out.set_entities(stats.entities);
           out.set_archetypes(stats.archetypes);
           out.set_resident_bytes(resident_bytes());
-          for (const LoadedPlugin& plugin : backend.plugins) {
+          for (const PluginRules& plugin : rules.plugins) {
             v1::PluginInfo& info = *out.add_plugins();
-            info.set_name(plugin.entry.name);
-            info.set_version(valid_utf8(plugin.entry.version));
+            info.set_name(plugin.name);
+            info.set_version(valid_utf8(plugin.version));
             info.set_digest(plugin.digest);
           }
+          if (directory) encode_directory(*directory, *out.mutable_data_directory());
         });
   };
 }
@@ -32,15 +43,30 @@ Dispatcher::Job prepare_pause(const Backend& backend, v1::PauseRequest&, const D
   return [&backend](const CallPtr& call) {
     backend.loop.pause();
     backend.watchers.on_change_at_rest();
-    reply_stamped<v1::PauseResponse>(backend, call, [](auto&) {});
+    // It is paused whatever the disk says.
+    backend.steward.when_synced(
+        [&backend, call, stamp = backend.simulation.stamp()](const Status&) {
+          reply_stamped<v1::PauseResponse>(backend, call, stamp, [](auto&) {});
+        });
   };
 }
 
 Dispatcher::Job prepare_resume(const Backend& backend, v1::ResumeRequest&, const Decoding&) {
   return [&backend](const CallPtr& call) {
-    backend.loop.resume();
-    reply_stamped<v1::ResumeResponse>(backend, call, [](auto&) {});
+    backend.steward.repair([&backend, call](const Status& status) {
+      if (status.code != Code::ok) return backend.dispatcher.fail(call, status);
+      backend.loop.resume();
+      reply_stamped<v1::ResumeResponse>(backend, call, [](auto&) {});
+    });
   };
+}
+
+void finish_step(const Backend& backend, const CallPtr& call) {
+  backend.steward.when_synced(
+      [&backend, call, stamp = backend.simulation.stamp()](const Status& status) {
+        if (status.code != Code::ok) return backend.dispatcher.fail(call, status);
+        reply_stamped<v1::StepResponse>(backend, call, stamp, [](auto&) {});
+      });
 }
 
 Dispatcher::Job prepare_step(const Backend& backend, v1::StepRequest& request, const Decoding&) {
@@ -52,12 +78,14 @@ Dispatcher::Job prepare_step(const Backend& backend, v1::StepRequest& request, c
     require_at_most(backend.loop.pending_steps() + 1, max_pending_steps,
                     "the number of Step calls that wait");
     const auto done = [&backend, call, ticks](std::uint32_t not_run) {
-      if (not_run == 0) return reply_stamped<v1::StepResponse>(backend, call, [](auto&) {});
+      if (not_run == 0) return finish_step(backend, call);
       backend.dispatcher.fail(call, {Code::failed_precondition,
                                      fmt::format("the world was resumed after {} of {} ticks",
                                                  ticks - not_run, ticks)});
     };
-    backend.loop.step({ticks, [call] { return call->ended(); }, done});
+    backend.loop.step(
+        {ticks, [call] { return call->ended(); }, done,
+         [&backend, call](const Status& why) { backend.dispatcher.fail(call, why); }});
   };
 }
 
@@ -100,6 +128,33 @@ Dispatcher::Job prepare_hash(const Backend& backend, v1::HashRequest&, const Dec
   };
 }
 
+Dispatcher::Job prepare_snapshot(const Backend& backend, v1::SnapshotRequest&, const Decoding&) {
+  return [&backend](const CallPtr& call) {
+    backend.steward.snapshot([&backend, call](const Status& status, const SnapshotInfo& info) {
+      if (status.code != Code::ok) return backend.dispatcher.fail(call, status);
+      Stamp stamp = info.stamp;
+      stamp.timeline = backend.simulation.stamp().timeline;
+      reply_stamped<v1::SnapshotResponse>(backend, call, stamp, [info](v1::SnapshotResponse& out) {
+        out.set_file(info.name);
+        out.set_bytes(info.bytes);
+      });
+    });
+  };
+}
+
+Dispatcher::Job prepare_reload(const Backend& backend, v1::ReloadPluginRequest& request,
+                               const Decoding&) {
+  return [&backend, name = request.name()](const CallPtr& call) {
+    backend.steward.reload(name, [&backend, call](const Reloader::Result& result) {
+      if (result.status.code != Code::ok) return backend.dispatcher.fail(call, result.status);
+      reply_stamped<v1::ReloadPluginResponse>(
+          backend, call, result.stamp, [notes = result.notes](v1::ReloadPluginResponse& out) {
+            for (const std::string& note : notes) out.add_migrations(valid_utf8(note));
+          });
+    });
+  };
+}
+
 }  // namespace
 
 std::vector<Method> control_methods(const Backend& backend) {
@@ -115,8 +170,8 @@ std::vector<Method> control_methods(const Backend& backend) {
       streaming("WatchTicks", backend, prepare_watch_ticks),
       {.name = "GetTrace"},
       unary("Hash", backend, prepare_hash),
-      {.name = "Snapshot"},
-      {.name = "ReloadPlugin"},
+      unary("Snapshot", backend, prepare_snapshot),
+      unary("ReloadPlugin", backend, prepare_reload),
   };
 }
 

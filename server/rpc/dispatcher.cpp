@@ -13,17 +13,17 @@ struct Dispatcher::Pending {
   bool refused = false;
 };
 
-Dispatcher::Dispatcher(const Limits& limits, const Simulation& simulation, Executor& intake,
+Dispatcher::Dispatcher(const Settings& settings, const Simulation& simulation, Executor& intake,
                        Inbox& inbox, Executor& output, Metrics& metrics)
-    : limits_(limits),
+    : settings_(settings),
       simulation_(simulation),
       intake_(intake),
       inbox_(inbox),
       output_(output),
-      requests_(metrics.inbox_bytes, limits.inbox_bytes, "requests that wait to be served",
+      requests_(metrics.inbox_bytes, settings.limits.inbox_bytes, "requests that wait to be served",
                 "limits.inbox_bytes"),
-      responses_(metrics.response_bytes, limits.response_bytes, "responses that wait to be sent",
-                 "limits.response_bytes") {}
+      responses_(metrics.response_bytes, settings.limits.response_bytes,
+                 "responses that wait to be sent", "limits.response_bytes") {}
 
 void Dispatcher::dispatch(const CallPtr& call, std::string request, const Decoder& decoder) {
   Lease lease;
@@ -48,7 +48,8 @@ void Dispatcher::dispatch(const CallPtr& call, std::string request, const Decode
 void Dispatcher::decode(Pending& pending) {
   pending.catalog = simulation_.catalog();
   try {
-    pending.job = pending.decoder(pending.request, {*pending.catalog, limits_});
+    pending.job = pending.decoder(
+        pending.request, {*pending.catalog, settings_.limits, !settings_.data_dir.empty()});
   } catch (const std::exception&) {
     // Not yet final: a call ahead of this one may be defining the type that it names.
     pending.job = [this, status = current_status()](const CallPtr& call) { fail(call, status); };
@@ -58,7 +59,10 @@ void Dispatcher::decode(Pending& pending) {
 
 void Dispatcher::run(Pending& pending) {
   if (pending.call->ended()) return;
-  if (pending.refused && pending.catalog != simulation_.catalog()) decode(pending);
+  const std::shared_ptr<const Catalog> catalog = simulation_.catalog();
+  const bool stale = pending.refused ? pending.catalog != catalog
+                                     : pending.catalog->incarnation() != catalog->incarnation();
+  if (stale) decode(pending);
   try {
     pending.job(pending.call);
   } catch (const std::exception&) {

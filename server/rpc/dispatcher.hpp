@@ -23,7 +23,7 @@ class Dispatcher {
   /// Whether a response may still be refused for want of room. One to a write may not.
   enum class Room { required, assumed };
 
-  Dispatcher(const Limits& limits, const Simulation& simulation, Executor& intake, Inbox& inbox,
+  Dispatcher(const Settings& settings, const Simulation& simulation, Executor& intake, Inbox& inbox,
              Executor& output, Metrics& metrics);
 
   /// `decoder` must outlive the call.
@@ -41,7 +41,7 @@ class Dispatcher {
   void decode(Pending& pending);
   void run(Pending& pending);
 
-  const Limits& limits_;
+  const Settings& settings_;
   const Simulation& simulation_;
   Executor& intake_;
   Inbox& inbox_;

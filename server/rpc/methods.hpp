@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "durability/steward.hpp"
 #include "loop/tick_loop.hpp"
-#include "plugins/plugin_host.hpp"
 #include "rpc/dispatcher.hpp"
 #include "streams/stream_set.hpp"
 #include "streams/tick_feed.hpp"
@@ -15,12 +15,12 @@ namespace orrery::server {
 /// The parts of the daemon that methods act on.
 struct Backend {
   const Settings& settings;
-  const std::vector<LoadedPlugin>& plugins;
   Metrics& metrics;
   Dispatcher& dispatcher;
   Inbox& inbox;
   TickLoop& loop;
   Simulation& simulation;
+  Steward& steward;
   ChangeLog& log;
   TickFeed& ticks;
   StreamSet& streams;

@@ -38,11 +38,11 @@ Dispatcher::Job prepare_query(const Backend& backend, v1::QueryRequest& request,
 
 /// Has the recorder serve `interest` until the last copy of the result is gone, on any thread.
 std::shared_ptr<const Interest> subscribe(const Backend& backend, const Interest& interest) {
-  Recorder& recorder = backend.simulation.recorder();
-  recorder.add(interest);
+  backend.simulation.recorder().add(interest);
   const auto held = std::make_shared<const Interest>(interest);
-  return {held.get(), [held, &recorder, &inbox = backend.inbox](const Interest*) {
-            inbox.push([held, &recorder] { recorder.remove(*held); });
+  return {held.get(),
+          [held, &simulation = backend.simulation, &inbox = backend.inbox](const Interest*) {
+            inbox.push([held, &simulation] { simulation.recorder().remove(*held); });
           }};
 }
 
@@ -60,9 +60,12 @@ Dispatcher::Job prepare_observe(const Backend& backend, v1::ObserveRequest& requ
       existing =
           capture_existing(backend.simulation.world(), interest, backend.dispatcher.responses());
     }
-    backend.streams.open(
-        call, std::make_shared<ObserveSource>(subscribe(backend, interest), std::move(existing),
-                                              start, backend.log, backend.metrics));
+    const auto source = std::make_shared<ObserveSource>(
+        subscribe(backend, interest), std::move(existing), start, backend.log, backend.metrics);
+    backend.steward.when_synced([&backend, call, source](const Status& status) {
+      if (status.code != Code::ok) return backend.dispatcher.fail(call, status);
+      backend.streams.open(call, source);
+    });
   };
 }
 

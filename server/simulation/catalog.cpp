@@ -8,8 +8,9 @@
 
 namespace orrery::server {
 
-Catalog::Catalog(const World& world)
-    : types_(world.types().begin(), world.types().end()),
+Catalog::Catalog(const World& world, std::uint64_t incarnation)
+    : incarnation_(incarnation),
+      types_(world.types().begin(), world.types().end()),
       bundles_(world.bundles().begin(), world.bundles().end()) {
   for (const Type* type : types_) types_by_name_.emplace(type->name(), type);
 }

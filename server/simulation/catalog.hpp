@@ -31,7 +31,10 @@ constexpr Kinds input_kinds{"an input", Kind::input, Kind::input};
 /// it while the world ticks. Look-ups throw INVALID_ARGUMENT, with a near match.
 class Catalog {
  public:
-  explicit Catalog(const World& world);
+  explicit Catalog(const World& world, std::uint64_t incarnation = 0);
+
+  /// Rises when the world is migrated, which replaces all of its types.
+  [[nodiscard]] std::uint64_t incarnation() const { return incarnation_; }
 
   /// Whether the world has registered nothing since.
   [[nodiscard]] bool describes(const World& world) const;
@@ -45,6 +48,7 @@ class Catalog {
   [[nodiscard]] FieldRef field(std::string_view path) const;
 
  private:
+  std::uint64_t incarnation_;
   std::vector<const Type*> types_;
   std::unordered_map<std::string_view, const Type*> types_by_name_;
   std::vector<Bundle> bundles_;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 namespace orrery::server {
 
@@ -16,22 +18,36 @@ ChangeLog::ChangeLog(const Limits& limits, Clock clock, Metrics& metrics)
       clock_(std::move(clock)),
       bytes_(metrics.history_bytes) {}
 
-void ChangeLog::append(Revision revision) {
-  if (revision.changes.empty()) {
-    const std::lock_guard lock(mutex_);
-    present_ = revision.stamp;
-    return;
+bool ChangeLog::append(Revision revision) {
+  const Stamp stamp = revision.stamp;
+  std::optional<Entry> entry;
+  if (revision.has_news()) {
+    std::size_t bytes = sizeof(Entry) + sizeof(Revision);
+    for (const ChangeRun& change : revision.changes) bytes += change.rows.memory_bytes();
+    entry = {std::make_shared<Revision>(std::move(revision)), bytes, clock_()};
   }
-  std::size_t bytes = sizeof(Entry) + sizeof(Revision);
-  for (const ChangeRun& change : revision.changes) bytes += change.rows.memory_bytes();
-  Entry entry{std::make_shared<Revision>(std::move(revision)), bytes, clock_()};
-  {
-    const std::lock_guard lock(mutex_);
-    present_ = entry.revision->stamp;
-    entries_.push_back(std::move(entry));
-    bytes_ += bytes;
-  }
+  std::unique_lock lock(mutex_);
+  present_ = stamp;
+  const bool released = !withholds_;
+  if (released) released_ = stamp;
+  if (!entry) return false;
+  bytes_ += entry->bytes;
+  entries_.push_back(*std::move(entry));
+  lock.unlock();
   trim();
+  return released;
+}
+
+void ChangeLog::withhold() {
+  const std::lock_guard lock(mutex_);
+  withholds_ = true;
+}
+
+bool ChangeLog::release(const Stamp& stamp) {
+  const std::lock_guard lock(mutex_);
+  if (stamp.revision <= released_.revision) return false;
+  const std::uint64_t before = std::exchange(released_, stamp).revision;
+  return !entries_.empty() && entries_.back().revision->stamp.revision > before;
 }
 
 void ChangeLog::trim() {
@@ -77,8 +93,11 @@ std::shared_ptr<const Revision> ChangeLog::Reader::peek() {
   const auto next =
       std::ranges::upper_bound(log_.entries_, stamp_.revision, {},
                                [](const Entry& e) { return e.revision->stamp.revision; });
-  if (next != log_.entries_.end()) return next->revision;
-  stamp_ = log_.present_;
+  const Stamp& released = log_.released_;
+  if (next != log_.entries_.end() && next->revision->stamp.revision <= released.revision) {
+    return next->revision;
+  }
+  if (released.revision > stamp_.revision) stamp_ = released;
   return nullptr;
 }
 

@@ -21,11 +21,12 @@ struct Topic {
   /// Null for spawns and despawns.
   const Type* type = nullptr;
 
-  friend bool operator==(const Topic&, const Topic&) = default;
-  /// Spawns come first, then adds in the order of their types.
-  friend bool operator<(const Topic& a, const Topic& b) {
-    return a.on != b.on ? a.on < b.on : a.type != nullptr && a.type->id() < b.type->id();
+  /// By name, which a migration keeps. Spawns come first, then adds.
+  [[nodiscard]] std::pair<Trigger::On, std::string_view> key() const {
+    return {on, type == nullptr ? std::string_view() : type->name()};
   }
+  friend bool operator==(const Topic& a, const Topic& b) { return a.key() == b.key(); }
+  friend bool operator<(const Topic& a, const Topic& b) { return a.key() < b.key(); }
 };
 
 /// The same thing happening to a run of rows.
@@ -39,6 +40,10 @@ struct ChangeRun {
 struct Revision {
   Stamp stamp;
   std::vector<ChangeRun> changes;
+  /// Those whose type did not survive a migration.
+  std::vector<Topic> lost;
+
+  [[nodiscard]] bool has_news() const { return !changes.empty() || !lost.empty(); }
 };
 
 /// OUT_OF_RANGE, with the way out.
@@ -70,8 +75,12 @@ class ChangeLog {
 
   ChangeLog(const Limits& limits, Clock clock, Metrics& metrics);
 
-  /// Is told of every revision, with changes or without, so that it knows the present.
-  void append(Revision revision);
+  /// Is told of every revision, with changes or without, so that it knows the present. This and
+  /// `release` return whether readers have something new to read.
+  bool append(Revision revision);
+  /// From now on, readers get no further than what has been released.
+  void withhold();
+  bool release(const Stamp& stamp);
   /// Drops what is over the bounds.
   void trim();
   /// Throws OUT_OF_RANGE unless it holds all that has followed the stamp.
@@ -95,6 +104,8 @@ class ChangeLog {
   std::mutex mutex_;
   std::deque<Entry> entries_;
   Stamp present_;
+  Stamp released_;
+  bool withholds_ = false;
   std::uint64_t dropped_through_ = 0;
 };
 

@@ -6,21 +6,38 @@
 
 namespace orrery::server {
 
+Recorder::Recorder(const Recorder& earlier, World& world)
+    : Recorder(world, earlier.present_, earlier.linger_, earlier.clock_) {
+  demands_ = earlier.demands_;
+  for (auto& [topic, demand] : demands_) {
+    if (!std::exchange(demand.subscription, {})) continue;
+    const Type* const type = topic.type == nullptr ? nullptr : world.find_type(topic.type->name());
+    const bool survives = topic.type == nullptr ||
+                          (type != nullptr && type->kind() != Kind::resource &&
+                           (type->kind() >= Kind::event) == (topic.on == Trigger::On::event));
+    survives ? subscribe({topic.on, type}, demand) : lost_.push_back(topic);
+  }
+}
+
 void Recorder::add(const Interest& interest) {
   for (const Topic& topic : interest.topics) {
-    const auto [place, first] = demands_.try_emplace(topic, Demand{.rows = {present_.revision}});
-    Demand& demand = place->second;
-    ++demand.rows.streams;
-    if (interest.wants_values(topic)) {
-      if (!demand.values) demand.values = Need{present_.revision};
-      ++demand.values->streams;
+    Demand& demand = demands_[topic];
+    if (!demand.subscription) {
+      demand.rows.since = present_.revision;
+      subscribe(topic, demand);
     }
-    if (!first) continue;
-    demand.subscription = world_.observe("orreryd.observe", {topic.on, topic.type},
-                                         [this, &demand](const Notification& notification) {
-                                           record(notification, demand.values.has_value());
-                                         });
+    ++demand.rows.streams;
+    if (!interest.wants_values(topic)) continue;
+    if (!demand.values) demand.values = Need{present_.revision};
+    ++demand.values->streams;
   }
+}
+
+void Recorder::subscribe(const Topic& topic, Demand& demand) {
+  demand.subscription = world_.observe("orreryd.observe", {topic.on, topic.type},
+                                       [this, &demand](const Notification& notification) {
+                                         record(notification, demand.values.has_value());
+                                       });
 }
 
 void Recorder::remove(const Interest& interest) {
@@ -41,7 +58,7 @@ void Recorder::expire() {
   };
   for (auto& [topic, demand] : demands_) {
     if (demand.values && expired(*demand.values)) demand.values.reset();
-    if (expired(demand.rows)) world_.unsubscribe(demand.subscription);
+    if (expired(demand.rows) && demand.subscription) world_.unsubscribe(*demand.subscription);
   }
   std::erase_if(demands_, [&](const auto& entry) { return expired(entry.second.rows); });
 }

@@ -34,6 +34,9 @@ class Recorder {
   Recorder(World& world, const Stamp& present, std::chrono::seconds linger, Clock clock)
       : world_(world), present_(present), linger_(linger), clock_(std::move(clock)) {}
 
+  /// Goes on in a world that `earlier`'s was migrated to.
+  Recorder(const Recorder& earlier, World& world);
+
   void add(const Interest& interest);
   void remove(const Interest& interest);
   /// Stops recording what no stream has wanted for long enough.
@@ -41,8 +44,8 @@ class Recorder {
   /// Throws OUT_OF_RANGE unless all of the interest has been recorded since that revision.
   void require_recorded(const Interest& interest, std::uint64_t revision) const;
 
-  /// The changes since the last call.
-  std::vector<ChangeRun> take() { return std::exchange(changes_, {}); }
+  /// What has happened since the last call, with the present stamp.
+  Revision take() { return {present_, std::exchange(changes_, {}), std::exchange(lost_, {})}; }
 
  private:
   struct Need {
@@ -53,11 +56,13 @@ class Recorder {
   };
 
   struct Demand {
-    Subscription subscription{};
+    /// None if its type is gone.
+    std::optional<Subscription> subscription;
     Need rows;
     std::optional<Need> values;
   };
 
+  void subscribe(const Topic& topic, Demand& demand);
   void record(const Notification& notification, bool values);
 
   World& world_;
@@ -66,6 +71,7 @@ class Recorder {
   Clock clock_;
   std::map<Topic, Demand> demands_;
   std::vector<ChangeRun> changes_;
+  std::vector<Topic> lost_;
 };
 
 }  // namespace orrery::server

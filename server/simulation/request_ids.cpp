@@ -33,20 +33,27 @@ RequestIds::Entry* RequestIds::find(const Write& write) {
   return &found->second;
 }
 
-void RequestIds::open(const Write& write) {
-  if (!write.request_id.empty()) entries_.emplace(write.request_id, Entry{write.fingerprint});
+void RequestIds::open(const std::string& id, const Fingerprint& fingerprint) {
+  if (!id.empty()) entries_[id] = {fingerprint};
 }
 
 void RequestIds::settle(const std::string& id, const std::shared_ptr<const Outcome>& outcome) {
   if (id.empty()) return;
-  Entry& entry = entries_.at(id);
-  entry.outcome = outcome;
-  for (const Answer& answer : std::exchange(entry.waiting, {})) answer(outcome);
+  Entry& entry = entries_[id];
+  for (const Answer& answer : entry.waiting) answer(outcome);
+  remember(std::make_shared<Settled>(Settled{id, entry.fingerprint, outcome, bytes_of(*outcome)}));
+}
 
-  settled_.push_back(id);
-  outcome_bytes_ += bytes_of(*outcome);
+void RequestIds::remember(const std::shared_ptr<const Settled>& settled) {
+  entries_[settled->id] = {settled->fingerprint, settled->outcome};
+  settled_.push_back(settled);
+  outcome_bytes_ += settled->bytes;
   while (settled_.size() > bounds_.count || outcome_bytes_ > bounds_.outcome_bytes) {
-    outcome_bytes_ -= bytes_of(*entries_.extract(settled_.front()).mapped().outcome);
+    const Settled& oldest = *settled_.front();
+    // A journal may use an id again that its writer had forgotten sooner than this would.
+    const auto found = entries_.find(oldest.id);
+    if (found != entries_.end() && found->second.outcome == oldest.outcome) entries_.erase(found);
+    outcome_bytes_ -= oldest.bytes;
     settled_.pop_front();
   }
 }

@@ -24,15 +24,29 @@ class RequestIds {
     std::vector<Answer> waiting;
   };
 
+  struct Settled {
+    std::string id;
+    Fingerprint fingerprint;
+    std::shared_ptr<const Outcome> outcome;
+    /// What it counts for.
+    std::size_t bytes;
+  };
+
   explicit RequestIds(const Bounds& bounds) : bounds_(bounds) {}
 
   /// The earlier write that this one repeats, or null. Throws INVALID_ARGUMENT if a different
   /// request had the id.
   Entry* find(const Write& write);
   /// Notes a write that has been applied. This and `settle` do nothing for an empty id.
-  void open(const Write& write);
+  void open(const std::string& id, const Fingerprint& fingerprint);
   /// Answers the retries that wait, and forgets the oldest outcomes that are over the bounds.
   void settle(const std::string& id, const std::shared_ptr<const Outcome>& outcome);
+
+  /// Oldest first, as `remember` takes them back.
+  [[nodiscard]] std::vector<std::shared_ptr<const Settled>> settled() const {
+    return {settled_.begin(), settled_.end()};
+  }
+  void remember(const std::shared_ptr<const Settled>& settled);
 
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
 
@@ -40,7 +54,7 @@ class RequestIds {
   Bounds bounds_;
   std::unordered_map<std::string, Entry> entries_;
   /// Oldest first.
-  std::deque<std::string> settled_;
+  std::deque<std::shared_ptr<const Settled>> settled_;
   std::size_t outcome_bytes_ = 0;
 };
 

@@ -6,52 +6,83 @@
 
 #include "call/call.hpp"
 #include "simulation/apply.hpp"
+#include "simulation/checks.hpp"
 
 namespace orrery::server {
 namespace {
-
-std::uint64_t new_timeline() {
-  std::random_device entropy;
-  return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
-}
 
 template <class... Case>
 struct Cases : Case... {
   using Case::operator()...;
 };
 
+void answer_nobody(const std::shared_ptr<const Outcome>& /*outcome*/) {}
+
 }  // namespace
 
-Simulation::Simulation(std::unique_ptr<App> app, const Settings& settings, ChangeLog& log,
+std::uint64_t new_timeline() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
+}
+
+Simulation::Simulation(std::unique_ptr<Game> game, const Settings& settings, ChangeLog& log,
                        Metrics& metrics, std::function<void()> on_changes)
-    : app_(std::move(app)),
+    : game_(std::move(game)),
       log_(log),
       metrics_(metrics),
       on_changes_(std::move(on_changes)),
-      meter_(std::make_shared<Meter>(*app_, metrics, settings.log_level == log::Level::debug)),
+      log_timings_(settings.log_level == log::Level::debug),
+      meter_(std::make_shared<Meter>(game_->app, metrics, log_timings_)),
       stamp_{.timeline = new_timeline(), .schema_version = 1},
-      recorder_(app_->world(), stamp_, std::chrono::seconds(settings.limits.history_seconds),
-                Time::clock::now),
-      catalog_(std::make_shared<const Catalog>(app_->world())),
-      input_budget_(metrics.input_bytes, settings.limits.input_bytes, "inputs that wait for a tick",
-                    "limits.input_bytes"),
-      input_counts_{{Verdict::Outcome::accepted, &metrics.inputs.with({"accepted"})},
-                    {Verdict::Outcome::cancelled, &metrics.inputs.with({"cancelled"})},
-                    {Verdict::Outcome::failed, &metrics.inputs.with({"failed"})},
-                    {Verdict::Outcome::unread, &metrics.inputs.with({"unread"})}} {
-  app_->set_diagnostics(meter_);
+      recorder_(std::make_unique<Recorder>(game_->app.world(), stamp_,
+                                           std::chrono::seconds(settings.limits.history_seconds),
+                                           Time::clock::now)),
+      catalog_(std::make_shared<const Catalog>(world())),
+      inputs_(settings.limits, metrics) {
+  game_->app.set_diagnostics(meter_);
 }
 
 void Simulation::start() {
-  app_->start();
+  game_->app.start();
   close_revision();
+  tick_revision_ = stamp_.revision;
 }
 
-const TickReport& Simulation::tick() {
-  const TickReport& report = app_->tick();
+Simulation::Notes Simulation::restore(const Checkpoint& checkpoint, const OpenImage& open,
+                                      std::unique_ptr<Game> game) {
+  for (const auto& request : checkpoint.requests) request_ids_.remember(request);
+  for (const Checkpoint::Waiting& call : checkpoint.waiting) {
+    request_ids_.open(call.request_id, call.fingerprint);
+    inputs_.add({call, answer_nobody});
+  }
+  metrics_.request_ids = request_ids_.size();
+  const std::uint64_t timeline = stamp_.timeline;
+  stamp_ = checkpoint.stamp;
+  tick_revision_ = checkpoint.tick_revision;
+  set_timeline(timeline);
+  return adopt(std::move(game), open);
+}
+
+void Simulation::set_timeline(std::uint64_t timeline) {
+  stamp_.timeline = timeline;
+  log_.append({stamp_});
+}
+
+const TickReport& Simulation::tick(std::optional<std::uint32_t> slices) {
+  const TickReport& report = game_->app.tick();
   ++stamp_.tick;
-  close_revision();
-  answer_inputs();
+  const bool observed = close_revision();
+  tick_revision_ = stamp_.revision;
+  auto calls = inputs_.take();
+  if (scribe_) {
+    if (!slices) slices = detail::slices_to_sample(game_->app);
+    std::uint64_t check = check_of(game_->app, *slices);
+    for (const auto& [waiter, outcome] : calls) check = check_of(outcome, check);
+    scribe_({stamp_, Entry::Ticked{*slices}, check, observed});
+  }
+  for (auto& [waiter, outcome] : calls) {
+    if (waiter.answer) settle(waiter.call.request_id, std::move(outcome), waiter.answer);
+  }
   return report;
 }
 
@@ -61,20 +92,30 @@ void Simulation::commit(const Write& write, Answer answer) {
                                              write.timeline, stamp_.timeline));
   }
   if (answer_repeat(write, answer)) return;
+  const auto* emit = std::get_if<EmitWrite>(&write.action);
+  carry_out(write, std::move(answer),
+            emit == nullptr ? Lease() : inputs_.budget().take(emit->queue_bytes));
+}
 
+void Simulation::repeat(const Write& write) { carry_out(write, answer_nobody, {}); }
+
+void Simulation::carry_out(const Write& write, Answer answer, Lease inputs) {
   Outcome outcome = apply(write.action);
   // What observers did in return belongs to this revision, or a paused world would never show it.
-  app_->world().flush();
-  close_revision();
+  game_->app.world().flush();
+  const bool observed = close_revision();
   ++metrics_.writes;
-  request_ids_.open(write);
+  if (scribe_) scribe_({stamp_, write.request, check_of(outcome, world().size()), observed});
+  request_ids_.open(write.request_id, write.fingerprint);
 
   const auto* emit = std::get_if<EmitWrite>(&write.action);
-  if (emit == nullptr || emit->skip_verdicts) {
-    return settle(write.request_id, std::move(outcome), answer);
+  const auto count = static_cast<std::uint32_t>(emit == nullptr ? 0 : emit->inputs.size());
+  if (emit != nullptr && !emit->skip_verdicts) {
+    return inputs_.add(
+        {{count, write.request_id, write.fingerprint}, std::move(answer), std::move(inputs)});
   }
-  queued_inputs_.back().request_id = write.request_id;
-  queued_inputs_.back().answer = std::move(answer);
+  if (emit != nullptr) inputs_.add({.call = {count}, .lease = std::move(inputs)});
+  settle(write.request_id, std::move(outcome), answer);
 }
 
 bool Simulation::answer_repeat(const Write& write, Answer& answer) {
@@ -84,46 +125,25 @@ bool Simulation::answer_repeat(const Write& write, Answer& answer) {
     answer(earlier->outcome);
   } else {
     earlier->waiting.emplace_back(
-        [answer = std::move(answer), lease = input_budget_.take(call_bytes)](const auto& outcome) {
-          answer(outcome);
-        });
+        [answer = std::move(answer),
+         lease = inputs_.budget().take(call_bytes)](const auto& outcome) { answer(outcome); });
   }
   ++metrics_.write_repeats;
   return true;
 }
 
 Outcome Simulation::apply(const Write::Action& action) {
-  World& world = app_->world();
+  World& world = game_->app.world();
   Outcome outcome;
   std::visit(
       Cases{[&](const SpawnWrite& spawn) { outcome.spawned = apply_spawn(world, spawn); },
             [&](const DespawnWrite& despawn) { outcome.despawned = apply_despawn(world, despawn); },
             [&](const UpdateWrite& update) { apply_update(world, update); },
-            [&](const EmitWrite& emit) { queue_inputs(emit); },
+            [&](const EmitWrite& emit) { inputs_.emit(world, emit); },
             [&](const Schema& schema) { world.define(schema); },
-            [&](const SwitchWrite& flip) { app_->set_enabled(flip.system, flip.enabled); }},
+            [&](const SwitchWrite& flip) { game_->app.set_enabled(flip.system, flip.enabled); }},
       action);
   return outcome;
-}
-
-void Simulation::queue_inputs(const EmitWrite& emit) {
-  QueuedInputs queued{.lease = input_budget_.take(emit.queue_bytes)};
-  for (const Value& input : emit.inputs) {
-    queued.receipts.push_back(app_->world().emit_tracked(input));
-  }
-  queued_inputs_.push_back(std::move(queued));
-}
-
-void Simulation::answer_inputs() {
-  for (QueuedInputs& queued : queued_inputs_) {
-    Outcome outcome;
-    for (const Receipt& receipt : queued.receipts) {
-      ++*input_counts_.at(outcome.verdicts.emplace_back(receipt.verdict().value()).outcome);
-    }
-    queued.lease.reset();
-    if (queued.answer) settle(queued.request_id, std::move(outcome), queued.answer);
-  }
-  queued_inputs_.clear();
 }
 
 void Simulation::settle(const std::string& request_id, Outcome outcome, const Answer& answer) {
@@ -134,18 +154,60 @@ void Simulation::settle(const std::string& request_id, Outcome outcome, const An
   answer(shared);
 }
 
-void Simulation::close_revision() {
+std::size_t Simulation::estimate_image_bytes() const {
+  return detail::estimate_image_bytes(game_->app);
+}
+
+Checkpoint Simulation::save(detail::Image& image) {
+  detail::save_image(game_->app, inputs_.receipts(), image);
+  return {stamp_, tick_revision_, game_->rules, request_ids_.settled(), inputs_.calls()};
+}
+
+Simulation::Notes Simulation::move_to(std::unique_ptr<Game> game, const detail::Image& image) {
+  return adopt(std::move(game), [&] { return detail::stream_of(image.bytes()); });
+}
+
+Simulation::Notes Simulation::adopt(std::unique_ptr<Game> game, const OpenImage& open) {
+  App& app = game ? game->app : game_->app;
+  const auto meter = std::make_shared<Meter>(app, metrics_, log_timings_);
+  app.set_diagnostics(meter);
+  // Streams are told of what the upgrade steps do.
+  std::unique_ptr<Recorder> recorder;
+  detail::Restored restored = detail::restore_image(app, open, [&] {
+    if (game) recorder = std::make_unique<Recorder>(*recorder_, app.world());
+  });
+  app.start();
+  inputs_.replace_receipts(std::move(restored.receipts));
+
+  if (game) {
+    for (const Type* type : world().types()) retired_types_.push_back(type->shared_from_this());
+    game_ = std::move(game);
+    recorder_ = std::move(recorder);
+  }
+  meter_ = meter;
+  meter_->on_revision(world());
+  catalog_ = std::make_shared<const Catalog>(world(), catalog()->incarnation() + 1);
+  return std::move(restored.notes);
+}
+
+void Simulation::note_rules() {
+  ++stamp_.schema_version;
+  const bool observed = close_revision();
+  if (!scribe_) return;
+  scribe_({stamp_, std::make_shared<const Rules>(game_->rules), check_of(game_->app, 1), observed});
+}
+
+bool Simulation::close_revision() {
   ++stamp_.revision;
   if (!catalog()->describes(world())) {
     ++stamp_.schema_version;
-    catalog_ = std::make_shared<const Catalog>(world());
+    catalog_ = std::make_shared<const Catalog>(world(), catalog()->incarnation());
   }
   meter_->on_revision(world());
-
-  Revision revision{stamp_, recorder_.take()};
-  const bool has_changes = !revision.changes.empty();
-  log_.append(std::move(revision));
-  if (has_changes) on_changes_();
+  Revision revision = recorder_->take();
+  const bool has_news = revision.has_news();
+  if (log_.append(std::move(revision))) on_changes_();
+  return has_news;
 }
 
 }  // namespace orrery::server

@@ -63,6 +63,17 @@ struct SwitchWrite {
 /// Tells a retry from a different request under the same id.
 using Fingerprint = std::array<std::uint64_t, 2>;
 
+/// A write as its client sent it, less its options, which is how the journal keeps it.
+struct Request {
+  /// Journals hold these numbers.
+  enum class Method { spawn = 1, despawn, update, emit, define_type, set_system_enabled };
+
+  Method method;
+  std::string message;
+  std::string id;
+  Fingerprint fingerprint{};
+};
+
 struct Write {
   using Action =
       std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema, SwitchWrite>;
@@ -73,6 +84,9 @@ struct Write {
   Fingerprint fingerprint{};
   /// 0 if any will do.
   std::uint64_t timeline = 0;
+  bool skip_sync = false;
+  /// Null if there is no journal.
+  std::shared_ptr<const Request> request;
 };
 
 /// What a write's client is told.
@@ -81,6 +95,8 @@ struct Outcome {
   std::vector<Entity> spawned;
   std::uint64_t despawned = 0;
   std::vector<Verdict> verdicts;
+  /// In place of those, as an EmitResponse, once they have been through a snapshot.
+  std::string encoded_verdicts;
 };
 
 /// Is given a write's outcome, on the tick thread.

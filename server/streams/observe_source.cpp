@@ -63,6 +63,13 @@ void ObserveSource::on_second() {
 Stamp ObserveSource::read_log(v1::ObserveResponse& response) {
   MessageRoom room;
   while (const std::shared_ptr<const Revision> revision = reader_.peek()) {
+    for (const Topic& topic : revision->lost) {
+      if (!interest_->topics.contains(topic)) continue;
+      // What came before is sent first.
+      if (!room.empty()) return reader_.stamp();
+      throw Refusal(Code::failed_precondition,
+                    topic.type->name() + " is gone since a plugin was reloaded; call Describe");
+    }
     const bool resumed = change_ > 0 || row_ > 0;
     if (!encode_changes(revision->changes, revision->stamp.tick, room, response)) {
       response.set_partial(true);

@@ -34,6 +34,7 @@ class TickFeed::Watcher final : public Source {
   static void encode(const Timings& timings, v1::TickReport& out) {
     out.set_tick(timings.tick);
     out.set_duration_ns(timings.duration.count());
+    out.set_snapshot_pause_ns(timings.snapshot_pause.count());
     out.set_entities(timings.entities);
     for (const auto& [name, phase, busy] : timings.systems) {
       (*out.mutable_system_ns())[name] = busy.count();
@@ -49,8 +50,9 @@ class TickFeed::Watcher final : public Source {
 };
 
 void TickFeed::publish(const TickReport& report, std::chrono::nanoseconds duration,
-                       std::uint64_t entities) {
-  const auto timings = std::make_shared<Timings>(Timings{report.tick, duration, entities});
+                       std::chrono::nanoseconds snapshot_pause, std::uint64_t entities) {
+  const auto timings =
+      std::make_shared<Timings>(Timings{report.tick, duration, snapshot_pause, entities});
   timings->systems.reserve(report.systems.size());
   for (const SystemReport& system : report.systems) {
     timings->systems.push_back({std::string(system.name), system.phase, system.busy});

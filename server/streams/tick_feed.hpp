@@ -17,7 +17,8 @@ namespace orrery::server {
 class TickFeed {
  public:
   [[nodiscard]] bool watched() const { return watchers_ > 0; }
-  void publish(const TickReport& report, std::chrono::nanoseconds duration, std::uint64_t entities);
+  void publish(const TickReport& report, std::chrono::nanoseconds duration,
+               std::chrono::nanoseconds snapshot_pause, std::uint64_t entities);
   /// A source of the ticks from now on. The feed must outlive it.
   std::shared_ptr<Source> watch();
 
@@ -33,6 +34,7 @@ class TickFeed {
 
     std::uint64_t tick;
     std::chrono::nanoseconds duration;
+    std::chrono::nanoseconds snapshot_pause;
     std::uint64_t entities;
     std::vector<System> systems;
     std::vector<std::chrono::nanoseconds> worker_busy;

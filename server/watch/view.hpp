@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "simulation/capture.hpp"
+#include "simulation/catalog.hpp"
 
 namespace orrery::server {
 
@@ -45,6 +46,8 @@ struct View {
   /// The same for views whose selectors were written alike.
   std::string selector_key;
   std::optional<Region> region;
+  /// Decodes it again, for the types of a migrated world. Throws if it no longer fits them.
+  std::function<View(const Catalog&, const Limits&)> renew;
 };
 
 /// One request on a Watch stream.

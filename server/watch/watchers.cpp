@@ -88,6 +88,24 @@ void Watchers::on_change_at_rest() {
   reminder()();
 }
 
+void Watchers::on_migration() {
+  const std::shared_ptr<const Catalog> catalog = simulation_.catalog();
+  for (auto& [call, stream] : streams_) {
+    metrics_.views -= stream.views.size();
+    for (const auto& [id, open] : std::map(stream.views)) {
+      ViewChanges::Set set{id};
+      try {
+        set.view = std::make_shared<const View>(open.view->renew(*catalog, settings_.limits));
+      } catch (const std::exception&) {
+        set.error = current_status().message;
+      }
+      set_view(stream, set);
+    }
+    metrics_.views += stream.views.size();
+  }
+  on_change_at_rest();
+}
+
 void Watchers::forget_ended() {
   std::erase_if(streams_, [&](const auto& entry) {
     const bool ended = entry.first->ended();

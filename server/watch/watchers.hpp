@@ -24,6 +24,8 @@ class Watchers {
   void on_tick();
   /// Owes a frame to each stream that is behind a paused world.
   void on_change_at_rest();
+  /// Finds each view's fields again, and drops those that have lost any.
+  void on_migration();
 
  private:
   struct Dropped {

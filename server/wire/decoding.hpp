@@ -16,6 +16,8 @@ namespace orrery::server {
 struct Decoding {
   const Catalog& catalog;
   const Limits& limits;
+  /// Whether writes are to keep their request, for a journal.
+  bool keeps_requests = false;
 };
 
 /// Throws INVALID_ARGUMENT.

@@ -50,6 +50,11 @@ View decode_view(const v1::View& given, const Decoding& decoding) {
   View view{.read = {.selector = decode_selector(given.selector(), decoding),
                      .parts = decode_parts(given.fields(), decoding)},
             .selector_key = given.selector().SerializeAsString()};
+  view.renew = [bytes = given.SerializeAsString()](const Catalog& catalog, const Limits& limits) {
+    v1::View again;
+    again.ParseFromString(bytes);
+    return decode_view(again, {catalog, limits});
+  };
   if (!given.has_region()) return view;
   view.region = decode_region(given.region(), decoding);
   for (const FieldRef& axis : view.region->axes) view.read.implied.push_back(axis.type);

@@ -44,7 +44,8 @@ class Patches {
   explicit Patches(const Decoding& decoding) : decoding_(decoding) {}
 
   void add(const Bundle& bundle) {
-    for (const Value& value : bundle.components) patches_.emplace(value.type().id(), Patch(value));
+    for (const Value& value : bundle.components)
+      patches_.emplace(value.type().name(), Patch(value));
   }
 
   void add(const WireStructs& structs, const Kinds& kinds) {
@@ -73,10 +74,10 @@ class Patches {
     return rows;
   }
 
-  /// In the order of the types. A map's own order differs from run to run.
+  /// In the order of the types' names, which a replay keeps, unlike their ids or a map's order.
   std::vector<Patch> take(WriteSize& size) {
     std::vector<Patch> result;
-    for (auto& [id, patch] : patches_) {
+    for (auto& [name, patch] : patches_) {
       std::size_t bytes = memory_bytes(Value(patch.type()));
       for (const Patch::Entry& entry : patch.entries()) {
         if (entry.shared) bytes += text_bytes(entry.values);
@@ -88,10 +89,12 @@ class Patches {
   }
 
  private:
-  Patch& patch_of(const Type& type) { return patches_.try_emplace(type.id(), type).first->second; }
+  Patch& patch_of(const Type& type) {
+    return patches_.try_emplace(type.name(), type).first->second;
+  }
 
   const Decoding& decoding_;
-  std::map<std::uint32_t, Patch> patches_;
+  std::map<std::string_view, Patch> patches_;
 };
 
 std::vector<Link> decode_links(const google::protobuf::RepeatedPtrField<v1::Relation>& relations,
@@ -214,6 +217,22 @@ SwitchWrite decode_action(const v1::SetSystemEnabledRequest& request,
   return {request.name(), request.enabled()};
 }
 
+Write decode_recorded(const std::shared_ptr<const Request>& request, const Catalog& catalog) {
+  static const auto blanks = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{WriteRequests(std::in_place_index<I>)...};
+  }(std::make_index_sequence<std::variant_size_v<WriteRequests>>{});
+  constexpr std::uint64_t any = std::numeric_limits<std::uint64_t>::max();
+  const Limits none{.write_bytes = any, .input_bytes = any, .fields = any, .string_bytes = any};
+  const auto decode = [&](auto message) -> Write::Action {
+    parse_request(request->message, message);
+    return decode_action(message, {catalog, none});
+  };
+  return {.action = std::visit(decode, blanks.at(static_cast<std::size_t>(request->method) - 1)),
+          .request_id = request->id,
+          .fingerprint = request->fingerprint,
+          .request = request};
+}
+
 std::size_t least_response_bytes(const Write& write) {
   if (const auto* spawn = std::get_if<SpawnWrite>(&write.action)) return spawn->count * 8;
   const auto* emit = std::get_if<EmitWrite>(&write.action);
@@ -229,6 +248,7 @@ void encode_outcome(const Outcome& outcome, v1::DespawnResponse& out) {
 }
 
 void encode_outcome(const Outcome& outcome, v1::EmitResponse& out) {
+  out.MergeFromString(outcome.encoded_verdicts);
   for (const Verdict& verdict : outcome.verdicts) {
     v1::Verdict& encoded = *out.add_verdicts();
     encoded.set_outcome(static_cast<v1::Verdict::Outcome>(verdict.outcome));

@@ -16,20 +16,34 @@ EmitWrite decode_action(const v1::EmitRequest& request, const Decoding& decoding
 Schema decode_action(const v1::DefineTypeRequest& request, const Decoding& decoding);
 SwitchWrite decode_action(const v1::SetSystemEnabledRequest& request, const Decoding& decoding);
 
+/// The requests that are writes, in the order of Request::Method.
+using WriteRequests =
+    std::variant<v1::SpawnRequest, v1::DespawnRequest, v1::UpdateRequest, v1::EmitRequest,
+                 v1::DefineTypeRequest, v1::SetSystemEnabledRequest>;
+
 /// Takes the options out of the request: a retry is the same request whatever they are.
-template <class Request>
-Write decode_write(Request& request, const Decoding& decoding) {
+template <class Message>
+Write decode_write(Message& request, const Decoding& decoding) {
   constexpr std::size_t max_request_id_bytes = 256;
   const v1::WriteOptions& options = request.options();
   require_at_most(options.request_id().size(), max_request_id_bytes,
                   "the size in bytes of request_id");
   Write write{.action = decode_action(request, decoding),
               .request_id = options.request_id(),
-              .timeline = options.timeline()};
+              .timeline = options.timeline(),
+              .skip_sync = options.skip_sync()};
   request.clear_options();
   if (!write.request_id.empty()) write.fingerprint = fingerprint_of(request);
+  if (!decoding.keeps_requests) return write;
+  const auto method = static_cast<Request::Method>(
+      detail::position_in<Message>(static_cast<WriteRequests*>(nullptr)));
+  write.request = std::make_shared<Request>(
+      Request{method, request.SerializeAsString(), write.request_id, write.fingerprint});
   return write;
 }
+
+/// A write from the journal. It was within the limits of its day, so today's do not apply.
+Write decode_recorded(const std::shared_ptr<const Request>& request, const Catalog& catalog);
 
 std::size_t least_response_bytes(const Write& write);
 

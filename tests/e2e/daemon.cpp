@@ -1,6 +1,7 @@
 #include "daemon.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <utility>
 
 namespace orrery::e2e {
@@ -17,7 +18,14 @@ std::string status_of(const std::function<void()>& action) {
 CheckedDaemon::CheckedDaemon(const Arguments& flags, const Arguments& environment)
     : LocalDaemon(Arguments{"env"} + environment + Arguments{ORRERYD}, flags) {}
 
+void CheckedDaemon::kill() {
+  process().signal(SIGKILL);
+  process().wait(patience);
+  killed_ = true;
+}
+
 CheckedDaemon::~CheckedDaemon() {
+  if (killed_) return;
   try {
     const int exit_code = stop();
     INFO(log());

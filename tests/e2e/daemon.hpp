@@ -19,6 +19,12 @@ class CheckedDaemon : public client::LocalDaemon {
  public:
   CheckedDaemon(const Arguments& flags, const Arguments& environment);
   ~CheckedDaemon();
+
+  /// Ends it with SIGKILL.
+  void kill();
+
+ private:
+  bool killed_ = false;
 };
 
 /// A daemon and a client of it. The client hangs up first, or the stop would wait 2 s for it.

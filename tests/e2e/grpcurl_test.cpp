@@ -60,8 +60,8 @@ constexpr auto exchanges = std::to_array<Exchange>({
     {"orrery.v1.ControlService.Hash", "{}", R"("hash")"},
     {"orrery.v1.ControlService.Resume", "{}", R"("tick": "3")"},
     {"orrery.v1.ControlService.GetTrace", "{}", not_yet},
-    {"orrery.v1.ControlService.Snapshot", "{}", not_yet},
-    {"orrery.v1.ControlService.ReloadPlugin", R"({"name": "million"})", not_yet},
+    {"orrery.v1.ControlService.Snapshot", "{}", "FailedPrecondition"},
+    {"orrery.v1.ControlService.ReloadPlugin", R"({"name": "million"})", R"("stamp")"},
 });
 
 }  // namespace

@@ -23,17 +23,6 @@ std::string read_file(const std::filesystem::path& path) {
   return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
 }
 
-Folder::Folder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "orrery-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category());
-  path_ = pattern;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 std::string Folder::write(const std::string& name, const std::string& contents) const {
   std::ofstream(path(name), std::ios::binary) << contents;
   return path(name);

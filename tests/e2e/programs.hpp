@@ -5,6 +5,7 @@
 #include <string>
 
 #include "client/process.hpp"
+#include "client/temporary_folder.hpp"
 
 namespace orrery::e2e {
 
@@ -35,17 +36,12 @@ std::string read_file(const std::filesystem::path& path);
 /// A temporary folder, removed with this object.
 class Folder {
  public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
-  [[nodiscard]] std::string path(const std::string& name) const { return path_ / name; }
+  [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
   /// Returns the file's path.
   std::string write(const std::string& name, const std::string& contents) const;
 
  private:
-  std::filesystem::path path_;
+  client::TemporaryFolder folder_;
 };
 
 }  // namespace orrery::e2e

@@ -22,9 +22,9 @@ constexpr bool optimised = false;
 TEST_CASE("after 200 ticks the million world has its totals, and one hash at 1, 2 and 8 workers") {
   std::set<std::uint64_t> hashes;
   for (const char* workers : {"1", "2", "8"}) {
-    const Daemon daemon(
-        Arguments{"--paused", "--workers", workers, "--config", shipped_config("orrery")} +
-        (optimised ? Arguments{} : Arguments{"--set", "million.entities=5000"}));
+    const Daemon daemon(Arguments{"--paused", "--workers", workers, "--config",
+                                  shipped_config("orrery"), "--data-dir", "off"} +
+                        (optimised ? Arguments{} : Arguments{"--set", "million.entities=5000"}));
     const std::uint64_t at_start = daemon.hash();
     daemon.step(200);
     CHECK(daemon.hash() != at_start);

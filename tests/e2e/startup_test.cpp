@@ -142,8 +142,8 @@ TEST_CASE("a plugin that cannot join the world stops start-up with one line that
                           test_plugin("faulty"), "--set", "faulty.fault=" + fault});
   };
   CHECK_THAT(error_for("throw"), Contains("faulty") && Contains("cheese"));
-  CHECK_THAT(error_for("schema"), Contains("faulty") && Contains("Mass"));
-  CHECK_THAT(error_for("conflict"),
+  CHECK_THAT(error_for("none"), Contains("faulty") && Contains("Mass"));
+  CHECK_THAT(startup_error({"--plugin", test_plugin("faulty"), "--set", "faulty.fault=conflict"}),
              Contains("first_writer") && Contains("second_writer") && Contains("Fuel"));
   CHECK_THAT(startup_error({"--plugin", test_plugin("future")}),
              Contains("future") && Contains("ABI"));

@@ -9,7 +9,8 @@ target_link_libraries(busy_game PUBLIC orrery::ecs)
 target_compile_options(busy_game PUBLIC -O0)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  jobs/*.cpp model/*.cpp query/*.cpp schedule/*.cpp schema/*.cpp storage/*.cpp world/*.cpp)
+  image/*.cpp jobs/*.cpp model/*.cpp query/*.cpp schedule/*.cpp schema/*.cpp storage/*.cpp
+  world/*.cpp)
 orrery_add_tests(ecs_tests ${sources})
 target_include_directories(ecs_tests PRIVATE ${PROJECT_SOURCE_DIR}/ecs/src)
 target_link_libraries(ecs_tests PRIVATE busy_game)

@@ -2,7 +2,6 @@
 
 #include "allocation_counter.hpp"
 #include "running_engine.hpp"
-#include "simulation/assemble.hpp"
 
 namespace orrery::server {
 namespace {
@@ -131,11 +130,11 @@ TEST_CASE("Observe's first response has the stamp that it starts from, and nothi
 TEST_CASE("the daemon's share of a steady tick allocates nothing") {
   const Settings settings{.workers = 1};
   const LoadedPlugin plugin{.entry = {.name = "game", .build = build_refuelling}};
-  std::unique_ptr<App> app = assemble_app(settings, {&plugin, 1});
-  app->world().spawn(Fuel{});
+  auto game = std::make_unique<Game>(settings, std::span(&plugin, 1));
+  game->app.world().spawn(Fuel{});
   Metrics metrics;
   ChangeLog log(settings.limits, Time::clock::now, metrics);
-  Simulation simulation(std::move(app), settings, log, metrics, [] {});
+  Simulation simulation(std::move(game), settings, log, metrics, [] {});
   simulation.start();
   simulation.recorder().add({.topics = {{Trigger::On::spawned}}});
 

@@ -22,7 +22,7 @@ struct MinuteRecorder {
     const Patch patch(heat);
     world.spawn_many(1, {&patch, 1});
     ++stamp.revision;
-    return recorder.take();
+    return recorder.take().changes;
   }
 };
 

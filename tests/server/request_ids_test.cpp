@@ -6,7 +6,7 @@ namespace orrery::server {
 namespace {
 
 void remember(RequestIds& ids, const std::string& id, std::size_t spawned = 0) {
-  ids.open({.request_id = id});
+  ids.open(id, {});
   ids.settle(id, std::make_shared<Outcome>(Outcome{.spawned = std::vector<Entity>(spawned)}));
 }
 
@@ -28,7 +28,7 @@ TEST_CASE("the oldest request ids go first, by count and by the size of their re
 
 TEST_CASE("a request id that waits for a tick is never forgotten") {
   RequestIds ids({.count = 1});
-  ids.open({.request_id = "pending"});
+  ids.open("pending", {});
   for (const char* id : {"a", "b", "c"}) remember(ids, id);
   REQUIRE(knows(ids, "pending"));
 

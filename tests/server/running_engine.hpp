@@ -38,7 +38,7 @@ class RunningEngine {
       : engine({.workers = 1, .paused = true, .limits = limits},
                {{.entry = {.name = "game", .build = build}}}, metrics) {
     const auto health = send("Health.Watch");
-    engine.start([] {});
+    engine.start(nullptr, [] {});
     using Health = grpc::health::v1::HealthCheckResponse;
     while (next_from<Health>(*health).status() != Health::SERVING) continue;
     health->finish({});

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -14,9 +15,14 @@
 #include "orrery/diagnostics.hpp"
 #include "orrery/plugin.hpp"
 #include "orrery/system.hpp"
+#include "orrery/upgrade.hpp"
 #include "orrery/world.hpp"
 
 namespace orrery {
+
+namespace detail {
+struct AppState;
+}
 
 struct AppOptions {
   /// Threads that run systems, the one that ticks included; at most 1,024. 0 means as many as this
@@ -94,6 +100,18 @@ class App {
   /// the systems that belong to no plugin. It starts as 0.
   void set_seed(std::uint64_t seed);
 
+  // What a build function says about worlds that older versions stored. Types and fields are
+  // matched by name: new fields get their defaults, and numbers widen, with nothing said. These
+  // can stay in the plugin for good, since each applies only where it is needed.
+
+  /// Of a type, as ("Hp", "Health"), or of a field or nested struct within its type's new name, as
+  /// ("Health.hp", "Health.current").
+  void rename(std::string_view from, std::string_view to);
+  /// Allows the stored values of a type or a field to be lost, where they no longer fit.
+  void discard(std::string_view type_or_field);
+  /// Runs after the migration, once, if another version of the building plugin last ran the world.
+  void on_upgrade(std::function<void(World&, const Upgrade&)> step);
+
   // What a host does.
 
   /// Runs the plugin's build function. Throws for another ABI version, a name that is taken, or a
@@ -117,8 +135,7 @@ class App {
   void set_enabled(std::string_view system, bool enabled);
 
  private:
-  struct State;
-  friend void detail::spread(App&, std::size_t, const std::function<void(std::size_t)>&);
+  friend struct detail::AppState;
 
   bool flag_setting(std::string_view key, bool fallback);
   std::string text_setting(std::string_view key, std::string fallback);
@@ -126,7 +143,7 @@ class App {
   long double number_setting(std::string_view key, long double fallback, long double min,
                              long double max, FieldType type);
 
-  std::unique_ptr<State> state_;
+  std::unique_ptr<detail::AppState> state_;
 };
 
 }  // namespace orrery

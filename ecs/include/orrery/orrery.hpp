@@ -16,3 +16,4 @@
 #include "orrery/relations.hpp"
 #include "orrery/select.hpp"
 #include "orrery/spatial_index.hpp"
+#include "orrery/upgrade.hpp"

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "orrery/detail/mention.hpp"
+
 namespace orrery {
 
 class App;
@@ -16,7 +18,10 @@ struct Plugin {
   const char* name = nullptr;
   /// Registers types, systems and observers.
   void (*build)(App&) = nullptr;
+  /// When it differs from the one that last ran a stored world, the upgrade steps run.
   const char* version = "";
+  /// Set by ORRERY_PLUGIN.
+  const detail::Mention* mentions = nullptr;
 };
 
 /// The symbol that ORRERY_PLUGIN exports, a `const Plugin* ()`.
@@ -28,7 +33,11 @@ inline constexpr const char* plugin_entry_point = "orrery_plugin";
 /// if it has one. Put it outside any unnamed namespace.
 #define ORRERY_PLUGIN(...)                                                            \
   extern "C" [[gnu::visibility("default")]] const ::orrery::Plugin* orrery_plugin() { \
-    static constexpr ::orrery::Plugin plugin{::orrery::abi_version, __VA_ARGS__};     \
+    static const auto plugin = [] {                                                   \
+      ::orrery::Plugin made{::orrery::abi_version, __VA_ARGS__};                      \
+      made.mentions = ::orrery::detail::last_mention;                                 \
+      return made;                                                                    \
+    }();                                                                              \
     return &plugin;                                                                   \
   }                                                                                   \
   static_assert(true)

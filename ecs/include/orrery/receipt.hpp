@@ -43,6 +43,8 @@ class Receipt {
   [[nodiscard]] std::optional<std::string> wait_cancelled(const std::stop_token& stop = {}) const;
 
  private:
+  friend class detail::ReceiptState;
+
   std::shared_ptr<detail::ReceiptState> state_;
 };
 

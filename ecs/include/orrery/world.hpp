@@ -114,7 +114,7 @@ class World {
 
   [[nodiscard]] bool alive(Entity entity) const;
   [[nodiscard]] std::size_t size() const;
-  /// Its components and the types of its relations, in the order of types().
+  /// Its components and the types of its relations, in the order of their names.
   [[nodiscard]] std::vector<const Type*> types_of(Entity entity) const;
 
   // Components. A call that would change a dead entity throws.

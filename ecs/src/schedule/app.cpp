@@ -1,10 +1,10 @@
 #include "orrery/app.hpp"
 
-#include <set>
+#include <algorithm>
 
 #include "jobs/cpu_count.hpp"
-#include "schedule/plugin_settings.hpp"
-#include "schedule/schedule.hpp"
+#include "orrery/detail/image.hpp"
+#include "schedule/app_state.hpp"
 #include "schema/refusals.hpp"
 #include "schema/rules.hpp"
 
@@ -37,34 +37,40 @@ void require_loadable(const Plugin& plugin) {
   }
 }
 
+/// In the order of their names, since that of loading is the compiler's choice.
+void define_mentions(detail::Core& core, const detail::Mention* last) {
+  std::vector<detail::Definition> definitions;
+  for (; last != nullptr; last = last->next) {
+    Schema& schema = definitions.emplace_back(last->define()).schema;
+    schema.name = std::string(detail::unqualified(schema.name));
+  }
+  std::ranges::sort(definitions, {}, [](const auto& given) { return given.schema.name; });
+  for (detail::Definition& definition : definitions) core.define(std::move(definition));
+}
+
+std::string_view type_in_path(std::string_view path) {
+  const std::string_view type = path.substr(0, path.find('.'));
+  detail::require_identifier(type, "a type's name");
+  return type;
+}
+
 }  // namespace
 
-struct App::State {
-  explicit State(const AppOptions& options)
-      : workers(workers_for(options)),
-        world(options.world),
-        roster(world, tick_rate_of(options)),
-        schedule(core, roster, workers) {
-    core.tick.dt = static_cast<float>(1.0 / options.tick_rate);
-  }
+detail::AppState::AppState(const AppOptions& options)
+    : workers(workers_for(options)),
+      world(options.world),
+      roster(world, tick_rate_of(options)),
+      schedule(core, roster, workers) {
+  core.tick.dt = static_cast<float>(1.0 / options.tick_rate);
+}
 
-  /// Whose build function runs from now on: nobody's, by default.
-  void set_builder(const std::string& plugin = {}, const Settings& given = {}) {
-    core.registry.plugin = plugin;
-    settings = {plugin, given};
-    roster.next_arrival();
-  }
+void detail::AppState::set_builder(const std::string& plugin, const Settings& given) {
+  core.registry.plugin = plugin;
+  settings = {plugin, given};
+  roster.next_arrival();
+}
 
-  std::size_t workers;
-  World world;
-  detail::Core& core = detail::Core::of(world);
-  detail::Roster roster;
-  detail::Schedule schedule;
-  std::set<std::string> plugins;
-  detail::PluginSettings settings;
-};
-
-App::App(const AppOptions& options) : state_(std::make_unique<State>(options)) {}
+App::App(const AppOptions& options) : state_(std::make_unique<detail::AppState>(options)) {}
 App::~App() = default;
 
 World& App::world() { return state_->world; }
@@ -93,32 +99,61 @@ void App::set_seed(std::uint64_t seed) {
   state_->roster.set_seed(state_->core.registry.plugin, seed);
 }
 
+void App::rename(std::string_view from, std::string_view to) {
+  const bool types = type_in_path(from) == from && type_in_path(to) == to;
+  const bool fields = type_in_path(from) == type_in_path(to) && type_in_path(from) != from &&
+                      type_in_path(to) != to;
+  if (!types && !fields) {
+    throw detail::invalid("cannot rename " + detail::quote(from) + " to " + detail::quote(to) +
+                          "; give two types, or two fields of one type, by its new name");
+  }
+  state_->declarations.renames.push_back({std::string(from), std::string(to)});
+}
+
+void App::discard(std::string_view type_or_field) {
+  type_in_path(type_or_field);
+  state_->declarations.discards.emplace_back(type_or_field);
+}
+
+void App::on_upgrade(std::function<void(World&, const Upgrade&)> step) {
+  if (state_->core.registry.plugin.empty()) {
+    throw detail::untimely("only a plugin's build function can give an upgrade step");
+  }
+  state_->plugins.back().upgrade_steps.push_back(std::move(step));
+}
+
 void App::add_plugin(const Plugin& plugin, const Settings& settings) {
-  State& state = *state_;
+  detail::AppState& state = *state_;
   require_loadable(plugin);
   state.roster.will_change();
   if (!state.core.registry.plugin.empty()) {
     throw detail::untimely("a plugin cannot add another; have the host load both");
   }
-  if (state.plugins.contains(plugin.name)) {
+  if (std::ranges::count(state.plugins, plugin.name, &detail::PluginState::name) != 0) {
     throw Error(Error::Code::already_exists,
                 "a plugin named " + std::string(plugin.name) + " is already loaded");
   }
 
   const detail::Roster::Mark mark = state.roster.mark();
   const Subscription first_subscription = state.core.observers.next_subscription();
+  const std::uint32_t slots = state.core.storage.entities.slot_count();
+  const detail::Declarations declarations = state.declarations;
+  state.plugins.push_back({plugin.name, plugin.version == nullptr ? "" : plugin.version});
   state.set_builder(plugin.name, settings);
   try {
     plugin.build(*this);
+    define_mentions(state.core, plugin.mentions);
     state.settings.require_all_asked_for();
   } catch (...) {
     state.set_builder();
+    state.plugins.pop_back();
+    state.declarations = declarations;
     state.roster.take_back(mark);
     state.core.observers.remove_from(first_subscription);
     throw;
   }
   state.set_builder();
-  state.plugins.insert(plugin.name);
+  state.plugins.back().spawned_in_build = state.core.storage.entities.slot_count() != slots;
 }
 
 void App::order(std::string_view first, std::string_view then) {
@@ -137,7 +172,11 @@ const TickReport& App::tick() { return state_->schedule.tick(); }
 std::vector<SystemInfo> App::schedule() { return state_->schedule.describe(); }
 
 void detail::spread(App& app, std::size_t jobs, const std::function<void(std::size_t)>& job) {
-  app.state_->schedule.spread(jobs, job);
+  AppState::of(app).schedule.spread(jobs, job);
+}
+
+void detail::order_if_known(App& app, std::string_view first, std::string_view then) {
+  AppState::of(app).roster.add({std::string(first), std::string(then), true});
 }
 
 void App::set_enabled(std::string_view system, bool enabled) {

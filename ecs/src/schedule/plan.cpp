@@ -24,7 +24,8 @@ class Requests {
       for (const std::string& then : system->before) add(system->name, then, asker);
       for (const std::string& first : system->after) add(first, system->name, asker);
     }
-    for (const auto& [first, then] : roster.orders()) {
+    for (const auto& [first, then, optional] : roster.orders()) {
+      if (optional && !(named_.contains(first) && named_.contains(then))) continue;
       add(first, then, "the order of " + quote(first) + " before " + quote(then));
     }
   }

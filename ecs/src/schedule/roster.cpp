@@ -16,9 +16,13 @@ void require_system_name(std::string_view name, const std::string& what) {
                 ", which has 1 to 128 letters, digits, '_', '-' and '.'");
 }
 
-System& Roster::system(std::string_view name) const {
+System* Roster::find(std::string_view name) const {
   const auto found = by_name_.find(name);
-  if (found != by_name_.end()) return *found->second;
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+System& Roster::system(std::string_view name) const {
+  if (System* const found = find(name)) return *found;
   throw invalid("there is no system " + quote(name) + suggest(name, systems_, &System::name));
 }
 

@@ -22,6 +22,19 @@ class Roster {
   struct Order {
     std::string first;
     std::string then;
+    /// It is left out if a name is unknown.
+    bool optional = false;
+  };
+  /// Lives while game code runs, which must not change the roster.
+  class Running {
+   public:
+    explicit Running(Roster& roster) : roster_(roster) { roster_.running = true; }
+    Running(const Running&) = delete;
+    Running& operator=(const Running&) = delete;
+    ~Running() { roster_.running = false; }
+
+   private:
+    Roster& roster_;
   };
   /// How much there was at some moment.
   struct Mark {
@@ -34,6 +47,7 @@ class Roster {
   [[nodiscard]] double tick_rate() const { return tick_rate_; }
   [[nodiscard]] std::span<const std::shared_ptr<System>> systems() const { return systems_; }
   [[nodiscard]] std::span<const Order> orders() const { return orders_; }
+  [[nodiscard]] System* find(std::string_view name) const;
   /// Throws, with a near match.
   [[nodiscard]] System& system(std::string_view name) const;
   [[nodiscard]] std::uint64_t seed_of(const std::string& plugin) const;

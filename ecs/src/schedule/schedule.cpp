@@ -13,17 +13,6 @@ namespace {
 
 constexpr auto first_tick_phase = static_cast<std::size_t>(Phase::pre_update);
 
-class Running {
- public:
-  explicit Running(Roster& roster) : roster_(roster) { roster_.running = true; }
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
-  ~Running() { roster_.running = false; }
-
- private:
-  Roster& roster_;
-};
-
 bool can_queue(const Signature& signature) {
   return signature.has_commands || signature.despawns_rows ||
          std::ranges::count(signature.accesses, Access::Reach::emit, &Access::reach) != 0;
@@ -84,7 +73,7 @@ void Schedule::start() {
   require_at_rest();
   check();
   if (!startup_due_) return;
-  const Running running(roster_);
+  const Roster::Running running(roster_);
   roster_.next_arrival();
   for (const PhasePlan& phase : std::span(plan_).first(first_tick_phase)) start_up(phase);
   startup_due_ = false;
@@ -97,10 +86,7 @@ void Schedule::start_up(const PhasePlan& phase) {
   fuser_.drain();
   const System* failed = nullptr;
   for (const auto& [system, waits_for] : phase.steps) {
-    // It will not run again, so nothing is kept for it.
-    system->spent = true;
-    system->run.buffers.clear();
-    system->signature.event_readers.clear();
+    system->spend();
     if (system->ran && count_failure(*system) && failed == nullptr) failed = system;
   }
   if (failed != nullptr)
@@ -109,10 +95,10 @@ void Schedule::start_up(const PhasePlan& phase) {
 
 const TickReport& Schedule::tick() {
   start();
-  const Running running(roster_);
+  const Roster::Running running(roster_);
   const auto started = SystemRun::Clock::now();
   ++core_.tick.number;
-  core_.tick.time = static_cast<double>(core_.tick.number) / roster_.tick_rate();
+  core_.tick.time = epoch_.time_at(core_.tick.number, roster_.tick_rate());
   runner_.begin_tick();
   system_reports_.clear();
   core_.events.begin_tick(core_.options.max_event_backlog_bytes);
@@ -133,6 +119,12 @@ const TickReport& Schedule::tick() {
   report_ = {core_.tick.number, SystemRun::Clock::now() - started, system_reports_, runner_.busy()};
   core_.reporter.diagnostics->on_tick(report_);
   return report_;
+}
+
+void Schedule::resume_at(std::uint64_t tick, double rate, Epoch epoch) {
+  core_.tick.number = tick;
+  core_.tick.time = epoch.time_at(tick, rate);
+  epoch_ = rate == roster_.tick_rate() ? epoch : Epoch{tick, core_.tick.time};
 }
 
 std::vector<SystemInfo> Schedule::describe() {

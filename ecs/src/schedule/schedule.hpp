@@ -14,6 +14,16 @@ namespace orrery::detail {
 /// Takes a world through its phases.
 class Schedule {
  public:
+  /// Where the tick rate last changed. Time goes on from there, and so never jumps.
+  struct Epoch {
+    std::uint64_t tick = 0;
+    double time = 0;
+
+    [[nodiscard]] double time_at(std::uint64_t later, double rate) const {
+      return time + static_cast<double>(later - tick) / rate;
+    }
+  };
+
   Schedule(Core& core, Roster& roster, std::size_t workers)
       : core_(core), roster_(roster), runner_(core, workers), placeholders_(core) {}
 
@@ -23,6 +33,10 @@ class Schedule {
   const TickReport& tick();
   [[nodiscard]] std::vector<SystemInfo> describe();
   void spread(std::size_t jobs, const std::function<void(std::size_t)>& job);
+
+  [[nodiscard]] const Epoch& epoch() const { return epoch_; }
+  /// Goes on from a tick that was reached at `rate`.
+  void resume_at(std::uint64_t tick, double rate, Epoch epoch);
 
  private:
   void require_at_rest() const;
@@ -40,6 +54,7 @@ class Schedule {
   Fuser fuser_{core_.storage, runner_};
   Placeholders placeholders_;
   Plan plan_;
+  Epoch epoch_;
   bool startup_due_ = false;
   std::vector<System*> due_;
   /// Those of the phase that can have left commands, in schedule order.

@@ -62,6 +62,13 @@ class Cost {
 struct System {
   System(Roster& owner, World& world) : roster(owner), signature(world) {}
 
+  /// For a start-up system, which will not run again, so that nothing is kept for it.
+  void spend() {
+    spent = true;
+    run.buffers.clear();
+    signature.event_readers.clear();
+  }
+
   Roster& roster;
   std::string name;
   std::string plugin;

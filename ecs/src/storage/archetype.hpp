@@ -67,6 +67,8 @@ class Archetype {
   Archetype(std::vector<const Type*> types, Arena& arena, std::size_t chunk_bytes);
 
   [[nodiscard]] std::span<const Type* const> types() const { return types_; }
+  /// The entity's handle included.
+  [[nodiscard]] std::size_t row_bytes() const { return row_bytes_; }
   [[nodiscard]] bool has(const Type& type) const {
     return type.id() < prefixes_.size() && prefixes_[type.id()] != 0;
   }

@@ -72,6 +72,34 @@ class EntityTable {
   void unmark(Entity entity) { slots_[entity.index()].marked = false; }
   [[nodiscard]] bool marked(Entity entity) const { return slots_.get(entity.index()).marked; }
 
+  // For an image.
+
+  /// With so many slots, all retired until they are claimed.
+  explicit EntityTable(std::uint32_t slot_count = 0) : slot_count_(slot_count) {}
+  [[nodiscard]] std::uint32_t slot_count() const { return slot_count_; }
+  /// The last is given first.
+  [[nodiscard]] std::span<const std::uint32_t> free_slots() const { return free_; }
+  /// The slot's owner, or if it is free, its next.
+  [[nodiscard]] Entity next_in(std::uint32_t index) const {
+    return {index, slots_.get(index).generation};
+  }
+  /// Reserves this very handle. Returns false if its slot is taken, or it could not have been
+  /// given.
+  [[nodiscard]] bool claim(Entity entity) {
+    if (entity.index() >= slot_count_ || entity.generation() - 1 >= last_generation) return false;
+    Slot& slot = slots_.at(entity.index());
+    if (slot.generation != 0) return false;
+    slot = {.generation = entity.generation(), .reserved = true};
+    ++reserved_;
+    return true;
+  }
+  /// Puts it on the free list, to be given as it is.
+  void unreserve(Entity entity) {
+    slots_[entity.index()].reserved = false;
+    --reserved_;
+    free_.push_back(entity.index());
+  }
+
   /// Ages a free slot, as if it had had that many owners.
   void skip_to_generation(std::uint32_t index, std::uint32_t generation) {
     slots_[index].generation = generation;
@@ -89,7 +117,7 @@ class EntityTable {
   };
 
   Paged<Slot, 4096> slots_;
-  std::uint32_t slot_count_ = 0;
+  std::uint32_t slot_count_;
   std::vector<std::uint32_t> free_;
   std::size_t alive_ = 0;
   std::size_t reserved_ = 0;

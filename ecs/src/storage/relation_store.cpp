@@ -50,7 +50,7 @@ RelationEntry& RelationStore::insert(Entity source, Entity target, const void* r
       while (next != nullptr) chain(*std::exchange(next, next->chained));
     }
   }
-  RelationEntry& entry = pool_.make({source, target}, record);
+  RelationEntry& entry = pool_.make({source, target, made_++}, record);
   for (const Direction direction : both_directions) {
     List& list = list_for(entry, direction);
     entry.in(direction).previous = list.last;

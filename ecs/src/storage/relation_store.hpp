@@ -23,6 +23,8 @@ struct RelationEntry {
 
   Entity source;
   Entity target;
+  /// Rises with each link that the store makes.
+  std::uint64_t number;
   /// By direction.
   std::array<Neighbours, 2> lists;
   RelationEntry* chained;
@@ -113,6 +115,7 @@ class RelationStore {
   std::array<SlotSet, 2> linked_;
   std::vector<RelationEntry*> buckets_;
   std::size_t size_ = 0;
+  std::uint64_t made_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -18,6 +18,19 @@ void Storage::add_type(const Type& type) {
   }
 }
 
+void Storage::clear(std::uint32_t slots) {
+  for (const Home& home : homes_) {
+    if (home.sparse) home.sparse->each([&](SparseEntry& entry) { home.sparse->erase(entry); });
+    if (!home.relations) continue;
+    home.relations->each([&](RelationEntry& link) { home.relations->erase(link); });
+  }
+  for (const auto& archetype : archetypes.all()) {
+    while (!archetype->chunks().empty()) archetype->pop_row();
+    archetype->free_empty_chunks();
+  }
+  entities = EntityTable(slots);
+}
+
 std::byte* Storage::cell(Entity entity, const Type& type, const FieldLayout& field) const {
   if (is_sparse(type)) return field.in(sparse(type).find(entity)->record());
   const Run run = entities.find(entity);

@@ -23,6 +23,8 @@ class Storage {
 
   /// Types come in the order of their ids.
   void add_type(const Type& type);
+  /// Forgets every entity, and leaves so many slots to be claimed.
+  void clear(std::uint32_t slots);
 
   [[nodiscard]] SparseStore& sparse(const Type& type) const { return *homes_[type.id()].sparse; }
   [[nodiscard]] RelationStore& relations(const Type& type) const {

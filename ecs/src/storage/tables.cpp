@@ -39,13 +39,17 @@ void Tables::insert(std::span<const Entity> entities, std::span<const Part> part
       run.chunk->entities()[run.row + i] = entities[done + i];
       entities_.place(entities[done + i], *run.chunk, run.row + i);
     }
-    for (const Part& part : parts) {
-      if (part.patch != nullptr && is_table(*part.type)) scatter_defaults(run, *part.type);
-    }
-    for (const Part& part : parts) {
-      if (is_table(*part.type)) scatter(run, part, done);
-    }
+    fill(run, parts, done);
     done += run.count;
+  }
+}
+
+void Tables::fill(Run rows, std::span<const Part> parts, std::size_t first) {
+  for (const Part& part : parts) {
+    if (part.patch != nullptr && is_table(*part.type)) scatter_defaults(rows, *part.type);
+  }
+  for (const Part& part : parts) {
+    if (is_table(*part.type)) scatter(rows, part, first);
   }
 }
 

@@ -19,6 +19,8 @@ class Tables {
 
   /// Brings reserved entities to life.
   void insert(std::span<const Entity> entities, std::span<const Part> parts);
+  /// Gives new rows the parts' values from `first` on, and defaults for what patches leave out.
+  static void fill(Run rows, std::span<const Part> parts, std::size_t first);
   /// Gives live entities the components that they lack, with their defaults.
   void extend(std::span<const Entity> entities, std::span<const Part> parts);
   void reduce(std::span<const Entity> entities, const Type& type);

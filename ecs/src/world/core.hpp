@@ -11,6 +11,12 @@
 
 namespace orrery::detail {
 
+class QueryState;
+
+/// How far a query has seen changes, or 0.
+[[nodiscard]] std::uint32_t changes_seen(const QueryState& query);
+void set_changes_seen(QueryState& query, std::uint32_t seen);
+
 /// The parts that a World is a front on.
 struct Core {
   explicit Core(const WorldOptions& given);
@@ -34,6 +40,9 @@ struct Core {
   Gate gate{registry, storage, observers, events, reporter, options};
   /// For loops outside the schedule.
   Scratch scratch;
+  /// Those that build functions made, whose places in the changes belong to the world's state. Each
+  /// is named for its plugin and for how many that had made before.
+  std::map<std::string, std::weak_ptr<QueryState>> kept_queries;
 
  private:
   const Type& meet(const TypeKey& key);

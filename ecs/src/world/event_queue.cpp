@@ -69,6 +69,16 @@ void EventQueue::fail_replies(const std::function<bool(Entity)>& unborn, std::st
   }
 }
 
+std::uint64_t EventQueue::most_unread() {
+  std::uint64_t most = 0;
+  each_reader([&](const EventReader& reader) { most = std::max(most, unread(reader)); });
+  return most;
+}
+
+void EventQueue::skip_all() {
+  each_reader([&](EventReader& reader) { skip(reader); });
+}
+
 void EventQueue::begin_tick(std::size_t max_backlog_bytes) {
   std::uint64_t oldest_wanted = end();
   each_reader([&](EventReader& reader) {

@@ -48,6 +48,20 @@ class EventQueue {
 
   [[nodiscard]] std::span<EventBatch::Tracked> tracked() { return readable_->tracked(); }
 
+  // For an image, between ticks.
+  [[nodiscard]] const Type& type() const { return type_; }
+  [[nodiscard]] EventBatch& readable() { return *readable_; }
+  [[nodiscard]] EventBatch& writable() { return *writable_; }
+  /// How many of the readable ones are kept for the reader.
+  [[nodiscard]] std::uint64_t unread(const EventReader& reader) const {
+    return reader.decides ? 0 : end() - reader.next;
+  }
+  [[nodiscard]] std::uint64_t most_unread();
+  void set_unread(EventReader& reader, std::uint64_t count) const {
+    reader.next = end() - std::min<std::uint64_t>(count, readable_->size());
+  }
+  void skip_all();
+
  private:
   [[nodiscard]] std::uint64_t end() const { return first_ + readable_->size(); }
   template <class Visit>

@@ -19,6 +19,7 @@ class EventQueues {
 
   [[nodiscard]] EventQueue& of(const Type& type) const { return *by_id_[type.id()]; }
   [[nodiscard]] const EventCounts& counts() const { return counts_; }
+  [[nodiscard]] EventCounts& counts() { return counts_; }
 
   void begin_tick(std::size_t max_backlog_bytes) {
     for (auto& [type, queue] : queues_) queue.begin_tick(max_backlog_bytes);

@@ -49,12 +49,7 @@ void Gate::require_known(std::span<const Entity> entities) const {
 }
 
 CommandBuffer& Gate::queue() {
-  if (!observing()) return loop_queue_;
-  auto& [buffer, authors] = *observer_queue_;
-  if (authors.empty() || authors.back().second != *observers_.calling()) {
-    authors.emplace_back(buffer.commands().size(), *observers_.calling());
-  }
-  return buffer;
+  return observing() ? observer_queue_->of(*observers_.calling()) : loop_queue_;
 }
 
 void Gate::spawn(std::span<Entity> entities, std::span<const Part> parts) {
@@ -174,8 +169,7 @@ void Gate::flush() {
         playback_.play(buffer, buffer.commands().subspan(begin, end - begin));
     if (!failure.empty()) reporter_.report({Fault::Source::observer, *name, failure});
   }
-  buffer.clear();
-  authors.clear();
+  flushing->clear();
   spare_queue_ = std::move(flushing);
 }
 

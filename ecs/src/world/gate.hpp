@@ -18,6 +18,26 @@
 
 namespace orrery::detail {
 
+/// What observers have queued, and for each run of commands, where it starts and whose it is.
+struct ObserverQueue {
+  explicit ObserverQueue(const Registry& registry) : buffer(registry) {}
+
+  /// The buffer, for commands of this observer.
+  CommandBuffer& of(const Observers::Name& author) {
+    if (authors.empty() || authors.back().second != author) {
+      authors.emplace_back(buffer.commands().size(), author);
+    }
+    return buffer;
+  }
+  void clear() {
+    buffer.clear();
+    authors.clear();
+  }
+
+  CommandBuffer buffer;
+  std::vector<std::pair<std::size_t, Observers::Name>> authors;
+};
+
 class Gate {
  public:
   Gate(const Registry& registry, Storage& storage, Observers& observers, EventQueues& events,
@@ -56,18 +76,11 @@ class Gate {
   /// Whether observers have left work for a flush.
   [[nodiscard]] bool has_queued() const { return !observer_queue_->authors.empty(); }
   void flush();
+  [[nodiscard]] ObserverQueue& observer_queue() { return *observer_queue_; }
 
   [[nodiscard]] Playback& playback() { return playback_; }
 
  private:
-  /// What observers have queued, and for each run of commands, where it starts and whose it is.
-  struct ObserverQueue {
-    explicit ObserverQueue(const Registry& registry) : buffer(registry) {}
-
-    CommandBuffer buffer;
-    std::vector<std::pair<std::size_t, Observers::Name>> authors;
-  };
-
   [[nodiscard]] bool deferring() const { return loops_ != 0 || observing(); }
   void require_known(std::span<const Entity> entities) const;
   [[nodiscard]] CommandBuffer& queue();

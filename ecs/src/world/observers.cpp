@@ -1,5 +1,7 @@
 #include "world/observers.hpp"
 
+#include <set>
+
 #include "schema/refusals.hpp"
 #include "world/receipt_state.hpp"
 
@@ -25,7 +27,7 @@ Subscription Observers::add(std::string name, const Trigger& trigger, Told told,
   const Subscription subscription{next_id_++};
   Observer& observer = all_[subscription];
   observer = {std::make_shared<const std::string>(std::move(name)), trigger, told,
-              std::move(callback)};
+              std::move(callback), InGameCode::now()};
   const std::size_t list = list_of(trigger.on, trigger.type);
   if (lists_.size() <= list) lists_.resize(list + 1);
   lists_[list].push_back(&observer);
@@ -43,6 +45,14 @@ void Observers::remove(Subscription subscription) {
 
 void Observers::remove_from(Subscription first) {
   for (auto id = static_cast<std::uint64_t>(first); id < next_id_; ++id) remove(Subscription{id});
+}
+
+std::vector<std::string> Observers::subscribed_by_game_code() const {
+  std::set<std::string> names;
+  for (const auto& [subscription, observer] : all_) {
+    if (observer.by_game_code) names.insert(*observer.name);
+  }
+  return {names.begin(), names.end()};
 }
 
 void Observers::forget_removed() {

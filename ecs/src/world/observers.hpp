@@ -31,6 +31,8 @@ class Observers {
   /// The next one to be given.
   [[nodiscard]] Subscription next_subscription() const { return Subscription{next_id_}; }
   void remove_from(Subscription first);
+  /// The names of those that no build function would subscribe again.
+  [[nodiscard]] std::vector<std::string> subscribed_by_game_code() const;
 
   [[nodiscard]] bool any(Trigger::On on, const Type* type = nullptr) const {
     const std::size_t list = list_of(on, type);
@@ -53,6 +55,7 @@ class Observers {
     Trigger trigger;
     Told told;
     Callback callback;
+    bool by_game_code = false;
     bool removed = false;
   };
 

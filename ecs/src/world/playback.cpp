@@ -20,7 +20,7 @@ std::string Playback::play(CommandBuffer& buffer, std::span<const Command> comma
     if (despawns_.empty()) {
       play(buffer, commands[i++], failure);
     } else {
-      skipped_ += despawner_.despawn(despawns_).skipped;
+      skipped += despawner_.despawn(despawns_).skipped;
     }
   }
   return failure;
@@ -37,7 +37,7 @@ bool Playback::names_the_dead(const Command& command) const {
 
 void Playback::play(CommandBuffer& buffer, const Command& command, std::string& failure) {
   if (names_the_dead(command)) {
-    ++skipped_;
+    ++skipped;
     return;
   }
   const std::span<const Entity> entity(&command.entity, 1);

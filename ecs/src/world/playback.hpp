@@ -30,7 +30,7 @@ class Playback {
   std::string play(CommandBuffer& buffer, std::span<const Command> commands);
 
   /// Commands on dead entities.
-  [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
+  std::uint64_t skipped = 0;
 
  private:
   void play(CommandBuffer& buffer, const Command& command, std::string& failure);
@@ -41,7 +41,6 @@ class Playback {
   Despawner& despawner_;
   EventQueues& events_;
   const WorldOptions& options_;
-  std::uint64_t skipped_ = 0;
   std::vector<Entity> despawns_;
 };
 

@@ -43,6 +43,12 @@ class QueryState {
   }
 
   [[nodiscard]] Core& core() const { return core_; }
+
+  [[nodiscard]] std::uint32_t seen() const { return cursor_ ? *cursor_ : 0; }
+  void set_seen(std::uint32_t seen) {
+    matcher_for(filters_.terms);
+    if (cursor_) *cursor_ = seen;
+  }
   /// With no loop's body, only a predicate could change the world.
   [[nodiscard]] Matcher::Pace pace() const {
     return filters_.terms.predicates.empty() ? Matcher::Pace::ahead : Matcher::Pace::row_by_row;
@@ -68,7 +74,21 @@ class QueryState {
   std::vector<std::pair<std::vector<Term>, std::shared_ptr<Matcher>>> matchers_;
 };
 
-std::shared_ptr<QueryState> make_query(World& world) { return std::make_shared<QueryState>(world); }
+std::shared_ptr<QueryState> make_query(World& world) {
+  auto query = std::make_shared<QueryState>(world);
+  Core& core = Core::of(world);
+  if (!core.registry.plugin.empty()) {
+    const std::string prefix = core.registry.plugin + '.';
+    const auto earlier = std::ranges::count_if(
+        core.kept_queries, [&](const auto& kept) { return kept.first.starts_with(prefix); });
+    core.kept_queries.emplace(prefix + std::to_string(earlier), query);
+  }
+  return query;
+}
+
+std::uint32_t changes_seen(const QueryState& query) { return query.seen(); }
+
+void set_changes_seen(QueryState& query, std::uint32_t seen) { query.set_seen(seen); }
 
 Signature& edit_query(QueryState& query) { return query.edit(); }
 

@@ -17,6 +17,7 @@ void require_free_to_wait() {
 
 detail::InGameCode::InGameCode() { ++game_code_depth; }
 detail::InGameCode::~InGameCode() { --game_code_depth; }
+bool detail::InGameCode::now() { return game_code_depth != 0; }
 
 void detail::ReceiptState::cancel(std::string_view reason) {
   const std::scoped_lock lock(mutex_);

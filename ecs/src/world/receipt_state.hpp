@@ -12,6 +12,8 @@ namespace orrery::detail {
 /// What an event's queue tells the holders of its Receipt.
 class ReceiptState {
  public:
+  [[nodiscard]] static const ReceiptState& of(const Receipt& receipt) { return *receipt.state_; }
+
   void cancel(std::string_view reason);
   void complete(Verdict verdict);
 
@@ -32,6 +34,9 @@ class InGameCode {
   InGameCode(const InGameCode&) = delete;
   InGameCode& operator=(const InGameCode&) = delete;
   ~InGameCode();
+
+  /// Whether this thread is.
+  [[nodiscard]] static bool now();
 };
 
 }  // namespace orrery::detail

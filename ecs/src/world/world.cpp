@@ -140,6 +140,7 @@ std::vector<const Type*> World::types_of(Entity entity) const {
     const bool attachable = detail::is_component(*candidate) || detail::is_relation(*candidate);
     if (attachable && detail::holds(*storage_, *candidate, entity)) held.push_back(candidate);
   }
+  std::ranges::sort(held, detail::ByName{});
   return held;
 }
 
@@ -303,7 +304,7 @@ WorldStats World::stats() const {
                    .events_emitted = core_->events.counts().emitted,
                    .events_cancelled = core_->events.counts().cancelled,
                    .events_dropped = core_->events.counts().dropped,
-                   .commands_skipped = core_->gate.playback().skipped(),
+                   .commands_skipped = core_->gate.playback().skipped,
                    .observer_faults = core_->reporter.observer_faults};
   for (const Type* counted : types()) {
     if (detail::is_sparse(*counted)) stats.sparse_components += storage_->sparse(*counted).size();

@@ -11,7 +11,7 @@ namespace faulty {
 
 using namespace orrery;
 
-/// The plugin `million` has another type of this name.
+/// The plugin `million` has another type of this name, which clashes even if this is never used.
 struct Mass {
   int tonnes = 0;
 };
@@ -25,7 +25,7 @@ ORRERY_RESOURCE(Fuel, litres);
 void build(App& app) {
   const auto fault = app.setting<std::string>("fault", "");
   if (fault == "throw") throw std::runtime_error("out of\ncheese");
-  if (fault == "schema") app.define<Mass>();
+  if (fault == "never") app.world().spawn(Mass{});
   if (fault == "conflict") {
     app.system("first_writer").run([](Fuel& fuel) { fuel.litres = 1; });
     app.system("second_writer").run([](Fuel& fuel) { fuel.litres = 2; });

@@ -158,13 +158,13 @@ TEST_CASE_METHOD(Sim, "a relation defined at run time has values and cascades") 
   CHECK_FALSE(world.alive(debtor));
 }
 
-TEST_CASE_METHOD(Sim, "an entity lists its components and relations in the order of types") {
+TEST_CASE_METHOD(Sim, "an entity lists its components and relations in the order of their names") {
   world.define<Stun, Likes, Gear, Health, ChildOf>();
   const Entity entity = world.spawn(Health{}, Stun{});
   world.relate<Likes>(entity, entity);
   world.relate<ChildOf>(world.spawn(), entity);
   CHECK(world.types_of(entity) ==
-        std::vector{&world.type<Stun>(), &world.type<Likes>(), &world.type<Health>()});
+        std::vector{&world.type<Health>(), &world.type<Likes>(), &world.type<Stun>()});
 }
 
 TEST_CASE_METHOD(Sim, "a selector compares a field by each operator") {

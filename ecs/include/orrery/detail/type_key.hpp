@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 
+#include "orrery/detail/mention.hpp"
 #include "orrery/reflect.hpp"
 #include "orrery/type.hpp"
 
@@ -77,6 +78,7 @@ constexpr TypeKey make_key() {
   static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
   static_assert(!Is<T, Role::plain, Role::bundle>,
                 "a bundle or an ORRERY_STRUCT cannot stand here; name one component");
+  static_cast<void>(&Mentioned<&define<T>>::instance);
   if constexpr (std::is_trivially_copyable_v<T>) {
     return {&define<T>, sizeof(T), alignof(T), nullptr, nullptr};
   } else {

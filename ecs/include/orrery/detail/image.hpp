@@ -1,0 +1,87 @@
+// How a host takes an app's state out, and puts it into another app.
+//
+// An image holds all that the next tick depends on, by names and schemas. Restoring one migrates it
+// to the types that the app has, so a restart and a reload are the same thing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "orrery/receipt.hpp"
+
+namespace orrery {
+class App;
+}
+
+namespace orrery::detail {
+
+/// The bytes of an image, on huge pages.
+class Image {
+ public:
+  Image() = default;
+  Image(Image&& other) noexcept;
+  Image& operator=(Image&&) = delete;
+  ~Image();
+
+  /// Gets the memory now, which takes longer than filling it, and which any thread can do.
+  void reserve(std::size_t bytes);
+  /// Returns the new bytes. The earlier ones may have moved.
+  std::byte* extend(std::size_t bytes);
+  [[nodiscard]] std::span<std::byte> bytes() const { return {data_, size_}; }
+
+ private:
+  void grow(std::size_t bytes);
+
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+/// An image that is read once, from its start.
+struct ImageStream {
+  std::uint64_t size = 0;
+  /// Fills the span, or throws.
+  std::function<void(std::span<std::byte>)> read;
+};
+
+/// The bytes must outlive it.
+[[nodiscard]] ImageStream stream_of(std::span<const std::byte> image);
+
+/// About how large an image would be, less its strings.
+[[nodiscard]] std::size_t estimate_image_bytes(const App& app);
+/// Between ticks, on all workers. `held` are receipts of events that the next tick will read.
+void save_image(App& app, std::span<const Receipt> held, Image& image);
+
+struct Restored {
+  /// In place of those that were held.
+  std::vector<Receipt> receipts;
+  /// What was migrated, and what could not be brought back, a line each.
+  std::vector<std::string> notes;
+};
+
+/// Replaces the state of an app that is built but not started. Then calls `before_upgrades`, and
+/// runs the upgrade steps that are due. Start-up systems are left to App::start, and only those of
+/// plugins that the image has not met. After a throw, the app is fit only to be destroyed.
+Restored restore_image(
+    App& app, const std::function<ImageStream()>& open,
+    const std::function<void()>& before_upgrades = [] {});
+
+[[nodiscard]] bool has_upgrade_steps(const App& app, std::string_view plugin);
+
+/// As App::order, but it is left out if either name is unknown.
+void order_if_known(App& app, std::string_view first, std::string_view then);
+
+using HashFunction = std::uint64_t (*)(const void* bytes, std::size_t size, std::uint64_t seed);
+
+/// Into how many slices the world must be cut for one to be digested in some tens of microseconds.
+[[nodiscard]] std::uint32_t slices_to_sample(const App& app);
+/// Digests the resources, some counts, and the slice of the entities whose turn this tick is.
+/// Journals hold the result, so it must be the same in every release.
+[[nodiscard]] std::uint64_t digest_sample(const App& app, std::uint32_t slices, HashFunction hash);
+
+}  // namespace orrery::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+namespace orrery {
+
+class World;
+
+/// What a plugin's upgrade step is told of the world that it takes over.
+class Upgrade {
+ public:
+  Upgrade(std::string from_version, std::function<const World&()> old_world)
+      : from_version_(std::move(from_version)), old_world_(std::move(old_world)) {}
+
+  /// The version of the plugin that last ran this world.
+  [[nodiscard]] const std::string& from_version() const { return from_version_; }
+  /// The world before it was migrated, with the same entities, to be read by the old names. It is
+  /// a whole second copy, made when first asked for.
+  [[nodiscard]] const World& old_world() const { return old_world_(); }
+
+ private:
+  std::string from_version_;
+  std::function<const World&()> old_world_;
+};
+
+}  // namespace orrery

@@ -1,0 +1,216 @@
+#include "image/migration.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "schema/refusals.hpp"
+#include "schema/rules.hpp"
+
+namespace orrery::detail {
+namespace {
+
+/// Whether every From is also a To.
+template <class From, class To>
+constexpr bool widens() {
+  if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
+    using Narrow = std::numeric_limits<From>;
+    using Wide = std::numeric_limits<To>;
+    return Narrow::digits <= Wide::digits && (Wide::is_signed || !Narrow::is_signed) &&
+           (Narrow::is_integer || !Wide::is_integer);
+  } else {
+    return std::is_same_v<From, To>;
+  }
+}
+
+template <class Visitor>
+auto visit_types(FieldType from, FieldType to, Visitor visitor) {
+  return visit_type(from, [&](auto from_tag) {
+    return visit_type(to, [&](auto to_tag) { return visitor(from_tag, to_tag); });
+  });
+}
+
+bool widens(FieldType from, FieldType to) {
+  return visit_types(from, to,
+                     []<class From, class To>(Tag<From>, Tag<To>) { return widens<From, To>(); });
+}
+
+Column widened(Column column, FieldType type) {
+  if (column.type() == type) return column;
+  Column wide(type, column.size());
+  visit_types(column.type(), type, [&]<class From, class To>(Tag<From>, Tag<To>) {
+    if constexpr (widens<From, To>() && !std::is_same_v<From, To>) {
+      std::ranges::copy(column.as<From>(), wide.as<To>().begin());
+    }
+  });
+  return wide;
+}
+
+/// The kinds within a pair hold the same data.
+Kind family_of(Kind kind) {
+  if (kind == Kind::sparse_component) return Kind::component;
+  return kind == Kind::input ? Kind::event : kind;
+}
+
+/// "a.b" lies within "a", and within itself.
+bool lies_within(std::string_view path, std::string_view outer) {
+  return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '.');
+}
+
+/// A declaration stays in a plugin long after it has done its work, and the old name may be used
+/// anew. So a rename applies only while the new name is not stored, and only if it leads somewhere.
+template <class Exists>
+std::vector<std::string> renamed(const std::vector<std::string>& stored,
+                                 const Declarations& declarations, Exists exists) {
+  std::vector<std::string> names = stored;
+  for (const Declarations::Rename& rename : declarations.renames) {
+    const auto has_new_name = [&](const std::string& name) { return lies_within(name, rename.to); };
+    if (std::ranges::any_of(names, has_new_name)) continue;
+    for (std::string& name : names) {
+      if (lies_within(name, rename.from)) name.replace(0, rename.from.size(), rename.to);
+    }
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const bool in_vain = names[i] != stored[i] && !exists(names[i]);
+    if (in_vain && std::ranges::count(names, stored[i]) == 0) names[i] = stored[i];
+  }
+  return names;
+}
+
+}  // namespace
+
+Migration::Migration(Core& core, const Declarations& declarations, std::vector<StoredType> stored)
+    : core_(core), declarations_(declarations) {
+  const std::vector<std::string> names = new_type_names(stored);
+  require_well_formed(std::set(names.begin(), names.end()).size() == names.size(),
+                      "two types have one name");
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    require_valid(stored[i].schema, core.options.max_fields);
+    Route& route = routes_.emplace_back(Route{std::move(stored[i].schema)});
+    route.fields.resize(route.stored.fields.size());
+    place(route, names[i], stored[i].plugin);
+    if (route.target != nullptr) match_fields(route);
+  }
+}
+
+std::vector<std::string> Migration::new_type_names(std::span<const StoredType> stored) const {
+  std::vector<std::string> names;
+  names.reserve(stored.size());
+  for (const StoredType& type : stored) names.push_back(type.schema.name);
+  return renamed(names, declarations_,
+                 [&](const std::string& name) { return core_.registry.find(name) != nullptr; });
+}
+
+std::vector<std::string> Migration::new_field_paths(const Route& route) const {
+  const std::string prefix = route.target->name() + '.';
+  std::vector<std::string> paths;
+  paths.reserve(route.stored.fields.size());
+  for (const Field& field : route.stored.fields) paths.push_back(prefix + field.name);
+  return renamed(paths, declarations_, [&](const std::string& path) {
+    return path.starts_with(prefix) && route.target->find_field(path.substr(prefix.size()));
+  });
+}
+
+bool Migration::may_discard(std::string_view path) const {
+  return std::ranges::any_of(declarations_.discards,
+                             [&](const std::string& outer) { return lies_within(path, outer); });
+}
+
+void Migration::place(Route& route, const std::string& name, const std::string& plugin) {
+  const Schema& stored = route.stored;
+  const Type* const known = core_.registry.find(name);
+  if (known == nullptr) {
+    // A type that a client defined is not a plugin's to discard.
+    if (!plugin.empty() && may_discard(name)) return notes_.push_back(name + ": discarded");
+    if (!plugin.empty()) notes_.push_back(name + ": kept, though no plugin names it now");
+    core_.registry.plugin = plugin;
+    route.target = &core_.define({stored});
+    core_.registry.plugin.clear();
+    return;
+  }
+  const std::string change = "from " + std::string(to_string(stored.kind)) + " to " +
+                             std::string(to_string(known->kind()));
+  if (family_of(known->kind()) != family_of(stored.kind)) {
+    return lose(route, name, "has changed " + change);
+  }
+  route.target = known;
+  if (name != stored.name) notes_.push_back(name + ": renamed from " + stored.name);
+  if (known->kind() != stored.kind) notes_.push_back(name + ": changed " + change);
+}
+
+void Migration::match_fields(Route& route) {
+  const Type& target = *route.target;
+  const std::string prefix = target.name() + '.';
+  const std::vector<std::string> paths = new_field_paths(route);
+  std::vector<bool> matched(target.fields().size());
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const Field& field = route.stored.fields[i];
+    const std::optional<std::size_t> found = paths[i].starts_with(prefix)
+                                                 ? target.find_field(paths[i].substr(prefix.size()))
+                                                 : std::nullopt;
+    if (!found) {
+      lose(route, prefix + field.name, "is gone");
+      continue;
+    }
+    matched[*found] = true;
+    const FieldType type = target.fields()[*found].type();
+    const std::string change =
+        "from " + std::string(to_string(field.type())) + " to " + std::string(to_string(type));
+    if (!widens(field.type(), type)) {
+      lose(route, paths[i], "has changed " + change);
+      continue;
+    }
+    route.fields[i] = order.emplace_back(*found);
+    if (paths[i] != prefix + field.name)
+      notes_.push_back(paths[i] + ": renamed from " + field.name);
+    if (type != field.type()) notes_.push_back(paths[i] + ": widened " + change);
+  }
+  for (std::size_t i = 0; i < matched.size(); ++i) {
+    if (!matched[i]) notes_.push_back(path_of({&target, i}) + ": added, with its default");
+  }
+  if (!std::ranges::is_sorted(order)) notes_.push_back(target.name() + ": fields reordered");
+  route.unchanged = std::ranges::equal(
+      route.stored.fields, target.fields(),
+      [](const Field& a, const Field& b) { return a.name == b.name && a.type() == b.type(); });
+}
+
+void Migration::lose(Route& route, const std::string& path, const std::string& why) {
+  if (may_discard(path)) return notes_.push_back(path + ": discarded, since it " + why);
+  route.losses.push_back(path + " " + why);
+}
+
+const Route& Migration::route(ImageReader& reader) const {
+  const auto number = reader.get<std::uint32_t>();
+  require_well_formed(number < routes_.size(), "it names a type that it does not describe");
+  return routes_[number];
+}
+
+std::optional<Patch> Migration::read(ImageReader& reader, const Route& route, std::size_t rows,
+                                     std::span<const std::uint8_t> given) {
+  losses_.insert(route.losses.begin(), route.losses.end());
+  std::optional<Patch> patch;
+  if (route.target != nullptr) patch.emplace(*route.target);
+  for (std::size_t i = 0; i < route.fields.size(); ++i) {
+    Column column = reader.column(route.stored.fields[i].type(), rows);
+    const std::optional<std::size_t> field = route.fields[i];
+    if (!patch || !field || (!given.empty() && given[i] == 0)) continue;
+    patch->set(*field, widened(std::move(column), route.target->fields()[*field].type()));
+  }
+  return patch;
+}
+
+std::vector<std::string> Migration::finish() const {
+  if (losses_.empty()) return notes_;
+  constexpr std::size_t most_named = 20;
+  std::string message = "stored data would be lost: ";
+  std::size_t named = 0;
+  for (const std::string& loss : losses_) {
+    if (named++ < most_named) message += loss + "; ";
+  }
+  if (named > most_named) message += "and " + std::to_string(named - most_named) + " more; ";
+  const std::string first = losses_.begin()->substr(0, losses_.begin()->find(' '));
+  throw untimely(message + "in the plugin's build function, say app.rename(" + quote(first) +
+                 ", NEW_NAME) to keep it, or app.discard(" + quote(first) + ") to let it go");
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "orrery/column.hpp"
+#include "orrery/detail/image.hpp"
+#include "orrery/schema.hpp"
+
+namespace orrery::detail {
+
+/// Throws unless it holds. `flaw` goes on from "the stored world is malformed: ".
+void require_well_formed(bool holds, const char* flaw);
+
+/// Reads what an ImageWriter wrote. It trusts nothing: no count is believed that the bytes that are
+/// left could not bear out.
+class ImageReader {
+ public:
+  explicit ImageReader(ImageStream stream) : stream_(std::move(stream)), left_(stream_.size) {}
+
+  [[nodiscard]] std::uint64_t size() const { return stream_.size; }
+  [[nodiscard]] bool at_end() const { return left_ == 0; }
+
+  void read(void* to, std::size_t bytes);
+  template <class T>
+  [[nodiscard]] T get() {
+    T value;
+    read(&value, sizeof(T));
+    return value;
+  }
+  [[nodiscard]] bool flag() { return get<std::uint8_t>() != 0; }
+  /// Of things that take at least `least_bytes` each.
+  [[nodiscard]] std::size_t count(std::size_t least_bytes);
+  [[nodiscard]] std::string text();
+
+  template <class T>
+  [[nodiscard]] std::vector<T> array(std::size_t rows) {
+    require_left(rows * sizeof(T));
+    std::vector<T> values(rows);
+    read(values.data(), rows * sizeof(T));
+    return values;
+  }
+  /// Values that own no memory.
+  void cells(FieldType type, std::byte* to, std::size_t rows);
+  [[nodiscard]] Column column(FieldType type, std::size_t rows);
+  [[nodiscard]] Schema schema();
+
+ private:
+  void require_left(std::uint64_t bytes) const;
+  [[nodiscard]] std::vector<Field> fields();
+
+  ImageStream stream_;
+  /// Those in the window included.
+  std::uint64_t left_;
+  Bytes window_;
+  std::size_t window_at_ = 0;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,264 @@
+// Reads an image, in the order in which save.cpp writes it.
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "image/restore_storage.hpp"
+#include "schema/parts.hpp"
+#include "schema/refusals.hpp"
+
+namespace orrery::detail {
+namespace {
+
+using Versions = std::map<std::string, std::string>;
+
+Value value_in(const Patch& patch, std::size_t row) {
+  Value value(patch.type());
+  assign_to_record(value.record(), part_of_patch(patch), row);
+  return value;
+}
+
+bool fits(Command::Op op, Kind kind, bool has_value) {
+  const bool component = kind == Kind::component || kind == Kind::sparse_component;
+  if (op == Command::Op::spawn || op == Command::Op::set) return component && has_value;
+  if (op == Command::Op::remove) return component || kind == Kind::relation;
+  return kind == Kind::relation && (op == Command::Op::unrelate || has_value);
+}
+
+class Restorer {
+ public:
+  Restorer(AppState& state, ImageStream stream)
+      : state_(state), core_(state.core), in_(std::move(stream)) {}
+
+  Restored restore() {
+    state_.schedule.check();
+    restore_counts();
+    restore_plugins();
+    Migration migration(core_, state_.declarations, read_types());
+    restore_kept_queries();
+    StorageRestorer storage(core_, in_, migration);
+    storage.restore_entities();
+    receipts_.resize(in_.count(4));
+    for (const Route& route : migration.routes()) {
+      const Kind kind = route.stored.kind;
+      if (kind == Kind::sparse_component) storage.restore_sparse(route);
+      if (kind == Kind::relation) storage.restore_links(route);
+      if (kind == Kind::resource) storage.restore_resource(route);
+      if (kind == Kind::event || kind == Kind::input) restore_events(migration, route);
+    }
+    core_.gate.observer_queue().clear();
+    for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
+    for (std::size_t left = in_.count(25); left > 0; --left) restore_system(migration);
+    Restored restored{take_receipts(), migration.finish()};
+    for (std::size_t left = in_.count(4); left > 0; --left) {
+      restored.notes.push_back("the observer " + quote(in_.text()) + " is gone, since it " +
+                               "subscribed while the world ran; subscribe in the build function");
+    }
+    require_well_formed(in_.at_end(), "it goes on after its end");
+    return restored;
+  }
+
+  /// Of the plugins that last ran the world.
+  [[nodiscard]] const Versions& versions() const { return versions_; }
+
+ private:
+  void restore_counts() {
+    const auto tick = in_.get<std::uint64_t>();
+    const auto rate = in_.get<double>();
+    state_.schedule.resume_at(tick, rate, {in_.get<std::uint64_t>(), in_.get<double>()});
+    EventCounts& events = core_.events.counts();
+    for (std::uint64_t* count : {&events.emitted, &events.cancelled, &events.dropped,
+                                 &core_.gate.playback().skipped, &core_.reporter.observer_faults}) {
+      *count = in_.get<std::uint64_t>();
+    }
+    core_.storage.clock.skip_to(in_.get<std::uint32_t>());
+  }
+
+  void restore_plugins() {
+    for (std::size_t left = in_.count(8); left > 0; --left) {
+      std::string name = in_.text();
+      versions_[std::move(name)] = in_.text();
+    }
+    Versions absent = versions_;
+    for (const PluginState& plugin : state_.plugins) {
+      if (absent.erase(plugin.name) != 0 || !plugin.spawned_in_build) continue;
+      throw untimely("the plugin " + plugin.name + " spawns in its build function, so it cannot " +
+                     "join a world that exists; spawn in a start-up system");
+    }
+    for (const auto& [name, version] : absent) state_.plugins.push_back({name, version, false});
+    for (const auto& system : state_.roster.systems()) {
+      const bool started = system->plugin.empty() || versions_.contains(system->plugin);
+      if (started && is_startup(system->phase)) system->spend();
+    }
+  }
+
+  std::vector<StoredType> read_types() {
+    std::vector<StoredType> types;
+    for (std::size_t left = in_.count(18); left > 0; --left) {
+      types.push_back({in_.schema(), in_.text()});
+    }
+    return types;
+  }
+
+  void restore_kept_queries() {
+    for (std::size_t left = in_.count(8); left > 0; --left) {
+      const auto found = core_.kept_queries.find(in_.text());
+      const auto seen = in_.get<std::uint32_t>();
+      if (found == core_.kept_queries.end() || seen == 0) continue;
+      if (const auto query = found->second.lock()) set_changes_seen(*query, seen);
+    }
+  }
+
+  void restore_events(Migration& migration, const Route& route) {
+    EventQueue* const queue = route.target == nullptr ? nullptr : &core_.events.of(*route.target);
+    if (queue != nullptr) queue->writable().clear();
+    while (const std::size_t rows = in_.count(5)) {
+      const auto outcomes = in_.array<Verdict::Outcome>(rows);
+      const Column reasons = in_.column(FieldType::string, rows);
+      const std::optional<Patch> patch = migration.read(in_, route, rows);
+      for (std::size_t row = 0; patch && row < rows; ++row) {
+        EventBatch& batch = queue->readable();
+        batch.push(value_in(*patch, row).record(), nullptr);
+        if (outcomes[row] == Verdict::Outcome{}) continue;
+        batch.stop(batch.size() - 1, outcomes[row], reasons.as<std::string>()[row]);
+      }
+    }
+    if (queue != nullptr) queue->skip_all();
+    while (const std::size_t rows = in_.count(4)) {
+      const auto numbers = in_.array<std::uint32_t>(rows);
+      const std::optional<Patch> patch = migration.read(in_, route, rows);
+      for (std::size_t row = 0; patch && row < rows; ++row) {
+        queue->writable().push(value_in(*patch, row).record(), receipt_for(numbers[row]));
+      }
+    }
+  }
+
+  /// 0 is none, 1 is one that the host did not hold, and those that it held follow.
+  std::shared_ptr<ReceiptState> receipt_for(std::uint32_t number) {
+    if (number == 0) return nullptr;
+    auto receipt = std::make_shared<ReceiptState>();
+    require_well_formed(number - 1 <= receipts_.size(), "an event has an unknown receipt");
+    if (number > 1) receipts_[number - 2] = receipt;
+    return receipt;
+  }
+
+  std::vector<Receipt> take_receipts() {
+    std::vector<Receipt> receipts;
+    for (std::shared_ptr<ReceiptState>& state : receipts_) {
+      if (!state) {
+        // Its event was discarded.
+        state = std::make_shared<ReceiptState>();
+        state->complete({});
+      }
+      receipts.emplace_back(std::move(state));
+    }
+    return receipts;
+  }
+
+  void restore_command(Migration& migration, StorageRestorer& storage) {
+    const auto author = std::make_shared<const std::string>(in_.text());
+    const Command command{
+        .op = in_.get<Command::Op>(), .entity = in_.get<Entity>(), .target = in_.get<Entity>()};
+    require_well_formed(command.op <= Command::Op::unrelate, "a command is of no known kind");
+    if (command.op == Command::Op::spawn) storage.claim(command.entity);
+    std::forward_list<Patch> patches;
+    std::forward_list<Value> values;
+    std::vector<Part> parts;
+    for (std::size_t left = in_.count(5); left > 0; --left) {
+      const Route& route = migration.route(in_);
+      const bool has_value = in_.flag();
+      require_well_formed(fits(command.op, route.stored.kind, has_value),
+                          "a command has a type that does not fit it");
+      if (!has_value) {
+        if (route.target != nullptr) parts.push_back({.type = route.target});
+        continue;
+      }
+      const auto given = in_.array<std::uint8_t>(route.fields.size());
+      std::optional<Patch> patch = migration.read(in_, route, 1, given);
+      if (!patch) continue;
+      const bool whole = std::ranges::count(given, 0) == 0 || is_relation(*route.target);
+      parts.push_back(
+          whole ? part_of_record(*route.target, values.emplace_front(value_in(*patch, 0)).record())
+                : part_of_patch(patches.emplace_front(*std::move(patch))));
+    }
+    if (parts.empty() && command.op >= Command::Op::remove) return;
+    core_.gate.observer_queue().of(author).push(command, parts);
+  }
+
+  void restore_system(const Migration& migration) {
+    System stand_in(state_.roster, state_.world);
+    System* const found = state_.roster.find(in_.text());
+    System& system = found == nullptr ? stand_in : *found;
+    system.enabled = in_.flag();
+    system.failures = in_.get<std::uint64_t>();
+    system.last_failure = in_.text();
+    const auto seen = in_.get<std::uint32_t>();
+    if (system.cursor) *system.cursor = seen;
+    auto readers = system.signature.event_readers;
+    for (std::size_t left = in_.count(12); left > 0; --left) {
+      const Type* const type = migration.route(in_).target;
+      const auto unread = in_.get<std::uint64_t>();
+      const auto reader = std::ranges::find(
+          readers, type, [](const auto& candidate) { return &candidate->queue->type(); });
+      if (reader == readers.end()) continue;
+      (*reader)->queue->set_unread(**reader, unread);
+      readers.erase(reader);
+    }
+  }
+
+  AppState& state_;
+  Core& core_;
+  ImageReader in_;
+  Versions versions_;
+  std::vector<std::shared_ptr<ReceiptState>> receipts_;
+};
+
+void run_upgrade_steps(AppState& state, const PluginState& plugin, const Upgrade& upgrade) {
+  const Roster::Running running(state.roster);
+  const InGameCode in_game_code;
+  try {
+    for (const auto& step : plugin.upgrade_steps) step(state.world, upgrade);
+    state.world.flush();
+  } catch (...) {
+    throw untimely("the upgrade step of the plugin " + plugin.name + " from version " +
+                   quote(upgrade.from_version()) + " threw: " + current_message());
+  }
+}
+
+}  // namespace
+
+bool has_upgrade_steps(const App& app, std::string_view plugin) {
+  return std::ranges::any_of(AppState::of(app).plugins, [&](const PluginState& state) {
+    return state.name == plugin && !state.upgrade_steps.empty();
+  });
+}
+
+Restored restore_image(App& app, const std::function<ImageStream()>& open,
+                       const std::function<void()>& before_upgrades) {
+  AppState& state = AppState::of(app);
+  if (state.core.tick.number != 0) throw untimely("an app that has ticked cannot be restored");
+  Restorer restorer(state, open());
+  Restored restored = restorer.restore();
+  before_upgrades();
+
+  std::optional<App> old;
+  const auto old_world = [&]() -> const World& {
+    if (!old) {
+      old.emplace(AppOptions{.workers = 1, .world = state.core.options});
+      Restorer(AppState::of(*old), open()).restore();
+    }
+    return old->world();
+  };
+  for (const PluginState& plugin : state.plugins) {
+    const auto last = restorer.versions().find(plugin.name);
+    if (last == restorer.versions().end() || last->second == plugin.version) continue;
+    if (plugin.upgrade_steps.empty()) continue;
+    run_upgrade_steps(state, plugin, {last->second, old_world});
+    restored.notes.push_back(plugin.name + ": upgraded from version " + quote(last->second) +
+                             " to " + quote(plugin.version));
+  }
+  return restored;
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,133 @@
+// A check on a tick that costs far less than a hash of the world. Rows and slots are cut into
+// groups, and each tick digests every n-th group, so n ticks cover them all. As in the world's
+// hash, the digests start from names and are summed, so the order of types does not show.
+
+#include <algorithm>
+#include <bit>
+
+#include "orrery/detail/image.hpp"
+#include "schedule/app_state.hpp"
+
+namespace orrery::detail {
+namespace {
+
+constexpr std::uint32_t group_size = 256;
+
+class Sampler {
+ public:
+  Sampler(const Core& core, std::uint32_t slices, HashFunction hash)
+      : core_(core), slices_(slices), turn_(core.tick.number % slices), hash_(hash) {}
+
+  std::uint64_t digest() {
+    for (const auto& archetype : core_.storage.archetypes.all()) {
+      for (const auto& chunk : archetype->chunks()) add_groups(*chunk);
+    }
+    for (const Type* type : core_.registry.types()) add_records(*type);
+    const EventCounts& events = core_.events.counts();
+    return of(std::array<std::uint64_t, 3>{core_.storage.entities.alive_count(), events.emitted,
+                                           events.cancelled},
+              sum_);
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] std::uint64_t of(const T& value, std::uint64_t seed) const {
+    return hash_(&value, sizeof(T), seed);
+  }
+  [[nodiscard]] std::uint64_t of_name(const Type& type, std::uint64_t seed) const {
+    return hash_(type.name().data(), type.name().size(), seed);
+  }
+  [[nodiscard]] std::uint64_t of_record(const Type& type, const void* record,
+                                        std::uint64_t seed) const {
+    constexpr std::size_t most_bytes = 1024;
+    std::uint64_t state = of_name(type, seed);
+    for (const FieldLayout& field : type.layout().fields()) {
+      const auto bytes = content_of(field.type, field.bytes, field.in(record));
+      state = hash_(bytes.data(), std::min(bytes.size(), most_bytes), state + bytes.size());
+    }
+    return state;
+  }
+
+  void add_groups(const Chunk& chunk) {
+    const std::uint64_t groups = (chunk.size + group_size - 1) / group_size;
+    for (; turn_in_rows_ < groups; turn_in_rows_ += slices_) {
+      const std::size_t first = turn_in_rows_ * group_size;
+      const std::size_t rows = std::min<std::size_t>(group_size, chunk.size - first);
+      const std::uint64_t entities = hash_(chunk.entities() + first, rows * sizeof(Entity), 0);
+      sum_ += entities;
+      for (const Type* type : chunk.archetype->types()) {
+        std::uint64_t state = of_name(*type, entities);
+        for (const FieldLayout& field : type->layout().fields()) {
+          state = hash_(chunk.cell(*type, field, first), rows * field.bytes, state);
+        }
+        sum_ += state;
+      }
+    }
+    turn_in_rows_ -= groups;
+  }
+
+  template <class Visit>
+  void each_slot(const SlotSet& slots, Visit visit) const {
+    constexpr std::size_t words = group_size / 64;
+    const std::uint64_t end = core_.storage.entities.slot_count();
+    for (std::uint64_t first = turn_ * group_size; first < end; first += slices_ * group_size) {
+      for (std::size_t word = 0; word < words; ++word) {
+        for (auto bits = slots.words<words>(first / 64)[word]; bits != 0; bits &= bits - 1) {
+          visit(static_cast<std::uint32_t>(first + word * 64 + std::countr_zero(bits)));
+        }
+      }
+    }
+  }
+
+  void add_records(const Type& type) {
+    const Storage& storage = core_.storage;
+    if (is_sparse(type) && storage.sparse(type).size() != 0) {
+      each_slot(storage.sparse(type).members(), [&](std::uint32_t index) {
+        SparseEntry& entry = *storage.sparse(type).at(index);
+        if (!storage.entities.alive(entry.owner)) return;
+        sum_ += of_record(type, entry.record(), entry.owner.id());
+      });
+    } else if (is_relation(type) && storage.relations(type).size() != 0) {
+      const RelationStore& store = storage.relations(type);
+      each_slot(store.linked(Direction::outgoing), [&](std::uint32_t index) {
+        const Entity source = storage.entities.next_in(index);
+        store.each_of(source, Direction::outgoing, [&](RelationEntry& link) {
+          sum_ += of_record(type, link.record(), of(link.target, source.id()));
+        });
+      });
+    } else if (is_resource(type)) {
+      const void* const record = storage.resource(type);
+      if (!type.layout().equal(record, type.layout().defaults()))
+        sum_ += of_record(type, record, 0);
+    }
+  }
+
+  const Core& core_;
+  std::uint64_t slices_;
+  std::uint64_t turn_;
+  /// The next group to digest, counted from the chunk in hand.
+  std::uint64_t turn_in_rows_ = turn_;
+  HashFunction hash_;
+  std::uint64_t sum_ = 0;
+};
+
+}  // namespace
+
+std::uint32_t slices_to_sample(const App& app) {
+  constexpr std::size_t slice_bytes = 128 << 10;
+  // Finding a record costs about as much as digesting so many bytes of a column.
+  constexpr std::size_t record_bytes = 256;
+  const Core& core = AppState::of(app).core;
+  std::size_t bytes = core.storage.archetypes.bytes_in_use();
+  for (const Type* type : core.registry.types()) {
+    if (is_sparse(*type)) bytes += record_bytes * core.storage.sparse(*type).size();
+    if (is_relation(*type)) bytes += record_bytes * core.storage.relations(*type).size();
+  }
+  return static_cast<std::uint32_t>(bytes / slice_bytes + 1);
+}
+
+std::uint64_t digest_sample(const App& app, std::uint32_t slices, HashFunction hash) {
+  return Sampler(AppState::of(app).core, std::max(slices, 1U), hash).digest();
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,288 @@
+// Writes an image. docs/formats.md gives its sections, which restore.cpp reads in the same order.
+
+#include <algorithm>
+#include <ranges>
+#include <unordered_map>
+
+#include "image/writer.hpp"
+#include "schedule/app_state.hpp"
+#include "schema/parts.hpp"
+
+namespace orrery::detail {
+namespace {
+
+/// So few that their records stay in the cache from one column to the next.
+constexpr std::size_t rows_a_block = 1024;
+
+class Saver {
+ public:
+  Saver(const AppState& state, std::span<const Receipt> held, Image& image)
+      : state_(state), core_(state.core), storage_(core_.storage), out_(image) {
+    for (const Receipt& receipt : held) {
+      receipt_numbers_.emplace(&ReceiptState::of(receipt), receipt_numbers_.size());
+    }
+  }
+
+  void save(App& app) {
+    save_counts();
+    save_plugins();
+    save_types();
+    save_kept_queries();
+    save_slots();
+    out_.count(storage_.archetypes.all().size());
+    for (const auto& archetype : storage_.archetypes.all()) save_archetype(*archetype);
+    out_.count(receipt_numbers_.size());
+    for (const Type* type : core_.registry.types()) save_values(*type);
+    save_queued_commands();
+    save_systems();
+    const std::vector<std::string> observers = core_.observers.subscribed_by_game_code();
+    out_.count(observers.size());
+    for (const std::string& name : observers) out_.text(name);
+    out_.finish(app);
+  }
+
+ private:
+  void save_counts() {
+    const Schedule::Epoch& epoch = state_.schedule.epoch();
+    const EventCounts& events = core_.events.counts();
+    out_.put(core_.tick.number);
+    out_.put(state_.roster.tick_rate());
+    out_.put(epoch.tick);
+    out_.put(epoch.time);
+    for (const std::uint64_t count :
+         {events.emitted, events.cancelled, events.dropped, core_.gate.playback().skipped,
+          core_.reporter.observer_faults}) {
+      out_.put(count);
+    }
+    out_.put(storage_.clock.now());
+  }
+
+  void save_plugins() {
+    out_.count(state_.plugins.size());
+    for (const PluginState& plugin : state_.plugins) {
+      out_.text(plugin.name);
+      out_.text(plugin.version);
+    }
+  }
+
+  void save_fields(std::span<const Field> fields) {
+    out_.count(fields.size());
+    for (const Field& field : fields) {
+      out_.text(field.name);
+      out_.put(field.type());
+      out_.cell(field.type(), cell_of(field.default_value));
+    }
+  }
+
+  void save_types() {
+    out_.count(core_.registry.types().size());
+    for (const Type* type : core_.registry.types()) {
+      out_.text(type->name());
+      out_.put(type->kind());
+      save_fields(type->fields());
+      out_.put(type->schema().cascade);
+      save_fields(type->schema().reply_fields);
+      out_.text(type->plugin());
+    }
+  }
+
+  void save_kept_queries() {
+    out_.count(core_.kept_queries.size());
+    for (const auto& [name, query] : core_.kept_queries) {
+      out_.text(name);
+      const std::shared_ptr<QueryState> alive = query.lock();
+      out_.put(alive ? changes_seen(*alive) : 0);
+    }
+  }
+
+  void save_slots() {
+    const EntityTable& entities = storage_.entities;
+    out_.put(entities.slot_count());
+    out_.count(entities.free_slots().size());
+    out_.column(entities.free_slots(),
+                [&](std::uint32_t index) { return entities.next_in(index); });
+  }
+
+  void save_archetype(const Archetype& archetype) {
+    out_.count(archetype.types().size());
+    for (const Type* type : archetype.types()) out_.type(*type);
+    out_.count(archetype.tracks().size());
+    for (const Track track : archetype.tracks()) {
+      out_.type(*track.type);
+      out_.put(track.of);
+    }
+    for (const auto& chunk : archetype.chunks()) {
+      const std::size_t rows = chunk->size;
+      out_.count(rows);
+      out_.borrow(chunk->entities(), rows * sizeof(Entity));
+      for (const Type* type : archetype.types()) {
+        for (const FieldLayout& field : type->layout().fields()) {
+          out_.borrow(chunk->cell(*type, field, 0), rows * field.bytes);
+        }
+      }
+      for (const auto& stamps : chunk->stamps) {
+        out_.borrow(stamps->rows.data(), rows * sizeof(std::uint32_t));
+      }
+    }
+    out_.count(0);
+  }
+
+  /// Writes the items that `each(visit)` gives in blocks: their number, what `lead(items)` writes,
+  /// and the columns of `record_of(item)`.
+  template <class Item, class Each, class Lead, class RecordOf>
+  void save_blocks(const Type& type, Each each, Lead lead, RecordOf record_of) {
+    std::vector<Item> items;
+    std::vector<const void*> records;
+    const auto flush = [&] {
+      out_.count(items.size());
+      lead(items);
+      out_.records(type, records);
+      items.clear();
+      records.clear();
+    };
+    each([&](Item item) {
+      items.push_back(item);
+      records.push_back(std::invoke(record_of, item));
+      if (items.size() == rows_a_block) flush();
+    });
+    if (!items.empty()) flush();
+    out_.count(0);
+  }
+
+  void save_values(const Type& type) {
+    if (is_sparse(type)) save_sparse(storage_.sparse(type));
+    if (is_relation(type)) save_links(storage_.relations(type));
+    if (is_resource(type)) out_.records(type, {{storage_.resource(type)}});
+    if (is_message(type)) save_events(type, core_.events.of(type));
+  }
+
+  void save_sparse(const SparseStore& store) {
+    const auto each_alive = [&](auto visit) {
+      store.each([&](SparseEntry& entry) {
+        if (storage_.entities.alive(entry.owner)) visit(&entry);
+      });
+    };
+    const auto lead = [&](const auto& entries) {
+      out_.column(entries, &SparseEntry::owner);
+      out_.column(entries, &SparseEntry::added);
+      out_.column(entries, &SparseEntry::changed);
+    };
+    save_blocks<SparseEntry*>(store.type(), each_alive, lead, &SparseEntry::record);
+  }
+
+  void save_links(const RelationStore& store) {
+    const auto each = [&](auto visit) { store.each([&](RelationEntry& link) { visit(&link); }); };
+    const auto lead = [&](const auto& links) {
+      out_.column(links, &RelationEntry::source);
+      out_.column(links, &RelationEntry::target);
+      out_.column(links, &RelationEntry::number);
+    };
+    save_blocks<RelationEntry*>(store.type(), each, lead, &RelationEntry::record);
+  }
+
+  template <class Lead>
+  void save_batch(const Type& type, const EventBatch& batch, std::size_t first, Lead lead) {
+    const auto each = [&](auto visit) {
+      for (std::size_t index = first; index < batch.size(); ++index) visit(index);
+    };
+    save_blocks<std::size_t>(type, each, lead, [&](std::size_t i) { return batch.record(i); });
+  }
+
+  void save_events(const Type& type, EventQueue& queue) {
+    const EventBatch& read = queue.readable();
+    save_batch(type, read, read.size() - queue.most_unread(), [&](const auto& indices) {
+      out_.column(indices,
+                  [&](std::size_t i) { return read.stopped(i).value_or(Verdict::Outcome{}); });
+      for (const std::size_t index : indices) out_.text(read.reason(index));
+    });
+    EventBatch& written = queue.writable();
+    std::vector<std::uint32_t> receipts(written.size());
+    for (const EventBatch::Tracked& tracked : written.tracked()) {
+      const auto held = receipt_numbers_.find(tracked.receipt.get());
+      receipts[tracked.index] = held == receipt_numbers_.end() ? 1 : 2 + held->second;
+    }
+    save_batch(type, written, 0, [&](const auto& indices) {
+      out_.column(indices, [&](std::size_t index) { return receipts[index]; });
+    });
+  }
+
+  void save_part(const Part& part) {
+    out_.type(*part.type);
+    const bool has_value = part.patch != nullptr || part.record != nullptr;
+    out_.put(has_value);
+    if (!has_value) return;
+    std::vector<std::uint8_t> given(part.type->fields().size(), part.patch == nullptr ? 1 : 0);
+    if (part.patch != nullptr) {
+      for (const Patch::Entry& entry : part.patch->entries()) given[entry.field] = 1;
+    }
+    Value value(*part.type);
+    assign_to_record(value.record(), part);
+    out_.column(given, std::identity{});
+    out_.records(*part.type, {{value.record()}});
+  }
+
+  void save_queued_commands() {
+    auto& [buffer, authors] = core_.gate.observer_queue();
+    out_.count(buffer.commands().size());
+    std::size_t author = 0;
+    for (std::size_t i = 0; i < buffer.commands().size(); ++i) {
+      while (author + 1 < authors.size() && authors[author + 1].first <= i) ++author;
+      const Command& command = buffer.commands()[i];
+      out_.text(*authors[author].second);
+      out_.put(command.op);
+      out_.put(command.entity);
+      out_.put(command.target);
+      out_.count(command.part_count);
+      for (const Part& part : buffer.parts(command)) save_part(part);
+    }
+  }
+
+  void save_systems() {
+    out_.count(state_.roster.systems().size());
+    for (const auto& system : state_.roster.systems()) {
+      out_.text(system->name);
+      out_.put(system->enabled);
+      out_.put(system->failures);
+      out_.text(system->last_failure);
+      out_.put(system->cursor ? *system->cursor : 0);
+      out_.count(system->signature.event_readers.size());
+      for (const auto& reader : system->signature.event_readers) {
+        out_.type(reader->queue->type());
+        out_.put(reader->queue->unread(*reader));
+      }
+    }
+  }
+
+  const AppState& state_;
+  Core& core_;
+  const Storage& storage_;
+  ImageWriter out_;
+  std::unordered_map<const ReceiptState*, std::uint32_t> receipt_numbers_;
+};
+
+}  // namespace
+
+std::size_t estimate_image_bytes(const App& app) {
+  const Core& core = AppState::of(app).core;
+  const Storage& storage = core.storage;
+  std::size_t bytes = (64 << 10) + storage.entities.free_slots().size() * sizeof(Entity);
+  for (const auto& archetype : storage.archetypes.all()) {
+    const std::size_t row_bytes =
+        archetype->row_bytes() + archetype->tracks().size() * sizeof(std::uint32_t);
+    for (const auto& chunk : archetype->chunks()) bytes += chunk->size * row_bytes;
+  }
+  for (const Type* type : core.registry.types()) {
+    const std::size_t row_bytes = type->layout().row_bytes();
+    if (is_sparse(*type)) bytes += storage.sparse(*type).size() * (16 + row_bytes);
+    if (is_relation(*type)) bytes += storage.relations(*type).size() * (24 + row_bytes);
+  }
+  return bytes;
+}
+
+void save_image(App& app, std::span<const Receipt> held, Image& image) {
+  const AppState& state = AppState::of(app);
+  state.core.gate.require_at_rest("save the world");
+  Saver(state, held, image).save(app);
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,95 @@
+// Spells values as docs/formats.md says: little-endian, unpadded, and a column at a time.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "orrery/app.hpp"
+#include "orrery/detail/image.hpp"
+#include "schema/layout.hpp"
+
+namespace orrery::detail {
+
+static_assert(std::endian::native == std::endian::little);
+
+class ImageWriter {
+ public:
+  explicit ImageWriter(Image& image) : image_(image) {}
+
+  template <class T>
+  void put(T value) {
+    std::memcpy(image_.extend(sizeof(T)), &value, sizeof(T));
+  }
+  void count(std::size_t count) { put(static_cast<std::uint32_t>(count)); }
+  void text(std::string_view text) { content(std::as_bytes(std::span(text))); }
+  void type(const Type& type) { put(type.id()); }
+
+  void cell(FieldType type, const void* cell) {
+    const std::span<const std::byte> bytes = content_of(type, bytes_of(type), cell);
+    owns_memory(type) ? content(bytes) : raw(bytes);
+  }
+
+  /// A column of `value_of(item)`.
+  template <class Items, class ValueOf>
+  void column(const Items& items, ValueOf value_of) {
+    using Value = std::remove_cvref_t<std::invoke_result_t<ValueOf, decltype(items[0])>>;
+    std::byte* to = image_.extend(items.size() * sizeof(Value));
+    for (const auto& item : items) {
+      const Value value = std::invoke(value_of, item);
+      std::memcpy(std::exchange(to, to + sizeof(Value)), &value, sizeof(Value));
+    }
+  }
+
+  /// A column for each field.
+  void records(const Type& type, std::span<const void* const> records) {
+    for (const FieldLayout& field : type.layout().fields()) {
+      if (owns_memory(field.type)) {
+        for (const void* record : records) cell(field.type, field.in(record));
+        continue;
+      }
+      visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
+        column(records, [&](const void* record) { return load<Bits>(field.in(record)); });
+      });
+    }
+  }
+
+  /// Leaves room for bytes that `finish` copies.
+  void borrow(const void* from, std::size_t bytes) {
+    loans_.push_back({from, image_.bytes().size(), bytes});
+    image_.extend(bytes);
+  }
+
+  void finish(App& app) {
+    constexpr std::size_t loans_a_job = 16;
+    const std::span<const Loan> loans = loans_;
+    spread(app, (loans.size() + loans_a_job - 1) / loans_a_job, [&](std::size_t job) {
+      const std::size_t first = job * loans_a_job;
+      for (const Loan& loan : loans.subspan(first, std::min(loans_a_job, loans.size() - first))) {
+        std::memcpy(image_.bytes().data() + loan.offset, loan.from, loan.bytes);
+      }
+    });
+  }
+
+ private:
+  struct Loan {
+    const void* from;
+    std::size_t offset;
+    std::size_t bytes;
+  };
+
+  void raw(std::span<const std::byte> bytes) {
+    std::ranges::copy(bytes, image_.extend(bytes.size()));
+  }
+  void content(std::span<const std::byte> bytes) {
+    count(bytes.size());
+    raw(bytes);
+  }
+
+  Image& image_;
+  std::vector<Loan> loans_;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+namespace orrery::server {
+
+/// Hands a task to a thread, which runs its tasks in order. None of them waits for another thread,
+/// so a test can run all three on one, in any interleaving.
+struct Threads {
+  using Post = std::function<void(std::function<void()>)>;
+
+  Post tick;
+  Post journal;
+  /// For slow work: snapshots, and reading plugins.
+  Post background;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,68 @@
+#include "simulation/game.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <orrery/detail/image.hpp>
+
+namespace orrery::server {
+namespace {
+
+void refuse_stray_settings(const Settings& settings, std::span<const LoadedPlugin> plugins) {
+  std::vector<std::string> loaded;
+  for (const LoadedPlugin& plugin : plugins) loaded.emplace_back(plugin.entry.name);
+  for (const auto& [name, given] : settings.plugin_settings) {
+    if (!given.plugin_required || std::ranges::count(loaded, name) > 0) continue;
+    throw std::runtime_error(
+        fmt::format("there are settings for the plugin {}, which is not loaded{}",
+                    detail::quote(name), detail::suggestion(name, loaded)));
+  }
+}
+
+void build_plugin(App& app, const Plugin& plugin, const PluginRules& rules) {
+  try {
+    app.add_plugin(plugin, {rules.settings.begin(), rules.settings.end()});
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("plugin {}: {}", plugin.name, error.what()));
+  } catch (...) {
+    throw std::runtime_error(fmt::format("plugin {}: its build function threw", plugin.name));
+  }
+}
+
+}  // namespace
+
+Rules rules_of(const Settings& settings, std::span<const LoadedPlugin> plugins) {
+  refuse_stray_settings(settings, plugins);
+  Rules rules{.tick_rate = settings.tick_rate,
+              .chunk_bytes = settings.chunk_bytes,
+              .max_entities = settings.limits.entities,
+              .order = settings.order};
+  for (const LoadedPlugin& plugin : plugins) {
+    rules.plugins.push_back({plugin.entry.name, plugin.entry.version, plugin.digest});
+    const auto given = settings.plugin_settings.find(plugin.entry.name);
+    if (given != settings.plugin_settings.end())
+      rules.plugins.back().settings = given->second.values;
+  }
+  return rules;
+}
+
+Game::Game(Rules given, std::span<const LoadedPlugin> available, const Settings& settings,
+           Edges edges)
+    : rules(std::move(given)),
+      app({.workers = settings.workers,
+           .tick_rate = rules.tick_rate,
+           .world = {.chunk_bytes = rules.chunk_bytes,
+                     .max_entities = rules.max_entities,
+                     .max_types = settings.limits.types,
+                     .max_fields = settings.limits.fields}}) {
+  for (const PluginRules& wanted : rules.plugins) {
+    plugins.push_back(*std::ranges::find(available, wanted.name, &LoadedPlugin::name));
+    build_plugin(app, plugins.back().entry, wanted);
+  }
+  for (const auto& [first, then] : rules.order) {
+    edges == Edges::required ? app.order(first, then) : detail::order_if_known(app, first, then);
+  }
+  app.check();
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace orrery::server {
+
+/// A file that is written from its start to its end.
+class File {
+ public:
+  virtual ~File() = default;
+
+  /// Returns how many bytes it took, which is at least one.
+  virtual std::size_t write_some(std::string_view bytes) = 0;
+  /// After this has failed, what was written since the last one may never reach the disk, even if a
+  /// later one succeeds.
+  virtual void sync() = 0;
+
+  void write(std::string_view bytes) {
+    while (!bytes.empty()) bytes.remove_prefix(write_some(bytes));
+  }
+};
+
+/// One folder. Tests put a simulated one in its place. Any thread may use it, and what fails throws
+/// `std::system_error`, naming the file.
+class Disk {
+ public:
+  virtual ~Disk() = default;
+
+  /// How messages name a file, or with no name, the folder.
+  [[nodiscard]] virtual std::string path_of(std::string_view name) const = 0;
+  /// Sizes by name.
+  [[nodiscard]] virtual std::map<std::string, std::uint64_t> list() = 0;
+  /// From `offset` to where the file ended when the read began.
+  [[nodiscard]] virtual std::string read(const std::string& name, std::uint64_t offset) = 0;
+
+  /// Replaces any file of that name.
+  [[nodiscard]] virtual std::unique_ptr<File> create(const std::string& name) = 0;
+  virtual void rename(const std::string& from, const std::string& to) = 0;
+  virtual void truncate(const std::string& name, std::uint64_t size) = 0;
+  virtual void remove(const std::string& name) = 0;
+  /// Until this is done, a loss of power may undo any of the four above.
+  virtual void sync() = 0;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,116 @@
+#include <future>
+
+#include "bank.hpp"
+
+namespace orrery::e2e {
+
+TEST_CASE_METHOD(Bank, "a reload swaps the code, migrates the world, and is there after a crash") {
+  const bool on_disk = GENERATE(true, false);
+  start(on_disk ? Arguments{} : Arguments{"--data-dir", "off"});
+  const std::uint64_t account = open_account(100);
+  const Stamp before = daemon->step();
+  auto waiting = std::async(std::launch::async, [&] {
+    return daemon->call<EmitRequest>(
+        "{inputs: [{type: 'Deposit', value: {account: '$0', coins: 5}}]}", account);
+  });
+  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, patience);
+
+  install(2);
+  const auto reloaded = daemon->call<ReloadPluginRequest>("{name: 'ledger'}");
+  CHECK_THAT(
+      list_of(reloaded.migrations()),
+      Catch::Contains(Lines{"Holder: renamed from Owner", "Account.balance: renamed from coins",
+                            "Account.percent: discarded, since it is gone",
+                            R"(ledger: upgraded from version "1" to "2")"}));
+  CHECK(reloaded.stamp().timeline() == before.timeline());
+  CHECK(reloaded.stamp().schema_version() > before.schema_version());
+  CHECK(daemon->status().plugins(0).version() == "2");
+  daemon->step();
+  CHECK_THAT(waiting.get().verdicts(0), Is("{outcome: 'OUTCOME_ACCEPTED', reply: {coins: '106'}}"));
+
+  if (on_disk) crash_and_start();
+  CHECK_THAT(daemon->component(account, "Account"),
+             Is("{frozen: false, balance: '116', rate: 0.25}"));
+  CHECK_THAT(daemon->component(account, "Holder"), Is("{name: 'n100'}"));
+  CHECK(daemon->call<ReloadPluginRequest>("{name: 'ledger'}").stamp().tick() == 2);
+  CHECK_THAT(daemon->resource("Bank"), Is("{days: '2', openings: 1, jinxed: false, upgrades: 1}"));
+}
+
+TEST_CASE_METHOD(Bank,
+                 "a reload that fails leaves the running version, and tells streams nothing") {
+  start();
+  open_account(1);
+  daemon->call<UpdateRequest>("{resources: {Bank: {jinxed: true}}}");
+  Observation observation(*daemon, "{onSpawned: true}");
+  const auto refusal = [&] { return daemon->refusal<ReloadPluginRequest>("{name: 'ledger'}"); };
+  const std::string whole = read_file(test_plugin("ledger2"));
+
+  install(3);
+  CHECK_THAT(refusal(), StartsWith("FAILED_PRECONDITION") && Contains("Account.percent is gone") &&
+                            Contains("Account.frozen is gone"));
+  install(2);
+  CHECK_THAT(refusal(), Contains("the bank is jinxed"));
+  folder.write("ledger.so", whole.substr(0, whole.size() / 2));
+  CHECK_THAT(refusal(), Contains("cut short"));
+  folder.write("ledger.so", read_file(test_plugin("referee")));
+  CHECK_THAT(refusal(), Contains("referee"));
+  CHECK_THAT(daemon->refusal<ReloadPluginRequest>("{name: 'leger'}"),
+             StartsWith("INVALID_ARGUMENT") && Contains(R"(did you mean "ledger")"));
+
+  CHECK(daemon->status().plugins(0).version() == "1");
+  open_account(2);
+  CHECK(observation.until(daemon->step()).size() == 1);
+  const std::uint64_t hash = daemon->hash();
+  install(1);
+  crash_and_start();
+  CHECK(daemon->hash() == hash);
+}
+
+TEST_CASE_METHOD(Bank, "streams outlive a reload wherever what they name still exists") {
+  start();
+  const std::uint64_t account = open_account(1);
+  Observation lasting(*daemon, "{onSpawned: true, onAdd: ['Account'], includeValues: true}");
+  Observation doomed(*daemon, "{onAdd: ['Owner']}");
+  const auto watch = daemon->client.call(
+      parse<WatchRequest>("{set: [{id: 1, selector: {allOf: ['Account']}, fields: ['Account']},"
+                          "       {id: 2, fields: ['Account.coins']}]}"));
+  CHECK(watch->next()->deltas_size() == 2);
+
+  install(2);
+  const Stamp stamp = daemon->call<ReloadPluginRequest>("{name: 'ledger'}").stamp();
+  const WatchResponse frame = watch->next().value();
+  REQUIRE(frame.deltas_size() == 2);
+  CHECK_THAT(frame.deltas(0).error(), Contains("coins"));
+  CHECK_THAT(rows_of(frame.deltas(1).entered(0)).at(0),
+             Contains(std::to_string(account)) && Contains("Account.balance=1"));
+  CHECK_THAT(status_of([&] { doomed.until(stamp); }),
+             StartsWith("FAILED_PRECONDITION") && Contains("Owner"));
+  // What the upgrade step spawned.
+  CHECK(lasting.until(stamp).size() == 1);
+  const auto spawned = daemon->call<SpawnRequest>("{components: {Account: {balance: 9}}}");
+  CHECK_THAT(lasting.until(spawned.stamp()).at(1), Contains("Account.balance=9"));
+}
+
+TEST_CASE_METHOD(Bank, "reloads of a running world lose no write, and keep no old copy open") {
+  start({"--tick-rate", "500"});
+  daemon->call<ResumeRequest>();
+  std::atomic<bool> done = false;
+  auto writer = std::async(std::launch::async,
+                           [&, client = daemon->connect(),
+                            request = parse<SpawnRequest>("{components: {Account: {}}}")] {
+                             std::size_t count = 0;
+                             for (; !done && count < 20'000; ++count) client.call(request);
+                             return count;
+                           });
+  for (int i = 0; i < 20; ++i) daemon->call<ReloadPluginRequest>("{name: 'ledger'}");
+  done = true;
+  const std::size_t written = writer.get();
+  const std::string maps = read_file(spell("/proc/$0/maps", daemon->process().pid()));
+  CHECK(std::ranges::count_if(lines_of(maps), [](const std::string& line) {
+          return line.find("ledger") != std::string::npos && line.find("r-x") != std::string::npos;
+        }) == 1);
+  crash_and_start();
+  CHECK(daemon->status().entities() == written);
+}
+
+}  // namespace orrery::e2e

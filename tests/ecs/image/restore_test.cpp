@@ -1,0 +1,260 @@
+#include "restore.hpp"
+
+#include <orrery/random.hpp>
+
+#include "busy_game.hpp"
+
+namespace orrery::test {
+
+TEST_CASE("a busy game that is restored before every tick stays equal to an unbroken one") {
+  Sim unbroken;
+  build_busy_game(unbroken.app, 700);
+  auto broken = std::make_unique<Sim>();
+  build_busy_game(broken->app, 700);
+  for (std::size_t number = 1; number <= 25; ++number) {
+    auto next = std::make_unique<Sim>(1 + number % 3);
+    // Types that are met in another order get other ids.
+    if (number % 2 == 0) next->world.define<Totals, Name, Hit, Health, Likes>();
+    build_busy_game(next->app, 700);
+    next->world.define<Gear, Frozen>();
+    CHECK(carry_over(*broken, *next).empty());
+    broken = std::move(next);
+    broken->tick();
+    unbroken.tick();
+    REQUIRE(broken->world.hash() == unbroken.world.hash());
+    REQUIRE(broken->world.query().entities() == unbroken.world.query().entities());
+  }
+  CHECK(broken->world.tick().time == unbroken.world.tick().time);
+  CHECK(broken->world.stats().events_cancelled == unbroken.world.stats().events_cancelled);
+}
+
+TEST_CASE("a spawn after a restore gets the id that it would have got without") {
+  Sim before;
+  const Entities entities = before.spawn_numbered(4);
+  before.world.despawn(entities[2]);
+  before.world.despawn(entities[1]);
+  Sim after;
+  carry_over(before, after);
+  for (int i = 0; i < 3; ++i) CHECK(after.world.spawn() == before.world.spawn());
+  CHECK_FALSE(after.world.alive(entities[1]));
+}
+
+TEST_CASE("a restore keeps the order of links at both ends, and drops the values of the dead") {
+  Sim before;
+  const Entities entities = before.spawn_numbered(40);
+  Random random(3);
+  for (int i = 0; i < 2000; ++i) {
+    const Entity source = entities[random.below(40)];
+    const Entity target = entities[random.below(40)];
+    i % 3 == 0 ? before.world.unrelate<Likes>(source, target)
+               : before.world.relate(source, target, Likes{i});
+  }
+  before.world.despawn(before.world.spawn(Name{long_text(1)}));
+  Sim after;
+  after.world.define<Likes>();
+  carry_over(before, after);
+  for (const Entity entity : entities) {
+    REQUIRE(after.world.targets<Likes>(entity) == before.world.targets<Likes>(entity));
+    REQUIRE(after.world.sources<Likes>(entity) == before.world.sources<Likes>(entity));
+  }
+  CHECK(after.world.hash() == before.world.hash());
+  CHECK(after.world.stats().sparse_components == 0);
+}
+
+TEST_CASE("after a restore, each reader sees just the changes and events that it had not") {
+  static Numbers seen;
+  const Plugin game{
+      .name = "game", .build = [](App& app) {
+        app.system("table").every_ticks(2).changed<Health>().each(
+            [](const Health& health) { seen.push_back(health.current); });
+        app.system("sparse", Phase::post_update)
+            .every_ticks(2)
+            .added<Stun>()
+            .each([](const Stun& stun) { seen.push_back(stun.ticks); });
+        app.system("events", Phase::late_update).every_ticks(2).run([](Events<const Hit> hits) {
+          for (const Hit& hit : hits) seen.push_back(hit.damage);
+        });
+        app.system("block").run([](Events<Hit> hits) {
+          for (const auto& hit : hits) {
+            if (hit->damage == 13) hit.cancel("unlucky");
+          }
+        });
+        app.system("kept", Phase::pre_render)
+            .run([query = app.world().query().changed<Position>()](World&) {
+              seen.push_back(-static_cast<int>(Query(query).entities().size()));
+            });
+      }};
+  Sim before;
+  before.app.add_plugin(game);
+  const Entity old = before.world.spawn(Health{1}, Stun{2}, Position{});
+  const Entity other = before.world.spawn(Health{3}, Position{});
+  before.world.emit(Hit{4});
+  before.tick(2);
+  before.world.set(other, Health{5}, Stun{6});
+  before.world.emit_many(std::array{Hit{13}, Hit{7}});
+  before.tick();
+  before.world.emit(Hit{8});
+  before.world.set(old, Position{{1, 1}});
+
+  Sim after;
+  after.app.add_plugin(game);
+  carry_over(before, after);
+  seen.clear();
+  after.tick();
+  CHECK(seen == Numbers{5, 6, 7, 8, -1});
+}
+
+TEST_CASE("what observers had queued applies after a restore, with the ids that it was given") {
+  const auto build = [](Sim& sim) {
+    sim.world.define<Name, Position, Likes, Frozen>();
+    sim.world.on_add<Stun>("react", [](World& world, const Change<Stun>& stun) {
+      const Entity friend_of = world.spawn(Name{long_text(2)}, Health{7});
+      world.relate(stun.entity, friend_of, Likes{3});
+      world.set_many({&stun.entity, 1}, Patch(world.type<Health>()).set(1, 55));
+      world.remove<Frozen>(stun.entity);
+    });
+  };
+  Sim before;
+  build(before);
+  const Entity entity = before.world.spawn(Stun{}, Health{9}, Frozen{});
+  Sim after;
+  build(after);
+  after.world.define<Health>();
+  carry_over(before, after);
+  CHECK(after.world.size() == 1);
+  CHECK(after.world.spawn() == before.world.spawn());
+  after.tick();
+  before.tick();
+  CHECK(after.world.size() == 3);
+  CHECK(after.world.get<Health>(entity).current == 9);
+  CHECK(after.world.hash() == before.world.hash());
+}
+
+TEST_CASE("a receipt that the host holds gets its verdict from the restored world") {
+  const auto build = [](Sim& sim) {
+    sim.app.system("greet").run([](Events<Join> joins) {
+      for (const auto& join : joins) join.reply({{}, "hello " + join->name});
+    });
+  };
+  Sim before;
+  build(before);
+  static_cast<void>(before.world.emit_tracked(Join{"other"}));
+  const Receipt held = before.world.emit_tracked(Join{"Ada"});
+  const Bytes image = image_of(before.app, {&held, 1});
+  Sim after;
+  build(after);
+  const auto restored = detail::restore_image(after.app, [&] { return detail::stream_of(image); });
+  after.tick();
+  CHECK(restored.receipts.at(0).verdict()->reply->as<Joined>().greeting == "hello Ada");
+}
+
+TEST_CASE("start-up runs once in a world's life for each plugin, even one that was away") {
+  const auto build = [](App& app) {
+    const std::string name = app.setting<std::string>("system", "");
+    app.system(name, Phase::startup).run([](World& world) { world.spawn(); });
+  };
+  Bytes image;
+  const auto live = [&](const std::vector<const char*>& plugins) {
+    Sim sim;
+    for (const char* name : plugins) {
+      sim.app.add_plugin({.name = name, .build = build}, {{"system", name}});
+    }
+    if (!image.empty()) restore(sim.app, image);
+    sim.tick();
+    image = image_of(sim.app);
+    return sim.world.size();
+  };
+  CHECK(live({"a"}) == 1);
+  CHECK(live({"a"}) == 1);
+  CHECK(live({"b"}) == 2);
+  CHECK(live({"b", "a"}) == 2);
+
+  Sim sim;
+  sim.app.add_plugin({.name = "eager", .build = [](App& app) { app.world().spawn(); }});
+  CHECK_REFUSED(failed_precondition, "eager build start-up", restore(sim.app, image));
+}
+
+TEST_CASE("a restore keeps a disabled system, and names an observer that it cannot bring back") {
+  const auto build = [](Sim& sim) {
+    sim.app.system("count").run([](Score& score) { ++score.points; });
+    sim.app.system("subscribe", Phase::startup).run([](World& world) {
+      world.on_spawned("late", [](World&, Entity) {});
+    });
+  };
+  Sim before;
+  build(before);
+  before.tick();
+  before.app.set_enabled("count", false);
+  Sim after;
+  build(after);
+  CHECK_THAT(carry_over(before, after).at(0), Catch::Contains(R"(observer "late" is gone)"));
+  after.tick();
+  CHECK(after.world.resource<Score>().points == 11);
+}
+
+TEST_CASE("under another tick rate and chunk size, time goes on and rows keep their order") {
+  Sim before;
+  const Entities entities = before.spawn_numbered(several_chunks);
+  before.tick(30);
+  App after({.workers = 1, .tick_rate = 10});
+  restore(after, image_of(before.app));
+  after.tick();
+  CHECK(after.world().tick().number == 31);
+  CHECK(after.world().tick().time == Approx(0.6));
+  CHECK(after.world().query().entities() == entities);
+  CHECK(after.world().hash() == before.world.hash());
+
+  Sim small(1, {.max_entities = 10});
+  CHECK_REFUSED(limit_exceeded, "max_entities", carry_over(before, small));
+}
+
+TEST_CASE(
+    "an image that is cut short or has a wrong byte is refused or restored, and nothing else") {
+  Sim before;
+  build_busy_game(before.app, 12);
+  before.tick(9);
+  const Bytes image = image_of(before.app);
+  for (std::size_t at = 0; at < image.size(); at += 5) {
+    App cut({.workers = 1});
+    REQUIRE_THROWS_AS(restore(cut, Bytes(image.data(), &image[at])), Error);
+    Bytes wrong = image;
+    wrong[at] ^= static_cast<std::byte>(1 << at % 8);
+    App app({.workers = 1});
+    try {
+      restore(app, wrong);
+      app.tick();
+    } catch (const Error& error) {
+      REQUIRE(*error.what() != '\0');
+    }
+  }
+}
+
+TEST_CASE("one round of samples notices a change to any value, and each sample is a share") {
+  const auto hash = [](const void* bytes, std::size_t size, std::uint64_t seed) -> std::uint64_t {
+    const std::string_view text(static_cast<const char*>(bytes), size);
+    return Random(seed, std::hash<std::string_view>{}(text)).next();
+  };
+  const int change = GENERATE(0, 1, 2, 3, 4);
+  constexpr std::uint32_t slices = 7;
+  Sim plain;
+  Sim changed;
+  changed.world.define<Likes, Name, Score>();
+  for (Sim* sim : {&plain, &changed}) {
+    const Entities entities = sim->spawn_numbered(several_chunks);
+    const int mark = sim == &changed ? change : 0;
+    sim->world.set(entities[2999], Health{mark == 1 ? 1 : 0});
+    sim->world.set(entities[1500], Name{mark == 2 ? "a" : "b"});
+    sim->world.relate(entities[700], entities[mark == 3 ? 1 : 2], Likes{});
+    sim->world.resource<Score>().points += mark == 4 ? 1 : 0;
+  }
+  int noticed = 0;
+  for (std::uint32_t tick = 0; tick < slices; ++tick) {
+    plain.tick();
+    changed.tick();
+    noticed += int{detail::digest_sample(plain.app, slices, hash) !=
+                   detail::digest_sample(changed.app, slices, hash)};
+  }
+  CHECK(noticed == Numbers{0, 1, 1, 1, slices}.at(change));
+}
+
+}  // namespace orrery::test

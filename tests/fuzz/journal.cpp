@@ -1,0 +1,64 @@
+#include "store/encoding.hpp"
+#include "stored_hive.hpp"
+
+namespace orrery::server {
+namespace {
+
+std::string first_snapshot;
+
+/// From records that each follow a byte with their length.
+std::string segment_of(std::string_view records) {
+  std::string file = Signature{"ORRYJRNL", 1}.bytes();
+  for (const std::uint64_t number : {7, 2, 0}) append_number(file, number);
+  append_number(file, checksum_of(file));
+  while (!records.empty()) {
+    const std::string_view payload = records.substr(1, static_cast<std::uint8_t>(records[0]));
+    const std::uint64_t checksum = checksum_of(payload, file.size());
+    append_number(file, static_cast<std::uint32_t>(payload.size()));
+    append_number(file, checksum);
+    file += payload;
+    records.remove_prefix(1 + payload.size());
+  }
+  return file;
+}
+
+void prepare_journal_seeds(int rounds) {
+  SimulatedFolder folder;
+  Node node(fuzz_settings(), folder.open());
+  node.steward.open();
+  first_snapshot = folder.contents().begin()->second;
+  play_hive(node, rounds);
+  node.simulation.note_rules();
+  node.run_all_tasks();
+
+  const std::unique_ptr<Disk> disk = folder.open();
+  std::string records = "r";
+  JournalReader reader(*disk, 1);
+  while (const std::optional<Entry> entry = reader.next()) {
+    const std::string payload = encode_entry(*entry);
+    records += static_cast<char>(payload.size()) + payload;
+  }
+  write_seed("records" + std::to_string(rounds), records);
+  write_seed("file" + std::to_string(rounds), "f" + folder.contents().at(segment_name(2)));
+}
+
+}  // namespace
+}  // namespace orrery::server
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  for (const int rounds : {2, 5, 9, 14}) orrery::server::prepare_journal_seeds(rounds);
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace orrery::server;
+  if (size == 0) return 0;
+  const std::string_view rest(reinterpret_cast<const char*>(data) + 1, size - 1);
+  SimulatedFolder folder;
+  folder.put(snapshot_name({.revision = 1}), first_snapshot);
+  folder.put(segment_name(2), data[0] == 'f' ? std::string(rest) : segment_of(rest));
+  start_on(folder);
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,58 @@
+// What both fuzz targets share. An input's first byte says how the rest is used: as a whole file,
+// or as what a file frames, so that checksums do not keep the fuzzer out of the readers.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+
+#include "hive.hpp"
+#include "simulated_disk.hpp"
+#include "store/framing.hpp"
+
+namespace orrery::server {
+
+inline Settings fuzz_settings() {
+  return {.workers = 1,
+          .accept_divergence = true,
+          .limits = {.entities = 1000, .types = 64, .fields = 16}};
+}
+
+/// Ticks and writes in turn.
+inline void play_hive(Node& node, int rounds) {
+  Random random(rounds);
+  for (int round = 0; round < rounds; ++round) {
+    node.steward.tick();
+    try {
+      node.commit(random_hive_request(random, node.simulation.world()), [](const auto&...) {});
+    } catch (const Refusal&) {
+      continue;
+    }
+    node.run_all_tasks();
+  }
+}
+
+/// Starts a daemon on the folder. It may refuse, but if it starts, the world must work.
+inline void start_on(SimulatedFolder& folder) {
+  Node node(fuzz_settings(), folder.open());
+  try {
+    node.steward.open();
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  for (int i = 0; i < 2; ++i) node.steward.tick();
+  detail::Image image;
+  static_cast<void>(node.simulation.save(image));
+  static_cast<void>(node.fingerprint());
+}
+
+/// Into the folder that scripts/fuzz names.
+inline void write_seed(const std::string& name, const std::string& bytes) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
+  if (const char* const corpus = std::getenv("FUZZ_CORPUS")) {
+    std::ofstream(std::string(corpus) + "/" + name, std::ios::binary) << bytes;
+  }
+}
+
+}  // namespace orrery::server
