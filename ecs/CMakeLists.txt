@@ -8,6 +8,8 @@ target_include_directories(orrery_ecs PUBLIC include PRIVATE src)
 target_compile_features(orrery_ecs PUBLIC cxx_std_20)
 target_link_libraries(orrery_ecs PUBLIC Threads::Threads)
 target_compile_options(orrery_ecs PRIVATE -fno-semantic-interposition)
+# Pairing neighbouring stores into vectors only slows these short runs of pointer work.
+set_source_files_properties(src/world/shortcuts.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 target_link_options(orrery_ecs PRIVATE -Wl,-Bsymbolic-functions)
 
 # Game code inherits these. Without fused multiply-adds, floats have the same bits on every CPU;

@@ -44,6 +44,7 @@ Steward::Listener Engine::steward_listener() {
   const auto failed = [this](const Status& why) {
     inbox_.push([this, why] {
       loop_.halt(why);
+      steward_.fail_waiting(why);
       watchers_.on_change_at_rest();
     });
   };
@@ -115,7 +116,7 @@ void Engine::run() {
               {"workers", std::to_string(simulation_.workers())},
               {"tick_rate", fmt::format("{}", settings_.tick_rate)},
               {"paused", loop_.paused() ? "true" : "false"}});
-  loop_.run();
+  loop_.run([this] { send_timings(); });
 }
 
 void Engine::tick() {
@@ -126,7 +127,13 @@ void Engine::tick() {
   const Duration pause = keeper == nullptr ? Duration() : keeper->snapshotter().take_pause();
   if (!ticks_.watched()) return;
   ticks_.publish(report, Time::clock::now() - start, pause, simulation_.world().size());
-  streams_.wake();
+  // While ticks run back to back, sending each one's timings would take a CPU from the next.
+  if (!unsent_since_) unsent_since_ = start;
+  if (start - *unsent_since_ >= std::chrono::milliseconds(100)) send_timings();
+}
+
+void Engine::send_timings() {
+  if (std::exchange(unsent_since_, std::nullopt)) streams_.wake();
 }
 
 Engine::Stop Engine::stop(std::chrono::seconds patience) {

@@ -35,6 +35,7 @@ class Engine {
  private:
   void run();
   void tick();
+  void send_timings();
   void sync();
   [[nodiscard]] Threads threads();
   [[nodiscard]] Steward::Listener steward_listener();
@@ -53,6 +54,7 @@ class Engine {
   Inbox inbox_;
   ChangeLog log_;
   TickFeed ticks_;
+  std::optional<Time> unsent_since_;
   Simulation simulation_;
   StreamSet streams_;
   TickLoop loop_;

@@ -105,9 +105,10 @@ void Keeper::close() {
     repair_now();
     snapshotter_.take_now();
   } catch (const std::exception& error) {
+    const std::uint64_t lost = simulation_.stamp().revision - journal_.synced_revision();
     log::write(log::Level::error,
-               "there is no last snapshot, so the next start replays the journal",
-               {{"error", error.what()}});
+               "there is no last snapshot, so the next start replays what the journal has",
+               {{"error", error.what()}, {"revisions_not_on_disk", std::to_string(lost)}});
   }
 }
 
@@ -134,11 +135,21 @@ void Keeper::write_barrier() {
 }
 
 void Keeper::repair(Journal::Waiter done) {
-  threads_.background([this, done = std::move(done)] { done(repair_now()); });
+  threads_.background([this, done = std::move(done)] {
+    const Status status = repair_now();
+    threads_.tick([this, done, status] {
+      if (status.code != Code::ok || !snapshotter_.latest().name.empty()) return done(status);
+      snapshotter_.request([done](const Status& written, const SnapshotInfo&) { done(written); });
+    });
+  });
 }
 
 Status Keeper::repair_now() {
-  return journal_.repair([this] { write_barrier(); });
+  return journal_.repair([this] {
+    write_barrier();
+    // The mending may have been an empty disk, on which the journal would have nothing to follow.
+    if (!disk_.list().contains(snapshotter_.latest().name)) snapshotter_.start_from({}, {});
+  });
 }
 
 void Keeper::require_room_for_snapshot() {

@@ -31,7 +31,7 @@ class Keeper {
   /// For a world that was just saved to `copy` and then given to other code. What the journal holds
   /// so far needs the old code, so nothing that follows is written until the copy is a snapshot.
   void bar_until_written(std::shared_ptr<const WorldCopy> copy);
-  /// Tries a disk that has failed again. `done` is called on another thread.
+  /// Tries a disk that has failed again. `done` is called later, on this thread.
   void repair(Journal::Waiter done);
   /// On any thread: throws unless a snapshot like the last could be written just now.
   void require_room_for_snapshot();

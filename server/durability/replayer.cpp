@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <system_error>
 
 #include "durability/notes.hpp"
 #include "store/framing.hpp"
@@ -89,10 +90,9 @@ std::unique_ptr<SnapshotFile> Replayer::read_snapshot(std::optional<std::uint64_
       snapshot_ = {file->checkpoint().stamp, info.name, info.bytes};
       return file;
     } catch (const Damage& damage) {
-      log::write(log::Level::warn, "a snapshot is damaged, so the one before it is used",
-                 {{"error", damage.what()}});
-      damaged_.insert(info.name);
-      reached_ = std::max(reached_, info.stamp.revision);
+      pass_over(info, damage);
+    } catch (const std::system_error& error) {
+      pass_over(info, error);
     }
   }
   if (tick && damaged_.empty() && !listing.snapshots.empty()) {
@@ -102,6 +102,13 @@ std::unique_ptr<SnapshotFile> Replayer::read_snapshot(std::optional<std::uint64_
   }
   throw Damage(fmt::format("{} has no {}snapshot to start from", disk_.path_of(""),
                            damaged_.empty() ? "" : "undamaged "));
+}
+
+void Replayer::pass_over(const SnapshotInfo& info, const std::exception& why) {
+  log::write(log::Level::warn, "a snapshot is damaged, so the one before it is used",
+             {{"error", why.what()}});
+  damaged_.insert(info.name);
+  reached_ = std::max(reached_, info.stamp.revision);
 }
 
 void Replayer::restore(std::optional<std::uint64_t> tick) {
@@ -217,16 +224,17 @@ void Replayer::diverge(const Entry& entry, const std::string& how) {
     return;
   }
   const std::string changes = plugin_changes();
+  std::string cause = "Since the journal was written, " + changes + ". Start with what wrote it";
+  if (!settings_.replay_to) cause += ", stop with SIGTERM, and then make the change";
+  if (changes.empty()) {
+    cause =
+        "The plugins are the same, so a limit has been lowered, or one of them depends on "
+        "something outside the world, such as a clock or a static variable";
+  }
   throw Divergence(fmt::format(
-      "{}. {} Or add --accept-divergence, to go on with a world that differs from what clients "
+      "{}. {}. Or add --accept-divergence, to go on with a world that differs from what clients "
       "saw. No file was changed",
-      where,
-      changes.empty()
-          ? "The plugins are the same, so one of them depends on something outside the world, such "
-            "as a clock or a static variable."
-          : "Since the journal was written, " + changes +
-                ". Start with the plugins that wrote it, stop with SIGTERM, and then change "
-                "them."));
+      where, cause));
 }
 
 Rules Replayer::nearest_to(const Rules& recorded) {
@@ -243,7 +251,7 @@ Rules Replayer::nearest_to(const Rules& recorded) {
     }
     const PluginRules* const at_hand = find_plugin_in(configured_, plugin.name);
     if (at_hand == nullptr) continue;
-    rules.plugins.push_back(at_hand->digest == plugin.digest ? plugin : *at_hand);
+    rules.plugins.push_back({plugin.name, at_hand->version, at_hand->digest, plugin.settings});
   }
   return rules;
 }
@@ -262,7 +270,19 @@ std::string Replayer::plugin_changes() const {
 
 std::unique_ptr<Game> Replayer::game_for(const Rules& rules) const {
   if (rules == simulation_.game().rules) return nullptr;
-  return std::make_unique<Game>(rules, plugins_, settings_, Game::Edges::where_known);
+  try {
+    return std::make_unique<Game>(rules, plugins_, settings_, Game::Edges::where_known);
+  } catch (const std::runtime_error&) {
+    // A plugin that has changed may no longer take the settings that it had.
+    Rules present = rules;
+    for (PluginRules& plugin : present.plugins) {
+      const PluginRules* const then = find_plugin_in(recorded_, plugin.name);
+      if (then != nullptr && then->digest == plugin.digest) continue;
+      plugin = *find_plugin_in(configured_, plugin.name);
+    }
+    if (present == rules) throw;
+    return std::make_unique<Game>(present, plugins_, settings_, Game::Edges::where_known);
+  }
 }
 
 void Replayer::move_to(const Rules& rules) {

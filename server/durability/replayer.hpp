@@ -47,6 +47,7 @@ class Replayer {
  private:
   void restore(std::optional<std::uint64_t> tick);
   [[nodiscard]] std::unique_ptr<SnapshotFile> read_snapshot(std::optional<std::uint64_t> tick);
+  void pass_over(const SnapshotInfo& info, const std::exception& why);
   void replay(std::optional<std::uint64_t> tick);
   /// Null past the journal's end.
   [[nodiscard]] const Entry* peek(std::size_t ahead = 0);

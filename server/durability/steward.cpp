@@ -4,6 +4,14 @@
 #include "store/framing.hpp"
 
 namespace orrery::server {
+namespace {
+
+Status applied_but(const Status& failure) {
+  return {failure.code,
+          failure.message + ". This write was applied, and is kept if Resume succeeds"};
+}
+
+}  // namespace
 
 Steward::Steward(const Settings& settings, Simulation& simulation, ChangeLog& log, Threads threads,
                  Metrics& metrics, Listener listener)
@@ -37,6 +45,7 @@ void Steward::open() {
 
 const TickReport& Steward::tick() {
   if (keeper_) keeper_->journal().require_room_for_tick();
+  waiting_.clear();
   if (!replayer_) return simulation_.tick();
   try {
     return replayer_->step(listener_.migrated);
@@ -56,17 +65,24 @@ void Steward::require_present() const {
 void Steward::commit(const Write& write, Acknowledge acknowledge) {
   require_present();
   if (keeper_) keeper_->journal().require_room_for(write.request->message.size());
+  const auto once = std::make_shared<Acknowledge>(std::move(acknowledge));
   const bool waits = keeper_ && !write.skip_sync;
-  simulation_.commit(write, [this, waits, acknowledge = std::move(acknowledge)](
-                                const std::shared_ptr<const Outcome>& outcome) {
-    if (!waits) return acknowledge({}, outcome);
-    keeper()->journal().when_synced(outcome->stamp.revision, [acknowledge, outcome](Status status) {
-      if (status.code != Code::ok) {
-        status.message += ". This write was applied, and is kept if Resume succeeds";
-      }
-      acknowledge(status, outcome);
-    });
+  simulation_.commit(write, [this, waits, once](const std::shared_ptr<const Outcome>& outcome) {
+    Acknowledge tell = std::exchange(*once, nullptr);
+    if (!tell) return;
+    if (!waits) return tell({}, outcome);
+    keeper()->journal().when_synced(
+        outcome->stamp.revision, [tell = std::move(tell), outcome](const Status& status) {
+          tell(status.code == Code::ok ? status : applied_but(status), outcome);
+        });
   });
+  if (*once) waiting_.push_back(once);
+}
+
+void Steward::fail_waiting(const Status& why) {
+  for (const auto& once : std::exchange(waiting_, {})) {
+    if (*once) std::exchange(*once, nullptr)(applied_but(why), nullptr);
+  }
 }
 
 void Steward::when_synced(Journal::Waiter waiter) {
@@ -76,9 +92,7 @@ void Steward::when_synced(Journal::Waiter waiter) {
 
 void Steward::repair(Journal::Waiter done) {
   if (!keeper_ || keeper_->journal().failure().empty()) return done({});
-  keeper_->repair([this, done = std::move(done)](const Status& status) {
-    threads_.tick([done, status] { done(status); });
-  });
+  keeper_->repair(std::move(done));
 }
 
 void Steward::snapshot(Snapshotter::Done done) {

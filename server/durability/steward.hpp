@@ -47,6 +47,8 @@ class Steward {
   void snapshot(Snapshotter::Done done);
   void reload(const std::string& plugin, Reloader::Done done);
   void on_second();
+  /// Tells the calls that wait for a tick that there will be none for now.
+  void fail_waiting(const Status& why);
 
   [[nodiscard]] bool read_only() const { return settings_.replay_to.has_value(); }
   [[nodiscard]] std::optional<DirectoryStatus> directory_status();
@@ -66,6 +68,8 @@ class Steward {
   std::optional<Keeper> keeper_;
   std::optional<Replayer> replayer_;
   std::optional<Reloader> reloader_;
+  /// Of the writes that wait for a tick. Each is emptied when it is used.
+  std::vector<std::shared_ptr<Acknowledge>> waiting_;
 };
 
 }  // namespace orrery::server

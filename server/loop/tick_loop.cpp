@@ -16,10 +16,12 @@ TickLoop::TickLoop(double rate, Clock clock, Inbox& inbox, Metrics& metrics,
   metrics_.paused = true;
 }
 
-void TickLoop::run() {
+void TickLoop::run(const std::function<void()>& on_idle) {
   while (!inbox_.closed()) {
     const std::optional<Time> due = turn();
-    if (!due || *due > clock_()) inbox_.wait(due);
+    if (due && *due <= clock_()) continue;
+    on_idle();
+    inbox_.wait(due);
   }
   steps_.clear();
 }

@@ -32,8 +32,8 @@ class TickLoop {
   /// Starts paused. `tick` may throw a Refusal, which halts the loop.
   TickLoop(double rate, Clock clock, Inbox& inbox, Metrics& metrics, std::function<void()> tick);
 
-  /// Returns when the inbox is closed.
-  void run();
+  /// Returns when the inbox is closed. `on_idle` is called each time before it sleeps.
+  void run(const std::function<void()>& on_idle = [] {});
   /// Serves calls, then runs a tick if one is due. Returns when the next is due, if any is.
   std::optional<Time> turn();
 

@@ -71,6 +71,25 @@ void require_whole_library(std::string_view image) {
   }
 }
 
+/// g++ marks the statics of inline functions and templates as unique in the process, unless it is
+/// told not to. A reloaded plugin would then use those of its old version.
+void make_statics_its_own(std::string& image) {
+  Elf64_Ehdr header{};
+  std::memcpy(&header, image.data(), sizeof(header));
+  for (std::size_t i = 0; header.e_shentsize == sizeof(Elf64_Shdr) && i < header.e_shnum; ++i) {
+    Elf64_Shdr section{};
+    std::memcpy(&section, &image[header.e_shoff + i * sizeof(section)], sizeof(section));
+    if (section.sh_type != SHT_DYNSYM || section.sh_offset > image.size()) continue;
+    const std::span symbols(&image[section.sh_offset],
+                            std::min(section.sh_size, image.size() - section.sh_offset));
+    for (std::size_t at = offsetof(Elf64_Sym, st_info); at < symbols.size();
+         at += sizeof(Elf64_Sym)) {
+      if (ELF64_ST_BIND(static_cast<unsigned char>(symbols[at])) != STB_GNU_UNIQUE) continue;
+      symbols[at] = static_cast<char>(ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbols[at])));
+    }
+  }
+}
+
 /// A library that is loaded from a file in memory.
 class PrivateCopy {
  public:
@@ -131,9 +150,10 @@ LoadedPlugin load_plugin(const std::string& name_or_path, const fs::path& folder
   const fs::path path =
       names_a_file(name_or_path) ? fs::path(name_or_path) : find_plugin(name_or_path, folder);
   try {
-    const std::string image = read_library(path);
+    std::string image = read_library(path);
     require_whole_library(image);
     const XXH128_hash_t digest = XXH3_128bits(image.data(), image.size());
+    make_statics_its_own(image);
     const auto copy = std::make_shared<PrivateCopy>(path.filename().string().substr(0, 100));
     return {entry_of(copy->open(image)),
             fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64), copy,

@@ -48,8 +48,9 @@ void Dispatcher::dispatch(const CallPtr& call, std::string request, const Decode
 void Dispatcher::decode(Pending& pending) {
   pending.catalog = simulation_.catalog();
   try {
-    pending.job = pending.decoder(
-        pending.request, {*pending.catalog, settings_.limits, !settings_.data_dir.empty()});
+    const Decoding decoding{*pending.catalog, settings_.limits, !settings_.data_dir.empty()};
+    pending.job = pending.decoder(pending.request, decoding);
+    pending.refused = decoding.refused;
   } catch (const std::exception&) {
     // Not yet final: a call ahead of this one may be defining the type that it names.
     pending.job = [this, status = current_status()](const CallPtr& call) { fail(call, status); };

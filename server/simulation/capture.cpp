@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <orrery/detail/survey.hpp>
 #include <orrery/world.hpp>
 
 #include "call/call.hpp"
@@ -145,7 +146,15 @@ std::size_t fixed_row_bytes(std::span<const QueryRead::Part> parts) {
 }
 
 QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget) {
-  return capture_entities(FieldReader(world), world.select(read.selector), read, budget);
+  // Archetypes can tell that all have a component, which saves asking each entity.
+  QueryRead informed = read;
+  for (const QueryRead::Part& part : read.parts) {
+    if (part.type->kind() != Kind::component) continue;
+    Selector lacking = read.selector;
+    lacking.none_of.push_back({part.type});
+    if (detail::Sieve(world, lacking).chunks().empty()) informed.implied.push_back(part.type);
+  }
+  return capture_entities(FieldReader(world), world.select(read.selector), informed, budget);
 }
 
 bool FieldReader::has(Entity entity, const Type& type) const { return world_.has(entity, type); }

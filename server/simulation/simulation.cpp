@@ -92,6 +92,7 @@ void Simulation::commit(const Write& write, Answer answer) {
                                              write.timeline, stamp_.timeline));
   }
   if (answer_repeat(write, answer)) return;
+  if (write.refusal) std::rethrow_exception(write.refusal);
   const auto* emit = std::get_if<EmitWrite>(&write.action);
   carry_out(write, std::move(answer),
             emit == nullptr ? Lease() : inputs_.budget().take(emit->queue_bytes));

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -85,6 +86,9 @@ struct Write {
   /// 0 if any will do.
   std::uint64_t timeline = 0;
   bool skip_sync = false;
+  /// Why it could not be decoded, in place of the action. It may still be a retry of one that
+  /// could.
+  std::exception_ptr refusal;
   /// Null if there is no journal.
   std::shared_ptr<const Request> request;
 };

@@ -21,9 +21,12 @@ std::optional<Entry> JournalReader::next() {
 }
 
 std::optional<Entry> JournalReader::next_listed() {
-  if (segments_.contains(wanted_) && (!segment_ || segment_->first_revision() != wanted_)) {
-    segment_.emplace(disk_, wanted_);
-  }
+  const auto is_next = [&] {
+    return segments_.contains(wanted_) && (!segment_ || segment_->first_revision() != wanted_);
+  };
+  // A live daemon may have pruned it since it was listed.
+  if (is_next()) segments_ = Listing(disk_).segments;
+  if (is_next()) segment_.emplace(disk_, wanted_);
   std::optional<Entry> entry = segment_ ? segment_->next() : std::nullopt;
   if (entry) ++wanted_;
   return entry;
@@ -33,7 +36,7 @@ void JournalReader::require_no_gap() const {
   const auto later = segments_.upper_bound(wanted_);
   if (later == segments_.end()) return;
   const std::string gap = fmt::format("revisions {} to {} are missing", wanted_, *later - 1);
-  if (!segment_)
+  if (!segment_ || !segments_.contains(segment_->first_revision()))
     throw Damage(fmt::format("{} is gone: {}", disk_.path_of(segment_name(wanted_)), gap));
   throw Damage(fmt::format("{} is damaged at offset {}, or the segment after it is gone: {}",
                            disk_.path_of(segment_->name()), segment_->offset(), gap));

@@ -71,8 +71,9 @@ void encode_cells(std::span<const V> cells, v1::Column& out) {
 std::vector<Entity> decode_entities(const WireIds& ids) { return {ids.begin(), ids.end()}; }
 
 void encode_entities(std::span<const Entity> entities, WireIds& out) {
-  out.Resize(static_cast<int>(entities.size()), 0);
-  std::ranges::transform(entities, out.mutable_data(), &Entity::id);
+  const auto count = static_cast<int>(entities.size());
+  out.Reserve(out.size() + count);
+  std::ranges::transform(entities, out.AddNAlreadyReserved(count), &Entity::id);
 }
 
 Column decode_column(const v1::Column& column, FieldRef field, const Limits& limits) {
@@ -129,6 +130,10 @@ RowRange MessageRoom::take(const Rows& rows, RowRange wanted, std::size_t headin
   }
 
   RowRange taken{wanted.begin, wanted.begin};
+  if (texts.empty() && bytes < mebibyte) {
+    taken.end += std::min(wanted.size(), (mebibyte - bytes) / row_bytes);
+    if (taken.size() != 0) used_bytes_ = bytes += taken.size() * row_bytes;
+  }
   for (; taken.end < wanted.end; ++taken.end) {
     bytes += row_bytes;
     for (const Column* text : texts) {

@@ -18,6 +18,8 @@ struct Decoding {
   const Limits& limits;
   /// Whether writes are to keep their request, for a journal.
   bool keeps_requests = false;
+  /// Set by a decoder that has left its refusal for the tick thread to give.
+  mutable bool refused = false;
 };
 
 /// Throws INVALID_ARGUMENT.

@@ -28,10 +28,16 @@ Write decode_write(Message& request, const Decoding& decoding) {
   const v1::WriteOptions& options = request.options();
   require_at_most(options.request_id().size(), max_request_id_bytes,
                   "the size in bytes of request_id");
-  Write write{.action = decode_action(request, decoding),
-              .request_id = options.request_id(),
+  Write write{.request_id = options.request_id(),
               .timeline = options.timeline(),
               .skip_sync = options.skip_sync()};
+  try {
+    write.action = decode_action(request, decoding);
+  } catch (const std::runtime_error&) {
+    if (write.request_id.empty()) throw;
+    write.refusal = std::current_exception();
+    decoding.refused = true;
+  }
   request.clear_options();
   if (!write.request_id.empty()) write.fingerprint = fingerprint_of(request);
   if (!decoding.keeps_requests) return write;

@@ -11,6 +11,9 @@ foreach(name drift faulty fountain future ledger1 ledger2 ledger3 referee)
   target_compile_options(e2e_${name} PRIVATE -O0)
   add_dependencies(e2e_tests e2e_${name})
 endforeach()
+# As a plugin is built without orrery_add_plugin.
+set_target_properties(e2e_ledger1 e2e_ledger2 PROPERTIES
+  CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF COMPILE_OPTIONS -O0)
 
 target_compile_definitions(e2e_tests PRIVATE
   ORRERYD="$<TARGET_FILE:orreryd>"

@@ -252,7 +252,7 @@ TEST_CASE_METHOD(Bank, "a copy of a live directory, made as the manual says, is 
         std::async(std::launch::async, [&] { return daemon->client.call(SnapshotRequest()); });
     const std::string backup = folder.path(spell("backup$0", round));
     std::filesystem::create_directory(backup);
-    run({"sh", "-c", R"(cp "$0"/*.snapshot "$0"/*.journal "$1")", data, backup});
+    run({"sh", "-c", R"(cp "$0"/0* "$1")", data, backup});
     const SnapshotResponse written = snapshot.get();
     CHECK(std::filesystem::file_size(data + "/" + written.file()) == written.bytes());
     CHECK(Daemon(flags({"--data-dir", backup})).get(account).components().contains("Owner"));
@@ -288,6 +288,45 @@ TEST_CASE_METHOD(Bank, "a directory of format version 1 opens, with all of its v
                  .verdicts(0),
              Is("{outcome: 'OUTCOME_ACCEPTED', reply: {coins: '1008'}}"));
   CHECK(daemon->spawn() == 8589934593);
+}
+
+TEST_CASE_METHOD(Bank,
+                 "an Emit that waits is told of a failed disk, and Resume fills an empty one") {
+  start();
+  const std::uint64_t account = open_account(1);
+  auto waiting = std::async(std::launch::async,
+                            [&, client = daemon->connect(),
+                             request = parse<EmitRequest>(
+                                 "{inputs: [{type: 'Deposit', value: {account: '$0', coins: 5}}]}",
+                                 account)] { return status_of([&] { client.call(request); }); });
+  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, patience);
+  std::filesystem::remove_all(data);
+  limit_file_size(*daemon, 100'000);
+  status_of(
+      [&] { daemon->spawn("{components: {Owner: {name: '$0'}}}", std::string(200'000, 'x')); });
+  CHECK_THAT(waiting.get(), StartsWith("UNAVAILABLE") && Contains("was applied"));
+
+  limit_file_size(*daemon, RLIM_INFINITY);
+  std::filesystem::create_directory(data);
+  daemon->call<ResumeRequest>();
+  daemon->call<PauseRequest>();
+  const std::uint64_t hash = daemon->hash();
+  crash_and_start();
+  CHECK(daemon->hash() == hash);
+}
+
+TEST_CASE("a plugin that was only built again is replayed under the settings that it had") {
+  const Folder folder;
+  const auto flags = [&](const std::string& extra_bytes) {
+    const auto file =
+        std::filesystem::path(ECS_LIBRARY).parent_path() / "orrery/plugins/skirmish.so";
+    return Arguments{"--paused", "--data-dir", folder.path("data"), "--plugin",
+                     folder.write("game.so", read_file(file) + extra_bytes)};
+  };
+  const Daemon live(flags("") +
+                    Arguments{"--set", "skirmish.units=50", "--set", "skirmish.seed=9"});
+  live.step(90);
+  CHECK(Daemon(flags("\n") + Arguments{"--replay-to", "90"}).hash() == live.hash());
 }
 
 }  // namespace orrery::e2e

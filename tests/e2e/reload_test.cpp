@@ -8,6 +8,8 @@ TEST_CASE_METHOD(Bank, "a reload swaps the code, migrates the world, and is ther
   const bool on_disk = GENERATE(true, false);
   start(on_disk ? Arguments{} : Arguments{"--data-dir", "off"});
   const std::uint64_t account = open_account(100);
+  const std::string retried = "{components: {Account: {coins: 3}}, options: {requestId: 'a'}}";
+  const std::uint64_t other = daemon->spawn(retried);
   const Stamp before = daemon->step();
   auto waiting = std::async(std::launch::async, [&] {
     return daemon->call<EmitRequest>(
@@ -29,6 +31,7 @@ TEST_CASE_METHOD(Bank, "a reload swaps the code, migrates the world, and is ther
   CHECK_THAT(waiting.get().verdicts(0), Is("{outcome: 'OUTCOME_ACCEPTED', reply: {coins: '106'}}"));
 
   if (on_disk) crash_and_start();
+  CHECK(daemon->spawn(retried) == other);
   CHECK_THAT(daemon->component(account, "Account"),
              Is("{frozen: false, balance: '116', rate: 0.25}"));
   CHECK_THAT(daemon->component(account, "Holder"), Is("{name: 'n100'}"));

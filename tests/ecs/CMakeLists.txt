@@ -20,5 +20,12 @@ set_target_properties(ecs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE
 orrery_add_tests(ecs_memory_tests memory/steady_state_test.cpp)
 target_link_libraries(ecs_memory_tests PRIVATE busy_game allocation_counter)
 
+# The sanitizers do not run under the emulator.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT ORRERY_PORTABLE AND NOT ORRERY_SANITIZE)
+  set(name "a CPU without AVX2 gets a message in place of a crash")
+  add_test(NAME ${name} COMMAND qemu-x86_64 -cpu Nehalem $<TARGET_FILE:ecs_memory_tests>)
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "needs a CPU with AVX2")
+endif()
+
 add_subdirectory(compiler)
 add_subdirectory(toolkit)

@@ -15,16 +15,17 @@ class Lookup {
   static_assert(detail::Component<Bare>, "only a component can be looked up");
 
  public:
-  Lookup(detail::Storage& storage, const Type& type) : storage_(&storage), type_(&type) {}
+  Lookup(detail::Storage& storage, const Type& type)
+      : storage_(&storage), locator_(&detail::locator_of(storage)), type_(&type) {}
 
   /// False for the dead.
   [[nodiscard]] bool has(Entity entity) const { return detail::holds(*storage_, *type_, entity); }
   /// A copy. Throws if the entity lacks it, as set and modify do.
   [[nodiscard]] Bare get(Entity entity) const {
-    return detail::read<Bare>(*storage_, *type_, entity);
+    return detail::read<Bare>(*locator_, *type_, entity);
   }
   [[nodiscard]] std::optional<Bare> try_get(Entity entity) const {
-    return detail::try_read<Bare>(*storage_, *type_, entity);
+    return detail::try_read<Bare>(*locator_, *type_, entity);
   }
   /// A sparse component in place, or null.
   [[nodiscard]] const Bare* peek(Entity entity) const {
@@ -55,6 +56,7 @@ class Lookup {
 
  private:
   detail::Storage* storage_;
+  const detail::Locator* locator_;
   const Type* type_;
 };
 

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "orrery/detail/block.hpp"
+#include "orrery/detail/shortcuts.hpp"
 #include "orrery/error.hpp"
 #include "orrery/observer.hpp"
 #include "orrery/patch.hpp"
@@ -25,12 +25,13 @@ namespace orrery {
 class World;
 
 namespace detail {
-struct Core;
 
 /// Throws inside an observer, whose writes are queued.
 void require_immediate_writes(const World& world);
 }  // namespace detail
 
+template <class T>
+class Lookup;
 template <class Item>
 class Query;
 
@@ -80,7 +81,9 @@ class World {
 
   template <class T>
   [[nodiscard]] const Type& type() const {
-    return resolve(detail::key_of<T>);
+    const std::uint32_t slot = detail::key_of<T>.slot.load(std::memory_order_relaxed);
+    const Type* const known = slot < types_by_slot_->size() ? (*types_by_slot_)[slot] : nullptr;
+    return known != nullptr ? *known : resolve(detail::key_of<T>);
   }
   /// Throws for an unknown name, with a near match; so do field and bundle.
   [[nodiscard]] const Type& type(std::string_view name) const;
@@ -96,6 +99,13 @@ class World {
   /// Takes components and bundles. Where a component occurs twice, the later one wins.
   template <class... T>
   Entity spawn(const T&... components) {
+    if constexpr (sizeof...(T) != 0 && detail::all_in_tables<T...>()) {
+      detail::NewRow row = detail::spawn_row(*core_, detail::shape_of<T...>);
+      if (row.data != nullptr) [[likely]] {
+        (detail::store_next(row, components), ...);
+        return row.entity;
+      }
+    }
     Entity entity;
     auto parts = detail::parts_of(components...);
     spawn_parts({&entity, 1}, parts);
@@ -104,11 +114,17 @@ class World {
   /// `make(k)` gives the component or bundle of the k-th entity.
   template <std::invocable<std::size_t> Make>
   std::vector<Entity> spawn_many(std::size_t count, Make make);
+  /// Spawns as many as `entities` has room for, all alike, and puts their handles there.
+  template <class... T>
+  void spawn_many(std::span<Entity> entities, const T&... components) {
+    auto parts = detail::parts_of(components...);
+    spawn_parts(entities, parts);
+  }
   /// Each patch adds its component. Later patches of a type lie over earlier ones.
   std::vector<Entity> spawn_many(std::size_t count, std::span<const Patch> patches);
 
   /// Returns whether it was alive.
-  bool despawn(Entity entity) { return despawn_many({&entity, 1}) != 0; }
+  bool despawn(Entity entity) { return detail::despawn_one(*core_, entity); }
   /// Skips repeats and the dead. Returns how many died, cascades included.
   std::size_t despawn_many(std::span<const Entity> entities);
 
@@ -129,11 +145,16 @@ class World {
   /// A copy. Throws if the entity lacks it.
   template <class T>
   [[nodiscard]] T get(Entity entity) const {
-    return detail::read<T>(*storage_, type<T>(), entity);
+    return detail::read<T>(*locator_, type<T>(), entity);
   }
   template <class T>
   [[nodiscard]] std::optional<T> try_get(Entity entity) const {
-    return detail::try_read<T>(*storage_, type<T>(), entity);
+    return detail::try_read<T>(*locator_, type<T>(), entity);
+  }
+  /// For many look-ups of one component, since it finds the type only once.
+  template <class T>
+  [[nodiscard]] Lookup<const T> lookup() const {
+    return {*storage_, type<T>()};
   }
   /// A sparse component in place, or null. It keeps its address until it is removed.
   template <class T>
@@ -149,6 +170,11 @@ class World {
   /// Adds or overwrites components and bundles.
   template <class... T>
   void set(Entity entity, const T&... components) {
+    if constexpr (sizeof...(T) == 1) {
+      if (set_by_shortcut(entity, components...)) [[likely]] {
+        return;
+      }
+    }
     auto parts = detail::parts_of(components...);
     set_parts(entity, parts);
   }
@@ -168,8 +194,15 @@ class World {
   /// nothing.
   template <class T>
   void remove(Entity entity) {
-    detail::visit_components<T>(
-        [&]<class C>(detail::Tag<C>) { this->remove_many({&entity, 1}, this->type<C>()); });
+    detail::visit_components<T>([&]<class C>(detail::Tag<C>) {
+      if constexpr (detail::Is<C, detail::Role::component>) {
+        detail::remove_cells(*core_, entity, detail::key_of<C>);
+      } else if constexpr (detail::is_plain_record<C>) {
+        detail::remove_record(*core_, entity, detail::key_of<C>);
+      } else {
+        this->remove_many({&entity, 1}, this->type<C>());
+      }
+    });
   }
   void remove_many(std::span<const Entity> entities, const Type& type);
 
@@ -302,10 +335,12 @@ class World {
  private:
   friend struct detail::Core;
 
-  [[nodiscard]] const Type& resolve(const detail::TypeKey& key) const;
+  [[nodiscard, gnu::cold]] const Type& resolve(const detail::TypeKey& key) const;
   void define_bundle(std::string_view name, std::span<detail::Part> parts);
   void require_room(std::size_t count) const;
   void spawn_parts(std::span<Entity> entities, std::span<detail::Part> parts);
+  template <class T>
+  bool set_by_shortcut(Entity entity, const T& component);
   void set_parts(Entity entity, std::span<detail::Part> parts);
   void relate_record(Entity source, Entity target, const Type& type, const void* record);
   [[nodiscard]] const void* find_relation(Entity source, Entity target, const Type& type) const;
@@ -318,6 +353,9 @@ class World {
 
   std::unique_ptr<detail::Core> core_;
   detail::Storage* storage_;
+  const detail::Locator* locator_;
+  /// The types that keys have been matched to, by their slots.
+  const std::vector<const Type*>* types_by_slot_;
 };
 
 template <class... T>
@@ -332,6 +370,20 @@ void World::define() {
     }
   };
   (define_one(detail::Tag<T>{}), ...);
+}
+
+template <class T>
+bool World::set_by_shortcut(Entity entity, const T& component) {
+  if constexpr (detail::Is<T, detail::Role::component>) {
+    const detail::Cells cells = detail::cells_to_set(*core_, entity, detail::key_of<T>);
+    if (cells.columns != nullptr) detail::store(cells, component);
+    return cells.columns != nullptr;
+  } else if constexpr (detail::is_plain_record<T>) {
+    void* const record = detail::record_to_add(*core_, entity, detail::key_of<T>);
+    return record != nullptr && new (record) T(component) != nullptr;
+  } else {
+    return false;
+  }
 }
 
 template <std::invocable<std::size_t> Make>

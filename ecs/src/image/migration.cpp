@@ -81,23 +81,40 @@ std::vector<std::string> renamed(const std::vector<std::string>& stored,
 Migration::Migration(Core& core, const Declarations& declarations, std::vector<StoredType> stored)
     : core_(core), declarations_(declarations) {
   const std::vector<std::string> names = new_type_names(stored);
-  require_well_formed(std::set(names.begin(), names.end()).size() == names.size(),
-                      "two types have one name");
+  std::set<std::string_view> taken;
   for (std::size_t i = 0; i < stored.size(); ++i) {
     require_valid(stored[i].schema, core.options.max_fields);
     Route& route = routes_.emplace_back(Route{std::move(stored[i].schema)});
     route.fields.resize(route.stored.fields.size());
+    if (names[i].empty()) continue;
+    require_well_formed(taken.insert(names[i]).second, "two types have one name");
     place(route, names[i], stored[i].plugin);
     if (route.target != nullptr) match_fields(route);
   }
 }
 
-std::vector<std::string> Migration::new_type_names(std::span<const StoredType> stored) const {
+std::vector<std::string> Migration::new_type_names(std::span<const StoredType> stored) {
+  const auto exists = [&](const std::string& name) { return core_.registry.find(name) != nullptr; };
   std::vector<std::string> names;
   names.reserve(stored.size());
   for (const StoredType& type : stored) names.push_back(type.schema.name);
-  return renamed(names, declarations_,
-                 [&](const std::string& name) { return core_.registry.find(name) != nullptr; });
+  names = renamed(names, declarations_, exists);
+
+  // A rename may come a version late, when both names are stored and the old one was only kept.
+  for (const auto& [old_name, new_name] : declarations_.renames) {
+    const std::size_t from = std::ranges::find(names, old_name) - names.begin();
+    const std::size_t to = std::ranges::find(names, new_name) - names.begin();
+    if (std::max(from, to) == names.size() || exists(old_name) || !exists(new_name) ||
+        stored[from].plugin.empty()) {
+      continue;
+    }
+    if (!stored[to].has_values) {
+      names[from] = std::exchange(names[to], {});
+    } else if (stored[from].has_values && !may_discard(old_name)) {
+      notes_.push_back(old_name + ": not renamed, since " + new_name + " has values too");
+    }
+  }
+  return names;
 }
 
 std::vector<std::string> Migration::new_field_paths(const Route& route) const {

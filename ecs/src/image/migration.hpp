@@ -14,6 +14,7 @@ namespace orrery::detail {
 struct StoredType {
   Schema schema;
   std::string plugin;
+  bool has_values = false;
 };
 
 /// Where a stored type's values go.
@@ -46,7 +47,8 @@ class Migration {
   [[nodiscard]] std::vector<std::string> finish() const;
 
  private:
-  [[nodiscard]] std::vector<std::string> new_type_names(std::span<const StoredType> stored) const;
+  /// Empty for one that is replaced by another.
+  [[nodiscard]] std::vector<std::string> new_type_names(std::span<const StoredType> stored);
   [[nodiscard]] std::vector<std::string> new_field_paths(const Route& route) const;
   [[nodiscard]] bool may_discard(std::string_view path) const;
   void place(Route& route, const std::string& name, const std::string& plugin);

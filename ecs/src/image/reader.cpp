@@ -11,6 +11,13 @@ void require_well_formed(bool holds, const char* flaw) {
   if (!holds) throw invalid(std::string("the stored world is malformed: ") + flaw);
 }
 
+ImageStream stream_of(std::span<const std::byte> image) {
+  return {image.size(), [image](std::span<std::byte> to) mutable {
+            std::ranges::copy(image.first(to.size()), to.begin());
+            image = image.subspan(to.size());
+          }};
+}
+
 void ImageReader::require_left(std::uint64_t bytes) const {
   require_well_formed(bytes <= left_, "it ends too soon");
 }

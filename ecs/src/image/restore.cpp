@@ -95,8 +95,8 @@ class Restorer {
 
   std::vector<StoredType> read_types() {
     std::vector<StoredType> types;
-    for (std::size_t left = in_.count(18); left > 0; --left) {
-      types.push_back({in_.schema(), in_.text()});
+    for (std::size_t left = in_.count(19); left > 0; --left) {
+      types.push_back({in_.schema(), in_.text(), in_.flag()});
     }
     return types;
   }

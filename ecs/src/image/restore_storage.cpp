@@ -54,7 +54,8 @@ void StorageRestorer::restore_archetype() {
 void StorageRestorer::append_rows(Archetype& archetype, std::size_t rows) {
   const std::size_t present = storage_.entities.alive_count();
   if (present + rows > core_.options.max_entities) {
-    throw too_many_entities(present, rows, core_.options.max_entities);
+    throw over_limit("it has more entities than the limit of " +
+                     std::to_string(core_.options.max_entities) + " (max_entities)");
   }
   entities_.resize(rows);
   in_.read(entities_.data(), rows * sizeof(Entity));

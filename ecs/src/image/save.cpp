@@ -74,7 +74,33 @@ class Saver {
     }
   }
 
+  /// By id, whether the image will hold any value of the type.
+  [[nodiscard]] std::vector<std::uint8_t> types_with_values() const {
+    std::vector<std::uint8_t> valued;
+    for (const Type* type : core_.registry.types()) valued.push_back(has_records(*type) ? 1 : 0);
+    for (const auto& archetype : storage_.archetypes.all()) {
+      if (archetype->chunks().empty()) continue;
+      for (const Type* type : archetype->types()) valued[type->id()] = 1;
+    }
+    CommandBuffer& queued = core_.gate.observer_queue().buffer;
+    for (const Command& command : queued.commands()) {
+      for (const Part& part : queued.parts(command)) valued[part.type->id()] = 1;
+    }
+    return valued;
+  }
+
+  [[nodiscard]] bool has_records(const Type& type) const {
+    if (is_sparse(type)) return storage_.sparse(type).size() != 0;
+    if (is_relation(type)) return storage_.relations(type).size() != 0;
+    if (is_resource(type))
+      return !type.layout().equal(storage_.resource(type), type.layout().defaults());
+    if (!is_message(type)) return false;
+    EventQueue& queue = core_.events.of(type);
+    return queue.writable().size() + queue.most_unread() != 0;
+  }
+
   void save_types() {
+    const std::vector<std::uint8_t> valued = types_with_values();
     out_.count(core_.registry.types().size());
     for (const Type* type : core_.registry.types()) {
       out_.text(type->name());
@@ -83,6 +109,7 @@ class Saver {
       out_.put(type->schema().cascade);
       save_fields(type->schema().reply_fields);
       out_.text(type->plugin());
+      out_.put(valued[type->id()]);
     }
   }
 

@@ -190,6 +190,11 @@ bool Matcher::matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) c
 
 std::vector<Entity> Matcher::list(Scratch& scratch, Pace pace) const {
   std::vector<Entity> entities;
+  if (!tests_rows_) {
+    std::size_t rows = 0;
+    each_chunk([&](const Chunk& chunk) { rows += chunk.size; });
+    entities.reserve(rows);
+  }
   each_run(scratch, pace, [&](const Job& run) {
     entities.insert(entities.end(), run.block->entities() + run.begin,
                     run.block->entities() + run.end);

@@ -44,6 +44,8 @@ class Matcher {
       }
     }
   }
+  /// If not, every row of those chunks matches.
+  [[nodiscard]] bool tests_rows() const { return tests_rows_; }
   /// Visits the runs of matches among the job's rows.
   void each_run(const Job& job, Pace pace, RunVisitor visitor) const;
   void each_run(Scratch& scratch, Pace pace, RunVisitor visitor) const;

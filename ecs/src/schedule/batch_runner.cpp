@@ -1,6 +1,7 @@
 #include "schedule/batch_runner.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -16,19 +17,18 @@ constexpr double task_nanoseconds = 5'000;
 /// Of work, that is worth waking one more helper for.
 constexpr double helper_nanoseconds = 20'000;
 
-/// Runs game code, and keeps the first thing that it throws.
-template <class Call>
-void contain(std::string& error, Call call) {
-  try {
-    call();
-  } catch (...) {
-    if (error.empty()) error = current_message();
-  }
+constexpr std::size_t most_job_rows = 8192;
+/// The rows of a job that starts so far into its archetype. Jobs start small, so that a few
+/// thousand rows spread over the workers, and grow to where their columns are long but stay in the
+/// cache from one fused system to the next.
+std::uint32_t rows_a_job(std::size_t rows_before) {
+  return static_cast<std::uint32_t>(
+      std::clamp<std::size_t>(std::bit_floor(rows_before / 4), 1024, most_job_rows));
 }
 
 void queue_despawns(const Job& job) {
   std::uint8_t* const end = job.mask + job.end;
-  for (std::uint8_t* at = job.mask;
+  for (std::uint8_t* at = job.mask + job.begin;
        (at = static_cast<std::uint8_t*>(std::memchr(at, 1, end - at))) != nullptr;) {
     *at = 0;
     job.commands->push(
@@ -45,11 +45,18 @@ double row_nanoseconds(const System& system) {
 
 }  // namespace
 
-void BatchRunner::begin_tick() { std::ranges::fill(busy_, std::chrono::nanoseconds{}); }
+void BatchRunner::prepare_for(std::size_t systems) {
+  for (Worker& worker : workers_) worker.stints.resize(systems);
+}
+
+void BatchRunner::begin_tick() {
+  for (Worker& worker : workers_) worker.busy = {};
+}
 
 void BatchRunner::end_tick() {
-  for (const Scratch& scratch : scratches_) scratches_[0].match(scratch);
-  for (Scratch& scratch : scratches_) scratch.match(scratches_[0]);
+  for (const Worker& worker : workers_) workers_[0].scratch.match(worker.scratch);
+  for (Worker& worker : workers_) worker.scratch.match(workers_[0].scratch);
+  std::ranges::transform(workers_, busy_.begin(), &Worker::busy);
 }
 
 bool BatchRunner::brief(const System& system) {
@@ -73,7 +80,7 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
     if (!fused || !system->row_local) queue_alone(*system);
   }
   if (fused) queue_fused(systems);
-  run_queued([this](QueuedJob& job) { run_job(job); });
+  run_queued(systems, [](const QueuedJob& job, Scratch& scratch) { run_job(job, scratch); });
   core_.gate.locked = false;
 
   bool saw_changes = false;
@@ -86,17 +93,20 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
 
 void BatchRunner::list_jobs(System& system) {
   SystemRun& run = system.run;
-  run.chunks.clear();
-  run.queued = 0;
+  run.slices.clear();
+  run.queued = run.grouped = 0;
   run.jobs = run.rows = 1;
   if (system.over_rows) {
     run.rows = 0;
     system.matcher->refresh();
     system.matcher->each_chunk([&](const Chunk& chunk) {
-      run.chunks.push_back(&chunk);
+      for (std::uint32_t begin = 0; begin < chunk.size; begin = run.slices.back().end) {
+        const std::uint32_t end = begin + rows_a_job(chunk.rows_before + begin);
+        run.slices.push_back({&chunk, begin, std::min(end, chunk.size)});
+      }
       run.rows += chunk.size;
     });
-    run.jobs = run.chunks.size();
+    run.jobs = run.slices.size();
   }
   for (std::size_t job = 0; system.queues && job < run.jobs; ++job) {
     if (job == run.buffers.size()) {
@@ -107,21 +117,22 @@ void BatchRunner::list_jobs(System& system) {
   run.seed = digest(system.key, core_.tick.number);
   run.start = SystemRun::Clock::time_point::max();
   run.end = {};
-  run.busy = {};
+  run.busy = run.preparing = {};
   run.error.clear();
 }
 
 void BatchRunner::prepare(std::span<System* const> systems) {
   for (System* system : systems) {
+    // One with no jobs must still be seen to have run.
+    if (!system->prepares && system->run.jobs != 0) continue;
     jobs_.push_back({system});
     open_nanoseconds_ += system->prepare_cost.nanoseconds(0);
     end_task_if_full();
   }
-  run_queued([this](QueuedJob& job) {
+  if (jobs_.empty()) return;
+  run_queued(systems, [](const QueuedJob& job, Scratch& scratch) {
     const SystemRun& run = job.system->run;
-    contain(job.error, [&] {
-      job.system->body->prepare({.seed = run.seed, .scratch = &scratches_[job.worker]}, run.jobs);
-    });
+    job.system->body->prepare({.seed = run.seed, .scratch = &scratch}, run.jobs);
   });
   for (System* system : systems) {
     SystemRun& run = system->run;
@@ -139,27 +150,46 @@ void BatchRunner::queue_alone(System& system) {
   end_task_if_full();
 }
 
-// A row-local system has a job for every chunk of each archetype that it matches, in their order.
+// A row-local system has a job for every slice of each archetype that it matches, in their order.
+// Small slices are taken a group at a time, by one system after another, so that each system still
+// has a long stint.
 void BatchRunner::queue_fused(std::span<System* const> systems) {
-  for (const auto& archetype : core_.storage.archetypes.all()) {
-    on_archetype_.clear();
+  double cost = 0;
+  for (const System* system : systems) cost += system->row_local ? row_nanoseconds(*system) : 0;
+  std::size_t rows = 0;
+  const auto queue_group = [&] {
     for (System* system : systems) {
-      const SystemRun& run = system->run;
-      if (system->row_local && run.queued < run.jobs &&
-          run.chunks[run.queued]->archetype == archetype.get()) {
-        on_archetype_.push_back(system);
-      }
+      for (SystemRun& run = system->run; run.queued < run.grouped;) queue(*system, run.queued++);
     }
-    for (std::size_t chunk = 0; chunk < archetype->chunks().size(); ++chunk) {
-      for (System* system : on_archetype_) queue(*system, system->run.queued++);
-      end_task_if_full();
+    rows = 0;
+    end_task_if_full();
+  };
+  for (const auto& archetype : core_.storage.archetypes.all()) {
+    const auto is_due = [&](const System* system) {
+      const SystemRun& run = system->run;
+      return system->row_local && run.grouped < run.jobs &&
+             run.slices[run.grouped].chunk->archetype == archetype.get();
+    };
+    on_archetype_.clear();
+    std::ranges::copy_if(systems, std::back_inserter(on_archetype_), is_due);
+    while (!on_archetype_.empty() && is_due(on_archetype_[0])) {
+      const SystemRun& first = on_archetype_[0]->run;
+      const SystemRun::Slice& slice = first.slices[first.grouped];
+      if (rows + slice.end - slice.begin > most_job_rows ||
+          static_cast<double>(rows) * cost >= helper_nanoseconds) {
+        queue_group();
+      }
+      rows += slice.end - slice.begin;
+      for (System* system : on_archetype_) ++system->run.grouped;
     }
   }
+  queue_group();
 }
 
 void BatchRunner::queue(System& system, std::size_t index) {
   jobs_.push_back({&system, index});
-  const double rows = system.over_rows ? system.run.chunks[index]->size : 1;
+  const std::vector<SystemRun::Slice>& slices = system.run.slices;
+  const double rows = system.over_rows ? slices[index].end - slices[index].begin : 1;
   open_nanoseconds_ += row_nanoseconds(system) * rows;
 }
 
@@ -173,51 +203,81 @@ void BatchRunner::end_task_if_full() {
 }
 
 template <class Work>
-void BatchRunner::run_queued(Work work) {
+void BatchRunner::run_queued(std::span<System* const> systems, Work work) {
   end_task();
   const auto helpers = static_cast<std::size_t>(
-      std::min(packed_nanoseconds_ / helper_nanoseconds, static_cast<double>(pool_.workers())));
-  pool_.run(task_bounds_.size() - 1, helpers, [&](std::size_t task, std::size_t worker) {
+      std::min(packed_nanoseconds_ / helper_nanoseconds, static_cast<double>(pool_.workers() - 1)));
+  pool_.run(task_bounds_.size() - 1, helpers, [&](std::size_t task, std::size_t number) {
     const InGameCode in_game_code;
-    auto now = SystemRun::Clock::now();
-    for (std::size_t i = task_bounds_[task]; i < task_bounds_[task + 1]; ++i) {
-      QueuedJob& job = jobs_[i];
-      job.worker = worker;
-      job.start = now;
-      work(job);
-      job.end = now = SystemRun::Clock::now();
+    Worker& worker = workers_[number];
+    const std::size_t end = task_bounds_[task + 1];
+    Clock::time_point now = Clock::now();
+    for (std::size_t i = task_bounds_[task]; i < end; ++i) {
+      try {
+        work(jobs_[i], worker.scratch);
+      } catch (...) {
+        fail(jobs_[i]);
+      }
+      // Reading the clock costs as much as a small job.
+      if (i + 1 < end && jobs_[i + 1].system == jobs_[i].system) continue;
+      Stint& stint = worker.stints[jobs_[i].system->number];
+      if (!std::exchange(stint.begun, true)) stint.start = now;
+      stint.end = Clock::now();
+      stint.busy += stint.end - std::exchange(now, stint.end);
     }
   });
-  for (const QueuedJob& job : jobs_) {
-    SystemRun& run = job.system->run;
-    run.start = std::min(run.start, job.start);
-    run.end = std::max(run.end, job.end);
-    run.busy += job.end - job.start;
-    if (!job.error.empty()) run.fail(job.error);
-    busy_[job.worker] += job.end - job.start;
+  for (Worker& worker : std::span(workers_).first(helpers + 1)) {
+    for (System* system : systems) book(*system, worker);
   }
   jobs_.clear();
   task_bounds_.resize(1);
   packed_nanoseconds_ = 0;
 }
 
-void BatchRunner::run_job(QueuedJob& queued) {
-  const System& system = *queued.system;
-  const std::size_t index = queued.index;
-  Job job{.index = static_cast<std::uint32_t>(index),
-          .seed = system.run.seed,
-          .commands = system.queues ? system.run.buffers[index].get() : nullptr,
-          .scratch = &scratches_[queued.worker]};
-  if (!system.over_rows) return contain(queued.error, [&] { system.body->run(job); });
+void BatchRunner::fail(const QueuedJob& job) {
+  const std::lock_guard lock(failure_mutex_);
+  SystemRun& run = job.system->run;
+  if (!run.error.empty() && run.failed_job < job.index) return;
+  run.error = current_message();
+  run.failed_job = job.index;
+}
 
-  job.block = system.run.chunks[index];
-  job.end = job.block->size;
-  if (system.signature.despawns_rows) job.mask = job.scratch->despawn_mask(job.block->capacity);
-  contain(queued.error, [&] {
+void BatchRunner::book(System& system, Worker& worker) {
+  Stint& stint = worker.stints[system.number];
+  if (!stint.begun) return;
+  SystemRun& run = system.run;
+  run.start = std::min(run.start, stint.start);
+  run.end = std::max(run.end, stint.end);
+  run.busy += stint.busy;
+  worker.busy += stint.busy;
+  stint = {};
+}
+
+void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
+  const System& system = *queued.system;
+  Job job{.index = static_cast<std::uint32_t>(queued.index),
+          .seed = system.run.seed,
+          .commands = system.queues ? system.run.buffers[queued.index].get() : nullptr,
+          .scratch = &scratch};
+  if (!system.over_rows) return system.body->run(job);
+  const SystemRun::Slice& slice = system.run.slices[queued.index];
+  job.block = slice.chunk;
+  job.begin = slice.begin;
+  job.end = slice.end;
+  const auto run_rows = [&] {
+    if (!system.matcher->tests_rows()) return system.body->run(job);
     system.matcher->each_run(job, Matcher::Pace::ahead,
                              [&](const Job& rows) { system.body->run(rows); });
-  });
-  if (job.mask != nullptr) queue_despawns(job);
+  };
+  if (!system.signature.despawns_rows) return run_rows();
+  job.mask = scratch.despawn_mask(job.block->capacity);
+  try {
+    run_rows();
+  } catch (...) {
+    queue_despawns(job);
+    throw;
+  }
+  queue_despawns(job);
 }
 
 void BatchRunner::finish(System& system) {
@@ -226,7 +286,11 @@ void BatchRunner::finish(System& system) {
     system.row_cost.measured(nanoseconds_of(run.busy - run.preparing) /
                              static_cast<double>(run.rows));
   }
-  contain(run.error, [&] { system.body->finish(); });
+  try {
+    system.body->finish();
+  } catch (...) {
+    run.fail(current_message());
+  }
   for (const auto& reader : system.signature.event_readers) {
     if (reader->decides && !run.error.empty()) {
       reader->queue->fail(*reader, spell(system) + " threw: " + run.error);

@@ -1,13 +1,12 @@
-// Runs a batch of systems on the pool. A job is one system on one chunk, and is the unit of
-// everything that shows in a result. A task is a few jobs that a worker does in one go. How jobs
+// Runs a batch of systems on the pool. A job is one system on one slice of a chunk, and is the unit
+// of everything that shows in a result. A task is a few jobs that a worker does in one go. How jobs
 // are packed into tasks, and how many workers are woken, follows from measured cost, and shows in
 // nothing but the time taken.
 #pragma once
 
 #include <chrono>
-#include <cstddef>
+#include <mutex>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "jobs/pool.hpp"
@@ -19,30 +18,44 @@ namespace orrery::detail {
 class BatchRunner {
  public:
   BatchRunner(Core& core, std::size_t workers)
-      : core_(core), pool_(workers), scratches_(workers), busy_(workers) {}
+      : core_(core), pool_(workers), workers_(workers), busy_(workers) {}
 
+  /// Makes room for so many systems.
+  void prepare_for(std::size_t systems);
   /// The systems are independent, but for the row-local ones if they are `fused`: those run in the
-  /// given order on one chunk, and then on the next.
+  /// given order on one slice, and then on the next.
   void run(std::span<System* const> systems, bool fused);
 
   /// Whether the system's last runs were too short to be worth another worker.
   [[nodiscard]] static bool brief(const System& system);
 
-  /// Each worker's time in systems since `begin_tick`.
+  /// Each worker's time in systems in the tick that has ended.
   [[nodiscard]] std::span<const std::chrono::nanoseconds> busy() const { return busy_; }
   void begin_tick();
   void end_tick();
-
   [[nodiscard]] Pool& pool() { return pool_; }
 
  private:
+  using Clock = SystemRun::Clock;
+
   struct QueuedJob {
     System* system;
     std::size_t index = 0;
-    std::size_t worker = 0;
-    SystemRun::Clock::time_point start;
-    SystemRun::Clock::time_point end;
-    std::string error;
+  };
+
+  /// One worker's part in one system's run.
+  struct Stint {
+    Clock::time_point start;
+    Clock::time_point end;
+    std::chrono::nanoseconds busy{};
+    bool begun = false;
+  };
+
+  struct alignas(64) Worker {
+    Scratch scratch;
+    /// By the system's number.
+    std::vector<Stint> stints;
+    std::chrono::nanoseconds busy{};
   };
 
   void list_jobs(System& system);
@@ -52,16 +65,19 @@ class BatchRunner {
   void queue(System& system, std::size_t index);
   void end_task();
   void end_task_if_full();
-  /// Calls `work(job)` for all that is queued, and books its time and its error.
+  /// Calls `work(job, scratch)` for all that is queued, and books its time and its error.
   template <class Work>
-  void run_queued(Work work);
-  void run_job(QueuedJob& queued);
-  void finish(System& system);
+  void run_queued(std::span<System* const> systems, Work work);
+  void fail(const QueuedJob& job);
+  void book(System& system, Worker& worker);
+  static void run_job(const QueuedJob& queued, Scratch& scratch);
+  static void finish(System& system);
 
   Core& core_;
   Pool pool_;
-  std::vector<Scratch> scratches_;
+  std::vector<Worker> workers_;
   std::vector<std::chrono::nanoseconds> busy_;
+  std::mutex failure_mutex_;
   std::vector<QueuedJob> jobs_;
   /// Where each task starts in `jobs_`, and where the last one ends.
   std::vector<std::size_t> task_bounds_{0};

@@ -55,9 +55,11 @@ void Schedule::check() {
   for (const auto& system : roster_.systems()) {
     system->matcher.emplace(core_.storage, system->signature.terms, system->cursor);
     system->queues = can_queue(system->signature);
+    system->prepares = system->body->prepares();
     system->key = digest(digest(system->name), roster_.seed_of(system->plugin));
   }
   fuser_.study(plan_);
+  runner_.prepare_for(roster_.systems().size());
   for (auto* list : {&due_, &queuers_}) list->reserve(roster_.systems().size());
   system_reports_.reserve(roster_.systems().size());
   roster_.stale = false;

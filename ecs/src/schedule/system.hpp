@@ -23,12 +23,19 @@ inline bool is_startup(Phase phase) { return phase < Phase::pre_update; }
 struct SystemRun {
   using Clock = std::chrono::steady_clock;
 
+  struct Slice {
+    const Chunk* chunk;
+    std::uint32_t begin;
+    std::uint32_t end;
+  };
+
   /// A job each, for a system that has rows.
-  std::vector<const Chunk*> chunks;
+  std::vector<Slice> slices;
   std::size_t jobs = 0;
   std::size_t rows = 0;
-  /// How many of its jobs a fused batch has taken.
+  /// How many of its jobs a fused batch has queued, and how many it has put in a group.
   std::size_t queued = 0;
+  std::size_t grouped = 0;
   std::uint64_t seed = 0;
   /// At least one for each job, if the system can queue anything.
   std::vector<std::unique_ptr<CommandBuffer>> buffers;
@@ -39,6 +46,7 @@ struct SystemRun {
   std::chrono::nanoseconds preparing{};
   /// The first, in the order of jobs.
   std::string error;
+  std::size_t failed_job = 0;
 
   void fail(const std::string& message) {
     if (error.empty()) error = message;
@@ -89,6 +97,7 @@ struct System {
   // Set when the schedule is built.
   std::optional<Matcher> matcher;
   bool queues = false;
+  bool prepares = false;
   /// What it does to a chunk does not depend on what is done to the others meanwhile, except
   /// through the systems that `fuses_from` keeps it apart from.
   bool row_local = false;

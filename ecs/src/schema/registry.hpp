@@ -41,6 +41,7 @@ class Registry {
     const std::uint32_t slot = key.slot.load(std::memory_order_relaxed);
     return slot < by_slot_.size() ? by_slot_[slot] : nullptr;
   }
+  [[nodiscard]] const std::vector<const Type*>& by_slot() const { return by_slot_; }
   void remember(const TypeKey& key, const Type& type);
 
   /// Gets the credit for new types.

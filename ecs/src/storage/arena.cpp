@@ -1,81 +1,65 @@
 #include "storage/arena.hpp"
 
-#include <sys/mman.h>
-
-#include <bit>
-#include <cstdint>
-#include <cstring>
-#include <new>
-
-#include "schema/layout.hpp"
+#include <algorithm>
 
 namespace orrery::detail {
 namespace {
 
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-constexpr std::size_t slab_bytes = 2 * huge_page_bytes;
+/// Less than a huge page, so that a small world stays small.
+constexpr std::size_t first_slab_bytes = std::size_t{1} << 20;
+constexpr std::size_t slab_bytes = std::size_t{4} << 20;
+
+Mapping make_slab(std::size_t bytes) {
+  Mapping slab;
+  if (bytes > first_slab_bytes) slab.reserve(bytes);
+  slab.extend(bytes);
+  return slab;
+}
 
 }  // namespace
 
-void Arena::Unmap::operator()(std::byte* start) const noexcept { munmap(start, bytes); }
-
-Arena::Slab Arena::map(std::size_t bytes, bool huge_pages) {
-  // Only an aligned range gets huge pages, so more is mapped, and the ends are cut off.
-  void* const mapped = mmap(nullptr, bytes + huge_page_bytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) throw std::bad_alloc();
-  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
-  const std::size_t lead = round_up(address, huge_page_bytes) - address;
-  std::byte* const start = static_cast<std::byte*>(mapped) + lead;
-  if (lead != 0) munmap(mapped, lead);
-  munmap(start + bytes, huge_page_bytes - lead);
-  if (huge_pages) {
-    madvise(start, bytes, MADV_HUGEPAGE);
-    for (std::size_t at = 0; at < bytes; at += 4096) start[at] = {};
-  }
-  return {start, {bytes}};
-}
-
 std::byte* Arena::allocate(std::size_t bytes) {
-  std::byte*& first_free = free_blocks_[std::countr_zero(bytes)];
-  std::byte* block = first_free;
-  if (block != nullptr) {
-    first_free = load<std::byte*>(block);
-  } else if (bytes > slab_bytes) {
-    block = slabs_.emplace_back(map(bytes, true)).get();
-  } else {
-    if (unused_bytes_ < bytes) open_slab();
-    block = unused_;
-    unused_ += bytes;
-    unused_bytes_ -= bytes;
-  }
+  if (gaps_by_size_.empty() || gaps_by_size_.rbegin()->first < bytes) open_slab(bytes);
+  std::byte* const block = gaps_by_size_.lower_bound({bytes, nullptr})->second;
+  const std::size_t left = take_gap(gaps_.find(block)) - bytes;
+  if (left != 0) add_gap(block + bytes, left);
   bytes_in_use_ += bytes;
   return block;
 }
 
-void Arena::free(std::byte* block, std::size_t bytes) noexcept {
-  list(block, bytes);
+void Arena::free(std::byte* block, std::size_t bytes) {
   bytes_in_use_ -= bytes;
+  add_gap(block, bytes);
 }
 
-void Arena::list(std::byte* block, std::size_t bytes) noexcept {
-  std::byte*& first_free = free_blocks_[std::countr_zero(bytes)];
-  std::memcpy(block, static_cast<const void*>(&first_free), sizeof(first_free));
-  first_free = block;
-}
-
-void Arena::open_slab() {
-  while (unused_bytes_ != 0) {
-    const std::size_t bytes = std::bit_floor(unused_bytes_);
-    unused_bytes_ -= bytes;
-    list(unused_ + unused_bytes_, bytes);
+void Arena::add_gap(std::byte* start, std::size_t bytes) {
+  if (const auto after = gaps_.find(start + bytes); after != gaps_.end()) bytes += take_gap(after);
+  if (const auto next = gaps_.lower_bound(start); next != gaps_.begin()) {
+    const auto before = std::prev(next);
+    if (before->first + before->second == start) {
+      start = before->first;
+      bytes += take_gap(before);
+    }
   }
-  // The first slab has small pages, so that a small world stays small.
-  const bool first = unused_ == nullptr;
-  unused_ =
-      slabs_.emplace_back(next_slab_.valid() ? next_slab_.get() : map(slab_bytes, !first)).get();
-  unused_bytes_ = slab_bytes;
-  if (!first) next_slab_ = std::async(std::launch::async, map, slab_bytes, true);
+  gaps_.emplace(start, bytes);
+  gaps_by_size_.emplace(bytes, start);
+}
+
+std::size_t Arena::take_gap(Gaps::iterator gap) {
+  const auto [start, bytes] = *gap;
+  gaps_by_size_.erase({bytes, start});
+  gaps_.erase(gap);
+  return bytes;
+}
+
+void Arena::open_slab(std::size_t least_bytes) {
+  const bool first = slabs_.empty();
+  const std::size_t bytes = std::max(least_bytes, first ? first_slab_bytes : slab_bytes);
+  const bool made_ahead = next_slab_.valid() && bytes == slab_bytes;
+  const Mapping& slab = slabs_.emplace_back(made_ahead ? next_slab_.get() : make_slab(bytes));
+  add_gap(slab.bytes().data(), bytes);
+  if (first || next_slab_.valid()) return;
+  next_slab_ = std::async(std::launch::async, make_slab, slab_bytes);
 }
 
 }  // namespace orrery::detail

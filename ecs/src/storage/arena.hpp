@@ -1,43 +1,43 @@
 // The memory of chunks. It is cut from slabs of huge pages, since a loop over many columns would
-// otherwise spend its time on address translation. Freed blocks wait in a list for each size, and
-// go back to the system with the world.
+// otherwise spend its time on address translation. Chunks come in every size as they grow, so a
+// request gets the smallest gap that fits, and gaps that touch are joined. Slabs go back to the
+// system with the world.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <future>
-#include <memory>
+#include <map>
+#include <memory_resource>
+#include <set>
 #include <vector>
+
+#include "orrery/detail/mapping.hpp"
 
 namespace orrery::detail {
 
 class Arena {
  public:
-  /// `bytes` is a power of two, of at least 64, and the block is aligned to 64.
+  /// `bytes` is a multiple of 64, and the block is aligned to that.
   [[nodiscard]] std::byte* allocate(std::size_t bytes);
-  void free(std::byte* block, std::size_t bytes) noexcept;
+  void free(std::byte* block, std::size_t bytes);
 
   [[nodiscard]] std::size_t bytes_in_use() const { return bytes_in_use_; }
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(std::byte* start) const noexcept;
-  };
-  using Slab = std::unique_ptr<std::byte, Unmap>;
+  using Gaps = std::pmr::map<std::byte*, std::size_t>;
 
-  static Slab map(std::size_t bytes, bool huge_pages);
-  void open_slab();
-  void list(std::byte* block, std::size_t bytes) noexcept;
+  void open_slab(std::size_t least_bytes);
+  void add_gap(std::byte* start, std::size_t bytes);
+  /// Returns its size.
+  std::size_t take_gap(Gaps::iterator gap);
 
-  std::vector<Slab> slabs_;
+  std::vector<Mapping> slabs_;
   /// A huge page's first touch can stall, so another thread makes the next slab ahead of need.
-  std::future<Slab> next_slab_;
-  std::byte* unused_ = nullptr;
-  std::size_t unused_bytes_ = 0;
+  std::future<Mapping> next_slab_;
   std::size_t bytes_in_use_ = 0;
-  /// By the logarithm of the size. Each block starts with a pointer to the next.
-  std::array<std::byte*, 64> free_blocks_{};
+  std::pmr::unsynchronized_pool_resource nodes_;
+  Gaps gaps_{&nodes_};
+  std::pmr::set<std::pair<std::size_t, std::byte*>> gaps_by_size_{&nodes_};
 };
 
 }  // namespace orrery::detail

@@ -4,11 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "orrery/entity.hpp"
+#include "orrery/detail/mapping.hpp"
 #include "storage/archetype.hpp"
-#include "storage/paged.hpp"
+#include "storage/slot_set.hpp"
 
 namespace orrery::detail {
 
@@ -17,108 +18,134 @@ class EntityTable {
   /// The top bit of a handle is left to the placeholders of commands.
   static constexpr std::uint32_t last_generation = (std::uint32_t{1} << 31) - 1;
 
+  explicit EntityTable(const Storage& storage) : locator_{.storage = &storage} {}
+
+  [[nodiscard]] Locator& locator() { return locator_; }
+  [[nodiscard]] const Locator& locator() const { return locator_; }
+
   [[nodiscard]] std::size_t alive_count() const { return alive_; }
   [[nodiscard]] std::size_t reserved_count() const { return reserved_; }
 
   /// Has no chunk unless the entity is alive.
   [[nodiscard]] Run find(Entity entity) const {
-    const Slot& slot = slots_.get(entity.index());
-    return {slot.generation == entity.generation() ? slot.chunk : nullptr, slot.row};
+    const Place place = locator_.locate(entity);
+    return {static_cast<Chunk*>(const_cast<Block*>(place.block)), place.row};
   }
-  [[nodiscard]] bool alive(Entity entity) const { return find(entity).chunk != nullptr; }
+  [[nodiscard]] bool alive(Entity entity) const { return location_of(entity) > reserved_location; }
   [[nodiscard]] bool reserved(Entity entity) const {
-    const Slot& slot = slots_.get(entity.index());
-    return slot.generation == entity.generation() && slot.reserved;
+    return location_of(entity) == reserved_location;
   }
 
   /// Takes the slot that was freed last, or else a new one.
   Entity reserve() {
-    if (free_.empty()) {
-      slots_.at(slot_count_).generation = 1;
-      free_.push_back(slot_count_++);
-    }
-    const std::uint32_t index = free_.back();
-    free_.pop_back();
-    Slot& slot = slots_[index];
-    slot.reserved = true;
     ++reserved_;
-    return {index, slot.generation};
+    return take(reserved_location);
   }
-
-  /// Gives a reserved entity its row, or a live one another.
-  void place(Entity entity, Chunk& chunk, std::uint32_t row) {
-    Slot& slot = slots_[entity.index()];
-    reserved_ -= slot.reserved;
-    alive_ += slot.reserved;
-    slot = {.chunk = &chunk, .generation = slot.generation, .row = row & row_mask};
+  /// The same, for a row that is there already.
+  Entity spawn_at(const Chunk& chunk, std::uint32_t row) {
+    ++alive_;
+    return take(chunk.location_of(row));
+  }
+  /// Gives a reserved entity its row.
+  void place(Entity entity, const Chunk& chunk, std::uint32_t row) {
+    --reserved_;
+    ++alive_;
+    move(entity, chunk, row);
+  }
+  void move(Entity entity, const Chunk& chunk, std::uint32_t row) {
+    slot_of(entity).location = chunk.location_of(row);
   }
 
   /// The entity is alive or reserved. A slot whose generations are used up is never given again.
   void free(Entity entity) {
-    Slot& slot = slots_[entity.index()];
-    --(slot.reserved ? reserved_ : alive_);
-    slot = {.generation = slot.generation + 1};
-    if (slot.generation <= last_generation) free_.push_back(entity.index());
+    Slot& slot = slot_of(entity);
+    slot.location == reserved_location ? --reserved_ : --alive_;
+    slot = {entity.generation() + 1, free_location};
+    if (entity.generation() != last_generation) free_.push_back(entity.index());
   }
 
-  /// A mark for finding repeats without a set. Returns whether the live entity had none. Marks are
-  /// cleared before anything else moves a row.
+  /// A mark for finding repeats without a set. Returns whether the live entity had none.
   bool mark(Entity entity) {
-    Slot& slot = slots_[entity.index()];
-    const bool fresh = !slot.marked;
-    slot.marked = true;
-    return fresh;
+    if (marked(entity)) return false;
+    marks_.insert(entity.index());
+    return true;
   }
-  void unmark(Entity entity) { slots_[entity.index()].marked = false; }
-  [[nodiscard]] bool marked(Entity entity) const { return slots_.get(entity.index()).marked; }
+  void unmark(Entity entity) { marks_.erase(entity.index()); }
+  [[nodiscard]] bool marked(Entity entity) const { return marks_.contains(entity.index()); }
 
   // For an image.
 
-  /// With so many slots, all retired until they are claimed.
-  explicit EntityTable(std::uint32_t slot_count = 0) : slot_count_(slot_count) {}
-  [[nodiscard]] std::uint32_t slot_count() const { return slot_count_; }
+  /// Forgets all, and leaves so many slots, which are retired until they are claimed.
+  void reset(std::uint32_t slot_count) {
+    memory_ = {};
+    locator_.slot_count = 0;
+    add_slots(slot_count);
+    free_.clear();
+    alive_ = reserved_ = 0;
+  }
+  [[nodiscard]] std::uint32_t slot_count() const { return locator_.slot_count; }
   /// The last is given first.
   [[nodiscard]] std::span<const std::uint32_t> free_slots() const { return free_; }
   /// The slot's owner, or if it is free, its next.
   [[nodiscard]] Entity next_in(std::uint32_t index) const {
-    return {index, slots_.get(index).generation};
+    return {index, locator_.slots[index].generation};
   }
   /// Reserves this very handle. Returns false if its slot is taken, or it could not have been
   /// given.
   [[nodiscard]] bool claim(Entity entity) {
-    if (entity.index() >= slot_count_ || entity.generation() - 1 >= last_generation) return false;
-    Slot& slot = slots_.at(entity.index());
-    if (slot.generation != 0) return false;
-    slot = {.generation = entity.generation(), .reserved = true};
+    if (entity.index() >= slot_count() || entity.generation() - 1 >= last_generation) return false;
+    if (slot_of(entity).generation != 0) return false;
+    slot_of(entity) = {entity.generation(), reserved_location};
     ++reserved_;
     return true;
   }
   /// Puts it on the free list, to be given as it is.
   void unreserve(Entity entity) {
-    slots_[entity.index()].reserved = false;
+    slot_of(entity).location = free_location;
     --reserved_;
     free_.push_back(entity.index());
   }
 
   /// Ages a free slot, as if it had had that many owners.
   void skip_to_generation(std::uint32_t index, std::uint32_t generation) {
-    slots_[index].generation = generation;
+    locator_.slots[index].generation = generation;
   }
 
  private:
-  static constexpr std::uint32_t row_mask = (std::uint32_t{1} << 30) - 1;
+  static constexpr std::uint32_t free_location = 0;
+  static constexpr std::uint32_t reserved_location = 1;
 
-  struct Slot {
-    Chunk* chunk;
-    std::uint32_t generation;
-    std::uint32_t row : 30;
-    std::uint32_t reserved : 1;
-    std::uint32_t marked : 1;
-  };
+  [[nodiscard]] Slot& slot_of(Entity entity) { return locator_.slots[entity.index()]; }
+  [[nodiscard]] std::uint32_t location_of(Entity entity) const {
+    if (entity.index() >= slot_count()) return free_location;
+    const Slot slot = locator_.slots[entity.index()];
+    return slot.generation == entity.generation() ? slot.location : free_location;
+  }
 
-  Paged<Slot, 4096> slots_;
-  std::uint32_t slot_count_;
+  void add_slots(std::uint32_t count) {
+    memory_.extend(count * sizeof(Slot));
+    locator_.slots = reinterpret_cast<Slot*>(memory_.bytes().data());
+    locator_.slot_count += count;
+  }
+
+  Entity take(std::uint32_t location) {
+    if (free_.empty()) {
+      const std::uint32_t index = slot_count();
+      add_slots(1);
+      locator_.slots[index] = {1, location};
+      return {index, 1};
+    }
+    const std::uint32_t index = free_.back();
+    free_.pop_back();
+    Slot& slot = locator_.slots[index];
+    slot.location = location;
+    return {index, slot.generation};
+  }
+
+  Locator locator_;
+  Mapping memory_;
   std::vector<std::uint32_t> free_;
+  SlotSet marks_;
   std::size_t alive_ = 0;
   std::size_t reserved_ = 0;
 };

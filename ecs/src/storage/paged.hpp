@@ -25,6 +25,11 @@ class Paged {
     return (*this)[index];
   }
 
+  /// Null where there is no page.
+  [[nodiscard]] T* find(std::size_t index) {
+    if (index / PageSize >= last_ || table_[index / PageSize] == &zeros) return nullptr;
+    return &(*this)[index];
+  }
   /// Its page must exist.
   T& operator[](std::size_t index) { return (*table_[index / PageSize])[index % PageSize]; }
 

@@ -7,8 +7,7 @@ namespace orrery::detail {
 
 void Reclaimer::add(SparseStore& store) { watermarks_.push_back({&store, open_.number}); }
 
-void Reclaimer::note_death(Entity entity) {
-  if (watermarks_.empty()) return;
+void Reclaimer::add_to_epoch(Entity entity) {
   const std::size_t word = entity.index() / 64;
   std::uint32_t& place = open_pages_.at(word / words_a_page);
   if (place == 0) {

@@ -22,7 +22,9 @@ class Reclaimer {
   explicit Reclaimer(const EntityTable& entities) : entities_(entities) {}
 
   void add(SparseStore& store);
-  void note_death(Entity entity);
+  void note_death(Entity entity) {
+    if (!watermarks_.empty()) add_to_epoch(entity);
+  }
   /// Seals the open epoch, and destroys at most `budget` values.
   void reclaim(std::size_t budget);
 
@@ -54,6 +56,7 @@ class Reclaimer {
     std::size_t page = 0;
   };
 
+  void add_to_epoch(Entity entity);
   void seal();
   void advance(Watermark& watermark, std::size_t& budget);
   /// Returns whether it got to the end of the page.

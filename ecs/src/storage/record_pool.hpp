@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -14,7 +15,7 @@ namespace orrery::detail {
 /// Records that keep their address, each with a Header just before it. Its owner destroys them.
 template <class Header>
 class RecordPool {
-  static_assert(std::is_trivially_destructible_v<Header> && sizeof(Header) >= sizeof(void*));
+  static_assert(std::is_trivially_destructible_v<Header>);
 
  public:
   explicit RecordPool(const Layout& layout)
@@ -26,11 +27,16 @@ class RecordPool {
   [[nodiscard]] static void* record_of(Header& header) { return &header + 1; }
   [[nodiscard]] static Header& header_of(void* record) { return static_cast<Header*>(record)[-1]; }
 
+  [[nodiscard]] bool has_room() const { return !free_.empty(); }
+  /// There must be room. Its record is raw memory, which the caller must make a value in.
+  Header& make_raw(const Header& header) {
+    void* const place = free_.back();
+    free_.pop_back();
+    return *new (place) Header(header);
+  }
   Header& make(const Header& header, const void* record) {
-    if (first_free_ == nullptr) add_page();
-    void* const place = first_free_;
-    first_free_ = load<void*>(place);
-    Header& made = *new (place) Header(header);
+    if (!has_room()) add_page();
+    Header& made = make_raw(header);
     layout_.copy(record_of(made), record);
     return made;
   }
@@ -40,21 +46,20 @@ class RecordPool {
     list(&header);
   }
 
+  /// Takes back a place whose value is gone, or needs no destroying.
+  void list(void* place) noexcept { free_.push_back(place); }
+
  private:
   static constexpr std::size_t largest_page_bytes = std::size_t{64} << 10;
 
-  void list(void* place) noexcept {
-    new (place) void*(first_free_);
-    first_free_ = place;
-  }
-
-  void add_page() {
+  [[gnu::noinline]] void add_page() {
     const std::size_t count =
         std::clamp<std::size_t>(largest_page_bytes / stride_, 1, std::max<std::size_t>(places_, 8));
     std::size_t bytes = count * stride_ + alignment_;
     void* start = pages_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
     auto* const page =
         static_cast<std::byte*>(std::align(alignment_, count * stride_, start, bytes));
+    free_.reserve(std::bit_ceil(places_ + count));
     for (std::size_t i = count; i-- > 0;) list(page + i * stride_ + lead_ - sizeof(Header));
     places_ += count;
   }
@@ -65,8 +70,8 @@ class RecordPool {
   std::size_t stride_;
   std::vector<std::unique_ptr<std::byte[]>> pages_;
   std::size_t places_ = 0;
-  /// Where a free place's header would be is a pointer to the next.
-  void* first_free_ = nullptr;
+  /// It has room for every place.
+  std::vector<void*> free_;
 };
 
 }  // namespace orrery::detail

@@ -21,6 +21,8 @@ class SlotSet {
     return std::span<const std::uint64_t, N>(&words_.get(first), N);
   }
   void insert(std::uint32_t index) { words_.at(index / 64) |= std::uint64_t{1} << index % 64; }
+  /// For one whose page is there, as it is if one of the same 1,024 slots was ever inserted.
+  void reinsert(std::uint32_t index) { words_[index / 64] |= std::uint64_t{1} << index % 64; }
   /// It must be there.
   void erase(std::uint32_t index) { words_[index / 64] &= ~(std::uint64_t{1} << index % 64); }
 

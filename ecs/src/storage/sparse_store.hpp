@@ -79,6 +79,29 @@ class SparseStore {
     destroy(entry);
   }
 
+  // The commonest cases of `insert` and `erase`, for a live entity, with no call in them.
+
+  /// Gives a raw record, in which the caller must make the value. Null if the slot has a value, or
+  /// if memory would have to be got.
+  [[nodiscard]] void* try_insert_raw(Entity entity, std::uint32_t now) {
+    SparseEntry** const place = entries_.find(entity.index());
+    if (place == nullptr || *place != nullptr || !pool_.has_room()) return nullptr;
+    SparseEntry& entry = pool_.make_raw({entity, now, now});
+    *place = &entry;
+    members_.reinsert(entity.index());
+    ++size_;
+    return entry.record();
+  }
+  /// Its values must own no memory.
+  void erase_plain(Entity entity) {
+    SparseEntry** const place = entries_.find(entity.index());
+    if (place == nullptr || *place == nullptr || (*place)->owner != entity) return;
+    SparseEntry& entry = *std::exchange(*place, nullptr);
+    members_.erase(entity.index());
+    --size_;
+    pool_.list(&entry);
+  }
+
   /// Whether anybody follows its changes.
   bool tracked = false;
 

@@ -1,5 +1,7 @@
 #include "storage/storage.hpp"
 
+#include <algorithm>
+
 #include "schema/parts.hpp"
 #include "schema/refusals.hpp"
 
@@ -28,7 +30,7 @@ void Storage::clear(std::uint32_t slots) {
     while (!archetype->chunks().empty()) archetype->pop_row();
     archetype->free_empty_chunks();
   }
-  entities = EntityTable(slots);
+  entities.reset(slots);
 }
 
 std::byte* Storage::cell(Entity entity, const Type& type, const FieldLayout& field) const {
@@ -51,13 +53,27 @@ Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
     return column;
   }
   visit_width(layout.bytes, [&]<class Bits>(Tag<Bits>) {
-    for (const Entity entity : from) {
-      const Run run = entities.find(entity);
+    const Chunk* last_chunk = nullptr;
+    std::uint32_t next_row = 0;
+    for (std::size_t i = 0; i < from.size();) {
+      const Run run = entities.find(from[i]);
       const std::byte* const first = run.chunk == nullptr ? nullptr : run.chunk->columns(type);
-      if (first == nullptr) throw_missing(*this, type, entity);
-      const std::byte* const cells = first + std::size_t{run.chunk->capacity} * layout.prefix;
-      std::memcpy(to, cells + run.row * sizeof(Bits), sizeof(Bits));
-      to += sizeof(Bits);
+      if (first == nullptr) throw_missing(*this, type, from[i]);
+      const std::byte* const cell =
+          first + std::size_t{run.chunk->capacity} * layout.prefix + run.row * sizeof(Bits);
+      std::size_t rows = 1;
+      if (run.chunk == last_chunk && run.row == next_row) {
+        // Two rows that follow each other are most likely the start of many.
+        const std::span<const Entity> rest(run.chunk->entities() + run.row,
+                                           run.chunk->size - run.row);
+        rows = std::ranges::mismatch(rest, from.subspan(i)).in1 - rest.begin();
+        std::memcpy(to + i * sizeof(Bits), cell, rows * sizeof(Bits));
+      } else {
+        std::memcpy(to + i * sizeof(Bits), cell, sizeof(Bits));
+      }
+      last_chunk = run.chunk;
+      next_row = run.row + 1;
+      i += rows;
     }
   });
   return column;
@@ -110,10 +126,7 @@ void Storage::advance_clock() {
 
 // What the templates in the public headers call.
 
-Place locate(const Storage& storage, Entity entity) noexcept {
-  const Run run = storage.entities.find(entity);
-  return {run.chunk, run.row};
-}
+const Locator& locator_of(const Storage& storage) noexcept { return storage.entities.locator(); }
 
 Marks marks_of(const Storage& storage, const Block& block, const Type& type) noexcept {
   Stamps* const stamps = static_cast<const Chunk&>(block).stamps_of({&type, Track::Of::changes});

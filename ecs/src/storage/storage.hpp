@@ -19,7 +19,7 @@ namespace orrery::detail {
 /// Every value in a world. It checks nothing and notifies nobody.
 class Storage {
  public:
-  explicit Storage(std::size_t chunk_bytes) : archetypes(chunk_bytes) {}
+  explicit Storage(std::size_t chunk_bytes) : archetypes(entities.locator(), chunk_bytes) {}
 
   /// Types come in the order of their ids.
   void add_type(const Type& type);
@@ -35,6 +35,17 @@ class Storage {
   }
   [[nodiscard]] const std::map<const Type*, RelationStore*, ByName>& all_relations() const {
     return all_relations_;
+  }
+
+  /// Whether a relation has it at either end.
+  [[nodiscard]] bool is_linked(Entity entity) const {
+    for (const auto& [type, store] : all_relations_) {
+      if (store->linked(Direction::outgoing).contains(entity.index()) ||
+          store->linked(Direction::incoming).contains(entity.index())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /// A field of a component that the live entity has, whichever its kind.
@@ -61,7 +72,7 @@ class Storage {
   void advance_clock();
 
   ChangeClock clock;
-  EntityTable entities;
+  EntityTable entities{*this};
   Archetypes archetypes;
   Tables tables{archetypes, entities, clock};
   Reclaimer reclaimer{entities};

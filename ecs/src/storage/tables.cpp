@@ -18,9 +18,14 @@ void scatter(Run run, const Part& part, std::size_t first) {
                    [&](const FieldLayout& field, const std::byte* from, std::size_t stride) {
                      std::byte* const to = run.chunk->cell(*part.type, field, run.row);
                      visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
-                       for (std::size_t i = 0; i < run.count; ++i) {
-                         std::memcpy(to + i * sizeof(Bits), from + i * stride, sizeof(Bits));
-                       }
+                       Bits* const cells = reinterpret_cast<Bits*>(to);
+                       const std::size_t count = run.count;
+                       if (stride == 0)
+                         return static_cast<void>(std::fill_n(cells, count, load<Bits>(from)));
+                       if (stride == sizeof(Bits))
+                         return static_cast<void>(std::memcpy(to, from, count * stride));
+                       for (std::size_t i = 0; i < count; ++i)
+                         cells[i] = load<Bits>(from + i * stride);
                      });
                    });
 }
@@ -31,17 +36,31 @@ void scatter_defaults(Run run, const Type& type) {
 
 }  // namespace
 
-void Tables::insert(std::span<const Entity> entities, std::span<const Part> parts) {
+template <class Populate>
+void Tables::add_rows(std::size_t count, std::span<const Part> parts, Populate populate) {
   Archetype& archetype = archetypes_.with(nullptr, parts);
-  for (std::size_t done = 0; done < entities.size();) {
-    const Run run = archetype.append(entities.size() - done, clock_.now());
+  for (std::size_t done = 0; done < count;) {
+    const Run run = archetype.append(count - done, clock_.now());
+    Entity* const column = run.chunk->entities();
     for (std::uint32_t i = 0; i < run.count; ++i) {
-      run.chunk->entities()[run.row + i] = entities[done + i];
-      entities_.place(entities[done + i], *run.chunk, run.row + i);
+      column[run.row + i] = populate(done + i, *run.chunk, run.row + i);
     }
     fill(run, parts, done);
     done += run.count;
   }
+}
+
+void Tables::insert(std::span<const Entity> entities, std::span<const Part> parts) {
+  add_rows(entities.size(), parts, [&](std::size_t i, const Chunk& chunk, std::uint32_t row) {
+    entities_.place(entities[i], chunk, row);
+    return entities[i];
+  });
+}
+
+void Tables::insert_new(std::span<Entity> entities, std::span<const Part> parts) {
+  add_rows(entities.size(), parts, [&](std::size_t i, const Chunk& chunk, std::uint32_t row) {
+    return entities[i] = entities_.spawn_at(chunk, row);
+  });
 }
 
 void Tables::fill(Run rows, std::span<const Part> parts, std::size_t first) {
@@ -100,13 +119,8 @@ void Tables::migrate(std::span<const Entity> entities, Route route) {
   fill_holes();
 }
 
-void Tables::leave(Run row) {
-  row.chunk->entities()[row.row] = Entity{};
-  holes_.push_back(row);
-}
-
 void Tables::plan(Run from, Run to) {
-  entities_.place(to.chunk->entities()[to.row], *to.chunk, to.row);
+  entities_.move(to.chunk->entities()[to.row], *to.chunk, to.row);
   if (!moves_.empty()) {
     Move& last = moves_.back();
     if (last.from.chunk == from.chunk && last.from.row + last.from.count == from.row &&
@@ -144,20 +158,21 @@ void Tables::carry_out_moves() {
       });
     }
   }
-  for (const Track track : destination.tracks()) {
-    if (source.has(*track.type)) carry_stamps(track);
+  if (destination.tracked()) {
+    for (const auto& [from, to, to_row] : moves_)
+      carry_stamps(*from.chunk, from.row, *to, to_row, from.count);
   }
   moves_.clear();
 }
 
-void Tables::carry_stamps(Track track) {
-  for (const Move& move : moves_) {
-    const Stamps& from = *move.from.chunk->stamps_of(track);
-    Stamps& to = *move.to->stamps_of(track);
-    for (std::uint32_t i = 0; i < move.from.count; ++i) {
-      const std::uint32_t stamp = from.rows[move.from.row + i];
-      to.rows[move.to_row + i] = stamp;
-      to.newest = std::max(to.newest, stamp);
+void Tables::carry_stamps(const Chunk& from, std::uint32_t from_row, const Chunk& to,
+                          std::uint32_t to_row, std::uint32_t count) {
+  for (const Track track : to.archetype->tracks()) {
+    const Stamps* const old_stamps = from.stamps_of(track);
+    Stamps& stamps = *to.stamps_of(track);
+    for (std::uint32_t i = 0; old_stamps != nullptr && i < count; ++i) {
+      const std::uint32_t stamp = stamps.rows[to_row + i] = old_stamps->rows[from_row + i];
+      stamps.newest = std::max(stamps.newest, stamp);
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "world/gate.hpp"
 #include "world/observers.hpp"
 #include "world/reporter.hpp"
+#include "world/shortcut_cache.hpp"
 
 namespace orrery::detail {
 
@@ -38,6 +39,7 @@ struct Core {
   EventQueues events;
   Observers observers{storage, reporter};
   Gate gate{registry, storage, observers, events, reporter, options};
+  ShortcutCache shortcuts;
   /// For loops outside the schedule.
   Scratch scratch;
   /// Those that build functions made, whose places in the changes belong to the world's state. Each

@@ -1,5 +1,7 @@
 #include "world/despawner.hpp"
 
+#include <algorithm>
+
 namespace orrery::detail {
 
 template <class Visit>
@@ -12,6 +14,10 @@ void Despawner::each_link_group(Visit visit) {
 }
 
 Despawner::Toll Despawner::despawn(std::span<const Entity> entities) {
+  const auto has_links = [](const auto& relation) { return relation.second->size() != 0; };
+  if (!observers_.any_of_deaths() && std::ranges::none_of(storage_.all_relations(), has_links)) {
+    return despawn_unnoticed(entities);
+  }
   const Toll toll = find_victims(entities, victims_);
   find_links();
   for (const Entity victim : victims_) storage_.entities.unmark(victim);
@@ -31,6 +37,21 @@ Despawner::Toll Despawner::despawn(std::span<const Entity> entities) {
     storage_.reclaimer.note_death(victim);
   }
   return toll;
+}
+
+// With nobody to tell and nothing to take along, each can die as it is found, to the same result.
+Despawner::Toll Despawner::despawn_unnoticed(std::span<const Entity> entities) {
+  const std::size_t before = storage_.entities.alive_count();
+  for (const Entity entity : entities) {
+    const Run row = storage_.entities.find(entity);
+    if (row.chunk == nullptr) continue;
+    storage_.tables.leave(row);
+    storage_.entities.free(entity);
+    storage_.reclaimer.note_death(entity);
+  }
+  storage_.tables.fill_holes();
+  const std::size_t victims = before - storage_.entities.alive_count();
+  return {victims, entities.size() - victims};
 }
 
 std::size_t Despawner::count_victims(std::span<const Entity> entities) {

@@ -34,6 +34,7 @@ class Despawner {
     std::size_t end;
   };
 
+  Toll despawn_unnoticed(std::span<const Entity> entities);
   /// Leaves the victims marked.
   Toll find_victims(std::span<const Entity> entities, std::vector<Entity>& victims);
   void find_links();

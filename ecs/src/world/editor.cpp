@@ -8,6 +8,15 @@ namespace orrery::detail {
 
 void Editor::spawn(std::span<const Entity> entities, std::span<const Part> parts) {
   storage_.tables.insert(entities, parts);
+  finish_spawn(entities, parts);
+}
+
+void Editor::spawn_new(std::span<Entity> entities, std::span<const Part> parts) {
+  storage_.tables.insert_new(entities, parts);
+  finish_spawn(entities, parts);
+}
+
+void Editor::finish_spawn(std::span<const Entity> entities, std::span<const Part> parts) {
   for (const Part& part : parts) {
     if (!is_sparse(*part.type)) continue;
     for (std::size_t row = 0; row < entities.size(); ++row) {

@@ -17,6 +17,8 @@ class Editor {
 
   /// These are reserved instead, and distinct.
   void spawn(std::span<const Entity> entities, std::span<const Part> parts);
+  /// Fills in their handles.
+  void spawn_new(std::span<Entity> entities, std::span<const Part> parts);
   /// The first entity gets the parts' `first_row`.
   void set(std::span<const Entity> entities, std::span<const Part> parts,
            std::size_t first_row = 0);
@@ -32,6 +34,7 @@ class Editor {
     std::size_t end;
   };
 
+  void finish_spawn(std::span<const Entity> entities, std::span<const Part> parts);
   [[nodiscard]] bool first_observed(std::span<const Part> parts, const Part& part) const;
   /// Adds to `picked_`, once each, those that hold the type, or those that do not.
   void pick(std::span<const Entity> entities, const Type& type, bool holding);

@@ -56,8 +56,8 @@ void Gate::spawn(std::span<Entity> entities, std::span<const Part> parts) {
   require_unlocked();
   require_room(entities.size());
   if (entities.empty()) return;
+  if (!deferring()) return editor_.spawn_new(entities, parts);
   for (Entity& entity : entities) entity = storage_.entities.reserve();
-  if (!deferring()) return editor_.spawn(entities, parts);
   for (std::size_t row = 0; row < entities.size(); ++row) {
     queue().push({.op = Command::Op::spawn, .entity = entities[row]}, parts, row);
   }

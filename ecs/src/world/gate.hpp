@@ -49,6 +49,9 @@ class Gate {
   /// Throws unless changes would apply at once. `what` is "flush" or the like.
   void require_at_rest(const char* what) const;
   [[nodiscard]] bool observing() const { return observers_.calling() != nullptr; }
+  [[nodiscard]] bool looping() const { return loops_ != 0; }
+  /// Whether changes apply at once.
+  [[nodiscard]] bool open() const { return !locked && !deferring(); }
   void require_room(std::size_t count) const;
 
   // The parts' types are resolved, and of the right kinds.

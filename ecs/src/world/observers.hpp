@@ -38,6 +38,11 @@ class Observers {
     const std::size_t list = list_of(on, type);
     return list < lists_.size() && !lists_[list].empty();
   }
+  [[nodiscard]] bool empty() const { return all_.empty(); }
+  /// Whether any would be told of a despawn of an entity that has no links.
+  [[nodiscard]] bool any_of_deaths() const {
+    return !removals_.empty() || any(Trigger::On::despawned);
+  }
   /// The components whose removal is observed.
   [[nodiscard]] const std::map<const Type*, std::size_t, ByName>& removals() const {
     return removals_;

@@ -74,7 +74,10 @@ Subscription subscribe(Core& core, std::string name, const Trigger& trigger,
 }  // namespace
 
 World::World(const WorldOptions& options)
-    : core_(std::make_unique<Core>(options)), storage_(&core_->storage) {}
+    : core_(std::make_unique<Core>(options)),
+      storage_(&core_->storage),
+      locator_(&storage_->entities.locator()),
+      types_by_slot_(&core_->registry.by_slot()) {}
 
 World::~World() = default;
 

@@ -4,6 +4,12 @@
 #include <orrery/orrery.hpp>
 #include <string>
 
+/// Both versions have a static of this name, and each must get its own.
+inline int daily_pay() {
+  static const int pay = std::stoi("1");
+  return pay;
+}
+
 namespace ledger1 {
 
 using namespace orrery;
@@ -58,7 +64,7 @@ void build(App& app) {
     }
   });
   app.system("pay").each([](Entity entity, Account& account, Commands commands) {
-    if (!account.frozen) account.coins += 1;
+    if (!account.frozen) account.coins += daily_pay();
     if (account.coins == 1000) commands.set(entity, Rich{});
   });
   app.system("count_days").run([](Bank& bank) { ++bank.days; });

@@ -4,6 +4,12 @@
 #include <stdexcept>
 #include <string>
 
+/// Both versions have a static of this name, and each must get its own.
+inline int daily_pay() {
+  static const int pay = std::stoi("10");
+  return pay;
+}
+
 namespace ledger2 {
 
 using namespace orrery;
@@ -39,12 +45,6 @@ struct Deposit {
   std::int64_t coins = 0;
 };
 ORRERY_INPUT(Deposit, account, coins);
-
-/// Version 1 has no such static, and a loader that kept the old code would not have it either.
-inline int daily_pay() {
-  static const int pay = std::stoi("10");
-  return pay;
-}
 
 void upgrade(World& world, const Upgrade& from) {
   world.spawn(Holder{"auditor"});

@@ -196,4 +196,24 @@ TEST_CASE("an upgrade step runs once when the version changes, and can read what
   CHECK_REFUSED(failed_precondition, "upgrade game too old", carry_over(second, third));
 }
 
+TEST_CASE("a rename that was forgotten can be declared later, until both names have values") {
+  const Stored stored({"Hp", Kind::component, {{"points", 7}}});
+  const Schema life{"Life", Kind::component, {{"points", 0}}};
+  Sim forgetful;
+  forgetful.world.define(life);
+  restore(forgetful.app, stored.image);
+  Sim mended;
+  mended.world.define(life);
+  mended.app.rename("Hp", "Life");
+  SECTION("in time") {
+    CHECK(carry_over(forgetful, mended) == Lines{"Life: renamed from Hp"});
+    CHECK((stored.fields_in(mended, "Life") == Scalars{7}));
+  }
+  SECTION("too late") {
+    forgetful.world.set_many({&stored.entity, 1}, Patch(forgetful.world.type("Life")));
+    CHECK(carry_over(forgetful, mended).at(0) == "Hp: not renamed, since Life has values too");
+    CHECK((stored.fields_in(mended, "Hp") == Scalars{7}));
+  }
+}
+
 }  // namespace orrery::test

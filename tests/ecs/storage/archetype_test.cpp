@@ -1,3 +1,5 @@
+#include <orrery/random.hpp>
+
 #include "sim.hpp"
 
 namespace orrery::test {
@@ -126,6 +128,52 @@ TEST_CASE("a chunk holds each field as a column, aligned to 64 bytes, within the
   });
   sim.tick();
   CHECK(rows == several_chunks + 1);
+}
+
+TEST_CASE("changes that take the shortcuts leave the same world as observed ones, which do not") {
+  const auto play = [](bool observed) {
+    Sim sim;
+    World& world = sim.world;
+    for (const Type* type : {&world.type<Health>(), &world.type<Gear>(), &world.type<Stun>()}) {
+      for (const auto on : {Trigger::On::added, Trigger::On::removed}) {
+        if (observed) world.observe("all", {on, type}, [](const Notification&) {});
+      }
+    }
+    auto changed = world.query().changed<Health>();
+    std::vector<Entities> seen;
+    Entities known(50);
+    Random random(11);
+    for (int step = 0; step < 30'000; ++step) {
+      const Entity entity = known[random.below(static_cast<std::uint32_t>(known.size()))];
+      const std::uint32_t choice = world.alive(entity) ? random.below(9) : 0;
+      if (choice <= 1) known.push_back(world.spawn(Health{step}, Body{}));
+      if (choice == 2) world.despawn(entity);
+      if (choice == 3) world.set(entity, Gear{.weight = 1.0 * step});
+      if (choice == 4) world.set(entity, Health{step % 3});
+      if (choice == 5) world.set(entity, Stun{step});
+      if (choice == 6) world.remove<Gear>(entity);
+      if (choice == 7) step % 2 == 0 ? world.remove<Stun>(entity) : world.remove<Health>(entity);
+      if (step % 1000 != 0) continue;
+      world.despawn_many(std::span(known).subspan(known.size() / 2, 20));
+      world.spawn_many(std::span(known).first(30), Health{step}, Stun{1});
+      seen.push_back(changed.entities());
+      world.reclaim();
+    }
+    return std::tuple(world.hash(), world.query().entities(), seen);
+  };
+  CHECK((play(false) == play(true)));
+}
+
+TEST_CASE("archetypes that grow side by side take little more memory than their rows") {
+  World world;
+  std::vector<Patch> tags;
+  tags.reserve(50);
+  for (int i = 0; i < 50; ++i) tags.emplace_back(world.define({"Tag" + std::to_string(i)}));
+  for (int row = 0; row < 1000; ++row) {
+    for (const Patch& tag : tags)
+      world.spawn_many(1, std::array{Patch(world.type<Position>()), tag});
+  }
+  CHECK(world.stats().chunk_bytes <= 50 * 1000 * (sizeof(Entity) + sizeof(Position)) * 14 / 10);
 }
 
 }  // namespace orrery::test

@@ -6,12 +6,11 @@
 #include <cstdint>
 #include <optional>
 
+#include "orrery/detail/locator.hpp"
 #include "orrery/detail/shape.hpp"
 #include "orrery/type.hpp"
 
 namespace orrery::detail {
-
-class Storage;
 
 /// A chunk holds `capacity` values of each field in turn, starting with the entity handles, so a
 /// column starts at `capacity` times the bytes that a row has before it.
@@ -32,12 +31,6 @@ struct Block {
   }
 };
 
-struct Place {
-  /// Null if the entity is not alive.
-  const Block* block;
-  std::uint32_t row;
-};
-
 /// Where to note that a chunk's rows changed. `rows` is null if nobody tracks the type.
 struct Marks {
   std::uint32_t* rows = nullptr;
@@ -45,7 +38,6 @@ struct Marks {
   const std::uint32_t* now = nullptr;
 };
 
-[[nodiscard]] Place locate(const Storage& storage, Entity entity) noexcept;
 [[nodiscard]] Marks marks_of(const Storage& storage, const Block& block, const Type& type) noexcept;
 [[nodiscard]] bool holds(const Storage& storage, const Type& type, Entity entity) noexcept;
 [[nodiscard]] void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept;
@@ -73,13 +65,15 @@ template <class L>
 }
 
 template <class T>
-[[nodiscard]] std::optional<T> try_read(const Storage& storage, const Type& type, Entity entity) {
+[[nodiscard, gnu::always_inline]] inline std::optional<T> try_read(const Locator& locator,
+                                                                   const Type& type,
+                                                                   Entity entity) {
   static_assert(Component<T>, "only a component can be read from an entity");
   if constexpr (Is<T, Role::sparse_component>) {
-    const void* record = find_sparse(storage, type, entity);
+    const void* record = find_sparse(*locator.storage, type, entity);
     return record == nullptr ? std::nullopt : std::optional(*static_cast<const T*>(record));
   } else {
-    const Place place = locate(storage, entity);
+    const Place place = locator.locate(entity);
     const std::byte* first = place.block == nullptr ? nullptr : place.block->columns(type);
     if (first == nullptr) return std::nullopt;
     T value{};
@@ -93,9 +87,10 @@ template <class T>
 }
 
 template <class T>
-[[nodiscard]] T read(const Storage& storage, const Type& type, Entity entity) {
-  std::optional<T> value = try_read<T>(storage, type, entity);
-  if (!value) throw_missing(storage, type, entity);
+[[nodiscard, gnu::always_inline]] inline T read(const Locator& locator, const Type& type,
+                                                Entity entity) {
+  std::optional<T> value = try_read<T>(locator, type, entity);
+  if (!value) throw_missing(*locator.storage, type, entity);
   return *std::move(value);
 }
 

@@ -97,7 +97,10 @@ class TableParam : public ParamBase {
     Cursor(const Cursor&) = delete;
     Cursor& operator=(const Cursor&) = delete;
     ~Cursor() {
-      if (marking && any_changed_ != 0 && newest_ != nullptr) *newest_ = *clock_;
+      if (marking && any_changed_ != 0 && newest_ != nullptr) {
+        // Other workers may have other rows of the chunk.
+        std::atomic_ref(*newest_).store(*clock_, std::memory_order_relaxed);
+      }
     }
 
     [[gnu::always_inline]] std::conditional_t<IsOptional, T*, T&> load(void* const* from,

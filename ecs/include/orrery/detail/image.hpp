@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "orrery/detail/mapping.hpp"
 #include "orrery/receipt.hpp"
 
 namespace orrery {
@@ -20,27 +21,7 @@ class App;
 
 namespace orrery::detail {
 
-/// The bytes of an image, on huge pages.
-class Image {
- public:
-  Image() = default;
-  Image(Image&& other) noexcept;
-  Image& operator=(Image&&) = delete;
-  ~Image();
-
-  /// Gets the memory now, which takes longer than filling it, and which any thread can do.
-  void reserve(std::size_t bytes);
-  /// Returns the new bytes. The earlier ones may have moved.
-  std::byte* extend(std::size_t bytes);
-  [[nodiscard]] std::span<std::byte> bytes() const { return {data_, size_}; }
-
- private:
-  void grow(std::size_t bytes);
-
-  std::byte* data_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
-};
+using Image = Mapping;
 
 /// An image that is read once, from its start.
 struct ImageStream {

@@ -31,6 +31,8 @@ template <class... P>
 class Params {
  public:
   static constexpr unsigned scopes = (unsigned{in_any} & ... & P::scopes);
+  static constexpr bool prepares =
+      (!std::is_same_v<decltype(&P::prepare), decltype(&ParamBase::prepare)> || ...);
 
   explicit Params([[maybe_unused]] Signature& signature) : params_{P(signature)...} {}
 
@@ -172,6 +174,7 @@ class BoundBody final : public Body {
   BoundBody(F function, Signature& signature)
       : function_(std::move(function)), params_(signature) {}
 
+  [[nodiscard]] bool prepares() const override { return ParamsOf<F>::prepares; }
   void prepare(const Job& job, std::size_t jobs) override { params_.prepare(job, jobs); }
   void finish() override { params_.finish(); }
 

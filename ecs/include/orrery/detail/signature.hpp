@@ -44,6 +44,8 @@ class Body {
  public:
   virtual ~Body() = default;
 
+  /// Whether `prepare` does anything.
+  [[nodiscard]] virtual bool prepares() const = 0;
   /// Before the first of `jobs` jobs. It gets one with no rows, and may touch only what was
   /// declared.
   virtual void prepare(const Job& job, std::size_t jobs) = 0;
