@@ -7,9 +7,20 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # The yardsticks get their compiler flags from orrery::ecs, as the plugins do.
-add_executable(orrery-bench
-  despawn.cpp main.cpp million.cpp recovery.cpp simulation.cpp skirmish.cpp table.cpp
-  through_daemon.cpp yardstick/limit.cpp yardstick/structs.cpp yardstick/yardstick.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "_plugin\\.cpp$")
+add_executable(orrery-bench ${sources})
 target_link_libraries(orrery-bench PRIVATE orrery_client orrery_load_checks orrery_plugin_file
   PkgConfig::zstd)
-add_dependencies(orrery-bench million orreryd skirmish)
+add_dependencies(orrery-bench changes million orreryd skirmish)
+
+orrery_add_plugin(changes speed/changes_plugin.cpp)
+target_link_libraries(changes PRIVATE orrery_plugin_file)
+
+# Optional. Its header is looked for anew each time, so that it can be fetched after a first build.
+find_path(entt_headers entt/entity/registry.hpp NO_CACHE
+  HINTS ${PROJECT_SOURCE_DIR}/build/tools/conda/entt/include)
+if(entt_headers)
+  target_include_directories(orrery-bench SYSTEM PRIVATE ${entt_headers})
+  target_compile_definitions(orrery-bench PRIVATE ORRERY_HAS_ENTT)
+endif()

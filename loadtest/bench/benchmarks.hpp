@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace orrery::bench {
@@ -16,8 +17,14 @@ struct Options {
   std::uint32_t entities = 1'000'000;
   /// Of the larger battle.
   std::uint32_t units = 100'000;
+  /// Of the speed table's rows.
+  std::vector<std::string> groups{"ticks", "systems", "entities", "wire"};
+  /// Where to draw that table, if anywhere.
+  std::string chart;
 };
 
+/// The table of speed targets.
+void score_speed(const Options& options);
 /// The million scenario in both yardsticks, in process, and through the daemon.
 void compare_million(const Options& options);
 /// What steering's system costs the million tick, when idle and when in use.

@@ -10,9 +10,10 @@ int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(const Options&)> benchmarks{
       {"despawn", compare_despawns}, {"memory", follow_battle_memory},
       {"million", compare_million},  {"recovery", compare_recovery},
-      {"skirmish", compare_battles}, {"steering", compare_steering}};
-  std::vector<std::string> chosen{"million", "steering", "skirmish",
-                                  "memory",  "despawn",  "recovery"};
+      {"skirmish", compare_battles}, {"speed", score_speed},
+      {"steering", compare_steering}};
+  std::vector<std::string> chosen{"speed",  "million", "steering", "skirmish",
+                                  "memory", "despawn", "recovery"};
   Options options;
 
   CLI::App app("Times Orrery against yardsticks that take turns with it.", "orrery-bench");
@@ -25,14 +26,19 @@ int main(int argc, char** argv) try {
   app.add_option("--rounds", options.rounds, "Turns that each row gets")
       ->check(CLI::Range(1, 1000));
   app.add_option("--ticks", options.ticks, "Ticks in a turn")->check(CLI::Range(1, 100'000));
-  app.add_option("--entities", options.entities, "In million and steering; despawn has a tenth")
+  app.add_option("--entities", options.entities, "In the million world; other sizes follow from it")
       ->check(CLI::Range(1, 50'000'000));
   app.add_option("--units", options.units, "In skirmish's larger battle; memory has a hundredth")
       ->check(CLI::Range(1000, 10'000'000));
+  app.add_option("--groups", options.groups, "Which of speed's rows, with commas between")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(Options().groups));
+  app.add_option("--chart", options.chart, "Also draw speed's table, as SVG")->type_name("FILE");
   app.footer(
       "Exits with 0 if every result was right, whether or not the targets for speed were met.\n\n"
       "Examples:\n"
-      "  orrery-bench\n"
+      "  orrery-bench speed --chart speed.svg\n"
       "  orrery-bench million --workers 2 --entities 10000000 --ticks 50");
   try {
     app.parse(argc, argv);

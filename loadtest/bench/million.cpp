@@ -79,7 +79,7 @@ void compare_million(const Options& options) {
     std::array entrants{Entrant{"structs", make_yardstick(structs_layout, workload)},
                         Entrant{"limit", make_yardstick(limit_layout, workload)},
                         Entrant{"in process", std::make_unique<InProcess>(workload)},
-                        Entrant{"daemon", make_daemon_contender(workload)}};
+                        Entrant{"daemon", std::make_unique<DaemonContender>(workload)}};
     take_turns(entrants, options);
 
     const double structs_ms = entrants[0].timings.median_ms();

@@ -1,67 +1,81 @@
 #include "bench/through_daemon.hpp"
 
 #include <atomic>
+#include <ctime>
+#include <thread>
 
 #include "bench/simulation.hpp"
-#include "client/local_daemon.hpp"
 #include "load/stream_reader.hpp"
 
 namespace orrery::bench {
 namespace {
 
-class DaemonContender final : public Contender {
- public:
-  explicit DaemonContender(Workload workload)
-      : daemon_({program_folder() / "orreryd"},
-                {"--paused", "--tick-rate", "60", "--workers", std::to_string(workload.workers),
-                 "--plugin", "million", "--set",
-                 "million.entities=" + std::to_string(workload.entities)}),
-        client_(daemon_.address(), std::chrono::hours(1)) {}
-
-  Totals run(unsigned ticks, Timings& timings) override {
-    std::atomic<std::uint64_t> reported = 0;
-    const load::StreamReader<v1::WatchTicksResponse> reader(
-        client_.call(v1::WatchTicksRequest()), [&](const v1::WatchTicksResponse& response) {
-          for (const v1::TickReport& report : response.ticks()) {
-            record(report, timings);
-            reported = report.tick();
-          }
-        });
-    v1::StepRequest step;
-    step.set_ticks(ticks);
-    const std::uint64_t last = client_.call(step).stamp().tick();
-    // A report can be dropped, which the table shows as fewer ticks timed.
-    client::wait_until([&] { return reported == last; }, std::chrono::seconds(5));
-    reader.check();
-    return totals();
+void record(const v1::TickReport& report, Timings& timings) {
+  timings.add_tick(std::chrono::nanoseconds(report.duration_ns()));
+  for (int worker = 0; worker < report.worker_busy_ns_size(); ++worker) {
+    timings.add_busy(worker, std::chrono::nanoseconds(report.worker_busy_ns(worker)));
   }
-
- private:
-  static void record(const v1::TickReport& report, Timings& timings) {
-    timings.add_tick(std::chrono::nanoseconds(report.duration_ns()));
-    for (int worker = 0; worker < report.worker_busy_ns_size(); ++worker) {
-      timings.add_busy(worker, std::chrono::nanoseconds(report.worker_busy_ns(worker)));
-    }
-  }
-
-  [[nodiscard]] Totals totals() const {
-    v1::GetRequest get;
-    get.add_resources("Totals");
-    const v1::GetResponse response = client_.call(get);
-    const auto count = [&](const std::string& field) {
-      return std::stoull(response.resources().at("Totals").fields().at(field).string_value());
-    };
-    return {count("near_camera"), count("healthy"), count("visible")};
-  }
-
-  client::LocalDaemon daemon_;
-  client::Client client_;
-};
+}
 
 }  // namespace
 
-std::unique_ptr<Contender> make_daemon_contender(Workload workload) {
-  return std::make_unique<DaemonContender>(workload);
+DaemonContender::DaemonContender(Workload workload, const client::Arguments& flags)
+    : daemon_({program_folder() / "orreryd"},
+              client::operator+({"--paused", "--tick-rate", "60", "--workers",
+                                 std::to_string(workload.workers), "--plugin", "million", "--set",
+                                 "million.entities=" + std::to_string(workload.entities)},
+                                flags)),
+      client_(daemon_.address(), std::chrono::hours(1)) {}
+
+Totals DaemonContender::run(unsigned ticks, Timings& timings) {
+  v1::StepRequest step;
+  step.set_ticks(ticks);
+  time_ticks(timings, [&] { return client_.call(step).stamp().tick(); });
+
+  v1::GetRequest get;
+  get.add_resources("Totals");
+  const v1::GetResponse response = client_.call(get);
+  const auto count = [&](const std::string& field) {
+    return std::stoull(response.resources().at("Totals").fields().at(field).string_value());
+  };
+  return {count("near_camera"), count("healthy"), count("visible")};
+}
+
+void DaemonContender::run_paced(std::chrono::milliseconds time, Timings& timings) {
+  time_ticks(timings, [&] {
+    client_.call(v1::ResumeRequest());
+    std::this_thread::sleep_for(time);
+    return client_.call(v1::PauseRequest()).stamp().tick();
+  });
+}
+
+void DaemonContender::time_ticks(Timings& timings, const std::function<std::uint64_t()>& drive) {
+  std::atomic<std::uint64_t> reported = 0;
+  const load::StreamReader<v1::WatchTicksResponse> reader(
+      client_.call(v1::WatchTicksRequest()), [&](const v1::WatchTicksResponse& response) {
+        for (const v1::TickReport& report : response.ticks()) {
+          record(report, timings);
+          reported = report.tick();
+        }
+      });
+  const std::uint64_t last = drive();
+  // A report can be dropped, which shows as fewer ticks timed.
+  client::wait_until([&] { return reported == last; }, std::chrono::seconds(5));
+  reader.check();
+}
+
+std::uint64_t DaemonContender::resident_bytes() const {
+  return client_.call(v1::GetStatusRequest()).resident_bytes();
+}
+
+double DaemonContender::cpu_seconds() {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(daemon_.process().pid(), &clock) != 0 ||
+      clock_gettime(clock, &time) != 0) {
+    throw std::runtime_error("cannot read the daemon's CPU time");
+  }
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
 }  // namespace orrery::bench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <numeric>
 #include <vector>
 
 #include <orrery/diagnostics.hpp>
@@ -25,6 +26,11 @@ class Timings {
   [[nodiscard]] std::size_t ticks() const { return ticks_ms_.size(); }
   [[nodiscard]] double median_ms() const { return load::percentile(ticks_ms_, 0.5); }
   [[nodiscard]] double p99_ms() const { return load::percentile(ticks_ms_, 0.99); }
+  /// Of all workers, over the whole run.
+  [[nodiscard]] double busy_ms() const {
+    return std::chrono::duration<double, std::milli>(std::reduce(busy_.begin(), busy_.end()))
+        .count();
+  }
   /// Of the workers' busy times over the whole run.
   [[nodiscard]] double imbalance_percent() const { return 100 * imbalance(busy_); }
 

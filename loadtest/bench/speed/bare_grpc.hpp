@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+namespace orrery::bench {
+
+/// A gRPC server on loopback that does nothing but move bytes. Its Query streams `query_bytes` in
+/// messages of 1 MiB, and its Spawn answers with `spawned` ids. All are made beforehand.
+class BareServer {
+ public:
+  BareServer(std::size_t query_bytes, std::size_t spawned);
+  BareServer(const BareServer&) = delete;
+  BareServer& operator=(const BareServer&) = delete;
+  ~BareServer();
+
+  [[nodiscard]] std::string address() const;
+
+ private:
+  class Service;
+  std::unique_ptr<Service> service_;
+};
+
+}  // namespace orrery::bench

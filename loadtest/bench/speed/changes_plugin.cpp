@@ -1,0 +1,25 @@
+// Adds a reader of changes to the million world, in which every Transform changes in every tick.
+
+#include <orrery/app.hpp>
+#include <orrery/reductions.hpp>
+
+#include "million/types.hpp"
+
+namespace changes {
+
+struct Moved {
+  std::uint64_t high = 0;
+};
+ORRERY_RESOURCE(Moved, high);
+
+void build(orrery::App& app) {
+  app.system("count_moved", orrery::Phase::late_update)
+      .changed<million::Transform>()
+      .each([](const million::Transform& transform, orrery::Count<&Moved::high> high) {
+        high.add(transform.position.y > 2048);
+      });
+}
+
+}  // namespace changes
+
+ORRERY_PLUGIN("changes", changes::build);
