@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <map>
 
@@ -42,6 +43,9 @@ int main(int argc, char** argv) try {
       "  orrery-bench million --workers 2 --entities 10000000 --ticks 50");
   try {
     app.parse(argc, argv);
+    if (!options.chart.empty() && std::ranges::count(chosen, "speed") == 0) {
+      throw CLI::RequiresError("--chart", "the benchmark speed");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

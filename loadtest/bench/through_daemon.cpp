@@ -31,14 +31,13 @@ Totals DaemonContender::run(unsigned ticks, Timings& timings) {
   v1::StepRequest step;
   step.set_ticks(ticks);
   time_ticks(timings, [&] { return client_.call(step).stamp().tick(); });
+  return {count("Totals", "near_camera"), count("Totals", "healthy"), count("Totals", "visible")};
+}
 
+std::uint64_t DaemonContender::count(const std::string& resource, const std::string& field) const {
   v1::GetRequest get;
-  get.add_resources("Totals");
-  const v1::GetResponse response = client_.call(get);
-  const auto count = [&](const std::string& field) {
-    return std::stoull(response.resources().at("Totals").fields().at(field).string_value());
-  };
-  return {count("near_camera"), count("healthy"), count("visible")};
+  get.add_resources(resource);
+  return std::stoull(client_.call(get).resources().at(resource).fields().at(field).string_value());
 }
 
 void DaemonContender::run_paced(std::chrono::milliseconds time, Timings& timings) {

@@ -18,6 +18,7 @@ class DaemonContender final : public Contender {
   /// Resumes it for so long.
   void run_paced(std::chrono::milliseconds time, Timings& timings);
 
+  [[nodiscard]] std::uint64_t count(const std::string& resource, const std::string& field) const;
   [[nodiscard]] std::uint64_t resident_bytes() const;
   /// Of all its threads, so far.
   [[nodiscard]] double cpu_seconds();

@@ -61,7 +61,7 @@ TEST_CASE("kill -9 under load loses no acknowledged write, and time travel agree
                         "100"};
   Ids acknowledged;
   std::map<std::uint64_t, std::uint64_t> hashes;
-  for (int life = 0; life < 4; ++life) {
+  for (std::uint64_t life = 0; life < 4; ++life) {
     Daemon daemon(flags + Arguments{"--workers", std::to_string(1 + life % 3)});
     daemon.call<DefineTypeRequest>("{schema: {name: 'Token'}}");
     const Ids tokens = daemon.select("{allOf: ['Token']}");

@@ -99,7 +99,7 @@ class World {
   /// Takes components and bundles. Where a component occurs twice, the later one wins.
   template <class... T>
   Entity spawn(const T&... components) {
-    if constexpr (sizeof...(T) != 0 && detail::all_in_tables<T...>()) {
+    if constexpr (detail::count_components<T...>() != 0 && detail::all_in_tables<T...>()) {
       detail::NewRow row = detail::spawn_row(*core_, detail::shape_of<T...>);
       if (row.data != nullptr) [[likely]] {
         (detail::store_next(row, components), ...);

@@ -111,7 +111,8 @@ std::vector<std::string> Migration::new_type_names(std::span<const StoredType> s
     if (!stored[to].has_values) {
       names[from] = std::exchange(names[to], {});
     } else if (stored[from].has_values && !may_discard(old_name)) {
-      notes_.push_back(old_name + ": not renamed, since " + new_name + " has values too");
+      notes_.push_back(old_name);
+      notes_.back().append(": not renamed, since ").append(new_name).append(" has values too");
     }
   }
   return names;

@@ -18,7 +18,7 @@ class ShortcutCache {
  public:
   /// A list of components that has been spawned.
   struct Shape {
-    const void* address = nullptr;
+    const TypeKey* const* address = nullptr;
     Archetype* archetype = nullptr;
     std::vector<std::uint32_t> prefixes;
     std::vector<Part> parts;
@@ -39,7 +39,9 @@ class ShortcutCache {
     Way loss;
   };
 
-  [[nodiscard]] Shape& shape_at(const void* address) { return shapes_[place_of(address, 8)]; }
+  [[nodiscard]] Shape& shape_at(const TypeKey* const* address) {
+    return shapes_[place_of(address, 8)];
+  }
   [[nodiscard]] Key& key_at(const TypeKey* address) {
     return keys_[place_of(address, sizeof(TypeKey))];
   }
@@ -47,7 +49,8 @@ class ShortcutCache {
  private:
   static constexpr std::size_t size = 64;
 
-  static std::size_t place_of(const void* address, std::size_t step) {
+  template <class T>
+  static std::size_t place_of(const T* address, std::size_t step) {
     return reinterpret_cast<std::uintptr_t>(address) / std::bit_floor(step) % size;
   }
 

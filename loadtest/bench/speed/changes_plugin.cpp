@@ -8,15 +8,15 @@
 namespace changes {
 
 struct Moved {
-  std::uint64_t high = 0;
+  std::uint64_t entities = 0;
 };
-ORRERY_RESOURCE(Moved, high);
+ORRERY_RESOURCE(Moved, entities);
 
 void build(orrery::App& app) {
   app.system("count_moved", orrery::Phase::late_update)
       .changed<million::Transform>()
-      .each([](const million::Transform& transform, orrery::Count<&Moved::high> high) {
-        high.add(transform.position.y > 2048);
+      .each([](const million::Transform& transform, orrery::Count<&Moved::entities> moved) {
+        moved.add(transform.position.y >= 0);
       });
 }
 

@@ -75,7 +75,16 @@ class Work final : public EntityWork {
       positions.emplace(entity, Position{1, 2});
       velocities.emplace(entity, Velocity{3, 4});
     }
-    for (const entt::entity entity : made_) empty_.destroy(entity);
+    auto& entities = empty_.template storage<entt::entity>();
+    for (const entt::entity entity : made_) {
+      if constexpr (Tuned) {
+        positions.erase(entity);
+        velocities.erase(entity);
+        entities.erase(entity);
+      } else {
+        empty_.destroy(entity);
+      }
+    }
   }
 
   [[gnu::flatten]] void create_and_destroy_in_batches() override {

@@ -36,6 +36,10 @@ inline std::vector<double> median_seconds(unsigned turns,
   return medians;
 }
 
+inline std::string workers_text(unsigned workers) {
+  return std::to_string(workers) + (workers == 1 ? " worker" : " workers");
+}
+
 /// "1M", "100k" or "9973".
 inline std::string count_text(std::uint64_t count) {
   if (count % 1'000'000 == 0) return std::to_string(count / 1'000'000) + "M";

@@ -1,10 +1,8 @@
 #include "bench/speed/scoreboard.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 #include <sstream>
-#include <stdexcept>
 
 #include "bench/table.hpp"
 
@@ -16,6 +14,7 @@ std::string target_of(const Score& score) {
   std::ostringstream text;
   text.precision(3);
   text << (score.bound == Score::Bound::at_most ? "at most " : "at least ") << score.limit;
+  if (score.unit != Score().unit) text << score.unit;
   return text.str();
 }
 
@@ -44,7 +43,7 @@ void Scoreboard::print() const {
   std::cout << notes_;
 }
 
-void Scoreboard::draw(const std::filesystem::path& file) const {
+void Scoreboard::draw(std::ostream& out) const {
   constexpr int label_width = 400;
   constexpr int target_width = 220;
   constexpr int row_height = 24;
@@ -62,14 +61,12 @@ void Scoreboard::draw(const std::filesystem::path& file) const {
     y += row_height;
   }
   const int line = label_width + target_width;
-  std::ofstream out(file);
   out << "<svg xmlns='http://www.w3.org/2000/svg' width='980' height='" << y + 12
       << "' font-family='sans-serif' font-size='13' fill='#222'>\n"
       << "<rect width='100%' height='100%' fill='#fff'/>\n<text x='" << line
       << "' y='24' text-anchor='middle' font-weight='bold'>"
       << "Share of what each target allows: a bar that ends left of the line meets it</text>\n"
       << rows.str() << "<path d='M" << line << " 36V" << y << "' stroke='#222'/>\n</svg>\n";
-  if (!out.flush()) throw std::runtime_error("cannot write " + file.string());
 }
 
 }  // namespace orrery::bench

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,7 +37,7 @@ class Scoreboard {
 
   void print() const;
   /// An SVG with a bar for each target.
-  void draw(const std::filesystem::path& file) const;
+  void draw(std::ostream& out) const;
 
  private:
   std::vector<Score> scores_;

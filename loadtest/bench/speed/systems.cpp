@@ -147,9 +147,10 @@ double resident_mb() {
   return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
-/// Deals the entities out among 250 tags, which makes 1,000 archetypes of the 4.
+constexpr std::size_t tags = 250;
+
+/// Deals the entities out among the tags, which makes 1,000 archetypes of the 4.
 void fragment(World& world) {
-  constexpr std::size_t tags = 250;
   const std::vector<Entity> all = world.select({});
   for (std::size_t tag = 0; tag < tags; ++tag) {
     std::vector<Entity> some;
@@ -180,9 +181,8 @@ void score_archetypes(unsigned workers, const Options& options, Scoreboard& boar
     return std::array{counted.near_camera, counted.healthy, counted.visible};
   };
   if (totals(few) != totals(many)) throw std::runtime_error("tags have changed the totals");
-  board.add_ratio("Tick in 1,000 archetypes, " + std::to_string(workers) +
-                      (workers == 1 ? " worker" : " workers"),
-                  many_ticks.median_ms(), few_ticks.median_ms(), "ms", "in 4", 1.5);
+  board.add_ratio("Tick in 1,000 archetypes, " + workers_text(workers), many_ticks.median_ms(),
+                  few_ticks.median_ms(), "ms", "in 4", 1.5);
   if (workers != options.workers.back()) return;
   board.add_ratio("Memory in 1,000 archetypes", many_mb, few_mb, "MB", "in 4", 1.5);
 }
@@ -192,6 +192,10 @@ void score_archetypes(unsigned workers, const Options& options, Scoreboard& boar
 void score_systems(const Options& options, Scoreboard& board) {
   score_one_system(options, board);
   score_many_systems(options, board);
+  // The rarest of the 4 archetypes has a twenty-fifth of the entities.
+  if (options.entities < 25 * tags) {
+    return board.note("The rows of 1,000 archetypes are skipped: there are too few entities.");
+  }
   for (const unsigned workers : options.workers) score_archetypes(workers, options, board);
 }
 

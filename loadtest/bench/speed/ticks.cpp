@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <stdexcept>
 
 #include "bench/simulation.hpp"
@@ -10,8 +11,7 @@ namespace orrery::bench {
 namespace {
 
 std::string about(Workload workload) {
-  return count_text(workload.entities) + " entities, " + std::to_string(workload.workers) +
-         (workload.workers == 1 ? " worker" : " workers");
+  return count_text(workload.entities) + " entities, " + workers_text(workload.workers);
 }
 
 /// In turns of a quarter of the usual length, since a noisy spell can be short.
@@ -50,11 +50,14 @@ void score_million(Workload workload, const Options& options, Scoreboard& board)
   DaemonContender reading(workload, {"--plugin", program_folder() / "../lib/changes.so"});
   const auto timings =
       time_in_turns({limit.get(), &daemon, &reading}, options.rounds, options.ticks);
+  if (reading.count("Moved", "entities") != workload.entities) {
+    throw std::runtime_error("the reader of changes has missed some");
+  }
   const Timings& plain = timings[1];
   board.add_ratio("Tick, " + about(workload), plain.median_ms(), timings[0].median_ms(), "ms",
                   "limit", 1.2);
-  board.add_ratio("The same with a changed reader", timings[2].median_ms(), plain.median_ms(), "ms",
-                  "without", 1.5);
+  board.add_ratio("With a changed reader, " + workers_text(workload.workers),
+                  timings[2].median_ms(), plain.median_ms(), "ms", "without", 1.5);
   if (workload.workers == 1) return;
   board.add({.work = "Imbalance over " + std::to_string(plain.ticks()) + " such ticks",
              .result = plain.imbalance_percent(),
@@ -74,6 +77,9 @@ void score_memory(const DaemonContender& daemon, std::uint32_t entities, Scorebo
 }  // namespace
 
 void score_ticks(const Options& options, Scoreboard& board) {
+  if (std::ranges::max(options.workers) == 1) {
+    board.note("Imbalance and the tick at 60 Hz are skipped: they need more than 1 worker.");
+  }
   for (const unsigned workers : options.workers) {
     score_million({options.entities, workers}, options, board);
   }

@@ -1,9 +1,12 @@
 #include "bench/yardstick/yardstick.hpp"
 
+#include <pthread.h>
+
 #include <array>
 #include <atomic>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace orrery::bench {
@@ -29,6 +32,17 @@ void spin_until(const std::atomic<unsigned>& counter, unsigned value) {
   }
 }
 
+/// As Orrery does for its helpers.
+void keep_off_this_cpu(std::span<std::jthread> threads) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  if (std::cmp_less_equal(CPU_COUNT(&allowed), threads.size())) return;
+  CPU_CLR(sched_getcpu(), &allowed);
+  for (std::jthread& thread : threads) {
+    pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+  }
+}
+
 class Yardstick final : public Contender {
  public:
   Yardstick(Layout layout, Workload workload) : workers_(workload.workers) {
@@ -49,6 +63,7 @@ class Yardstick final : public Contender {
         }
       });
     }
+    keep_off_this_cpu(threads);
 
     for (unsigned tick = 1; tick <= ticks; ++tick) {
       const Clock::time_point start = Clock::now();

@@ -164,6 +164,16 @@ TEST_CASE("changes that take the shortcuts leave the same world as observed ones
   CHECK((play(false) == play(true)));
 }
 
+TEST_CASE_METHOD(Sim, "a look-up that is kept follows rows as they grow, move and die") {
+  const Lookup<const Health> healths = world.lookup<Health>();
+  const Entities entities = spawn_numbered(several_chunks);
+  world.set(entities[1], Frozen{});
+  world.despawn(entities[0]);
+  CHECK(!healths.try_get(entities[0]));
+  CHECK(healths.get(entities[1]).current == 1);
+  CHECK(healths.get(entities.back()).current == several_chunks - 1);
+}
+
 TEST_CASE("archetypes that grow side by side take little more memory than their rows") {
   World world;
   std::vector<Patch> tags;
@@ -173,7 +183,7 @@ TEST_CASE("archetypes that grow side by side take little more memory than their 
     for (const Patch& tag : tags)
       world.spawn_many(1, std::array{Patch(world.type<Position>()), tag});
   }
-  CHECK(world.stats().chunk_bytes <= 50 * 1000 * (sizeof(Entity) + sizeof(Position)) * 14 / 10);
+  CHECK(world.stats().chunk_bytes <= (sizeof(Entity) + sizeof(Position)) * 50 * 1000 * 14 / 10);
 }
 
 }  // namespace orrery::test

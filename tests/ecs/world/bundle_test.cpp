@@ -10,6 +10,9 @@ struct Veteran {
 };
 ORRERY_BUNDLE(Veteran, character, health, body);
 
+struct Nothing {};
+ORRERY_BUNDLE(Nothing);
+
 struct Mover : Accessor<Body> {
   void step() const {
     modify<Position>([&](Position& position) { position.at.x += get<Velocity>().linear.x; });
@@ -26,6 +29,14 @@ TEST_CASE_METHOD(Sim, "a nested bundle spawns in one step") {
   CHECK(world.get<Velocity>(entity).linear.y == 4);
   CHECK(world.get<Health>(entity).max == 80);
   CHECK(world.get<Name>(entity).text == "nameless");
+}
+
+TEST_CASE_METHOD(Sim, "an empty bundle stands for no component") {
+  const Entity entity = world.spawn(Nothing{});
+  world.set(entity, Nothing{});
+  world.remove<Nothing>(entity);
+  CHECK(world.alive(entity));
+  CHECK(world.types_of(entity).empty());
 }
 
 TEST_CASE_METHOD(Sim, "a bundle is set, removed and matched as its components") {

@@ -12,7 +12,7 @@ namespace orrery::detail {
 
 struct Core;
 
-/// The keys of some table components. Its address stands for the list.
+/// The keys of one or more table components. Its address stands for the list.
 template <class... T>
 inline constexpr auto shape_of = [] {
   std::array<const TypeKey*, count_components<T...>()> keys{};
