@@ -1,7 +1,6 @@
 #pragma once
 
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "programs.hpp"
 
 namespace orrery::e2e {

@@ -46,8 +46,8 @@ TEST_CASE("orreryctl pauses, steps, resumes, and shows the status and the hash")
   CHECK(ctl.json<StepResponse>("step 4").stamp().tick() == 5);
   CHECK(ctl("hash") == spell("$0 at tick 5\n", daemon.hash()));
   CHECK_THAT(squeezed(ctl("status")),
-             Catch::Contains(Lines{"state paused", "tick 5", "storage in memory",
-                                   spell("entities $0", daemon.status().entities())}));
+             Contains(Lines{"state paused", "tick 5", "storage in memory",
+                            spell("entities $0", daemon.status().entities())}));
   CHECK(ctl("resume") == "resumed at tick 5\n");
   CHECK_THAT(ctl.failure("step"), StartsWith("3 ") && Contains("running"));
   CHECK_THAT(ctl("pause"), StartsWith("paused at tick"));
@@ -60,7 +60,7 @@ TEST_CASE("orreryctl switches systems, and draws the schedule for Graphviz") {
   const Ctl ctl(daemon);
   ctl("disable take_damage");
   CHECK_THAT(squeezed(ctl("schedule")),
-             Catch::VectorContains<std::string>(
+             Catch::Matchers::VectorContains<std::string>(
                  "pre_update take_damage off Death,HitPoints Damage,Red raise_shields"));
 
   const Folder folder;

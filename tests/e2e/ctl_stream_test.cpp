@@ -92,7 +92,7 @@ TEST_CASE("orreryctl observe shows events with their values") {
   await_text(observe, "observing");
   ctl("emit Bid amount=8");
   CHECK(observe.wait(patience) == 0);
-  CHECK_THAT(squeezed(observe.output()).at(0), Catch::EndsWith(" event Sold price=8"));
+  CHECK_THAT(squeezed(observe.output()).at(0), EndsWith(" event Sold price=8"));
 }
 
 TEST_CASE("orreryctl watch follows a region, and exits with 5 when the daemon stops") {

@@ -8,8 +8,8 @@ TEST_CASE("orreryctl spawns a bundle with values laid over it") {
   const auto id = std::stoull(ctl("spawn Character Health.current=40 Transform.position=1,-2,0.1"));
   CHECK_THAT(daemon.component(id, "Health"), Is("{current: 40, max: 100}"));
   CHECK_THAT(squeezed(ctl("get $0", id)),
-             Catch::Contains(Lines{"Health current=40 max=100",
-                                   "Transform position=1,-2,0.1 rotation=0,0,0,1 scale=1,1,1"}));
+             Contains(Lines{"Health current=40 max=100",
+                            "Transform position=1,-2,0.1 rotation=0,0,0,1 scale=1,1,1"}));
   CHECK(lines_of(ctl("spawn Prop --count 3")).size() == 3);
   CHECK(lines_of(ctl("query Sprite --ids")).size() == 3);
   CHECK(ctl("query Character --ids") == spell("$0\n", id));
@@ -52,7 +52,8 @@ TEST_CASE("orreryctl carries a value of every type exactly, there and back") {
   CHECK(daemon.component(id, "All").fields().at("note").string_value() == "\"a\nb\a");
   CHECK_THAT(ctl("get $0", id), Contains(R"(note="\"a\nb\u0007")"));
   CHECK_THAT(ctl("describe"), Contains("blob:bytes slots.{0,1}:u8"));
-  CHECK_THAT(squeezed(ctl("describe All")), Catch::VectorContains<std::string>("real f64 0.1"));
+  CHECK_THAT(squeezed(ctl("describe All")),
+             Catch::Matchers::VectorContains<std::string>("real f64 0.1"));
 }
 
 TEST_CASE("orreryctl defines each kind of type") {
@@ -130,8 +131,8 @@ TEST_CASE("orreryctl selects by components, comparisons and relations") {
     CHECK(found == expected);
   }
   CHECK_THAT(squeezed(ctl("query Likes --fields Frozen,Health.current,Position.x")),
-             Catch::UnorderedEquals(Lines{"ENTITY Frozen Health.current Position.x",
-                                          spell("$0 yes 2 -", b), spell("$0 - 3 -", c)}));
+             Catch::Matchers::UnorderedEquals(Lines{"ENTITY Frozen Health.current Position.x",
+                                                    spell("$0 yes 2 -", b), spell("$0 - 3 -", c)}));
 }
 
 TEST_CASE("orreryctl query shows people a screenful, and scripts every row") {

@@ -76,7 +76,7 @@ TEST_CASE("grpcurl calls every method by reflection alone, health included") {
                Contains(exchange.answer));
     called.emplace_back(exchange.method);
   }
-  CHECK_THAT(listed_methods(daemon), Catch::UnorderedEquals(called));
+  CHECK_THAT(listed_methods(daemon), Catch::Matchers::UnorderedEquals(called));
 }
 
 }  // namespace orrery::e2e

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <catch2/catch.hpp>
 #include <concepts>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "../catch.hpp"
 #include "orrery/v1/control.pb.h"
 #include "orrery/v1/world.pb.h"
 
@@ -15,8 +15,6 @@
 namespace orrery::e2e {
 
 using namespace v1;
-using Catch::Matchers::Contains;
-using Catch::Matchers::StartsWith;
 using google::protobuf::Message;
 using Ids = std::vector<std::uint64_t>;
 using Lines = std::vector<std::string>;
@@ -41,7 +39,7 @@ T parse(const std::string& json, const Values&... values) {
 std::string json_of(const Message& message);
 
 /// Matches a message that equals the JSON in every field.
-class Is final : public Catch::MatcherBase<Message> {
+class Is final : public MatcherBase<Message> {
  public:
   template <class... Values>
   explicit Is(const std::string& json, const Values&... values) : json_(spell(json, values...)) {}

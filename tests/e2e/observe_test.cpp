@@ -96,7 +96,7 @@ TEST_CASE("include_existing reports what exists, to the new stream alone") {
 
   CHECK_THAT(
       later.until(world.status().stamp()),
-      Catch::UnorderedEquals(
+      Catch::Matchers::UnorderedEquals(
           Lines{spell("spawned $0", ann), spell("added Name $0 Name.text=Ann", ann),
                 spell("spawned $0", fan), spell("added Position $0 Position.x=1 Position.y=0", fan),
                 spell("added Likes $0 -> $1 Likes.amount=1", fan, ann)}));

@@ -89,8 +89,9 @@ TEST_CASE("in a cycle of cascading relations each entity dies once and notifies 
   const auto response =
       world.call<DespawnRequest>("{selector: {related: [{type: 'ChildOf', anyTarget: true}]}}");
   CHECK(response.despawned() == 2);
-  CHECK_THAT(deaths.until(response.stamp()),
-             Catch::UnorderedEquals(Lines{spell("despawned $0", a), spell("despawned $0", b)}));
+  CHECK_THAT(
+      deaths.until(response.stamp()),
+      Catch::Matchers::UnorderedEquals(Lines{spell("despawned $0", a), spell("despawned $0", b)}));
 }
 
 TEST_CASE("relation notifications give the target, the value and the cause, and can be narrowed") {

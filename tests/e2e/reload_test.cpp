@@ -19,9 +19,8 @@ TEST_CASE_METHOD(Bank, "a reload swaps the code, migrates the world, and is ther
 
   install(2);
   const auto reloaded = daemon->call<ReloadPluginRequest>("{name: 'ledger'}");
-  CHECK_THAT(
-      list_of(reloaded.migrations()),
-      Catch::Contains(Lines{"Holder: renamed from Owner", "Account.balance: renamed from coins",
+  CHECK_THAT(list_of(reloaded.migrations()),
+             Contains(Lines{"Holder: renamed from Owner", "Account.balance: renamed from coins",
                             "Account.percent: discarded, since it is gone",
                             R"(ledger: upgraded from version "1" to "2")"}));
   CHECK(reloaded.stamp().timeline() == before.timeline());

@@ -156,9 +156,11 @@ TEST_CASE("a second daemon on a taken port names the setting, and the first live
     CHECK_THAT(error, Contains(first.address(service)));
     return error;
   };
-  CHECK_THAT(error_for("--listen", "grpc"), Catch::Matches(".*[ -]listen[^]*"));
-  CHECK_THAT(error_for("--metrics-listen", "metrics"), Catch::Matches(".*metrics.listen[^]*"));
-  CHECK_THAT(error_for("--health-listen", "health"), Catch::Matches(".*health.listen[^]*"));
+  CHECK_THAT(error_for("--listen", "grpc"), Catch::Matchers::Matches(".*[ -]listen[^]*"));
+  CHECK_THAT(error_for("--metrics-listen", "metrics"),
+             Catch::Matchers::Matches(".*metrics.listen[^]*"));
+  CHECK_THAT(error_for("--health-listen", "health"),
+             Catch::Matchers::Matches(".*health.listen[^]*"));
   CHECK(first.client.serving());
 }
 

@@ -60,8 +60,8 @@ TEST_CASE("when a slot is reused between two frames, one entity leaves and anoth
   watcher.catch_up();
   daemon.step(2);
   CHECK_THAT(watcher.news(),
-             Catch::VectorContains(spell("0 left $0", doomed)) &&
-                 Catch::VectorContains(spell("0 entered $0", doomed + (1ULL << 32))));
+             Catch::Matchers::VectorContains(spell("0 left $0", doomed)) &&
+                 Catch::Matchers::VectorContains(spell("0 entered $0", doomed + (1ULL << 32))));
 }
 
 TEST_CASE("a region follows its entity, keeps the nearest, and is empty once that is gone") {

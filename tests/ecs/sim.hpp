@@ -12,8 +12,6 @@
 #include <utility>
 #include <vector>
 
-#include <catch2/catch.hpp>
-
 #include <orrery/app.hpp>
 #include <orrery/chunk.hpp>
 #include <orrery/commands.hpp>
@@ -24,6 +22,7 @@
 #include <orrery/relations.hpp>
 #include <orrery/select.hpp>
 
+#include "../catch.hpp"
 #include "sample_game.hpp"
 
 template <>
@@ -91,7 +90,7 @@ std::vector<T> sorted(std::vector<T> values) {
 }
 
 /// Matches an Error of a code, whose message has each of some words, which spaces divide.
-class Refusal final : public Catch::MatcherBase<Error> {
+class Refusal final : public MatcherBase<Error> {
  public:
   Refusal(Error::Code code, std::string words) : code_(code), words_(std::move(words)) {}
 

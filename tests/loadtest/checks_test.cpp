@@ -1,7 +1,7 @@
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <numeric>
 
+#include "../catch.hpp"
 #include "load/audit.hpp"
 #include "load/report.hpp"
 
@@ -74,7 +74,7 @@ TEST_CASE("a report fails on a missed gate, and timing gates can be waived alone
   const auto passes = [](bool timing_gates, double value, Report::Gate gate) {
     Report report(timing_gates);
     report.add("figure", value, gate);
-    CHECK_THAT(report.table(), Catch::EndsWith(report.passed() ? "passed\n" : "FAILED\n"));
+    CHECK_THAT(report.table(), EndsWith(report.passed() ? "passed\n" : "FAILED\n"));
     return report.passed();
   };
   CHECK(passes(true, 59.5, must_hold(60)));

@@ -2,7 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
-#include <catch2/catch.hpp>
+#include "../catch.hpp"
 
 namespace orrery::load {
 namespace {

@@ -26,7 +26,7 @@ class Installed : public Outside {
 TEST_CASE_METHOD(Installed, "the installed daemon runs the million world from its own files") {
   const std::string files = shell("find . | sort");
   LocalDaemon daemon = serve({"--config", config("orrery")});
-  CHECK_THAT(status("my orrery", daemon), Catch::Matches(R"([^]*\b1,?000,?000\b[^]*)"));
+  CHECK_THAT(status("my orrery", daemon), Catch::Matchers::Matches(R"([^]*\b1,?000,?000\b[^]*)"));
 
   const std::string mapped = shell("cat /proc/" + std::to_string(daemon.process().pid()) + "/maps");
   CHECK_THAT(mapped, Contains(path("my orrery/lib")) && !Contains(BUILD_FOLDER));
@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Installed, "the installed daemon finds skirmish by name, also t
 TEST_CASE_METHOD(Installed, "the installed orrery-load starts the installed daemon") {
   CHECK_THAT(shell(R"("my orrery/bin/orrery-load" --seconds 1 --rate 200 --no-timing-gates --json \
                         -- --set million.entities=1000)"),
-             Catch::StartsWith("{"));
+             StartsWith("{"));
 }
 
 TEST_CASE_METHOD(Installed, "every public header and proto is installed as it is") {

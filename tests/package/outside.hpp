@@ -1,15 +1,14 @@
 #pragma once
 
-#include <catch2/catch.hpp>
 #include <chrono>
 #include <string>
 
+#include "../catch.hpp"
 #include "client/local_daemon.hpp"
 #include "client/temporary_folder.hpp"
 
 namespace package {
 
-using Catch::Contains;
 using orrery::client::Arguments;
 using orrery::client::LocalDaemon;
 

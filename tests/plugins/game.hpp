@@ -1,9 +1,8 @@
 #pragma once
 
-#include <catch2/catch.hpp>
-
 #include <orrery/orrery.hpp>
 
+#include "../catch.hpp"
 #include "bench/plugin_file.hpp"
 
 namespace orrery::test {

@@ -8,7 +8,6 @@
 namespace million {
 namespace {
 
-using Catch::Contains;
 using orrery::Entity;
 using orrery::Vec3;
 using orrery::test::Game;

@@ -6,8 +6,6 @@
 namespace skirmish::players_test {
 namespace {
 
-using Catch::Contains;
-
 /// A field with no armies, which reaches 20 m from the origin, and two players.
 struct Lobby : orrery::test::Game {
   Lobby() : Game(SKIRMISH_FILE, {{"units", "0"}}) {}

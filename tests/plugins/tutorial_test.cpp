@@ -7,7 +7,6 @@
 namespace tutorial {
 namespace {
 
-using Catch::Contains;
 using orrery::Entity;
 using orrery::Value;
 using orrery::Verdict;

@@ -1,5 +1,4 @@
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "access/guard.hpp"
 #include "running_engine.hpp"
 #include "scratch_folder.hpp"
@@ -61,14 +60,14 @@ TEST_CASE("an error in a tokens file gives the line and the cause, and never a t
       {"admin secret" + std::string(1024, 'x'), ":1:", "1024"},
       {too_many, ":4097:", "4096"},
   }));
-  CHECK_THROWS_WITH(Tokens(text, "file"), Catch::StartsWith("file" + place) &&
-                                              Catch::Contains(cause) && !Catch::Contains("secret"));
+  CHECK_THROWS_WITH(Tokens(text, "file"),
+                    StartsWith("file" + place) && Contains(cause) && !Contains("secret"));
 }
 
 TEST_CASE("a token that is short enough to guess gets a warning") {
   const Tokens tokens("admin 0123456789abcdef\nreader secret", "file");
   REQUIRE(tokens.warnings().size() == 1);
-  CHECK_THAT(tokens.warnings()[0], Catch::StartsWith("file:2:") && !Catch::Contains("secret"));
+  CHECK_THAT(tokens.warnings()[0], StartsWith("file:2:") && !Contains("secret"));
 }
 
 }  // namespace

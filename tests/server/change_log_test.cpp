@@ -1,6 +1,6 @@
 #include "simulation/change_log.hpp"
 
-#include <catch2/catch.hpp>
+#include "../catch.hpp"
 
 namespace orrery::server {
 namespace {
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(SmallHistory, "a reader that history has outgrown is told, and 
     REQUIRE(metrics.history_bytes <= 10'000);
     REQUIRE(read_all(prompt).size() == 1);
   }
-  CHECK_THROWS_WITH(stalled.peek(), Catch::Contains("what followed revision 0 is gone"));
+  CHECK_THROWS_WITH(stalled.peek(), Contains("what followed revision 0 is gone"));
 }
 
 TEST_CASE_METHOD(SmallHistory, "a revision is kept for its time, and quiet costs no reader") {
@@ -72,7 +72,7 @@ TEST_CASE_METHOD(SmallHistory, "a revision is kept for its time, and quiet costs
 
   now += std::chrono::seconds(1);
   append(1);
-  CHECK_THROWS_WITH(stalled.peek(), Catch::Contains("limits.history_seconds"));
+  CHECK_THROWS_WITH(stalled.peek(), Contains("limits.history_seconds"));
   CHECK(read_all(idle) == std::vector<std::uint64_t>{2});
 }
 

@@ -1,8 +1,7 @@
 // Lives that end in crashes, on a disk that fails in every way that it is allowed to. The seed
 // decides all: the work, the faults, and how the daemon's threads take turns.
 
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "hive.hpp"
 #include "simulated_disk.hpp"
 #include "wire/writes.hpp"
@@ -78,7 +77,7 @@ class Lives {
     } catch (const std::exception& error) {
       // Only a new world needs the disk to start.
       if (promised_ != 0 || dynamic_cast<const Divergence*>(&error) != nullptr) throw;
-      REQUIRE_THAT(error.what(), Catch::Contains("the simulated disk"));
+      REQUIRE_THAT(error.what(), Contains("the simulated disk"));
       return false;
     }
   }
@@ -224,7 +223,7 @@ TEST_CASE(
   // A longer search is a matter of --rng-seed.
   for (std::uint64_t seed = 0; seed < 125; ++seed) {
     CAPTURE(seed);
-    Lives lives(seed + std::uint64_t{Catch::rngSeed()} * 125, tally);
+    Lives lives(seed + std::uint64_t{test_seed()} * 125, tally);
     for (int life = 0; life < 8; ++life) lives.live_and_crash();
     lives.check_at_last();
   }

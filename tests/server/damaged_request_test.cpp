@@ -1,6 +1,6 @@
-#include <catch2/catch.hpp>
 #include <random>
 
+#include "../catch.hpp"
 #include "fleet.hpp"
 #include "text/text.hpp"
 

@@ -1,6 +1,6 @@
-#include <catch2/catch.hpp>
 #include <orrery/orrery.hpp>
 
+#include "../catch.hpp"
 #include "allocation_counter.hpp"
 #include "running_engine.hpp"
 
@@ -63,7 +63,7 @@ TEST_CASE("a full inbox refuses at once, and serves all that it took") {
     calls.push_back(daemon.send("Spawn"));
   }
   REQUIRE(calls.back()->ended());
-  CHECK_THAT(calls.back()->status().message, Catch::Contains("limits.inbox_bytes"));
+  CHECK_THAT(calls.back()->status().message, Contains("limits.inbox_bytes"));
   calls.pop_back();
   // The Step that holds the tick may not have given back its share yet.
   CHECK((calls.size() == 9 || calls.size() == 10));
@@ -98,8 +98,8 @@ TEST_CASE("unread responses are bounded, and a write with no room for its answer
   const auto unread = daemon.send("Spawn", spawn);
   REQUIRE(unread->status().code == Code::ok);
 
-  CHECK_THAT(daemon.send("Spawn", spawn)->status().message, Catch::Contains("response_bytes"));
-  CHECK_THAT(daemon.send("Query")->status().message, Catch::Contains("response_bytes"));
+  CHECK_THAT(daemon.send("Spawn", spawn)->status().message, Contains("response_bytes"));
+  CHECK_THAT(daemon.send("Query")->status().message, Contains("response_bytes"));
   CHECK(next_from<v1::GetStatusResponse>(*daemon.send("GetStatus")).entities() == 10'000);
 
   unread->read();
@@ -109,10 +109,10 @@ TEST_CASE("unread responses are bounded, and a write with no room for its answer
 TEST_CASE("the world's own limits are named as an operator sets them") {
   RunningEngine daemon(build_refuelling, {.entities = 1, .types = 1});
   const auto spawn = daemon.send("Spawn", encoded<v1::SpawnRequest>("count: 2"));
-  CHECK_THAT(spawn->status().message, Catch::EndsWith("(limits.entities)"));
+  CHECK_THAT(spawn->status().message, EndsWith("(limits.entities)"));
   const auto define =
       daemon.send("DefineType", encoded<v1::DefineTypeRequest>("schema {name: 'Second'}"));
-  CHECK_THAT(define->status().message, Catch::EndsWith("(limits.types)"));
+  CHECK_THAT(define->status().message, EndsWith("(limits.types)"));
 }
 
 TEST_CASE("Observe's first response has the stamp that it starts from, and nothing else") {
@@ -167,7 +167,7 @@ TEST_CASE("a stalled watcher is ended once it keeps others short of room, and no
     daemon.send("Step")->status();
     next_from<v1::WatchResponse>(*keen);
   }
-  CHECK_THAT(stalled->status().message, Catch::Contains("read nothing"));
+  CHECK_THAT(stalled->status().message, Contains("read nothing"));
   CHECK_FALSE(keen->ended());
   for (const auto& call : {keen, clock}) call->finish({});
 }

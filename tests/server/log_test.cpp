@@ -1,7 +1,6 @@
 #include "log/log.hpp"
 
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "text/text.hpp"
 
 namespace orrery::server {

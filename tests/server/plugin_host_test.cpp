@@ -1,8 +1,8 @@
 #include "plugins/plugin_host.hpp"
 
-#include <catch2/catch.hpp>
 #include <sstream>
 
+#include "../catch.hpp"
 #include "scratch_folder.hpp"
 
 namespace orrery::server {
@@ -21,7 +21,7 @@ TEST_CASE("a half-copied plugin is refused wherever it was cut") {
     for (const std::size_t size : {missing + 3, image.size() - missing}) {
       CAPTURE(size);
       CHECK_THROWS_WITH(load_plugin(folder.write("cut.so", image.substr(0, size)), {}),
-                        Catch::Contains("cut.so: the file is cut short"));
+                        Contains("cut.so: the file is cut short"));
     }
   }
 }
@@ -38,7 +38,7 @@ TEST_CASE("loading a path again gives the code that is there now") {
 TEST_CASE("a plugin's name is looked up in the folder, with a near match") {
   const std::filesystem::path folder = std::filesystem::path(MILLION_PLUGIN).parent_path();
   CHECK(load_plugin("million", folder).entry.name == std::string("million"));
-  CHECK_THROWS_WITH(load_plugin("milion", folder), Catch::Contains(R"(did you mean "million"?)"));
+  CHECK_THROWS_WITH(load_plugin("milion", folder), Contains(R"(did you mean "million"?)"));
 }
 
 }  // namespace

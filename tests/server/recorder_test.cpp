@@ -1,7 +1,8 @@
 #include "simulation/recorder.hpp"
 
-#include <catch2/catch.hpp>
 #include <orrery/world.hpp>
+
+#include "../catch.hpp"
 
 namespace orrery::server {
 namespace {
@@ -33,11 +34,11 @@ TEST_CASE_METHOD(MinuteRecorder, "a topic is recorded only while it is wanted, a
   recorder.remove(plain);
   CHECK(add_after(60).size() == 1);
   CHECK_NOTHROW(recorder.require_recorded(plain, 2));
-  CHECK_THROWS_WITH(recorder.require_recorded(plain, 1), Catch::Contains("on_add Heat"));
+  CHECK_THROWS_WITH(recorder.require_recorded(plain, 1), Contains("on_add Heat"));
   CHECK(add_after(1).empty());
 
   recorder.add(plain);
-  CHECK_THROWS_WITH(recorder.require_recorded(plain, 4), Catch::Contains("since revision 4"));
+  CHECK_THROWS_WITH(recorder.require_recorded(plain, 4), Contains("since revision 4"));
   CHECK_NOTHROW(recorder.require_recorded(plain, 5));
 }
 
@@ -48,7 +49,7 @@ TEST_CASE_METHOD(MinuteRecorder, "values are recorded, and can be resumed, apart
   recorder.remove(with_values);
   CHECK(add_after(60).at(0).rows.columns.size() == 1);
   CHECK_NOTHROW(recorder.require_recorded(with_values, 2));
-  CHECK_THROWS_WITH(recorder.require_recorded(with_values, 1), Catch::Contains("with values"));
+  CHECK_THROWS_WITH(recorder.require_recorded(with_values, 1), Contains("with values"));
   CHECK(add_after(1).at(0).rows.columns.empty());
   CHECK_THROWS(recorder.require_recorded(with_values, 2));
 }

@@ -1,6 +1,6 @@
 #include "simulation/request_ids.hpp"
 
-#include <catch2/catch.hpp>
+#include "../catch.hpp"
 
 namespace orrery::server {
 namespace {

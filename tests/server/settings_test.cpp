@@ -1,12 +1,10 @@
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "config/invocation.hpp"
 #include "scratch_folder.hpp"
 
 namespace orrery::server {
 namespace {
 
-using Catch::Contains;
 using Words = std::vector<std::string>;
 
 Settings settings_from(const Words& arguments, const Words& environment = {}) {

@@ -1,5 +1,4 @@
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "hive.hpp"
 #include "simulated_disk.hpp"
 #include "store/framing.hpp"
@@ -82,8 +81,7 @@ TEST_CASE_METHOD(StoredHive,
     CAPTURE(at);
     std::string damaged = whole;
     damaged[at] ^= 0x10;
-    REQUIRE_THROWS_WITH(open_with(segment, damaged),
-                        Catch::Contains(segment + " is damaged at offset"));
+    REQUIRE_THROWS_WITH(open_with(segment, damaged), Contains(segment + " is damaged at offset"));
     REQUIRE(copy->contents().size() == 2);
     REQUIRE(copy->contents().at(segment) == damaged);
   }
@@ -105,11 +103,11 @@ TEST_CASE_METHOD(StoredHive, "the snapshot before a damaged one is used, with th
 
   SECTION("unless that journal has a gap") {
     folder.names.erase(segment);
-    CHECK_THROWS_WITH(open_with(name, ""), Catch::Contains(segment + " is gone"));
+    CHECK_THROWS_WITH(open_with(name, ""), Contains(segment + " is gone"));
   }
   SECTION("or does not get as far") {
     std::erase_if(folder.names, [](const auto& file) { return file.first.ends_with(".journal"); });
-    CHECK_THROWS_WITH(open_with(name, ""), Catch::Contains("shows that there was more"));
+    CHECK_THROWS_WITH(open_with(name, ""), Contains("shows that there was more"));
   }
 }
 
@@ -117,11 +115,11 @@ TEST_CASE_METHOD(StoredHive,
                  "a file of a later format stops the start, and is not taken for damage") {
   const std::string snapshot = snapshot_name({.revision = 1});
   CHECK_THROWS_WITH(open_with(snapshot, Signature{"ORRYSNAP", 2}.bytes()),
-                    Catch::Contains("format version 2"));
+                    Contains("format version 2"));
   CHECK_THROWS_WITH(open_with(segment, Signature{"ORRYJRNL", 2}.bytes() + std::string(32, ' ')),
-                    Catch::Contains("format version 2"));
+                    Contains("format version 2"));
   folder.names.erase(snapshot);
-  CHECK_THROWS_WITH(open_with("notes.txt", ""), Catch::Contains("no snapshot"));
+  CHECK_THROWS_WITH(open_with("notes.txt", ""), Contains("no snapshot"));
 }
 
 TEST_CASE_METHOD(StoredHive, "snapshots come by time or by journal size, and old files go") {

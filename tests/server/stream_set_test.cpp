@@ -1,7 +1,6 @@
 #include "streams/stream_set.hpp"
 
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "fake_call.hpp"
 
 namespace orrery::server {
@@ -42,7 +41,7 @@ TEST_CASE_METHOD(TwoSecondStreams, "a stalled client gives back its copy of the 
   std::atomic<std::uint64_t> used = 0;
   Budget budget(used, 100, "responses", "limits.response_bytes");
   source->copy = budget.take(60);
-  CHECK_THROWS_WITH(budget.take(41), Catch::Contains("limit is 100 (limits.response_bytes)"));
+  CHECK_THROWS_WITH(budget.take(41), Contains("limit is 100 (limits.response_bytes)"));
   streams.open(call, std::move(source));
 
   pass_seconds(2);

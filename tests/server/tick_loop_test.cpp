@@ -1,6 +1,6 @@
 #include "loop/tick_loop.hpp"
 
-#include <catch2/catch.hpp>
+#include "../catch.hpp"
 
 namespace orrery::server {
 namespace {

@@ -1,8 +1,7 @@
 #include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
 
-#include <catch2/catch.hpp>
-
+#include "../catch.hpp"
 #include "trace/trace_events.hpp"
 
 namespace orrery::server {

@@ -187,7 +187,7 @@ TEST_CASE("a restore keeps a disabled system, and names an observer that it cann
   before.app.set_enabled("count", false);
   Sim after;
   build(after);
-  CHECK_THAT(carry_over(before, after).at(0), Catch::Contains(R"(observer "late" is gone)"));
+  CHECK_THAT(carry_over(before, after).at(0), Contains(R"(observer "late" is gone)"));
   after.tick();
   CHECK(after.world.resource<Score>().points == 11);
 }

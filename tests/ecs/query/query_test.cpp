@@ -151,7 +151,7 @@ TEST_CASE_METHOD(Sim, "a field that is written both in the row and by another wa
       });
     });
     tick();
-    CHECK_THAT(take_faults().at(0), Catch::StartsWith("system twice: a field of Health"));
+    CHECK_THAT(take_faults().at(0), StartsWith("system twice: a field of Health"));
   }
   CHECK(world.get<Health>(entity).current == 11);
 }

@@ -192,7 +192,7 @@ TEST_CASE("a spawn command past the entity limit is its system's fault, and the 
     commands.set(first, Frozen{});
   });
   sim.tick();
-  CHECK_THAT(sim.take_faults().at(0), Catch::StartsWith("system flood: ") && Catch::Contains("2"));
+  CHECK_THAT(sim.take_faults().at(0), StartsWith("system flood: ") && Contains("2"));
   CHECK(sim.world.size() == 2);
   CHECK(sim.world.query().with<Health, Name>().count() == 1);
   CHECK(sim.world.has<Frozen>(first));

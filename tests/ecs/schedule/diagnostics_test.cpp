@@ -80,9 +80,9 @@ TEST_CASE("the log has one line for each culprit in an interval") {
     log.on_failure({Failure::Source::observer, "move", "late"});
   }
   REQUIRE(lines.size() == 3);
-  CHECK_THAT(lines[0], Catch::Contains("system") && Catch::Contains("move") &&
-                           Catch::Contains("lines") && !Catch::Contains("\n"));
-  CHECK_THAT(lines[2], Catch::Contains("observer") && Catch::Contains("late"));
+  CHECK_THAT(lines[0],
+             Contains("system") && Contains("move") && Contains("lines") && !Contains("\n"));
+  CHECK_THAT(lines[2], Contains("observer") && Contains("late"));
 }
 
 TEST_CASE("the log says how many failures it left out") {
@@ -90,7 +90,7 @@ TEST_CASE("the log says how many failures it left out") {
   LoggingDiagnostics log({.failures = sink_into(lines), .failure_interval = 20ms});
   int failures = 0;
   for (; lines.size() < 2; ++failures) log.on_failure({Failure::Source::system, "move", "stuck"});
-  if (failures > 2) CHECK_THAT(lines[1], Catch::Contains(std::to_string(failures - 2)));
+  if (failures > 2) CHECK_THAT(lines[1], Contains(std::to_string(failures - 2)));
 }
 
 TEST_CASE("the log has timings as often as asked, and null diagnostics are silent") {
@@ -105,7 +105,7 @@ TEST_CASE("the log has timings as often as asked, and null diagnostics are silen
   app.set_diagnostics(nullptr);
   for (int i = 0; i < 10; ++i) app.tick();
   REQUIRE(lines.size() == 2);
-  CHECK_THAT(lines[0], Catch::Contains("move"));
+  CHECK_THAT(lines[0], Contains("move"));
   CHECK(app.schedule()[0].failures == 10);
 }
 

@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Sim, "a throw of any type, from anywhere in a system, is contai
   tick(2);
   const Lines faults = take_faults();
   REQUIRE(faults.size() == 6);
-  CHECK_THAT(faults[0], Catch::StartsWith("system odd: "));
+  CHECK_THAT(faults[0], StartsWith("system odd: "));
   CHECK(faults[1] == "system filter: no");
   CHECK(faults[2] == "system whole: in a loop");
   CHECK(app.schedule()[0].failures == 2);

@@ -38,7 +38,7 @@ TEST_CASE_METHOD(Fused, "row-local systems take turns on each chunk, across phas
     velocity.linear = position.at;
   });
   const TickReport& report = app.tick();
-  CHECK_THAT(calls, Catch::StartsWith("mcmcmc"));
+  CHECK_THAT(calls, StartsWith("mcmcmc"));
   for (const SystemReport& system : report.systems) CHECK(system.busy.count() > 0);
   const auto copied = [](const Velocity& velocity) { return velocity.linear.x == 1; };
   CHECK(world.query().where(copied).count() == enough_to_fuse);

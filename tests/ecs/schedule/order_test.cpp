@@ -172,7 +172,7 @@ TEST_CASE_METHOD(Ordered, "a cycle is an error that names its systems and no oth
   idle("paper").before("rock");
   idle("bystander").after("rock");
   CHECK_REFUSED(invalid_argument, "rock scissors paper cycle", app.check());
-  CHECK_THROWS_WITH(app.check(), !Catch::Contains("bystander"));
+  CHECK_THROWS_WITH(app.check(), !Contains("bystander"));
 }
 
 TEST_CASE_METHOD(Ordered, "an order that names nothing known is an error with a near match") {

@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Sim, "what observers queued between ticks is there for the firs
 
 TEST_CASE_METHOD(Sim, "a start-up system that throws stops the start, by name") {
   app.system("load_map", Phase::startup).run([] { throw std::runtime_error("no such map"); });
-  CHECK_THROWS_WITH(app.start(), Catch::Contains("load_map") && Catch::Contains("no such map"));
+  CHECK_THROWS_WITH(app.start(), Contains("load_map") && Contains("no such map"));
   CHECK(world.tick().number == 0);
 }
 
@@ -118,7 +118,7 @@ TEST_CASE_METHOD(Sim, "a system cannot tick, or change the schedule that it is i
     if (misuse == 2) app.add_plugin({.name = "late", .build = [](App&) {}});
   });
   tick();
-  CHECK_THAT(take_faults().at(0), Catch::StartsWith("system meddle: "));
+  CHECK_THAT(take_faults().at(0), StartsWith("system meddle: "));
   CHECK(world.tick().number == 1);
   CHECK(app.schedule().size() == 1);
 }

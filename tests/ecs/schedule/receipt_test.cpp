@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Sim, "events that a deciding reader had not finished with when 
   CHECK(outcome_of(receipts[1]) == Outcome::cancelled);
   CHECK(outcome_of(receipts[2]) == Outcome::failed);
   CHECK(outcome_of(receipts[3]) == Outcome::failed);
-  CHECK_THAT(receipts[3].wait_cancelled().value(), Catch::Contains("admit"));
+  CHECK_THAT(receipts[3].wait_cancelled().value(), Contains("admit"));
   CHECK(world.size() == 1);
 }
 
@@ -101,7 +101,7 @@ TEST_CASE("an event fails if its reply names an entity that there was no room to
   CHECK(sim.take_faults().size() == 1);
   CHECK(outcome_of(first) == Outcome::accepted);
   REQUIRE(outcome_of(second) == Outcome::failed);
-  CHECK_THAT(second.verdict()->reason, Catch::Contains("max_entities"));
+  CHECK_THAT(second.verdict()->reason, Contains("max_entities"));
   CHECK_FALSE(second.verdict()->reply);
 }
 
@@ -167,8 +167,8 @@ TEST_CASE("a system or an observer that waits on a receipt gets an error") {
   sim.tick();
   const Lines faults = sim.take_faults();
   REQUIRE(faults.size() == 2);
-  CHECK_THAT(faults[0], Catch::StartsWith("observer impatient: ") && Catch::Contains("wait"));
-  CHECK_THAT(faults[1], Catch::StartsWith("system blocked: ") && Catch::Contains("wait"));
+  CHECK_THAT(faults[0], StartsWith("observer impatient: ") && Contains("wait"));
+  CHECK_THAT(faults[1], StartsWith("system blocked: ") && Contains("wait"));
   CHECK(receipt.wait());
 }
 

@@ -140,7 +140,7 @@ TEST_CASE_METHOD(Sim, "an unknown name is refused with a near match") {
 
 TEST_CASE_METHOD(Sim, "a name in an error stays one short line") {
   CHECK_THROWS_WITH(world.type("a\nb" + std::string(100'000, 'c')),
-                    Catch::Predicate<std::string>([](const std::string& message) {
+                    Catch::Matchers::Predicate<std::string>([](const std::string& message) {
                       return message.size() < 300 && message.find('\n') == std::string::npos;
                     }));
 }

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <limits>
 
-#include <catch2/catch.hpp>
-
 #include <orrery/math.hpp>
 #include <orrery/random.hpp>
+
+#include "../../catch.hpp"
 
 using orrery::pi;
 using orrery::Quat;

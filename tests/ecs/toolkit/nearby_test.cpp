@@ -1,9 +1,8 @@
 #include <array>
 
-#include <catch2/catch.hpp>
-
 #include <orrery/orrery.hpp>
 
+#include "../../catch.hpp"
 #include "allocation_counter.hpp"
 
 namespace nearby_test {

@@ -1,9 +1,9 @@
 #include <array>
 #include <set>
 
-#include <catch2/catch.hpp>
-
 #include <orrery/random.hpp>
+
+#include "../../catch.hpp"
 
 using orrery::Random;
 

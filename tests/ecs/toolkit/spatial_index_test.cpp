@@ -4,11 +4,10 @@
 #include <tuple>
 #include <vector>
 
-#include <catch2/catch.hpp>
-
 #include <orrery/random.hpp>
 #include <orrery/spatial_index.hpp>
 
+#include "../../catch.hpp"
 #include "allocation_counter.hpp"
 
 using orrery::Entity;

@@ -202,7 +202,7 @@ TEST_CASE_METHOD(Sim, "an observer may not modify, flush or tick") {
     if (misuse == 3) Accessor<Character>(whole, add.entity).modify<Health>([](Health&) {});
   });
   const Entity entity = world.spawn(Health{1});
-  CHECK_THAT(take_faults().at(0), Catch::StartsWith("observer eager: "));
+  CHECK_THAT(take_faults().at(0), StartsWith("observer eager: "));
   world.flush();
   CHECK(world.get<Health>(entity).current == 1);
   CHECK(world.tick().number == 0);
@@ -216,8 +216,7 @@ TEST_CASE("a fault in what an observer deferred is the observer's") {
   });
   sim.app.system("innocent").run([](Commands commands) { commands.spawn(Health{}); });
   sim.tick();
-  CHECK_THAT(sim.take_faults().at(0),
-             Catch::StartsWith("observer greedy: ") && Catch::Contains("2"));
+  CHECK_THAT(sim.take_faults().at(0), StartsWith("observer greedy: ") && Contains("2"));
   CHECK(sim.app.schedule()[0].failures == 0);
   CHECK(sim.world.size() == 2);
 }
@@ -231,7 +230,7 @@ TEST_CASE_METHOD(Sim, "an observer of one world changes another, and a failure t
   });
   world.spawn(Health{});
   CHECK(mirror.world.size() == 1);
-  CHECK_THAT(take_faults().at(0), Catch::StartsWith("observer copy: ") && Catch::Contains("Stun"));
+  CHECK_THAT(take_faults().at(0), StartsWith("observer copy: ") && Contains("Stun"));
   CHECK(mirror.world.stats().observer_failures == 0);
 }
 

@@ -250,7 +250,7 @@ TEST_CASE_METHOD(Sim, "a system built from names cannot reach what it did not de
   app.system("cheat").reads("Health").each_chunk(
       [path = field](Rows rows) { rows.write<int>(path)[0] = 1; });
   tick();
-  CHECK_THAT(take_faults().at(0), Catch::StartsWith("system cheat") && Catch::Contains(words));
+  CHECK_THAT(take_faults().at(0), StartsWith("system cheat") && Contains(words));
   CHECK_REFUSED(invalid_argument, "Helth Health", app.system("typo").reads("Helth"));
 }
 
@@ -258,7 +258,7 @@ TEST_CASE_METHOD(Sim, "a component's value is not read without saying of which r
   world.spawn(Health{});
   app.system("vague").reads("Health").each_chunk([](Rows rows) { (void)rows.get("Health.max"); });
   tick();
-  CHECK_THAT(take_faults().at(0), Catch::Contains("which row"));
+  CHECK_THAT(take_faults().at(0), Contains("which row"));
 }
 
 }  // namespace orrery::test
