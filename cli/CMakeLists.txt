@@ -8,6 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp syntax/*.cpp terminal/*
 add_executable(orreryctl ${sources})
 target_link_libraries(orreryctl PRIVATE
   orrery_client orrery_inspector absl::strings CLI11::CLI11 fmt::fmt)
+# It takes only inline headers of the library, so that it runs on any CPU.
+target_include_directories(orreryctl PRIVATE ${PROJECT_SOURCE_DIR}/ecs/include)
 target_compile_definitions(orreryctl PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
 
 # Merged, protobuf's headers are read once. The file with CLI11 stays apart, and is not worth

@@ -3,7 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
-#include "cli/syntax/suggestion.hpp"
+#include <orrery/host/suggestion.hpp>
+
 #include "cli/terminal/output.hpp"
 #include "client/endpoint_flags.hpp"
 
@@ -90,12 +91,12 @@ void reject_strays(const CLI::App& app, const Command* command, std::span<const 
     if (command != nullptr) {
       for (const Flag& flag : command->flags) known.push_back(flag.name);
     }
-    reject("unknown flag {}; {}", stray, suggestion(stray, known, "--help lists them"));
+    reject("unknown flag {}{}", stray, host::suggestion(stray, known, "--help lists them"));
   }
   if (command != nullptr) reject("{} does not expect \"{}\"", command->name, stray);
   for (const Command& other : commands) known.push_back(other.name);
-  reject("unknown command \"{}\"; {}", stray,
-         suggestion(stray, known, "`orreryctl --help` lists them"));
+  reject("unknown command \"{}\"{}", stray,
+         host::suggestion(stray, known, "`orreryctl --help` lists them"));
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <absl/strings/strip.h>
 
 #include <algorithm>
+#include <orrery/host/suggestion.hpp>
 
 #include "cli/exit.hpp"
-#include "cli/syntax/suggestion.hpp"
 
 namespace orrery::cli {
 
@@ -26,8 +26,8 @@ const v1::Schema& Catalog::type(const std::string& name) const {
   std::vector<std::string> known;
   for (const v1::Schema& schema : all_.types()) known.push_back(schema.name());
   for (const v1::Bundle& set : all_.bundles()) known.push_back(set.name());
-  reject("unknown name \"{}\"; {}", name,
-         suggestion(name, known, "`orreryctl describe` lists the types and bundles"));
+  reject("unknown name \"{}\"{}", name,
+         host::suggestion(name, known, "`orreryctl describe` lists the types and bundles"));
 }
 
 const v1::Schema& Catalog::type(const Term& term) const {
@@ -47,8 +47,8 @@ std::vector<const v1::Field*> fields_at(const v1::Schema& type, const std::strin
   }
   if (!found.empty() || path.empty()) return found;
   if (known.empty()) reject("{} has no fields", type.name());
-  reject("{} has no field \"{}\"; {}", type.name(), path,
-         suggestion(path, known, "it has " + absl::StrJoin(known, ", ")));
+  reject("{} has no field \"{}\"{}", type.name(), path,
+         host::suggestion(path, known, "it has " + absl::StrJoin(known, ", ")));
 }
 
 std::vector<std::string> components_of(const v1::Bundle& bundle) {

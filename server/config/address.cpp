@@ -9,14 +9,14 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
-#include <orrery/error.hpp>
+#include <orrery/host/quote.hpp>
 #include <system_error>
 
 namespace orrery::server {
 
 Address Address::parse(std::string_view text) {
   const auto refuse = [&](std::string_view why) {
-    return std::runtime_error(fmt::format("{} is not HOST:PORT: {}", detail::quote(text), why));
+    return std::runtime_error(fmt::format("{} is not HOST:PORT: {}", host::quote(text), why));
   };
   const std::size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) throw refuse("write it as in 127.0.0.1:7460");

@@ -4,8 +4,8 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <orrery/error.hpp>
 
+#include <orrery/host/suggestion.hpp>
 #include "config/setting_table.hpp"
 #include "config/text_file.hpp"
 
@@ -63,7 +63,7 @@ class ConfigReader {
   }
 
   [[nodiscard]] const toml::table& table_of(const toml::node& node, std::string_view name) const {
-    if (!node.is_table()) refuse(node, fmt::format("{} must be a table", detail::quote(name)));
+    if (!node.is_table()) refuse(node, fmt::format("{} must be a table", host::quote(name)));
     return *node.as_table();
   }
 
@@ -77,14 +77,14 @@ class ConfigReader {
     if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
     if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
     if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-    refuse(node, fmt::format("{} must be a string, a number, true or false", detail::quote(key)));
+    refuse(node, fmt::format("{} must be a string, a number, true or false", host::quote(key)));
   }
 
   void read_setting(const std::string& key, const toml::node& node) {
     const auto table = setting_table();
     const auto setting = std::ranges::find(table, key, &Setting::key);
     if (setting == table.end()) {
-      refuse(node, fmt::format("unknown key {}{}", detail::quote(key), advice_for(key, node)));
+      refuse(node, fmt::format("unknown key {}{}", host::quote(key), advice_for(key, node)));
     }
     setting->apply(settings_, text_of(node, key), fmt::format("{}: {}", place(node), key));
   }
@@ -96,7 +96,7 @@ class ConfigReader {
       if (key == "limits." + name) return fmt::format("; put {} above the first [table]", name);
       if (name == "limits." + key) return "; put it under [limits]";
     }
-    const std::string near = detail::suggestion(key, known);
+    const std::string near = host::suggestion(key, known);
     return near.empty() && node.is_table() ? "; a plugin's settings go in [settings.NAME]" : near;
   }
 
@@ -125,7 +125,7 @@ class ConfigReader {
     for (const auto& [key, value] : edge) {
       if (std::ranges::find(ends, key.str()) != ends.end()) continue;
       refuse(value, fmt::format("unknown key {} in [[order]], which takes first and then{}",
-                                detail::quote(key.str()), detail::suggestion(key.str(), ends)));
+                                host::quote(key.str()), host::suggestion(key.str(), ends)));
     }
     if (!edge["first"].is_string() || !edge["then"].is_string()) {
       refuse(node, "[[order]] needs first and then, each the name of a system or a set");

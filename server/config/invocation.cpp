@@ -9,6 +9,7 @@
 #include <orrery/error.hpp>
 #include <sstream>
 
+#include <orrery/host/suggestion.hpp>
 #include "config/config_file.hpp"
 #include "config/setting_table.hpp"
 
@@ -51,7 +52,7 @@ void set_for_plugin(Settings& settings, const std::string& text, std::string_vie
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || dot == 0 || dot >= equals || dot + 1 == equals) {
     throw std::runtime_error(
-        fmt::format("{}: {} is not PLUGIN.KEY=VALUE", origin, detail::quote(text)));
+        fmt::format("{}: {} is not PLUGIN.KEY=VALUE", origin, host::quote(text)));
   }
   PluginSettings& given = settings.plugin_settings[text.substr(0, dot)];
   given.values[text.substr(dot + 1, equals - dot - 1)] = text.substr(equals + 1);
@@ -74,8 +75,7 @@ void apply_variables(Invocation& invocation, const Variables& variables) {
       for (const std::string& item : split_at_commas(value)) set_for_plugin(settings, item, name);
     } else if (std::ranges::find(known, name) == known.end()) {
       invocation.warnings.push_back(fmt::format("ignoring the unknown variable {}{}",
-                                                detail::quote(name),
-                                                detail::suggestion(name, known)));
+                                                host::quote(name), host::suggestion(name, known)));
     }
   }
 }
@@ -115,8 +115,8 @@ void refuse_leftovers(const CLI::App& flags) {
   const std::string word = flags.remaining().front();
   std::vector<std::string> known;
   for (const CLI::Option* option : flags.get_options()) known.push_back(option->get_name());
-  const std::string near = detail::suggestion(word.substr(0, word.find('=')), known);
-  throw UsageError(fmt::format("unknown argument {}{}", detail::quote(word),
+  const std::string near = host::suggestion(word.substr(0, word.find('=')), known);
+  throw UsageError(fmt::format("unknown argument {}{}", host::quote(word),
                                near.empty() ? "; see --help" : near));
 }
 

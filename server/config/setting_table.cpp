@@ -7,7 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <orrery/error.hpp>
+#include <orrery/host/quote.hpp>
 
 namespace orrery::server {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 using Parser = decltype(Setting::parse);
 
 [[noreturn]] void refuse_text(std::string_view text, std::string_view expected) {
-  throw std::runtime_error(fmt::format("{} is not {}", detail::quote(text), expected));
+  throw std::runtime_error(fmt::format("{} is not {}", host::quote(text), expected));
 }
 
 std::string lower_case(std::string_view text) {
@@ -104,18 +104,18 @@ log::Format parse_format(std::string_view text) {
 }
 
 template <class Member, class Parse, class... Bounds>
-Parser into(Member Settings::* member, Parse parse, Bounds... bounds) {
+Parser into(Member Settings::*member, Parse parse, Bounds... bounds) {
   return
       [=](Settings& settings, std::string_view text) { settings.*member = parse(text, bounds...); };
 }
 
-Parser into(std::string AccessFiles::* member) {
+Parser into(std::string AccessFiles::*member) {
   return [=](Settings& settings, std::string_view text) {
     settings.access.*member = parse_path(text);
   };
 }
 
-Setting limit(std::string_view name, std::uint64_t Limits::* member, std::uint64_t least,
+Setting limit(std::string_view name, std::uint64_t Limits::*member, std::uint64_t least,
               std::uint64_t most) {
   const auto parse = name.ends_with("_bytes") ? parse_bytes : parse_count;
   return {.key = fmt::format("limits.{}", name),

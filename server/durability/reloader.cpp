@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <orrery/host/suggestion.hpp>
 #include "durability/notes.hpp"
 
 namespace orrery::server {
@@ -33,9 +34,8 @@ void Reloader::reload(const std::string& name, Done done) {
     std::vector<std::string> known;
     known.reserve(plugins.size());
     for (const LoadedPlugin& plugin : plugins) known.emplace_back(plugin.name());
-    throw Refusal(Code::invalid_argument,
-                  fmt::format("no plugin {} is loaded{}", detail::quote(name),
-                              detail::suggestion(name, known)));
+    throw Refusal(Code::invalid_argument, fmt::format("no plugin {} is loaded{}", host::quote(name),
+                                                      host::suggestion(name, known)));
   }
   if (keeper_ != nullptr) keeper_->journal().require_room_for_tick();
   if (busy_.exchange(true)) throw Refusal(Code::failed_precondition, "a reload is under way");
@@ -54,7 +54,7 @@ void Reloader::reload(const std::string& name, Done done) {
 
 void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_bytes) {
   if (loaded.name() != attempt.name) {
-    throw std::runtime_error("its file now holds the plugin " + detail::quote(loaded.name()));
+    throw std::runtime_error("its file now holds the plugin " + host::quote(loaded.name()));
   }
   attempt.plugin = std::move(loaded);
   if (keeper_ != nullptr) keeper_->require_room_for_snapshot();

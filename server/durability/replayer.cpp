@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include <orrery/host/quote.hpp>
 #include "durability/notes.hpp"
 #include "store/framing.hpp"
 #include "wire/writes.hpp"
@@ -125,7 +126,8 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
                       : next == nullptr && !tick ? configured_
                                                  : nearest_to(recorded_);
   try {
-    log_notes(simulation_.restore(checkpoint, [&] { return file->open_image(); }, game_for(rules)));
+    log_notes(simulation_.restore(
+        checkpoint, [&] { return file->open_image(); }, game_for(rules)));
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(
         fmt::format("cannot restore {}: {}", disk_.path_of(snapshot_.name), error.what()));
@@ -194,7 +196,7 @@ bool Replayer::upgraded_early() const {
   return std::ranges::any_of(game.rules.plugins, [&](const PluginRules& running) {
     const PluginRules* const then = find_plugin_in(recorded_, running.name);
     return then != nullptr && then->version != running.version &&
-           detail::has_upgrade_steps(game.app, running.name);
+           host::has_upgrade_steps(game.app, running.name);
   });
 }
 
@@ -262,7 +264,7 @@ std::string Replayer::plugin_changes() const {
     const PluginRules* const at_hand = find_plugin_in(configured_, plugin.name);
     if (at_hand != nullptr && at_hand->digest == plugin.digest) continue;
     changes += fmt::format("{}the plugin {} (version {}, {}) {}", changes.empty() ? "" : ", and ",
-                           plugin.name, detail::quote(plugin.version), plugin.digest,
+                           plugin.name, host::quote(plugin.version), plugin.digest,
                            at_hand == nullptr ? "is not loaded" : "has changed");
   }
   return changes;
@@ -288,7 +290,7 @@ std::unique_ptr<Game> Replayer::game_for(const Rules& rules) const {
 void Replayer::move_to(const Rules& rules) {
   std::unique_ptr<Game> game = game_for(rules);
   if (!game) return;
-  detail::Image image;
+  host::Image image;
   static_cast<void>(simulation_.save(image));
   log_notes(simulation_.move_to(std::move(game), image));
 }

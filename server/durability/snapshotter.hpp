@@ -15,7 +15,7 @@ namespace orrery::server {
 /// All that a snapshot is written from.
 struct WorldCopy {
   Checkpoint checkpoint;
-  detail::Image image;
+  host::Image image;
 };
 
 /// Decides when a snapshot is due, and takes it through its steps, one snapshot at a time:

@@ -10,9 +10,9 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <orrery/error.hpp>
 #include <system_error>
 
+#include <orrery/host/suggestion.hpp>
 #include "config/settings.hpp"
 
 namespace orrery::server {
@@ -29,8 +29,8 @@ fs::path find_plugin(const std::string& name, const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     if (entry.path().extension() == ".so") known.push_back(entry.path().stem());
   }
-  throw std::runtime_error(fmt::format("there is no plugin {} in {}{}", detail::quote(name),
-                                       folder.string(), detail::suggestion(name, known)));
+  throw std::runtime_error(fmt::format("there is no plugin {} in {}{}", host::quote(name),
+                                       folder.string(), host::suggestion(name, known)));
 }
 
 std::string read_library(const fs::path& path) {

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 #include <grpc/health/v1/health.pb.h>
 
-#include <orrery/error.hpp>
-
+#include <orrery/host/quote.hpp>
 #include "transport/grpc_server.hpp"
 
 namespace orrery::server {
@@ -72,7 +71,7 @@ std::vector<Route> health_routes(const Vitals& vitals, StreamSet& streams) {
       return call->reply(encode_health(status), {});
     }
     call->finish({Code::not_found, fmt::format(R"(unknown service {}; ask for "" or "liveness")",
-                                               detail::quote(service))});
+                                               host::quote(service))});
   };
   const auto watch = [vitals, &streams](const CallPtr& call, const std::string& service) {
     streams.open(call, std::make_shared<HealthSource>(vitals, service));

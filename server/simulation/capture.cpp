@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <orrery/detail/survey.hpp>
+#include <orrery/host/compiled_query.hpp>
 #include <orrery/world.hpp>
 
 #include "call/call.hpp"
@@ -152,7 +152,7 @@ QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budge
     if (part.type->kind() != Kind::component) continue;
     Selector lacking = read.selector;
     lacking.none_of.push_back({part.type});
-    if (detail::Sieve(world, lacking).chunks().empty()) informed.implied.push_back(part.type);
+    if (host::CompiledQuery(world, lacking).chunks().empty()) informed.implied.push_back(part.type);
   }
   return capture_entities(FieldReader(world), world.select(read.selector), informed, budget);
 }

@@ -4,6 +4,7 @@
 
 #include <orrery/world.hpp>
 
+#include <orrery/host/suggestion.hpp>
 #include "call/status.hpp"
 
 namespace orrery::server {
@@ -30,8 +31,8 @@ const Type& Catalog::type(std::string_view name, const Kinds& kinds) const {
     std::vector<std::string> known;
     known.reserve(types_.size());
     for (const Type* type : types_) known.push_back(type->name());
-    throw Refusal(Code::invalid_argument, fmt::format("unknown type {}{}", detail::quote(name),
-                                                      detail::suggestion(name, known)));
+    throw Refusal(Code::invalid_argument, fmt::format("unknown type {}{}", host::quote(name),
+                                                      host::suggestion(name, known)));
   }
   const Type& type = *found->second;
   if (type.kind() < kinds.first || type.kind() > kinds.last) {
@@ -47,8 +48,8 @@ const Bundle& Catalog::bundle(std::string_view name) const {
   std::vector<std::string> known;
   known.reserve(bundles_.size());
   for (const Bundle& bundle : bundles_) known.push_back(bundle.name);
-  throw Refusal(Code::invalid_argument, fmt::format("unknown bundle {}{}", detail::quote(name),
-                                                    detail::suggestion(name, known)));
+  throw Refusal(Code::invalid_argument, fmt::format("unknown bundle {}{}", host::quote(name),
+                                                    host::suggestion(name, known)));
 }
 
 FieldRef Catalog::field(std::string_view path) const {

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-#include <orrery/detail/image.hpp>
+#include <orrery/host/checksum.hpp>
 
 #include "simulation/rows.hpp"
 
@@ -24,7 +24,7 @@ std::uint64_t check_of_scalar(const Scalar& scalar, std::uint64_t so_far) {
 }  // namespace
 
 std::uint64_t check_of(const App& app, std::uint32_t slices) {
-  return detail::digest_sample(app, slices, XXH3_64bits_withSeed);
+  return host::digest_sample(app, slices, XXH3_64bits_withSeed);
 }
 
 std::uint64_t check_of(const Outcome& outcome, std::uint64_t so_far) {

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <orrery/detail/image.hpp>
+#include <orrery/host/image.hpp>
+#include <orrery/host/suggestion.hpp>
 
 namespace orrery::server {
 namespace {
@@ -15,7 +16,7 @@ void refuse_stray_settings(const Settings& settings, std::span<const LoadedPlugi
     if (!given.plugin_required || std::ranges::count(loaded, name) > 0) continue;
     throw std::runtime_error(
         fmt::format("there are settings for the plugin {}, which is not loaded{}",
-                    detail::quote(name), detail::suggestion(name, loaded)));
+                    host::quote(name), host::suggestion(name, loaded)));
   }
 }
 
@@ -60,7 +61,7 @@ Game::Game(Rules given, std::span<const LoadedPlugin> available, const Settings&
     build_plugin(app, plugins.back().entry, wanted);
   }
   for (const auto& [first, then] : rules.order) {
-    edges == Edges::required ? app.order(first, then) : detail::order_if_known(app, first, then);
+    edges == Edges::required ? app.order(first, then) : host::order_if_known(app, first, then);
   }
   app.check();
 }

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <orrery/error.hpp>
 #include <utility>
 
+#include <orrery/host/quote.hpp>
 #include "call/status.hpp"
 #include "simulation/rows.hpp"
 
@@ -28,7 +28,7 @@ RequestIds::Entry* RequestIds::find(const Write& write) {
   if (found->second.fingerprint != write.fingerprint) {
     throw Refusal(Code::invalid_argument,
                   fmt::format("the request_id {} was used for a different request",
-                              detail::quote(write.request_id)));
+                              host::quote(write.request_id)));
   }
   return &found->second;
 }

@@ -75,7 +75,7 @@ const TickReport& Simulation::tick(std::optional<std::uint32_t> slices) {
   tick_revision_ = stamp_.revision;
   auto calls = inputs_.take();
   if (scribe_) {
-    if (!slices) slices = detail::slices_to_sample(game_->app);
+    if (!slices) slices = host::slices_to_sample(game_->app);
     std::uint64_t check = check_of(game_->app, *slices);
     for (const auto& [waiter, outcome] : calls) check = check_of(outcome, check);
     scribe_({stamp_, Entry::Ticked{*slices}, check, observed});
@@ -156,16 +156,16 @@ void Simulation::settle(const std::string& request_id, Outcome outcome, const An
 }
 
 std::size_t Simulation::estimate_image_bytes() const {
-  return detail::estimate_image_bytes(game_->app);
+  return host::estimate_image_bytes(game_->app);
 }
 
-Checkpoint Simulation::save(detail::Image& image) {
-  detail::save_image(game_->app, inputs_.receipts(), image);
+Checkpoint Simulation::save(host::Image& image) {
+  host::save_image(game_->app, inputs_.receipts(), image);
   return {stamp_, tick_revision_, game_->rules, request_ids_.settled(), inputs_.calls()};
 }
 
-Simulation::Notes Simulation::move_to(std::unique_ptr<Game> game, const detail::Image& image) {
-  return adopt(std::move(game), [&] { return detail::stream_of(image.bytes()); });
+Simulation::Notes Simulation::move_to(std::unique_ptr<Game> game, const host::Image& image) {
+  return adopt(std::move(game), [&] { return host::stream_of(image.bytes()); });
 }
 
 Simulation::Notes Simulation::adopt(std::unique_ptr<Game> game, const OpenImage& open) {
@@ -174,7 +174,7 @@ Simulation::Notes Simulation::adopt(std::unique_ptr<Game> game, const OpenImage&
   app.set_diagnostics(meter);
   // Streams are told of what the upgrade steps do.
   std::unique_ptr<Recorder> recorder;
-  detail::Restored restored = detail::restore_image(app, open, [&] {
+  host::Restored restored = host::restore_image(app, open, [&] {
     if (game) recorder = std::make_unique<Recorder>(*recorder_, app.world());
   });
   app.start();

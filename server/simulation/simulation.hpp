@@ -4,7 +4,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <orrery/detail/image.hpp>
+#include <orrery/host/checksum.hpp>
+#include <orrery/host/image.hpp>
+#include <orrery/host/parallel_for.hpp>
 #include <vector>
 
 #include "simulation/catalog.hpp"
@@ -23,7 +25,7 @@ namespace orrery::server {
 /// All but `catalog` is for the tick thread.
 class Simulation {
  public:
-  using OpenImage = std::function<detail::ImageStream()>;
+  using OpenImage = std::function<host::ImageStream()>;
   /// What was migrated, a line each.
   using Notes = std::vector<std::string>;
 
@@ -50,16 +52,16 @@ class Simulation {
   void pass() { close_revision(); }
 
   [[nodiscard]] std::size_t estimate_image_bytes() const;
-  [[nodiscard]] Checkpoint save(detail::Image& image);
+  [[nodiscard]] Checkpoint save(host::Image& image);
   /// Migrates the world, which was just saved to `image`, into a game that has not started. If it
   /// throws, nothing has changed.
-  Notes move_to(std::unique_ptr<Game> game, const detail::Image& image);
+  Notes move_to(std::unique_ptr<Game> game, const host::Image& image);
   /// Makes the revision from which the present rules hold.
   void note_rules();
 
   /// Calls `job(index)` for each index, on the workers. The jobs may only read the world.
   void spread(std::size_t jobs, const std::function<void(std::size_t)>& job) {
-    detail::spread(game_->app, jobs, job);
+    host::parallel_for(game_->app, jobs, job);
   }
 
   [[nodiscard]] const Game& game() const { return *game_; }

@@ -90,7 +90,7 @@ SnapshotFile::SnapshotFile(Disk& disk, const SnapshotInfo& info)
   image_frame_ = file.substr(image_offset, end - image_offset);
 
   // It grows as it is read, so that a size that is wrong costs nothing.
-  const detail::ImageStream stream =
+  const host::ImageStream stream =
       open_frame(file.substr(Signature::size, image_offset - Signature::size));
   std::string encoded;
   while (encoded.size() < stream.size) {
@@ -106,9 +106,9 @@ SnapshotFile::SnapshotFile(Disk& disk, const SnapshotInfo& info)
   checkpoint_ = *std::move(checkpoint);
 }
 
-detail::ImageStream SnapshotFile::open_image() const { return open_frame(image_frame_); }
+host::ImageStream SnapshotFile::open_image() const { return open_frame(image_frame_); }
 
-detail::ImageStream SnapshotFile::open_frame(std::string_view frame) const {
+host::ImageStream SnapshotFile::open_frame(std::string_view frame) const {
   // A block of the format takes at least 4 bytes, and gives at most 128 KiB.
   const std::uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size > frame.size() * (ZSTD_BLOCKSIZE_MAX / 4)) throw Damage(path_ + " is malformed");

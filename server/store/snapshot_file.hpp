@@ -1,6 +1,6 @@
 #pragma once
 
-#include <orrery/detail/image.hpp>
+#include <orrery/host/image.hpp>
 #include <span>
 #include <string>
 
@@ -23,10 +23,10 @@ class SnapshotFile {
 
   [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
   /// It must not outlive this.
-  [[nodiscard]] detail::ImageStream open_image() const;
+  [[nodiscard]] host::ImageStream open_image() const;
 
  private:
-  [[nodiscard]] detail::ImageStream open_frame(std::string_view frame) const;
+  [[nodiscard]] host::ImageStream open_frame(std::string_view frame) const;
 
   std::string path_;
   std::string bytes_;

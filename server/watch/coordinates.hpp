@@ -30,13 +30,13 @@ class Coordinates {
  public:
   Coordinates(const World& world, std::span<const Entity> entities, FieldRef axis)
       : type_(axis.field().type()), copy_(world.gather(entities, axis)) {}
-  Coordinates(const World& world, const detail::Job& window, FieldRef axis)
+  Coordinates(const World& world, const host::ChunkView& window, FieldRef axis)
       : type_(axis.field().type()) {
     if (axis.type->kind() == Kind::component) {
-      in_place_ = static_cast<const std::byte*>(detail::cells_of(window, axis));
+      in_place_ = static_cast<const std::byte*>(window.column(axis));
       stride_ = fixed_bytes(type_);
     } else {
-      copy_ = world.gather(entities_of(window), axis);
+      copy_ = world.gather(window.entities(), axis);
     }
   }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <orrery/detail/each_where.hpp>
+#include <orrery/host/each_where.hpp>
 
 #include "watch/coordinates.hpp"
 
@@ -77,8 +77,8 @@ void Coverage::mark(std::uint32_t ball, std::uint32_t place, std::span<const Str
   }
 }
 
-void Coverage::find(const World& world, const detail::Job& window, Candidates& found) const {
-  const std::uint32_t rows = window.end - window.begin;
+void Coverage::find(const World& world, const host::ChunkView& window, Candidates& found) const {
+  const std::uint32_t rows = window.size();
   std::array<std::optional<Coordinates>, 3> coordinates;
   std::array<std::uint32_t, window_rows> places;
   std::fill_n(places.begin(), rows, 0);
@@ -96,8 +96,8 @@ void Coverage::find(const World& world, const detail::Job& window, Candidates& f
   // These tests need no new memory, so meanwhile it asks for what comes next: the rows' ids, and
   // the coordinates of the next window.
   const std::uint64_t* const reached = reached_.data();
-  const Entity* const entities = entities_of(window).data();
-  const bool more = window.end + rows <= window.block->size;
+  const Entity* const entities = window.entities().data();
+  const bool more = rows <= window.rows_after();
   std::size_t count = 0;
   for (std::uint32_t first = 0; first < rows; first += 64) {
     const std::uint32_t some = std::min(64U, rows - first);
@@ -107,7 +107,7 @@ void Coverage::find(const World& world, const detail::Job& window, Candidates& f
         coordinates[axis]->prefetch(rows + row);
     }
     const std::uint32_t* const at = places.data() + first;
-    detail::each_where(
+    host::each_where(
         some, [&](std::uint32_t i) { return reached[at[i] / 64] >> at[i] % 64 & 1; },
         [&](std::uint32_t i) { found.rows[count++] = first + i; });
   }

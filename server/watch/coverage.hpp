@@ -5,7 +5,7 @@
 
 #include <array>
 #include <cstdint>
-#include <orrery/detail/signature.hpp>
+#include <orrery/host/chunk_view.hpp>
 #include <span>
 #include <vector>
 
@@ -38,7 +38,7 @@ class Coverage {
   [[nodiscard]] std::span<const Link> links() const { return links_; }
 
   /// The window's rows have the axes.
-  void find(const World& world, const detail::Job& window, Candidates& found) const;
+  void find(const World& world, const host::ChunkView& window, Candidates& found) const;
 
  private:
   /// Cells along one axis, which may wrap.

@@ -3,7 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <orrery/detail/block.hpp>
+#include <cstring>
 
 namespace orrery::server {
 namespace {
@@ -76,7 +76,7 @@ bool same(const V& a, const V& b) {
   if constexpr (is_text<V>) {
     return a == b;
   } else {
-    return detail::same_bits(a, b);
+    return std::memcmp(&a, &b, sizeof(V)) == 0;
   }
 }
 

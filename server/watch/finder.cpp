@@ -36,7 +36,7 @@ std::pair<const Term*, std::size_t> narrowest_relation(const Selector& selector,
   std::pair<const Term*, std::size_t> best{nullptr, std::numeric_limits<std::size_t>::max()};
   for (const Term& term : selector.all_of) {
     if (!term.target) continue;
-    const std::size_t sources = detail::count_sources(world, *term.target, *term.type);
+    const std::size_t sources = host::count_sources(world, *term.target, *term.type);
     if (sources < best.second) best = {&term, sources};
   }
   return best;
@@ -93,7 +93,7 @@ class Finder::Round {
     }
 
     const Selector& selector;
-    detail::Sieve sieve;
+    host::CompiledQuery sieve;
     /// Set if its matches are sought among the sources of a target.
     const Term* relation = nullptr;
     /// Those that hold all of its matches.

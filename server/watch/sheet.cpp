@@ -26,19 +26,19 @@ void Sheet::reset(std::span<const QueryRead::Part> parts) {
   }
 }
 
-void Sheet::append(const detail::Job& window, std::span<const std::uint32_t> rows) {
+void Sheet::append(const host::ChunkView& window, std::span<const std::uint32_t> rows) {
   const std::size_t first = size();
   entities_.resize(first + rows.size());
-  pick(rows, entities_of(window).data(), entities_.data() + first);
+  pick(rows, window.entities().data(), entities_.data() + first);
   for (auto& [part, present, columns] : copies_) {
-    const bool has_it = window.block->columns(*part.type) != nullptr;
+    const bool has_it = window.has(*part.type);
     present.resize(first);
     present.resize(size(), has_it ? 1 : 0);
     for (std::size_t i = 0; i < columns.size(); ++i) {
       Column& column = columns[i];
       if (column.size() < size()) column.resize(entities_.capacity());
       if (!has_it) continue;
-      const void* const cells = detail::cells_of(window, {part.type, part.fields[i]});
+      const void* const cells = window.column({part.type, part.fields[i]});
       with_value_type(column.type(), [&]<class V>() {
         pick(rows, static_cast<const V*>(cells), column.as<V>().data() + first);
       });

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <orrery/detail/signature.hpp>
+#include <orrery/host/chunk_view.hpp>
 #include <span>
 #include <vector>
 
@@ -16,7 +16,7 @@ class Sheet {
  public:
   /// Empties it, but keeps its memory if it can. The parts are of table components.
   void reset(std::span<const QueryRead::Part> parts);
-  void append(const detail::Job& window, std::span<const std::uint32_t> rows);
+  void append(const host::ChunkView& window, std::span<const std::uint32_t> rows);
   /// Becomes those rows of another sheet, which has the same parts.
   void assign(const Sheet& from, std::span<const std::uint32_t> rows);
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entities_.size()); }

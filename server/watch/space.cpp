@@ -29,8 +29,8 @@ template <std::size_t N>
 void Space<N>::assign(Simulation& simulation, std::span<const FieldRef> axes,
                       const Selector& selector, std::span<const Ball> balls) {
   const World& world = simulation.world();
-  const detail::Sieve sieve(world, with_axes(selector, axes));
-  const std::vector<const detail::Block*> chunks = sieve.chunks();
+  const host::CompiledQuery sieve(world, with_axes(selector, axes));
+  const std::vector<host::ChunkView> chunks = sieve.chunks();
   coverage_.assign(axes, balls);
   shards_.resize(std::min(simulation.workers(), most_shards));
 
@@ -39,17 +39,17 @@ void Space<N>::assign(Simulation& simulation, std::span<const FieldRef> axes,
     Shard& shard = shards_[index];
     shard.points.clear();
     Coverage::Candidates found;
-    const auto collect = [&](const detail::Job& window) {
+    const auto collect = [&](const host::ChunkView& window) {
       coverage_.find(world, window, found);
       for (std::size_t i = 0; i < found.count; ++i) {
         auto& point = shard.points.emplace_back();
-        point.entity = entities_of(window)[found.rows[i]];
+        point.entity = window.entities()[found.rows[i]];
         for (std::size_t axis = 0; axis < N; ++axis)
           point.position[axis] = found.coordinates[axis][i];
       }
     };
     for (std::size_t chunk = 0; (chunk = next_chunk++) < chunks.size();) {
-      each_window(sieve, *chunks[chunk], collect);
+      each_window(sieve, chunks[chunk], collect);
     }
     shard.index.assign(shard.points);
   });

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <orrery/detail/each_where.hpp>
+#include <orrery/host/each_where.hpp>
 
 namespace orrery::server {
 namespace {
@@ -31,9 +31,9 @@ std::vector<QueryRead::Part> table_parts_of(std::span<const Sweep::Net> nets) {
 }
 
 /// Where each shard's chunks start, and the last one's end, so that they have about as many rows.
-std::vector<std::size_t> cut(std::span<const detail::Block* const> chunks) {
+std::vector<std::size_t> cut(std::span<const host::ChunkView> chunks) {
   std::vector<std::size_t> rows_before{0};
-  for (const detail::Block* chunk : chunks) rows_before.push_back(rows_before.back() + chunk->size);
+  for (const auto& chunk : chunks) rows_before.push_back(rows_before.back() + chunk.size());
   std::vector<std::size_t> bounds;
   for (std::size_t shard = 0; shard <= most_shards; ++shard) {
     const std::size_t rows = rows_before.back() * shard / most_shards;
@@ -54,8 +54,8 @@ std::shared_ptr<const Haul> Sweep::run(Simulation& simulation, std::span<const F
   coverage_.assign(axes, balls_);
   if (!coverage_.lists_balls()) return nullptr;
 
-  const detail::Sieve sieve(world, with_axes(selector, axes));
-  const std::vector<const detail::Block*> chunks = sieve.chunks();
+  const host::CompiledQuery sieve(world, with_axes(selector, axes));
+  const std::vector<host::ChunkView> chunks = sieve.chunks();
   const std::vector<std::size_t> bounds = cut(chunks);
   const std::vector<QueryRead::Part> parts = table_parts_of(nets_);
   patience_ = static_cast<std::int64_t>(world.size() / 4 + window_rows);
@@ -74,8 +74,8 @@ std::shared_ptr<const Haul> Sweep::run(Simulation& simulation, std::span<const F
       draft.distances.clear();
       draft.counts.assign(nets_.size(), 0);
       for (std::size_t chunk = bounds[shard]; chunk < bounds[shard + 1] && !gave_up_; ++chunk) {
-        each_window(sieve, *chunks[chunk],
-                    [&](const detail::Job& window) { pass(world, window, draft); });
+        each_window(sieve, chunks[chunk],
+                    [&](const host::ChunkView& window) { pass(world, window, draft); });
       }
       shards[shard].sheet.reset(parts);
       if (!gave_up_) sort_by_net(draft, shards[shard]);
@@ -89,7 +89,7 @@ std::shared_ptr<const Haul> Sweep::run(Simulation& simulation, std::span<const F
                                 responses_);
 }
 
-void Sweep::pass(const World& world, const detail::Job& window, Draft& draft) {
+void Sweep::pass(const World& world, const host::ChunkView& window, Draft& draft) {
   if (gave_up_) return;
   Coverage::Candidates& found = draft.candidates;
   coverage_.find(world, window, found);
@@ -118,7 +118,7 @@ void Sweep::pass(const World& world, const detail::Job& window, Draft& draft) {
   draft.sheet.append(window, std::span(rows).first(held));
 }
 
-bool Sweep::test(const detail::Job& window, std::span<const Hit> tries, Draft& draft) {
+bool Sweep::test(const host::ChunkView& window, std::span<const Hit> tries, Draft& draft) {
   const Coverage::Candidates& found = draft.candidates;
   const auto position_of = [&](const Hit& hit) {
     return std::array{found.coordinates[0][hit.row], found.coordinates[1][hit.row],
@@ -129,13 +129,11 @@ bool Sweep::test(const detail::Job& window, std::span<const Hit> tries, Draft& d
     return ball.squared_distance_to(position_of(tries[i])) <= ball.radius * ball.radius;
   };
   std::int64_t kept = 0;
-  detail::each_where(tries.size(), inside, [&](std::uint32_t i) {
+  host::each_where(tries.size(), inside, [&](std::uint32_t i) {
     const Hit hit = tries[i];
     const Net& net = nets_[hit.net];
     if (!is_finite(position_of(hit))) return;
-    if (net.sieve != nullptr &&
-        !net.sieve->matches(*window.block, window.begin + found.rows[hit.row]))
-      return;
+    if (net.sieve != nullptr && !net.sieve->matches(window, found.rows[hit.row])) return;
     if (++draft.counts[hit.net] <= net.nearest || net.nearest == 0) ++kept;
     draft.hits.push_back(hit);
     if (any_nearest_)

@@ -20,7 +20,7 @@ class Sweep {
   struct Net {
     std::uint32_t nearest;
     /// Null if the pass's selector is enough.
-    const detail::Sieve* sieve;
+    const host::CompiledQuery* sieve;
     std::span<const QueryRead::Part> parts;
   };
 
@@ -50,9 +50,9 @@ class Sweep {
     Coverage::Candidates candidates;
   };
 
-  void pass(const World& world, const detail::Job& window, Draft& draft);
+  void pass(const World& world, const host::ChunkView& window, Draft& draft);
   /// Adds the tries that are hits. Returns whether to go on.
-  bool test(const detail::Job& window, std::span<const Hit> tries, Draft& draft);
+  bool test(const host::ChunkView& window, std::span<const Hit> tries, Draft& draft);
   static void sort_by_net(Draft& draft, Haul::Shard& shard);
 
   Budget& responses_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <orrery/detail/survey.hpp>
+#include <orrery/host/compiled_query.hpp>
 #include <span>
 
 namespace orrery::server {
@@ -15,17 +15,12 @@ constexpr std::uint32_t window_rows = 1024;
 constexpr std::size_t most_shards = 8;
 
 template <class Visit>
-void each_window(const detail::Sieve& sieve, const detail::Block& chunk, Visit visit) {
-  sieve.each_run(chunk, [&](const detail::Job& run) {
-    for (detail::Job window = run; window.begin < run.end; window.begin = window.end) {
-      window.end = std::min(window.begin + window_rows, run.end);
-      visit(window);
+void each_window(const host::CompiledQuery& sieve, const host::ChunkView& chunk, Visit visit) {
+  sieve.each_run(chunk, [&](const host::ChunkView& run) {
+    for (std::uint32_t first = 0; first < run.size(); first += window_rows) {
+      visit(run.subview(first, std::min(window_rows, run.size() - first)));
     }
   });
-}
-
-inline std::span<const Entity> entities_of(const detail::Job& window) {
-  return {window.block->entities() + window.begin, window.end - window.begin};
 }
 
 inline Selector with_axes(Selector selector, std::span<const FieldRef> axes) {

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include <orrery/host/quote.hpp>
 #include "simulation/rows.hpp"
 #include "text/text.hpp"
 
@@ -19,7 +20,7 @@ std::string describe_value(const WireValue& value) {
     case WireValue::kNumberValue:
       return fmt::format("the number {}", value.number_value());
     case WireValue::kStringValue:
-      return "the string " + detail::quote(value.string_value());
+      return "the string " + host::quote(value.string_value());
     case WireValue::kBoolValue:
       return value.bool_value() ? "true" : "false";
     case WireValue::kStructValue:

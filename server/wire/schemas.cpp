@@ -1,5 +1,6 @@
 #include "wire/schemas.hpp"
 
+#include <orrery/host/quote.hpp>
 #include "text/text.hpp"
 #include "wire/scalars.hpp"
 #include "wire/structs.hpp"
@@ -35,7 +36,7 @@ void encode_fields(std::span<const Field> fields,
 }  // namespace
 
 Schema decode_schema(const v1::Schema& schema, const Limits& limits) {
-  const std::string name = detail::quote(schema.name());
+  const std::string name = host::quote(schema.name());
   if (!v1::Kind_IsValid(schema.kind())) {
     refuse("{} has the unknown kind {}", name, static_cast<int>(schema.kind()));
   }

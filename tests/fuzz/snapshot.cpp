@@ -32,7 +32,7 @@ void prepare_snapshot_seeds(int rounds) {
 
   play_hive(node, rounds);
   node.steward.tick();
-  detail::Image image;
+  host::Image image;
   const std::string checkpoint = encode_checkpoint(node.simulation.save(image));
   std::string parts = "p";
   append_number(parts, static_cast<std::uint16_t>(checkpoint.size()));

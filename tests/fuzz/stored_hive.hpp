@@ -42,7 +42,7 @@ inline void start_on(SimulatedFolder& folder) {
     return;
   }
   for (int i = 0; i < 2; ++i) node.steward.tick();
-  detail::Image image;
+  host::Image image;
   static_cast<void>(node.simulation.save(image));
   static_cast<void>(node.fingerprint());
 }

@@ -11,7 +11,6 @@
 #include <type_traits>
 #include <vector>
 
-#include "orrery/detail/survey.hpp"
 #include "orrery/diagnostics.hpp"
 #include "orrery/plugin.hpp"
 #include "orrery/system.hpp"

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <span>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 namespace orrery {
 
@@ -26,13 +24,4 @@ class Error : public std::runtime_error {
   Code code_;
 };
 
-namespace detail {
-
-/// Users' text for a message: in quotes, on one line, and cut short if it is long.
-std::string quote(std::string_view text);
-
-/// `; did you mean "x"?` if one of `known` is close to `unknown`, else nothing.
-std::string suggestion(std::string_view unknown, std::span<const std::string> known);
-
-}  // namespace detail
 }  // namespace orrery

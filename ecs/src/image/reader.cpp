@@ -5,17 +5,21 @@
 #include "schema/cell.hpp"
 #include "schema/refusals.hpp"
 
-namespace orrery::detail {
-
-void require_well_formed(bool holds, const char* flaw) {
-  if (!holds) throw invalid(std::string("the stored world is malformed: ") + flaw);
-}
+namespace orrery::host {
 
 ImageStream stream_of(std::span<const std::byte> image) {
   return {image.size(), [image](std::span<std::byte> to) mutable {
             std::ranges::copy(image.first(to.size()), to.begin());
             image = image.subspan(to.size());
           }};
+}
+
+}  // namespace orrery::host
+
+namespace orrery::detail {
+
+void require_well_formed(bool holds, const char* flaw) {
+  if (!holds) throw invalid(std::string("the stored world is malformed: ") + flaw);
 }
 
 void ImageReader::require_left(std::uint64_t bytes) const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "orrery/column.hpp"
-#include "orrery/detail/image.hpp"
+#include "orrery/host/image.hpp"
 #include "orrery/schema.hpp"
 
 namespace orrery::detail {
@@ -17,7 +17,8 @@ void require_well_formed(bool holds, const char* flaw);
 /// left could not bear out.
 class ImageReader {
  public:
-  explicit ImageReader(ImageStream stream) : stream_(std::move(stream)), left_(stream_.size) {}
+  explicit ImageReader(host::ImageStream stream)
+      : stream_(std::move(stream)), left_(stream_.size) {}
 
   [[nodiscard]] std::uint64_t size() const { return stream_.size; }
   [[nodiscard]] bool at_end() const { return left_ == 0; }
@@ -50,7 +51,7 @@ class ImageReader {
   void require_left(std::uint64_t bytes) const;
   [[nodiscard]] std::vector<Field> fields();
 
-  ImageStream stream_;
+  host::ImageStream stream_;
   /// Those in the window included.
   std::uint64_t left_;
   Bytes window_;

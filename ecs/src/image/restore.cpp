@@ -28,10 +28,10 @@ bool fits(Command::Op op, Kind kind, bool has_value) {
 
 class Restorer {
  public:
-  Restorer(AppState& state, ImageStream stream)
+  Restorer(AppState& state, host::ImageStream stream)
       : state_(state), core_(state.core), in_(std::move(stream)) {}
 
-  Restored restore() {
+  host::Restored restore() {
     state_.schedule.check();
     restore_counts();
     restore_plugins();
@@ -50,7 +50,7 @@ class Restorer {
     core_.gate.observer_queue().clear();
     for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
     for (std::size_t left = in_.count(25); left > 0; --left) restore_system(migration);
-    Restored restored{take_receipts(), migration.finish()};
+    host::Restored restored{take_receipts(), migration.finish()};
     for (std::size_t left = in_.count(4); left > 0; --left) {
       restored.notes.push_back("the observer " + quote(in_.text()) + " is gone, since it " +
                                "subscribed while the world ran; subscribe in the build function");
@@ -228,6 +228,11 @@ void run_upgrade_steps(AppState& state, const PluginState& plugin, const Upgrade
 }
 
 }  // namespace
+}  // namespace orrery::detail
+
+namespace orrery::host {
+
+using namespace detail;
 
 bool has_upgrade_steps(const App& app, std::string_view plugin) {
   return std::ranges::any_of(AppState::of(app).plugins, [&](const PluginState& state) {
@@ -262,4 +267,4 @@ Restored restore_image(App& app, const std::function<ImageStream()>& open,
   return restored;
 }
 
-}  // namespace orrery::detail
+}  // namespace orrery::host

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "orrery/detail/image.hpp"
+#include "orrery/host/checksum.hpp"
 #include "schedule/app_state.hpp"
 
 namespace orrery::detail {
@@ -15,7 +15,7 @@ constexpr std::uint32_t group_size = 256;
 
 class Sampler {
  public:
-  Sampler(const Core& core, std::uint32_t slices, HashFunction hash)
+  Sampler(const Core& core, std::uint32_t slices, host::HashFunction hash)
       : core_(core), slices_(slices), turn_(core.tick.number % slices), hash_(hash) {}
 
   std::uint64_t digest() {
@@ -107,11 +107,16 @@ class Sampler {
   std::uint64_t turn_;
   /// The next group to digest, counted from the chunk in hand.
   std::uint64_t turn_in_rows_ = turn_;
-  HashFunction hash_;
+  host::HashFunction hash_;
   std::uint64_t sum_ = 0;
 };
 
 }  // namespace
+}  // namespace orrery::detail
+
+namespace orrery::host {
+
+using namespace detail;
 
 std::uint32_t slices_to_sample(const App& app) {
   constexpr std::size_t slice_bytes = 128 << 10;
@@ -130,4 +135,4 @@ std::uint64_t digest_sample(const App& app, std::uint32_t slices, HashFunction h
   return Sampler(AppState::of(app).core, std::max(slices, 1U), hash).digest();
 }
 
-}  // namespace orrery::detail
+}  // namespace orrery::host

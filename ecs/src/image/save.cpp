@@ -16,7 +16,7 @@ constexpr std::size_t rows_a_block = 1024;
 
 class Saver {
  public:
-  Saver(const AppState& state, std::span<const Receipt> held, Image& image)
+  Saver(const AppState& state, std::span<const Receipt> held, host::Image& image)
       : state_(state), core_(state.core), storage_(core_.storage), out_(image) {
     for (const Receipt& receipt : held) {
       receipt_numbers_.emplace(&ReceiptState::of(receipt), receipt_numbers_.size());
@@ -288,6 +288,11 @@ class Saver {
 };
 
 }  // namespace
+}  // namespace orrery::detail
+
+namespace orrery::host {
+
+using namespace detail;
 
 std::size_t estimate_image_bytes(const App& app) {
   const Core& core = AppState::of(app).core;
@@ -312,4 +317,4 @@ void save_image(App& app, std::span<const Receipt> held, Image& image) {
   Saver(state, held, image).save(app);
 }
 
-}  // namespace orrery::detail
+}  // namespace orrery::host

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "orrery/app.hpp"
-#include "orrery/detail/image.hpp"
+#include "orrery/host/image.hpp"
+#include "orrery/host/parallel_for.hpp"
 #include "schema/layout.hpp"
 
 namespace orrery::detail {
@@ -17,7 +18,7 @@ static_assert(std::endian::native == std::endian::little);
 
 class ImageWriter {
  public:
-  explicit ImageWriter(Image& image) : image_(image) {}
+  explicit ImageWriter(host::Image& image) : image_(image) {}
 
   template <class T>
   void put(T value) {
@@ -65,7 +66,7 @@ class ImageWriter {
   void finish(App& app) {
     constexpr std::size_t loans_a_job = 16;
     const std::span<const Loan> loans = loans_;
-    spread(app, (loans.size() + loans_a_job - 1) / loans_a_job, [&](std::size_t job) {
+    host::parallel_for(app, (loans.size() + loans_a_job - 1) / loans_a_job, [&](std::size_t job) {
       const std::size_t first = job * loans_a_job;
       for (const Loan& loan : loans.subspan(first, std::min(loans_a_job, loans.size() - first))) {
         std::memcpy(image_.bytes().data() + loan.offset, loan.from, loan.bytes);
@@ -88,7 +89,7 @@ class ImageWriter {
     raw(bytes);
   }
 
-  Image& image_;
+  host::Image& image_;
   std::vector<Loan> loans_;
 };
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <functional>
 
-#include "orrery/detail/each_where.hpp"
+#include "orrery/host/each_where.hpp"
 #include "orrery/select.hpp"
 
 namespace orrery::detail {
@@ -30,7 +30,7 @@ void narrow_by_members(const Job& window, std::uint8_t* __restrict keep, bool wa
   const std::uint32_t rows = window.end - window.begin;
   std::array<std::uint8_t, Matcher::window_rows> holds;
   std::fill_n(holds.begin(), rows, 0);
-  each_where(
+  host::each_where(
       rows, [&](std::uint32_t i) { return members.contains(entities[i].index()); },
       [&](std::uint32_t i) { holds[i] = keep[i] != 0 && has(entities[i]) ? 1 : 0; });
   const std::uint8_t unwanted = wanted ? 0 : 1;

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "jobs/cpu_count.hpp"
-#include "orrery/detail/image.hpp"
+#include "orrery/host/image.hpp"
+#include "orrery/host/parallel_for.hpp"
 #include "schedule/app_state.hpp"
 #include "schema/refusals.hpp"
 #include "schema/rules.hpp"
@@ -104,7 +105,7 @@ void App::rename(std::string_view from, std::string_view to) {
   const bool fields = type_in_path(from) == type_in_path(to) && type_in_path(from) != from &&
                       type_in_path(to) != to;
   if (!types && !fields) {
-    throw detail::invalid("cannot rename " + detail::quote(from) + " to " + detail::quote(to) +
+    throw detail::invalid("cannot rename " + host::quote(from) + " to " + host::quote(to) +
                           "; give two types, or two fields of one type, by its new name");
   }
   state_->declarations.renames.push_back({std::string(from), std::string(to)});
@@ -171,12 +172,12 @@ void App::start() { state_->schedule.start(); }
 const TickReport& App::tick() { return state_->schedule.tick(); }
 std::vector<SystemInfo> App::schedule() { return state_->schedule.describe(); }
 
-void detail::spread(App& app, std::size_t jobs, const std::function<void(std::size_t)>& job) {
-  AppState::of(app).schedule.spread(jobs, job);
+void host::parallel_for(App& app, std::size_t jobs, const std::function<void(std::size_t)>& job) {
+  detail::AppState::of(app).schedule.spread(jobs, job);
 }
 
-void detail::order_if_known(App& app, std::string_view first, std::string_view then) {
-  AppState::of(app).roster.add({std::string(first), std::string(then), true});
+void host::order_if_known(App& app, std::string_view first, std::string_view then) {
+  detail::AppState::of(app).roster.add({std::string(first), std::string(then), true});
 }
 
 void App::set_enabled(std::string_view system, bool enabled) {

@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "orrery/error.hpp"
+#include "orrery/host/suggestion.hpp"
 #include "orrery/type.hpp"
 
 namespace orrery::detail {
+
+using host::quote;
+using host::suggestion;
 
 inline Error invalid(const std::string& message) {
   return {Error::Code::invalid_argument, message};

@@ -35,7 +35,7 @@ std::optional<std::size_t> Type::find_field_index(std::string_view name) const {
 
 std::size_t Type::field_index(std::string_view name) const {
   if (const auto found = find_field_index(name)) return *found;
-  throw detail::invalid(schema_.name + " has no field " + detail::quote(name) +
+  throw detail::invalid(schema_.name + " has no field " + host::quote(name) +
                         detail::suggest(name, schema_.fields, &Field::name));
 }
 

@@ -143,7 +143,7 @@ TEST_CASE("a receipt that the host holds gets its verdict from the restored worl
   const Bytes image = image_of(before.app, {&held, 1});
   Sim after;
   build(after);
-  const auto restored = detail::restore_image(after.app, [&] { return detail::stream_of(image); });
+  const auto restored = host::restore_image(after.app, [&] { return host::stream_of(image); });
   after.tick();
   CHECK(restored.receipts.at(0).verdict()->reply->as<Joined>().greeting == "hello Ada");
 }
@@ -251,8 +251,8 @@ TEST_CASE("one round of samples notices a change to any value, and each sample i
   for (std::uint32_t tick = 0; tick < slices; ++tick) {
     plain.tick();
     changed.tick();
-    noticed += int{detail::digest_sample(plain.app, slices, hash) !=
-                   detail::digest_sample(changed.app, slices, hash)};
+    noticed += int{host::digest_sample(plain.app, slices, hash) !=
+                   host::digest_sample(changed.app, slices, hash)};
   }
   CHECK(noticed == Numbers{0, 1, 1, 1, slices}.at(change));
 }

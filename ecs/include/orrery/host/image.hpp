@@ -19,9 +19,9 @@ namespace orrery {
 class App;
 }
 
-namespace orrery::detail {
+namespace orrery::host {
 
-using Image = Mapping;
+using Image = detail::Mapping;
 
 /// An image that is read once, from its start.
 struct ImageStream {
@@ -57,12 +57,4 @@ Restored restore_image(
 /// As App::order, but it is left out if either name is unknown.
 void order_if_known(App& app, std::string_view first, std::string_view then);
 
-using HashFunction = std::uint64_t (*)(const void* bytes, std::size_t size, std::uint64_t seed);
-
-/// Into how many slices the world must be cut for one to be digested in some tens of microseconds.
-[[nodiscard]] std::uint32_t slices_to_sample(const App& app);
-/// Digests the resources, some counts, and the slice of the entities whose turn this tick is.
-/// Journals hold the result, so it must be the same in every release.
-[[nodiscard]] std::uint64_t digest_sample(const App& app, std::uint32_t slices, HashFunction hash);
-
-}  // namespace orrery::detail
+}  // namespace orrery::host

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-namespace orrery::detail {
+namespace orrery::host {
 
 /// Calls `visit(i)` for each i below `count` that passes `test(i)`, in order. It is for tests whose
 /// outcome cannot be predicted: it makes 64 at a time, with no branch and no store between them, so
@@ -20,4 +20,4 @@ void each_where(std::uint32_t count, Test test, Visit visit) {
   }
 }
 
-}  // namespace orrery::detail
+}  // namespace orrery::host
