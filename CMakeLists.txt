@@ -9,6 +9,7 @@ option(ORRERY_WERROR "Treat compiler warnings as errors" OFF)
 set(ORRERY_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
 include(cmake/compiler.cmake)
+include(cmake/merge_sources.cmake)
 include(cmake/plugin.cmake)
 
 add_subdirectory(ecs)

@@ -1,0 +1,44 @@
+# orrery_merge_sources(TARGET GROUP PATTERN... [OPTIMISE LEVEL])
+#
+# Compiles the sources of TARGET that match a pattern as one file. Most of a file's time goes to its
+# headers and their templates, which a group compiles once. The patterns are globs, relative to the
+# calling folder, and reach into subfolders. A source stays in the first group that takes it. One
+# that has COMPILE_OPTIONS of its own, or that no group takes, is compiled alone.
+#
+# OPTIMISE lowers the level of a Release build, such as to 1 for code that no tick runs. Name such
+# groups last, because the linker keeps the first copy of a template that several groups compiled.
+function(orrery_merge_sources target group)
+  # A debug build is for rebuilding one file quickly, and a unity build merges whole targets.
+  if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_UNITY_BUILD)
+    return()
+  endif()
+
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" OPTIMISE "")
+  file(GLOB_RECURSE matches ${arg_UNPARSED_ARGUMENTS})
+  get_target_property(sources ${target} SOURCES)
+
+  set(includes "")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    get_source_file_property(taken ${source} HEADER_FILE_ONLY)
+    get_source_file_property(own_options ${source} COMPILE_OPTIONS)
+    if(source IN_LIST matches AND NOT taken AND NOT own_options)
+      set_source_files_properties(${source} PROPERTIES HEADER_FILE_ONLY ON)
+      string(APPEND includes "#include \"${source}\"\n")
+    endif()
+  endforeach()
+  if(NOT includes)
+    message(FATAL_ERROR "No source of ${target} is left for the group ${group}")
+  endif()
+
+  # g++ takes an included source for a header, and warns of its unnamed namespaces.
+  set(options $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  if(DEFINED arg_OPTIMISE)
+    list(APPEND options $<$<CONFIG:Release>:-O${arg_OPTIMISE}>)
+  endif()
+
+  set(merged ${CMAKE_CURRENT_BINARY_DIR}/merged/${group}.cpp)
+  file(CONFIGURE OUTPUT ${merged} CONTENT "@includes@" @ONLY)
+  set_source_files_properties(${merged} PROPERTIES COMPILE_OPTIONS "${options}")
+  target_sources(${target} PRIVATE ${merged})
+endfunction()
