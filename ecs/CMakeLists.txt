@@ -33,3 +33,7 @@ target_compile_options(orrery_ecs PUBLIC -ffp-contract=off -fno-trapping-math -f
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT ORRERY_PORTABLE)
   target_compile_options(orrery_ecs PUBLIC -march=x86-64-v3)
 endif()
+
+foreach(folder world schedule image storage query schema)
+  orrery_merge_sources(orrery_ecs ${folder} src/${folder}/*.cpp)
+endforeach()

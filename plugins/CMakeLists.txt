@@ -2,5 +2,7 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/orrery/plugins)
 
 orrery_add_plugin(million million/million.cpp)
-orrery_add_plugin(skirmish
-  skirmish/armies.cpp skirmish/combat.cpp skirmish/players.cpp skirmish/skirmish.cpp)
+
+file(GLOB sources CONFIGURE_DEPENDS skirmish/*.cpp)
+orrery_add_plugin(skirmish ${sources})
+orrery_merge_sources(skirmish skirmish skirmish/*.cpp)
