@@ -23,6 +23,11 @@ if(ORRERY_SERVER)
   add_subdirectory(client)
   add_subdirectory(cli)
   add_subdirectory(loadtest)
+  if(PROJECT_IS_TOP_LEVEL)
+    # What scripts/run builds, and the package carries.
+    add_custom_target(programs)
+    add_dependencies(programs million orrery-load orreryctl orreryd skirmish)
+  endif()
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,4 +1,4 @@
-ARG BASE=debian:bookworm-slim
+ARG BASE=debian:trixie-slim
 
 FROM ${BASE} AS build
 WORKDIR /src
@@ -6,7 +6,7 @@ WORKDIR /src
 COPY scripts/setup scripts/
 RUN scripts/setup build
 COPY . .
-RUN scripts/package -DORRERY_WERROR=OFF -DCMAKE_UNITY_BUILD=ON
+RUN scripts/package
 
 FROM ${BASE}
 COPY --from=build /src/build/package/*.deb /tmp/

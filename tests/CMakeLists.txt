@@ -1,4 +1,5 @@
-find_package(Catch2 2 REQUIRED)
+# Version 2 or 3, as catch.hpp explains.
+find_package(Catch2 REQUIRED)
 include(Catch)
 
 # orrery_add_tests(NAME SOURCES...) builds a Catch2 program and gives each of its cases to CTest.
