@@ -4,6 +4,7 @@
 #include <grpcpp/security/credentials.h>
 
 #include <array>
+#include <atomic>
 
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "orrery/v1/control.grpc.pb.h"
@@ -20,6 +21,7 @@ void throw_unless_ok(const grpc::Status& status) {
   if (!status.ok()) throw CallError(status.error_code(), status.error_message());
 }
 
+/// Implements a Stream on top of one of gRPC's blocking readers.
 template <class Response, class Interface = Stream<Response>,
           class Reader = grpc::ClientReader<Response>>
 class ReaderStream : public Interface {
@@ -39,11 +41,14 @@ class ReaderStream : public Interface {
       if (reader_->Read(&response)) return true;
       status_ = reader_->Finish();
     }
-    throw_unless_ok(*status_);
+    if (!cancelled_) throw_unless_ok(*status_);
     return false;
   }
 
-  void cancel() override { context_.TryCancel(); }
+  void cancel() override {
+    cancelled_ = true;
+    context_.TryCancel();
+  }
 
  protected:
   Reader& reader() { return *reader_; }
@@ -52,9 +57,11 @@ class ReaderStream : public Interface {
   grpc::ClientContext context_;
   std::unique_ptr<Reader> reader_;
   std::optional<grpc::Status> status_;
+  std::atomic<bool> cancelled_ = false;
 };
 
-class TwoWayStream final
+/// Implements WatchStream, which also writes to its call.
+class BidirectionalStream final
     : public ReaderStream<v1::WatchResponse, WatchStream,
                           grpc::ClientReaderWriter<v1::WatchRequest, v1::WatchResponse>> {
  public:
@@ -70,7 +77,7 @@ std::shared_ptr<grpc::Channel> open_channel(const Endpoint& endpoint,
   // Without a pool of its own, a channel shares its connection with all others to that target.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // Or a quiet stream would wait for ever on a daemon that the network has lost.
+  // Without keepalive pings, an idle stream would wait for ever on an unreachable daemon.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   if (!endpoint.tls_server_name.empty()) {
@@ -78,14 +85,14 @@ std::shared_ptr<grpc::Channel> open_channel(const Endpoint& endpoint,
   }
   return grpc::CreateCustomChannel(
       endpoint.target,
-      tls ? grpc::SslCredentials({tls->authorities, tls->key, tls->chain})
+      tls ? grpc::SslCredentials({tls->root_certificates, tls->key, tls->certificate_chain})
           : grpc::InsecureChannelCredentials(),
       arguments);
 }
 
 }  // namespace
 
-std::string name_of(grpc::StatusCode code) {
+std::string status_code_name(grpc::StatusCode code) {
   constexpr std::array names{"OK",
                              "CANCELLED",
                              "UNKNOWN",
@@ -106,14 +113,15 @@ std::string name_of(grpc::StatusCode code) {
   return names.at(code);
 }
 
+/// Holds the generated stubs, and adds the deadline and the token to every call.
 struct Client::Stubs {
-  Stubs(const std::shared_ptr<grpc::Channel>& channel, std::string secret,
-        std::chrono::milliseconds limit)
+  Stubs(const std::shared_ptr<grpc::Channel>& channel, std::string bearer_token,
+        std::chrono::milliseconds call_timeout)
       : world(channel),
         control(channel),
         health(channel),
-        token(std::move(secret)),
-        timeout(limit) {}
+        token(std::move(bearer_token)),
+        timeout(call_timeout) {}
 
   void prepare(grpc::ClientContext& context) const {
     context.set_deadline(std::chrono::system_clock::now() + timeout);
@@ -190,7 +198,7 @@ StreamPtr<v1::ObserveResponse> Client::call(const v1::ObserveRequest& request) c
 }
 
 std::unique_ptr<WatchStream> Client::call(const v1::WatchRequest& request) const {
-  auto stream = std::make_unique<TwoWayStream>([&](grpc::ClientContext& context) {
+  auto stream = std::make_unique<BidirectionalStream>([&](grpc::ClientContext& context) {
     stubs_->prepare(context);
     return stubs_->world.Watch(&context);
   });

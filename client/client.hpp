@@ -14,14 +14,14 @@
 
 namespace orrery::client {
 
-/// The name that gRPC gives a status code, such as "NOT_FOUND".
-std::string name_of(grpc::StatusCode code);
+/// Returns gRPC's name for a status code, such as "NOT_FOUND".
+std::string status_code_name(grpc::StatusCode code);
 
-/// A call that ended with a status other than OK.
+/// Reports a call that ended with a status other than OK.
 class CallError : public std::runtime_error {
  public:
   CallError(grpc::StatusCode code, const std::string& message)
-      : std::runtime_error(name_of(code) + ": " + message), code_(code) {}
+      : std::runtime_error(status_code_name(code) + ": " + message), code_(code) {}
 
   [[nodiscard]] grpc::StatusCode code() const { return code_; }
 
@@ -29,37 +29,39 @@ class CallError : public std::runtime_error {
   grpc::StatusCode code_;
 };
 
-/// The responses of one streaming call, which is cancelled when this is destroyed.
+/// Reads the responses of one streaming call. Destroying the stream cancels the call.
 template <class Response>
 class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Waits for a response, and reuses the memory of the one that it replaces. Returns false once
-  /// the call has ended with OK, and otherwise throws CallError.
+  /// Waits for the next response and parses it into `response`, whose memory is reused. Returns
+  /// false once the call has ended with OK or after `cancel`. Any other ending throws CallError.
   virtual bool read(Response& response) = 0;
   std::optional<Response> next() {
     Response response;
     return read(response) ? std::optional(std::move(response)) : std::nullopt;
   }
-  /// Makes `next` throw CANCELLED. Any thread may call it.
+  /// Ends the call, so that `read` returns false. Any thread may call this.
   virtual void cancel() = 0;
 };
 
 template <class Response>
 using StreamPtr = std::unique_ptr<Stream<Response>>;
 
-/// A Watch call. One thread may send while another reads.
+/// Sends the requests of a Watch call and reads its responses. One thread may send while another
+/// reads.
 class WatchStream : public Stream<v1::WatchResponse> {
  public:
-  /// Once the call has ended it does nothing, and `next` says why.
+  /// Does nothing once the call has ended; the next `read` reports why it ended.
   virtual void send(const v1::WatchRequest& request) = 0;
-  /// Says that no request follows.
+  /// Tells the daemon that no more requests will follow.
   virtual void close() = 0;
 };
 
-/// A blocking client with a connection of its own and gRPC's default limits, safe to share between
-/// threads. It keeps gRPC's costly headers out of its users' files. Failures throw CallError.
+/// Makes blocking calls to a daemon, over its own connection and with gRPC's default limits. It is
+/// safe to share between threads, and it spares the files that use it from compiling gRPC's
+/// headers. A failed call throws CallError.
 class Client {
  public:
   static constexpr std::chrono::hours no_timeout{24 * 365 * 100};
@@ -67,7 +69,7 @@ class Client {
   /// Every call, and every stream as a whole, must end within `timeout`. Throws
   /// `std::invalid_argument` if the endpoint's files cannot be used.
   Client(const Endpoint& endpoint, std::chrono::milliseconds timeout);
-  /// In plain text, with no token.
+  /// Connects without TLS and without a token.
   Client(const std::string& target, std::chrono::milliseconds timeout)
       : Client(Endpoint{.target = target}, timeout) {}
   Client(Client&&) noexcept;
@@ -97,7 +99,7 @@ class Client {
   v1::ReloadPluginResponse call(const v1::ReloadPluginRequest& request) const;
   StreamPtr<v1::WatchTicksResponse> call(const v1::WatchTicksRequest& request) const;
 
-  /// Whether the health service says SERVING. The service "" is the daemon's readiness.
+  /// Returns whether the health service answers SERVING. The service "" reports readiness.
   [[nodiscard]] bool serving(const std::string& service = "") const;
 
  private:

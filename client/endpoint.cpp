@@ -17,7 +17,8 @@
 namespace orrery::client {
 namespace {
 
-[[noreturn]] void refuse_file(const char* flag, const std::string& path, const std::string& why) {
+[[noreturn]] void throw_bad_file(const char* flag, const std::string& path,
+                                 const std::string& why) {
   throw std::invalid_argument(absl::StrCat("cannot use ", path, " (", flag, "): ", why));
 }
 
@@ -27,13 +28,14 @@ std::string read_file(const char* flag, const std::string& path) {
   std::string text(max_bytes + 1, '\0');
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!file.is_open() || file.bad())
-    refuse_file(flag, path, std::generic_category().message(errno));
-  if (!file.eof()) refuse_file(flag, path, "it is larger than 1 MiB");
+    throw_bad_file(flag, path, std::generic_category().message(errno));
+  if (!file.eof()) throw_bad_file(flag, path, "it is larger than 1 MiB");
   text.resize(static_cast<std::size_t>(file.gcount()));
   return absl::StrReplaceAll(text, {{"\uFEFF", ""}});
 }
 
-/// Each connection reads its files afresh, but a pipe can be read only once.
+/// Every connection reads its files again, to pick up renewed secrets. A pipe can be read only
+/// once, so its contents are cached.
 std::string read_secret(const char* flag, const std::string& path) {
   if (std::error_code missing; !std::filesystem::is_other(path, missing)) {
     return read_file(flag, path);
@@ -48,13 +50,13 @@ std::string read_secret(const char* flag, const std::string& path) {
 std::string read_pem(const char* flag, const std::string& path) {
   if (path.empty()) return {};
   std::string text = read_secret(flag, path);
-  if (text.find("-----BEGIN ") == std::string::npos) refuse_file(flag, path, "it is not PEM");
+  if (text.find("-----BEGIN ") == std::string::npos) throw_bad_file(flag, path, "it is not PEM");
   return text;
 }
 
 std::string read_token(const std::string& path) {
   if (std::error_code error; !std::filesystem::exists(path, error)) {
-    // It is not quoted, since it may be the token itself.
+    // The message leaves out the path, because the user may have passed the token itself.
     throw std::invalid_argument("--token-file names no file; it takes a path, and not the token");
   }
   const std::string text = read_secret("--token-file", path);
@@ -63,15 +65,15 @@ std::string read_token(const std::string& path) {
     line = absl::StripAsciiWhitespace(line);
     if (line.empty() || line.front() == '#') continue;
     if (!token.empty() || !std::ranges::all_of(line, absl::ascii_isgraph)) {
-      refuse_file("--token-file", path, "it must hold one token alone, in ASCII, with no role");
+      throw_bad_file("--token-file", path, "it must hold one token alone, in ASCII, with no role");
     }
     token = std::string(line);
   }
-  if (token.empty()) refuse_file("--token-file", path, "it holds no token");
+  if (token.empty()) throw_bad_file("--token-file", path, "it holds no token");
   return token;
 }
 
-bool on_this_machine(const std::string& target) {
+bool is_loopback(const std::string& target) {
   const std::string host = target.substr(0, target.rfind(':'));
   return host == "localhost" || host == "[::1]" ||
          (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
@@ -93,7 +95,7 @@ Credentials read_credentials(const Endpoint& endpoint) {
   if (endpoint.token_file.empty()) return credentials;
 
   credentials.token = read_token(endpoint.token_file);
-  if (!credentials.tls && !endpoint.insecure && !on_this_machine(endpoint.target)) {
+  if (!credentials.tls && !endpoint.insecure && !is_loopback(endpoint.target)) {
     throw std::invalid_argument(
         absl::StrCat("the token would go to ", endpoint.target,
                      " in plain text; add --tls or --tls-ca, or --insecure on a private network"));

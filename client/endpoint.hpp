@@ -5,11 +5,13 @@
 
 namespace orrery::client {
 
-/// Where a daemon is, and how to be let in, as a user gives it. Empty means not given.
+/// Holds a daemon's address and the access flags, as the user gave them. An empty string means that
+/// the flag was not given.
 struct Endpoint {
   std::string target = "127.0.0.1:7460";
   std::string token_file;
-  /// Any of the `tls_*` members implies it. With no `tls_ca`, the system's authorities are trusted.
+  /// Setting any `tls_*` member also turns TLS on. Without `tls_ca`, the system's certificate
+  /// authorities are trusted.
   bool tls = false;
   std::string tls_ca;
   std::string tls_cert;
@@ -19,11 +21,11 @@ struct Endpoint {
   bool insecure = false;
 };
 
-/// What the files of an endpoint hold.
+/// Holds the token, certificates and key that were read from an endpoint's files.
 struct Credentials {
   struct Tls {
-    std::string authorities;
-    std::string chain;
+    std::string root_certificates;
+    std::string certificate_chain;
     std::string key;
   };
 
@@ -31,7 +33,7 @@ struct Credentials {
   std::optional<Tls> tls;
 };
 
-/// Throws `std::invalid_argument`, naming the flag and the file.
+/// Reads the endpoint's files. Throws `std::invalid_argument`, which names the flag and the file.
 Credentials read_credentials(const Endpoint& endpoint);
 
 }  // namespace orrery::client

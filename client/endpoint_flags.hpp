@@ -9,7 +9,7 @@
 
 namespace orrery::client {
 
-/// Declares the flags for all of `endpoint` but its target, and returns them.
+/// Declares a flag for every member of `endpoint` except the target, and returns the flags.
 inline std::vector<CLI::Option*> declare_access_flags(CLI::App& app, Endpoint& endpoint) {
   const auto file = [&](const char* flag, std::string& path, const char* help) {
     return app.add_option(flag, path, help)->type_name("FILE");

@@ -7,15 +7,16 @@
 
 namespace orrery::client {
 
-/// A daemon of our own, on loopback ports that the system chooses.
+/// Runs orreryd as a child process, on loopback ports that the system chooses.
 class LocalDaemon {
  public:
-  /// `program` is orreryd's path, after any launcher. Returns once it is ready, or throws its log.
+  /// `program` is orreryd's path, optionally preceded by a launcher such as `env`. Returns once the
+  /// daemon is ready. If it does not start, the exception holds its log.
   LocalDaemon(const Arguments& program, const Arguments& flags);
 
-  /// HOST:PORT of the listener "grpc", "metrics" or "health".
+  /// Returns the HOST:PORT of the listener "grpc", "metrics" or "health".
   [[nodiscard]] std::string address(std::string_view service = "grpc") const;
-  /// One JSON object a line.
+  /// Returns the log so far, with one JSON object on each line.
   [[nodiscard]] std::string log() const { return process_.errors(); }
   [[nodiscard]] Process& process() { return process_; }
 

@@ -16,8 +16,8 @@ namespace {
 
 constexpr int could_not_execute = 127;
 
-// pread leaves alone the offset that the child writes at.
-std::string contents(std::FILE* file) {
+// The child shares this file's offset, so the file is read with pread, which does not move it.
+std::string read_all(std::FILE* file) {
   std::string text;
   std::array<char, 16384> buffer{};
   while (true) {
@@ -53,11 +53,11 @@ Process::File Process::temporary_file() {
 }
 
 Process::Process(Arguments command) : program_(command.at(0)) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  const std::string complaint = "cannot execute " + program_ + "\n";
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (std::string& word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  const std::string exec_error = "cannot execute " + program_ + "\n";
 
   pid_ = fork();
   if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + program_);
@@ -67,8 +67,9 @@ Process::Process(Arguments command) : program_(command.at(0)) {
   setpgid(0, 0);  // The terminal's Ctrl-C is for the parent, which decides when the child ends.
   dup2(fileno(output_.get()), STDOUT_FILENO);
   dup2(fileno(errors_.get()), STDERR_FILENO);
-  execvp(words[0], words.data());
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, complaint.data(), complaint.size());
+  execvp(argv[0], argv.data());
+  [[maybe_unused]] const ssize_t written =
+      write(STDERR_FILENO, exec_error.data(), exec_error.size());
   _exit(could_not_execute);
 }
 
@@ -78,9 +79,9 @@ Process::~Process() {
   waitpid(pid_, nullptr, 0);
 }
 
-std::string Process::output() const { return contents(output_.get()); }
+std::string Process::output() const { return read_all(output_.get()); }
 
-std::string Process::errors() const { return contents(errors_.get()); }
+std::string Process::errors() const { return read_all(errors_.get()); }
 
 void Process::signal(int number) {
   if (!exit_code()) kill(pid_, number);

@@ -19,7 +19,8 @@ Arguments operator+(Arguments first, const Arguments& second);
 /// Polls until `condition` holds, and says whether it did within `timeout`.
 bool wait_until(const std::function<bool()>& condition, std::chrono::milliseconds timeout);
 
-/// A child process whose output is kept. It dies with this object, or with the thread that made it.
+/// Runs a child process and captures its output. The child is killed when this object is destroyed,
+/// or when the thread that created it exits.
 class Process {
  public:
   /// The first word of `command` is the program, which is looked for on PATH.
@@ -29,12 +30,13 @@ class Process {
   ~Process();
 
   [[nodiscard]] pid_t pid() const { return pid_; }
-  /// What it has written so far to standard output, and to standard error.
+  /// These return what the child has written so far to standard output and to standard error.
   [[nodiscard]] std::string output() const;
   [[nodiscard]] std::string errors() const;
 
   void signal(int number);
-  /// Nothing while it runs. As in a shell, death by a signal is 128 plus its number.
+  /// Returns nothing while the child runs. As in a shell, death by a signal gives 128 plus the
+  /// signal's number.
   std::optional<int> exit_code();
   /// Waits for the exit code, and throws if there is none within `timeout`.
   int wait(std::chrono::milliseconds timeout);
@@ -44,7 +46,7 @@ class Process {
   static File temporary_file();
 
   std::string program_;
-  // Files and not pipes, so that the child never waits for a reader.
+  // The output goes to files, because a full pipe would block the child.
   File output_ = temporary_file();
   File errors_ = temporary_file();
   pid_t pid_ = 0;

@@ -7,7 +7,7 @@
 
 namespace orrery::client {
 
-/// An empty folder that is removed afterwards.
+/// Creates an empty folder, and removes it with its contents when destroyed.
 class TemporaryFolder {
  public:
   TemporaryFolder() {

@@ -1,5 +1,6 @@
-// Each benchmark prints a table and how it stands against its targets. It throws if a result is
-// wrong. The rows of a table take turns in rounds, so that a noisy spell slows all of them alike.
+// Each benchmark prints a table and whether its targets were met, and throws if a result is wrong.
+// The rows of a table are measured in interleaved rounds, so that noise on the machine slows all of
+// them alike.
 #pragma once
 
 #include <cstdint>
@@ -8,34 +9,35 @@
 
 namespace orrery::bench {
 
+/// Holds the command line of orrery-bench.
 struct Options {
   std::vector<unsigned> workers{1, 2};
   unsigned rounds = 5;
-  /// In a round.
+  /// The number of ticks in one round.
   unsigned ticks = 200;
-  /// Of the million scenario.
+  /// The number of entities in the million scenario.
   std::uint32_t entities = 1'000'000;
-  /// Of the larger battle.
+  /// The number of units in the larger battle.
   std::uint32_t units = 100'000;
-  /// Of the speed table's rows.
+  /// The groups of rows that the speed benchmark measures.
   std::vector<std::string> groups{"ticks", "systems", "entities", "wire"};
-  /// Where to draw that table, if anywhere.
+  /// The SVG file for the speed benchmark's chart, or empty for no chart.
   std::string chart;
 };
 
-/// The table of speed targets.
-void score_speed(const Options& options);
-/// The million scenario in both yardsticks, in process, and through the daemon.
+/// Measures the table of speed targets.
+void measure_speed(const Options& options);
+/// Compares the million scenario in both yardsticks, in process, and through the daemon.
 void compare_million(const Options& options);
-/// What steering's system costs the million tick, when idle and when in use.
+/// Measures what apply_steering adds to the million tick, when idle and when it has inputs.
 void compare_steering(const Options& options);
-/// A battle's tick, against that of a battle a tenth the size.
+/// Compares a battle's tick with the tick of a battle a tenth of the size.
 void compare_battles(const Options& options);
-/// Memory through a small battle that is 100 times as long as the other runs.
-void follow_battle_memory(const Options& options);
-/// A despawn in a world of 200 sparse types, against one in a world of 1.
+/// Tracks the memory of a small battle that runs 100 times as long as the other benchmarks.
+void measure_battle_memory(const Options& options);
+/// Compares a despawn in a world of 200 sparse types with a despawn in a world of 1.
 void compare_despawns(const Options& options);
-/// What a snapshot, a restore and a replay of the million world cost, at the last worker count.
+/// Measures a snapshot, a restore and a replay of the million world, at the last worker count.
 void compare_recovery(const Options& options);
 
 }  // namespace orrery::bench

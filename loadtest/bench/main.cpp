@@ -9,9 +9,9 @@
 int main(int argc, char** argv) try {
   using namespace orrery::bench;
   const std::map<std::string, void (*)(const Options&)> benchmarks{
-      {"despawn", compare_despawns}, {"memory", follow_battle_memory},
+      {"despawn", compare_despawns}, {"memory", measure_battle_memory},
       {"million", compare_million},  {"recovery", compare_recovery},
-      {"skirmish", compare_battles}, {"speed", score_speed},
+      {"skirmish", compare_battles}, {"speed", measure_speed},
       {"steering", compare_steering}};
   std::vector<std::string> chosen{"speed",  "million", "steering", "skirmish",
                                   "memory", "despawn", "recovery"};
@@ -43,11 +43,12 @@ int main(int argc, char** argv) try {
       "  orrery-bench million --workers 2 --entities 10000000 --ticks 50");
   try {
     app.parse(argc, argv);
-    if (!options.chart.empty() && std::ranges::count(chosen, "speed") == 0) {
-      throw CLI::RequiresError("--chart", "the benchmark speed");
-    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (!options.chart.empty() && std::ranges::count(chosen, "speed") == 0) {
+    app.exit(CLI::RequiresError("--chart", "the benchmark speed"));
+    return 2;
   }
 
   for (const std::string& name : chosen) benchmarks.at(name)(options);

@@ -5,22 +5,23 @@
 #include <orrery/query.hpp>
 
 #include "bench/benchmarks.hpp"
+#include "bench/daemon_runner.hpp"
 #include "bench/simulation.hpp"
 #include "bench/table.hpp"
-#include "bench/through_daemon.hpp"
 #include "bench/yardstick/yardstick.hpp"
 #include "million/types.hpp"
 
 namespace orrery::bench {
 namespace {
 
-Simulation start_million(Workload workload) {
-  return {"million", {{"entities", std::to_string(workload.entities)}}, workload.workers};
+Simulation start_million(ScenarioConfig config) {
+  return {"million", {{"entities", std::to_string(config.entities)}}, config.workers};
 }
 
-class InProcess final : public Contender {
+/// Runs the million plugin in this process, without a daemon.
+class InProcessRunner final : public ScenarioRunner {
  public:
-  explicit InProcess(Workload workload) : simulation_(start_million(workload)) {}
+  explicit InProcessRunner(ScenarioConfig config) : simulation_(start_million(config)) {}
 
   Totals run(unsigned ticks, Timings& timings) override {
     simulation_.run(ticks, timings);
@@ -32,9 +33,10 @@ class InProcess final : public Contender {
   Simulation simulation_;
 };
 
-struct Entrant {
+/// Pairs a runner with its name in the table and the times that it has taken.
+struct TimedRunner {
   std::string name;
-  std::unique_ptr<Contender> contender;
+  std::unique_ptr<ScenarioRunner> runner;
   Timings timings;
 };
 
@@ -43,16 +45,17 @@ std::string to_text(const Totals& totals) {
          std::to_string(totals.healthy) + ", visible " + std::to_string(totals.visible);
 }
 
-/// All must agree after every round, and with the known totals where there are some.
-void take_turns(std::span<Entrant> entrants, const Options& options) {
+/// After every round, all runners must agree with each other, and with the reference totals if this
+/// size and tick have any.
+void run_interleaved(std::span<TimedRunner> runners, const Options& options) {
   for (unsigned round = 1; round <= options.rounds; ++round) {
     const unsigned tick = round * options.ticks;
     std::optional<Totals> expected;
     if (options.entities == 1'000'000 && tick == 200) expected = {65824, 160172, 24257};
-    for (Entrant& entrant : entrants) {
-      const Totals totals = entrant.contender->run(options.ticks, entrant.timings);
+    for (TimedRunner& timed : runners) {
+      const Totals totals = timed.runner->run(options.ticks, timed.timings);
       if (totals != expected.value_or(totals)) {
-        throw std::runtime_error(entrant.name + " has " + to_text(totals) + " after tick " +
+        throw std::runtime_error(timed.name + " has " + to_text(totals) + " after tick " +
                                  std::to_string(tick) + ", instead of " + to_text(*expected));
       }
       expected = totals;
@@ -60,8 +63,8 @@ void take_turns(std::span<Entrant> entrants, const Options& options) {
   }
 }
 
-/// 10,000 inputs a second at 60 Hz, on entities that are far apart in memory.
-void steer_some(World& world, std::span<const Entity> entities) {
+/// Emits one tick's share of 10,000 inputs a second, for entities that are far apart in memory.
+void emit_steering_inputs(World& world, std::span<const Entity> entities) {
   Random random(world.tick().number);
   for (int i = 0; i < 167; ++i) {
     const Entity entity = entities[random.below(static_cast<std::uint32_t>(entities.size()))];
@@ -75,22 +78,23 @@ void compare_million(const Options& options) {
   Table table({"program", "workers", "ticks timed", "median ms", "p99 ms", "imbalance %",
                "speed / structs", "time / limit"});
   for (const unsigned workers : options.workers) {
-    const Workload workload{options.entities, workers};
-    std::array entrants{Entrant{"structs", make_yardstick(structs_layout, workload)},
-                        Entrant{"limit", make_yardstick(limit_layout, workload)},
-                        Entrant{"in process", std::make_unique<InProcess>(workload)},
-                        Entrant{"daemon", std::make_unique<DaemonContender>(workload)}};
-    take_turns(entrants, options);
+    const ScenarioConfig config{options.entities, workers};
+    std::array runners{TimedRunner{"structs", make_yardstick(structs_layout, config)},
+                       TimedRunner{"limit", make_yardstick(limit_layout, config)},
+                       TimedRunner{"in process", std::make_unique<InProcessRunner>(config)},
+                       TimedRunner{"daemon", std::make_unique<DaemonRunner>(config)}};
+    run_interleaved(runners, options);
 
-    const double structs_ms = entrants[0].timings.median_ms();
-    const double limit_ms = entrants[1].timings.median_ms();
-    for (const auto& [name, contender, timings] : entrants) {
+    const double structs_ms = runners[0].timings.median_ms();
+    const double limit_ms = runners[1].timings.median_ms();
+    for (const auto& [name, runner, timings] : runners) {
       table.add({name, std::to_string(workers), std::to_string(timings.ticks()),
-                 decimal(timings.median_ms()), decimal(timings.p99_ms()),
-                 decimal(timings.imbalance_percent(), 1), decimal(structs_ms / timings.median_ms()),
-                 decimal(timings.median_ms() / limit_ms)});
+                 format_decimal(timings.median_ms()), format_decimal(timings.p99_ms()),
+                 format_decimal(timings.imbalance_percent(), 1),
+                 format_decimal(structs_ms / timings.median_ms()),
+                 format_decimal(timings.median_ms() / limit_ms)});
     }
-    const Timings& daemon = entrants.back().timings;
+    const Timings& daemon = runners.back().timings;
     const std::string subject = "daemon, workers " + std::to_string(workers);
     table.at_least(3, subject + ", speed / structs", structs_ms / daemon.median_ms());
     if (workers > 1) table.at_most(15, subject + ", imbalance %", daemon.imbalance_percent());
@@ -101,7 +105,7 @@ void compare_million(const Options& options) {
 void compare_steering(const Options& options) {
   Table table({"apply_steering", "workers", "median ms", "p99 ms", "time / disabled"});
   for (const unsigned workers : options.workers) {
-    // One world serves all three, so that where its memory happens to lie favours none.
+    // All three cases use one world, so that its placement in memory favours none of them.
     Simulation simulation = start_million({options.entities, workers});
     App& app = simulation.app();
     const std::vector<Entity> entities = app.world().query().entities();
@@ -114,14 +118,15 @@ void compare_steering(const Options& options) {
       app.set_enabled("apply_steering", true);
       simulation.run(options.ticks, idle);
       for (unsigned tick = 0; tick < options.ticks; ++tick) {
-        steer_some(app.world(), entities);
+        emit_steering_inputs(app.world(), entities);
         simulation.run(1, busy);
       }
     }
 
     const auto add = [&](const std::string& name, const Timings& timings) {
-      table.add({name, std::to_string(workers), decimal(timings.median_ms()),
-                 decimal(timings.p99_ms()), decimal(timings.median_ms() / disabled.median_ms())});
+      table.add({name, std::to_string(workers), format_decimal(timings.median_ms()),
+                 format_decimal(timings.p99_ms()),
+                 format_decimal(timings.median_ms() / disabled.median_ms())});
     };
     add("disabled", disabled);
     add("idle", idle);

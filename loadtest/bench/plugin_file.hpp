@@ -9,7 +9,7 @@
 
 namespace orrery::bench {
 
-/// The plugin in a shared library, which stays loaded until the program ends.
+/// Loads the plugin in a shared library, which stays loaded until the program ends.
 inline const Plugin& load_plugin(const std::filesystem::path& file) {
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library == nullptr ? nullptr : dlsym(library, plugin_entry_point);

@@ -20,6 +20,7 @@ double milliseconds_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
+/// Runs the million world in a paused daemon, and reads the daemon's timings and memory use.
 class MillionDaemon {
  public:
   MillionDaemon(std::uint32_t entities, unsigned workers, const Arguments& flags)
@@ -28,7 +29,7 @@ class MillionDaemon {
                           "--set", "million.entities=" + std::to_string(entities)} +
                     flags) {}
 
-  /// Returns the milliseconds that they took.
+  /// Runs the ticks, and returns how many milliseconds they took.
   double step(unsigned ticks) const {
     v1::StepRequest request;
     request.set_ticks(ticks);
@@ -39,14 +40,14 @@ class MillionDaemon {
 
   [[nodiscard]] std::uint64_t hash() const { return client.call(v1::HashRequest()).hash(); }
 
-  /// What the daemon says that a stage of its recovery took.
+  /// Returns the duration that the daemon logged for a stage of its recovery.
   [[nodiscard]] double logged_ms(const std::string& message) const {
     const std::string log = daemon_.log();
     const std::string key = R"("seconds":")";
     return 1000 * std::stod(log.substr(log.find(key, log.find('"' + message + '"')) + key.size()));
   }
 
-  /// `field` is VmRSS for now, or VmHWM for the most since `forget_peak`.
+  /// `field` is VmRSS for the current size, or VmHWM for the peak since `reset_peak_memory`.
   [[nodiscard]] double resident_mb(const std::string& field) {
     std::ifstream status(proc_file("status"));
     std::string word;
@@ -55,7 +56,7 @@ class MillionDaemon {
     status >> kibibytes;
     return kibibytes * 1024 / 1e6;
   }
-  void forget_peak() { std::ofstream(proc_file("clear_refs")) << 5; }
+  void reset_peak_memory() { std::ofstream(proc_file("clear_refs")) << 5; }
 
  private:
   std::string proc_file(const std::string& name) {
@@ -68,23 +69,24 @@ class MillionDaemon {
   const client::Client client{daemon_.address(), std::chrono::hours(1)};
 };
 
-/// As `zstd --test` does it: through two small buffers that stay in the cache, keeping nothing.
+/// Times decompression as `zstd --test` does it: through two small buffers that stay in the cache,
+/// with the output discarded.
 double read_and_decompress_ms(const std::filesystem::path& path) {
   constexpr std::size_t signature_bytes = 16;
   constexpr std::size_t trailer_bytes = 16;
   const Clock::time_point start = Clock::now();
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
                                                                      ZSTD_freeDCtx);
-  std::string packed(ZSTD_DStreamInSize(), '\0');
-  std::string plain(ZSTD_DStreamOutSize(), '\0');
+  std::string compressed(ZSTD_DStreamInSize(), '\0');
+  std::string decompressed(ZSTD_DStreamOutSize(), '\0');
   std::ifstream file(path, std::ios::binary);
   file.ignore(signature_bytes);
   for (std::size_t left = file_size(path) - signature_bytes - trailer_bytes; left > 0;) {
-    ZSTD_inBuffer in{packed.data(), std::min(left, packed.size()), 0};
-    file.read(packed.data(), static_cast<std::streamsize>(in.size));
+    ZSTD_inBuffer in{compressed.data(), std::min(left, compressed.size()), 0};
+    file.read(compressed.data(), static_cast<std::streamsize>(in.size));
     left -= in.size;
     while (in.pos < in.size) {
-      ZSTD_outBuffer out{plain.data(), plain.size(), 0};
+      ZSTD_outBuffer out{decompressed.data(), decompressed.size(), 0};
       if (ZSTD_isError(ZSTD_decompressStream(context.get(), &out, &in)) != 0) {
         throw std::runtime_error("cannot decompress " + path.string());
       }
@@ -98,50 +100,51 @@ double read_and_decompress_ms(const std::filesystem::path& path) {
 void compare_recovery(const Options& options) {
   const unsigned workers = options.workers.back();
   const client::TemporaryFolder folder;
-  const Arguments stored{"--data-dir", folder.path(), "--snapshot-seconds", "86400"};
+  const Arguments storage_flags{"--data-dir", folder.path(), "--snapshot-seconds", "86400"};
   const double empty_mb = MillionDaemon(0, workers, {}).resident_mb("VmRSS");
 
-  MillionDaemon live(options.entities, workers, stored);
-  MillionDaemon plain(options.entities, workers, {});
+  MillionDaemon live(options.entities, workers, storage_flags);
+  MillionDaemon in_memory(options.entities, workers, {});
   live.step(options.ticks);
-  plain.step(options.ticks);
-  const double resting_mb = live.resident_mb("VmRSS");
-  live.forget_peak();
+  in_memory.step(options.ticks);
+  const double before_snapshot_mb = live.resident_mb("VmRSS");
+  live.reset_peak_memory();
   const v1::SnapshotResponse snapshot = live.client.call(v1::SnapshotRequest());
-  const double extra_mb = live.resident_mb("VmHWM") - resting_mb;
-  const double world_mb = plain.resident_mb("VmRSS") - empty_mb;
+  const double extra_mb = live.resident_mb("VmHWM") - before_snapshot_mb;
+  const double world_mb = in_memory.resident_mb("VmRSS") - empty_mb;
   live.step(options.ticks);
 
-  std::vector<double> unpack_ms;
+  std::vector<double> decompress_ms;
   std::vector<double> restore_ms;
   std::vector<double> ticks_ms;
   std::vector<double> replay_ms;
   for (unsigned round = 0; round < options.rounds; ++round) {
-    unpack_ms.push_back(read_and_decompress_ms(folder.path() / snapshot.file()));
-    const MillionDaemon past(options.entities, workers,
-                             stored + Arguments{"--replay-to", std::to_string(2 * options.ticks)});
-    restore_ms.push_back(past.logged_ms("restored"));
-    replay_ms.push_back(past.logged_ms("replayed"));
-    ticks_ms.push_back(plain.step(options.ticks));
-    if (round == 0 && past.hash() != plain.hash()) {
+    decompress_ms.push_back(read_and_decompress_ms(folder.path() / snapshot.file()));
+    const MillionDaemon replayed(
+        options.entities, workers,
+        storage_flags + Arguments{"--replay-to", std::to_string(2 * options.ticks)});
+    restore_ms.push_back(replayed.logged_ms("restored"));
+    replay_ms.push_back(replayed.logged_ms("replayed"));
+    ticks_ms.push_back(in_memory.step(options.ticks));
+    if (round == 0 && replayed.hash() != in_memory.hash()) {
       throw std::runtime_error("the replayed world differs from one that was never stored");
     }
   }
 
   Table table({"work", "Orrery", "yardstick", "ratio", "the yardstick is"});
-  const auto add = [&](const std::string& work, double ours, double theirs, const std::string& unit,
-                       const std::string& yardstick, double limit) {
-    table.add({work, decimal(ours, 1) + unit, decimal(theirs, 1) + unit, decimal(ours / theirs),
-               yardstick});
-    table.at_most(limit, work + " / yardstick", ours / theirs);
+  const auto add = [&](const std::string& work, double measured, double baseline,
+                       const std::string& unit, const std::string& yardstick, double limit) {
+    table.add({work, format_decimal(measured, 1) + unit, format_decimal(baseline, 1) + unit,
+               format_decimal(measured / baseline), yardstick});
+    table.at_most(limit, work + " / yardstick", measured / baseline);
   };
   const auto median = [](const std::vector<double>& times) { return load::percentile(times, 0.5); };
   add("a snapshot's extra memory", extra_mb, world_mb, " MB", "the world's memory", 1);
-  add("restore", median(restore_ms), median(unpack_ms), " ms", "reading and decompressing", 3);
+  add("restore", median(restore_ms), median(decompress_ms), " ms", "reading and decompressing", 3);
   add("replay", median(replay_ms), median(ticks_ms), " ms", "the ticks, with no journal", 1.3);
   table.print("recovery: " + std::to_string(options.entities) + " entities, " +
               std::to_string(workers) + " workers, a snapshot of " +
-              decimal(static_cast<double>(snapshot.bytes()) / 1e6, 1) + " MB, " +
+              format_decimal(static_cast<double>(snapshot.bytes()) / 1e6, 1) + " MB, " +
               std::to_string(options.ticks) + " ticks replayed");
 }
 

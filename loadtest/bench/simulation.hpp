@@ -9,16 +9,16 @@
 
 namespace orrery::bench {
 
-/// The folder that holds this program and orreryd.
+/// Returns the folder that holds this program and orreryd.
 std::filesystem::path program_folder();
 
-/// One of the built plugins, started in this process.
+/// Runs one of the built plugins in this process.
 class Simulation {
  public:
   Simulation(const std::string& plugin, const Settings& settings, unsigned workers);
 
   [[nodiscard]] App& app() { return app_; }
-  /// Both throw if a system does, since the tick would have skipped work.
+  /// Both overloads throw if a system fails, because the tick would have skipped work.
   void run(unsigned ticks);
   void run(unsigned ticks, Timings& timings);
 

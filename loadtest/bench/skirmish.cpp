@@ -12,6 +12,7 @@
 namespace orrery::bench {
 namespace {
 
+/// Runs skirmish at one size, and keeps its tick times at 60 Hz and back to back.
 struct Battle {
   Battle(std::uint32_t size, unsigned workers)
       : units(size), simulation("skirmish", {{"units", std::to_string(size)}}, workers) {}
@@ -32,7 +33,7 @@ struct Battle {
   std::uint32_t units;
   Simulation simulation;
   Timings paced;
-  /// Only so does a small battle stay in the cache from one tick to the next.
+  /// A small battle stays in the cache from one tick to the next only when ticks run back to back.
   Timings back_to_back;
 };
 
@@ -55,7 +56,7 @@ void compare_battles(const Options& options) {
   for (const unsigned workers : options.workers) {
     Battle small(options.units / 10, workers);
     Battle large(options.units, workers);
-    // In the opening everybody picks a target and nobody has died, so it is not timed.
+    // The opening ticks are not timed, because every unit is picking a target and none has died.
     for (Battle* battle : {&small, &large}) battle->simulation.run(3 * options.ticks);
     for (unsigned round = 0; round < options.rounds; ++round) {
       for (Battle* battle : {&small, &large}) {
@@ -69,8 +70,8 @@ void compare_battles(const Options& options) {
       for (Battle* battle : {&small, &large}) {
         const Timings& timings = battle->*timings_of;
         table.add({pace, std::to_string(battle->units), std::to_string(workers),
-                   decimal(timings.median_ms()), decimal(timings.p99_ms()),
-                   decimal(timings.imbalance_percent(), 1), battle->deaths()});
+                   format_decimal(timings.median_ms()), format_decimal(timings.p99_ms()),
+                   format_decimal(timings.imbalance_percent(), 1), battle->deaths()});
       }
       table.at_most(15,
                     pace + (", workers " + std::to_string(workers)) + ", the larger / the smaller",
@@ -82,7 +83,7 @@ void compare_battles(const Options& options) {
   table.print("skirmish");
 }
 
-void follow_battle_memory(const Options& options) {
+void measure_battle_memory(const Options& options) {
   // The heap and the chunks are counted exactly. Resident memory also holds what earlier benchmarks
   // have freed, in which a leak could hide.
   Table table({"tick", "deaths", "heap kB", "chunks kB", "resident kB", "relations",
@@ -97,9 +98,10 @@ void follow_battle_memory(const Options& options) {
     const double own_heap_kb = heap_kb() - heap_before_kb;
     const double chunks_kb = static_cast<double>(stats.chunk_memory_bytes) / 1e3;
     used_kb.push_back(own_heap_kb + chunks_kb);
-    table.add({std::to_string(world.tick().number), battle.deaths(), decimal(own_heap_kb, 0),
-               decimal(chunks_kb, 0), decimal(resident_kb(), 0), std::to_string(stats.relations),
-               std::to_string(stats.sparse_components), std::to_string(stats.reclamation_epochs)});
+    table.add({std::to_string(world.tick().number), battle.deaths(), format_decimal(own_heap_kb, 0),
+               format_decimal(chunks_kb, 0), format_decimal(resident_kb(), 0),
+               std::to_string(stats.relations), std::to_string(stats.sparse_components),
+               std::to_string(stats.reclamation_epochs)});
   }
   table.at_most(1.1, "heap and chunks, at the end / a fifth of the way",
                 used_kb.back() / used_kb[1]);

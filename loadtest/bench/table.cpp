@@ -7,7 +7,7 @@
 
 namespace orrery::bench {
 
-std::string decimal(double value, int places) {
+std::string format_decimal(double value, int places) {
   std::ostringstream text;
   text << std::fixed << std::setprecision(places) << value;
   return text.str();
@@ -16,7 +16,7 @@ std::string decimal(double value, int places) {
 void Table::add_target(const std::string& what, double value, std::string_view bound, double limit,
                        bool met) {
   std::ostringstream line;
-  line << "- " << what << ": " << decimal(value) << " (" << bound << ' ' << limit << ": "
+  line << "- " << what << ": " << format_decimal(value) << " (" << bound << ' ' << limit << ": "
        << (met ? "met" : "MISSED") << ")\n";
   targets_ += line.str();
 }

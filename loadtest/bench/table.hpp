@@ -6,9 +6,9 @@
 
 namespace orrery::bench {
 
-[[nodiscard]] std::string decimal(double value, int places = 2);
+[[nodiscard]] std::string format_decimal(double value, int places = 2);
 
-/// Figures and targets, printed as Markdown that also lines up in a terminal.
+/// Prints figures and targets as a Markdown table that also lines up in a terminal.
 class Table {
  public:
   using Row = std::vector<std::string>;

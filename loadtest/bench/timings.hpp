@@ -12,7 +12,7 @@ namespace orrery::bench {
 
 using Clock = std::chrono::steady_clock;
 
-/// How long each of a run's ticks took, and how the work was shared.
+/// Records how long each tick of a run took, and how busy each worker was.
 class Timings {
  public:
   void add_tick(std::chrono::duration<double, std::milli> took) {
@@ -26,12 +26,12 @@ class Timings {
   [[nodiscard]] std::size_t ticks() const { return ticks_ms_.size(); }
   [[nodiscard]] double median_ms() const { return load::percentile(ticks_ms_, 0.5); }
   [[nodiscard]] double p99_ms() const { return load::percentile(ticks_ms_, 0.99); }
-  /// Of all workers, over the whole run.
+  /// Returns the busy time of all workers, summed over the whole run.
   [[nodiscard]] double busy_ms() const {
     return std::chrono::duration<double, std::milli>(std::reduce(busy_.begin(), busy_.end()))
         .count();
   }
-  /// Of the workers' busy times over the whole run.
+  /// Returns the imbalance between the workers' busy times over the whole run.
   [[nodiscard]] double imbalance_percent() const { return 100 * imbalance(busy_); }
 
  private:

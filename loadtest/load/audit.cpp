@@ -7,10 +7,10 @@
 namespace orrery::load {
 namespace {
 
-constexpr unsigned bit_of(Audit::Step step) { return 1U << static_cast<unsigned>(step); }
+constexpr unsigned bit_of(Audit::Stage stage) { return 1U << static_cast<unsigned>(stage); }
 
-constexpr unsigned steps_of(Audit::Write write) {
-  using enum Audit::Step;
+constexpr unsigned stages_of(Audit::Write write) {
+  using enum Audit::Stage;
   return write == Audit::Write::spawn ? bit_of(spawned) | bit_of(added)
                                       : bit_of(removed) | bit_of(despawned);
 }
@@ -21,23 +21,23 @@ void Audit::acknowledged(Write write, std::uint64_t revision, std::vector<std::u
   pending_.push_back({write, revision, std::move(entities)});
 }
 
-void Audit::notified(Step step, std::uint64_t entity) {
-  Trail& trail = trails_[entity];
-  if (trail.steps >= bit_of(step)) ++trail.disordered;
-  trail.steps |= bit_of(step);
-  if (step == Step::despawned) newly_despawned_.push_back(entity);
+void Audit::notified(Stage stage, std::uint64_t entity) {
+  EntityState& state = entities_[entity];
+  if (state.stages >= bit_of(stage)) ++state.disordered;
+  state.stages |= bit_of(stage);
+  if (stage == Stage::despawned) newly_despawned_.push_back(entity);
 }
 
 void Audit::reached(std::uint64_t revision) {
   revision_ = revision;
   for (; !pending_.empty() && pending_.front().revision <= revision; pending_.pop_front()) {
-    judge(pending_.front());
+    verify(pending_.front());
   }
-  // We despawn only what was acknowledged, so a dead entity that is not known as ours never will
-  // be.
+  // This run despawns only entities whose spawn was acknowledged. A despawned entity with no
+  // acknowledgement therefore belongs to another client, and can be forgotten.
   for (const std::uint64_t entity : newly_despawned_) {
-    const auto trail = trails_.find(entity);
-    if (trail != trails_.end() && !trail->second.ours) trails_.erase(trail);
+    const auto state = entities_.find(entity);
+    if (state != entities_.end() && !state->second.acknowledged) entities_.erase(state);
   }
   newly_despawned_.clear();
 }
@@ -49,15 +49,15 @@ Audit::Counts Audit::finish() {
   return counts_;
 }
 
-void Audit::judge(const Acknowledgement& acknowledgement) {
-  const unsigned steps = steps_of(acknowledgement.write);
+void Audit::verify(const Acknowledgement& acknowledgement) {
+  const unsigned stages = stages_of(acknowledgement.write);
   for (const std::uint64_t entity : acknowledgement.entities) {
-    Trail& trail = trails_[entity];
-    trail.ours = true;
-    counts_.expected += std::popcount(steps);
-    counts_.lost += std::popcount(steps & ~trail.steps);
-    counts_.disordered += std::exchange(trail.disordered, 0);
-    if (acknowledgement.write == Write::despawn) trails_.erase(entity);
+    EntityState& state = entities_[entity];
+    state.acknowledged = true;
+    counts_.expected += std::popcount(stages);
+    counts_.lost += std::popcount(stages & ~state.stages);
+    counts_.disordered += std::exchange(state.disordered, 0);
+    if (acknowledgement.write == Write::despawn) entities_.erase(entity);
   }
 }
 

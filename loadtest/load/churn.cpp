@@ -8,15 +8,16 @@
 
 #include "client/process.hpp"
 #include "load/audit.hpp"
+#include "load/fixed_rate_loop.hpp"
 #include "load/stream_reader.hpp"
-#include "load/timetable.hpp"
 
 namespace orrery::load {
 namespace {
 
 using Batch = std::vector<std::uint64_t>;
 
-/// Asks for the whole life of the bundle's entities, with the values of one of its components.
+/// Subscribes to spawns and despawns, and to the adds and removals of one of the bundle's
+/// components, with their values.
 v1::ObserveRequest subscription_for(const std::string& bundle, const v1::DescribeResponse& world) {
   std::string known;
   for (const v1::Bundle& candidate : world.bundles()) {
@@ -37,22 +38,22 @@ v1::ObserveRequest subscription_for(const std::string& bundle, const v1::Describ
   throw std::runtime_error("--bundle: the world has no bundle \"" + bundle + '"' + known);
 }
 
-Audit::Step step_of(v1::Notification::Kind kind) {
+Audit::Stage stage_of(v1::Notification::Kind kind) {
   switch (kind) {
     case v1::Notification::KIND_SPAWNED:
-      return Audit::Step::spawned;
+      return Audit::Stage::spawned;
     case v1::Notification::KIND_ADDED:
-      return Audit::Step::added;
+      return Audit::Stage::added;
     case v1::Notification::KIND_REMOVED:
-      return Audit::Step::removed;
+      return Audit::Stage::removed;
     case v1::Notification::KIND_DESPAWNED:
-      return Audit::Step::despawned;
+      return Audit::Stage::despawned;
     default:
       throw std::runtime_error("a stream sent a kind of notification that was not asked for");
   }
 }
 
-/// One Observe stream and its audit.
+/// Reads one Observe stream and audits what it delivers.
 class Subscriber {
  public:
   Subscriber(const Target& target, const v1::ObserveRequest& request)
@@ -64,10 +65,10 @@ class Subscriber {
     audit_.acknowledged(write, stamp.revision(), entities);
   }
 
-  /// What a stream that broke or fell silent did not deliver counts as lost.
+  /// If the stream failed or went silent, the notifications that it did not deliver count as lost.
   Audit::Counts finish() {
     try {
-      client::wait_until([this] { return caught_up(); }, patience);
+      client::wait_until([this] { return caught_up(); }, call_timeout);
     } catch (const std::exception& error) {
       std::cerr << "an Observe stream ended early: " << error.what() << '\n';
     }
@@ -85,8 +86,8 @@ class Subscriber {
   void record(const v1::ObserveResponse& response) {
     const std::scoped_lock lock(mutex_);
     for (const v1::Notification& notification : response.notifications()) {
-      const Audit::Step step = step_of(notification.kind());
-      for (const std::uint64_t entity : notification.entities()) audit_.notified(step, entity);
+      const Audit::Stage stage = stage_of(notification.kind());
+      for (const std::uint64_t entity : notification.entities()) audit_.notified(stage, entity);
     }
     if (!response.partial()) audit_.reached(response.stamp().revision());
   }
@@ -97,27 +98,30 @@ class Subscriber {
   StreamReader<v1::ObserveResponse> reader_;
 };
 
+/// Alternates Spawn and Despawn calls at a fixed rate.
 class Churn final : public Workload {
  public:
   Churn(const Target& target, ChurnOptions options)
       : options_(std::move(options)), client_(target.client_for_calls()) {
     const auto request = subscription_for(options_.bundle, client_.call(v1::DescribeRequest()));
     for (std::uint32_t i = 0; i < options_.streams; ++i) subscribers_.emplace_back(target, request);
-    // A second's worth beforehand, so that despawns run at the full rate from the start.
+    // One second's entities are spawned in advance, so that despawns run at the full rate from the
+    // start.
     while (alive_.size() * options_.batch < options_.rate) spawn();
   }
 
   void start() override {
-    timetable_.emplace(Seconds(0.5 * options_.batch / options_.rate),
-                       [this](std::uint64_t turn, Clock::time_point due) { write(turn, due); });
+    loop_.emplace(
+        Seconds(0.5 * options_.batch / options_.rate),
+        [this](std::uint64_t iteration, Clock::time_point due) { write(iteration, due); });
   }
 
   std::string progress() override {
-    timetable_->check();
+    loop_->check();
     return std::to_string(spawned_) + " spawned, " + std::to_string(despawned_) + " despawned";
   }
 
-  void stop() override { seconds_ = timetable_->stop().count(); }
+  void stop() override { seconds_ = loop_->stop().count(); }
 
   void finish(Report& report) override {
     while (!alive_.empty()) despawn();
@@ -128,7 +132,7 @@ class Churn final : public Workload {
       total.lost += counts.lost;
       total.disordered += counts.disordered;
     }
-    const Report::Gate rate = must_hold(options_.rate);
+    const Report::Gate rate = must_hold_rate(options_.rate);
     report.add("spawns_per_second", static_cast<double>(spawned_) / seconds_, rate);
     report.add("despawns_per_second", static_cast<double>(despawned_) / seconds_, rate);
     report.add("ack_median_ms", percentile(latency_ms_, 0.5));
@@ -139,8 +143,8 @@ class Churn final : public Workload {
   }
 
  private:
-  void write(std::uint64_t turn, Clock::time_point due) {
-    if (turn % 2 == 0) {
+  void write(std::uint64_t iteration, Clock::time_point due) {
+    if (iteration % 2 == 0) {
       spawn();
       spawned_ += options_.batch;
     } else {
@@ -184,8 +188,8 @@ class Churn final : public Workload {
   std::vector<double> latency_ms_;
   double seconds_ = 0;
 
-  // Last, so that its destructor joins the thread while all that the thread uses still exists.
-  std::optional<Timetable> timetable_;
+  // This member is last, so that its thread is joined before the other members are destroyed.
+  std::optional<FixedRateLoop> loop_;
 };
 
 }  // namespace

@@ -21,12 +21,12 @@ Gateway::Gateway(const Target& target, std::vector<std::uint64_t> players, doubl
     region.set_follow(player);
     region.set_radius(radius);
   }
-  unread_ = client_.call(request);
+  unread_stream_ = client_.call(request);
 }
 
 void Gateway::start_reading() {
-  if (unread_)
-    reader_.emplace(std::move(unread_), [this](const auto& response) { record(response); });
+  if (unread_stream_)
+    reader_.emplace(std::move(unread_stream_), [this](const auto& response) { record(response); });
 }
 
 void Gateway::check() const {
@@ -53,23 +53,23 @@ void Gateway::catch_up(std::uint64_t revision) {
     const std::scoped_lock lock(mutex_);
     return revision_ == revision;
   };
-  if (client::wait_until(caught_up, patience)) return;
+  if (client::wait_until(caught_up, call_timeout)) return;
   throw std::runtime_error(
       "no frame came of the paused world's revision; is another client writing?");
 }
 
 std::uint64_t Gateway::entities_held() {
   const std::scoped_lock lock(mutex_);
-  std::uint64_t held = 0;
-  for (const ViewCopy& copy : copies_) held += copy.size();
-  return held;
+  std::uint64_t total = 0;
+  for (const ViewCopy& copy : copies_) total += copy.size();
+  return total;
 }
 
-std::uint64_t Gateway::mismatches(const Atlas& truth) {
+std::uint64_t Gateway::mismatches(const PositionIndex& expected) {
   const std::scoped_lock lock(mutex_);
   std::uint64_t count = 0;
   for (std::size_t view = 0; view < copies_.size(); ++view) {
-    count += copies_[view].mismatches(truth.around(players_[view], radius_));
+    count += copies_[view].mismatches(expected.within_radius(players_[view], radius_));
   }
   return count;
 }

@@ -10,36 +10,38 @@
 
 namespace orrery::load {
 
-/// One Watch stream with a view around each of its players, and a copy of each view.
+/// Acts as one game gateway: it opens a Watch stream with a view around each of its players, and
+/// keeps a copy of each view.
 class Gateway {
  public:
+  /// Records when the frame of a tick arrived.
   struct Arrival {
     std::uint64_t tick;
     Clock::time_point time;
   };
 
   struct Traffic {
-    /// Of whole frames.
+    /// A frame that comes in parts is recorded once, when its last part arrives.
     std::vector<Arrival> arrivals;
     std::uint64_t bytes = 0;
   };
 
-  /// It reads nothing until `start_reading`.
+  /// The gateway reads nothing until `start_reading` is called.
   Gateway(const Target& target, std::vector<std::uint64_t> players, double radius,
           std::uint32_t every_ticks);
 
   [[nodiscard]] const std::vector<std::uint64_t>& players() const { return players_; }
-  /// Does nothing if it reads already.
+  /// Does nothing if the gateway is already reading.
   void start_reading();
-  /// Throws what ended the stream, if something has.
+  /// Rethrows the error that ended the stream, if there was one.
   void check() const;
-  /// What has come since the last call.
+  /// Returns the traffic since the previous call.
   Traffic take_traffic();
 
-  /// Waits until the copies are of that revision, at which the world must be paused.
+  /// Waits until the copies reflect `revision`. The world must be paused at that revision.
   void catch_up(std::uint64_t revision);
   [[nodiscard]] std::uint64_t entities_held();
-  [[nodiscard]] std::uint64_t mismatches(const Atlas& truth);
+  [[nodiscard]] std::uint64_t mismatches(const PositionIndex& expected);
 
  private:
   void record(const v1::WatchResponse& response);
@@ -50,11 +52,11 @@ class Gateway {
 
   std::mutex mutex_;
   std::vector<ViewCopy> copies_;
-  /// 0 in the middle of a frame.
+  /// The revision that the copies reflect, or 0 while a frame is only partly applied.
   std::uint64_t revision_ = 0;
   Traffic traffic_;
 
-  client::StreamPtr<v1::WatchResponse> unread_;
+  client::StreamPtr<v1::WatchResponse> unread_stream_;
   std::optional<StreamReader<v1::WatchResponse>> reader_;
 };
 

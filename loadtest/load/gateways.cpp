@@ -6,18 +6,18 @@
 #include <numbers>
 #include <random>
 
+#include "load/fixed_rate_loop.hpp"
 #include "load/gateway.hpp"
-#include "load/timetable.hpp"
 
 namespace orrery::load {
 namespace {
 
 /// The million world's entities are spread evenly over a square of this side.
 constexpr double world_size = 4096;
-/// Each gateway's inputs go in so many calls a second.
-constexpr double batches_a_second = 20;
+/// Each gateway sends its inputs in this many Emit calls a second.
+constexpr double batches_per_second = 20;
 
-std::vector<v1::Table> tables_of(const client::Client& client, const v1::QueryRequest& request) {
+std::vector<v1::Table> query_tables(const client::Client& client, const v1::QueryRequest& request) {
   std::vector<v1::Table> tables;
   const auto stream = client.call(request);
   while (auto response = stream->next()) {
@@ -31,7 +31,7 @@ std::vector<std::uint64_t> choose_players(const client::Client& client, std::uin
   request.mutable_selector()->add_all_of("Velocity");
   request.set_limit(count);
   std::vector<std::uint64_t> players;
-  for (const v1::Table& table : tables_of(client, request)) {
+  for (const v1::Table& table : query_tables(client, request)) {
     players.insert(players.end(), table.entities().begin(), table.entities().end());
   }
   if (players.size() == count) return players;
@@ -39,6 +39,7 @@ std::vector<std::uint64_t> choose_players(const client::Client& client, std::uin
                            " entities to follow");
 }
 
+/// Runs all the gateways, and sends Steer inputs for their players at a fixed rate.
 class Gateways final : public Workload {
  public:
   Gateways(const Target& target, const GatewayOptions& options)
@@ -63,18 +64,19 @@ class Gateways final : public Workload {
 
   void start() override {
     for (Gateway& gateway : gateways_) gateway.take_traffic();
-    timetable_.emplace(Seconds(1 / (batches_a_second * options_.gateways)),
-                       [this](std::uint64_t turn, Clock::time_point due) { steer(turn, due); });
+    loop_.emplace(
+        Seconds(1 / (batches_per_second * options_.gateways)),
+        [this](std::uint64_t iteration, Clock::time_point due) { steer(iteration, due); });
   }
 
   std::string progress() override {
-    timetable_->check();
+    loop_->check();
     for (const Gateway& gateway : gateways_) gateway.check();
-    return std::to_string(steered_) + " inputs";
+    return std::to_string(inputs_sent_) + " inputs";
   }
 
   void stop() override {
-    seconds_ = timetable_->stop().count();
+    seconds_ = loop_->stop().count();
     for (std::uint32_t i = 0; i < options_.gateways; ++i)
       traffic_.push_back(gateways_[i].take_traffic());
   }
@@ -84,7 +86,7 @@ class Gateways final : public Workload {
     v1::QueryRequest everything;
     everything.add_fields(position_field);
     everything.mutable_selector()->add_all_of("Transform");
-    const Atlas truth(tables_of(client_, everything));
+    const PositionIndex expected(query_tables(client_, everything));
     std::uint64_t views = 0;
     std::uint64_t held = 0;
     std::uint64_t mismatches = 0;
@@ -92,15 +94,15 @@ class Gateways final : public Workload {
       gateway.catch_up(revision);
       views += gateway.players().size();
       held += gateway.entities_held();
-      mismatches += gateway.mismatches(truth);
+      mismatches += gateway.mismatches(expected);
     }
     client_.call(v1::ResumeRequest());
 
     report.add("views", static_cast<double>(views));
     report.add("entities_per_view", static_cast<double>(held) / static_cast<double>(views));
     report_traffic(report);
-    report.add("inputs_per_second", static_cast<double>(steered_) / seconds_,
-               must_hold(options_.inputs));
+    report.add("inputs_per_second", static_cast<double>(inputs_sent_) / seconds_,
+               must_hold_rate(options_.inputs));
     const std::vector<double> latency_ms = input_latencies();
     report.add("input_to_frame_median_ms", percentile(latency_ms, 0.5));
     report.add("input_to_frame_p99_ms", percentile(latency_ms, 0.99));
@@ -108,22 +110,24 @@ class Gateways final : public Workload {
   }
 
  private:
+  /// Records one Emit call, so that its latency can be worked out afterwards.
   struct Batch {
     std::size_t gateway;
-    /// The one that reads it.
+    /// The tick that reads the batch's inputs.
     std::uint64_t tick;
     Clock::time_point due;
   };
 
-  void steer(std::uint64_t turn, Clock::time_point due) {
-    const std::size_t gateway = turn % options_.gateways;
+  void steer(std::uint64_t iteration, Clock::time_point due) {
+    const std::size_t gateway = iteration % options_.gateways;
     const std::vector<std::uint64_t>& players = gateways_[gateway].players();
-    const double share = static_cast<double>(turn + 1) / (batches_a_second * options_.gateways);
+    const double share =
+        static_cast<double>(iteration + 1) / (batches_per_second * options_.gateways);
     v1::EmitRequest request;
     request.set_skip_verdicts(true);
     std::uniform_real_distribution<double> speed(-8, 8);
-    for (auto sent = steered_.load(); sent < static_cast<std::uint64_t>(share * options_.inputs);
-         ++sent) {
+    for (auto sent = inputs_sent_.load();
+         sent < static_cast<std::uint64_t>(share * options_.inputs); ++sent) {
       v1::Input& input = *request.add_inputs();
       input.set_type("Steer");
       auto& fields = *input.mutable_value()->mutable_fields();
@@ -133,10 +137,11 @@ class Gateways final : public Workload {
     }
     if (request.inputs().empty()) return;
     batches_.push_back({gateway, client_.call(request).stamp().tick() + 1, due});
-    steered_ += request.inputs_size();
+    inputs_sent_ += request.inputs_size();
   }
 
-  /// From when each batch was due until its gateway held a frame that shows it.
+  /// Returns, for each batch, the time from when it was due until its gateway received a frame that
+  /// shows its effect.
   [[nodiscard]] std::vector<double> input_latencies() const {
     std::vector<double> latency_ms;
     for (const auto& [gateway, tick, due] : batches_) {
@@ -167,15 +172,15 @@ class Gateways final : public Workload {
 
   GatewayOptions options_;
   client::Client client_;
-  /// The stalled ones come last.
+  /// The stalled gateways come last.
   std::deque<Gateway> gateways_;
   std::vector<Gateway::Traffic> traffic_;
   std::minstd_rand random_;
   std::vector<Batch> batches_;
-  std::atomic<std::uint64_t> steered_ = 0;
+  std::atomic<std::uint64_t> inputs_sent_ = 0;
   double seconds_ = 0;
-  // Last, so that its destructor joins the thread while all that the thread uses still exists.
-  std::optional<Timetable> timetable_;
+  // This member is last, so that its thread is joined before the other members are destroyed.
+  std::optional<FixedRateLoop> loop_;
 };
 
 }  // namespace

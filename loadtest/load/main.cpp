@@ -77,16 +77,18 @@ int main(int argc, char** argv) try {
   app.add_flag("--json", json, "Print the figures as JSON");
   orrery::load::GatewayOptions gateway_options;
   const CLI::App* gateways = declare_gateways(app, gateway_options);
-  // CLI11 would take the -- for the end of the subcommand.
-  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
-  if (dashes != argv + argc) options.daemon_flags.assign(dashes + 1, argv + argc);
+  // The daemon's flags are split off here, because CLI11 would read -- as the end of the
+  // subcommand.
+  char** const separator = std::find(argv, argv + argc, std::string_view("--"));
+  if (separator != argv + argc) options.daemon_flags.assign(separator + 1, argv + argc);
   try {
-    app.parse(static_cast<int>(dashes - argv), argv);
-    if (!options.endpoint.target.empty() && !options.daemon_flags.empty()) {
-      throw CLI::ExcludesError("--target", "flags for a daemon");
-    }
+    app.parse(static_cast<int>(separator - argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : could_not_run;
+  }
+  if (!options.endpoint.target.empty() && !options.daemon_flags.empty()) {
+    app.exit(CLI::ExcludesError("--target", "flags for a daemon"));
+    return could_not_run;
   }
   if (gateways->parsed()) options.gateways = gateway_options;
 

@@ -9,31 +9,35 @@
 
 namespace orrery::load {
 
+/// Configures the spawns and despawns, and the Observe streams that check them.
 struct ChurnOptions {
-  /// Spawns a second, and as many despawns.
+  /// The number of spawns a second, which is also the number of despawns.
   std::uint32_t rate = 20'000;
   std::uint32_t batch = 200;
   std::uint32_t streams = 4;
   std::string bundle = "Character";
 };
 
+/// Configures the mode `gateways`.
 struct GatewayOptions {
   std::uint32_t gateways = 4;
-  /// Over all gateways.
+  /// The total number of views, which the gateways share equally.
   std::uint32_t views = 500;
   /// About how many entities a view holds.
   std::uint32_t held = 200;
   std::uint32_t every_ticks = 3;
-  /// A second.
+  /// The number of inputs a second.
   std::uint32_t inputs = 10'000;
-  /// More gateways, each with as many views as one of the others, that read nothing until the end.
+  /// The number of extra gateways that read nothing until the end. Each has as many views as a
+  /// normal gateway.
   std::uint32_t stalled = 0;
   /// All views follow one entity.
   bool crowd = false;
 };
 
+/// Holds the command line of orrery-load.
 struct Options {
-  /// With no target, a daemon is started, with `daemon_flags`.
+  /// If the target is empty, orrery-load starts its own daemon with `daemon_flags`.
   client::Endpoint endpoint{.target = ""};
   std::vector<std::string> daemon_flags;
   std::uint32_t seconds = 30;

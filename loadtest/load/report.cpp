@@ -9,7 +9,7 @@
 namespace orrery::load {
 namespace {
 
-std::string spelled(double value) {
+std::string format_number(double value) {
   if (!std::isfinite(value)) return "null";
   std::ostringstream text;
   text << std::fixed << std::setprecision(value == std::floor(value) ? 0 : 2) << value;
@@ -42,11 +42,11 @@ std::string Report::table() const {
   std::ostringstream text;
   for (const Figure& figure : figures_) {
     text << std::left << std::setw(28) << figure.name << std::right << std::setw(12)
-         << spelled(figure.value);
+         << format_number(figure.value);
     if (figure.gate.bound != Bound::none) {
       text << (figure.passed() ? "   ok      " : "   MISSED  ")
            << (figure.gate.bound == Bound::at_most ? "at most " : "at least ")
-           << spelled(figure.gate.limit);
+           << format_number(figure.gate.limit);
     }
     text << '\n';
   }
@@ -58,7 +58,7 @@ std::string Report::json() const {
   std::string missed;
   text << "{\n";
   for (const Figure& figure : figures_) {
-    text << "  " << std::quoted(figure.name) << ": " << spelled(figure.value) << ",\n";
+    text << "  " << std::quoted(figure.name) << ": " << format_number(figure.value) << ",\n";
     if (!figure.passed()) missed += (missed.empty() ? "\"" : ", \"") + figure.name + '"';
   }
   text << "  \"missed\": [" << missed << "],\n  \"passed\": " << std::boolalpha << passed();

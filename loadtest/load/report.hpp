@@ -5,13 +5,16 @@
 
 namespace orrery::load {
 
-/// The smallest sample that at least `fraction` of them do not exceed. NaN if there is none.
+/// Returns the smallest sample that at least `fraction` of the samples do not exceed, or NaN if
+/// there are no samples.
 double percentile(std::vector<double> samples, double fraction);
 
-/// A run's figures, and the gates on them. A figure's name is its JSON key, with the unit last.
+/// Collects a run's figures and checks each against its gate. A figure's name is its JSON key, and
+/// ends with its unit.
 class Report {
  public:
   enum class Bound { none, at_most, at_least };
+  /// Gives the limit that a figure must meet for the run to pass.
   struct Gate {
     Bound bound;
     double limit;
@@ -45,7 +48,7 @@ class Report {
 constexpr Report::Gate must_be_zero{Report::Bound::at_most, 0, false};
 
 /// A rate is held when it is within 1%, which allows for where a run starts and ends.
-constexpr Report::Gate must_hold(double rate) {
+constexpr Report::Gate must_hold_rate(double rate) {
   return {Report::Bound::at_least, rate * 0.99, true};
 }
 

@@ -52,7 +52,7 @@ Report measure(const std::string& address, const Options& options,
 Report measure_own_daemon(const Options& options, const std::atomic<bool>& interrupted) {
   const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("orreryd");
   std::cerr << "Starting " << program.string() << '\n';
-  // A variable and not a flag, so that a --plugin among the user's flags replaces it.
+  // The plugin is set by a variable, so that a --plugin among the user's flags replaces it.
   client::LocalDaemon daemon({"env", "ORRERY_PLUGINS=million", program}, options.daemon_flags);
 
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <future>
@@ -10,37 +11,42 @@
 
 namespace orrery::load {
 
-/// Hands a subscription's responses to a function, on a thread of its own, until destroyed.
+/// Passes each response of a stream to a callback, on its own thread, until it is destroyed.
 template <class Response>
 class StreamReader {
  public:
   /// Returns once the subscription is live, which its first response shows.
   StreamReader(client::StreamPtr<Response> stream, std::function<void(const Response&)> handle)
       : stream_(std::move(stream)) {
-    handle(next());
+    if (read()) handle(response_);
     reading_ = std::async(std::launch::async, [this, handle = std::move(handle)] {
-      while (true) handle(next());
+      while (read()) handle(response_);
     });
   }
   StreamReader(const StreamReader&) = delete;
   StreamReader& operator=(const StreamReader&) = delete;
-  ~StreamReader() { stream_->cancel(); }
+  ~StreamReader() {
+    stopping_ = true;
+    stream_->cancel();
+  }
 
-  /// Throws what ended the stream, if something has.
+  /// Rethrows the error that ended the stream, if there was one.
   void check() const {
     if (reading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) reading_.get();
   }
 
  private:
-  const Response& next() {
-    if (!stream_->read(response_))
-      throw std::runtime_error("the daemon ended a stream and gave no reason");
-    return response_;
+  /// Returns false once the destructor has cancelled the stream. Any other ending is an error.
+  bool read() {
+    if (stream_->read(response_)) return true;
+    if (stopping_) return false;
+    throw std::runtime_error("the daemon ended a stream and gave no reason");
   }
 
   client::StreamPtr<Response> stream_;
   Response response_;
-  // Last, so that its destructor joins the thread while the stream still exists.
+  std::atomic<bool> stopping_ = false;
+  // This member is last, so that its thread is joined before the stream is destroyed.
   std::shared_future<void> reading_;
 };
 

@@ -15,12 +15,13 @@ namespace {
 double imbalance_of(const std::vector<double>& busy) {
   const double total = std::reduce(busy.begin(), busy.end());
   if (total == 0) return 0;
-  const auto [least, most] = std::ranges::minmax(busy);
-  return (most - least) / (total / static_cast<double>(busy.size()));
+  const auto [min_busy, max_busy] = std::ranges::minmax(busy);
+  return (max_busy - min_busy) / (total / static_cast<double>(busy.size()));
 }
 
 double megabytes(std::uint64_t bytes) { return static_cast<double>(bytes) / 1e6; }
 
+/// Records the daemon's tick reports, and samples its status once a second.
 class TickWatcher final : public Workload {
  public:
   explicit TickWatcher(const Target& target)
@@ -59,7 +60,7 @@ class TickWatcher final : public Workload {
     const v1::GetStatusResponse& status = last_.status;
     const auto ticks = static_cast<double>(status.stamp().tick() - first_.status.stamp().tick());
     const double seconds = Seconds(last_.time - first_.time).count();
-    // Rounded down to a tenth: 16.6 ms at 60 Hz.
+    // The budget is rounded down to a tenth of a millisecond, which gives 16.6 ms at 60 Hz.
     const double budget_ms = std::floor(10'000 / status.tick_rate()) / 10;
 
     report.add("seconds", seconds);
@@ -67,7 +68,7 @@ class TickWatcher final : public Workload {
     report.add("workers", status.workers());
     report.add("ticks", ticks);
     report.add("ticks_timed", static_cast<double>(tick_ms_.size()));
-    report.add("tick_rate_hz", ticks / seconds, must_hold(status.tick_rate()));
+    report.add("tick_rate_hz", ticks / seconds, must_hold_rate(status.tick_rate()));
     report.add("tick_median_ms", percentile(tick_ms_, 0.5));
     report.add("tick_p99_ms", percentile(tick_ms_, 0.99),
                {Report::Bound::at_most, budget_ms, true});
@@ -97,7 +98,7 @@ class TickWatcher final : public Workload {
   void record(const v1::WatchTicksResponse& response) {
     const std::scoped_lock lock(mutex_);
     for (const v1::TickReport& tick : response.ticks()) {
-      // The copy for a snapshot counts against the tick that it held up.
+      // The pause to copy the world for a snapshot is added to the tick that it delayed.
       tick_ms_.push_back(static_cast<double>(tick.duration_ns() + tick.snapshot_pause_ns()) / 1e6);
       if (tick.snapshot_pause_ns() != 0) snapshot_tick_ms_.push_back(tick_ms_.back());
       busy_ns_.resize(tick.worker_busy_ns_size());

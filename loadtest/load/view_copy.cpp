@@ -7,9 +7,10 @@
 namespace orrery::load {
 namespace {
 
-/// Writes each row's columns into the position that `place(entity)` gives, unless that is null.
+/// Copies each row's columns into the position that `position_for(entity)` returns, and skips the
+/// row if that is null.
 template <class Place>
-void read_table(const v1::Table& table, Place place) {
+void read_table(const v1::Table& table, Place position_for) {
   std::array<const float*, 3> columns{};
   for (const v1::Column& column : table.columns()) {
     if (column.floats_size() != table.entities_size()) {
@@ -18,7 +19,7 @@ void read_table(const v1::Table& table, Place place) {
     columns.at(column.field().back() - 'x') = column.floats().data();
   }
   for (int row = 0; row < table.entities_size(); ++row) {
-    Position* const position = place(table.entities(row));
+    Position* const position = position_for(table.entities(row));
     for (std::size_t axis = 0; position != nullptr && axis < columns.size(); ++axis) {
       if (columns[axis] != nullptr)
         (*position)[axis] = std::bit_cast<std::uint32_t>(columns[axis][row]);
@@ -26,24 +27,25 @@ void read_table(const v1::Table& table, Place place) {
   }
 }
 
-double along(const Position& position, std::size_t axis) {
+double coordinate(const Position& position, std::size_t axis) {
   return std::bit_cast<float>(position[axis]);
 }
-double x_of(const Placed& placed) { return along(placed.position, 0); }
+double x_of(const EntityPosition& entry) { return coordinate(entry.position, 0); }
 
 }  // namespace
 
 void ViewCopy::apply(const v1::ViewDelta& delta) {
-  for (const std::uint64_t entity : delta.left()) strangers_ += 1 - positions_.erase(entity);
+  for (const std::uint64_t entity : delta.left())
+    unknown_entity_changes_ += 1 - positions_.erase(entity);
   for (const v1::Table& table : delta.entered()) {
     read_table(table, [&](std::uint64_t entity) { return &(positions_[entity] = {}); });
   }
   for (const v1::Table& table : delta.updated()) {
     for (const std::uint64_t entity : table.entities()) positions_.prefetch(entity);
     read_table(table, [&](std::uint64_t entity) -> Position* {
-      const auto held = positions_.find(entity);
-      if (held != positions_.end()) return &held->second;
-      ++strangers_;
+      const auto found = positions_.find(entity);
+      if (found != positions_.end()) return &found->second;
+      ++unknown_entity_changes_;
       return nullptr;
     });
   }
@@ -52,37 +54,40 @@ void ViewCopy::apply(const v1::ViewDelta& delta) {
   }
 }
 
-std::uint64_t ViewCopy::mismatches(std::span<const Placed> truth) const {
+std::uint64_t ViewCopy::mismatches(std::span<const EntityPosition> expected) const {
   std::uint64_t wrong = 0;
   std::uint64_t surplus = positions_.size();
-  for (const auto& [entity, position] : truth) {
-    const auto held = positions_.find(entity);
-    if (held != positions_.end()) --surplus;
-    if (held == positions_.end() || held->second != position) ++wrong;
+  for (const auto& [entity, position] : expected) {
+    const auto found = positions_.find(entity);
+    if (found != positions_.end()) --surplus;
+    if (found == positions_.end() || found->second != position) ++wrong;
   }
-  return wrong + surplus + strangers_;
+  return wrong + surplus + unknown_entity_changes_;
 }
 
-Atlas::Atlas(std::span<const v1::Table> tables) {
+PositionIndex::PositionIndex(std::span<const v1::Table> tables) {
   for (const v1::Table& table : tables) {
-    read_table(table,
-               [&](std::uint64_t entity) { return &by_x_.emplace_back(Placed{entity}).position; });
+    read_table(table, [&](std::uint64_t entity) {
+      return &by_x_.emplace_back(EntityPosition{entity}).position;
+    });
   }
   std::ranges::sort(by_x_, {}, x_of);
   for (const auto& [entity, position] : by_x_) positions_.emplace(entity, position);
 }
 
-std::vector<Placed> Atlas::around(std::uint64_t entity, double radius) const {
+std::vector<EntityPosition> PositionIndex::within_radius(std::uint64_t entity,
+                                                         double radius) const {
   const auto center = positions_.find(entity);
   if (center == positions_.end()) return {};
-  const double x = along(center->second, 0);
-  const double z = along(center->second, 2);
-  std::vector<Placed> inside;
+  const double x = coordinate(center->second, 0);
+  const double z = coordinate(center->second, 2);
+  std::vector<EntityPosition> inside;
   const auto end = std::ranges::upper_bound(by_x_, x + radius + 1, {}, x_of);
-  for (auto one = std::ranges::lower_bound(by_x_, x - radius - 1, {}, x_of); one != end; ++one) {
-    const double dx = x_of(*one) - x;
-    const double dz = along(one->position, 2) - z;
-    if (dx * dx + dz * dz <= radius * radius) inside.push_back(*one);
+  for (auto candidate = std::ranges::lower_bound(by_x_, x - radius - 1, {}, x_of); candidate != end;
+       ++candidate) {
+    const double dx = x_of(*candidate) - x;
+    const double dz = coordinate(candidate->position, 2) - z;
+    if (dx * dx + dz * dz <= radius * radius) inside.push_back(*candidate);
   }
   return inside;
 }

@@ -14,40 +14,41 @@ namespace orrery::load {
 /// The field that views and the final Query ask for.
 constexpr const char* position_field = "Transform.position";
 
-/// The bits of x, y and z.
+/// Holds x, y and z as bits, so that positions compare exactly.
 using Position = std::array<std::uint32_t, 3>;
 
-struct Placed {
+struct EntityPosition {
   std::uint64_t entity;
   Position position;
 };
 
-/// A client's copy of a view of positions.
+/// Keeps a client's copy of a view of positions, by applying the view's deltas.
 class ViewCopy {
  public:
   /// Throws if the delta has an error.
   void apply(const v1::ViewDelta& delta);
 
   [[nodiscard]] std::size_t size() const { return positions_.size(); }
-  /// The entities that are missing, surplus or elsewhere, and those that some delta moved or took
-  /// out although the copy did not hold them.
-  [[nodiscard]] std::uint64_t mismatches(std::span<const Placed> truth) const;
+  /// Counts the entities that are missing, surplus or at the wrong position, plus every update or
+  /// removal of an entity that the copy did not hold.
+  [[nodiscard]] std::uint64_t mismatches(std::span<const EntityPosition> expected) const;
 
  private:
   absl::flat_hash_map<std::uint64_t, Position> positions_;
-  std::uint64_t strangers_ = 0;
+  std::uint64_t unknown_entity_changes_ = 0;
 };
 
-/// Every position in a world, from a Query.
-class Atlas {
+/// Indexes every position that a Query returned, to work out what each view should hold.
+class PositionIndex {
  public:
-  explicit Atlas(std::span<const v1::Table> tables);
+  explicit PositionIndex(std::span<const v1::Table> tables);
 
-  /// Those within the radius of an entity, in the plane of x and z.
-  [[nodiscard]] std::vector<Placed> around(std::uint64_t entity, double radius) const;
+  /// Returns the entities within `radius` of `entity`, in the plane of x and z.
+  [[nodiscard]] std::vector<EntityPosition> within_radius(std::uint64_t entity,
+                                                          double radius) const;
 
  private:
-  std::vector<Placed> by_x_;
+  std::vector<EntityPosition> by_x_;
   absl::flat_hash_map<std::uint64_t, Position> positions_;
 };
 

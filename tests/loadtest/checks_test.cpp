@@ -8,14 +8,14 @@
 namespace orrery::load {
 namespace {
 
-using enum Audit::Step;
+using enum Audit::Stage;
 
-/// Entity 7 is spawned at revision 1 and despawned at 2, and the stream delivers `steps`.
-Audit::Counts audit_of(std::initializer_list<Audit::Step> steps) {
+/// Entity 7 is spawned at revision 1 and despawned at 2, and the stream delivers `stages`.
+Audit::Counts audit_of(std::initializer_list<Audit::Stage> stages) {
   Audit audit;
   audit.acknowledged(Audit::Write::spawn, 1, {7});
   audit.acknowledged(Audit::Write::despawn, 2, {7});
-  for (const Audit::Step step : steps) audit.notified(step, 7);
+  for (const Audit::Stage stage : stages) audit.notified(stage, 7);
   audit.reached(2);
   return audit.finish();
 }
@@ -23,10 +23,10 @@ Audit::Counts audit_of(std::initializer_list<Audit::Step> steps) {
 }  // namespace
 
 TEST_CASE("the audit counts notifications that are missing, repeated or out of order") {
-  const Audit::Counts whole = audit_of({spawned, added, removed, despawned});
-  CHECK(whole.expected == 4);
-  CHECK(whole.lost == 0);
-  CHECK(whole.disordered == 0);
+  const Audit::Counts complete = audit_of({spawned, added, removed, despawned});
+  CHECK(complete.expected == 4);
+  CHECK(complete.lost == 0);
+  CHECK(complete.disordered == 0);
 
   CHECK(audit_of({}).lost == 4);
   CHECK(audit_of({spawned, removed, despawned}).lost == 1);
@@ -35,7 +35,8 @@ TEST_CASE("the audit counts notifications that are missing, repeated or out of o
   CHECK(audit_of({spawned, added, despawned, removed}).disordered == 1);
 }
 
-TEST_CASE("a notification may overtake its acknowledgement, and others' entities do not count") {
+TEST_CASE(
+    "a notification may overtake its acknowledgement, and other clients' entities are ignored") {
   Audit audit;
   audit.notified(spawned, 7);
   audit.notified(added, 7);
@@ -70,17 +71,17 @@ TEST_CASE("a percentile is the sample of that rank") {
   CHECK(std::isnan(percentile({}, 0.5)));
 }
 
-TEST_CASE("a report fails on a missed gate, and timing gates can be waived alone") {
+TEST_CASE("a report fails on a missed gate, and waiving the timing gates keeps the others") {
   const auto passes = [](bool timing_gates, double value, Report::Gate gate) {
     Report report(timing_gates);
     report.add("figure", value, gate);
     CHECK_THAT(report.table(), EndsWith(report.passed() ? "passed\n" : "FAILED\n"));
     return report.passed();
   };
-  CHECK(passes(true, 59.5, must_hold(60)));
-  CHECK_FALSE(passes(true, 59, must_hold(60)));
-  CHECK_FALSE(passes(true, percentile({}, 1), must_hold(60)));
-  CHECK(passes(false, 59, must_hold(60)));
+  CHECK(passes(true, 59.5, must_hold_rate(60)));
+  CHECK_FALSE(passes(true, 59, must_hold_rate(60)));
+  CHECK_FALSE(passes(true, percentile({}, 1), must_hold_rate(60)));
+  CHECK(passes(false, 59, must_hold_rate(60)));
   CHECK(passes(false, 0, must_be_zero));
   CHECK_FALSE(passes(false, 1, must_be_zero));
 }

@@ -19,16 +19,16 @@ TEST_CASE("a view's copy counts each way in which it can differ from the world")
                                                columns {field: "P.z" floats: [0, 4]})";
   const std::string far = R"(entities: 3 columns {field: "P.x" floats: 5.5})";
   const std::array tables{parsed<v1::Table>(near), parsed<v1::Table>(far)};
-  const std::vector<Placed> truth = Atlas(tables).around(1, 5);
+  const std::vector<EntityPosition> expected = PositionIndex(tables).within_radius(1, 5);
   ViewCopy copy;
-  CHECK(copy.mismatches(truth) == 2);
+  CHECK(copy.mismatches(expected) == 2);
   copy.apply(parsed<v1::ViewDelta>("entered {" + near + "}"));
-  CHECK(copy.mismatches(truth) == 0);
+  CHECK(copy.mismatches(expected) == 0);
 
   copy.apply(parsed<v1::ViewDelta>(GENERATE_REF(
       as<std::string>{}, "left: 2", "left: 3", "entered {" + far + "}", "updated {" + far + "}",
       R"(updated {entities: 2 columns {field: "P.y" floats: -0.0}})")));
-  CHECK(copy.mismatches(truth) == 1);
+  CHECK(copy.mismatches(expected) == 1);
 }
 
 }  // namespace

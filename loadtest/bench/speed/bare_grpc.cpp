@@ -8,6 +8,7 @@
 
 namespace orrery::bench {
 
+/// Answers Spawn and Query with the prebuilt responses.
 class BareServer::Service final : public v1::WorldService::Service {
  public:
   grpc::Status Spawn(grpc::ServerContext* /*context*/, const v1::SpawnRequest* /*request*/,

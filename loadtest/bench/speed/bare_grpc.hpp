@@ -6,8 +6,8 @@
 
 namespace orrery::bench {
 
-/// A gRPC server on loopback that does nothing but move bytes. Its Query streams `query_bytes` in
-/// messages of 1 MiB, and its Spawn answers with `spawned` ids. All are made beforehand.
+/// Serves prebuilt responses on loopback, to measure what gRPC alone costs. Query streams
+/// `query_bytes` in messages of 1 MiB, and Spawn answers with `spawned` ids.
 class BareServer {
  public:
   BareServer(std::size_t query_bytes, std::size_t spawned);

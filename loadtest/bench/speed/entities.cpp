@@ -6,12 +6,12 @@
 #include <random>
 #include <stdexcept>
 
-#include "bench/speed/entity_work.hpp"
-#include "bench/speed/rows.hpp"
+#include "bench/speed/entity_benchmarks.hpp"
+#include "bench/speed/groups.hpp"
 #include "bench/table.hpp"
 
 namespace orrery::bench {
-namespace pairs {
+namespace orrery_side {
 
 struct Position {
   float x = 0, y = 0;
@@ -28,7 +28,7 @@ struct SparseVelocity {
 };
 ORRERY_SPARSE_COMPONENT(SparseVelocity, x, y);
 
-/// The same entities as EnTT's, whose velocity is a V.
+/// Holds the same entities as EnTT's side does, with V as the velocity component.
 template <class V>
 class Population {
  public:
@@ -47,21 +47,23 @@ class Population {
   std::vector<Entity> all;
 };
 
-class Work final : public EntityWork {
+/// Implements the entity benchmarks with Orrery's World.
+class Benchmarks final : public EntityBenchmarks {
  public:
-  explicit Work(std::span<const std::uint32_t> order)
-      : made_(order.size()), table_(order.size()), sparse_(order.size()) {
+  explicit Benchmarks(std::span<const std::uint32_t> order)
+      : created_(order.size()), table_(order.size()), sparse_(order.size()) {
     for (const std::uint32_t k : order) shuffled_.push_back(table_.all[k]);
   }
 
   void create_and_destroy() override {
-    for (Entity& entity : made_) entity = empty_.spawn(Position{1, 2}, Velocity{3, 4});
-    for (const Entity entity : made_) empty_.despawn(entity);
+    for (Entity& entity : created_) entity = empty_.spawn(Position{1, 2}, Velocity{3, 4});
+    for (const Entity entity : created_) empty_.despawn(entity);
   }
 
   void create_and_destroy_in_batches() override {
-    empty_.spawn_into(made_, Position{1, 2}, Velocity{3, 4});
-    if (empty_.despawn_many(made_) != made_.size()) throw std::runtime_error("some did not die");
+    empty_.spawn_into(created_, Position{1, 2}, Velocity{3, 4});
+    if (empty_.despawn_many(created_) != created_.size())
+      throw std::runtime_error("some did not die");
   }
 
   void remove_and_add_table() override { table_.remove_and_add(); }
@@ -79,60 +81,62 @@ class Work final : public EntityWork {
 
  private:
   World empty_;
-  std::vector<Entity> made_;
+  std::vector<Entity> created_;
   Population<Velocity> table_;
   Population<SparseVelocity> sparse_;
   std::vector<Entity> shuffled_;
 };
 
-}  // namespace pairs
+}  // namespace orrery_side
 
-void score_entities(const Options& options, Scoreboard& board) {
-  // EnTT's usual handle has room for little more.
+void measure_entities(const Options& options, ResultTable& results) {
+  // EnTT's default 32-bit handle cannot address many more than a million entities.
   std::vector<std::uint32_t> order(std::min(options.entities, 1'000'000U));
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, std::mt19937());  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-  const std::unique_ptr<EntityWork> tuned = make_tuned_entt(order);
-  const std::unique_ptr<EntityWork> stock = make_stock_entt(order);
+  const std::unique_ptr<EntityBenchmarks> tuned = make_tuned_entt(order);
+  const std::unique_ptr<EntityBenchmarks> stock = make_stock_entt(order);
   if (!tuned) {
-    return board.note(
+    return results.note(
         "The rows against EnTT are skipped: run scripts/setup bench, and build again.");
   }
-  pairs::Work ours(order);
+  orrery_side::Benchmarks measured(order);
 
-  // Nanoseconds an entity.
+  // The times are in nanoseconds per entity.
   struct Times {
-    double ours, tuned, stock;
+    double measured, tuned, stock;
   };
   const auto time = [&](auto job) {
-    const auto side = [&](EntityWork& work) { return [&work, job] { (work.*job)(); }; };
+    const auto side = [&](EntityBenchmarks& work) { return [&work, job] { (work.*job)(); }; };
     const auto seconds =
-        median_seconds(4 * options.rounds + 1, {side(ours), side(*tuned), side(*stock)});
+        median_seconds(4 * options.rounds + 1, {side(measured), side(*tuned), side(*stock)});
     const double scale = 1e9 / static_cast<double>(order.size());
     return Times{seconds[0] * scale, seconds[1] * scale, seconds[2] * scale};
   };
-  const auto add = [&](const std::string& work, double our_ns, const Times& rival, double limit) {
-    board.add(
-        {.work = work,
-         .ours = decimal(our_ns, 1) + " ns",
-         .theirs = "EnTT: " + decimal(rival.tuned, 1) + " ns; stock " + decimal(rival.stock, 1),
-         .result = our_ns / std::min(rival.tuned, rival.stock),
-         .limit = limit});
+  const auto add = [&](const std::string& work, double orrery_ns, const Times& entt_times,
+                       double limit) {
+    results.add({.work = work,
+                 .measured = format_decimal(orrery_ns, 1) + " ns",
+                 .baseline = "EnTT: " + format_decimal(entt_times.tuned, 1) + " ns; stock " +
+                             format_decimal(entt_times.stock, 1),
+                 .result = orrery_ns / std::min(entt_times.tuned, entt_times.stock),
+                 .limit = limit});
   };
 
-  const std::string all = count_text(order.size());
-  const Times look_ups = time(&EntityWork::look_up);
-  const Times single = time(&EntityWork::create_and_destroy);
-  const Times batch = time(&EntityWork::create_and_destroy_in_batches);
-  const Times sparse = time(&EntityWork::remove_and_add_sparse);
-  const Times table = time(&EntityWork::remove_and_add_table);
-  if (ours.look_up() != tuned->look_up()) throw std::runtime_error("look-ups disagree with EnTT's");
-  add("Create and destroy " + all + ", one at a time", single.ours, single, 1);
-  add("The same in batches, against one at a time", batch.ours, single, 1.0 / 3);
-  add("The same in batches, against batches", batch.ours, batch, 1);
-  add("Remove and add a sparse component on " + all, sparse.ours, sparse, 1);
-  add("Remove and add a table component on " + all, table.ours, table, 2);
-  add(all + " look-ups in random order", look_ups.ours, look_ups, 1.25);
+  const std::string all = format_count(order.size());
+  const Times look_ups = time(&EntityBenchmarks::look_up);
+  const Times single = time(&EntityBenchmarks::create_and_destroy);
+  const Times batch = time(&EntityBenchmarks::create_and_destroy_in_batches);
+  const Times sparse = time(&EntityBenchmarks::remove_and_add_sparse);
+  const Times table = time(&EntityBenchmarks::remove_and_add_table);
+  if (measured.look_up() != tuned->look_up())
+    throw std::runtime_error("look-ups disagree with EnTT's");
+  add("Create and destroy " + all + ", one at a time", single.measured, single, 1);
+  add("The same in batches, against one at a time", batch.measured, single, 1.0 / 3);
+  add("The same in batches, against batches", batch.measured, batch, 1);
+  add("Remove and add a sparse component on " + all, sparse.measured, sparse, 1);
+  add("Remove and add a table component on " + all, table.measured, table, 2);
+  add(all + " look-ups in random order", look_ups.measured, look_ups, 1.25);
 }
 
 }  // namespace orrery::bench

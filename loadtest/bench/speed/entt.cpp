@@ -1,4 +1,4 @@
-#include "bench/speed/entity_work.hpp"
+#include "bench/speed/entity_benchmarks.hpp"
 
 #ifdef ORRERY_HAS_ENTT
 
@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "bench/yardstick/huge_pages.hpp"
+#include "bench/yardstick/huge_page_arena.hpp"
 
-namespace orrery::bench::rival {
+namespace orrery::bench::entt_side {
 
 struct Position {
   float x, y;
@@ -18,47 +18,50 @@ struct Velocity {
   float x, y;
 };
 
-/// It never frees. EnTT does so only when an array grows.
+/// Allocates from the huge-page arena and never frees. Little is wasted, because EnTT frees only
+/// when an array grows.
 template <class T>
-struct HugeAllocator {
+struct HugePageAllocator {
   using value_type = T;  // NOLINT(readability-identifier-naming)
 
-  HugeAllocator() = default;
+  HugePageAllocator() = default;
   template <class U>
-  HugeAllocator(const HugeAllocator<U>& /*other*/) {}
+  HugePageAllocator(const HugePageAllocator<U>& /*other*/) {}
 
   T* allocate(std::size_t count);
   void deallocate(T* /*block*/, std::size_t /*count*/) {}
-  friend bool operator==(HugeAllocator, HugeAllocator) = default;
+  friend bool operator==(HugePageAllocator, HugePageAllocator) = default;
 };
 
-HugePages& huge_pages() {
-  static HugePages pages(std::size_t{512} << 20);
+HugePageArena& huge_pages() {
+  static HugePageArena pages(std::size_t{512} << 20);
   return pages;
 }
 
 template <class T>
-T* HugeAllocator<T>::allocate(std::size_t count) {
+T* HugePageAllocator<T>::allocate(std::size_t count) {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
-  return reinterpret_cast<T*>(huge_pages().take<std::byte>(count * sizeof(T)).data());
+  return reinterpret_cast<T*>(huge_pages().allocate<std::byte>(count * sizeof(T)).data());
 }
 
-}  // namespace orrery::bench::rival
+}  // namespace orrery::bench::entt_side
 
-/// With no signals.
+/// Selects EnTT's plain storage, which emits no signals, for the tuned registry.
 template <class T, class Allocated>
-struct entt::storage_type<T, entt::entity, orrery::bench::rival::HugeAllocator<Allocated>> {
+struct entt::storage_type<T, entt::entity, orrery::bench::entt_side::HugePageAllocator<Allocated>> {
   using type =  // NOLINT(readability-identifier-naming)
-      basic_storage<T, entity, orrery::bench::rival::HugeAllocator<Allocated>>;
+      basic_storage<T, entity, orrery::bench::entt_side::HugePageAllocator<Allocated>>;
 };
 
 namespace orrery::bench {
-namespace rival {
+namespace entt_side {
 
+/// Implements the entity benchmarks with an EnTT registry.
 template <class Registry, bool Tuned>
-class Work final : public EntityWork {
+class Benchmarks final : public EntityBenchmarks {
  public:
-  explicit Work(std::span<const std::uint32_t> order) : made_(order.size()), all_(order.size()) {
+  explicit Benchmarks(std::span<const std::uint32_t> order)
+      : created_(order.size()), all_(order.size()) {
     full_.create(all_.begin(), all_.end());
     for (std::size_t k = 0; k < all_.size(); ++k) {
       full_.template emplace<Position>(all_[k], static_cast<float>(k), 1.0F);
@@ -70,13 +73,13 @@ class Work final : public EntityWork {
   [[gnu::flatten]] void create_and_destroy() override {
     auto&& positions = access<Position>(empty_);
     auto&& velocities = access<Velocity>(empty_);
-    for (entt::entity& entity : made_) {
+    for (entt::entity& entity : created_) {
       entity = empty_.create();
       positions.emplace(entity, Position{1, 2});
       velocities.emplace(entity, Velocity{3, 4});
     }
     auto& entities = empty_.template storage<entt::entity>();
-    for (const entt::entity entity : made_) {
+    for (const entt::entity entity : created_) {
       if constexpr (Tuned) {
         positions.erase(entity);
         velocities.erase(entity);
@@ -88,10 +91,10 @@ class Work final : public EntityWork {
   }
 
   [[gnu::flatten]] void create_and_destroy_in_batches() override {
-    empty_.create(made_.begin(), made_.end());
-    empty_.insert(made_.begin(), made_.end(), Position{1, 2});
-    empty_.insert(made_.begin(), made_.end(), Velocity{3, 4});
-    empty_.destroy(made_.begin(), made_.end());
+    empty_.create(created_.begin(), created_.end());
+    empty_.insert(created_.begin(), created_.end(), Position{1, 2});
+    empty_.insert(created_.begin(), created_.end(), Velocity{3, 4});
+    empty_.destroy(created_.begin(), created_.end());
   }
 
   void remove_and_add_table() override { remove_and_add_sparse(); }
@@ -112,8 +115,9 @@ class Work final : public EntityWork {
   }
 
  private:
+  /// Offers a storage's interface, but goes through the registry on every call, as stock code does.
   template <class T>
-  struct ThroughRegistry {
+  struct RegistryAccess {
     void emplace(entt::entity entity, T value) { registry.template emplace<T>(entity, value); }
     void erase(entt::entity entity) { registry.template erase<T>(entity); }
     const T& get(entt::entity entity) { return registry.template get<T>(entity); }
@@ -126,26 +130,26 @@ class Work final : public EntityWork {
     if constexpr (Tuned) {
       return registry.template storage<T>();
     } else {
-      return ThroughRegistry<T>{registry};
+      return RegistryAccess<T>{registry};
     }
   }
 
   Registry empty_;
   Registry full_;
-  std::vector<entt::entity> made_;
+  std::vector<entt::entity> created_;
   std::vector<entt::entity> all_;
   std::vector<entt::entity> shuffled_;
 };
 
-}  // namespace rival
+}  // namespace entt_side
 
-std::unique_ptr<EntityWork> make_tuned_entt(std::span<const std::uint32_t> order) {
-  using Registry = entt::basic_registry<entt::entity, rival::HugeAllocator<entt::entity>>;
-  return std::make_unique<rival::Work<Registry, true>>(order);
+std::unique_ptr<EntityBenchmarks> make_tuned_entt(std::span<const std::uint32_t> order) {
+  using Registry = entt::basic_registry<entt::entity, entt_side::HugePageAllocator<entt::entity>>;
+  return std::make_unique<entt_side::Benchmarks<Registry, true>>(order);
 }
 
-std::unique_ptr<EntityWork> make_stock_entt(std::span<const std::uint32_t> order) {
-  return std::make_unique<rival::Work<entt::registry, false>>(order);
+std::unique_ptr<EntityBenchmarks> make_stock_entt(std::span<const std::uint32_t> order) {
+  return std::make_unique<entt_side::Benchmarks<entt::registry, false>>(order);
 }
 
 }  // namespace orrery::bench
@@ -154,8 +158,12 @@ std::unique_ptr<EntityWork> make_stock_entt(std::span<const std::uint32_t> order
 
 namespace orrery::bench {
 
-std::unique_ptr<EntityWork> make_tuned_entt(std::span<const std::uint32_t> /*order*/) { return {}; }
-std::unique_ptr<EntityWork> make_stock_entt(std::span<const std::uint32_t> /*order*/) { return {}; }
+std::unique_ptr<EntityBenchmarks> make_tuned_entt(std::span<const std::uint32_t> /*order*/) {
+  return {};
+}
+std::unique_ptr<EntityBenchmarks> make_stock_entt(std::span<const std::uint32_t> /*order*/) {
+  return {};
+}
 
 }  // namespace orrery::bench
 

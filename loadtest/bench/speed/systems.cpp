@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "bench/simulation.hpp"
-#include "bench/speed/rows.hpp"
+#include "bench/speed/groups.hpp"
 #include "bench/table.hpp"
-#include "bench/yardstick/huge_pages.hpp"
+#include "bench/yardstick/huge_page_arena.hpp"
 #include "bench/yardstick/scenario.hpp"
 #include "million/types.hpp"
 
@@ -21,17 +21,18 @@ using million::Mass;
 using million::Transform;
 using million::Velocity;
 
-/// The fields that gravity and motion use, an array each, and those same bodies in an app.
+/// Holds the same bodies twice: as entities in an App, and as one plain array for each field that
+/// gravity and motion use.
 class Bodies {
  public:
   explicit Bodies(std::size_t count) : memory_(8 * (count + 64) * sizeof(float)) {
     for (std::span<float>& field : fields) {
-      field = memory_.take<float>(count);
-      // So that a row's fields are not in one set of the cache, whatever the count.
-      memory_.take<float>(48);
+      field = memory_.allocate<float>(count);
+      // The padding keeps a row's fields out of the same cache set, whatever the count.
+      memory_.allocate<float>(48);
     }
     app.world().spawn_many(count, [&](std::size_t i) {
-      const scenario::Start start = scenario::start_of(static_cast<std::uint32_t>(i));
+      const scenario::InitialValues start = scenario::initial_values(static_cast<std::uint32_t>(i));
       const std::array values{start.x, start.y,       start.z,   start.speed_x,
                               0.0F,    start.speed_z, start.mass};
       for (std::size_t field = 0; field < values.size(); ++field) fields[field][i] = values[field];
@@ -52,11 +53,11 @@ class Bodies {
   }
 
   App app{{.workers = 1}};
-  /// Position, speed and mass.
+  /// The arrays hold the position's x, y and z, the velocity's x, y and z, and the mass.
   std::array<std::span<float>, 7> fields;
 
  private:
-  HugePages memory_;
+  HugePageArena memory_;
 };
 
 [[gnu::noinline]] void fall_and_move(std::size_t rows, float* __restrict x, float* __restrict y,
@@ -75,22 +76,24 @@ class Bodies {
   for (std::size_t i = 0; i < rows; ++i) x[i] += speed[i] * scenario::dt;
 }
 
-/// Several in a row, so that each side works on a warm cache. Returns microseconds a tick.
-std::vector<double> time_against(App& app, const std::function<void()>& by_hand,
-                                 const Options& options) {
+/// Returns the microseconds per tick of the app and of the hand-written loop. Each runs in bursts,
+/// so that it works on a warm cache.
+std::vector<double> time_against_loop(App& app, const std::function<void()>& hand_written,
+                                      const Options& options) {
   constexpr int burst = 20;
   const auto bursts_of = [](const std::function<void()>& work) {
     return [work] {
       for (int i = 0; i < burst; ++i) work();
     };
   };
-  std::vector<double> times = median_seconds(options.rounds * options.ticks / 5 + 1,
-                                             {bursts_of([&] { app.tick(); }), bursts_of(by_hand)});
+  std::vector<double> times =
+      median_seconds(options.rounds * options.ticks / 5 + 1,
+                     {bursts_of([&] { app.tick(); }), bursts_of(hand_written)});
   for (double& time : times) time *= 1e6 / burst;
   return times;
 }
 
-void score_one_system(const Options& options, Scoreboard& board) {
+void measure_one_system(const Options& options, ResultTable& results) {
   const std::size_t rows = std::max(options.entities / 10, 1U);
   Bodies bodies(rows);
   bodies.app.system("fall_and_move")
@@ -99,7 +102,7 @@ void score_one_system(const Options& options, Scoreboard& board) {
         transform.position += velocity.linear * tick.dt;
       });
   const auto& f = bodies.fields;
-  const auto times = time_against(
+  const auto times = time_against_loop(
       bodies.app,
       [&] {
         fall_and_move(rows, f[0].data(), f[1].data(), f[2].data(), f[3].data(), f[4].data(),
@@ -107,12 +110,12 @@ void score_one_system(const Options& options, Scoreboard& board) {
       },
       options);
   bodies.require_same_positions();
-  board.add_ratio("Gravity and motion, " + count_text(rows) + " entities", times[0], times[1], "us",
-                  "by hand", 1.2);
+  results.add_ratio("Gravity and motion, " + format_count(rows) + " entities", times[0], times[1],
+                    "us", "by hand", 1.2);
 }
 
-// Each waits for the one before, which is the costliest way to have so many.
-void score_many_systems(const Options& options, Scoreboard& board) {
+// Each system depends on the previous one, which is the most expensive schedule for 100 systems.
+void measure_many_systems(const Options& options, ResultTable& results) {
   constexpr int systems = 100;
   constexpr std::size_t rows = 1000;
   Bodies bodies(rows);
@@ -123,7 +126,7 @@ void score_many_systems(const Options& options, Scoreboard& board) {
       transform.position.x += velocity.linear.x * tick.dt;
     });
   }
-  const auto times = time_against(
+  const auto times = time_against_loop(
       bodies.app,
       [&] {
         for (int i = 0; i < systems; ++i)
@@ -131,12 +134,12 @@ void score_many_systems(const Options& options, Scoreboard& board) {
       },
       options);
   bodies.require_same_positions();
-  board.add({.work = "Overhead of each of 100 systems, 1k entities",
-             .ours = decimal(times[0]) + " us",
-             .theirs = "by hand: " + decimal(times[1]) + " us",
-             .result = (times[0] - times[1]) / systems,
-             .unit = " us",
-             .limit = 0.5});
+  results.add({.work = "Overhead of each of 100 systems, 1k entities",
+               .measured = format_decimal(times[0]) + " us",
+               .baseline = "by hand: " + format_decimal(times[1]) + " us",
+               .result = (times[0] - times[1]) / systems,
+               .unit = " us",
+               .limit = 0.5});
 }
 
 double resident_mb() {
@@ -149,7 +152,7 @@ double resident_mb() {
 
 constexpr std::size_t tags = 250;
 
-/// Deals the entities out among the tags, which makes 1,000 archetypes of the 4.
+/// Spreads the entities evenly over the tags, which turns the 4 archetypes into 1,000.
 void fragment(World& world) {
   const std::vector<Entity> all = world.select({});
   for (std::size_t tag = 0; tag < tags; ++tag) {
@@ -159,7 +162,7 @@ void fragment(World& world) {
   }
 }
 
-void score_archetypes(unsigned workers, const Options& options, Scoreboard& board) {
+void measure_archetypes(unsigned workers, const Options& options, ResultTable& results) {
   const Settings settings{{"entities", std::to_string(options.entities)}};
   const double empty_mb = resident_mb();
   Simulation few("million", settings, workers);
@@ -181,22 +184,22 @@ void score_archetypes(unsigned workers, const Options& options, Scoreboard& boar
     return std::array{counted.near_camera, counted.healthy, counted.visible};
   };
   if (totals(few) != totals(many)) throw std::runtime_error("tags have changed the totals");
-  board.add_ratio("Tick in 1,000 archetypes, " + workers_text(workers), many_ticks.median_ms(),
-                  few_ticks.median_ms(), "ms", "in 4", 1.5);
+  results.add_ratio("Tick in 1,000 archetypes, " + format_workers(workers), many_ticks.median_ms(),
+                    few_ticks.median_ms(), "ms", "in 4", 1.5);
   if (workers != options.workers.back()) return;
-  board.add_ratio("Memory in 1,000 archetypes", many_mb, few_mb, "MB", "in 4", 1.5);
+  results.add_ratio("Memory in 1,000 archetypes", many_mb, few_mb, "MB", "in 4", 1.5);
 }
 
 }  // namespace
 
-void score_systems(const Options& options, Scoreboard& board) {
-  score_one_system(options, board);
-  score_many_systems(options, board);
+void measure_systems(const Options& options, ResultTable& results) {
+  measure_one_system(options, results);
+  measure_many_systems(options, results);
   // The rarest of the 4 archetypes has a twenty-fifth of the entities.
   if (options.entities < 25 * tags) {
-    return board.note("The rows of 1,000 archetypes are skipped: there are too few entities.");
+    return results.note("The rows of 1,000 archetypes are skipped: there are too few entities.");
   }
-  for (const unsigned workers : options.workers) score_archetypes(workers, options, board);
+  for (const unsigned workers : options.workers) measure_archetypes(workers, options, results);
 }
 
 }  // namespace orrery::bench

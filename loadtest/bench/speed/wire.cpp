@@ -3,7 +3,7 @@
 
 #include "bench/simulation.hpp"
 #include "bench/speed/bare_grpc.hpp"
-#include "bench/speed/rows.hpp"
+#include "bench/speed/groups.hpp"
 #include "bench/table.hpp"
 #include "client/client.hpp"
 #include "client/local_daemon.hpp"
@@ -34,7 +34,7 @@ v1::SpawnRequest spawn_positions(std::uint32_t count) {
   return request;
 }
 
-/// Returns how many entities came.
+/// Returns how many entities the query returned.
 std::size_t query_positions(const client::Client& client) {
   v1::QueryRequest request;
   request.add_fields("Position");
@@ -48,16 +48,16 @@ std::size_t query_positions(const client::Client& client) {
 
 }  // namespace
 
-void score_wire(const Options& options, Scoreboard& board) {
-  // A call's ids must fit one response.
+void measure_wire(const Options& options, ResultTable& results) {
+  // The spawns are split over several calls, because each call's ids must fit in one response.
   constexpr std::uint32_t calls = 4;
   const std::uint32_t batch = std::clamp(options.entities / calls, 1U, 250'000U);
   const std::size_t entities = std::size_t{calls} * batch;
   const client::LocalDaemon daemon({program_folder() / "orreryd"}, {"--paused"});
   const BareServer bare(entities * (8 + 3 * sizeof(float)), batch);
-  const client::Client ours(daemon.address(), std::chrono::minutes(1));
-  const client::Client theirs(bare.address(), std::chrono::minutes(1));
-  ours.call(define_position());
+  const client::Client daemon_client(daemon.address(), std::chrono::minutes(1));
+  const client::Client bare_client(bare.address(), std::chrono::minutes(1));
+  daemon_client.call(define_position());
 
   const v1::SpawnRequest spawn = spawn_positions(batch);
   const auto spawn_all = [&](const client::Client& client) {
@@ -65,25 +65,26 @@ void score_wire(const Options& options, Scoreboard& board) {
   };
   v1::DespawnRequest clear;
   clear.set_all(true);
-  const auto seconds = median_seconds(
-      4 * options.rounds + 1, {[&] { spawn_all(ours); }, [&] { spawn_all(theirs); },
-                               [&] {
-                                 if (query_positions(ours) != entities)
-                                   throw std::runtime_error("Query lost entities");
-                               },
-                               [&] { query_positions(theirs); }, [&] { ours.call(clear); }});
+  const auto seconds =
+      median_seconds(4 * options.rounds + 1,
+                     {[&] { spawn_all(daemon_client); }, [&] { spawn_all(bare_client); },
+                      [&] {
+                        if (query_positions(daemon_client) != entities)
+                          throw std::runtime_error("Query lost entities");
+                      },
+                      [&] { query_positions(bare_client); }, [&] { daemon_client.call(clear); }});
 
-  const auto add = [&](const std::string& work, std::size_t side, double least) {
+  const auto add = [&](const std::string& work, std::size_t index, double minimum) {
     const auto rate = [&](std::size_t i) {
       return static_cast<double>(entities) / seconds[i] / 1e6;
     };
-    board.add({.work = work + " over gRPC, " + count_text(entities) + " entities",
-               .ours = decimal(rate(side), 1) + "M/s",
-               .theirs = "bare gRPC: " + decimal(rate(side + 1), 1) + "M/s",
-               .result = rate(side),
-               .unit = "M/s",
-               .bound = Score::Bound::at_least,
-               .limit = least});
+    results.add({.work = work + " over gRPC, " + format_count(entities) + " entities",
+                 .measured = format_decimal(rate(index), 1) + "M/s",
+                 .baseline = "bare gRPC: " + format_decimal(rate(index + 1), 1) + "M/s",
+                 .result = rate(index),
+                 .unit = "M/s",
+                 .bound = ResultRow::Bound::at_least,
+                 .limit = minimum});
   };
   add("Spawn by columns", 0, 5);
   add("Query", 2, 20);

@@ -1,7 +1,7 @@
 #include <array>
 #include <vector>
 
-#include "bench/yardstick/huge_pages.hpp"
+#include "bench/yardstick/huge_page_arena.hpp"
 #include "bench/yardstick/yardstick.hpp"
 
 namespace orrery::bench {
@@ -10,13 +10,14 @@ namespace {
 
 using scenario::bits;
 
-// Not a power of two, which would put a row's fields in the same cache set.
+// A power of two would put all of a row's fields in the same cache set.
 constexpr std::uint32_t block_rows = 8000;
 
 template <class T>
 using Field = std::array<T, block_rows>;
 
-/// Fields that no system touches are left out, and those that the archetype lacks are not touched.
+/// Holds an array for each field that some system uses. The arrays of components that the block's
+/// archetype lacks are never touched.
 struct Block {
   Field<float> x, y, z;
   Field<float> speed_x, speed_y, speed_z;
@@ -24,7 +25,7 @@ struct Block {
   Field<float> health;
   Field<std::uint32_t> frame, anim_id;
   Field<std::uint32_t> state, target;
-  alignas(64) scenario::Group group;
+  alignas(64) scenario::EntityRange range;
 };
 
 template <class Row>
@@ -40,11 +41,11 @@ std::uint32_t count(std::size_t rows, Row row) {
 }
 
 void run_systems(Block& b, scenario::Counts& counts) {
-  const std::size_t all = b.group.count;
-  const std::size_t living = b.group.has_health ? all : 0;
-  const std::size_t drawn = b.group.has_sprite ? all : 0;
+  const std::size_t all = b.range.count;
+  const std::size_t living = b.range.has_health ? all : 0;
+  const std::size_t drawn = b.range.has_sprite ? all : 0;
 
-  each(b.group.has_ai() ? all : 0, [&](auto i) {
+  each(b.range.has_ai() ? all : 0, [&](auto i) {
     b.state[i] = scenario::next_state(b.state[i], b.health[i]);
     b.target[i] = bits(b.x[i]) & 0xFFFF;
   });
@@ -64,10 +65,10 @@ void run_systems(Block& b, scenario::Counts& counts) {
   counts.visible += count(drawn, [&](auto i) { return scenario::visible(b.x[i], b.frame[i]); });
 }
 
-void populate(Block& block, const scenario::Group& group) {
-  block.group = group;
-  for (std::uint32_t i = 0; i < group.count; ++i) {
-    const scenario::Start start = scenario::start_of(group.first + i);
+void populate(Block& block, const scenario::EntityRange& range) {
+  block.range = range;
+  for (std::uint32_t i = 0; i < range.count; ++i) {
+    const scenario::InitialValues start = scenario::initial_values(range.first + i);
     block.x[i] = start.x;
     block.y[i] = start.y;
     block.z[i] = start.z;
@@ -79,11 +80,13 @@ void populate(Block& block, const scenario::Group& group) {
   }
 }
 
-class Blocks final : public Share {
+/// Stores one worker's entities in blocks, and runs all systems on a block before the next.
+class Blocks final : public Partition {
  public:
-  explicit Blocks(std::span<const scenario::Group> pieces)
-      : memory_(pieces.size() * sizeof(Block)), blocks_(memory_.take<Block>(pieces.size())) {
-    for (std::size_t i = 0; i < pieces.size(); ++i) populate(blocks_[i], pieces[i]);
+  explicit Blocks(std::span<const scenario::EntityRange> block_ranges)
+      : memory_(block_ranges.size() * sizeof(Block)),
+        blocks_(memory_.allocate<Block>(block_ranges.size())) {
+    for (std::size_t i = 0; i < block_ranges.size(); ++i) populate(blocks_[i], block_ranges[i]);
   }
 
   scenario::Counts tick() override {
@@ -93,22 +96,22 @@ class Blocks final : public Share {
   }
 
  private:
-  HugePages memory_;
+  HugePageArena memory_;
   std::span<Block> blocks_;
 };
 
 }  // namespace
 }  // namespace limit
 
-std::unique_ptr<Share> limit_layout(std::span<const scenario::Group> groups) {
-  std::vector<scenario::Group> pieces;
-  for (const scenario::Group& group : groups) {
-    for (std::uint32_t done = 0; done < group.count; done += limit::block_rows) {
-      pieces.push_back({group.first + done, std::min(limit::block_rows, group.count - done),
-                        group.has_health, group.has_sprite});
+std::unique_ptr<Partition> limit_layout(std::span<const scenario::EntityRange> ranges) {
+  std::vector<scenario::EntityRange> block_ranges;
+  for (const scenario::EntityRange& range : ranges) {
+    for (std::uint32_t done = 0; done < range.count; done += limit::block_rows) {
+      block_ranges.push_back({range.first + done, std::min(limit::block_rows, range.count - done),
+                              range.has_health, range.has_sprite});
     }
   }
-  return std::make_unique<limit::Blocks>(pieces);
+  return std::make_unique<limit::Blocks>(block_ranges);
 }
 
 }  // namespace orrery::bench

@@ -11,8 +11,8 @@ namespace orrery::bench::scenario {
 
 inline constexpr float dt = static_cast<float>(1.0 / 60);
 
-/// The entities of one archetype that one worker runs, by their numbers.
-struct Group {
+/// Identifies consecutive entities of one archetype that one worker runs.
+struct EntityRange {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
   bool has_health = false;
@@ -21,8 +21,8 @@ struct Group {
   [[nodiscard]] bool has_ai() const { return has_health && has_sprite; }
 };
 
-/// What an entity starts with, other than defaults.
-struct Start {
+/// Holds the initial values of the fields that do not start at their defaults.
+struct InitialValues {
   float x, y, z;
   float speed_x, speed_z;
   float mass;
@@ -30,7 +30,7 @@ struct Start {
   std::uint32_t frame;
 };
 
-inline Start start_of(std::uint32_t number) {
+inline InitialValues initial_values(std::uint32_t number) {
   const auto draw = [number](std::uint64_t channel) {
     std::uint64_t bits = (8 * std::uint64_t{number} + channel + 1) * 0x9E3779B97F4A7C15;
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
@@ -41,12 +41,12 @@ inline Start start_of(std::uint32_t number) {
           draw(4) * 16 - 8, 1 + draw(5),    25 + 75 * draw(6), number % 60};
 }
 
-/// A tick's counts. 32 bits vectorise better than 64.
+/// Holds one tick's counts. They have 32 bits, which vectorise better than 64.
 struct Counts {
   std::uint32_t near_camera = 0;
   std::uint32_t healthy = 0;
   std::uint32_t visible = 0;
-  /// Nobody dies within days of ticks, so the yardsticks look for the dead but need not bury them.
+  /// No entity dies within days of ticks, so the yardsticks count the dead but never despawn them.
   std::uint32_t dead = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <orrery/math.hpp>
 
-#include "bench/yardstick/huge_pages.hpp"
+#include "bench/yardstick/huge_page_arena.hpp"
 #include "bench/yardstick/yardstick.hpp"
 
 namespace orrery::bench {
@@ -37,7 +37,8 @@ struct Ai {
   std::uint32_t target = 0;
 };
 
-/// A component that the archetype lacks has an empty array.
+/// Holds one archetype as an array for each component. A component that the archetype lacks has an
+/// empty array.
 struct Table {
   std::span<Transform> transforms;
   std::span<Velocity> velocities;
@@ -65,11 +66,12 @@ template <class Row, class... Components>
   return count;
 }
 
-class Tables final : public Share {
+/// Stores one worker's entities as arrays of structs, and makes one pass for each system.
+class Tables final : public Partition {
  public:
-  Tables(std::span<const scenario::Group> groups, std::size_t rows)
+  Tables(std::span<const scenario::EntityRange> ranges, std::size_t rows)
       : memory_(rows * widest_row_bytes) {
-    for (const scenario::Group& group : groups) tables_.push_back(populate(group));
+    for (const scenario::EntityRange& range : ranges) tables_.push_back(populate(range));
   }
 
   scenario::Counts tick() override {
@@ -113,35 +115,35 @@ class Tables final : public Share {
     return count;
   }
 
-  Table populate(const scenario::Group& group) {
-    const Table table{memory_.take<Transform>(group.count),
-                      memory_.take<Velocity>(group.count),
-                      memory_.take<float>(group.count),
-                      memory_.take<Health>(group.has_health ? group.count : 0),
-                      memory_.take<Sprite>(group.has_sprite ? group.count : 0),
-                      memory_.take<Ai>(group.has_ai() ? group.count : 0)};
-    for (std::uint32_t i = 0; i < group.count; ++i) {
-      const scenario::Start start = scenario::start_of(group.first + i);
+  Table populate(const scenario::EntityRange& range) {
+    const Table table{memory_.allocate<Transform>(range.count),
+                      memory_.allocate<Velocity>(range.count),
+                      memory_.allocate<float>(range.count),
+                      memory_.allocate<Health>(range.has_health ? range.count : 0),
+                      memory_.allocate<Sprite>(range.has_sprite ? range.count : 0),
+                      memory_.allocate<Ai>(range.has_ai() ? range.count : 0)};
+    for (std::uint32_t i = 0; i < range.count; ++i) {
+      const scenario::InitialValues start = scenario::initial_values(range.first + i);
       table.transforms[i].position = {start.x, start.y, start.z};
       table.velocities[i].linear = {start.speed_x, 0, start.speed_z};
       table.masses[i] = start.mass;
-      if (group.has_health) table.healths[i].current = start.health;
-      if (group.has_sprite) table.sprites[i].frame = start.frame;
+      if (range.has_health) table.healths[i].current = start.health;
+      if (range.has_sprite) table.sprites[i].frame = start.frame;
     }
     return table;
   }
 
-  HugePages memory_;
+  HugePageArena memory_;
   std::vector<Table> tables_;
 };
 
 }  // namespace
 }  // namespace structs
 
-std::unique_ptr<Share> structs_layout(std::span<const scenario::Group> groups) {
+std::unique_ptr<Partition> structs_layout(std::span<const scenario::EntityRange> ranges) {
   std::size_t rows = 0;
-  for (const scenario::Group& group : groups) rows += group.count;
-  return std::make_unique<structs::Tables>(groups, rows);
+  for (const scenario::EntityRange& range : ranges) rows += range.count;
+  return std::make_unique<structs::Tables>(ranges, rows);
 }
 
 }  // namespace orrery::bench

@@ -12,28 +12,28 @@
 namespace orrery::bench {
 namespace {
 
-std::array<scenario::Group, 4> groups_of(unsigned worker, Workload workload) {
-  const auto group = [&](std::uint64_t from_percent, std::uint64_t to_percent, bool has_health,
+std::array<scenario::EntityRange, 4> ranges_of(unsigned worker, ScenarioConfig config) {
+  const auto range = [&](std::uint64_t from_percent, std::uint64_t to_percent, bool has_health,
                          bool has_sprite) {
-    const std::uint64_t begin = workload.entities * from_percent / 100;
-    const std::uint64_t all = workload.entities * to_percent / 100 - begin;
-    const auto first = static_cast<std::uint32_t>(begin + all * worker / workload.workers);
-    const auto end = static_cast<std::uint32_t>(begin + all * (worker + 1) / workload.workers);
-    return scenario::Group{first, end - first, has_health, has_sprite};
+    const std::uint64_t begin = config.entities * from_percent / 100;
+    const std::uint64_t all = config.entities * to_percent / 100 - begin;
+    const auto first = static_cast<std::uint32_t>(begin + all * worker / config.workers);
+    const auto end = static_cast<std::uint32_t>(begin + all * (worker + 1) / config.workers);
+    return scenario::EntityRange{first, end - first, has_health, has_sprite};
   };
-  return {group(0, 70, false, false), group(70, 90, true, false), group(90, 96, false, true),
-          group(96, 100, true, true)};
+  return {range(0, 70, false, false), range(70, 90, true, false), range(90, 96, false, true),
+          range(96, 100, true, true)};
 }
 
 void spin_until(const std::atomic<unsigned>& counter, unsigned value) {
   for (unsigned spins = 1; counter.load(std::memory_order_acquire) < value; ++spins) {
-    // For when there are more workers than cores.
+    // Yielding lets the run progress when there are more workers than cores.
     if (spins % 4096 == 0) std::this_thread::yield();
   }
 }
 
-/// As Orrery does for its helpers.
-void keep_off_this_cpu(std::span<std::jthread> threads) {
+/// Keeps the threads off the calling thread's CPU, as Orrery does with its worker threads.
+void exclude_current_cpu(std::span<std::jthread> threads) {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
   if (std::cmp_less_equal(CPU_COUNT(&allowed), threads.size())) return;
@@ -43,11 +43,12 @@ void keep_off_this_cpu(std::span<std::jthread> threads) {
   }
 }
 
-class Yardstick final : public Contender {
+/// Runs the million scenario without an ECS, with one thread for each partition.
+class Yardstick final : public ScenarioRunner {
  public:
-  Yardstick(Layout layout, Workload workload) : workers_(workload.workers) {
-    for (unsigned i = 0; i < workload.workers; ++i) {
-      workers_[i].share = layout(groups_of(i, workload));
+  Yardstick(Layout layout, ScenarioConfig config) : workers_(config.workers) {
+    for (unsigned i = 0; i < config.workers; ++i) {
+      workers_[i].partition = layout(ranges_of(i, config));
     }
   }
 
@@ -63,7 +64,7 @@ class Yardstick final : public Contender {
         }
       });
     }
-    keep_off_this_cpu(threads);
+    exclude_current_cpu(threads);
 
     for (unsigned tick = 1; tick <= ticks; ++tick) {
       const Clock::time_point start = Clock::now();
@@ -77,15 +78,16 @@ class Yardstick final : public Contender {
   }
 
  private:
+  /// Holds one thread's state, on its own cache line.
   struct alignas(64) Worker {
-    std::unique_ptr<Share> share;
+    std::unique_ptr<Partition> partition;
     scenario::Counts counts;
     Clock::duration busy{};
     std::atomic<unsigned> done = 0;
 
     void run(unsigned tick) {
       const Clock::time_point start = Clock::now();
-      counts = share->tick();
+      counts = partition->tick();
       busy = Clock::now() - start;
       done.store(tick, std::memory_order_release);
     }
@@ -109,8 +111,8 @@ class Yardstick final : public Contender {
 
 }  // namespace
 
-std::unique_ptr<Contender> make_yardstick(Layout layout, Workload workload) {
-  return std::make_unique<Yardstick>(layout, workload);
+std::unique_ptr<ScenarioRunner> make_yardstick(Layout layout, ScenarioConfig config) {
+  return std::make_unique<Yardstick>(layout, config);
 }
 
 }  // namespace orrery::bench

@@ -1,31 +1,32 @@
 #pragma once
 
-// Two programs with no ECS that Orrery's speed is measured against. Each worker keeps an equal
-// share of every archetype for good, so workers meet once a tick, and they spin while they wait.
+// The yardsticks are two hand-written versions of the million scenario, with no ECS, that Orrery's
+// speed is measured against. Each worker permanently owns an equal part of every archetype, so the
+// workers synchronise only once a tick, by spinning.
 
 #include <memory>
 #include <span>
 
-#include "bench/contender.hpp"
+#include "bench/scenario_runner.hpp"
 #include "bench/yardstick/scenario.hpp"
 
 namespace orrery::bench {
 
-/// One worker's entities, in some layout.
-class Share {
+/// Holds and ticks one worker's entities, in one of the memory layouts below.
+class Partition {
  public:
-  virtual ~Share() = default;
+  virtual ~Partition() = default;
   virtual scenario::Counts tick() = 0;
 };
 
-using Layout = std::unique_ptr<Share> (*)(std::span<const scenario::Group>);
+using Layout = std::unique_ptr<Partition> (*)(std::span<const scenario::EntityRange>);
 
-/// An array of structs for each component and archetype, and a pass for each system.
-std::unique_ptr<Share> structs_layout(std::span<const scenario::Group> groups);
+/// Uses an array of structs for each component and archetype, and a pass for each system.
+std::unique_ptr<Partition> structs_layout(std::span<const scenario::EntityRange> ranges);
 
-/// An array for each field, in blocks, with all systems run on a block before the next.
-std::unique_ptr<Share> limit_layout(std::span<const scenario::Group> groups);
+/// Uses an array for each field, cut into blocks, and runs all systems on a block before the next.
+std::unique_ptr<Partition> limit_layout(std::span<const scenario::EntityRange> ranges);
 
-std::unique_ptr<Contender> make_yardstick(Layout layout, Workload workload);
+std::unique_ptr<ScenarioRunner> make_yardstick(Layout layout, ScenarioConfig config);
 
 }  // namespace orrery::bench

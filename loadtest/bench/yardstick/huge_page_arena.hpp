@@ -9,10 +9,10 @@
 
 namespace orrery::bench {
 
-/// A fixed amount of memory on huge pages, handed out as arrays that start on a cache line.
-class HugePages {
+/// Allocates cache-line-aligned arrays from a fixed amount of memory on huge pages.
+class HugePageArena {
  public:
-  explicit HugePages(std::size_t bytes)
+  explicit HugePageArena(std::size_t bytes)
       : left_((bytes / page_bytes + 2) * page_bytes),
         memory_(std::aligned_alloc(page_bytes, left_), std::free),
         next_(memory_.get()) {
@@ -21,7 +21,7 @@ class HugePages {
   }
 
   template <class T>
-  std::span<T> take(std::size_t count) {
+  std::span<T> allocate(std::size_t count) {
     if (std::align(64, count * sizeof(T), next_, left_) == nullptr) throw std::bad_alloc();
     T* first = static_cast<T*>(next_);
     next_ = std::uninitialized_value_construct_n(first, count);

@@ -1,4 +1,4 @@
-#include "bench/through_daemon.hpp"
+#include "bench/daemon_runner.hpp"
 
 #include <atomic>
 #include <ctime>
@@ -19,28 +19,30 @@ void record(const v1::TickReport& report, Timings& timings) {
 
 }  // namespace
 
-DaemonContender::DaemonContender(Workload workload, const client::Arguments& flags)
+DaemonRunner::DaemonRunner(ScenarioConfig config, const client::Arguments& flags)
     : daemon_({program_folder() / "orreryd"},
               client::operator+({"--paused", "--tick-rate", "60", "--workers",
-                                 std::to_string(workload.workers), "--plugin", "million", "--set",
-                                 "million.entities=" + std::to_string(workload.entities)},
+                                 std::to_string(config.workers), "--plugin", "million", "--set",
+                                 "million.entities=" + std::to_string(config.entities)},
                                 flags)),
       client_(daemon_.address(), std::chrono::hours(1)) {}
 
-Totals DaemonContender::run(unsigned ticks, Timings& timings) {
+Totals DaemonRunner::run(unsigned ticks, Timings& timings) {
   v1::StepRequest step;
   step.set_ticks(ticks);
   time_ticks(timings, [&] { return client_.call(step).stamp().tick(); });
-  return {count("Totals", "near_camera"), count("Totals", "healthy"), count("Totals", "visible")};
+  return {read_counter("Totals", "near_camera"), read_counter("Totals", "healthy"),
+          read_counter("Totals", "visible")};
 }
 
-std::uint64_t DaemonContender::count(const std::string& resource, const std::string& field) const {
+std::uint64_t DaemonRunner::read_counter(const std::string& resource,
+                                         const std::string& field) const {
   v1::GetRequest get;
   get.add_resources(resource);
   return std::stoull(client_.call(get).resources().at(resource).fields().at(field).string_value());
 }
 
-void DaemonContender::run_paced(std::chrono::milliseconds time, Timings& timings) {
+void DaemonRunner::run_paced(std::chrono::milliseconds time, Timings& timings) {
   time_ticks(timings, [&] {
     client_.call(v1::ResumeRequest());
     std::this_thread::sleep_for(time);
@@ -48,7 +50,7 @@ void DaemonContender::run_paced(std::chrono::milliseconds time, Timings& timings
   });
 }
 
-void DaemonContender::time_ticks(Timings& timings, const std::function<std::uint64_t()>& drive) {
+void DaemonRunner::time_ticks(Timings& timings, const std::function<std::uint64_t()>& run_ticks) {
   std::atomic<std::uint64_t> reported = 0;
   const load::StreamReader<v1::WatchTicksResponse> reader(
       client_.call(v1::WatchTicksRequest()), [&](const v1::WatchTicksResponse& response) {
@@ -57,17 +59,17 @@ void DaemonContender::time_ticks(Timings& timings, const std::function<std::uint
           reported = report.tick();
         }
       });
-  const std::uint64_t last = drive();
+  const std::uint64_t last = run_ticks();
   // A report can be dropped, which shows as fewer ticks timed.
   client::wait_until([&] { return reported == last; }, std::chrono::seconds(5));
   reader.check();
 }
 
-std::uint64_t DaemonContender::resident_bytes() const {
+std::uint64_t DaemonRunner::resident_bytes() const {
   return client_.call(v1::GetStatusRequest()).resident_bytes();
 }
 
-double DaemonContender::cpu_seconds() {
+double DaemonRunner::cpu_seconds() {
   clockid_t clock = 0;
   timespec time{};
   if (clock_getcpuclockid(daemon_.process().pid(), &clock) != 0 ||

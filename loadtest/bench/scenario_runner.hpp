@@ -6,7 +6,7 @@
 
 namespace orrery::bench {
 
-/// What the million scenario counts in a tick.
+/// Holds the counts that the million scenario makes in each tick.
 struct Totals {
   std::uint64_t near_camera = 0;
   std::uint64_t healthy = 0;
@@ -15,15 +15,17 @@ struct Totals {
   friend bool operator==(const Totals&, const Totals&) = default;
 };
 
-struct Workload {
+/// Gives the size at which the million scenario runs.
+struct ScenarioConfig {
   std::uint32_t entities = 0;
   unsigned workers = 1;
 };
 
-/// One way to run the million scenario. It uses no CPU between calls, so several can take turns.
-class Contender {
+/// Runs the million scenario in one implementation. A runner uses no CPU between calls, so several
+/// can be interleaved.
+class ScenarioRunner {
  public:
-  virtual ~Contender() = default;
+  virtual ~ScenarioRunner() = default;
 
   /// Runs more ticks back to back, and returns the last one's totals.
   virtual Totals run(unsigned ticks, Timings& timings) = 0;
