@@ -6,11 +6,9 @@
 namespace orrery::cli::inspector {
 
 Api::Api(const client::Endpoint& endpoint)
-    : target_(endpoint.target),
-      connection_(endpoint, std::chrono::seconds(10)),
-      tick_feed_(endpoint) {}
+    : target_(endpoint.target), daemon_(endpoint, std::chrono::seconds(10)), tick_feed_(endpoint) {}
 
-std::optional<Api::Answer> Api::answer(const std::string& method, const std::string& json) {
+std::optional<Api::Response> Api::handle(const std::string& method, const std::string& json) {
   if (method == "Describe") return forward<v1::DescribeRequest>(json);
   if (method == "Get") return forward<v1::GetRequest>(json);
   if (method == "Update") return forward<v1::UpdateRequest>(json);
@@ -22,40 +20,39 @@ std::optional<Api::Answer> Api::answer(const std::string& method, const std::str
   if (method == "Step") return forward<v1::StepRequest>(json);
   if (method == "Query") return query(json);
   if (method == "Ticks") return ticks(json);
-  if (method == "Map") return Answer{map_frame(surveyor_, json), "application/octet-stream"};
+  if (method == "Map") return Response{map_frame(point_clouds_, json), "application/octet-stream"};
   if (method == "Target") return target();
   return std::nullopt;
 }
 
 template <class Request>
-Api::Answer Api::forward(const std::string& json) {
+Api::Response Api::forward(const std::string& json) {
   const auto request = from_json<Request>(json);
-  return {
-      connection_.use([&](const client::Client& client) { return to_json(client.call(request)); })};
+  return {daemon_.use([&](const client::Client& client) { return to_json(client.call(request)); })};
 }
 
 /// Merges the stream into one response, with no more rows than a table can show.
-Api::Answer Api::query(const std::string& json) {
+Api::Response Api::query(const std::string& json) {
   constexpr std::uint64_t max_rows = 1000;
-  constexpr std::size_t enough_bytes = 4 << 20;
+  constexpr std::size_t max_bytes = 4 << 20;
   auto request = from_json<v1::QueryRequest>(json);
   if (request.limit() == 0 || request.limit() > max_rows) request.set_limit(max_rows);
-  return {connection_.use([&](const client::Client& client) {
+  return {daemon_.use([&](const client::Client& client) {
     v1::QueryResponse merged;
     const auto stream = client.call(request);
-    for (v1::QueryResponse part; merged.ByteSizeLong() < enough_bytes && stream->read(part);) {
+    for (v1::QueryResponse part; merged.ByteSizeLong() < max_bytes && stream->read(part);) {
       merged.MergeFrom(part);
     }
     return to_json(merged);
   })};
 }
 
-/// The request is a Stamp, whose tick is the last that the page has.
-Api::Answer Api::ticks(const std::string& json) {
+/// The request is a Stamp that holds the last tick that the page has received.
+Api::Response Api::ticks(const std::string& json) {
   return {to_json(tick_feed_.after(from_json<v1::Stamp>(json).tick()))};
 }
 
-Api::Answer Api::target() const {
+Api::Response Api::target() const {
   google::protobuf::Value name;
   name.set_string_value(target_);
   return {to_json(name)};

@@ -3,37 +3,38 @@
 #include <optional>
 #include <string>
 
-#include "cli/inspector/connection.hpp"
-#include "cli/inspector/surveyor.hpp"
+#include "cli/inspector/point_cloud_cache.hpp"
+#include "cli/inspector/reconnecting_client.hpp"
 #include "cli/inspector/tick_feed.hpp"
 
 namespace orrery::cli::inspector {
 
-/// The calls that the page may make: a few of the daemon's in proto JSON, and three of its own.
-/// Both sides are in one binary, so this can change freely.
+/// Handles the calls that the page may make. Most are forwarded to the daemon as proto JSON; Map,
+/// Ticks and Target are the inspector's own. The page and this class ship in one binary, so the
+/// protocol can change freely.
 class Api {
  public:
-  struct Answer {
+  struct Response {
     std::string body;
     const char* media_type = "application/json";
   };
 
   explicit Api(const client::Endpoint& endpoint);
 
-  /// Empty for a method that is not offered. Throws `std::invalid_argument` for a malformed
-  /// request, and `client::CallError`. Any thread may call it.
-  std::optional<Answer> answer(const std::string& method, const std::string& json);
+  /// Returns nothing for an unknown method. Throws `std::invalid_argument` for a malformed request,
+  /// and `client::CallError` if the daemon's call fails. Any thread may call this.
+  std::optional<Response> handle(const std::string& method, const std::string& json);
 
  private:
   template <class Request>
-  Answer forward(const std::string& json);
-  Answer query(const std::string& json);
-  Answer ticks(const std::string& json);
-  [[nodiscard]] Answer target() const;
+  Response forward(const std::string& json);
+  Response query(const std::string& json);
+  Response ticks(const std::string& json);
+  [[nodiscard]] Response target() const;
 
   const std::string target_;
-  Connection connection_;
-  Surveyor surveyor_{connection_};
+  ReconnectingClient daemon_;
+  PointCloudCache point_clouds_{daemon_};
   TickFeed tick_feed_;
 };
 

@@ -8,22 +8,23 @@
 #include <iostream>
 
 #include "cli/inspector/api.hpp"
-#include "cli/inspector/guard.hpp"
-#include "cli/inspector/site.hpp"
+#include "cli/inspector/http_server.hpp"
+#include "cli/inspector/request_filter.hpp"
 
 namespace orrery::cli {
 namespace {
 
-/// Catches SIGINT and SIGTERM while it lives. A mask would miss the threads that exist already.
-class StopRequest {
+/// Catches SIGINT and SIGTERM for as long as it exists. It uses handlers, because a signal mask
+/// would not apply to the threads that are already running.
+class StopSignal {
  public:
-  StopRequest() {
+  StopSignal() {
     sem_init(&raised, 0, 0);
     on_interrupt_ = std::signal(SIGINT, &raise);
     on_terminate_ = std::signal(SIGTERM, &raise);
   }
-  StopRequest(const StopRequest&) = delete;
-  ~StopRequest() {
+  StopSignal(const StopSignal&) = delete;
+  ~StopSignal() {
     std::signal(SIGINT, on_interrupt_);
     std::signal(SIGTERM, on_terminate_);
   }
@@ -43,25 +44,25 @@ class StopRequest {
 }  // namespace
 
 void serve_inspector(const client::Endpoint& endpoint, std::uint16_t port) {
-  const StopRequest stop_request;
+  const StopSignal stop_signal;
   inspector::Api api(endpoint);
   const bool holds_credentials = !endpoint.token_file.empty() || !endpoint.tls_cert.empty();
-  inspector::Site site(api, port, holds_credentials ? inspector::random_key() : "");
-  std::cout << site.url() << '\n' << std::flush;
+  inspector::HttpServer server(api, port, holds_credentials ? inspector::random_key() : "");
+  std::cout << server.url() << '\n' << std::flush;
 
   std::future<bool> served = std::async(std::launch::async, [&] {
-    const bool stopped = site.serve();
-    StopRequest::raise();
+    const bool stopped = server.serve();
+    StopSignal::raise();
     return stopped;
   });
-  StopRequest::wait();
+  StopSignal::wait();
 
-  // A stop is lost on a site that has yet to begin serving, so it is repeated.
+  // The stop is repeated, because a server that has not yet begun serving ignores it.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1500);
   do {
-    site.stop();
-    // Neither a call to a frozen daemon nor a half-sent request can be cancelled, and there is
-    // nothing to save.
+    server.stop();
+    // A call to a frozen daemon or a half-sent request cannot be cancelled. There is no state to
+    // save, so the process exits at the deadline.
     if (std::chrono::steady_clock::now() > deadline) std::_Exit(EXIT_SUCCESS);
   } while (served.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready);
   if (!served.get()) throw std::runtime_error("the inspector can accept no more connections");

@@ -17,10 +17,21 @@ Message from_json(const std::string& json) {
   return message;
 }
 
-/// With the fields that have their default too, so that the page need not know the defaults.
+/// Protobuf 26 renamed this option, so whichever name exists is used.
+template <class Options>
+void print_default_values(Options& options) {
+  if constexpr (requires { options.always_print_fields_with_no_presence; }) {
+    options.always_print_fields_with_no_presence = true;
+  } else {
+    options.always_print_primitive_fields = true;
+  }
+}
+
+/// Fields that have their default value are printed too, so that the page need not know the
+/// defaults.
 inline std::string to_json(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
+  print_default_values(options);
   std::string json;
   const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
   if (!status.ok()) throw std::runtime_error(status.ToString());

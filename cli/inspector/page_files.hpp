@@ -5,7 +5,7 @@
 
 namespace orrery::cli::inspector {
 
-/// A file of the folder `page`, by a path such as "/index.html".
+/// Returns an embedded file of the folder `page`, by a path such as "/index.html".
 std::optional<std::string_view> page_file(std::string_view path);
 
 }  // namespace orrery::cli::inspector

@@ -5,7 +5,7 @@
 namespace orrery::cli::inspector {
 
 TickFeed::TickFeed(const client::Endpoint& endpoint)
-    : connection_(endpoint, client::Client::no_timeout),
+    : daemon_(endpoint, client::Client::no_timeout),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 v1::WatchTicksResponse TickFeed::after(std::uint64_t tick) {
@@ -18,27 +18,27 @@ v1::WatchTicksResponse TickFeed::after(std::uint64_t tick) {
 }
 
 void TickFeed::run(const std::stop_token& stop) {
-  std::condition_variable_any only_stop;
+  std::condition_variable_any retry_delay;
   while (!stop.stop_requested()) {
     try {
-      connection_.use([&](const client::Client& client) { follow(client, stop); });
+      daemon_.use([&](const client::Client& client) { read_ticks(client, stop); });
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-      // The page meets the same failure in its own calls, and shows it.
+      // The page's own calls get the same error, and the page shows it.
     }
     std::unique_lock lock(mutex_);
     reports_.clear();
-    only_stop.wait_for(lock, stop, std::chrono::milliseconds(500), [] { return false; });
+    retry_delay.wait_for(lock, stop, std::chrono::milliseconds(500), [] { return false; });
   }
 }
 
-void TickFeed::follow(const client::Client& client, const std::stop_token& stop) {
-  constexpr std::size_t reports_kept = 300;
+void TickFeed::read_ticks(const client::Client& client, const std::stop_token& stop) {
+  constexpr std::size_t max_reports = 300;
   const auto stream = client.call(v1::WatchTicksRequest{});
   const std::stop_callback cancel(stop, [&] { stream->cancel(); });
   for (v1::WatchTicksResponse response; stream->read(response);) {
     const std::scoped_lock lock(mutex_);
     for (v1::TickReport& report : *response.mutable_ticks()) reports_.push_back(std::move(report));
-    while (reports_.size() > reports_kept) reports_.pop_front();
+    while (reports_.size() > max_reports) reports_.pop_front();
   }
 }
 

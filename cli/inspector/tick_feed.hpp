@@ -5,24 +5,25 @@
 #include <mutex>
 #include <thread>
 
-#include "cli/inspector/connection.hpp"
+#include "cli/inspector/reconnecting_client.hpp"
 
 namespace orrery::cli::inspector {
 
-/// Follows WatchTicks and keeps the latest reports. Pages poll it: a stream for each would use up
-/// the six connections that a browser allows a host.
+/// Reads WatchTicks and keeps the latest reports. Pages poll the feed, because a stream for each
+/// page would use up the six connections that a browser allows to one host.
 class TickFeed {
  public:
   explicit TickFeed(const client::Endpoint& endpoint);
 
-  /// Those that are kept of the ticks after this one. A daemon that has gone leaves none.
+  /// Returns the kept reports of the ticks after `tick`. The reports are cleared when the daemon
+  /// disconnects.
   v1::WatchTicksResponse after(std::uint64_t tick);
 
  private:
   void run(const std::stop_token& stop);
-  void follow(const client::Client& client, const std::stop_token& stop);
+  void read_ticks(const client::Client& client, const std::stop_token& stop);
 
-  Connection connection_;
+  ReconnectingClient daemon_;
   std::mutex mutex_;
   std::deque<v1::TickReport> reports_;
   std::jthread thread_;

@@ -5,30 +5,30 @@ import {
   east,
   enter,
   eventually,
-  holds,
+  expectValue,
   markup,
   middle,
   openTab,
-  shows,
-  stillWorld,
+  expectText,
+  pausedWorld,
   suite,
   west,
-} from "./scene.js";
+} from "./fixture.js";
 
-const rowsAre = (page, wanted) =>
+const expectRows = (page, expected) =>
   eventually(async () => {
     const rows = await page.locator("#query-table tbody tr").allInnerTexts();
     assert.deepEqual(
       rows.map((row) => row.split("\t")),
-      wanted,
+      expected,
     );
   });
 
-/** Three ticks with a budget of 500 ms, of which the second takes over 600. */
-async function withSlowTick(scene, tab, notice, waiting) {
-  const { page, daemon } = await scene.open([...stillWorld, "--tick-rate", "2"]);
+/** Runs three ticks with a budget of 500 ms. The second tick takes more than 600 ms. */
+async function withSlowTick(fixture, tab, notice, waiting) {
+  const { page, daemon } = await fixture.open([...pausedWorld, "--tick-rate", "2"]);
   await openTab(page, tab);
-  await shows(page.locator(notice), waiting);
+  await expectText(page.locator(notice), waiting);
   for (const delay of [0, 600, 0]) {
     await daemon.ctl("set", `Mischief.delay_ms=${delay}`);
     await daemon.ctl("step");
@@ -37,10 +37,10 @@ async function withSlowTick(scene, tab, notice, waiting) {
 }
 
 suite("the dock", {
-  async "lists what a query matches, live, and a row selects its entity"(scene) {
-    const { page, daemon } = await scene.open();
+  async "lists what a query matches, live, and a row selects its entity"(fixture) {
+    const { page, daemon } = await fixture.open();
     await openTab(page, "Query");
-    await shows(page.locator("#query-count"), "3 matches");
+    await expectText(page.locator("#query-count"), "3 matches");
     await page.locator("#query-show").fill("Marked, Heat Sampler.huge Sampler.text");
     const values = ["10", "18446744073709551614", markup];
     const matches = {
@@ -57,16 +57,16 @@ suite("the dock", {
     };
     for (const [terms, rows] of Object.entries(matches)) {
       await enter(page.locator("#query-match"), terms);
-      await rowsAre(page, rows);
+      await expectRows(page, rows);
     }
     await page.getByRole("button", { name: east }).press("Enter");
-    await holds(page.locator("#entity-id"), east);
+    await expectValue(page.locator("#entity-id"), east);
     await daemon.ctl("spawn", "Heat", "--count", "200");
-    await shows(page.locator("#query-count"), "first 100 of 202 matches");
+    await expectText(page.locator("#query-count"), "first 100 of 202 matches");
   },
 
-  async "says what is wrong with a query"(scene) {
-    const { page } = await scene.open();
+  async "says what is wrong with a query"(fixture) {
+    const { page } = await fixture.open();
     await openTab(page, "Query");
     const causes = {
       Haet: /Haet/,
@@ -77,15 +77,15 @@ suite("the dock", {
     };
     for (const [terms, cause] of Object.entries(causes)) {
       await enter(page.locator("#query-match"), terms);
-      await shows(page.locator("#query-notice"), cause);
+      await expectText(page.locator("#query-notice"), cause);
     }
   },
 
-  async "holds tick times against the budget, and names the system that passed it"(scene) {
-    const page = await withSlowTick(scene, "Ticks", "#ticks-notice", /^The world is paused/);
-    await shows(page.locator("#ticks-budget"), "500 ms");
-    await shows(page.locator("#ticks-over"), "1 of 3");
-    await shows(page.locator("#ticks-systems li span").first(), "dawdle");
+  async "charts tick times against the budget, and names the system that exceeded it"(fixture) {
+    const page = await withSlowTick(fixture, "Ticks", "#ticks-notice", /^The world is paused/);
+    await expectText(page.locator("#ticks-budget"), "500 ms");
+    await expectText(page.locator("#ticks-over"), "1 of 3");
+    await expectText(page.locator("#ticks-systems li span").first(), "dawdle");
     const hasRedBar = (canvas) => {
       const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
       return new Uint32Array(data.buffer).includes(0xff707aff);
@@ -95,10 +95,10 @@ suite("the dock", {
     );
   },
 
-  async "lays the slowest tick out on its workers, and saves the trace"(scene) {
-    const page = await withSlowTick(scene, "Timeline", "#timeline-notice", /^No tick has run/);
+  async "lays the slowest tick out on its workers, and saves the trace"(fixture) {
+    const page = await withSlowTick(fixture, "Timeline", "#timeline-notice", /^No tick has run/);
     await page.getByRole("button", { name: "Refresh" }).click();
-    await holds(page.locator("#timeline-tick"), /^Tick 2: /);
+    await expectValue(page.locator("#timeline-tick"), /^Tick 2: /);
     assert.deepEqual(await page.locator(".lane:not(.ruler) h3").allInnerTexts(), [
       "Worker 0",
       "Worker 1",
@@ -108,7 +108,7 @@ suite("the dock", {
     const lane = await page.locator(".lane div").last().boundingBox();
     assert.ok((await width()) > lane.width / 2 && (await width()) <= lane.width);
     await job.hover();
-    await shows(page.locator("#timeline-detail"), /^dawdle · pre_update · /);
+    await expectText(page.locator("#timeline-detail"), /^dawdle · pre_update · /);
     await page.locator("#timeline-zoom").fill("2");
     assert.ok((await width()) > lane.width * 2);
 
@@ -119,17 +119,20 @@ suite("the dock", {
     const { traceEvents } = JSON.parse(await readFile(await download.path(), "utf8"));
     assert.ok(traceEvents.some(({ name }) => name === "dawdle"));
     await page.selectOption("#timeline-tick", { index: 1 });
-    await holds(page.locator("#timeline-tick"), /^Tick 3: .*\(latest\)$/);
+    await expectValue(page.locator("#timeline-tick"), /^Tick 3: .*\(latest\)$/);
   },
 
-  async "draws the schedule's phases and arrows, and shows failures and versions as text"(scene) {
-    const { page, daemon } = await scene.open();
-    await shows(page.locator("#plugins"), `oddities ${markup}`);
+  async "draws the schedule's phases and arrows, and shows failures and versions as text"(fixture) {
+    const { page, daemon } = await fixture.open();
+    await expectText(page.locator("#plugins"), `oddities ${markup}`);
     await page.getByRole("tab", { name: "Ticks" }).press("ArrowRight");
     await page.keyboard.press("ArrowRight");
     const system = (name) => page.locator(`.system[value=${name}]`);
     await system("feel").press("Enter");
-    await shows(page.locator("#schedule-detail"), "feel (oddities) · reads Heat · waits for warm");
+    await expectText(
+      page.locator("#schedule-detail"),
+      "feel (oddities) · reads Heat · waits for warm",
+    );
     assert.deepEqual(await page.locator(".phase h2").allInnerTexts(), [
       "startup",
       "pre_update",
@@ -145,10 +148,10 @@ suite("the dock", {
     await daemon.ctl("disable", "warm");
     await daemon.ctl("set", "Mischief.fail=true");
     await daemon.ctl("step");
-    await shows(system("warm"), /off$/);
-    await shows(system("trip"), /failed$/);
+    await expectText(system("warm"), /off$/);
+    await expectText(system("trip"), /failed$/);
     await system("trip").click();
-    await shows(
+    await expectText(
       page.locator("#schedule-detail"),
       `trip (oddities) · failed 1 time, last with: ${markup} · reads Mischief`,
     );

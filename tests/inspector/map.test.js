@@ -1,16 +1,26 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 
-import { east, enter, eventually, holds, middle, openTab, shows, suite, west } from "./scene.js";
+import {
+  east,
+  enter,
+  eventually,
+  expectValue,
+  middle,
+  openTab,
+  expectText,
+  suite,
+  west,
+} from "./fixture.js";
 
-/** The bright blobs on the map, from left to right: their centres and colours. */
-function dotsOn(page) {
+/** Returns the centre and the colour of each marker on the map, from left to right. */
+function markersOn(page) {
   return page.locator("#map-canvas").evaluate((canvas) => {
     const { width, height } = canvas;
     const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
     const colourAt = (x, y) => data.slice((y * width + x) * 4, (y * width + x) * 4 + 4).join();
     const blobs = [];
-    // The coordinates are written along two edges.
+    // The left and bottom edges are skipped, because the coordinate labels are drawn there.
     for (let x = 50; x < width; ++x) {
       for (let y = 0; y < height - 20; ++y) {
         const at = (y * width + x) * 4;
@@ -28,75 +38,78 @@ function dotsOn(page) {
   });
 }
 
-const dotsWhen = (page, check) =>
+const expectMarkers = (page, check) =>
   eventually(async () => {
-    const dots = await dotsOn(page);
-    check(dots);
-    return dots;
+    const markers = await markersOn(page);
+    check(markers);
+    return markers;
   });
 
-const near = (actual, wanted) =>
-  assert.ok(Math.abs(actual - wanted) <= 3, `${actual} is not ${wanted}`);
+const assertNear = (actual, expected) =>
+  assert.ok(Math.abs(actual - expected) <= 3, `${actual} is not ${expected}`);
 
-/** Waits for the still world, fitted: three dots on a line that rises by a half. */
-const threeDots = (page) =>
-  dotsWhen(page, (dots) => {
-    assert.equal(dots.length, 3);
-    assert.ok(dots[0].y - dots[2].y > 300);
-    near(dots[2].x - dots[0].x, 2 * (dots[0].y - dots[2].y));
+/**
+ * Waits until the paused world is fitted to the view: three markers on a line with a slope of one
+ * half.
+ */
+const threeMarkers = (page) =>
+  expectMarkers(page, (markers) => {
+    assert.equal(markers.length, 3);
+    assert.ok(markers[0].y - markers[2].y > 300);
+    assertNear(markers[2].x - markers[0].x, 2 * (markers[0].y - markers[2].y));
   });
 
 suite("the map", {
-  async "finds the position fields, and a click selects the entity drawn there"(scene) {
-    const { page } = await scene.open();
-    await holds(page.locator("#map-x"), "Location.at.x");
-    await holds(page.locator("#map-y"), "Location.at.y");
-    const dots = await threeDots(page);
-    await page.locator("#map-canvas").hover({ position: dots[2] });
-    await shows(page.locator("#map-tip"), `${east}\nMarked`);
+  async "finds the position fields, and a click selects the entity drawn there"(fixture) {
+    const { page } = await fixture.open();
+    await expectValue(page.locator("#map-x"), "Location.at.x");
+    await expectValue(page.locator("#map-y"), "Location.at.y");
+    const markers = await threeMarkers(page);
+    await page.locator("#map-canvas").hover({ position: markers[2] });
+    await expectText(page.locator("#map-tip"), `${east}\nMarked`);
     for (const [index, id] of [west, middle, east].entries()) {
-      await page.locator("#map-canvas").click({ position: dots[index] });
-      await holds(page.locator("#entity-id"), id);
+      await page.locator("#map-canvas").click({ position: markers[index] });
+      await expectValue(page.locator("#entity-id"), id);
     }
   },
 
-  async "pans with a drag, zooms about the pointer, and does both by keys"(scene) {
-    const { page } = await scene.open();
+  async "pans with a drag, zooms about the pointer, and does both by keys"(fixture) {
+    const { page } = await fixture.open();
     const canvas = page.locator("#map-canvas");
-    const [left, centre] = await threeDots(page);
+    const [left, centre] = await threeMarkers(page);
     const box = await canvas.boundingBox();
     await page.mouse.move(box.x + centre.x, box.y + centre.y);
     await page.mouse.down();
     await page.mouse.move(box.x + centre.x + 30, box.y + centre.y - 10, { steps: 3 });
     await page.mouse.up();
-    await dotsWhen(page, (dots) => near(dots[1].x, centre.x + 30));
-    await holds(page.locator("#entity-id"), "");
+    await expectMarkers(page, (markers) => assertNear(markers[1].x, centre.x + 30));
+    await expectValue(page.locator("#entity-id"), "");
 
     await page.mouse.wheel(0, 400);
-    await dotsWhen(page, (dots) => {
-      near(dots[1].x, centre.x + 30);
-      near(dots[1].y, centre.y - 10);
-      near(dots[1].x - dots[0].x, (centre.x - left.x) / 2);
+    await expectMarkers(page, (markers) => {
+      assertNear(markers[1].x, centre.x + 30);
+      assertNear(markers[1].y, centre.y - 10);
+      assertNear(markers[1].x - markers[0].x, (centre.x - left.x) / 2);
     });
 
     await canvas.press("0");
-    await threeDots(page);
+    await threeMarkers(page);
     await canvas.press("ArrowLeft");
-    await dotsWhen(page, (dots) => near(dots[1].x, centre.x + 48));
+    await expectMarkers(page, (markers) => assertNear(markers[1].x, centre.x + 48));
     await canvas.press("+");
-    await dotsWhen(page, (dots) => assert.equal(dots.length, 1));
+    await expectMarkers(page, (markers) => assert.equal(markers.length, 1));
     await canvas.press("Enter");
-    await holds(page.locator("#entity-id"), middle);
+    await expectValue(page.locator("#entity-id"), middle);
   },
 
-  async "colours by tags, by a field or by a component, as its legend says"(scene) {
-    const { page } = await scene.open();
+  async "colours by tags, by a field or by a component, as its legend says"(fixture) {
+    const { page } = await fixture.open();
     const legend = page.locator("#map-legend");
-    const coloured = (...wanted) =>
-      dotsWhen(page, (dots) =>
+    const coloured = (...expected) =>
+      expectMarkers(page, (markers) =>
         assert.deepEqual(
-          dots.map(({ colour }) => colour),
-          wanted,
+          markers.map(({ colour }) => colour),
+          expected,
         ),
       );
     const [grey, blue, low, high] = [
@@ -106,58 +119,58 @@ suite("the map", {
       "251,229,92,255",
     ];
 
-    await shows(legend, /^no Marked\s+2\s+Marked\s+1$/);
+    await expectText(legend, /^no Marked\s+2\s+Marked\s+1$/);
     await coloured(grey, grey, blue);
     await page.selectOption("#map-colour", "Heat.degrees");
-    await shows(legend, /^Heat.degrees\s+10\s+90\s+no Heat$/);
+    await expectText(legend, /^Heat.degrees\s+10\s+90\s+no Heat$/);
     await coloured(grey, low, high);
     await page.selectOption("#map-colour", "Sampler");
-    await shows(legend, /^no Sampler\s+2\s+Sampler\s+1$/);
+    await expectText(legend, /^no Sampler\s+2\s+Sampler\s+1$/);
     await coloured(grey, blue, grey);
   },
 
-  async "follows the world, other axes, the query and the selection"(scene) {
-    const { page, daemon } = await scene.open();
-    const [, centre] = await threeDots(page);
+  async "follows the world, other axes, the query and the selection"(fixture) {
+    const { page, daemon } = await fixture.open();
+    const [, centre] = await threeMarkers(page);
     await daemon.ctl("set", middle, "Location.at.x=50");
-    await dotsWhen(page, (dots) => near(dots[1].x, (centre.x + dots[2].x) / 2));
+    await expectMarkers(page, (markers) => assertNear(markers[1].x, (centre.x + markers[2].x) / 2));
 
     await enter(page.locator("#entity-id"), east);
     await page.getByRole("button", { name: "Show on map" }).click();
-    await dotsWhen(page, (dots) => near(dots.at(-1).x, centre.x));
+    await expectMarkers(page, (markers) => assertNear(markers.at(-1).x, centre.x));
 
     await page.selectOption("#map-y", "Heat.degrees");
-    await shows(page.locator("#map-count"), "2 of 3 entities on the map");
+    await expectText(page.locator("#map-count"), "2 of 3 entities on the map");
     await openTab(page, "Query");
     await enter(page.locator("#query-match"), "Marked");
     await page.getByLabel("Query only").check();
-    await shows(page.locator("#map-count"), "1 entity on the map");
+    await expectText(page.locator("#map-count"), "1 entity on the map");
   },
 
-  async "says what is missing, from an empty world until an entity has a position"(scene) {
-    const { page, daemon } = await scene.open([]);
+  async "says what is missing, from an empty world until an entity has a position"(fixture) {
+    const { page, daemon } = await fixture.open([]);
     const notice = page.locator("#map-notice");
-    await shows(notice, "The world has no entities yet.");
+    await expectText(notice, "The world has no entities yet.");
     await daemon.ctl("define", "Mana", "level:f32");
     await daemon.ctl("spawn", "Mana");
-    await shows(notice, /^No fields look like a position/);
+    await expectText(notice, /^No fields look like a position/);
     await daemon.ctl("define", "Tile", "x:i16", "y:i16");
-    await shows(notice, "No entity has Tile.x and Tile.y.");
+    await expectText(notice, "No entity has Tile.x and Tile.y.");
     await daemon.ctl("spawn", "Tile.x=-3");
-    await dotsWhen(page, (dots) => assert.equal(dots.length, 1));
+    await expectMarkers(page, (markers) => assert.equal(markers.length, 1));
     assert.ok(await notice.isHidden());
   },
 
-  async "shows a running world of three axes from above, in fewer dots than entities"(scene) {
+  async "shows a running world of three axes from above, in fewer markers than entities"(fixture) {
     const flags = ["--plugin", "million", "--set", "million.entities=100000", "--tick-rate", "1"];
-    const { page } = await scene.open(flags);
-    // A slow answer leaves on screen whatever came before the camera was fitted.
+    const { page } = await fixture.open(flags);
+    // Delaying the answers would expose a frame that was drawn before the camera was fitted.
     await page.route("**/Map", (route) => setTimeout(500).then(() => route.continue()));
     await page.reload();
-    await holds(page.locator("#map-y"), "Transform.position.z");
-    await shows(page.locator("#map-count"), "100,000 entities on the map");
-    await shows(page.locator("#map-legend"), /^Entities under a dot\s+1\s+\d\d?$/);
+    await expectValue(page.locator("#map-y"), "Transform.position.z");
+    await expectText(page.locator("#map-count"), "100,000 entities on the map");
+    await expectText(page.locator("#map-legend"), /^Entities under a dot\s+1\s+\d\d?$/);
     await page.locator("#map-canvas").press("Enter");
-    await holds(page.getByLabel("Transform.position.x", { exact: true }), /^20\d\d/);
+    await expectValue(page.getByLabel("Transform.position.x", { exact: true }), /^20\d\d/);
   },
 });

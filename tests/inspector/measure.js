@@ -33,7 +33,7 @@ function watchFrames([duration, moving]) {
     requestAnimationFrame(function frame(now) {
       if (last) gaps.push(now - last);
       [first, last] = [first ?? now, now];
-      // Zooming in at one side and out at the other pans too.
+      // Zooming in on one side and out on the other also pans the map.
       const swing = Math.sin((now - first) / 400);
       const place = {
         clientX: left + width / 2 + 100 * swing * Math.cos((now - first) / 900),
@@ -48,10 +48,10 @@ function watchFrames([duration, moving]) {
 }
 
 async function printRow(daemon, name, activity) {
-  let [heardAt, longestGap] = [Infinity, 0];
+  let [lastReportAt, longestGap] = [Infinity, 0];
   const follower = await followTicks(daemon.target, () => {
-    longestGap = Math.max(longestGap, performance.now() - heardAt);
-    heardAt = performance.now();
+    longestGap = Math.max(longestGap, performance.now() - lastReportAt);
+    lastReportAt = performance.now();
   });
   const before = await countersOf(daemon);
   const { gaps = [], repaints = 0 } = (await activity()) ?? {};

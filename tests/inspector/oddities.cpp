@@ -1,4 +1,5 @@
-// A small world that holds still, with every type of field, and markup wherever a string can be.
+// Defines a small world that does not move, with every type of field, and with HTML markup wherever
+// a string can appear.
 
 #include <chrono>
 #include <orrery/orrery.hpp>
@@ -12,7 +13,7 @@ using namespace orrery;
 
 constexpr const char* markup = "<img src=x onerror=alert(1)>";
 
-/// Comes first in the alphabet, and has an x and a y, but is no position.
+/// The map must not take this for the position, although it sorts first and has an x and a y.
 struct Acceleration {
   Vec2 linear;
 };
@@ -31,6 +32,7 @@ ORRERY_COMPONENT(Heat, degrees);
 struct Marked {};
 ORRERY_COMPONENT(Marked);
 
+/// Has a field of every type, with values that are easy to round or to escape wrongly.
 struct Sampler {
   bool flag = false;
   std::int8_t tiny = 0;
@@ -50,6 +52,7 @@ struct Owes {
 };
 ORRERY_RELATION(Owes, amount, why);
 
+/// Lets a test make a tick slow or make a system throw.
 struct Mischief {
   std::uint32_t delay_ms = 0;
   bool fail = false;

@@ -1,4 +1,4 @@
-// The real orreryd and orreryctl, each on a port that the system chooses.
+// Starts the real orreryd and orreryctl, each on a port that the system chooses.
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -34,7 +34,7 @@ async function start(program, flags, stream, ready) {
   });
   return {
     pid: child.pid,
-    /** Throws unless it ends cleanly, which is also how a sanitizer's report shows. */
+    /** Throws unless the program exits with 0, which also catches a sanitizer's report. */
     async stop(signal = "SIGTERM") {
       child.kill(signal);
       const { code } = await ended;
@@ -62,9 +62,9 @@ export async function startDaemon(...flags) {
   return { ...daemon, target: addresses.grpc, metrics: addresses.metrics, ctl };
 }
 
-/** Calls `heard` as each tick's report arrives. */
-export const followTicks = (target, heard) =>
-  start("orreryctl", ["--target", target, "--json", "top"], "stdout", () => (heard(), true));
+/** Calls `onReport` as each tick's report arrives. */
+export const followTicks = (target, onReport) =>
+  start("orreryctl", ["--target", target, "--json", "top"], "stdout", () => (onReport(), true));
 
 export async function startInspector(target, { flags = [], port = 0 } = {}) {
   let url;

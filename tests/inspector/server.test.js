@@ -1,4 +1,4 @@
-// orreryctl's side alone, by raw HTTP.
+// Tests the inspector's HTTP server without a browser.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -7,7 +7,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 
-import { eventually, middle, stillWorld, suite } from "./scene.js";
+import { eventually, middle, pausedWorld, suite } from "./fixture.js";
 
 function requestText(url, { line = "POST /api/Step", headers = {}, body = "{}" }) {
   const all = {
@@ -22,7 +22,7 @@ function requestText(url, { line = "POST /api/Step", headers = {}, body = "{}" }
   return [`${line} HTTP/1.1`, ...lines, "", body].join("\r\n");
 }
 
-/** All that the server sends until it hangs up. */
+/** Sends a request, and returns all that the server sends before it closes the connection. */
 function send(url, request) {
   const socket = connect(Number(url.port), url.hostname);
   socket.write(requestText(url, request));
@@ -44,12 +44,17 @@ async function frameOf(url, request) {
   const frame = Buffer.from(await (await call(url, "Map", request)).arrayBuffer());
   const start = 4 + frame.readUInt32LE(0);
   const length = (frame.length - start) / 32;
-  const crowds = Array.from({ length }, (_, dot) => frame.readUInt32LE(start + 32 * dot + 24));
-  return { header: JSON.parse(frame.subarray(4, start)), crowds };
+  const counts = Array.from({ length }, (_, marker) =>
+    frame.readUInt32LE(start + 32 * marker + 24),
+  );
+  return { header: JSON.parse(frame.subarray(4, start)), counts };
 }
 
-/** Waits until the daemon has ended a call of this method, and says how many. */
-const callsOf = (daemon, method) =>
+/**
+ * Waits until the daemon has completed a call of this method, and returns how many it has
+ * completed.
+ */
+const completedCalls = (daemon, method) =>
   eventually(async () => {
     const metrics = await (await fetch(`http://${daemon.metrics}/metrics`)).text();
     const count = new RegExp(
@@ -60,17 +65,17 @@ const callsOf = (daemon, method) =>
     return Number(count.exec(metrics)[1]);
   });
 
-async function serve(scene, options) {
-  const daemon = await scene.daemon(...stillWorld);
-  return { daemon, ...(await scene.inspector(daemon.target, options)) };
+async function serve(fixture, options) {
+  const daemon = await fixture.daemon(...pausedWorld);
+  return { daemon, ...(await fixture.inspector(daemon.target, options)) };
 }
 
 const query = { fields: ["Location.at.x", "Location.at.y"] };
 const grid = { x: -150, y: -75, cell: 200, columns: 2, rows: 1 };
 
 suite("the server", {
-  async "listens on 127.0.0.1 alone, and fails if its port is taken"(scene) {
-    const { url, daemon } = await serve(scene);
+  async "listens on 127.0.0.1 alone, and fails if its port is taken"(fixture) {
+    const { url, daemon } = await serve(fixture);
     const port = Number(url.port).toString(16).toUpperCase().padStart(4, "0");
     const listening = new RegExp(`(\\w+):${port} 0+:0000 0A`, "g");
     const found = [...(await readFile("/proc/net/tcp", "utf8")).matchAll(listening)];
@@ -79,13 +84,13 @@ suite("the server", {
       ["0100007F"],
     );
     await assert.rejects(
-      scene.inspector(daemon.target, { port: url.port }),
+      fixture.inspector(daemon.target, { port: url.port }),
       /ended with [1-9].*cannot listen on 127.0.0.1:\d+ \(--port\): Address already in use/,
     );
   },
 
-  async "refuses other hosts, origins, methods and bodies, and changes nothing"(scene) {
-    const { url, daemon } = await serve(scene);
+  async "refuses other hosts, origins, methods and bodies, and changes nothing"(fixture) {
+    const { url, daemon } = await serve(fixture);
     const refused = [
       [403, { line: "GET /", body: "", headers: { Host: `rebound.test:${url.port}` } }],
       [403, { headers: { Host: `localhost.rebound.test:${url.port}` } }],
@@ -112,8 +117,8 @@ suite("the server", {
     assert.equal(await tickOf(daemon), 1);
   },
 
-  async "does not take a refused request's body for another request"(scene) {
-    const { url, daemon } = await serve(scene);
+  async "does not take a refused request's body for another request"(fixture) {
+    const { url, daemon } = await serve(fixture);
     const inner = requestText(url, {});
     const headers = { Origin: "null", "Content-Length": inner.length };
     const socket = connect(Number(url.port), url.hostname).on("error", () => {});
@@ -124,8 +129,8 @@ suite("the server", {
     assert.equal(await tickOf(daemon), 0);
   },
 
-  async "forwards only the calls that the page needs, with a bound on rows"(scene) {
-    const { url, daemon } = await serve(scene);
+  async "forwards only the calls that the page needs, with a bound on rows"(fixture) {
+    const { url, daemon } = await serve(fixture);
     for (const method of ["Spawn", "Despawn", "Emit", "DefineType", "Snapshot", "ReloadPlugin"]) {
       assert.equal((await call(url, method, {})).status, 404, method);
     }
@@ -136,53 +141,53 @@ suite("the server", {
     assert.match(await stale.text(), /^ABORTED: /);
   },
 
-  async "answers a map with one dot for each cell, and refuses a senseless one"(scene) {
-    const { url } = await serve(scene);
-    const { header, crowds } = await frameOf(url, { query, grid });
+  async "answers a map with one marker for each cell, and refuses an invalid request"(fixture) {
+    const { url } = await serve(fixture);
+    const { header, counts } = await frameOf(url, { query, grid });
     assert.deepEqual([header.x, header.y, header.placed], [[-100, 100], [-50, 50], 3]);
-    assert.deepEqual(crowds, [2, 1]);
+    assert.deepEqual(counts, [2, 1]);
 
-    const senseless = [
+    const invalid = [
       {},
       { query: {}, grid },
       { query, grid: { ...grid, cell: 0 } },
       { query, grid: { ...grid, columns: 1e9 } },
       `{"query":${"[".repeat(100_000)}`,
     ];
-    for (const request of senseless) assert.equal((await call(url, "Map", request)).status, 400);
+    for (const request of invalid) assert.equal((await call(url, "Map", request)).status, 400);
   },
 
-  async "surveys the world far less often than pages ask"(scene) {
-    const { url, daemon } = await serve(scene);
+  async "queries the daemon less often than pages ask for the map"(fixture) {
+    const { url, daemon } = await serve(fixture);
     const asked = 48;
     await Promise.all(
       Array.from({ length: asked }, async () => (await call(url, "Map", { query, grid })).blob()),
     );
-    const queries = await callsOf(daemon, "Query");
+    const queries = await completedCalls(daemon, "Query");
     assert.ok(queries < asked, `${queries} queries`);
   },
 
-  async "looks closely at a large world by Watch, and keeps the totals of the whole"(scene) {
+  async "fetches a small region of a large world by Watch, and keeps the world's totals"(fixture) {
     const flags = ["--paused", "--plugin", "million", "--set", "million.entities=100000"];
-    const daemon = await scene.daemon(...flags);
-    const { url } = await scene.inspector(daemon.target);
+    const daemon = await fixture.daemon(...flags);
+    const { url } = await fixture.inspector(daemon.target);
     const fields = ["Transform.position.x", "Transform.position.z", "Health"];
     const corner = { query: { fields }, grid: { x: 0, y: 0, cell: 200, columns: 1, rows: 1 } };
-    const { header, crowds } = await frameOf(url, corner);
+    const { header, counts } = await frameOf(url, corner);
     const inside = ["Transform.position.x<200", "Transform.position.z<200"];
-    assert.deepEqual(crowds, [Number((await daemon.ctl("query", ...inside)).matched)]);
+    assert.deepEqual(counts, [Number((await daemon.ctl("query", ...inside)).matched)]);
     assert.equal(header.placed, 100_000);
     assert.deepEqual(
       header.groups.map(({ entities }) => entities),
       [76_000, 24_000],
     );
-    await callsOf(daemon, "Watch");
+    await completedCalls(daemon, "Watch");
   },
 
-  async "with a token, wants a key that is new in each run"(scene) {
-    const options = { flags: ["--token-file", await scene.file("some-0123456789abcdef")] };
-    const { url, daemon } = await serve(scene, options);
-    const other = await scene.inspector(daemon.target, options);
+  async "with a token, requires a key that is new in each run"(fixture) {
+    const options = { flags: ["--token-file", await fixture.file("some-0123456789abcdef")] };
+    const { url, daemon } = await serve(fixture, options);
+    const other = await fixture.inspector(daemon.target, options);
     for (const key of [undefined, keyOf(other.url), keyOf(url).slice(0, -1)]) {
       assert.equal(await statusOf(url, { headers: { "Inspector-Key": key } }), 401);
     }
@@ -190,24 +195,24 @@ suite("the server", {
     assert.equal(await statusOf(url, { headers: { "Inspector-Key": keyOf(url) } }), 200);
   },
 
-  async "with a client certificate, wants a key too"(scene) {
-    const [cert, key] = [await scene.file(""), await scene.file("")];
+  async "with a client certificate, requires a key too"(fixture) {
+    const [cert, key] = [await fixture.file(""), await fixture.file("")];
     const words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test";
     const names = ["-addext", "subjectAltName=IP:127.0.0.1"];
     execFileSync("openssl", [...words.split(" "), ...names, "-out", cert, "-keyout", key], {
       stdio: "pipe",
     });
     const identity = ["--tls-cert", cert, "--tls-key", key];
-    const daemon = await scene.daemon(...stillWorld, ...identity, "--tls-client-ca", cert);
-    const { url } = await scene.inspector(daemon.target, {
+    const daemon = await fixture.daemon(...pausedWorld, ...identity, "--tls-client-ca", cert);
+    const { url } = await fixture.inspector(daemon.target, {
       flags: [...identity, "--tls-ca", cert],
     });
     assert.equal(await statusOf(url, {}), 401);
     assert.equal(await statusOf(url, { headers: { "Inspector-Key": keyOf(url) } }), 200);
   },
 
-  async "stops with success while a request is stuck on a frozen daemon"(scene) {
-    const { url, daemon, stop } = await serve(scene);
+  async "stops with success while a request is stuck on a frozen daemon"(fixture) {
+    const { url, daemon, stop } = await serve(fixture);
     assert.equal(await statusOf(url, {}), 200);
     process.kill(daemon.pid, "SIGSTOP");
     try {

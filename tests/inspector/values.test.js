@@ -1,29 +1,39 @@
 import assert from "node:assert/strict";
 
-import { east, enter, eventually, holds, markup, middle, openTab, shows, suite } from "./scene.js";
+import {
+  east,
+  enter,
+  eventually,
+  expectValue,
+  markup,
+  middle,
+  openTab,
+  expectText,
+  suite,
+} from "./fixture.js";
 
 const field = (page, name) => page.getByRole("textbox", { name, exact: true });
 const read = async (daemon, id) => (await daemon.ctl("get", id)).entities[0];
 
-async function openEntity(scene, id) {
-  const opened = await scene.open();
+async function openEntity(fixture, id) {
+  const opened = await fixture.open();
   await enter(opened.page.locator("#entity-id"), id);
   return opened;
 }
 
 suite("the values", {
-  async "of every type read exactly"(scene) {
-    const { page } = await openEntity(scene, middle);
-    await holds(field(page, "Sampler.big"), "-9223372036854775807");
-    await holds(field(page, "Sampler.huge"), "18446744073709551614");
-    await holds(field(page, "Sampler.single"), "0.1");
-    await holds(field(page, "Sampler.precise"), "0.30000000000000004");
-    await holds(field(page, "Sampler.text"), markup);
+  async "of every type read exactly"(fixture) {
+    const { page } = await openEntity(fixture, middle);
+    await expectValue(field(page, "Sampler.big"), "-9223372036854775807");
+    await expectValue(field(page, "Sampler.huge"), "18446744073709551614");
+    await expectValue(field(page, "Sampler.single"), "0.1");
+    await expectValue(field(page, "Sampler.precise"), "0.30000000000000004");
+    await expectValue(field(page, "Sampler.text"), markup);
   },
 
-  async "of every type are saved exactly, each without touching the others"(scene) {
-    const { page, daemon } = await openEntity(scene, middle);
-    const wanted = {
+  async "of every type are saved exactly, each without touching the others"(fixture) {
+    const { page, daemon } = await openEntity(fixture, middle);
+    const expected = {
       tiny: -128,
       big: "9007199254740993",
       huge: "18446744073709551615",
@@ -33,52 +43,52 @@ suite("the values", {
       text: ` two\nlines é 🪐 </textarea>${markup}`,
       blob: "AP8=",
     };
-    for (const [name, value] of Object.entries(wanted)) {
+    for (const [name, value] of Object.entries(expected)) {
       await enter(field(page, `Sampler.${name}`), String(value));
     }
     await page.getByRole("checkbox", { name: "Sampler.flag" }).check();
     await enter(field(page, "Location.at.y"), "-4");
     await eventually(async () => {
       const { components } = await read(daemon, middle);
-      assert.deepEqual(components.Sampler, { ...wanted, flag: true });
+      assert.deepEqual(components.Sampler, { ...expected, flag: true });
       assert.deepEqual(components.Location, { at: { x: 0, y: -4 } });
     });
-    await holds(field(page, "Sampler.text"), wanted.text);
+    await expectValue(field(page, "Sampler.text"), expected.text);
   },
 
-  async "that do not fit are refused with the cause, and Escape brings the old one back"(scene) {
-    const { page, daemon } = await openEntity(scene, middle);
+  async "that do not fit are refused with the cause, and Escape brings the old one back"(fixture) {
+    const { page, daemon } = await openEntity(fixture, middle);
     const before = await read(daemon, middle);
     const problem = page.locator(".card .problem:visible");
     await enter(field(page, "Sampler.single"), "");
-    await shows(problem, 'single takes a finite number, not ""');
+    await expectText(problem, 'single takes a finite number, not ""');
     await enter(field(page, "Sampler.big"), markup);
-    await shows(problem, `big takes a whole number, not "${markup}"`);
+    await expectText(problem, `big takes a whole number, not "${markup}"`);
     await enter(field(page, "Sampler.huge"), "18446744073709551616");
-    await shows(problem, /huge/);
+    await expectText(problem, /huge/);
     await enter(field(page, "Sampler.tiny"), "128");
-    await shows(problem, /tiny/);
+    await expectText(problem, /tiny/);
     await field(page, "Sampler.tiny").press("Escape");
-    await holds(field(page, "Sampler.tiny"), "0");
+    await expectValue(field(page, "Sampler.tiny"), "0");
     assert.deepEqual(await read(daemon, middle), before);
   },
 
-  async "follow the world, but not over what the user is typing"(scene) {
-    const { page, daemon } = await openEntity(scene, middle);
+  async "follow the world, but not over what the user is typing"(fixture) {
+    const { page, daemon } = await openEntity(fixture, middle);
     await field(page, "Location.at.x").fill("12");
     await daemon.ctl("set", middle, "Location.at=5,6", "Marked");
-    await holds(field(page, "Location.at.y"), "6");
+    await expectValue(field(page, "Location.at.y"), "6");
     await page.getByRole("heading", { name: "Marked" }).waitFor();
     await page.keyboard.type("3");
-    await holds(field(page, "Location.at.x"), "123");
+    await expectValue(field(page, "Location.at.x"), "123");
     await daemon.ctl("despawn", middle);
-    await shows(page.locator("#entity-notice"), `Entity ${middle} is not alive.`);
+    await expectText(page.locator("#entity-notice"), `Entity ${middle} is not alive.`);
     await enter(page.locator("#entity-id"), "18446744073709551616");
-    await shows(page.locator("#entity-notice"), /is not an entity's id/);
+    await expectText(page.locator("#entity-notice"), /is not an entity's id/);
   },
 
-  async "of components and relations can be added, changed, followed and removed"(scene) {
-    const { page, daemon } = await openEntity(scene, middle);
+  async "of components and relations can be added, changed, followed and removed"(fixture) {
+    const { page, daemon } = await openEntity(fixture, middle);
     const stored = (check) => eventually(async () => check(await read(daemon, middle)));
     await enter(field(page, "Owes.amount"), "9");
     await stored(({ relations }) =>
@@ -104,15 +114,15 @@ suite("the values", {
     await page.selectOption("#entity-add-type", "Owes");
     await enter(page.locator("#entity-add-target"), east);
     await page.getByRole("button", { name: east }).click();
-    await holds(field(page, "Heat.degrees"), "90");
+    await expectValue(field(page, "Heat.degrees"), "90");
   },
 
-  async "of resources are read and saved, whatever their names"(scene) {
-    const { page, daemon } = await scene.open([]);
+  async "of resources are read and saved, whatever their names"(fixture) {
+    const { page, daemon } = await fixture.open([]);
     await openTab(page, "Resources");
-    await shows(page.locator("#resources-notice"), "This world has no resources.");
+    await expectText(page.locator("#resources-notice"), "This world has no resources.");
     await daemon.ctl("define", "__proto__", "constructor:u64=3", "--kind", "resource");
-    await holds(field(page, "__proto__.constructor"), "3");
+    await expectValue(field(page, "__proto__.constructor"), "3");
     await enter(field(page, "__proto__.constructor"), "9007199254740993");
     await eventually(async () => {
       const { resources } = await daemon.ctl("get", "__proto__");

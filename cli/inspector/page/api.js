@@ -1,4 +1,7 @@
-/** A failed call. Its code is gRPC's name for the status, or NO_KEY, NO_INSPECTOR or REFUSED. */
+/**
+ * Reports a failed call. Its code is gRPC's name for the status, or NO_KEY, NO_INSPECTOR or
+ * REFUSED.
+ */
 export class CallError extends Error {
   /** @param {string} code @param {string} message */
   constructor(code, message) {
@@ -10,8 +13,8 @@ export class CallError extends Error {
 /** @param {unknown} error */
 export const codeOf = (error) => (error instanceof CallError ? error.code : "");
 
-/** A sentence for the user. @param {unknown} error */
-export function explain(error) {
+/** Returns the text that the user is shown for an error. @param {unknown} error */
+export function errorMessage(error) {
   const message = error instanceof Error ? error.message : String(error);
   if (codeOf(error) !== "PERMISSION_DENIED") return message;
   return `This token may read the world but not change it: ${message}`;
@@ -40,9 +43,9 @@ export async function post(method, request) {
 }
 
 /**
- * @template {keyof Answers} Method
+ * @template {keyof Responses} Method
  * @param {Method} method
- * @returns {Promise<Answers[Method]>}
+ * @returns {Promise<Responses[Method]>}
  */
 export async function call(method, request = {}) {
   return (await post(method, request)).json();

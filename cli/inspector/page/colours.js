@@ -1,9 +1,9 @@
 const style = getComputedStyle(document.documentElement);
 
-/** A colour of style/base.css, for a canvas. @param {string} name */
-export const themed = (name) => style.getPropertyValue(`--${name}`).trim();
+/** Returns a colour of style/base.css, for drawing on a canvas. @param {string} name */
+export const themeColour = (name) => style.getPropertyValue(`--${name}`).trim();
 
-const distinct = [
+const palette = [
   "#5aa9ff",
   "#ff7a70",
   "#f0c05a",
@@ -18,10 +18,10 @@ const distinct = [
   "#8fc7b8",
 ];
 
-export const distinctColours = distinct.length;
+export const paletteSize = palette.length;
 
 /** @param {number} index */
-export const categoryColour = (index) => distinct[index % distinct.length];
+export const categoryColour = (index) => palette[index % palette.length];
 
 /** @type {Map<string, string>} */
 const bySystem = new Map();
@@ -33,18 +33,21 @@ export function systemColour(name) {
   return colour;
 }
 
-/** From low to high. Each is lighter than the last, so the order needs no sense of hue. */
+/**
+ * The stops run from low values to high. Each is lighter than the one before, so the order is clear
+ * without colour vision.
+ */
 export const rampStops = ["#5b4bb7", "#3d7fd0", "#2fb3b0", "#86d66b", "#fbe55c"];
 
 /** @param {string} colour such as "#5aa9ff" */
 export const channelsOf = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 
-/** @param {string[]} stops @param {number} share from 0 to 1 */
-export function blend(stops, share) {
-  const place = share * (stops.length - 1);
-  const below = Math.min(Math.floor(place), stops.length - 2);
+/** @param {string[]} stops @param {number} fraction from 0 to 1 */
+export function blend(stops, fraction) {
+  const position = fraction * (stops.length - 1);
+  const below = Math.min(Math.floor(position), stops.length - 2);
   const [from, to] = [channelsOf(stops[below]), channelsOf(stops[below + 1])];
   return from.map((channel, index) =>
-    Math.round(channel + (to[index] - channel) * (place - below)),
+    Math.round(channel + (to[index] - channel) * (position - below)),
   );
 }

@@ -1,4 +1,5 @@
-// Strings reach the document only through these, as text nodes and properties, never as markup.
+// Strings reach the document only through these functions, as text nodes and properties and never
+// as markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -7,50 +8,54 @@
  * @param {(Node | string)[]} children
  */
 export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+  const created = Object.assign(document.createElement(tag), properties);
+  created.append(...children);
+  return created;
 }
 
-/** An element of index.html. @param {string} id */
+/** Returns an element of index.html. @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
- * Likewise, when its class matters.
+ * Returns an element of index.html, and checks that it has the given class.
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} type
  */
-export function control(id, type) {
+export function typedById(id, type) {
   const found = byId(id);
   if (found instanceof type) return found;
   throw new TypeError(`#${id} is no ${type.name}`);
 }
 
 /**
- * Leaves equal text alone, so that the user's selection in it survives a refresh.
+ * Sets a node's text only if it differs, so that the user's text selection survives a refresh.
  * @param {Element} node @param {string} text
  */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-/** Shows a message, or hides its place when there is none. @param {HTMLElement} node */
-export function say(node, text = "") {
+/**
+ * Shows a message in a node, or hides the node if the message is empty.
+ * @param {HTMLElement} node
+ */
+export function setMessage(node, text = "") {
   setText(node, text);
   node.hidden = text === "";
 }
 
 /** @type {WeakMap<Element, string>} */
-const shapes = new WeakMap();
+const lastKeys = new WeakMap();
 
 /**
- * Replaces the children only when `shape` differs from last time, so that focus and typing survive.
- * @param {Element} parent @param {unknown} shape @param {() => Node[]} build
+ * Replaces the children only when `inputs` have changed since the previous call, so that focus and
+ * typing survive a refresh.
+ * @param {Element} parent @param {unknown} inputs @param {() => Node[]} build
  */
-export function rebuild(parent, shape, build) {
-  const key = JSON.stringify(shape);
-  if (shapes.get(parent) === key) return;
-  shapes.set(parent, key);
+export function rebuild(parent, inputs, build) {
+  const key = JSON.stringify(inputs);
+  if (lastKeys.get(parent) === key) return;
+  lastKeys.set(parent, key);
   parent.replaceChildren(...build());
 }

@@ -1,18 +1,18 @@
-// The daemon's status, and pause, resume and step.
+// The header shows the daemon's status, and has the buttons to pause, resume and step.
 
-import { call, codeOf, explain } from "./api.js";
-import { byId, control, say, setText } from "./dom.js";
-import { count } from "./format.js";
+import { call, codeOf, errorMessage } from "./api.js";
+import { byId, typedById, setMessage, setText } from "./dom.js";
+import { formatCount } from "./format.js";
 import { repeat } from "./poll.js";
-import { announce, on, refreshStatus, world } from "./world.js";
+import { publish, subscribe, refreshStatus, world } from "./world.js";
 
-const pause = control("pause", HTMLButtonElement);
-const step = control("step", HTMLButtonElement);
+const pause = typedById("pause", HTMLButtonElement);
+const step = typedById("step", HTMLButtonElement);
 let target = "";
 
 /** @param {unknown} error */
-function outageOf(error) {
-  const cause = explain(error);
+function outageMessage(error) {
+  const cause = errorMessage(error);
   switch (codeOf(error)) {
     case "NO_KEY":
       return `This page is locked: ${cause}.`;
@@ -29,11 +29,11 @@ function outageOf(error) {
 function showFigures(status) {
   const plugins = status.plugins.map(({ name, version }) => `${name} ${version}`.trim());
   setText(byId("plugins"), plugins.join(", ") || "no plugins");
-  setText(byId("tick"), count(status.stamp.tick));
-  setText(byId("entities"), count(status.entities));
+  setText(byId("tick"), formatCount(status.stamp.tick));
+  setText(byId("entities"), formatCount(status.entities));
   setText(byId("rate"), `${status.tickRate} Hz`);
   setText(byId("workers"), String(status.workers));
-  setText(byId("memory"), `${count(Math.round(Number(status.residentBytes) / 2 ** 20))} MiB`);
+  setText(byId("memory"), `${formatCount(Math.round(Number(status.residentBytes) / 2 ** 20))} MiB`);
   setText(pause, status.paused ? "Resume" : "Pause");
 }
 
@@ -53,36 +53,36 @@ async function refresh() {
     setText(byId("target"), target);
     await refreshStatus();
     const failure = world.status?.dataDirectory?.journalFailure;
-    say(
+    setMessage(
       byId("outage"),
       failure && `The world is paused, as its journal cannot be written: ${failure}`,
     );
     return 250;
   } catch (error) {
     showState();
-    say(byId("outage"), outageOf(error));
+    setMessage(byId("outage"), outageMessage(error));
     return 500;
   }
 }
 
-let refusalTimer = 0;
+let errorTimer = 0;
 
 /** @param {"Pause" | "Resume" | "Step"} method */
 async function command(method) {
-  clearTimeout(refusalTimer);
+  clearTimeout(errorTimer);
   try {
     await call(method);
-    say(byId("refusal"));
-    announce("write");
+    setMessage(byId("refusal"));
+    publish("write");
   } catch (error) {
-    say(byId("refusal"), explain(error));
-    refusalTimer = setTimeout(() => say(byId("refusal")), 10_000);
+    setMessage(byId("refusal"), errorMessage(error));
+    errorTimer = setTimeout(() => setMessage(byId("refusal")), 10_000);
   }
 }
 
 export function startHeader() {
-  on(["status"], showState);
-  on(["write"], repeat(refresh));
+  subscribe(["status"], showState);
+  subscribe(["write"], repeat(refresh));
   pause.addEventListener("click", () => command(world.status?.paused ? "Resume" : "Pause"));
   step.addEventListener("click", () => command("Step"));
 }

@@ -1,28 +1,28 @@
-import { explain } from "./api.js";
-import { say } from "./dom.js";
-import { on, world } from "./world.js";
+import { errorMessage } from "./api.js";
+import { setMessage } from "./dom.js";
+import { subscribe, world } from "./world.js";
 
 /**
- * Runs `task` again and again while the page is in view, one run at a time. The task gives the
- * milliseconds to rest. Returns a function that cuts the rest short.
+ * Runs `task` repeatedly while the page is visible, one run at a time. The task returns the delay
+ * in milliseconds before its next run. Returns a function that ends the delay early.
  * @param {() => Promise<number>} task
  */
 export function repeat(task) {
   let woken = false;
-  let endRest = () => {};
+  let endDelay = () => {};
   const wake = () => {
     woken = true;
-    endRest();
+    endDelay();
   };
   document.addEventListener("visibilitychange", wake);
   queueMicrotask(async () => {
     for (;;) {
       woken = false;
-      const rest = document.hidden ? Infinity : await task();
+      const delay = document.hidden ? Infinity : await task();
       if (woken) continue;
       await new Promise((resolve) => {
-        const timer = rest === Infinity ? undefined : setTimeout(resolve, rest);
-        endRest = () => resolve(clearTimeout(timer));
+        const timer = delay === Infinity ? undefined : setTimeout(resolve, delay);
+        endDelay = () => resolve(clearTimeout(timer));
       });
     }
   });
@@ -30,8 +30,8 @@ export function repeat(task) {
 }
 
 /**
- * Repeats a panel's task while the panel is shown and the daemon is there, so that a hidden panel
- * costs the daemon nothing. A failure goes to `notice`.
+ * Repeats a panel's task only while the panel is visible and the daemon is reachable, so that a
+ * hidden panel costs the daemon nothing. Errors are shown in `notice`.
  * @param {HTMLElement} panel @param {HTMLElement} notice @param {() => Promise<number>} task
  */
 export function poll(panel, notice, task) {
@@ -42,12 +42,12 @@ export function poll(panel, notice, task) {
     try {
       return await task();
     } catch (error) {
-      say(notice, explain(error));
+      setMessage(notice, errorMessage(error));
       return 1000;
     }
   });
-  on(["status"], () => idle && wake());
-  on(["types"], wake);
+  subscribe(["status"], () => idle && wake());
+  subscribe(["types"], wake);
   panel.addEventListener("shown", wake);
   return wake;
 }

@@ -1,4 +1,5 @@
-// What orreryctl sends, for the type checker. 64-bit integers are decimal strings.
+// These declarations describe orreryctl's responses for the type checker. 64-bit integers are
+// decimal strings.
 
 type Scalar = string | number | boolean;
 type Struct = { [name: string]: Scalar | Struct };
@@ -91,7 +92,7 @@ interface TraceEvent {
   };
 }
 
-interface Answers {
+interface Responses {
   Target: string;
   GetStatus: Status;
   Describe: { types: Schema[] };
@@ -106,7 +107,7 @@ interface Answers {
   Step: unknown;
 }
 
-type Extent = [least: number, most: number];
+type Extent = [minimum: number, maximum: number];
 
 interface Grid {
   x: number;
@@ -126,7 +127,7 @@ interface MapHeader {
   revision: string;
   matched: number;
   placed: number;
-  restMs: number;
+  cooldownMs: number;
   x: Extent | null;
   y: Extent | null;
   value: Extent | null;

@@ -3,7 +3,7 @@ import { byId } from "./dom.js";
 /** @param {Element} tab */
 const panelOf = (tab) => byId(tab.getAttribute("aria-controls") ?? "");
 
-/** @param {string} id of a panel, which gets the event "shown" */
+/** Selects a panel's tab, and sends the panel the event "shown". @param {string} id */
 export function showPanel(id) {
   const chosen = document.querySelector(`[aria-controls="${id}"]`);
   for (const tab of chosen?.parentElement?.querySelectorAll("button") ?? []) {

@@ -1,39 +1,39 @@
-// What the panels share, and how they hear that it has changed.
+// Holds the state that the panels share, and notifies them when it changes.
 
 import { call } from "./api.js";
 
-/** @typedef {"status" | "types" | "restart" | "write" | "selection" | "reading" | "selector"} Change */
+/** @typedef {"status" | "types" | "restart" | "write" | "selection" | "selectedEntity" | "selector"} Change */
 
 export const world = {
-  /** Unset while the daemon is away. @type {Status | undefined} */
+  /** The latest status, or undefined while the daemon is unreachable. @type {Status | undefined} */
   status: undefined,
-  /** The start of the daemon that `types` and `selection` belong to. */
+  /** The daemon's timeline when `types` and `selectedId` were set. */
   timeline: "",
   /** @type {Map<string, Schema>} */
   types: new Map(),
-  /** An entity's id, or empty. */
-  selection: "",
-  /** The latest reading of the selection. @type {Entity | undefined} */
-  selected: undefined,
-  /** Of the query table. @type {Selector | undefined} */
+  /** The id of the selected entity, or empty. */
+  selectedId: "",
+  /** The latest values of the selected entity. @type {Entity | undefined} */
+  selectedEntity: undefined,
+  /** The selector of the Query tab. @type {Selector | undefined} */
   selector: undefined,
 };
 
 const changes = new EventTarget();
 
 /** @param {Change[]} kinds @param {() => void} listener */
-export function on(kinds, listener) {
+export function subscribe(kinds, listener) {
   for (const kind of kinds) changes.addEventListener(kind, () => listener());
 }
 
 /** @param {Change} kind */
-export const announce = (kind) => changes.dispatchEvent(new Event(kind));
+export const publish = (kind) => changes.dispatchEvent(new Event(kind));
 
 /** @param {string} id */
 export function select(id) {
-  world.selection = id;
-  world.selected = undefined;
-  announce("selection");
+  world.selectedId = id;
+  world.selectedEntity = undefined;
+  publish("selection");
 }
 
 /** @param {string[]} kinds */
@@ -44,10 +44,14 @@ export function typesOf(...kinds) {
 
 export const components = () => typesOf("KIND_COMPONENT", "KIND_SPARSE_COMPONENT");
 
-/** The timeline keeps an id from before a restart from hitting another entity. @param {object} change */
+/**
+ * Sends an Update with the timeline, so that an id from before a restart cannot change another
+ * entity.
+ * @param {object} change
+ */
 export async function update(change) {
   await call("Update", { ...change, options: { timeline: world.timeline } });
-  announce("write");
+  publish("write");
 }
 
 let describedVersion = "";
@@ -65,13 +69,13 @@ export async function refreshStatus() {
     describedVersion = schemaVersion;
     if (restarted) {
       select("");
-      announce("restart");
+      publish("restart");
     }
-    if (stale) announce("types");
+    if (stale) publish("types");
   } catch (error) {
     world.status = undefined;
     throw error;
   } finally {
-    announce("status");
+    publish("status");
   }
 }

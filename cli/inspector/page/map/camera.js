@@ -1,9 +1,9 @@
 /** Maps between the world, whose y points up, and CSS pixels. */
 export class Camera {
-  /** The point of the world at the centre. */
+  /** The world position at the centre of the view. */
   x = 0;
   y = 0;
-  /** Pixels to a unit of the world. */
+  /** The number of pixels per world unit. */
   scale = 1;
 
   /** @param {{width: number, height: number}} size */
@@ -27,13 +27,13 @@ export class Camera {
     ];
   }
 
-  /** Drags the world by so many pixels. @param {number} right @param {number} down */
+  /** Moves the world by the given number of pixels. @param {number} right @param {number} down */
   pan(right, down) {
     this.x -= right / this.scale;
     this.y += down / this.scale;
   }
 
-  /** Keeps the point under the given pixel in place. @param {number} factor */
+  /** Zooms, and keeps the world position under the given pixel in place. @param {number} factor */
   zoom(factor, left = this.size.width / 2, top = this.size.height / 2) {
     const [x, y] = this.toWorld(left, top);
     this.#setScale(this.scale * factor);
@@ -50,21 +50,22 @@ export class Camera {
   }
 
   /** @param {Extent} xs @param {Extent} ys */
-  sees(xs, ys) {
+  contains(xs, ys) {
     const [left, top] = this.toScreen(xs[0], ys[1]);
     const [right, bottom] = this.toScreen(xs[1], ys[0]);
     return left >= 0 && top >= 0 && right <= this.size.width && bottom <= this.size.height;
   }
 
   /**
-   * Covers the view and a margin, so that a drag shows no bare edge. The cells lie at multiples of
-   * their size, so that a pan does not change which entity stands for each.
+   * Returns a grid that covers the view plus a margin, so that a drag shows no empty edge. Cells
+   * are aligned to multiples of their size, so that panning does not change which entity represents
+   * a cell.
    * @returns {Grid}
    */
   grid() {
-    const [margin, mostCells] = [32, 120_000];
+    const [margin, maxCells] = [32, 120_000];
     const [width, height] = [this.size.width + 2 * margin, this.size.height + 2 * margin];
-    const pixels = Math.max(2, Math.ceil(Math.sqrt((width * height) / mostCells)));
+    const pixels = Math.max(2, Math.ceil(Math.sqrt((width * height) / maxCells)));
     const cell = pixels / this.scale;
     const [x, y] = this.toWorld(-margin, this.size.height + margin);
     return {
@@ -76,9 +77,12 @@ export class Camera {
     };
   }
 
-  /** Beyond these limits a double cannot tell one pixel from the next. @param {number} scale */
+  /**
+   * Clamps the scale to the range in which a double can tell one pixel from the next.
+   * @param {number} scale
+   */
   #setScale(scale) {
-    const finest = 1e11 / Math.max(1e3, Math.abs(this.x), Math.abs(this.y));
-    this.scale = Math.min(Math.max(scale, 1e-300), finest);
+    const maxScale = 1e11 / Math.max(1e3, Math.abs(this.x), Math.abs(this.y));
+    this.scale = Math.min(Math.max(scale, 1e-300), maxScale);
   }
 }

@@ -1,8 +1,11 @@
 import { post } from "../api.js";
 
-const dotBytes = 32;
+const markerBytes = 32;
 
-/** The entities in a grid, one for each cell that has any. dots.hpp gives the layout. */
+/**
+ * Decodes a map frame, which has one marker for each occupied cell of a grid. markers.hpp gives the
+ * binary layout.
+ */
 export class Frame {
   /** @param {MapQuery} query @param {Grid} grid */
   static async fetch(query, grid) {
@@ -16,65 +19,70 @@ export class Frame {
     this.header = JSON.parse(new TextDecoder().decode(buffer.slice(4, start)));
     this.query = query;
     this.grid = grid;
-    this.dots = (buffer.byteLength - start) / dotBytes;
+    this.markerCount = (buffer.byteLength - start) / markerBytes;
     this.ids = new BigUint64Array(buffer, start);
     this.doubles = new Float64Array(buffer, start);
     this.floats = new Float32Array(buffer, start);
     this.words = new Uint32Array(buffer, start);
 
     this.entitiesInGrid = 0;
-    this.largestCrowd = 1;
-    for (let dot = 0; dot < this.dots; ++dot) {
-      this.entitiesInGrid += this.crowd(dot);
-      this.largestCrowd = Math.max(this.largestCrowd, this.crowd(dot));
+    this.maxEntityCount = 1;
+    for (let marker = 0; marker < this.markerCount; ++marker) {
+      this.entitiesInGrid += this.entityCount(marker);
+      this.maxEntityCount = Math.max(this.maxEntityCount, this.entityCount(marker));
     }
   }
 
-  /** @param {number} dot */
-  entity(dot) {
-    return String(this.ids[dot * 4]);
+  /** @param {number} marker */
+  entity(marker) {
+    return String(this.ids[marker * 4]);
   }
 
-  /** @param {number} dot */
-  value(dot) {
-    return this.doubles[dot * 4 + 1];
+  /** @param {number} marker */
+  value(marker) {
+    return this.doubles[marker * 4 + 1];
   }
 
-  /** With its fraction. @param {number} dot */
-  column(dot) {
-    return this.floats[dot * 8 + 4];
+  /**
+   * Returns the marker's column, including its fractional position within the cell.
+   * @param {number} marker
+   */
+  column(marker) {
+    return this.floats[marker * 8 + 4];
   }
 
-  /** @param {number} dot */
-  row(dot) {
-    return this.floats[dot * 8 + 5];
+  /** @param {number} marker */
+  row(marker) {
+    return this.floats[marker * 8 + 5];
   }
 
-  /** @param {number} dot */
-  crowd(dot) {
-    return this.words[dot * 8 + 6];
+  /** @param {number} marker */
+  entityCount(marker) {
+    return this.words[marker * 8 + 6];
   }
 
-  /** The dot nearest to a point of the world, if one is within `reach` of it.
-   * @param {number} x @param {number} y @param {number} reach */
-  nearest(x, y, reach) {
+  /**
+   * Returns the marker nearest to a world position, if there is one within `radius`.
+   * @param {number} x @param {number} y @param {number} radius
+   */
+  nearest(x, y, radius) {
     const { cell } = this.grid;
     const [column, row] = [(x - this.grid.x) / cell, (y - this.grid.y) / cell];
-    let [best, least] = [-1, (reach / cell) ** 2];
-    for (let dot = 0; dot < this.dots; ++dot) {
-      const squared = (this.column(dot) - column) ** 2 + (this.row(dot) - row) ** 2;
-      if (squared < least) [best, least] = [dot, squared];
+    let [best, bestSquared] = [-1, (radius / cell) ** 2];
+    for (let marker = 0; marker < this.markerCount; ++marker) {
+      const squared = (this.column(marker) - column) ** 2 + (this.row(marker) - row) ** 2;
+      if (squared < bestSquared) [best, bestSquared] = [marker, squared];
     }
     return best < 0 ? undefined : best;
   }
 
-  /** Where an entity is in the world, if it has a dot. @param {string} id */
+  /** Returns an entity's world position, if the entity has a marker. @param {string} id */
   positionOf(id) {
     const [low, high] = [Number(BigInt(id) & 0xffffffffn), Number(BigInt(id) >> 32n)];
     const { x, y, cell } = this.grid;
-    for (let dot = 0; dot < this.dots; ++dot) {
-      if (this.words[dot * 8] !== low || this.words[dot * 8 + 1] !== high) continue;
-      return [x + this.column(dot) * cell, y + this.row(dot) * cell];
+    for (let marker = 0; marker < this.markerCount; ++marker) {
+      if (this.words[marker * 8] !== low || this.words[marker * 8 + 1] !== high) continue;
+      return [x + this.column(marker) * cell, y + this.row(marker) * cell];
     }
     return undefined;
   }

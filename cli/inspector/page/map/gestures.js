@@ -2,19 +2,19 @@ import { byId } from "../dom.js";
 
 /** @import { Camera } from "./camera.js" */
 /**
- * @typedef {object} Reactions
+ * @typedef {object} Handlers
  * @property {() => void} moved
  * @property {() => void} fit
- * @property {(left: number, top: number, reach: number) => void} pick
+ * @property {(left: number, top: number, radius: number) => void} pick
  * @property {(pointer?: {left: number, top: number}) => void} hover
  */
 
-/** A press that strays less than this many pixels is a click. */
-const slack = 4;
-export const pointerReach = 10;
+/** A press that moves less than this many pixels is a click. */
+const dragThreshold = 4;
+export const pickRadius = 10;
 
-/** @param {HTMLElement} canvas @param {Camera} camera @param {Reactions} react */
-function followPointer(canvas, camera, react) {
+/** @param {HTMLElement} canvas @param {Camera} camera @param {Handlers} handlers */
+function handlePointer(canvas, camera, handlers) {
   /** @type {{left: number, top: number, dragged: boolean} | undefined} */
   let press;
   canvas.addEventListener("pointerdown", (event) => {
@@ -23,36 +23,36 @@ function followPointer(canvas, camera, react) {
     press = { left: event.offsetX, top: event.offsetY, dragged: false };
   });
   canvas.addEventListener("pointermove", ({ offsetX: left, offsetY: top }) => {
-    if (!press) return react.hover({ left, top });
-    if (!press.dragged && Math.hypot(left - press.left, top - press.top) < slack) return;
+    if (!press) return handlers.hover({ left, top });
+    if (!press.dragged && Math.hypot(left - press.left, top - press.top) < dragThreshold) return;
     camera.pan(left - press.left, top - press.top);
     press = { left, top, dragged: true };
-    react.moved();
+    handlers.moved();
   });
   canvas.addEventListener("pointerup", () => {
-    if (press && !press.dragged) react.pick(press.left, press.top, pointerReach);
+    if (press && !press.dragged) handlers.pick(press.left, press.top, pickRadius);
   });
   canvas.addEventListener("lostpointercapture", () => (press = undefined));
-  canvas.addEventListener("pointerleave", () => react.hover());
+  canvas.addEventListener("pointerleave", () => handlers.hover());
   canvas.addEventListener(
     "wheel",
     (event) => {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32);
-      // A pinch on a touchpad comes as small steps with Ctrl.
+      // A touchpad pinch arrives as small wheel steps with Ctrl held.
       camera.zoom(2 ** (-pixels / (event.ctrlKey ? 100 : 400)), event.offsetX, event.offsetY);
-      react.moved();
+      handlers.moved();
     },
     { passive: false },
   );
 }
 
-/** @param {HTMLElement} canvas @param {Camera} camera @param {Reactions} react */
-export function startGestures(canvas, camera, react) {
-  followPointer(canvas, camera, react);
+/** @param {HTMLElement} canvas @param {Camera} camera @param {Handlers} handlers */
+export function startGestures(canvas, camera, handlers) {
+  handlePointer(canvas, camera, handlers);
   const move = (/** @type {() => void} */ change) => () => {
     change();
-    react.moved();
+    handlers.moved();
   };
   const zoomIn = move(() => camera.zoom(1.5));
   const zoomOut = move(() => camera.zoom(1 / 1.5));
@@ -65,8 +65,8 @@ export function startGestures(canvas, camera, react) {
     "+": zoomIn,
     "=": zoomIn,
     "-": zoomOut,
-    0: react.fit,
-    Enter: () => react.pick(camera.size.width / 2, camera.size.height / 2, Infinity),
+    0: handlers.fit,
+    Enter: () => handlers.pick(camera.size.width / 2, camera.size.height / 2, Infinity),
   };
   canvas.addEventListener("keydown", (event) => {
     const action = keys[event.key];
@@ -76,5 +76,5 @@ export function startGestures(canvas, camera, react) {
   });
   byId("map-in").addEventListener("click", zoomIn);
   byId("map-out").addEventListener("click", zoomOut);
-  byId("map-fit").addEventListener("click", react.fit);
+  byId("map-fit").addEventListener("click", handlers.fit);
 }

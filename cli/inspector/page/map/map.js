@@ -1,83 +1,90 @@
-import { byId, control, say } from "../dom.js";
-import { count, counted } from "../format.js";
+import { byId, typedById, setMessage } from "../dom.js";
+import { formatCount, formatCountWithNoun } from "../format.js";
 import { poll } from "../poll.js";
-import { Surface } from "../surface.js";
+import { ResponsiveCanvas } from "../responsive_canvas.js";
 import { valueAt } from "../values/fields.js";
-import { on, select, world } from "../world.js";
+import { subscribe, select, world } from "../world.js";
 import { Camera } from "./camera.js";
-import { chosenQuery, startChoices } from "./choices.js";
+import { chosenQuery, startFieldSelectors } from "./field_selectors.js";
 import { Frame } from "./frame.js";
-import { pointerReach, startGestures } from "./gestures.js";
+import { pickRadius, startGestures } from "./gestures.js";
 import { showLegend } from "./legend.js";
-import { drawCoordinates, drawRing, drawRules } from "./marks.js";
-import { Picture } from "./picture.js";
+import { drawCoordinates, drawSelectionRing, drawGridlines } from "./guides.js";
+import { MarkerBitmap } from "./marker_bitmap.js";
 import { shade } from "./shading.js";
 
-const canvas = control("map-canvas", HTMLCanvasElement);
+const canvas = typedById("map-canvas", HTMLCanvasElement);
 const notice = byId("map-notice");
-const surface = new Surface(canvas, draw, () => (steered ? wake() : fit()));
-const camera = new Camera(surface);
-const picture = new Picture();
+const view = new ResponsiveCanvas(canvas, draw, () => (userMovedCamera ? wake() : fit()));
+const camera = new Camera(view);
+const bitmap = new MarkerBitmap();
 
 /** @type {{frame: Frame, shading: ReturnType<shade>} | undefined} */
 let shown;
-/** Until the user moves the camera, it keeps every entity in view. */
-let steered = false;
+/** The camera keeps every entity in view until the user moves it. */
+let userMovedCamera = false;
 /** The axes that the camera was last fitted to. */
-let fittedTo = "";
+let fittedAxes = "";
 /** @type {number | undefined} */
 let redrawTimer;
 let wake = () => {};
 
-/** From the frame if it can, so that the ring moves with its dot. */
+/** Prefers the position in the frame, so that the selection ring moves together with its marker. */
 function selectedPosition() {
-  if (!shown || !world.selected) return undefined;
-  const { components } = world.selected;
+  if (!shown || !world.selectedEntity) return undefined;
+  const { components } = world.selectedEntity;
   const read = shown.frame.query.fields
     .slice(0, 2)
     .map((name) => Number(valueAt(components, name)));
   return (
-    shown.frame.positionOf(world.selected.id) ?? (read.every(Number.isFinite) ? read : undefined)
+    shown.frame.positionOf(world.selectedEntity.id) ??
+    (read.every(Number.isFinite) ? read : undefined)
   );
 }
 
 /** @param {CanvasRenderingContext2D} context */
 function draw(context) {
   if (!shown) return;
-  drawRules(context, camera);
-  picture.draw(context, camera);
+  drawGridlines(context, camera);
+  bitmap.draw(context, camera);
   drawCoordinates(context, camera);
   const position = selectedPosition();
-  if (position) drawRing(context, camera.toScreen(position[0], position[1]));
-  const locate = control("entity-locate", HTMLButtonElement);
+  if (position) drawSelectionRing(context, camera.toScreen(position[0], position[1]));
+  const locate = typedById("entity-locate", HTMLButtonElement);
   if (locate.disabled !== !position) locate.disabled = !position;
 }
 
 /** @param {string} why */
-function showNothing(why) {
+function showEmpty(why) {
   shown = undefined;
-  picture.clear();
-  surface.invalidate();
+  bitmap.clear();
+  view.invalidate();
   showLegend();
-  say(byId("map-count"));
-  say(notice, world.status?.entities === "0" ? "The world has no entities yet." : why);
+  setMessage(byId("map-count"));
+  setMessage(notice, world.status?.entities === "0" ? "The world has no entities yet." : why);
 }
 
 /** @param {Frame} frame @param {number} cellPixels */
 function show(frame, cellPixels) {
   shown = { frame, shading: shade(frame) };
-  picture.paint(frame, shown.shading.colourOf, cellPixels);
-  surface.invalidate();
+  bitmap.paint(frame, shown.shading.colourOf, cellPixels);
+  view.invalidate();
   showLegend(shown.shading.legend);
   const { placed, matched } = frame.header;
-  const total = counted(matched, "entity", "entities");
-  say(byId("map-count"), `${placed < matched ? `${count(placed)} of ${total}` : total} on the map`);
-  say(notice);
+  const total = formatCountWithNoun(matched, "entity", "entities");
+  setMessage(
+    byId("map-count"),
+    `${placed < matched ? `${formatCount(placed)} of ${total}` : total} on the map`,
+  );
+  setMessage(notice);
 }
 
-/** Whether a paused world would only give the same frame again. @param {MapQuery} query */
+/**
+ * Returns whether the world is paused and a fetch would return the frame that is already shown.
+ * @param {MapQuery} query
+ */
 function isCurrent(query) {
-  if (!shown || !fittedTo || !world.status?.paused) return false;
+  if (!shown || !fittedAxes || !world.status?.paused) return false;
   const { header, ...frame } = shown.frame;
   const { timeline, revision } = world.status.stamp;
   return (
@@ -89,76 +96,78 @@ function isCurrent(query) {
 async function refresh() {
   const query = chosenQuery();
   if (!query) {
-    showNothing("No fields look like a position. Choose two numbers above, or use the Query tab.");
+    showEmpty("No fields look like a position. Choose two numbers above, or use the Query tab.");
     return 500;
   }
-  if (surface.width === 0 || (notice.hidden && isCurrent(query))) return 100;
+  if (view.width === 0 || (notice.hidden && isCurrent(query))) return 100;
   const grid = camera.grid();
   const cellPixels = grid.cell * camera.scale;
   const frame = await Frame.fetch(query, grid);
-  const { x, y, restMs } = frame.header;
+  const { x, y, cooldownMs } = frame.header;
   const axes = query.fields.slice(0, 2).join(" and ");
   if (!x || !y) {
-    showNothing(`No entity${query.selector ? " that the query matches" : ""} has ${axes}.`);
-    return Math.max(restMs, 250);
+    showEmpty(`No entity${query.selector ? " that the query matches" : ""} has ${axes}.`);
+    return Math.max(cooldownMs, 250);
   }
-  const unfitted = fittedTo !== axes;
-  if (unfitted || (!steered && !camera.sees(x, y))) {
-    [fittedTo, steered] = [axes, false];
+  const unfitted = fittedAxes !== axes;
+  if (unfitted || (!userMovedCamera && !camera.contains(x, y))) {
+    [fittedAxes, userMovedCamera] = [axes, false];
     camera.fit(x, y);
-    surface.invalidate();
+    view.invalidate();
     if (JSON.stringify(camera.grid()) !== JSON.stringify(grid)) {
       wake();
-      // This frame has only the corner that the camera happened to be on.
+      // This frame was fetched before the camera was fitted and covers the wrong area, so it is not
+      // shown.
       if (unfitted) return 0;
     }
   }
   show(frame, cellPixels);
-  return Math.max(restMs, 15);
+  return Math.max(cooldownMs, 15);
 }
 
 function fit() {
-  fittedTo = "";
+  fittedAxes = "";
   wake();
 }
 
 function moved() {
-  steered = true;
+  userMovedCamera = true;
   hover();
-  surface.invalidate();
-  // The moved bitmap serves meanwhile, and frames back to back would take a core from the daemon.
+  view.invalidate();
+  // Fetches are throttled while the camera moves, because back-to-back frames would take a core
+  // from the daemon. The old bitmap is moved in the meantime.
   redrawTimer ??= setTimeout(() => {
     redrawTimer = undefined;
     wake();
   }, 120);
 }
 
-/** @param {number} left @param {number} top @param {number} reach all in pixels */
-function dotNear(left, top, reach) {
+/** @param {number} left @param {number} top @param {number} radius all in pixels */
+function markerNear(left, top, radius) {
   const [x, y] = camera.toWorld(left, top);
-  return shown?.frame.nearest(x, y, reach / camera.scale);
+  return shown?.frame.nearest(x, y, radius / camera.scale);
 }
 
-/** @param {number} left @param {number} top @param {number} reach */
-function pick(left, top, reach) {
-  const dot = dotNear(left, top, reach);
-  if (shown && dot !== undefined) select(shown.frame.entity(dot));
+/** @param {number} left @param {number} top @param {number} radius */
+function pick(left, top, radius) {
+  const marker = markerNear(left, top, radius);
+  if (shown && marker !== undefined) select(shown.frame.entity(marker));
 }
 
 /** @param {{left: number, top: number}} [pointer] */
 function hover(pointer) {
   const tip = byId("map-tip");
-  const dot = pointer && dotNear(pointer.left, pointer.top, pointerReach);
-  if (!pointer || !shown || dot === undefined) return say(tip);
-  const others = shown.frame.crowd(dot) - 1;
+  const marker = pointer && markerNear(pointer.left, pointer.top, pickRadius);
+  if (!pointer || !shown || marker === undefined) return setMessage(tip);
+  const others = shown.frame.entityCount(marker) - 1;
   const lines = [
-    shown.frame.entity(dot),
-    shown.shading.describe(dot),
-    others && `and ${count(others)} more`,
+    shown.frame.entity(marker),
+    shown.shading.describe(marker),
+    others && `and ${formatCount(others)} more`,
   ];
-  say(tip, lines.filter(Boolean).join("\n"));
-  const left = Math.min(pointer.left + 14, surface.width - tip.offsetWidth - 4);
-  const top = Math.min(pointer.top + 14, surface.height - tip.offsetHeight - 4);
+  setMessage(tip, lines.filter(Boolean).join("\n"));
+  const left = Math.min(pointer.left + 14, view.width - tip.offsetWidth - 4);
+  const top = Math.min(pointer.top + 14, view.height - tip.offsetHeight - 4);
   tip.style.translate = `${left}px ${top}px`;
 }
 
@@ -170,11 +179,11 @@ function locate() {
 }
 
 export function startMap() {
-  startChoices(() => wake());
+  startFieldSelectors(() => wake());
   wake = poll(byId("map"), notice, refresh);
-  on(["write"], wake);
-  on(["restart"], () => steered || fit());
-  on(["selection", "reading"], () => surface.invalidate());
+  subscribe(["write"], wake);
+  subscribe(["restart"], () => userMovedCamera || fit());
+  subscribe(["selection", "selectedEntity"], () => view.invalidate());
   byId("entity-locate").addEventListener("click", locate);
   startGestures(canvas, camera, { moved, fit, pick, hover });
 }

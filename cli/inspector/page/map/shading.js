@@ -1,14 +1,14 @@
-// The colours of a frame's dots, and the legend that explains them.
+// Chooses the colours of a frame's markers, and builds the legend that explains them.
 
 import {
   blend,
   categoryColour,
   channelsOf,
-  distinctColours,
+  paletteSize,
   rampStops,
-  themed,
+  themeColour,
 } from "../colours.js";
-import { count, roughly } from "../format.js";
+import { formatCount, formatApproximate } from "../format.js";
 import { fieldNamed, isFloat } from "../values/fields.js";
 
 /** @import { Frame } from "./frame.js" */
@@ -19,8 +19,8 @@ import { fieldNamed, isFloat } from "../values/fields.js";
  * @property {{colour: string, label: string, note?: string}[]} keys
  *
  * @typedef {object} Shading
- * @property {(dot: number) => number} colourOf as a little-endian pixel with no alpha
- * @property {(dot: number) => string} describe
+ * @property {(marker: number) => number} colourOf as a little-endian pixel with no alpha
+ * @property {(marker: number) => string} describe
  * @property {Legend} legend
  */
 
@@ -32,21 +32,22 @@ const rampOf = (stops) =>
   Int32Array.from({ length: 256 }, (_, step) => pixel(blend(stops, step / 255)));
 
 const ramp = rampOf(rampStops);
-const absent = themed("absent");
+const absent = themeColour("absent");
 const absentPixel = pixel(channelsOf(absent));
 
 /** @param {Frame} frame @returns {Shading} */
 function byDensity(frame) {
-  const most = Math.max(2, frame.largestCrowd);
-  // One hue, and no dark end, which would hide lone entities.
+  const maximum = Math.max(2, frame.maxEntityCount);
+  // The ramp has one hue. It does not start dark, because that would hide lone entities.
   const stops = ["#3569b5", "#5aa9ff", "#e8f4ff"];
   const pixels = rampOf(stops);
   return {
-    colourOf: (dot) => pixels[Math.round((255 * (frame.crowd(dot) - 1)) / (most - 1))],
+    colourOf: (marker) =>
+      pixels[Math.round((255 * (frame.entityCount(marker) - 1)) / (maximum - 1))],
     describe: () => "",
     legend: {
       title: "Entities under a dot",
-      ramp: { colours: stops, ends: ["1", count(most)] },
+      ramp: { colours: stops, ends: ["1", formatCount(maximum)] },
       keys: [],
     },
   };
@@ -56,13 +57,13 @@ function byDensity(frame) {
 const groupColours = new Map();
 let groupedBy = "";
 
-/** @param {Frame} frame @param {string[]} asked @returns {Shading} */
-function byGroup(frame, asked) {
-  if (groupedBy !== asked.join()) groupColours.clear();
-  groupedBy = asked.join();
+/** @param {Frame} frame @param {string[]} requested @returns {Shading} */
+function byGroup(frame, requested) {
+  if (groupedBy !== requested.join()) groupColours.clear();
+  groupedBy = requested.join();
   const groups = frame.header.groups.map(({ components, entities }) => {
-    const held = components.filter((name) => asked.includes(name));
-    return { label: held.join(" + "), size: held.length, entities };
+    const present = components.filter((name) => requested.includes(name));
+    return { label: present.join(" + "), size: present.length, entities };
   });
   const ordered = [...groups].sort(
     (a, b) => a.size - b.size || a.label.localeCompare(b.label, "en"),
@@ -73,14 +74,14 @@ function byGroup(frame, asked) {
   }
   const colour = (/** @type {string} */ label) => groupColours.get(label) ?? absent;
   const pixels = groups.map(({ label }) => pixel(channelsOf(colour(label))));
-  const keys = ordered.slice(0, distinctColours).map(({ label, entities }) => ({
+  const keys = ordered.slice(0, paletteSize).map(({ label, entities }) => ({
     colour: colour(label),
-    label: label || (asked.length === 1 ? `no ${asked[0]}` : "no tag"),
-    note: count(entities),
+    label: label || (requested.length === 1 ? `no ${requested[0]}` : "no tag"),
+    note: formatCount(entities),
   }));
   return {
-    colourOf: (dot) => pixels[frame.value(dot)],
-    describe: (dot) => groups[frame.value(dot)].label,
+    colourOf: (marker) => pixels[frame.value(marker)],
+    describe: (marker) => groups[frame.value(marker)].label,
     legend: {
       title: keys.length < groups.length ? `${keys.length} of ${groups.length} groups` : "",
       keys,
@@ -90,30 +91,32 @@ function byGroup(frame, asked) {
 
 /** @param {Frame} frame @param {string} name @returns {Shading} */
 function byField(frame, name) {
-  const [least, most] = frame.header.value ?? [0, 0];
+  const [minimum, maximum] = frame.header.value ?? [0, 0];
   const type = name.split(".")[0];
   const field = fieldNamed(name);
-  // A few whole numbers are most likely an enumeration, which has no order to show.
-  const few = field && !isFloat(field) && most - least < 8 ? most - least + 1 : 0;
-  const keys = Array.from({ length: few }, (_, index) => ({
+  // An integer field with a small range is most likely an enum, so each value gets its own colour
+  // instead of a ramp.
+  const categories = field && !isFloat(field) && maximum - minimum < 8 ? maximum - minimum + 1 : 0;
+  const keys = Array.from({ length: categories }, (_, index) => ({
     colour: categoryColour(index),
-    label: String(field?.type === "FIELD_TYPE_BOOL" ? least + index === 1 : least + index),
+    label: String(field?.type === "FIELD_TYPE_BOOL" ? minimum + index === 1 : minimum + index),
   }));
-  const pixels = few ? keys.map(({ colour }) => pixel(channelsOf(colour))) : ramp;
-  const steps = few ? 1 : 255 / (most - least || 1);
+  const pixels = categories ? keys.map(({ colour }) => pixel(channelsOf(colour))) : ramp;
+  const steps = categories ? 1 : 255 / (maximum - minimum || 1);
   if (frame.header.groups.some(({ components }) => !components.includes(type))) {
     keys.push({ colour: absent, label: `no ${type}` });
   }
   return {
-    colourOf: (dot) => pixels[Math.round((frame.value(dot) - least) * steps)] ?? absentPixel,
-    describe: (dot) =>
-      Number.isNaN(frame.value(dot)) ? "" : `${name} ${roughly(frame.value(dot))}`,
+    colourOf: (marker) =>
+      pixels[Math.round((frame.value(marker) - minimum) * steps)] ?? absentPixel,
+    describe: (marker) =>
+      Number.isNaN(frame.value(marker)) ? "" : `${name} ${formatApproximate(frame.value(marker))}`,
     legend: {
       title: name,
       ramp:
-        few || !frame.header.value
+        categories || !frame.header.value
           ? undefined
-          : { colours: rampStops, ends: [least, most].map(roughly) },
+          : { colours: rampStops, ends: [minimum, maximum].map(formatApproximate) },
       keys,
     },
   };
@@ -121,7 +124,7 @@ function byField(frame, name) {
 
 /** @param {Frame} frame */
 export function shade(frame) {
-  const asked = frame.query.fields.slice(2);
-  if (asked.length === 0) return byDensity(frame);
-  return asked[0].includes(".") ? byField(frame, asked[0]) : byGroup(frame, asked);
+  const requested = frame.query.fields.slice(2);
+  if (requested.length === 0) return byDensity(frame);
+  return requested[0].includes(".") ? byField(frame, requested[0]) : byGroup(frame, requested);
 }

@@ -1,26 +1,29 @@
-import { call, explain } from "../api.js";
-import { byId, control, say, setText } from "../dom.js";
-import { count, counted } from "../format.js";
+import { call, errorMessage } from "../api.js";
+import { byId, typedById, setMessage, setText } from "../dom.js";
+import { formatCount, formatCountWithNoun } from "../format.js";
 import { poll } from "../poll.js";
-import { announce, components, on, world } from "../world.js";
+import { publish, components, subscribe, world } from "../world.js";
 import { showTable } from "./table.js";
 import { parseSelector } from "./terms.js";
 
 const limit = 100;
 const notice = byId("query-notice");
 
-/** Unset while the user's terms cannot be read. @type {{selector?: Selector, fields: string[]} | undefined} */
-let asked = { fields: [] };
+/**
+ * The query to show, or undefined while the user's terms do not parse.
+ * @type {{selector?: Selector, fields: string[]} | undefined}
+ */
+let currentQuery = { fields: [] };
 
 /** @param {string} why */
-function showNothing(why) {
+function showEmpty(why) {
   showTable([]);
   setText(byId("query-count"), "");
-  say(notice, why);
+  setMessage(notice, why);
 }
 
 async function refresh() {
-  const query = asked;
+  const query = currentQuery;
   if (!query) return Infinity;
   const everything = components()
     .slice(0, 256)
@@ -29,37 +32,44 @@ async function refresh() {
   const started = performance.now();
   try {
     const { tables, matched } = await call("Query", { selector: query.selector, fields, limit });
-    // The daemon counts every match on its tick thread, whatever the limit.
-    const rest = Math.max(500, 40 * (performance.now() - started));
-    if (query !== asked) return 0;
+    // The delay grows with the query's duration, because the daemon counts every match on its tick
+    // thread, whatever the limit.
+    const delay = Math.max(500, 40 * (performance.now() - started));
+    if (query !== currentQuery) return 0;
     const { rows, columnsLeftOut } = showTable(tables);
-    const first = rows < Number(matched) ? `first ${count(rows)} of ` : "";
-    const cut = columnsLeftOut > 0 ? `, less ${counted(columnsLeftOut, "column", "columns")}` : "";
-    setText(byId("query-count"), `${first}${counted(matched, "match", "matches")}${cut}`);
-    say(notice, rows === 0 ? "No entity matches." : "");
-    return rest;
+    const first = rows < Number(matched) ? `first ${formatCount(rows)} of ` : "";
+    const cut =
+      columnsLeftOut > 0
+        ? `, less ${formatCountWithNoun(columnsLeftOut, "column", "columns")}`
+        : "";
+    setText(
+      byId("query-count"),
+      `${first}${formatCountWithNoun(matched, "match", "matches")}${cut}`,
+    );
+    setMessage(notice, rows === 0 ? "No entity matches." : "");
+    return delay;
   } catch (error) {
-    if (query === asked) showNothing(explain(error));
+    if (query === currentQuery) showEmpty(errorMessage(error));
     return 1000;
   }
 }
 
 function readForm() {
   try {
-    world.selector = parseSelector(control("query-match", HTMLInputElement).value);
-    const fields = control("query-show", HTMLInputElement)
+    world.selector = parseSelector(typedById("query-match", HTMLInputElement).value);
+    const fields = typedById("query-show", HTMLInputElement)
       .value.split(/[\s,]+/)
       .filter(Boolean);
-    asked = { selector: world.selector, fields };
-    announce("selector");
+    currentQuery = { selector: world.selector, fields };
+    publish("selector");
   } catch (error) {
-    asked = undefined;
-    showNothing(explain(error));
+    currentQuery = undefined;
+    showEmpty(errorMessage(error));
   }
 }
 
 export function startQuery() {
-  on(["selector", "selection", "write"], poll(byId("query"), notice, refresh));
+  subscribe(["selector", "selection", "write"], poll(byId("query"), notice, refresh));
   byId("query-form").addEventListener("submit", (event) => {
     event.preventDefault();
     readForm();

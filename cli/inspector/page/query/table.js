@@ -4,7 +4,7 @@ import { select, world } from "../world.js";
 
 /** @type {ColumnList[]} */
 const lists = ["floats", "doubles", "ints", "uints", "bools", "entities", "strings", "blobs"];
-const [mostColumns, longestCell] = [64, 200];
+const [maxColumns, maxCellLength] = [64, 200];
 const tagsColumn = "Tags";
 
 /** @param {Table} table */
@@ -19,7 +19,7 @@ function rowsOf({ entities, columns, components }) {
         const text = formatValue(field, value);
         rows[row].cells.set(
           column.field,
-          text.length > longestCell ? `${text.slice(0, longestCell)}…` : text,
+          text.length > maxCellLength ? `${text.slice(0, maxCellLength)}…` : text,
         );
       });
   }
@@ -48,7 +48,7 @@ export function showTable(tables) {
   const order = (/** @type {string} */ name) => (name === tagsColumn ? "" : name.split(".")[0]);
   const names = [...present]
     .sort((a, b) => order(a).localeCompare(order(b), "en"))
-    .slice(0, mostColumns);
+    .slice(0, maxColumns);
   const table = /** @type {HTMLTableElement} */ (byId("query-table"));
   rebuild(table, names, () => [
     element("thead", {}, element("tr", {}, ...["Entity", ...names].map(headingOf))),
@@ -60,7 +60,7 @@ export function showTable(tables) {
     const row = body.rows[index] ?? body.appendChild(emptyRow(names));
     setText(row.cells[0].children[0], id);
     names.forEach((name, column) => setText(row.cells[column + 1], cells.get(name) ?? ""));
-    row.classList.toggle("selected", id === world.selection);
+    row.classList.toggle("selected", id === world.selectedId);
   });
   table.hidden = rows.length === 0;
   return { rows: rows.length, columnsLeftOut: present.size - names.length };

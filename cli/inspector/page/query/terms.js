@@ -1,4 +1,5 @@
-// Reads `Red !Stunned HitPoints.left < 50 Squad.name = "first foot" MemberOf:4294967296`.
+// Parses terms such as `Red !Stunned HitPoints.left < 50 Squad.name = "first foot"
+// MemberOf:4294967296`.
 
 import { fieldNamed, parseId, parseValue } from "../values/fields.js";
 import { world } from "../world.js";
@@ -18,7 +19,7 @@ function addComparison(selector, name, operator, text) {
   });
 }
 
-/** Unknown types are left for the daemon to name. @param {string} text */
+/** Unknown types are passed on, so that the daemon reports them. @param {string} text */
 export function parseSelector(text) {
   /** @type {Selector} */
   const selector = { allOf: [], noneOf: [], related: [], where: [] };

@@ -1,10 +1,11 @@
 // Lays systems out in columns, so that every arrow points right.
 
-export const node = { width: 146, height: 22 };
-const pitch = { x: node.width + 22, y: node.height + 6 };
+export const nodeSize = { width: 146, height: 22 };
+const spacing = { x: nodeSize.width + 22, y: nodeSize.height + 6 };
 
 /**
- * Parts a phase into the sets that arrows connect, the largest first, each in schedule order.
+ * Splits a phase into the sets of systems that arrows connect. The largest set comes first, and
+ * each set is in schedule order.
  * @param {SystemInfo[]} systems
  */
 export function connectedSets(systems) {
@@ -21,9 +22,9 @@ export function connectedSets(systems) {
 }
 
 /**
- * A system's column is one past those of the systems that it waits for. It takes the first free
- * row from that of the nearest of them, so that a chain stays level.
- * @param {SystemInfo[]} systems in schedule order, in which each follows those that it waits for
+ * Places each system one column to the right of its rightmost dependency. The system takes the
+ * first free row at or below that dependency's row, so that a chain stays horizontal.
+ * @param {SystemInfo[]} systems in schedule order, so each comes after its dependencies
  */
 export function layOut(systems) {
   /** @type {Map<string, {column: number, row: number}>} */
@@ -41,28 +42,35 @@ export function layOut(systems) {
     taken.add(`${slot.column} ${slot.row}`);
     slots.set(name, slot);
   }
-  const places = new Map(
-    [...slots].map(([name, { column, row }]) => [name, { x: column * pitch.x, y: row * pitch.y }]),
+  const positions = new Map(
+    [...slots].map(([name, { column, row }]) => [
+      name,
+      { x: column * spacing.x, y: row * spacing.y },
+    ]),
   );
-  const all = [...places.values()];
+  const all = [...positions.values()];
   return {
-    places,
-    width: Math.max(...all.map(({ x }) => x)) + node.width,
-    height: Math.max(...all.map(({ y }) => y)) + node.height,
+    positions,
+    width: Math.max(...all.map(({ x }) => x)) + nodeSize.width,
+    height: Math.max(...all.map(({ y }) => y)) + nodeSize.height,
   };
 }
 
-/** An SVG path with its head. @param {{x: number, y: number}} from @param {{x: number, y: number}} to */
+/**
+ * Returns the SVG path of an arrow, including its head.
+ * @param {{x: number, y: number}} from @param {{x: number, y: number}} to
+ */
 export function arrow(from, to) {
-  const [startX, startY] = [from.x + node.width, from.y + node.height / 2];
-  const [endX, endY] = [to.x - 1, to.y + node.height / 2];
-  const bend = (pitch.x - node.width) / 2;
-  // Past a column, it runs in the gap between two rows, and not behind a system that it skips.
-  const gapY = endY + pitch.y / 2;
-  const course =
-    to.x - from.x > pitch.x
+  const [startX, startY] = [from.x + nodeSize.width, from.y + nodeSize.height / 2];
+  const [endX, endY] = [to.x - 1, to.y + nodeSize.height / 2];
+  const bend = (spacing.x - nodeSize.width) / 2;
+  // An arrow that skips a column runs in the gap between two rows, so that it does not pass behind
+  // a system.
+  const gapY = endY + spacing.y / 2;
+  const route =
+    to.x - from.x > spacing.x
       ? `C ${startX + bend} ${startY} ${startX + bend} ${gapY} ${startX + 2 * bend} ${gapY} H ${endX - 2 * bend}` +
         ` C ${endX - bend} ${gapY} ${endX - bend - 4} ${endY} ${endX - 4} ${endY}`
       : `C ${startX + bend} ${startY} ${endX - bend - 4} ${endY} ${endX - 4} ${endY}`;
-  return `M ${startX} ${startY} ${course} H ${endX} m -4 -3 l 4 3 l -4 3`;
+  return `M ${startX} ${startY} ${route} H ${endX} m -4 -3 l 4 3 l -4 3`;
 }

@@ -1,16 +1,16 @@
 import { call } from "../api.js";
 import { systemColour } from "../colours.js";
-import { byId, element, rebuild, say, setText } from "../dom.js";
-import { counted } from "../format.js";
+import { byId, element, rebuild, setMessage, setText } from "../dom.js";
+import { formatCountWithNoun } from "../format.js";
 import { poll } from "../poll.js";
-import { arrow, connectedSets, layOut, node } from "./layout.js";
+import { arrow, connectedSets, layOut, nodeSize } from "./layout.js";
 
 const graph = byId("schedule-graph");
 const notice = byId("schedule-notice");
 
 /** @type {SystemInfo[]} */
 let systems = [];
-let chosen = "";
+let selected = "";
 
 /** @param {SystemInfo} system */
 function describe({
@@ -30,7 +30,8 @@ function describe({
   return [
     `${name} (${plugin})`,
     !enabled && "disabled",
-    failures !== "0" && `failed ${counted(failures, "time", "times")}, last with: ${lastFailure}`,
+    failures !== "0" &&
+      `failed ${formatCountWithNoun(failures, "time", "times")}, last with: ${lastFailure}`,
     everyTicks > 1 && `every ${everyTicks} ticks`,
     listed("reads", reads),
     listed("writes", writes),
@@ -40,15 +41,15 @@ function describe({
     .join(" · ");
 }
 
-function showChosen() {
-  const system = systems.find(({ name }) => name === chosen);
+function showSelected() {
+  const system = systems.find(({ name }) => name === selected);
   const hint =
     "Phases run from top to bottom. An arrow leads to a system that must wait. Choose one for its access.";
   setText(byId("schedule-detail"), system ? describe(system) : systems.length > 0 ? hint : "");
   for (const button of graph.querySelectorAll("button"))
-    button.ariaPressed = String(button.value === chosen);
+    button.ariaPressed = String(button.value === selected);
   for (const path of graph.querySelectorAll("path")) {
-    path.classList.toggle("chosen", path.dataset.from === chosen || path.dataset.to === chosen);
+    path.classList.toggle("chosen", path.dataset.from === selected || path.dataset.to === selected);
   }
 }
 
@@ -56,8 +57,8 @@ function showChosen() {
 function buttonOf({ name, enabled, failures }, { x, y }) {
   const note = failures !== "0" ? "failed" : enabled ? "" : "off";
   const onclick = () => {
-    chosen = chosen === name ? "" : name;
-    showChosen();
+    selected = selected === name ? "" : name;
+    showSelected();
   };
   const button = element("button", {
     className: `system ${note}`,
@@ -69,8 +70,8 @@ function buttonOf({ name, enabled, failures }, { x, y }) {
   const box = {
     left: `${x}px`,
     top: `${y}px`,
-    width: `${node.width}px`,
-    height: `${node.height}px`,
+    width: `${nodeSize.width}px`,
+    height: `${nodeSize.height}px`,
   };
   Object.assign(button.style, box, { borderLeftColor: systemColour(name) });
   return button;
@@ -78,15 +79,15 @@ function buttonOf({ name, enabled, failures }, { x, y }) {
 
 /** @param {SystemInfo[]} members */
 function diagramOf(members) {
-  const { places, width, height } = layOut(members);
+  const { positions, width, height } = layOut(members);
   const arrows = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  const field = element("div", { className: "diagram" }, arrows);
-  Object.assign(field.style, { width: `${width}px`, height: `${height}px` });
+  const diagram = element("div", { className: "diagram" }, arrows);
+  Object.assign(diagram.style, { width: `${width}px`, height: `${height}px` });
   for (const system of members) {
-    const to = places.get(system.name) ?? { x: 0, y: 0 };
-    field.append(buttonOf(system, to));
+    const to = positions.get(system.name) ?? { x: 0, y: 0 };
+    diagram.append(buttonOf(system, to));
     for (const other of system.after) {
-      const from = places.get(other);
+      const from = positions.get(other);
       if (!from) continue;
       const path = arrows.appendChild(
         document.createElementNS("http://www.w3.org/2000/svg", "path"),
@@ -95,7 +96,7 @@ function diagramOf(members) {
       Object.assign(path.dataset, { from: other, to: system.name });
     }
   }
-  return field;
+  return diagram;
 }
 
 /** @param {string} phase */
@@ -119,8 +120,8 @@ async function refresh() {
     failures === "0",
   ]);
   rebuild(graph, shape, () => [...new Set(systems.map(({ phase }) => phase))].map(phaseOf));
-  showChosen();
-  say(notice, systems.length === 0 ? "This world has no systems. Plugins bring them." : "");
+  showSelected();
+  setMessage(notice, systems.length === 0 ? "This world has no systems. Plugins bring them." : "");
   return 1000;
 }
 

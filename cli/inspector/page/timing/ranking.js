@@ -1,5 +1,5 @@
 import { element } from "../dom.js";
-import { duration } from "../format.js";
+import { formatDuration } from "../format.js";
 
 /**
  * Lists times as bars, the longest first.
@@ -13,7 +13,13 @@ export function showRanking(list, times, colourOf) {
     bar.style.width = `${(100 * ns) / (ranked[0][1] || 1)}%`;
     bar.style.background = colourOf(name);
     const label = element("span", { title: name }, name);
-    return element("li", {}, label, element("div", {}, bar), element("small", {}, duration(ns)));
+    return element(
+      "li",
+      {},
+      label,
+      element("div", {}, bar),
+      element("small", {}, formatDuration(ns)),
+    );
   });
   list.replaceChildren(...items);
 }

@@ -1,17 +1,17 @@
 import { call } from "../api.js";
-import { systemColour, themed } from "../colours.js";
-import { byId, control, say, setText } from "../dom.js";
-import { count, duration, roundStep } from "../format.js";
+import { systemColour, themeColour } from "../colours.js";
+import { byId, typedById, setMessage, setText } from "../dom.js";
+import { formatCount, formatDuration, niceStep } from "../format.js";
 import { poll } from "../poll.js";
-import { Surface } from "../surface.js";
-import { on, world } from "../world.js";
+import { ResponsiveCanvas } from "../responsive_canvas.js";
+import { subscribe, world } from "../world.js";
 import { showRanking, sumByName } from "./ranking.js";
 
-const ticksShown = 300;
+const maxTicks = 300;
 const notice = byId("ticks-notice");
-const surface = new Surface(control("ticks-canvas", HTMLCanvasElement), draw);
+const view = new ResponsiveCanvas(typedById("ticks-canvas", HTMLCanvasElement), draw);
 const colours = Object.fromEntries(
-  ["line", "faint", "within", "bad", "accent"].map((name) => [name, themed(name)]),
+  ["line", "faint", "within-budget", "bad", "accent"].map((name) => [name, themeColour(name)]),
 );
 
 /** @type {TickReport[]} */
@@ -23,12 +23,12 @@ const times = () => reports.map((report) => Number(report.durationNs));
 /** @param {CanvasRenderingContext2D} context */
 function draw(context) {
   if (reports.length === 0) return;
-  const [left, top, bottom] = [56, 8, surface.height - 18];
-  const ceiling = Math.max(budget * 1.12, ...times());
-  const yOf = (/** @type {number} */ ns) => Math.round(bottom - ((bottom - top) * ns) / ceiling);
-  const rule = (/** @type {number} */ ns, /** @type {string} */ colour) => {
+  const [left, top, bottom] = [56, 8, view.height - 18];
+  const axisMax = Math.max(budget * 1.12, ...times());
+  const yOf = (/** @type {number} */ ns) => Math.round(bottom - ((bottom - top) * ns) / axisMax);
+  const gridline = (/** @type {number} */ ns, /** @type {string} */ colour) => {
     context.fillStyle = colour;
-    context.fillRect(left, yOf(ns), surface.width - left, 1);
+    context.fillRect(left, yOf(ns), view.width - left, 1);
   };
   const write = (/** @type {string} */ text, /** @type {number[]} */ [x, y], style = {}) => {
     Object.assign(context, { textAlign: "right", fillStyle: colours.faint }, style).fillText(
@@ -38,46 +38,46 @@ function draw(context) {
     );
   };
 
-  for (let ns = 0; ns <= ceiling; ns += roundStep((ceiling * 28) / Math.max(28, bottom - top))) {
-    rule(ns, colours.line);
-    write(duration(ns), [left - 8, yOf(ns) + 4]);
+  for (let ns = 0; ns <= axisMax; ns += niceStep((axisMax * 28) / Math.max(28, bottom - top))) {
+    gridline(ns, colours.line);
+    write(formatDuration(ns), [left - 8, yOf(ns) + 4]);
   }
-  const pitch = (surface.width - left) / ticksShown;
+  const barWidth = (view.width - left) / maxTicks;
   times().forEach((ns, index) => {
     const height = Math.max(1, bottom - yOf(ns));
-    const [from, to] = [index, index + 1].map((slot) => Math.round(left + slot * pitch));
-    context.fillStyle = ns > budget ? colours.bad : colours.within;
+    const [from, to] = [index, index + 1].map((slot) => Math.round(left + slot * barWidth));
+    context.fillStyle = ns > budget ? colours.bad : colours["within-budget"];
     context.fillRect(from, bottom - height, Math.max(1, to - from), height);
   });
-  rule(budget, colours.accent);
-  write("budget", [surface.width, yOf(budget) - 5], { fillStyle: colours.accent });
-  write(`tick ${count(reports[0].tick)}`, [left, surface.height - 2], { textAlign: "left" });
-  if (reports.length === ticksShown)
-    write(count(reports[ticksShown - 1].tick), [surface.width, surface.height - 2]);
+  gridline(budget, colours.accent);
+  write("budget", [view.width, yOf(budget) - 5], { fillStyle: colours.accent });
+  write(`tick ${formatCount(reports[0].tick)}`, [left, view.height - 2], { textAlign: "left" });
+  if (reports.length === maxTicks)
+    write(formatCount(reports[maxTicks - 1].tick), [view.width, view.height - 2]);
 }
 
 function showFigures() {
   const sorted = times().sort((a, b) => a - b);
-  const quantile = (/** @type {number} */ share) =>
-    sorted.length > 0 ? duration(sorted[Math.ceil(share * sorted.length) - 1]) : "–";
+  const quantile = (/** @type {number} */ fraction) =>
+    sorted.length > 0 ? formatDuration(sorted[Math.ceil(fraction * sorted.length) - 1]) : "–";
   const over = sorted.filter((ns) => ns > budget).length;
   setText(byId("ticks-median"), quantile(0.5));
   setText(byId("ticks-p99"), quantile(0.99));
   setText(byId("ticks-slowest"), quantile(1));
-  setText(byId("ticks-budget"), duration(budget));
+  setText(byId("ticks-budget"), formatDuration(budget));
   setText(byId("ticks-over"), `${over} of ${sorted.length}`);
   byId("ticks-over").classList.toggle("bad", over > 0);
 }
 
 function show() {
   showFigures();
-  const shares = reports.flatMap(({ systemNs }) =>
+  const means = reports.flatMap(({ systemNs }) =>
     Object.entries(systemNs).map(
       ([name, ns]) => /** @type {[string, number]} */ ([name, Number(ns) / reports.length]),
     ),
   );
-  showRanking(byId("ticks-systems"), sumByName(shares), systemColour);
-  surface.invalidate();
+  showRanking(byId("ticks-systems"), sumByName(means), systemColour);
+  view.invalidate();
 }
 
 async function refresh() {
@@ -85,16 +85,16 @@ async function refresh() {
   const { ticks } = await call("Ticks", { tick: reports.at(-1)?.tick ?? "0" });
   if (timeline !== world.timeline || !world.status) return 0;
   budget = 1e9 / world.status.tickRate;
-  reports = [...reports, ...ticks].slice(-ticksShown);
+  reports = [...reports, ...ticks].slice(-maxTicks);
   if (ticks.length > 0 || reports.length === 0) show();
   const waiting = world.status.paused
     ? "The world is paused. Step or resume to time its ticks."
     : "Waiting for a tick.";
-  say(notice, reports.length === 0 ? waiting : "");
+  setMessage(notice, reports.length === 0 ? waiting : "");
   return 250;
 }
 
 export function startTicks() {
-  on(["restart"], () => (reports = []));
-  on(["write"], poll(byId("ticks"), notice, refresh));
+  subscribe(["restart"], () => (reports = []));
+  subscribe(["write"], poll(byId("ticks"), notice, refresh));
 }

@@ -1,24 +1,27 @@
 import { call } from "../api.js";
-import { byId, control, say, setText } from "../dom.js";
-import { count, duration } from "../format.js";
+import { byId, typedById, setMessage, setText } from "../dom.js";
+import { formatCount, formatDuration } from "../format.js";
 import { poll } from "../poll.js";
-import { on, world } from "../world.js";
+import { subscribe, world } from "../world.js";
 import { colourOf, showLanes } from "./lanes.js";
 import { showRanking, sumByName } from "./ranking.js";
 
 /** @import { TracedTick } from "./lanes.js" */
 
-const choice = control("timeline-tick", HTMLSelectElement);
-const zoom = control("timeline-zoom", HTMLInputElement);
-const save = control("timeline-save", HTMLAnchorElement);
+const tickSelector = typedById("timeline-tick", HTMLSelectElement);
+const zoom = typedById("timeline-zoom", HTMLInputElement);
+const save = typedById("timeline-save", HTMLAnchorElement);
 const notice = byId("timeline-notice");
 
-/** The slowest first. @type {TracedTick[]} */
+/** The traced ticks, with the slowest first. @type {TracedTick[]} */
 let ticks = [];
-/** Once the user has chosen the latest tick, each new trace opens on its latest. */
+/** Once the user has chosen the latest tick, every new trace opens on its latest tick. */
 let followsLatest = false;
 
-/** Each tick is a process of the trace. @param {string} json */
+/**
+ * Splits a trace into ticks. The trace format shows each tick as one process.
+ * @param {string} json
+ */
 function readTrace(json) {
   /** @type {TraceEvent[]} */
   const events = JSON.parse(json).traceEvents.filter(
@@ -34,31 +37,31 @@ function readTrace(json) {
 }
 
 function show() {
-  const traced = ticks.at(choice.selectedIndex);
+  const traced = ticks.at(tickSelector.selectedIndex);
   const spans = traced?.spans ?? [];
   const colours = new Map(spans.map((span) => [span.name, colourOf(span)]));
   const totals = sumByName(spans.map(({ name, dur }) => [name, dur * 1e3]));
   showRanking(byId("timeline-totals"), totals, (name) => colours.get(name) ?? "");
-  byId("timeline-scroll").hidden = save.hidden = choice.disabled = !traced;
+  byId("timeline-scroll").hidden = save.hidden = tickSelector.disabled = !traced;
   if (traced) showLanes(traced, world.status?.workers ?? 1, 2 ** zoom.valueAsNumber);
   else setText(byId("timeline-detail"), "");
 }
 
-/** A trace holds still until the user asks for another, since it is there to be studied. */
+/** A trace is not refreshed until the user asks, so that it does not change while being studied. */
 async function refresh() {
   const { json } = await call("GetTrace");
   ticks = readTrace(json);
-  choice.replaceChildren(
+  tickSelector.replaceChildren(
     ...ticks.map(({ tick: { args, dur } }) => {
       const latest = args.kind === "latest";
-      const label = `Tick ${count(args.tick ?? 0)}: ${duration(dur * 1e3)}${latest ? " (latest)" : ""}`;
+      const label = `Tick ${formatCount(args.tick ?? 0)}: ${formatDuration(dur * 1e3)}${latest ? " (latest)" : ""}`;
       return new Option(label, undefined, false, latest && followsLatest);
     }),
   );
   URL.revokeObjectURL(save.href);
   save.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
   show();
-  say(notice, ticks.length === 0 ? "No tick has run yet. Step or resume the world." : "");
+  setMessage(notice, ticks.length === 0 ? "No tick has run yet. Step or resume the world." : "");
   return ticks.length === 0 ? 500 : Infinity;
 }
 
@@ -71,10 +74,10 @@ function rescale() {
 
 export function startTimeline() {
   const wake = poll(byId("timeline"), notice, refresh);
-  on(["write"], wake);
+  subscribe(["write"], wake);
   byId("timeline-refresh").addEventListener("click", wake);
-  choice.addEventListener("change", () => {
-    followsLatest = ticks[choice.selectedIndex].tick.args.kind === "latest";
+  tickSelector.addEventListener("change", () => {
+    followsLatest = ticks[tickSelector.selectedIndex].tick.args.kind === "latest";
     show();
   });
   zoom.addEventListener("input", rescale);

@@ -1,12 +1,12 @@
-import { explain } from "../api.js";
-import { element, say } from "../dom.js";
+import { errorMessage } from "../api.js";
+import { element, setMessage } from "../dom.js";
 import { select } from "../world.js";
 import { FieldInput } from "./field_input.js";
 import { typeName, valueAt } from "./fields.js";
 
 /**
- * One component, relation or resource, as of one reading.
- * @typedef {object} Held
+ * Holds the latest value of one component, relation or resource, and the functions that change it.
+ * @typedef {object} CardModel
  * @property {Schema} type
  * @property {Struct} value
  * @property {string} [target] of a relation
@@ -25,26 +25,27 @@ function rowsOf(fields) {
   return [...rows];
 }
 
+/** Shows one component, relation or resource, with an input for each field. */
 class Card {
   #problem = element("p", { className: "problem", role: "alert", hidden: true });
   /** @type {FieldInput[]} */
   #inputs = [];
 
-  /** @param {Held} held */
-  constructor(held) {
-    this.held = held;
-    const rows = rowsOf(held.type.fields).map(([name, fields]) => this.#row(name, fields));
+  /** @param {CardModel} model */
+  constructor(model) {
+    this.model = model;
+    const rows = rowsOf(model.type.fields).map(([name, fields]) => this.#row(name, fields));
     this.node = element("article", { className: "card" }, this.#heading(), ...rows, this.#problem);
   }
 
-  /** @param {Held} held */
-  show(held) {
-    this.held = held;
-    for (const input of this.#inputs) input.show(valueAt(held.value, input.field.name) ?? "");
+  /** @param {CardModel} model */
+  show(model) {
+    this.model = model;
+    for (const input of this.#inputs) input.show(valueAt(model.value, input.field.name) ?? "");
   }
 
   #heading() {
-    const { type, target, remove } = this.held;
+    const { type, target, remove } = this.model;
     const heading = element("div", { className: "heading" }, element("h2", {}, type.name));
     if (target) {
       heading.append(
@@ -58,9 +59,12 @@ class Card {
     return heading;
   }
 
-  /** It takes two presses, since the world is live and there is no undo. @param {() => Promise<void>} remove */
+  /**
+   * Removing takes two presses, because the world is live and there is no undo.
+   * @param {() => Promise<void>} remove
+   */
   #removeButton(remove) {
-    const label = `Remove ${this.held.type.name}`;
+    const label = `Remove ${this.model.type.name}`;
     const button = element("button", { className: "quiet remove", title: label });
     const arm = (/** @type {boolean} */ armed) => {
       button.classList.toggle("armed", armed);
@@ -82,9 +86,9 @@ class Card {
     const cells = fields.map((field) => {
       const input = new FieldInput(
         field,
-        `${this.held.type.name}.${field.name}`,
-        (value) => this.#attempt(() => this.held.set(field.name, value())),
-        () => say(this.#problem),
+        `${this.model.type.name}.${field.name}`,
+        (value) => this.#attempt(() => this.model.set(field.name, value())),
+        () => setMessage(this.#problem),
       );
       this.#inputs.push(input);
       const nested = field.name !== name;
@@ -108,16 +112,19 @@ class Card {
   async #attempt(change) {
     try {
       await change();
-      say(this.#problem);
+      setMessage(this.#problem);
       return true;
     } catch (error) {
-      say(this.#problem, explain(error));
+      setMessage(this.#problem, errorMessage(error));
       return false;
     }
   }
 }
 
-/** Keeps the cards that stay, so that an edit survives other components coming and going. */
+/**
+ * Shows a list of cards and reuses the existing ones, so that an edit in progress survives when
+ * other components are added or removed.
+ */
 export class Cards {
   /** @type {Map<string, Card>} */
   #cards = new Map();
@@ -127,20 +134,20 @@ export class Cards {
     this.parent = parent;
   }
 
-  /** @param {Held[]} all in an order that is the same each time */
+  /** @param {CardModel[]} all in an order that is the same each time */
   show(all) {
-    const wanted = new Map(all.map((held) => [JSON.stringify([held.type, held.target]), held]));
+    const wanted = new Map(all.map((model) => [JSON.stringify([model.type, model.target]), model]));
     for (const [key, card] of this.#cards) {
       if (wanted.has(key)) continue;
       card.node.remove();
       this.#cards.delete(key);
     }
-    [...wanted].forEach(([key, held], index) => {
-      const card = this.#cards.get(key) ?? new Card(held);
+    [...wanted].forEach(([key, model], index) => {
+      const card = this.#cards.get(key) ?? new Card(model);
       if (!this.#cards.has(key))
         this.parent.insertBefore(card.node, this.parent.children[index] ?? null);
       this.#cards.set(key, card);
-      card.show(held);
+      card.show(model);
     });
   }
 }

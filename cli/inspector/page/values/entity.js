@@ -1,25 +1,25 @@
-import { call, codeOf, explain } from "../api.js";
-import { byId, control, rebuild, say } from "../dom.js";
-import { count } from "../format.js";
+import { call, codeOf, errorMessage } from "../api.js";
+import { byId, typedById, rebuild, setMessage } from "../dom.js";
+import { formatCount } from "../format.js";
 import { poll } from "../poll.js";
 import { showPanel } from "../tabs.js";
-import { announce, components, on, select, typesOf, update, world } from "../world.js";
+import { publish, components, subscribe, select, typesOf, update, world } from "../world.js";
 import { Cards } from "./card.js";
 import { parseId, valueAt } from "./fields.js";
 
-/** @import { Held } from "./card.js" */
+/** @import { CardModel } from "./card.js" */
 
-const relationsShown = 100;
-const idInput = control("entity-id", HTMLInputElement);
-const addType = control("entity-add-type", HTMLSelectElement);
-const addTarget = control("entity-add-target", HTMLInputElement);
+const maxRelations = 100;
+const idInput = typedById("entity-id", HTMLInputElement);
+const addType = typedById("entity-add-type", HTMLSelectElement);
+const addTarget = typedById("entity-add-target", HTMLInputElement);
 const notice = byId("entity-notice");
 const cards = new Cards(byId("entity-cards"));
 
-/** @param {Entity} entity @returns {Held[]} */
+/** @param {Entity} entity @returns {CardModel[]} */
 function componentsOf({ id, components: values }) {
-  const held = components().filter(({ name }) => Object.hasOwn(values, name));
-  return held.map((type) => ({
+  const models = components().filter(({ name }) => Object.hasOwn(values, name));
+  return models.map((type) => ({
     type,
     value: values[type.name],
     set: (field, value) => update({ entities: [id], set: { [type.name]: { [field]: value } } }),
@@ -27,12 +27,12 @@ function componentsOf({ id, components: values }) {
   }));
 }
 
-/** @param {Entity} entity @returns {Held[]} */
+/** @param {Entity} entity @returns {CardModel[]} */
 function relationsOf({ id, relations }) {
-  return relations.slice(0, relationsShown).flatMap(({ type: name, target, value = {} }) => {
+  return relations.slice(0, maxRelations).flatMap(({ type: name, target, value = {} }) => {
     const type = world.types.get(name);
     if (!type) return [];
-    /** `relate` replaces the whole value. @type {Held["set"]} */
+    /** `relate` replaces the whole value. @type {CardModel["set"]} */
     const set = (field, changed) => {
       const whole = type.fields.map((each) => [
         each.name,
@@ -50,20 +50,20 @@ function relationsOf({ id, relations }) {
 
 const addingRelation = () => world.types.get(addType.value)?.kind === "KIND_RELATION";
 
-function askForTarget() {
+function updateTargetInput() {
   addTarget.hidden = addTarget.disabled = !addingRelation();
 }
 
 /** @param {Entity} entity */
-function offerAdditions(entity) {
-  const lacking = components().filter(({ name }) => !Object.hasOwn(entity.components, name));
-  const names = [...lacking, ...typesOf("KIND_RELATION")].map(({ name }) => name);
+function updateAddOptions(entity) {
+  const missing = components().filter(({ name }) => !Object.hasOwn(entity.components, name));
+  const names = [...missing, ...typesOf("KIND_RELATION")].map(({ name }) => name);
   const chosen = addType.value;
   rebuild(addType, names, () =>
     names.map((name) => new Option(name, name, false, name === chosen)),
   );
   byId("entity-add").hidden = names.length === 0;
-  askForTarget();
+  updateTargetInput();
 }
 
 /** @param {SubmitEvent} event */
@@ -74,54 +74,54 @@ async function add(event) {
     const change = addingRelation()
       ? { relate: [{ type: addType.value, target: parseId(addTarget.value) }] }
       : { set: { [addType.value]: {} } };
-    await update({ entities: [world.selection], ...change });
-    say(problem);
+    await update({ entities: [world.selectedId], ...change });
+    setMessage(problem);
   } catch (error) {
-    say(problem, explain(error));
+    setMessage(problem, errorMessage(error));
   }
 }
 
 /** @param {Entity} entity */
 function show(entity) {
-  world.selected = entity;
-  const held = [...componentsOf(entity), ...relationsOf(entity)];
-  cards.show(held);
-  offerAdditions(entity);
+  world.selectedEntity = entity;
+  const models = [...componentsOf(entity), ...relationsOf(entity)];
+  cards.show(models);
+  updateAddOptions(entity);
   const { length } = entity.relations;
-  if (length > relationsShown)
-    say(notice, `Showing ${relationsShown} of ${count(length)} relations.`);
-  else say(notice, held.length === 0 ? "It has no components." : "");
-  announce("reading");
+  if (length > maxRelations)
+    setMessage(notice, `Showing ${maxRelations} of ${formatCount(length)} relations.`);
+  else setMessage(notice, models.length === 0 ? "It has no components." : "");
+  publish("selectedEntity");
 }
 
 /** @param {string} why */
-function showNothing(why) {
-  world.selected = undefined;
+function showEmpty(why) {
+  world.selectedEntity = undefined;
   cards.show([]);
   byId("entity-add").hidden = true;
-  say(byId("entity-add-problem"));
-  say(notice, why);
-  announce("reading");
+  setMessage(byId("entity-add-problem"));
+  setMessage(notice, why);
+  publish("selectedEntity");
 }
 
 async function refresh() {
-  const id = world.selection;
+  const id = world.selectedId;
   if (!id) return Infinity;
   try {
     const { entities } = await call("Get", { entities: [id] });
-    if (id === world.selection) show(entities[0]);
+    if (id === world.selectedId) show(entities[0]);
     return 200;
   } catch (error) {
     if (codeOf(error) !== "NOT_FOUND") throw error;
-    if (id === world.selection) showNothing(`Entity ${id} is not alive.`);
+    if (id === world.selectedId) showEmpty(`Entity ${id} is not alive.`);
     return Infinity;
   }
 }
 
 function selectionChanged() {
-  idInput.value = world.selection;
-  showNothing(world.selection ? "" : "Click an entity on the map or in a query, or enter its id.");
-  if (world.selection) showPanel("entity");
+  idInput.value = world.selectedId;
+  showEmpty(world.selectedId ? "" : "Click an entity on the map or in a query, or enter its id.");
+  if (world.selectedId) showPanel("entity");
 }
 
 /** @param {SubmitEvent} event */
@@ -130,15 +130,15 @@ function selectTyped(event) {
   try {
     select(idInput.value.trim() && parseId(idInput.value));
   } catch (error) {
-    world.selection = "";
-    showNothing(explain(error));
+    world.selectedId = "";
+    showEmpty(errorMessage(error));
   }
 }
 
 export function startEntity() {
-  on(["selection"], selectionChanged);
-  on(["write"], poll(byId("entity"), notice, refresh));
+  subscribe(["selection"], selectionChanged);
+  subscribe(["write"], poll(byId("entity"), notice, refresh));
   byId("entity-form").addEventListener("submit", selectTyped);
   byId("entity-add").addEventListener("submit", add);
-  addType.addEventListener("change", askForTarget);
+  addType.addEventListener("change", updateTargetInput);
 }

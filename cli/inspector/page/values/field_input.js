@@ -1,8 +1,8 @@
 import { formatValue, parseValue, typeName } from "./fields.js";
 
 /**
- * An input that follows a field's live value, except while the user is in it or has changed it.
- * Enter saves, and Escape goes back to the live value.
+ * Shows a field's live value, except while the user has focused or edited the input. Enter saves,
+ * and Escape restores the live value.
  */
 export class FieldInput {
   /** @type {Scalar} */
@@ -17,7 +17,7 @@ export class FieldInput {
   constructor(field, label, save, reverted) {
     const type = typeName(field);
     this.field = field;
-    // An input would drop a string's line breaks.
+    // A string needs a textarea, because an input would drop its line breaks.
     this.node = document.createElement(type === "string" ? "textarea" : "input");
     if (this.node instanceof HTMLTextAreaElement) this.node.rows = 1;
     Object.assign(this.node, {

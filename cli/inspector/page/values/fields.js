@@ -1,10 +1,10 @@
-// Fields' values as text, and back. 64-bit integers stay strings throughout, as a JavaScript number
-// would round them.
+// Formats and parses the values of fields. 64-bit integers stay strings throughout, because a
+// JavaScript number would round them.
 
-import { float32 } from "../format.js";
+import { formatFloat32 } from "../format.js";
 import { world } from "../world.js";
 
-/** Such as "f32". @param {Field} field */
+/** Returns a field's type as a short name, such as "f32". @param {Field} field */
 export const typeName = (field) => field.type.replace("FIELD_TYPE_", "").toLowerCase();
 
 /** @param {Field} field */
@@ -32,28 +32,31 @@ export function valueAt(struct, path) {
 /** @param {Field | undefined} field @param {Scalar} value */
 export function formatValue(field, value) {
   return field?.type === "FIELD_TYPE_F32" && typeof value === "number"
-    ? float32(value)
+    ? formatFloat32(value)
     : String(value);
 }
 
-/** The daemon checks the range. @param {Field} field @param {string} text @returns {Scalar} */
+/**
+ * Parses a value's syntax only, because the daemon checks its range.
+ * @param {Field} field @param {string} text @returns {Scalar}
+ */
 export function parseValue(field, text) {
   const type = typeName(field);
   if (type === "string") return text;
   const word = text.trim();
-  const demand = (/** @type {boolean} */ holds, /** @type {string} */ wanted) => {
-    if (!holds) throw new Error(`${field.name} takes ${wanted}, not "${word.slice(0, 40)}"`);
+  const expect = (/** @type {boolean} */ condition, /** @type {string} */ expected) => {
+    if (!condition) throw new Error(`${field.name} takes ${expected}, not "${word.slice(0, 40)}"`);
   };
   if (type === "bytes") return word;
   if (type === "bool") {
-    demand(word === "true" || word === "false", "true or false");
+    expect(word === "true" || word === "false", "true or false");
     return word === "true";
   }
   if (isFloat(field)) {
-    demand(word !== "" && Number.isFinite(Number(word)), "a finite number");
+    expect(word !== "" && Number.isFinite(Number(word)), "a finite number");
     return Number(word);
   }
-  demand(/^-?\d+$/.test(word), "a whole number");
+  expect(/^-?\d+$/.test(word), "a whole number");
   return type === "entity" || type.endsWith("64") ? word : Number(word);
 }
 

@@ -1,7 +1,7 @@
 import { call } from "../api.js";
-import { byId, say } from "../dom.js";
+import { byId, setMessage } from "../dom.js";
 import { poll } from "../poll.js";
-import { on, typesOf, update } from "../world.js";
+import { subscribe, typesOf, update } from "../world.js";
 import { Cards } from "./card.js";
 
 const notice = byId("resources-notice");
@@ -17,10 +17,10 @@ async function refresh() {
       set: (field, value) => update({ resources: { [type.name]: { [field]: value } } }),
     })),
   );
-  say(notice, types.length === 0 ? "This world has no resources." : "");
+  setMessage(notice, types.length === 0 ? "This world has no resources." : "");
   return 250;
 }
 
 export function startResources() {
-  on(["write"], poll(byId("resources"), notice, refresh));
+  subscribe(["write"], poll(byId("resources"), notice, refresh));
 }

@@ -1,5 +1,6 @@
-// A daemon, an inspector and a page, for one test. Every such test also checks that the page threw
-// nothing, broke no rule of its policy, and sent no request to another origin.
+// Starts the daemon, the inspector and the page for one test. Every test also checks that the page
+// threw nothing, did not violate its Content Security Policy, and sent no request to another
+// origin.
 
 import assert from "node:assert/strict";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
@@ -11,16 +12,16 @@ import { setTimeout } from "node:timers/promises";
 import { launchChromium, viewport } from "./chromium.js";
 import { oddities, startDaemon, startInspector } from "./programs.js";
 
-const patience = 30_000;
+const timeoutMs = 30_000;
 
-/** What oddities.cpp spawns. */
+/** The ids of the entities that oddities.cpp spawns. */
 export const [middle, east, west] = ["4294967296", "4294967297", "4294967298"];
 export const markup = "<img src=x onerror=alert(1)>";
-export const stillWorld = ["--paused", "--plugin", oddities];
+export const pausedWorld = ["--paused", "--plugin", oddities];
 
 /** Repeats `check` until it stops throwing. */
 export async function eventually(check) {
-  for (const deadline = Date.now() + patience; ; await setTimeout(20)) {
+  for (const deadline = Date.now() + timeoutMs; ; await setTimeout(20)) {
     try {
       return await check();
     } catch (error) {
@@ -29,48 +30,50 @@ export async function eventually(check) {
   }
 }
 
-const agree = (actual, wanted) =>
-  (wanted instanceof RegExp ? assert.match : assert.deepEqual)(actual, wanted);
+const assertMatches = (actual, expected) =>
+  (expected instanceof RegExp ? assert.match : assert.deepEqual)(actual, expected);
 
 /** Waits until the element is in view with this text. */
-export const shows = (locator, wanted) =>
+export const expectText = (locator, expected) =>
   eventually(async () => {
     assert.ok(await locator.isVisible(), `${locator} is not visible`);
-    agree(await locator.innerText(), wanted);
+    assertMatches(await locator.innerText(), expected);
   });
 
 /** Waits until the input has this value. */
-export const holds = (locator, wanted) =>
-  eventually(async () => agree(await locator.inputValue(), wanted));
+export const expectValue = (locator, expected) =>
+  eventually(async () => assertMatches(await locator.inputValue(), expected));
 
-// Opening a tab costs more than most tests do, so a suite has one. Each inspector is a new origin.
+// A suite shares one browser tab, because opening a tab takes longer than most tests. The tests are
+// still isolated, since each inspector is a new origin.
 let browser, tab;
 
-class Scene {
-  #endings = [];
-  #faults = [];
+/** Starts programs and pages for one test, and stops them when the test ends. */
+class Fixture {
+  #cleanups = [];
+  #errors = [];
 
   async daemon(...flags) {
-    return this.#own(await startDaemon(...flags));
+    return this.#stopAtEnd(await startDaemon(...flags));
   }
 
   async inspector(target, options) {
-    return this.#own(await startInspector(target, options));
+    return this.#stopAtEnd(await startInspector(target, options));
   }
 
   async file(content) {
     const folder = await mkdtemp(join(tmpdir(), "orrery-inspector-"));
-    this.#endings.push(() => rm(folder, { recursive: true }));
+    this.#cleanups.push(() => rm(folder, { recursive: true }));
     await writeFile(join(folder, "file"), content);
     return join(folder, "file");
   }
 
-  /** A page that is not watched. */
+  /** Returns a page whose errors and requests are not checked. */
   async blankPage() {
     browser ??= await launchChromium();
     const page = (tab ??= await browser.newPage({ viewport }));
-    page.setDefaultTimeout(patience);
-    this.#endings.push(async () => {
+    page.setDefaultTimeout(timeoutMs);
+    this.#cleanups.push(async () => {
       await page.unrouteAll({ behavior: "ignoreErrors" });
       await page.goto("about:blank");
       for (const event of ["pageerror", "dialog", "console", "request", "response"])
@@ -81,54 +84,55 @@ class Scene {
 
   async page(url) {
     const page = await this.blankPage();
-    page.on("pageerror", (error) => this.#faults.push(error.stack));
-    page.on("dialog", (dialog) => this.#faults.push(`a dialog: ${dialog.message()}`));
+    page.on("pageerror", (error) => this.#errors.push(error.stack));
+    page.on("dialog", (dialog) => this.#errors.push(`a dialog: ${dialog.message()}`));
     page.on("console", (message) => {
-      // Refused calls and reading a canvas are the tests' own doing.
+      // The tests themselves cause these two messages, by making calls fail and by reading a
+      // canvas.
       if (/^(Failed to load resource|Canvas2D: Multiple readback)/.test(message.text())) return;
-      this.#faults.push(message.text());
+      this.#errors.push(message.text());
     });
     page.on("request", (request) => {
       if (new URL(request.url()).origin !== url.origin)
-        this.#faults.push(`a request to ${request.url()}`);
+        this.#errors.push(`a request to ${request.url()}`);
     });
     await page.goto(url.href);
     return page;
   }
 
-  /** All three, once the page has reached the daemon. */
-  async open(flags = stillWorld) {
+  /** Starts a daemon, an inspector and a page, and waits until the page has reached the daemon. */
+  async open(flags = pausedWorld) {
     const daemon = await this.daemon(...flags);
     const inspector = await this.inspector(daemon.target);
     const page = await this.page(inspector.url);
-    await shows(page.locator("#state"), /Paused|Running/);
+    await expectText(page.locator("#state"), /Paused|Running/);
     return { daemon, inspector, page };
   }
 
   async end() {
-    for (const ending of this.#endings.reverse()) {
-      await ending().catch((error) => this.#faults.push(error.message));
+    for (const cleanup of this.#cleanups.reverse()) {
+      await cleanup().catch((error) => this.#errors.push(error.message));
     }
-    assert.deepEqual(this.#faults, []);
+    assert.deepEqual(this.#errors, []);
   }
 
-  #own(program) {
-    this.#endings.push(() => program.stop());
+  #stopAtEnd(program) {
+    this.#cleanups.push(() => program.stop());
     return program;
   }
 }
 
-/** Runs each function as a test that is named by its key, with a Scene of its own. */
+/** Runs each function as a test that is named by its key, with its own Fixture. */
 export function suite(name, tests) {
   describe(name, () => {
     after(() => browser?.close());
-    for (const [promise, body] of Object.entries(tests)) {
-      it(promise, async () => {
-        const scene = new Scene();
+    for (const [title, body] of Object.entries(tests)) {
+      it(title, async () => {
+        const fixture = new Fixture();
         try {
-          await body(scene);
+          await body(fixture);
         } finally {
-          await scene.end();
+          await fixture.end();
         }
       });
     }

@@ -1,4 +1,4 @@
-#include "cli/inspector/close_up.hpp"
+#include "cli/inspector/region_fetch.hpp"
 
 #include <cmath>
 
@@ -7,7 +7,7 @@ namespace {
 
 v1::WatchRequest watch_request(const v1::QueryRequest& query, const Circle& circle) {
   v1::WatchRequest request;
-  // Only the frame that follows the request is wanted.
+  // Only the first frame, which answers the request, is needed.
   request.set_every_ticks(std::numeric_limits<std::uint32_t>::max());
   v1::View& view = *request.add_set();
   *view.mutable_selector() = query.selector();
@@ -33,33 +33,33 @@ bool Circle::contains(const Circle& other) const {
   return std::hypot(other.x - x, other.y - y) + other.radius <= radius;
 }
 
-bool worth_a_close_up(const Survey& whole, const Circle& circle) {
-  constexpr std::size_t large_world = 100'000;
-  constexpr std::size_t few_entities = 50'000;
+bool should_fetch_region(const PointCloud& world, const Circle& circle) {
+  constexpr std::size_t min_world_entities = 100'000;
+  constexpr std::size_t max_region_entities = 50'000;
   constexpr std::size_t sample_stride = 251;
-  if (!whole.float_axes || whole.points.size() < large_world) return false;
+  if (!world.float_axes || world.points.size() < min_world_entities) return false;
   std::size_t inside = 0;
-  for (std::size_t i = 0; i < whole.points.size(); i += sample_stride) {
-    if (circle.contains({whole.points[i].x, whole.points[i].y})) inside += sample_stride;
+  for (std::size_t i = 0; i < world.points.size(); i += sample_stride) {
+    if (circle.contains({world.points[i].x, world.points[i].y})) inside += sample_stride;
   }
-  return inside <= few_entities;
+  return inside <= max_region_entities;
 }
 
-Survey take_close_up(const client::Client& client, const v1::QueryRequest& query,
-                     const Survey& whole, const Circle& circle) {
-  Survey survey{.totals = whole.totals};
+PointCloud fetch_region(const client::Client& client, const v1::QueryRequest& query,
+                        const PointCloud& world, const Circle& circle) {
+  PointCloud cloud{.totals = world.totals};
   const auto stream = client.call(watch_request(query, circle));
   for (v1::WatchResponse response; stream->read(response);) {
-    survey.stamp = response.stamp();
+    cloud.stamp = response.stamp();
     for (const v1::ViewDelta& delta : response.deltas()) {
       if (!delta.error().empty()) throw client::CallError(grpc::INVALID_ARGUMENT, delta.error());
-      for (const v1::Table& table : delta.entered()) survey.add(query, table);
+      for (const v1::Table& table : delta.entered()) cloud.add(query, table);
     }
     if (!response.partial() && response.requests_applied() > 0) break;
   }
-  survey.totals.placed = whole.totals.placed;
-  std::ranges::copy(whole.totals.groups, survey.totals.groups.begin());
-  return survey;
+  cloud.totals.placed = world.totals.placed;
+  std::ranges::copy(world.totals.groups, cloud.totals.groups.begin());
+  return cloud;
 }
 
 }  // namespace orrery::cli::inspector

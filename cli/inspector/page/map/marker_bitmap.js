@@ -1,7 +1,7 @@
 /** @import { Camera } from "./camera.js" */
 /** @import { Frame } from "./frame.js" */
 
-/** How opaque each pixel of a disc's square is. @param {number} radius */
+/** Returns the alpha of each pixel in the square around a disc. @param {number} radius */
 function discMask(radius) {
   const side = Math.round(2 * radius);
   const alphas = new Uint8Array(side * side).map((_, at) => {
@@ -15,16 +15,17 @@ function discMask(radius) {
 }
 
 /**
- * A frame's dots as a bitmap. A pan or zoom only moves the bitmap until the next frame comes, so
- * it costs the same in any world. Pixels are set directly, which needs no GPU to be quick.
+ * Renders a frame's markers into a bitmap. A pan or zoom only moves the bitmap until the next frame
+ * arrives, so its cost does not depend on the world. Pixels are written directly, which is fast
+ * without a GPU.
  */
-export class Picture {
+export class MarkerBitmap {
   #canvas = document.createElement("canvas");
   #image = new ImageData(1, 1);
   /** @type {Grid | undefined} */
   #grid;
 
-  /** @param {Frame} frame @param {(dot: number) => number} colourOf @param {number} cellPixels in CSS */
+  /** @param {Frame} frame @param {(marker: number) => number} colourOf @param {number} cellPixels in CSS */
   paint(frame, colourOf, cellPixels) {
     const { columns, rows } = (this.#grid = frame.grid);
     const density = Math.min(2, Math.ceil(devicePixelRatio));
@@ -34,15 +35,16 @@ export class Picture {
 
     const spacing = Math.sqrt((width * height) / Math.max(1, frame.entitiesInGrid));
     const { side, alphas } = discMask(Math.min(4.5 * density, Math.max(scale / 2, spacing / 6)));
-    // Where nearly every cell has a dot, gaps between them would only be noise.
+    // When nearly every cell has a marker, markers snap to their cells, because the gaps would only
+    // be noise.
     const snap = frame.entitiesInGrid > columns * rows;
-    for (let dot = 0; dot < frame.dots; ++dot) {
-      const column = snap ? Math.floor(frame.column(dot)) + 0.5 : frame.column(dot);
-      const row = snap ? Math.floor(frame.row(dot)) + 0.5 : frame.row(dot);
+    for (let marker = 0; marker < frame.markerCount; ++marker) {
+      const column = snap ? Math.floor(frame.column(marker)) + 0.5 : frame.column(marker);
+      const row = snap ? Math.floor(frame.row(marker)) + 0.5 : frame.row(marker);
       const left = Math.round(column * scale - side / 2);
       const top = Math.round(height - row * scale - side / 2);
       if (left < 0 || top < 0 || left + side > width || top + side > height) continue;
-      const colour = colourOf(dot);
+      const colour = colourOf(marker);
       for (let y = 0, at = top * width + left; y < side; ++y, at += width) {
         for (let x = 0; x < side; ++x) {
           const alpha = snap ? 255 : alphas[y * side + x];

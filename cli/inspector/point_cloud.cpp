@@ -1,23 +1,24 @@
-#include "cli/inspector/survey.hpp"
+#include "cli/inspector/point_cloud.hpp"
 
 #include <cmath>
 
 namespace orrery::cli::inspector {
 namespace {
 
-/// Empty unless the table has that field, and it is a number or a bool.
+/// Returns a field's values as doubles, or nothing if the table lacks the field or the field is
+/// neither a number nor a bool.
 std::vector<double> numbers_of(const v1::Table& table, const std::string& field) {
   const auto column = std::ranges::find(table.columns(), field, &v1::Column::field);
   std::vector<double> numbers;
   if (column == table.columns().end()) return numbers;
-  const auto take = [&](const auto& list) {
+  const auto copy_if_filled = [&](const auto& list) {
     if (list.size() == table.entities_size()) numbers.assign(list.begin(), list.end());
   };
-  take(column->floats());
-  take(column->doubles());
-  take(column->ints());
-  take(column->uints());
-  take(column->bools());
+  copy_if_filled(column->floats());
+  copy_if_filled(column->doubles());
+  copy_if_filled(column->ints());
+  copy_if_filled(column->uints());
+  copy_if_filled(column->bools());
   return numbers;
 }
 
@@ -27,10 +28,10 @@ bool has_floats(const v1::Table& table, const std::string& field) {
   });
 }
 
-std::size_t group_index(std::vector<Survey::Group>& groups, const v1::Table& table) {
+std::size_t group_index(std::vector<PointCloud::Group>& groups, const v1::Table& table) {
   std::vector<std::string> components(table.components().begin(), table.components().end());
   std::ranges::sort(components);
-  const auto found = std::ranges::find(groups, components, &Survey::Group::components);
+  const auto found = std::ranges::find(groups, components, &PointCloud::Group::components);
   const auto index = static_cast<std::size_t>(found - groups.begin());
   if (found == groups.end()) groups.push_back({std::move(components)});
   return index;
@@ -38,7 +39,7 @@ std::size_t group_index(std::vector<Survey::Group>& groups, const v1::Table& tab
 
 }  // namespace
 
-void Survey::add(const v1::QueryRequest& query, const v1::Table& table) {
+void PointCloud::add(const v1::QueryRequest& query, const v1::Table& table) {
   const std::vector<double> xs = numbers_of(table, query.fields(0));
   const std::vector<double> ys = numbers_of(table, query.fields(1));
   if (xs.empty() || ys.empty()) return;

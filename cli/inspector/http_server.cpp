@@ -1,4 +1,4 @@
-#include "cli/inspector/site.hpp"
+#include "cli/inspector/http_server.hpp"
 
 #include <absl/strings/str_cat.h>
 #include <httplib.h>
@@ -6,8 +6,8 @@
 #include <system_error>
 
 #include "cli/inspector/api.hpp"
-#include "cli/inspector/guard.hpp"
 #include "cli/inspector/page_files.hpp"
+#include "cli/inspector/request_filter.hpp"
 
 namespace orrery::cli::inspector {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr const char* loopback = "127.0.0.1";
 constexpr const char* plain_text = "text/plain; charset=utf-8";
 
-httplib::Headers protective_headers() {
+httplib::Headers security_headers() {
   return {
       // Trusted Types make it an error for the page to turn any string into markup.
       {"Content-Security-Policy",
@@ -49,12 +49,12 @@ void send_file(const httplib::Request& request, httplib::Response& response) {
   response.set_content(file->data(), file->size(), media_type(path));
 }
 
-void send_answer(Api& api, const httplib::Request& request, httplib::Response& response) {
+void send_api_response(Api& api, const httplib::Request& request, httplib::Response& response) {
   try {
-    std::optional<Api::Answer> answer = api.answer(request.matches[1], request.body);
-    if (!answer) return fail(response, 404, "the inspector does not forward that call");
-    response.body = std::move(answer->body);
-    response.set_header("Content-Type", answer->media_type);
+    std::optional<Api::Response> result = api.handle(request.matches[1], request.body);
+    if (!result) return fail(response, 404, "the inspector does not forward that call");
+    response.body = std::move(result->body);
+    response.set_header("Content-Type", result->media_type);
   } catch (const client::CallError& error) {
     fail(response, 502, error.what());
   } catch (const std::invalid_argument& error) {
@@ -62,36 +62,37 @@ void send_answer(Api& api, const httplib::Request& request, httplib::Response& r
   }
 }
 
-/// The library has no switch for ranges, which nothing here needs, or for compression, which at its
-/// level takes far longer than loopback does. The request is its own variable, and not constant.
-void ask_for_whole_and_plain(const httplib::Request& request) {
-  auto& asked = const_cast<httplib::Request&>(request);
-  asked.ranges.clear();
-  asked.headers.erase("Accept-Encoding");
+/// httplib has no option to turn off ranges or compression, so the request is edited instead.
+/// Nothing here needs ranges, and compressing takes far longer than sending over loopback. The cast
+/// is safe, because httplib's Request object is not const.
+void disable_ranges_and_compression(const httplib::Request& request) {
+  auto& mutable_request = const_cast<httplib::Request&>(request);
+  mutable_request.ranges.clear();
+  mutable_request.headers.erase("Accept-Encoding");
 }
 
 }  // namespace
 
-Site::Site(Api& api, std::uint16_t port, std::string key)
+HttpServer::HttpServer(Api& api, std::uint16_t port, std::string key)
     : server_(std::make_unique<httplib::Server>()), port_(port), key_(std::move(key)) {
-  // On a connection that was kept, a rejected request's unread body would be taken for the next
-  // request, with whatever Host and Origin its sender liked.
+  // Keep-alive is off. Otherwise a rejected request's unread body would be parsed as the next
+  // request, with any Host and Origin that its sender chose.
   server_->set_keep_alive_max_count(1);
   server_->set_keep_alive_timeout(1);
   server_->set_tcp_nodelay(true);
-  server_->set_default_headers(protective_headers());
+  server_->set_default_headers(security_headers());
   server_->new_task_queue = [] { return new httplib::ThreadPool(16); };
   route(api);
   bind();
 }
 
-Site::~Site() = default;
+HttpServer::~HttpServer() = default;
 
-void Site::route(Api& api) {
+void HttpServer::route(Api& api) {
   using Outcome = httplib::Server::HandlerResponse;
   server_->set_pre_routing_handler([this](const auto& request, auto& response) {
-    ask_for_whole_and_plain(request);
-    if (const std::optional<Rejection> rejection = screen(request, port_, key_)) {
+    disable_ranges_and_compression(request);
+    if (const std::optional<Rejection> rejection = check_request(request, port_, key_)) {
       fail(response, rejection->http_status, rejection->reason);
     } else if (request.method != "POST") {
       send_file(request, response);
@@ -102,13 +103,13 @@ void Site::route(Api& api) {
   });
   server_->Post("/api/([A-Za-z]{1,32})",
                 [&api](const httplib::Request& request, httplib::Response& response) {
-                  send_answer(api, request, response);
+                  send_api_response(api, request, response);
                 });
 }
 
-void Site::bind() {
+void HttpServer::bind() {
   socket_t listener = INVALID_SOCKET;
-  // The library's default is SO_REUSEPORT, with which two inspectors would share one port.
+  // httplib's default is SO_REUSEPORT, with which two inspectors would share one port.
   server_->set_socket_options([&listener](socket_t socket) {
     const int on = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
@@ -123,18 +124,19 @@ void Site::bind() {
                             absl::StrCat("cannot listen on ", loopback, ":", port_, " (--port)"));
   }
   port_ = static_cast<std::uint16_t>(bound);
-  // The library's backlog of 5 overflows as the page loads, and each loss costs a second.
+  // httplib's backlog of 5 overflows while the page loads, and each dropped connection costs a
+  // second.
   listen(listener, SOMAXCONN);
 }
 
-std::string Site::url() const {
+std::string HttpServer::url() const {
   // Browsers never send a fragment, so the key stays out of referrers and proxies' logs.
   return absl::StrCat("http://", loopback, ":", port_, "/", key_.empty() ? "" : "#key=", key_);
 }
 
-bool Site::serve() { return server_->listen_after_bind(); }
+bool HttpServer::serve() { return server_->listen_after_bind(); }
 
-void Site::stop() {
+void HttpServer::stop() {
   if (stopped_ || !server_->is_running()) return;
   stopped_ = true;
   server_->stop();

@@ -1,17 +1,23 @@
-// What is drawn under and over the dots.
+// Draws the map's gridlines, their coordinates and the selection ring.
 
-import { themed } from "../colours.js";
-import { roundStep } from "../format.js";
+import { themeColour } from "../colours.js";
+import { niceStep } from "../format.js";
 
 /** @import { Camera } from "./camera.js" */
 
-const [ruleColour, labelColour, groundColour, ringColour] = ["rule", "faint", "ground", "text"].map(
-  themed,
-);
+const [gridlineColour, labelColour, backgroundColour, ringColour] = [
+  "gridline",
+  "faint",
+  "background",
+  "text",
+].map(themeColour);
 
-/** Round coordinates in view, with their place on the screen. @param {Camera} camera */
-function rulesOf(camera) {
-  const step = roundStep(90 / camera.scale);
+/**
+ * Returns the gridlines in view, each with its label and its position on the screen.
+ * @param {Camera} camera
+ */
+function gridlinesOf(camera) {
+  const step = niceStep(90 / camera.scale);
   const [left, top] = camera.toWorld(0, 0);
   const [right, bottom] = camera.toWorld(camera.size.width, camera.size.height);
   const between = (
@@ -26,33 +32,33 @@ function rulesOf(camera) {
         at: Math.round(camera.toScreen(value, value)[axis]),
       };
     });
-  return { upright: between(left, right, 0), level: between(bottom, top, 1) };
+  return { vertical: between(left, right, 0), horizontal: between(bottom, top, 1) };
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Camera} camera */
-export function drawRules(context, camera) {
-  const { upright, level } = rulesOf(camera);
-  context.fillStyle = ruleColour;
-  for (const { at } of upright) context.fillRect(at, 0, 1, camera.size.height);
-  for (const { at } of level) context.fillRect(0, at, camera.size.width, 1);
+export function drawGridlines(context, camera) {
+  const { vertical, horizontal } = gridlinesOf(camera);
+  context.fillStyle = gridlineColour;
+  for (const { at } of vertical) context.fillRect(at, 0, 1, camera.size.height);
+  for (const { at } of horizontal) context.fillRect(0, at, camera.size.width, 1);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Camera} camera */
 export function drawCoordinates(context, camera) {
-  const { upright, level } = rulesOf(camera);
+  const { vertical, horizontal } = gridlinesOf(camera);
   const { height } = camera.size;
   const write = (/** @type {string} */ label, /** @type {number} */ x, /** @type {number} */ y) => {
-    context.fillStyle = groundColour;
+    context.fillStyle = backgroundColour;
     context.fillRect(x - 3, y - 11, context.measureText(label).width + 6, 15);
     context.fillStyle = labelColour;
     context.fillText(label, x, y);
   };
-  for (const { label, at } of upright) write(label, at + 4, height - 4);
-  for (const { label, at } of level) if (at < height - 16) write(label, 4, at - 4);
+  for (const { label, at } of vertical) write(label, at + 4, height - 4);
+  for (const { label, at } of horizontal) if (at < height - 16) write(label, 4, at - 4);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number[]} centre in pixels */
-export function drawRing(context, [left, top]) {
+export function drawSelectionRing(context, [left, top]) {
   context.beginPath();
   context.arc(left, top, 9, 0, 2 * Math.PI);
   for (const [x, y] of [
@@ -64,6 +70,6 @@ export function drawRing(context, [left, top]) {
     context.moveTo(left + 9 * x, top + 9 * y);
     context.lineTo(left + 15 * x, top + 15 * y);
   }
-  Object.assign(context, { strokeStyle: groundColour, lineWidth: 5 }).stroke();
+  Object.assign(context, { strokeStyle: backgroundColour, lineWidth: 5 }).stroke();
   Object.assign(context, { strokeStyle: ringColour, lineWidth: 2 }).stroke();
 }

@@ -1,4 +1,4 @@
-#include "cli/inspector/guard.hpp"
+#include "cli/inspector/request_filter.hpp"
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
@@ -15,23 +15,25 @@ namespace {
 
 constexpr std::uint64_t max_request_bytes = 2 << 20;
 
-bool names_this_site(const std::string& host, std::uint16_t port) {
+bool is_own_host(const std::string& host, std::uint16_t port) {
   // Browsers leave out the default port.
   const std::string suffix = port == 80 ? "" : absl::StrCat(":", port);
   return host == "127.0.0.1" + suffix || host == "localhost" + suffix;
 }
 
-bool same_secret(const std::string& given, const std::string& wanted) {
-  return given.size() == wanted.size() &&
-         CRYPTO_memcmp(given.data(), wanted.data(), wanted.size()) == 0;
+bool same_secret(const std::string& given, const std::string& expected) {
+  return given.size() == expected.size() &&
+         CRYPTO_memcmp(given.data(), expected.data(), expected.size()) == 0;
 }
 
-std::optional<Rejection> screen_body(const httplib::Request& request) {
-  // A form cannot send this type, and another origin's script must ask first.
+std::optional<Rejection> check_body(const httplib::Request& request) {
+  // An HTML form cannot send this type, and a script of another origin needs a CORS preflight to
+  // send it.
   if (request.get_header_value("Content-Type") != "application/json") {
     return Rejection{415, "the body must be application/json"};
   }
-  // The library's own limit misses bodies that are chunked, compressed or of no stated length.
+  // httplib's own size limit does not cover bodies that are chunked, compressed or of unstated
+  // length.
   std::uint64_t bytes = 0;
   if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
       !absl::SimpleAtoi(request.get_header_value("Content-Length"), &bytes)) {
@@ -51,23 +53,23 @@ std::string random_key() {
   return absl::BytesToHexString(std::string(bytes.begin(), bytes.end()));
 }
 
-std::optional<Rejection> screen(const httplib::Request& request, std::uint16_t port,
-                                const std::string& key) {
+std::optional<Rejection> check_request(const httplib::Request& request, std::uint16_t port,
+                                       const std::string& key) {
   const std::string host = request.get_header_value("Host");
-  if (request.get_header_value_count("Host") != 1 || !names_this_site(host, port)) {
+  if (request.get_header_value_count("Host") != 1 || !is_own_host(host, port)) {
     return Rejection{403,
                      absl::StrCat("the host must be 127.0.0.1:", port, " or localhost:", port)};
   }
   if (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host) {
     return Rejection{403, "requests from other origins are refused"};
   }
-  // The page's files are no secret, and all else takes a POST.
+  // GET and HEAD reach only the page's files, which are not secret, so they need no key.
   if (request.method == "GET" || request.method == "HEAD") return std::nullopt;
   if (request.method != "POST") return Rejection{405, "the method must be GET or POST"};
   if (!key.empty() && !same_secret(request.get_header_value("Inspector-Key"), key)) {
     return Rejection{401, "open the whole URL that orreryctl ui printed, with its key"};
   }
-  return screen_body(request);
+  return check_body(request);
 }
 
 }  // namespace orrery::cli::inspector

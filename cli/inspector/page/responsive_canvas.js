@@ -1,6 +1,9 @@
-/** A canvas that follows its box and the screen's density, and draws at most once a frame. */
-export class Surface {
-  /** In CSS pixels, as is all drawing. */
+/**
+ * Keeps a canvas matched to its CSS size and the screen's pixel ratio, and redraws it at most once
+ * per animation frame.
+ */
+export class ResponsiveCanvas {
+  /** The size is in CSS pixels, as are all drawing coordinates. */
   width = 0;
   height = 0;
   #pending = false;

@@ -12,15 +12,16 @@ namespace orrery::cli::inspector {
 
 class Api;
 
-/// The HTTP server on 127.0.0.1: the page's files by GET, and the API by POST.
-class Site {
+/// Serves the page's files by GET and the API by POST, on 127.0.0.1.
+class HttpServer {
  public:
-  /// Binds the port, or throws. Unless `key` is empty, calls to the API need it.
-  Site(Api& api, std::uint16_t port, std::string key);
-  ~Site();
+  /// Binds the port, or throws. API calls must present `key`, unless it is empty.
+  HttpServer(Api& api, std::uint16_t port, std::string key);
+  ~HttpServer();
 
   [[nodiscard]] std::string url() const;
-  /// Blocks until `stop`, and then until the requests in progress end. False means a failure.
+  /// Blocks until `stop` is called and the requests in progress have ended. Returns false if the
+  /// server failed.
   bool serve();
   void stop();
 

@@ -8,34 +8,35 @@
 
 namespace orrery::cli::inspector {
 
-/// A client that is made anew after the daemon was away or refused its token. gRPC's own pause
-/// between attempts grows to two minutes, and the credentials' files may have been renewed.
-class Connection {
+/// Replaces its client after the daemon was unreachable or rejected the token. A new client avoids
+/// gRPC's reconnect backoff, which grows to two minutes, and reads the credential files again,
+/// which may have been renewed.
+class ReconnectingClient {
  public:
   /// Throws `std::invalid_argument` if the endpoint's files cannot be used.
-  Connection(client::Endpoint endpoint, std::chrono::milliseconds timeout);
+  ReconnectingClient(client::Endpoint endpoint, std::chrono::milliseconds timeout);
 
-  /// Returns `work(client)`, and passes on what it throws. Any thread may call it.
+  /// Returns `work(client)`, and lets its exceptions propagate. Any thread may call this.
   template <class Work>
   auto use(const Work& work) {
     try {
       return work(*current());
     } catch (const client::CallError& error) {
-      note(error);
+      record_failure(error);
       throw;
     }
   }
 
  private:
   std::shared_ptr<const client::Client> current();
-  void note(const client::CallError& error);
+  void record_failure(const client::CallError& error);
 
   const client::Endpoint endpoint_;
   const std::chrono::milliseconds timeout_;
   std::mutex mutex_;
   std::shared_ptr<const client::Client> client_;
-  std::chrono::steady_clock::time_point made_;
-  bool suspect_ = false;
+  std::chrono::steady_clock::time_point created_at_;
+  bool needs_reconnect_ = false;
 };
 
 }  // namespace orrery::cli::inspector
