@@ -3,40 +3,41 @@
 #include <string>
 #include <vector>
 
-#include "cli/exit.hpp"
+#include "cli/exit_code.hpp"
 
 namespace orrery::cli {
 
 class Invocation;
 
+/// Describes one flag of a command.
 struct Flag {
   std::string name;
-  /// What the help calls its value. Empty for a switch.
+  /// The name of the flag's value in the help. It is empty for a flag that takes no value.
   std::string value;
   std::string help;
 };
 
-/// The words that follow a command and are not flags.
+/// Describes a command's positional arguments, and how many it takes.
 struct Operands {
   static constexpr int any = -1;
 
   std::string name;
   std::string help;
-  int least = 0;
-  int most = 0;
+  int minimum = 0;
+  int maximum = 0;
 };
 
-/// A command as plain data, so that only one file needs CLI11's costly headers.
+/// Describes a command as plain data, so that only one file has to compile CLI11's headers.
 struct Command {
   std::string name;
   std::string summary;
   Operands operands;
   std::vector<Flag> flags;
-  /// A paragraph for its help, if it needs one.
+  /// An optional paragraph for the command's help.
   std::string details;
-  /// Each without the program's name.
+  /// Example command lines, without the program's name.
   std::vector<std::string> examples;
-  Exit (*run)(const Invocation&) = nullptr;
+  ExitCode (*run)(const Invocation&) = nullptr;
 };
 
 }  // namespace orrery::cli

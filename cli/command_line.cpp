@@ -25,7 +25,8 @@ ORRERYCTL_TOKEN_FILE, ORRERYCTL_TLS_CA and so on.
 Exit codes: 0 done, 1 other failure, 2 wrong command, name or value, 3 refused by the world,
 4 entity not found, 5 unreachable, unavailable or timed out, 6 access denied, 7 not serving.)";
 
-/// Leaves out CLI11's notes on each option, such as its variable, which push the help out of line.
+/// Formats the help without CLI11's notes on each option, such as its environment variable, which
+/// would break the alignment.
 class TerseFormatter final : public CLI::Formatter {
  public:
   TerseFormatter() {
@@ -59,12 +60,12 @@ void declare_global_flags(CLI::App& app, CommandLine& line) {
 
 void declare_command(CLI::App& app, const Command& command, CommandLine& line) {
   CLI::App& parser = *app.add_subcommand(command.name, command.summary)->group("Commands");
-  if (command.operands.most != 0) {
+  if (command.operands.maximum != 0) {
     parser.add_option(command.operands.name, line.operands, command.operands.help)
         ->type_name("")
-        ->expected(command.operands.most)
-        ->allow_extra_args(command.operands.most == Operands::any)
-        ->required(command.operands.least > 0);
+        ->expected(command.operands.maximum)
+        ->allow_extra_args(command.operands.maximum == Operands::any)
+        ->required(command.operands.minimum > 0);
   }
   for (const Flag& flag : command.flags) {
     if (flag.value.empty()) {
@@ -79,24 +80,26 @@ void declare_command(CLI::App& app, const Command& command, CommandLine& line) {
                 "\n\n`orreryctl --help` has the global flags, such as --target and --json.");
 }
 
-/// CLI11's own complaint lists the words backwards, and suggests nothing.
-void reject_strays(const CLI::App& app, const Command* command, std::span<const Command> commands) {
-  Words strays = app.remaining(true);
-  std::erase(strays, "--");
-  if (strays.empty()) return;
-  const std::string& stray = strays.front();
+/// Rejects the first word that CLI11 did not recognise. CLI11's own error would list the words
+/// backwards, and suggest nothing.
+void reject_unparsed(const CLI::App& app, const Command* command,
+                     std::span<const Command> commands) {
+  Words unparsed = app.remaining(true);
+  std::erase(unparsed, "--");
+  if (unparsed.empty()) return;
+  const std::string& word = unparsed.front();
   Words known;
-  if (stray.starts_with('-')) {
+  if (word.starts_with('-')) {
     for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
     if (command != nullptr) {
       for (const Flag& flag : command->flags) known.push_back(flag.name);
     }
-    reject("unknown flag {}{}", stray, host::suggestion(stray, known, "--help lists them"));
+    reject("unknown flag {}{}", word, host::suggestion(word, known, "--help lists them"));
   }
-  if (command != nullptr) reject("{} does not expect \"{}\"", command->name, stray);
+  if (command != nullptr) reject("{} does not expect \"{}\"", command->name, word);
   for (const Command& other : commands) known.push_back(other.name);
-  reject("unknown command \"{}\"{}", stray,
-         host::suggestion(stray, known, "`orreryctl --help` lists them"));
+  reject("unknown command \"{}\"{}", word,
+         host::suggestion(word, known, "`orreryctl --help` lists them"));
 }
 
 }  // namespace
@@ -126,7 +129,7 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv,
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) line.command = &command;
   }
-  reject_strays(app, line.command, commands);
+  reject_unparsed(app, line.command, commands);
   if (line.command == nullptr) reject("name a command; `orreryctl --help` lists them");
   for (const Flag& flag : line.command->flags) {
     line.flags[flag.name] =

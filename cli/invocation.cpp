@@ -13,7 +13,7 @@ namespace orrery::cli {
 namespace {
 
 std::chrono::milliseconds timeout_of(const CommandLine& line) {
-  const double seconds = parse_real("--timeout", line.timeout_seconds, 0, 1e9);
+  const double seconds = parse_double("--timeout", line.timeout_seconds, 0, 1e9);
   if (seconds == 0) return client::Client::no_timeout;
   return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
 }
@@ -24,11 +24,11 @@ client::Endpoint checked_endpoint(client::Endpoint endpoint) {
   if (colon == std::string::npos || colon == 0) {
     reject("--target takes HOST:PORT, such as 127.0.0.1:7460, not \"{}\"", endpoint.target);
   }
-  parse_whole("the port of --target", endpoint.target.substr(colon + 1), 1, 65'535);
+  parse_unsigned("the port of --target", endpoint.target.substr(colon + 1), 1, 65'535);
   return endpoint;
 }
 
-/// Protobuf cannot carry other text.
+/// Protobuf's string fields can carry only UTF-8.
 void require_utf8(const Words& words) {
   for (const std::string& word : words) {
     if (!is_utf8(word)) reject("\"{}\" is not UTF-8", word);
@@ -40,41 +40,43 @@ void require_utf8(const Words& words) {
 Invocation::Invocation(const CommandLine& line)
     : line_(line),
       daemon_(checked_endpoint(line.endpoint), timeout_of(line)),
-      patient_(line.endpoint, client::Client::no_timeout) {
+      stream_client_(line.endpoint, client::Client::no_timeout) {
   require_utf8(line.operands);
-  for (const auto& [flag, values] : line.flags) {
-    require_utf8(values);
-    // More likely a script's unset variable than a wish to do without the flag.
-    if (std::ranges::count(values, "") > 0) reject("{} is given an empty value", flag);
+  for (const auto& [flag, given] : line.flags) {
+    require_utf8(given);
+    // An empty value is most likely a script's unset variable, so it is not treated as an absent
+    // flag.
+    if (std::ranges::count(given, "") > 0) reject("{} is given an empty value", flag);
   }
 }
 
-Words Invocation::list(const std::string& flag) const {
+Words Invocation::split_values(const std::string& flag) const {
   Words items;
-  for (const std::string& value : every(flag)) {
-    for (const absl::string_view item : absl::StrSplit(value, ',')) items.emplace_back(item);
+  for (const std::string& joined : values(flag)) {
+    for (const absl::string_view item : absl::StrSplit(joined, ',')) items.emplace_back(item);
   }
   return items;
 }
 
-std::optional<std::string> Invocation::text(const std::string& flag) const {
+std::optional<std::string> Invocation::value(const std::string& flag) const {
   if (!has(flag)) return std::nullopt;
-  return every(flag).back();
+  return values(flag).back();
 }
 
-std::optional<std::uint64_t> Invocation::whole(const std::string& flag, std::uint64_t least,
-                                               std::uint64_t most) const {
+std::optional<std::uint64_t> Invocation::unsigned_value(const std::string& flag,
+                                                        std::uint64_t minimum,
+                                                        std::uint64_t maximum) const {
   if (!has(flag)) return std::nullopt;
-  return parse_whole(flag, every(flag).back(), least, most);
+  return parse_unsigned(flag, values(flag).back(), minimum, maximum);
 }
 
-void Invocation::exclude(const std::string& first, const std::string& second) const {
+void Invocation::reject_together(const std::string& first, const std::string& second) const {
   if (has(first) && (second == "--json" ? json() : has(second))) {
     reject("{} and {} do not go together", first, second);
   }
 }
 
-bool Invocation::printed_json(const google::protobuf::Message& response) const {
+bool Invocation::print_if_json(const google::protobuf::Message& response) const {
   if (!json()) return false;
   std::string line;
   const auto status = google::protobuf::util::MessageToJsonString(response, &line);

@@ -1,13 +1,13 @@
 #include <csignal>
 
 #include "cli/commands/commands.hpp"
-#include "cli/diagnosis.hpp"
+#include "cli/error_report.hpp"
 #include "cli/terminal/text.hpp"
 
 namespace orrery::cli {
 namespace {
 
-Exit run_command_line(int argc, char** argv) {
+ExitCode run_command_line(int argc, char** argv) {
   const std::vector<Command> commands{
       status_command(), health_command(), top_command(),      ui_command(),     describe_command(),
       define_command(), spawn_command(),  get_command(),      set_command(),    despawn_command(),
@@ -15,11 +15,11 @@ Exit run_command_line(int argc, char** argv) {
       step_command(),   resume_command(), schedule_command(), enable_command(), disable_command(),
       trace_command(),  hash_command(),   snapshot_command(), reload_command()};
   const std::optional<CommandLine> line = parse_command_line(argc, argv, commands);
-  if (!line) return Exit::ok;
+  if (!line) return ExitCode::ok;
   try {
     return line->command->run(Invocation(*line));
   } catch (const client::CallError& error) {
-    return report(error, line->endpoint);
+    return report_call_error(error, line->endpoint);
   }
 }
 
@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
     return static_cast<int>(run_command_line(argc, argv));
   } catch (const std::exception& error) {
     print_note(std::string("orreryctl: ") + error.what());
-    const bool misuse = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
-    return static_cast<int>(misuse ? Exit::usage : Exit::failed);
+    const bool is_usage_error = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
+    return static_cast<int>(is_usage_error ? ExitCode::usage : ExitCode::failed);
   }
 }

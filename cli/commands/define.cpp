@@ -36,19 +36,19 @@ v1::Field parse_field(const std::string& word) {
   return field;
 }
 
-Exit run_define(const Invocation& invocation) {
+ExitCode run_define(const Invocation& invocation) {
   v1::DefineTypeRequest request;
   v1::Schema& schema = *request.mutable_schema();
   schema.set_name(invocation.operands().at(0));
-  schema.set_kind(parse_kind(invocation.text("--kind").value_or("component")));
+  schema.set_kind(parse_kind(invocation.value("--kind").value_or("component")));
   schema.set_cascade(invocation.has("--cascade"));
   for (const std::string& word : std::span(invocation.operands()).subspan(1)) {
     *schema.add_fields() = parse_field(word);
   }
-  if (!invocation.printed_json(send_write(invocation, request))) {
+  if (!invocation.print_if_json(send_write(invocation, request))) {
     print_line("defined " + schema.name());
   }
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace

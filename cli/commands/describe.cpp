@@ -3,30 +3,34 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
-#include "cli/syntax/spelling.hpp"
+#include "cli/syntax/value_format.hpp"
 #include "cli/terminal/table.hpp"
 
 namespace orrery::cli {
 namespace {
 
-/// `name:string at.{x,y}:f32`, which `define` takes once a shell has expanded it.
-std::string outline_of(const Fields& fields) {
+/// Formats fields as `name:string at.{x,y}:f32`, which `define` accepts once a shell has expanded
+/// the braces.
+std::string summarize_fields(const Fields& fields) {
   Words paths;
   for (const v1::Field& field : fields) paths.push_back(field.name());
   Words words;
   auto field = fields.begin();
-  for (const Group& group : Grouping(fields).of(paths)) {
-    const auto run = std::ranges::subrange(field, field + std::ssize(group.paths));
-    field = run.end();
-    const v1::FieldType type = run.begin()->type();
-    if (run.size() == 1 || std::ranges::count(run, type, &v1::Field::type) != std::ssize(run)) {
-      for (const auto& one : run) words.push_back(one.name() + ':' + field_type_name(one.type()));
+  for (const FieldGroup& group : FieldGrouper(fields).group(paths)) {
+    const auto members = std::ranges::subrange(field, field + std::ssize(group.paths));
+    field = members.end();
+    const v1::FieldType type = members.begin()->type();
+    if (members.size() == 1 ||
+        std::ranges::count(members, type, &v1::Field::type) != std::ssize(members)) {
+      for (const auto& member : members)
+        words.push_back(member.name() + ':' + field_type_name(member.type()));
       continue;
     }
-    Words steps;
-    for (const std::string& path : group.paths) steps.push_back(path.substr(group.name.size() + 1));
-    words.push_back(
-        fmt::format("{}.{{{}}}:{}", group.name, absl::StrJoin(steps, ","), field_type_name(type)));
+    Words suffixes;
+    for (const std::string& path : group.paths)
+      suffixes.push_back(path.substr(group.name.size() + 1));
+    words.push_back(fmt::format("{}.{{{}}}:{}", group.name, absl::StrJoin(suffixes, ","),
+                                field_type_name(type)));
   }
   return absl::StrJoin(words, " ");
 }
@@ -37,14 +41,14 @@ void print_overview(const v1::DescribeResponse& all) {
                     [](const auto& type) { return std::pair(type.kind(), type.name()); });
   Table table({"NAME", "KIND", "FIELDS"});
   for (const v1::Schema& type : types) {
-    std::string outline = outline_of(type.fields());
-    if (!type.reply_fields().empty()) outline += " -> " + outline_of(type.reply_fields());
-    table.add({type.name(), kind_name(type.kind()) + (type.cascade() ? ", cascade" : ""), outline});
+    std::string summary = summarize_fields(type.fields());
+    if (!type.reply_fields().empty()) summary += " -> " + summarize_fields(type.reply_fields());
+    table.add({type.name(), kind_name(type.kind()) + (type.cascade() ? ", cascade" : ""), summary});
   }
   for (const v1::Bundle& bundle : all.bundles()) {
     table.add({bundle.name(), "bundle", absl::StrJoin(components_of(bundle), " ")});
   }
-  write_output(table.take());
+  write_output(table.take_text());
 }
 
 void print_type(const v1::Schema& type) {
@@ -55,26 +59,27 @@ void print_type(const v1::Schema& type) {
   if (!type.fields().empty()) table.add({"  FIELD", "TYPE", "DEFAULT"});
   for (const v1::Field& field : type.fields()) {
     table.add({"  " + field.name(), field_type_name(field.type()),
-               spell(field.default_value(), field.type())});
+               format_value(field.default_value(), field.type())});
   }
-  write_output(table.take());
-  if (!type.reply_fields().empty()) print_line("  replies with " + outline_of(type.reply_fields()));
+  write_output(table.take_text());
+  if (!type.reply_fields().empty())
+    print_line("  replies with " + summarize_fields(type.reply_fields()));
 }
 
 void print_bundle(const v1::Bundle& bundle, const Catalog& catalog) {
   print_line(bundle.name() + ": bundle");
   Table table;
   for (const std::string& name : components_of(bundle)) {
-    table.add({"", name, spell(bundle.components().at(name), catalog.type(name).fields())});
+    table.add({"", name, format_value(bundle.components().at(name), catalog.type(name).fields())});
   }
-  write_output(table.take());
+  write_output(table.take_text());
 }
 
-Exit run_describe(const Invocation& invocation) {
+ExitCode run_describe(const Invocation& invocation) {
   const Catalog catalog(invocation.daemon());
   if (invocation.operands().empty()) {
-    if (!invocation.printed_json(catalog.all())) print_overview(catalog.all());
-    return Exit::ok;
+    if (!invocation.print_if_json(catalog.all())) print_overview(catalog.all());
+    return ExitCode::ok;
   }
   v1::DescribeResponse named;
   for (const std::string& name : invocation.operands()) {
@@ -84,10 +89,10 @@ Exit run_describe(const Invocation& invocation) {
       *named.add_types() = catalog.type(name);
     }
   }
-  if (invocation.printed_json(named)) return Exit::ok;
+  if (invocation.print_if_json(named)) return ExitCode::ok;
   for (const v1::Schema& type : named.types()) print_type(type);
   for (const v1::Bundle& bundle : named.bundles()) print_bundle(bundle, catalog);
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace

@@ -6,14 +6,17 @@
 namespace orrery::cli {
 namespace {
 
-/// Rejects the terms that `query` takes but that would here match more than they seem to.
-v1::Selector victims_of(const Invocation& invocation) {
+/// Builds the selector, but rejects the terms that `query` accepts and that would despawn more than
+/// they appear to.
+v1::Selector despawn_selector(const Invocation& invocation) {
   const Catalog catalog(invocation.daemon());
   for (const std::string& word : invocation.operands()) {
     const Term term = parse_term(word);
-    // Every Npc has all that a Character has, so a bundle does not pass for a type.
+    // Looking the term up as a type rejects a bundle, which would also match larger bundles: every
+    // Npc has all the components of a Character.
     const v1::Schema& type = catalog.type(term);
-    // This is what a shell leaves of Health.current>10.
+    // A shell takes the > of an unquoted Health.current>10 for a redirection, and leaves only the
+    // field.
     if (!term.op && !term.path.empty()) {
       reject("\"{}\" would match every {}; put a comparison in quotes, as in '{}>10'", word,
              type.name(), word);
@@ -22,34 +25,35 @@ v1::Selector victims_of(const Invocation& invocation) {
   return selector_of(invocation, catalog);
 }
 
-Exit run_despawn(const Invocation& invocation) {
+ExitCode run_despawn(const Invocation& invocation) {
   v1::DespawnRequest request;
   request.set_ignore_missing(invocation.has("--ignore-missing"));
-  bool selects = false;
+  bool by_terms = false;
   for (const std::string& word : invocation.operands()) {
-    if (const auto entity = entity_in(word)) {
+    if (const auto entity = parse_entity_id(word)) {
       request.add_entities(*entity);
     } else {
-      selects = true;
+      by_terms = true;
     }
   }
   const bool all = invocation.has("--all");
   const bool by_id = !request.entities().empty();
-  // --without alone is what is left of a command whose ids were an empty variable.
-  if (int{selects} + int{all} + int{by_id} != 1) {
+  // --without alone is rejected, because it may be a script's command whose ids were an empty
+  // variable.
+  if (int{by_terms} + int{all} + int{by_id} != 1) {
     reject("give either ids, or terms that select entities, or --all for every entity");
   }
-  if (selects || invocation.has("--without")) {
+  if (by_terms || invocation.has("--without")) {
     if (by_id) reject("--without narrows terms or --all, and not ids");
-    *request.mutable_selector() = victims_of(invocation);
+    *request.mutable_selector() = despawn_selector(invocation);
   } else {
     request.set_all(all);
   }
   const auto response = send_write(invocation, request);
-  if (!invocation.printed_json(response)) {
-    print_line("despawned " + counted(response.despawned(), "entity", "entities"));
+  if (!invocation.print_if_json(response)) {
+    print_line("despawned " + format_count(response.despawned(), "entity", "entities"));
   }
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace

@@ -6,14 +6,15 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/write_options.hpp"
 #include "cli/syntax/assignment.hpp"
-#include "cli/syntax/spelling.hpp"
+#include "cli/syntax/value_format.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/text.hpp"
 
 namespace orrery::cli {
 namespace {
 
-/// The daemon wants every field, so those that the user leaves out are sent as their defaults.
+/// The daemon requires every field, so the fields that the user leaves out are sent with their
+/// defaults.
 v1::Input default_input(const v1::Schema& type) {
   if (type.kind() != v1::KIND_INPUT) {
     reject("the {} {} is not an input", kind_name(type.kind()), type.name());
@@ -50,13 +51,13 @@ void print_verdicts(const v1::EmitRequest& request, const v1::EmitResponse& resp
     std::string outcome = absl::AsciiStrToLower(
         absl::StripPrefix(v1::Verdict::Outcome_Name(verdict.outcome()), "OUTCOME_"));
     if (!verdict.reason().empty()) outcome += ": " + verdict.reason();
-    if (verdict.has_reply()) outcome += "  " + spell(verdict.reply(), type.reply_fields());
+    if (verdict.has_reply()) outcome += "  " + format_value(verdict.reply(), type.reply_fields());
     table.add({type.name(), outcome});
   }
-  write_output(table.take());
+  write_output(table.take_text());
 }
 
-Exit run_emit(const Invocation& invocation) {
+ExitCode run_emit(const Invocation& invocation) {
   const Catalog catalog(invocation.daemon());
   v1::EmitRequest request = inputs_of(invocation.operands(), catalog);
   request.set_skip_verdicts(invocation.has("--skip-verdicts"));
@@ -64,15 +65,15 @@ Exit run_emit(const Invocation& invocation) {
     print_note("the world is paused, so the verdicts wait for a step; --skip-verdicts does not");
   }
   const auto response = send_write(invocation, request);
-  if (!invocation.printed_json(response)) {
+  if (!invocation.print_if_json(response)) {
     if (request.skip_verdicts()) {
-      print_line("queued " + counted(request.inputs_size(), "input", "inputs"));
+      print_line("queued " + format_count(request.inputs_size(), "input", "inputs"));
     }
     print_verdicts(request, response, catalog);
   }
   const auto accepted =
       std::ranges::count(response.verdicts(), v1::Verdict::OUTCOME_ACCEPTED, &v1::Verdict::outcome);
-  return accepted == response.verdicts_size() ? Exit::ok : Exit::refused;
+  return accepted == response.verdicts_size() ? ExitCode::ok : ExitCode::refused;
 }
 
 }  // namespace

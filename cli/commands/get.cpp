@@ -2,7 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/syntax/assignment.hpp"
-#include "cli/syntax/spelling.hpp"
+#include "cli/syntax/value_format.hpp"
 #include "cli/terminal/table.hpp"
 
 namespace orrery::cli {
@@ -12,7 +12,7 @@ void add_values(const Assignments::Values& values, const Catalog& catalog, Table
   std::set<std::string> names;
   for (const auto& [name, value] : values) names.insert(name);
   for (const std::string& name : names) {
-    table.add({"  " + name, spell(values.at(name), catalog.type(name).fields())});
+    table.add({"  " + name, format_value(values.at(name), catalog.type(name).fields())});
   }
 }
 
@@ -22,19 +22,19 @@ void print_values(const v1::GetResponse& response, const Catalog& catalog) {
     add_values(entity.components(), catalog, table);
     for (const v1::Relation& relation : entity.relations()) {
       table.add({fmt::format("  {}:{}", relation.type(), relation.target()),
-                 spell(relation.value(), catalog.type(relation.type()).fields())});
+                 format_value(relation.value(), catalog.type(relation.type()).fields())});
     }
-    write_output(fmt::format("entity {}\n{}", entity.id(), table.take()));
+    write_output(fmt::format("entity {}\n{}", entity.id(), table.take_text()));
   }
   add_values(response.resources(), catalog, table);
-  if (table.pending_rows() > 0) write_output("resources\n" + table.take());
+  if (table.pending_rows() > 0) write_output("resources\n" + table.take_text());
 }
 
-Exit run_get(const Invocation& invocation) {
+ExitCode run_get(const Invocation& invocation) {
   const Catalog catalog(invocation.daemon());
   v1::GetRequest request;
   for (const std::string& word : invocation.operands()) {
-    if (const auto entity = entity_in(word)) {
+    if (const auto entity = parse_entity_id(word)) {
       request.add_entities(*entity);
     } else if (catalog.type(word).kind() == v1::KIND_RESOURCE) {
       request.add_resources(word);
@@ -49,8 +49,8 @@ Exit run_get(const Invocation& invocation) {
     if (request.resources().empty()) print_note("the world has no resources");
   }
   const auto response = invocation.daemon().call(request);
-  if (!invocation.printed_json(response)) print_values(response, catalog);
-  return Exit::ok;
+  if (!invocation.print_if_json(response)) print_values(response, catalog);
+  return ExitCode::ok;
 }
 
 }  // namespace

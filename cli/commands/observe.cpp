@@ -7,31 +7,30 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/syntax/numbers.hpp"
-#include "cli/syntax/spelling.hpp"
-#include "cli/terminal/interruption.hpp"
+#include "cli/syntax/value_format.hpp"
+#include "cli/terminal/interrupt_handler.hpp"
 #include "cli/terminal/text.hpp"
 
 namespace orrery::cli {
 namespace {
 
-using Occasions = std::set<std::string>;
+using Triggers = std::set<std::string>;
 
-Occasions occasions_of(const Invocation& invocation) {
+Triggers triggers_of(const Invocation& invocation) {
   if (!invocation.has("--on")) {
-    return invocation.operands().empty() ? Occasions{"spawn", "despawn"}
-                                         : Occasions{"add", "remove"};
+    return invocation.operands().empty() ? Triggers{"spawn", "despawn"} : Triggers{"add", "remove"};
   }
-  const Occasions known{"add", "remove", "spawn", "despawn"};
-  Occasions occasions;
-  for (const std::string& word : invocation.list("--on")) {
+  const Triggers known{"add", "remove", "spawn", "despawn"};
+  Triggers triggers;
+  for (const std::string& word : invocation.split_values("--on")) {
     if (!known.contains(word))
       reject("--on takes add, remove, spawn and despawn, not \"{}\"", word);
-    occasions.insert(word);
+    triggers.insert(word);
   }
-  return occasions;
+  return triggers;
 }
 
-void add_types(const Words& words, const Occasions& on, const Catalog& catalog,
+void add_types(const Words& words, const Triggers& on, const Catalog& catalog,
                v1::ObserveRequest& request) {
   std::set<std::uint64_t> targets;
   for (const std::string& word : words) {
@@ -54,9 +53,9 @@ void add_types(const Words& words, const Occasions& on, const Catalog& catalog,
   if (!targets.empty()) request.set_target(*targets.begin());
 }
 
-v1::ObserveRequest interest_of(const Invocation& invocation, const Catalog& catalog) {
-  invocation.exclude("--existing", "--after");
-  const Occasions on = occasions_of(invocation);
+v1::ObserveRequest observe_request(const Invocation& invocation, const Catalog& catalog) {
+  invocation.reject_together("--existing", "--after");
+  const Triggers on = triggers_of(invocation);
   v1::ObserveRequest request;
   request.set_on_spawned(on.contains("spawn"));
   request.set_on_despawned(on.contains("despawn"));
@@ -66,11 +65,11 @@ v1::ObserveRequest interest_of(const Invocation& invocation, const Catalog& cata
   add_types(invocation.operands(), on, catalog, request);
   request.set_include_values(!invocation.has("--no-values"));
   if (invocation.has("--existing")) request.set_include_existing(true);
-  if (const auto after = invocation.text("--after")) {
+  if (const auto after = invocation.value("--after")) {
     const Words halves = absl::StrSplit(*after, ':');
     if (halves.size() != 2) reject("--after takes TIMELINE:REVISION, not \"{}\"", *after);
-    request.mutable_after()->set_timeline(parse_whole("the timeline of --after", halves[0]));
-    request.mutable_after()->set_revision(parse_whole("the revision of --after", halves[1]));
+    request.mutable_after()->set_timeline(parse_unsigned("the timeline of --after", halves[0]));
+    request.mutable_after()->set_revision(parse_unsigned("the revision of --after", halves[1]));
   }
   return request;
 }
@@ -80,39 +79,41 @@ const char* cause_text(v1::Notification::Cause cause) {
   return cause == v1::Notification::CAUSE_TARGET_DESPAWNED ? " (target despawned)" : "";
 }
 
-void print_notification(const v1::Notification& news, int rows, const Grouping& grouping) {
-  const std::string kind =
-      absl::AsciiStrToLower(absl::StripPrefix(v1::Notification::Kind_Name(news.kind()), "KIND_"));
-  const RowSpelling values(news.columns(), grouping, news.type() + '.');
+void print_notification(const v1::Notification& notification, int rows,
+                        const FieldGrouper& grouper) {
+  const std::string kind = absl::AsciiStrToLower(
+      absl::StripPrefix(v1::Notification::Kind_Name(notification.kind()), "KIND_"));
+  const RowFormatter values(notification.columns(), grouper, notification.type() + '.');
   std::string text;
   for (int row = 0; row < rows; ++row) {
-    std::string line = fmt::format("tick {}  {:9}", news.tick(), kind);
-    if (row < news.entities_size()) line += fmt::format("  {}", news.entities(row));
-    if (!news.type().empty()) line += "  " + news.type();
-    if (row < news.targets_size()) line += fmt::format(":{}", news.targets(row));
-    text += printable(line + values.at(row) + cause_text(news.cause())) + '\n';
+    std::string line = fmt::format("tick {}  {:9}", notification.tick(), kind);
+    if (row < notification.entities_size()) line += fmt::format("  {}", notification.entities(row));
+    if (!notification.type().empty()) line += "  " + notification.type();
+    if (row < notification.targets_size()) line += fmt::format(":{}", notification.targets(row));
+    text += printable(line + values.at(row) + cause_text(notification.cause())) + '\n';
   }
   write_output(text);
 }
 
-Exit run_observe(const Invocation& invocation) {
-  std::uint64_t wanted = invocation.whole("--count", 1).value_or(UINT64_MAX);
+ExitCode run_observe(const Invocation& invocation) {
+  std::uint64_t remaining = invocation.unsigned_value("--count", 1).value_or(UINT64_MAX);
   const Catalog catalog(invocation.daemon());
-  const Grouping grouping(catalog);
+  const FieldGrouper grouper(catalog);
   bool announced = false;
-  follow(*invocation.open(interest_of(invocation, catalog)), [&](const auto& response) {
-    const bool printed = invocation.printed_json(response);
-    if (!printed && !std::exchange(announced, true)) {
-      print_note(fmt::format("observing from tick {}", response.stamp().tick()));
-    }
-    for (const v1::Notification& news : response.notifications()) {
-      const std::uint64_t rows = std::min<std::uint64_t>(news.rows(), wanted);
-      if (!printed) print_notification(news, static_cast<int>(rows), grouping);
-      wanted -= rows;
-    }
-    return wanted > 0;
-  });
-  return Exit::ok;
+  read_until_interrupted(
+      *invocation.open_stream(observe_request(invocation, catalog)), [&](const auto& response) {
+        const bool printed = invocation.print_if_json(response);
+        if (!printed && !std::exchange(announced, true)) {
+          print_note(fmt::format("observing from tick {}", response.stamp().tick()));
+        }
+        for (const v1::Notification& notification : response.notifications()) {
+          const std::uint64_t rows = std::min<std::uint64_t>(notification.rows(), remaining);
+          if (!printed) print_notification(notification, static_cast<int>(rows), grouper);
+          remaining -= rows;
+        }
+        return remaining > 0;
+      });
+  return ExitCode::ok;
 }
 
 }  // namespace

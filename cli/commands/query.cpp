@@ -4,81 +4,84 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/syntax/selection.hpp"
-#include "cli/syntax/spelling.hpp"
+#include "cli/syntax/value_format.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/text.hpp"
 
 namespace orrery::cli {
 namespace {
 
-/// Prints rows in parts, so that memory stays the same however many there are.
-class Listing {
+/// Prints a query's rows as a table. It flushes as it goes, so memory does not grow with the number
+/// of rows.
+class ResultPrinter {
  public:
-  explicit Listing(std::vector<Group> groups) : groups_(std::move(groups)) {
+  explicit ResultPrinter(std::vector<FieldGroup> groups) : groups_(std::move(groups)) {
     Table::Row header{"ENTITY"};
-    for (const Group& group : groups_) header.push_back(group.name);
+    for (const FieldGroup& group : groups_) header.push_back(group.name);
     table_.add(std::move(header));
   }
 
   void add(const v1::Table& batch) {
-    constexpr std::size_t rows_a_part = 1000;
-    std::vector<Cells> columns;
+    constexpr std::size_t rows_per_flush = 1000;
+    std::vector<GroupColumns> columns;
     columns.reserve(groups_.size());
-    for (const Group& group : groups_) columns.emplace_back(group, batch.columns());
+    for (const FieldGroup& group : groups_) columns.emplace_back(group, batch.columns());
     for (int row = 0; row < batch.entities_size(); ++row) {
       Table::Row cells{std::to_string(batch.entities(row))};
       for (std::size_t i = 0; i < columns.size(); ++i) {
-        cells.push_back(columns[i].missing() ? presence(groups_[i], batch) : columns[i].at(row));
+        cells.push_back(columns[i].missing() ? tag_cell(groups_[i], batch) : columns[i].at(row));
       }
       table_.add(std::move(cells));
-      if (table_.pending_rows() == rows_a_part) flush();
+      if (table_.pending_rows() == rows_per_flush) flush();
     }
   }
 
-  void flush() { write_output(table_.take()); }
+  void flush() { write_output(table_.take_text()); }
 
  private:
-  /// A tag has no column, and shows among the batch's components.
-  static std::string presence(const Group& group, const v1::Table& batch) {
+  /// A tag has no column, so its cell says whether the batch lists it among its components.
+  static std::string tag_cell(const FieldGroup& group, const v1::Table& batch) {
     return std::ranges::count(batch.components(), group.name) == 0 ? "-" : "yes";
   }
 
-  std::vector<Group> groups_;
+  std::vector<FieldGroup> groups_;
   Table table_;
 };
 
-Exit run_query(const Invocation& invocation) {
-  constexpr std::uint64_t screenful = 20;
-  invocation.exclude("--ids", "--fields");
-  invocation.exclude("--ids", "--json");
+ExitCode run_query(const Invocation& invocation) {
+  constexpr std::uint64_t default_table_rows = 20;
+  invocation.reject_together("--ids", "--fields");
+  invocation.reject_together("--ids", "--json");
   const bool ids = invocation.has("--ids");
-  const bool for_people = !ids && !invocation.json();
+  const bool as_table = !ids && !invocation.json();
   v1::QueryRequest request;
-  request.set_limit(invocation.whole("--limit", 0).value_or(for_people ? screenful : 0));
+  request.set_limit(
+      invocation.unsigned_value("--limit", 0).value_or(as_table ? default_table_rows : 0));
   const Catalog catalog(invocation.daemon());
   *request.mutable_selector() = selector_of(invocation, catalog);
   const Words fields = ids ? Words() : shown_fields(invocation, catalog);
   request.mutable_fields()->Assign(fields.begin(), fields.end());
 
-  Listing listing(Grouping(catalog).of(fields));
+  ResultPrinter printer(FieldGrouper(catalog).group(fields));
   std::uint64_t rows = 0;
   v1::QueryResponse response;
-  for (const auto stream = invocation.open(request); !output_closed() && stream->read(response);) {
-    if (invocation.printed_json(response)) continue;
+  for (const auto stream = invocation.open_stream(request);
+       !output_closed() && stream->read(response);) {
+    if (invocation.print_if_json(response)) continue;
     for (const v1::Table& batch : response.tables()) {
       rows += batch.entities_size();
-      if (for_people) listing.add(batch);
+      if (as_table) printer.add(batch);
       if (ids) write_output(absl::StrJoin(batch.entities(), "\n") + '\n');
     }
   }
-  if (!for_people || output_closed()) return Exit::ok;
-  if (rows > 0) listing.flush();
-  const std::string total = counted(response.matched(), "entity", "entities");
+  if (!as_table || output_closed()) return ExitCode::ok;
+  if (rows > 0) printer.flush();
+  const std::string total = format_count(response.matched(), "entity", "entities");
   print_note(rows == response.matched()
                  ? fmt::format("{} at tick {}", total, response.stamp().tick())
                  : fmt::format("{} of {} at tick {}; --limit 0 shows all", rows, total,
                                response.stamp().tick()));
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace

@@ -18,43 +18,43 @@ using Systems = google::protobuf::RepeatedPtrField<v1::SystemInfo>;
 std::string state_of(const v1::SystemInfo& system) {
   std::string state = system.enabled() ? "on" : "off";
   if (system.every_ticks() > 1) state += fmt::format(", every {}", system.every_ticks());
-  if (system.failures() > 0) state += ", " + counted(system.failures(), "failure", "failures");
+  if (system.failures() > 0) state += ", " + format_count(system.failures(), "failure", "failures");
   return state;
 }
 
 template <class Names>
-std::string joined(const Names& names) {
+std::string join_or_dash(const Names& names) {
   return names.empty() ? "-" : absl::StrJoin(names, ",");
 }
 
 void print_schedule(const Systems& systems) {
   Table table({"PHASE", "SYSTEM", "STATE", "WRITES", "READS", "AFTER"});
   for (const v1::SystemInfo& system : systems) {
-    table.add({system.phase(), system.name(), state_of(system), joined(system.writes()),
-               joined(system.reads()), joined(system.after())});
+    table.add({system.phase(), system.name(), state_of(system), join_or_dash(system.writes()),
+               join_or_dash(system.reads()), join_or_dash(system.after())});
   }
-  write_output(table.take());
+  write_output(table.take_text());
   for (const v1::SystemInfo& system : systems) {
     if (system.failures() == 0) continue;
     print_line(fmt::format("{} last failed with: {}", system.name(), system.last_failure()));
   }
 }
 
-/// Within quotes, Graphviz still reads backslashes and HTML's entities.
+/// Escapes a label, because Graphviz interprets backslashes and HTML entities even inside quotes.
 std::string dot_label(const std::string& text) {
   return in_quotes(absl::StrReplaceAll(printable(text), {{"&", "&amp;"}}));
 }
 
 std::string attributes_of(const v1::SystemInfo& system) {
-  const std::string access =
-      fmt::format("writes {}; reads {}", joined(system.writes()), joined(system.reads()));
+  const std::string access = fmt::format("writes {}; reads {}", join_or_dash(system.writes()),
+                                         join_or_dash(system.reads()));
   return fmt::format("label={}, tooltip={}{}{}", dot_label(system.name()), dot_label(access),
                      system.enabled() ? "" : R"(, style="rounded,dashed")",
                      system.failures() == 0 ? "" : ", color=red");
 }
 
-/// Nodes are numbered, so that names appear only as labels. Unseen edges, from the gate before a
-/// phase and to the gate after it, set the phases side by side in their order.
+/// Nodes are numbered, so that names appear only as labels. An invisible node stands between each
+/// two phases, and invisible edges through those nodes lay the phases out from left to right.
 std::string graph_of(const Systems& systems) {
   std::string nodes;
   std::string edges;
@@ -83,27 +83,27 @@ std::string graph_of(const Systems& systems) {
                      nodes, edges);
 }
 
-Exit run_schedule(const Invocation& invocation) {
-  invocation.exclude("--dot", "--json");
+ExitCode run_schedule(const Invocation& invocation) {
+  invocation.reject_together("--dot", "--json");
   const auto response = invocation.daemon().call(v1::GetScheduleRequest());
   if (invocation.has("--dot")) {
     write_output(graph_of(response.systems()));
-  } else if (!invocation.printed_json(response)) {
+  } else if (!invocation.print_if_json(response)) {
     print_schedule(response.systems());
   }
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 template <bool Enabled>
-Exit run_switch(const Invocation& invocation) {
+ExitCode run_set_enabled(const Invocation& invocation) {
   v1::SetSystemEnabledRequest request;
   request.set_name(invocation.operands().at(0));
   request.set_enabled(Enabled);
   const auto response = send_write(invocation, request);
-  if (invocation.printed_json(response)) return Exit::ok;
+  if (invocation.print_if_json(response)) return ExitCode::ok;
   print_line(fmt::format("{} {} at tick {}", Enabled ? "enabled" : "disabled", request.name(),
                          response.stamp().tick()));
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace
@@ -122,7 +122,7 @@ Command enable_command() {
           .operands = {"SYSTEM", "Its name, as `schedule` shows it", 1, 1},
           .flags = with_write_flags({}),
           .examples = {"enable apply_gravity"},
-          .run = run_switch<true>};
+          .run = run_set_enabled<true>};
 }
 
 Command disable_command() {
@@ -131,7 +131,7 @@ Command disable_command() {
           .operands = {"SYSTEM", "Its name, as `schedule` shows it", 1, 1},
           .flags = with_write_flags({}),
           .examples = {"disable apply_gravity"},
-          .run = run_switch<false>};
+          .run = run_set_enabled<false>};
 }
 
 }  // namespace orrery::cli

@@ -20,29 +20,29 @@ void add_removal(const Term& term, const Catalog& catalog, v1::UpdateRequest& re
 v1::UpdateRequest update_of(const Invocation& invocation) {
   const Catalog catalog(invocation.daemon());
   v1::UpdateRequest request;
-  Assignments given;
+  Assignments assignments;
   for (const std::string& word : invocation.operands()) {
-    if (const auto entity = entity_in(word)) {
+    if (const auto entity = parse_entity_id(word)) {
       request.add_entities(*entity);
     } else {
-      given.add(parse_term(word), catalog);
+      assignments.add(parse_term(word), catalog);
     }
   }
-  for (const std::string& word : invocation.list("--remove")) {
+  for (const std::string& word : invocation.split_values("--remove")) {
     add_removal(parse_term(word), catalog, request);
   }
-  for (const std::string& word : invocation.every("--expect")) {
+  for (const std::string& word : invocation.values("--expect")) {
     add_comparisons(parse_term(word), catalog, *request.mutable_expect());
   }
-  *request.mutable_set() = std::move(given.components);
-  *request.mutable_relate() = std::move(given.relations);
-  *request.mutable_resources() = std::move(given.resources);
+  *request.mutable_set() = std::move(assignments.components);
+  *request.mutable_relate() = std::move(assignments.relations);
+  *request.mutable_resources() = std::move(assignments.resources);
   return request;
 }
 
-Exit run_set(const Invocation& invocation) {
+ExitCode run_set(const Invocation& invocation) {
   v1::UpdateRequest request = update_of(invocation);
-  // The daemon would take either of these for a success.
+  // The daemon would accept both of these mistakes and change nothing, so they are rejected here.
   const bool changes_entities =
       !request.set().empty() || !request.relate().empty() || invocation.has("--remove");
   if (changes_entities && request.entities().empty()) {
@@ -52,15 +52,15 @@ Exit run_set(const Invocation& invocation) {
     reject("give something to change, as in `set ID Health.current=40`");
   }
   const auto response = send_write(invocation, request);
-  if (invocation.printed_json(response)) return Exit::ok;
+  if (invocation.print_if_json(response)) return ExitCode::ok;
   std::string changed =
-      changes_entities ? counted(request.entities_size(), "entity", "entities") : "";
+      changes_entities ? format_count(request.entities_size(), "entity", "entities") : "";
   if (!request.resources().empty()) {
     if (changes_entities) changed += " and ";
-    changed += counted(request.resources().size(), "resource", "resources");
+    changed += format_count(request.resources().size(), "resource", "resources");
   }
   print_line(fmt::format("updated {} at tick {}", changed, response.stamp().tick()));
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace

@@ -7,30 +7,30 @@
 namespace orrery::cli {
 namespace {
 
-Exit run_spawn(const Invocation& invocation) {
+ExitCode run_spawn(const Invocation& invocation) {
   v1::SpawnRequest request;
-  request.set_count(invocation.whole("--count", 1).value_or(1));
+  request.set_count(invocation.unsigned_value("--count", 1).value_or(1));
   const Catalog catalog(invocation.daemon());
-  Assignments given;
+  Assignments assignments;
   for (const std::string& word : invocation.operands()) {
     if (catalog.bundle(word) == nullptr) {
-      given.add(parse_term(word), catalog);
+      assignments.add(parse_term(word), catalog);
     } else if (request.bundle().empty()) {
       request.set_bundle(word);
     } else {
       reject("{} and {} are both bundles, and spawn takes one", request.bundle(), word);
     }
   }
-  if (!given.resources.empty()) {
-    reject("{} is a resource; change it with `set`", given.resources.begin()->first);
+  if (!assignments.resources.empty()) {
+    reject("{} is a resource; change it with `set`", assignments.resources.begin()->first);
   }
-  *request.mutable_components() = std::move(given.components);
-  *request.mutable_relations() = std::move(given.relations);
+  *request.mutable_components() = std::move(assignments.components);
+  *request.mutable_relations() = std::move(assignments.relations);
   const auto response = send_write(invocation, request);
-  if (!invocation.printed_json(response)) {
+  if (!invocation.print_if_json(response)) {
     write_output(absl::StrJoin(response.entities(), "\n") + '\n');
   }
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-// The commands that say how the daemon is: status, health and hash.
-
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/text.hpp"
@@ -15,9 +13,9 @@ void add_data_directory(const v1::DataDirectoryStatus& data, Table& table) {
   if (!data.snapshot_failure().empty()) table.add({"SNAPSHOT FAILED", data.snapshot_failure()});
 }
 
-Exit run_status(const Invocation& invocation) {
+ExitCode run_status(const Invocation& invocation) {
   const auto status = invocation.daemon().call(v1::GetStatusRequest());
-  if (invocation.printed_json(status)) return Exit::ok;
+  if (invocation.print_if_json(status)) return ExitCode::ok;
   Table table;
   table.add({"state", status.paused() ? "paused" : "running"});
   table.add({"tick", std::to_string(status.stamp().tick())});
@@ -25,7 +23,7 @@ Exit run_status(const Invocation& invocation) {
   table.add({"entities", std::to_string(status.entities())});
   table.add({"archetypes", std::to_string(status.archetypes())});
   table.add({"workers", std::to_string(status.workers())});
-  table.add({"memory", size_text(status.resident_bytes())});
+  table.add({"memory", format_bytes(status.resident_bytes())});
   if (status.has_data_directory()) {
     add_data_directory(status.data_directory(), table);
   } else {
@@ -38,22 +36,8 @@ Exit run_status(const Invocation& invocation) {
   table.add({"timeline", std::to_string(status.stamp().timeline())});
   table.add({"revision", std::to_string(status.stamp().revision())});
   table.add({"version", status.version()});
-  write_output(table.take());
-  return Exit::ok;
-}
-
-Exit run_health(const Invocation& invocation) {
-  const bool serving = invocation.daemon().serving(invocation.has("--liveness") ? "liveness" : "");
-  const std::string status = serving ? "SERVING" : "NOT_SERVING";
-  print_line(invocation.json() ? fmt::format(R"({{"status":"{}"}})", status) : status);
-  return serving ? Exit::ok : Exit::not_serving;
-}
-
-Exit run_hash(const Invocation& invocation) {
-  const auto response = invocation.daemon().call(v1::HashRequest());
-  if (invocation.printed_json(response)) return Exit::ok;
-  print_line(fmt::format("{} at tick {}", response.hash(), response.stamp().tick()));
-  return Exit::ok;
+  write_output(table.take_text());
+  return ExitCode::ok;
 }
 
 }  // namespace
@@ -63,25 +47,6 @@ Command status_command() {
           .summary = "Show the state of the world and its daemon",
           .examples = {"status", "status --json | jq -r .stamp.tick"},
           .run = run_status};
-}
-
-Command health_command() {
-  return {
-      .name = "health",
-      .summary = "Ask whether the daemon is ready, or alive",
-      .flags = {{"--liveness", "", "Ask only that it is not stuck, which holds while it starts"}},
-      .details =
-          "Needs no token, and also works on the plain-text port of --health-listen.\n"
-          "Exits with 0 if it is serving, 7 if not, and 5 if it does not answer.",
-      .examples = {"health", "health --liveness --target 127.0.0.1:7462 --timeout 2"},
-      .run = run_health};
-}
-
-Command hash_command() {
-  return {.name = "hash",
-          .summary = "Digest the world; equal worlds have equal hashes",
-          .examples = {"hash", "hash --json | jq -r .hash"},
-          .run = run_hash};
 }
 
 }  // namespace orrery::cli

@@ -11,10 +11,10 @@
 namespace orrery::cli {
 namespace {
 
-std::string share_bar(double share) {
+std::string percent_bar(double fraction) {
   constexpr int width = 24;
-  const auto filled = static_cast<std::size_t>(std::lround(std::min(share, 1.0) * width));
-  return fmt::format("{:5.1f}% [{:{}}]", share * 100, std::string(filled, '|'), width);
+  const auto filled = static_cast<std::size_t>(std::lround(std::min(fraction, 1.0) * width));
+  return fmt::format("{:5.1f}% [{:{}}]", fraction * 100, std::string(filled, '|'), width);
 }
 
 Table::Row times_header(const char* subject) {
@@ -26,7 +26,7 @@ Table::Row times_header(const char* subject) {
 void TickSummary::Times::add(std::uint64_t nanoseconds) {
   const double milliseconds = static_cast<double>(nanoseconds) / 1e6;
   total_ms += milliseconds;
-  longest_ms = std::max(longest_ms, milliseconds);
+  max_ms = std::max(max_ms, milliseconds);
 }
 
 void TickSummary::add(const v1::TickReport& report) {
@@ -41,8 +41,8 @@ void TickSummary::add(const v1::TickReport& report) {
 
 Table::Row TickSummary::row(const std::string& name, const Times& times) const {
   const double mean_ms = times.total_ms / static_cast<double>(ticks_);
-  return {name, fmt::format("{:8.3f}", mean_ms), fmt::format("{:8.3f}", times.longest_ms),
-          share_bar(mean_ms / budget_ms_)};
+  return {name, fmt::format("{:8.3f}", mean_ms), fmt::format("{:8.3f}", times.max_ms),
+          percent_bar(mean_ms / budget_ms_)};
 }
 
 std::string TickSummary::text(const v1::GetStatusResponse& status,
@@ -50,7 +50,7 @@ std::string TickSummary::text(const v1::GetStatusResponse& status,
   std::string lines = fmt::format(
       "{} at tick {}, {}, {}\n{:.1f} of {} ticks a second, {} over the budget of {:.2f} ms\n",
       status.paused() ? "paused" : "running", status.stamp().tick(),
-      counted(status.entities(), "entity", "entities"), size_text(status.resident_bytes()),
+      format_count(status.entities(), "entity", "entities"), format_bytes(status.resident_bytes()),
       static_cast<double>(ticks_) / interval.count(), status.tick_rate(), overruns_, budget_ms_);
   const std::string& failure = status.data_directory().journal_failure();
   if (!failure.empty()) lines += "JOURNAL FAILED: " + printable(failure) + '\n';
@@ -69,7 +69,7 @@ std::string TickSummary::text(const v1::GetStatusResponse& status,
     return std::pair(-system.second.total_ms, system.first);
   });
   for (const auto& [name, times] : systems) table.add(row(name, times));
-  return lines + '\n' + table.take();
+  return lines + '\n' + table.take_text();
 }
 
 }  // namespace orrery::cli

@@ -9,22 +9,23 @@
 
 namespace orrery::cli {
 
-/// What `top` shows of the ticks of one interval.
+/// Accumulates the tick reports of one interval, for `top`.
 class TickSummary {
  public:
   explicit TickSummary(double tick_rate) : budget_ms_(1000 / tick_rate) {}
 
   void add(const v1::TickReport& report);
-  /// Printable lines.
+  /// Formats the summary as lines that are safe to print.
   [[nodiscard]] std::string text(const v1::GetStatusResponse& status,
                                  std::chrono::duration<double> interval) const;
 
  private:
+  /// Accumulates the total and the maximum of one row's times.
   struct Times {
     void add(std::uint64_t nanoseconds);
 
     double total_ms = 0;
-    double longest_ms = 0;
+    double max_ms = 0;
   };
 
   [[nodiscard]] std::vector<std::string> row(const std::string& name, const Times& times) const;

@@ -8,14 +8,14 @@
 namespace orrery::cli {
 namespace {
 
-Exit run_trace(const Invocation& invocation) {
+ExitCode run_trace(const Invocation& invocation) {
   const bool named = !invocation.operands().empty();
   const std::string path = named ? invocation.operands()[0] : "orrery-trace.json";
   if (path == "-" && invocation.json()) reject("- and --json both want standard output");
   const auto response = invocation.daemon().call(v1::GetTraceRequest());
   if (path == "-") {
     write_output(response.json());
-    return Exit::ok;
+    return ExitCode::ok;
   }
   if (named || !invocation.json()) {
     std::ofstream file(path, std::ios::binary);
@@ -23,10 +23,10 @@ Exit run_trace(const Invocation& invocation) {
     file.close();
     if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
   }
-  if (invocation.printed_json(response)) return Exit::ok;
+  if (invocation.print_if_json(response)) return ExitCode::ok;
   print_line(fmt::format("wrote {} ({}); open it at https://ui.perfetto.dev", path,
-                         size_text(response.json().size())));
-  return Exit::ok;
+                         format_bytes(response.json().size())));
+  return ExitCode::ok;
 }
 
 }  // namespace

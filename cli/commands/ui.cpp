@@ -4,11 +4,11 @@
 namespace orrery::cli {
 namespace {
 
-Exit run_ui(const Invocation& invocation) {
-  const auto port = invocation.whole("--port", 0, UINT16_MAX).value_or(7463);
+ExitCode run_ui(const Invocation& invocation) {
+  const auto port = invocation.unsigned_value("--port", 0, UINT16_MAX).value_or(7463);
   if (invocation.json()) reject("ui has no response for --json to print");
   serve_inspector(invocation.endpoint(), static_cast<std::uint16_t>(port));
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
 }  // namespace

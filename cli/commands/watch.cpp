@@ -3,8 +3,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/syntax/numbers.hpp"
 #include "cli/syntax/selection.hpp"
-#include "cli/syntax/spelling.hpp"
-#include "cli/terminal/interruption.hpp"
+#include "cli/syntax/value_format.hpp"
+#include "cli/terminal/interrupt_handler.hpp"
 #include "cli/terminal/text.hpp"
 
 namespace orrery::cli {
@@ -16,21 +16,21 @@ v1::Region region_of(const Invocation& invocation, const Catalog& catalog) {
     reject("a region needs --axes, --radius, and either --center or --follow");
   }
   v1::Region region;
-  for (const std::string& axis : expand_fields(invocation.list("--axes"), catalog)) {
+  for (const std::string& axis : expand_fields(invocation.split_values("--axes"), catalog)) {
     region.add_axes(axis);
   }
-  for (const std::string& number : invocation.list("--center")) {
-    region.add_center(parse_real("each part of --center", number));
+  for (const std::string& number : invocation.split_values("--center")) {
+    region.add_center(parse_double("each part of --center", number));
   }
-  region.set_follow(invocation.whole("--follow", 1, UINT64_MAX).value_or(0));
-  region.set_radius(parse_real("--radius", *invocation.text("--radius"), 0));
-  region.set_nearest(invocation.whole("--nearest", 1).value_or(0));
+  region.set_follow(invocation.unsigned_value("--follow", 1, UINT64_MAX).value_or(0));
+  region.set_radius(parse_double("--radius", *invocation.value("--radius"), 0));
+  region.set_nearest(invocation.unsigned_value("--nearest", 1).value_or(0));
   return region;
 }
 
-v1::WatchRequest view_of(const Invocation& invocation, const Catalog& catalog) {
+v1::WatchRequest watch_request(const Invocation& invocation, const Catalog& catalog) {
   v1::WatchRequest request;
-  request.set_every_ticks(invocation.whole("--every-ticks", 1).value_or(1));
+  request.set_every_ticks(invocation.unsigned_value("--every-ticks", 1).value_or(1));
   v1::View& view = *request.add_set();
   view.set_id(1);
   *view.mutable_selector() = selector_of(invocation, catalog);
@@ -42,58 +42,63 @@ v1::WatchRequest view_of(const Invocation& invocation, const Catalog& catalog) {
   return request;
 }
 
-/// The requested components that have no field to show them by.
+/// Returns the names of the batch's components that have no column, so that tags are shown too.
 std::string tags_of(const v1::Table& batch) {
   std::string tags;
   for (const std::string& name : batch.components()) {
-    const auto of_it = [&](const auto& column) { return column.field().starts_with(name + '.'); };
-    if (std::ranges::none_of(batch.columns(), of_it)) tags += ' ' + name;
+    const auto belongs_to_component = [&](const auto& column) {
+      return column.field().starts_with(name + '.');
+    };
+    if (std::ranges::none_of(batch.columns(), belongs_to_component)) tags += ' ' + name;
   }
   return tags;
 }
 
-void print_batch(const std::string& lead, const v1::Table& batch, const std::string& tags,
-                 const Grouping& grouping) {
-  const RowSpelling values(batch.columns(), grouping);
+void print_batch(const std::string& prefix, const v1::Table& batch, const std::string& tags,
+                 const FieldGrouper& grouper) {
+  const RowFormatter values(batch.columns(), grouper);
   std::string text;
   for (int row = 0; row < batch.entities_size(); ++row) {
     const std::string shown = values.at(row) + tags;
     text += printable(
-        fmt::format("{}  {}{}{}", lead, batch.entities(row), shown.empty() ? "" : " ", shown));
+        fmt::format("{}  {}{}{}", prefix, batch.entities(row), shown.empty() ? "" : " ", shown));
     text += '\n';
   }
   write_output(text);
 }
 
-void print_delta(const v1::ViewDelta& delta, std::uint64_t tick, const Grouping& grouping) {
-  const auto lead = [tick](const char* what) { return fmt::format("tick {}  {:7}", tick, what); };
+void print_delta(const v1::ViewDelta& delta, std::uint64_t tick, const FieldGrouper& grouper) {
+  const auto prefix = [tick](const char* what) { return fmt::format("tick {}  {:7}", tick, what); };
   v1::Table left;
   *left.mutable_entities() = delta.left();
-  print_batch(lead("left"), left, "", grouping);
+  print_batch(prefix("left"), left, "", grouper);
   for (const v1::Table& batch : delta.entered()) {
-    print_batch(lead("entered"), batch, tags_of(batch), grouping);
+    print_batch(prefix("entered"), batch, tags_of(batch), grouper);
   }
-  for (const v1::Table& batch : delta.updated()) print_batch(lead("updated"), batch, "", grouping);
+  for (const v1::Table& batch : delta.updated()) print_batch(prefix("updated"), batch, "", grouper);
 }
 
-Exit run_watch(const Invocation& invocation) {
-  std::uint64_t wanted = invocation.whole("--count", 1).value_or(UINT64_MAX);
+ExitCode run_watch(const Invocation& invocation) {
+  std::uint64_t remaining = invocation.unsigned_value("--count", 1).value_or(UINT64_MAX);
   const Catalog catalog(invocation.daemon());
-  const Grouping grouping(catalog);
+  const FieldGrouper grouper(catalog);
   bool announced = false;
-  follow(*invocation.open(view_of(invocation, catalog)), [&](const v1::WatchResponse& response) {
-    const bool printed = invocation.printed_json(response);
-    for (const v1::ViewDelta& delta : response.deltas()) {
-      if (!delta.error().empty()) reject("{}", delta.error());
-    }
-    if (!printed) {
-      const std::uint64_t tick = response.stamp().tick();
-      if (!std::exchange(announced, true)) print_note(fmt::format("watching from tick {}", tick));
-      for (const v1::ViewDelta& delta : response.deltas()) print_delta(delta, tick, grouping);
-    }
-    return response.partial() || --wanted > 0;
-  });
-  return Exit::ok;
+  read_until_interrupted(*invocation.open_stream(watch_request(invocation, catalog)),
+                         [&](const v1::WatchResponse& response) {
+                           const bool printed = invocation.print_if_json(response);
+                           for (const v1::ViewDelta& delta : response.deltas()) {
+                             if (!delta.error().empty()) reject("{}", delta.error());
+                           }
+                           if (!printed) {
+                             const std::uint64_t tick = response.stamp().tick();
+                             if (!std::exchange(announced, true))
+                               print_note(fmt::format("watching from tick {}", tick));
+                             for (const v1::ViewDelta& delta : response.deltas())
+                               print_delta(delta, tick, grouper);
+                           }
+                           return response.partial() || --remaining > 0;
+                         });
+  return ExitCode::ok;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace orrery::cli {
 
-/// A command's own flags, and then those that every write takes.
+/// Appends the flags that every write takes to a command's own flags.
 inline std::vector<Flag> with_write_flags(std::vector<Flag> flags) {
   flags.push_back(
       {"--request-id", "ID", "Make a retry safe: a repeat with this id changes nothing"});
@@ -13,12 +13,12 @@ inline std::vector<Flag> with_write_flags(std::vector<Flag> flags) {
   return flags;
 }
 
-/// Sends a write, with the options that those flags give.
+/// Sends a write, with the WriteOptions that the write flags give.
 template <class Request>
 auto send_write(const Invocation& invocation, Request& request) {
   v1::WriteOptions& options = *request.mutable_options();
-  options.set_request_id(invocation.text("--request-id").value_or(""));
-  options.set_timeline(invocation.whole("--timeline", 1, UINT64_MAX).value_or(0));
+  options.set_request_id(invocation.value("--request-id").value_or(""));
+  options.set_timeline(invocation.unsigned_value("--timeline", 1, UINT64_MAX).value_or(0));
   options.set_skip_sync(invocation.has("--skip-sync"));
   return invocation.daemon().call(request);
 }

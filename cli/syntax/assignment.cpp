@@ -8,14 +8,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/exit.hpp"
+#include "cli/exit_code.hpp"
 
 namespace orrery::cli {
 
 google::protobuf::Value parse_value(const std::string& text, v1::FieldType type) {
   google::protobuf::Value value;
   if (type == v1::FIELD_TYPE_STRING) {
-    // Quotes that were taken for part of the text would make != match the one entity to spare.
+    // Quotes must never become part of the string: `despawn 'Name.text!="Ada"'` would then also
+    // match Ada.
     if (!text.starts_with('"') && !text.starts_with('\'')) {
       value.set_string_value(text);
     } else if (text.starts_with('\'') ||
@@ -25,13 +26,13 @@ google::protobuf::Value parse_value(const std::string& text, v1::FieldType type)
     return value;
   }
   const std::string word(absl::StripAsciiWhitespace(text));
-  const bool real = type == v1::FIELD_TYPE_F32 || type == v1::FIELD_TYPE_F64;
-  if (double number = 0; real && absl::SimpleAtod(word, &number) && std::isfinite(number)) {
+  const bool is_float = type == v1::FIELD_TYPE_F32 || type == v1::FIELD_TYPE_F64;
+  if (double number = 0; is_float && absl::SimpleAtod(word, &number) && std::isfinite(number)) {
     value.set_number_value(number);
   } else if (type == v1::FIELD_TYPE_BOOL && (word == "true" || word == "false")) {
     value.set_bool_value(word == "true");
   } else {
-    // Integers and ids travel as their digits, which a double could not hold.
+    // Integers and ids are sent as strings, because a double cannot hold 64 bits.
     value.set_string_value(word);
   }
   return value;
@@ -73,10 +74,10 @@ void Assignments::add(const Term& term, const Catalog& catalog) {
     return assign(term, type, values[type.name()]);
   }
   if (!term.target) reject("{0} is a relation; give its target, as in {0}:ID", type.name());
-  const auto known = std::find_if(relations.begin(), relations.end(), [&](const auto& relation) {
+  const auto existing = std::find_if(relations.begin(), relations.end(), [&](const auto& relation) {
     return relation.type() == type.name() && relation.target() == term.target;
   });
-  v1::Relation& relation = known == relations.end() ? *relations.Add() : *known;
+  v1::Relation& relation = existing == relations.end() ? *relations.Add() : *existing;
   relation.set_type(type.name());
   relation.set_target(*term.target);
   assign(term, type, *relation.mutable_value());

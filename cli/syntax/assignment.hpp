@@ -8,7 +8,7 @@
 
 namespace orrery::cli {
 
-/// What assigning terms mean, for the help.
+/// The help text for the terms that assign values.
 inline constexpr const char* assignment_help = R"(Terms:
   Health                     adds a component, with its defaults
   Health.current=40          sets a field, and adds the component if need be
@@ -16,18 +16,19 @@ inline constexpr const char* assignment_help = R"(Terms:
   Likes:ID                   adds a relation to that entity
   Likes:ID.amount=3          and gives it a value)";
 
-/// Text as a value of that type. What does not fit stays text, which the daemon refuses by name.
+/// Parses text as a value of `type`. Text that does not parse is sent as a string, so that the
+/// daemon rejects it with an error that names the field.
 google::protobuf::Value parse_value(const std::string& text, v1::FieldType type);
 
-/// Each field that a term names, with its part of the term's value: `Transform.position=1,2,3`
-/// names three.
+/// Returns each field that a term names, with that field's part of the term's value.
+/// `Transform.position=1,2,3` names three fields.
 std::vector<std::pair<std::string, google::protobuf::Value>> values_of(const Term& term,
                                                                        const v1::Schema& type);
 
 /// Applies `Type`, which sets nothing, or `Type.field=VALUE`.
 void assign(const Term& term, const v1::Schema& type, google::protobuf::Struct& value);
 
-/// What the terms of `spawn` and `set` write.
+/// Collects the components, resources and relations that the terms of `spawn` and `set` write.
 struct Assignments {
   using Values = google::protobuf::Map<std::string, google::protobuf::Struct>;
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <orrery/host/suggestion.hpp>
 
-#include "cli/exit.hpp"
+#include "cli/exit_code.hpp"
 
 namespace orrery::cli {
 
@@ -19,13 +19,13 @@ const v1::Bundle* Catalog::bundle(const std::string& name) const {
 const v1::Schema& Catalog::type(const std::string& name) const {
   const auto found = std::ranges::find(all_.types(), name, &v1::Schema::name);
   if (found != all_.types().end()) return *found;
-  if (const v1::Bundle* set = bundle(name)) {
+  if (const v1::Bundle* named_bundle = bundle(name)) {
     reject("{} is a bundle, and a type is needed here; its components are {}", name,
-           absl::StrJoin(components_of(*set), ", "));
+           absl::StrJoin(components_of(*named_bundle), ", "));
   }
   std::vector<std::string> known;
   for (const v1::Schema& schema : all_.types()) known.push_back(schema.name());
-  for (const v1::Bundle& set : all_.bundles()) known.push_back(set.name());
+  for (const v1::Bundle& named_bundle : all_.bundles()) known.push_back(named_bundle.name());
   reject("unknown name \"{}\"{}", name,
          host::suggestion(name, known, "`orreryctl describe` lists the types and bundles"));
 }

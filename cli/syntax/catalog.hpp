@@ -8,33 +8,34 @@
 
 namespace orrery::cli {
 
-/// The daemon's types and bundles.
+/// Looks up the daemon's types and bundles by name, from one Describe call.
 class Catalog {
  public:
   explicit Catalog(const client::Client& daemon) : all_(daemon.call(v1::DescribeRequest())) {}
 
   [[nodiscard]] const v1::DescribeResponse& all() const { return all_; }
-  /// Null if there is none.
+  /// Returns null if no bundle has this name.
   [[nodiscard]] const v1::Bundle* bundle(const std::string& name) const;
-  /// Rejects any other name, with a near match.
+  /// Rejects a name that is not a type, and suggests a near match.
   [[nodiscard]] const v1::Schema& type(const std::string& name) const;
-  /// Also rejects a target on anything but a relation.
+  /// Looks up the term's type, and also rejects a target unless the type is a relation.
   [[nodiscard]] const v1::Schema& type(const Term& term) const;
 
  private:
   v1::DescribeResponse all_;
 };
 
-/// The field at `path`, or else all that are nested in it, in order. Rejects an unknown path.
+/// Returns the field at `path`, or all the fields nested under `path`, in order. Rejects an unknown
+/// path.
 std::vector<const v1::Field*> fields_at(const v1::Schema& type, const std::string& path);
 
-/// A bundle's components, in order of their names.
+/// Returns the names of a bundle's components, sorted.
 std::vector<std::string> components_of(const v1::Bundle& bundle);
 
-/// "component", "sparse", "relation" and so on.
+/// Returns a kind as commands write it: "component", "sparse", "relation" and so on.
 std::string kind_name(v1::Kind kind);
 
-/// "f32", "string" and so on.
+/// Returns a field type as commands write it: "f32", "string" and so on.
 std::string field_type_name(v1::FieldType type);
 
 }  // namespace orrery::cli

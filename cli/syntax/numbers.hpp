@@ -6,13 +6,14 @@
 
 namespace orrery::cli {
 
-// Each rejects other text, and names it as `what`.
+// Both functions reject text that is not a number in range. The error calls the value `what`.
 
-std::uint64_t parse_whole(const std::string& what, const std::string& text, std::uint64_t least = 0,
-                          std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
+std::uint64_t parse_unsigned(const std::string& what, const std::string& text,
+                             std::uint64_t minimum = 0,
+                             std::uint64_t maximum = std::numeric_limits<std::uint64_t>::max());
 
-double parse_real(const std::string& what, const std::string& text,
-                  double least = std::numeric_limits<double>::lowest(),
-                  double most = std::numeric_limits<double>::max());
+double parse_double(const std::string& what, const std::string& text,
+                    double minimum = std::numeric_limits<double>::lowest(),
+                    double maximum = std::numeric_limits<double>::max());
 
 }  // namespace orrery::cli

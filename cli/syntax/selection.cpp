@@ -7,11 +7,12 @@
 namespace orrery::cli {
 namespace {
 
-/// The operands, with each bundle replaced by its components.
+/// Parses the operands as terms, with each bundle replaced by its components.
 std::vector<Term> selecting_terms(const Invocation& invocation, const Catalog& catalog) {
   std::vector<Term> terms;
   for (const std::string& word : invocation.operands()) {
-    if (entity_in(word)) reject("{0} is an id, and not a term; try `orreryctl get {0}`", word);
+    if (parse_entity_id(word))
+      reject("{0} is an id, and not a term; try `orreryctl get {0}`", word);
     const v1::Bundle* bundle = catalog.bundle(word);
     for (const std::string& part : bundle != nullptr ? components_of(*bundle) : Words{word}) {
       terms.push_back(parse_term(part));
@@ -34,14 +35,15 @@ v1::Selector selector_of(const Invocation& invocation, const Catalog& catalog) {
       selector.add_all_of(term.name);
     }
   }
-  for (const std::string& name : invocation.list("--without")) {
+  for (const std::string& name : invocation.split_values("--without")) {
     selector.add_none_of(catalog.type(name).name());
   }
   return selector;
 }
 
 Words shown_fields(const Invocation& invocation, const Catalog& catalog) {
-  if (invocation.has("--fields")) return expand_fields(invocation.list("--fields"), catalog);
+  if (invocation.has("--fields"))
+    return expand_fields(invocation.split_values("--fields"), catalog);
   Words names;
   for (const Term& term : selecting_terms(invocation, catalog)) {
     const v1::Schema& type = catalog.type(term);

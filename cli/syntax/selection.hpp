@@ -9,25 +9,26 @@ inline const Flag without_flag{"--without", "COMPONENT,...", "Only entities that
 inline const Flag fields_flag{"--fields", "FIELD,...",
                               "Show these fields or components, and not those of the terms"};
 
-/// What selecting terms mean, for the help.
+/// The help text for the terms that select entities.
 inline constexpr const char* selection_help = R"(An entity must match every term:
   Health                has this component
   'Health.current<10'   compares so, by = != < <= > or >=
   Likes, Likes:ID       has this relation to any entity, or to that one)";
 
-/// From the operands and --without.
+/// Builds a selector from the operands and --without.
 v1::Selector selector_of(const Invocation& invocation, const Catalog& catalog);
 
-/// From --fields, or else those that the operands name. Each is a whole path, or a tag's name.
+/// Returns the fields of --fields, or else the fields that the operands name. Each is a full path
+/// or a tag's name.
 Words shown_fields(const Invocation& invocation, const Catalog& catalog);
 
-/// Each whole path that these names of components and fields stand for, once.
+/// Expands names of components and fields into full paths, without duplicates.
 Words expand_fields(const Words& names, const Catalog& catalog);
 
 void add_comparisons(const Term& term, const Catalog& catalog,
                      google::protobuf::RepeatedPtrField<v1::Comparison>& comparisons);
 
-/// From `Likes` or `Likes:ID`.
+/// Builds a pattern from `Likes` or `Likes:ID`.
 v1::RelationPattern pattern_of(const Term& term);
 
 }  // namespace orrery::cli

@@ -8,8 +8,8 @@
 
 namespace orrery::cli {
 
-/// One word of a command, as `NAME[:TARGET][.PATH][OPERATOR VALUE]`: `Frozen`, `Health.current<10`,
-/// `Likes:4294967296.amount=3`.
+/// Holds one parsed word of the form `NAME[:TARGET][.PATH][OPERATOR VALUE]`, such as `Frozen`,
+/// `Health.current<10` or `Likes:4294967296.amount=3`.
 struct Term {
   std::string word;
   std::string name;
@@ -18,13 +18,13 @@ struct Term {
   std::optional<v1::Comparison::Op> op;
   std::string value;
 
-  /// Whether it is a name alone, with at most a target.
+  /// Returns whether the term has neither a path nor an operator.
   [[nodiscard]] bool bare() const { return path.empty() && !op; }
 };
 
 Term parse_term(const std::string& word);
 
-/// The entity that a word names. No type's name starts with a digit, and every id does.
-std::optional<std::uint64_t> entity_in(const std::string& word);
+/// Returns nothing unless the word starts with a digit, which every id does and no type's name can.
+std::optional<std::uint64_t> parse_entity_id(const std::string& word);
 
 }  // namespace orrery::cli

@@ -4,17 +4,17 @@
 
 namespace orrery::cli {
 
-/// Writes to standard output as it is, so the text must be printable already. A closed pipe is no
-/// error, and any other failure throws.
+/// Writes to standard output without escaping, so the text must already be printable. A closed pipe
+/// is ignored, and any other failure throws.
 void write_output(std::string_view text);
 
-/// Whether the reader of standard output has gone, as `head` does.
+/// Returns whether the reader of standard output has exited, as `head` does.
 bool output_closed();
 
-/// One line, made printable, on standard output.
+/// Escapes a line and prints it on standard output.
 void print_line(std::string_view line);
 
-/// One line, made printable, on standard error: for what a script should not read as a result.
+/// Escapes a line and prints it on standard error, where a script will not mistake it for a result.
 void print_note(std::string_view line);
 
 }  // namespace orrery::cli

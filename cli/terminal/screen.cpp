@@ -13,7 +13,8 @@
 namespace orrery::cli {
 namespace {
 
-// The alternate screen, with no cursor and no wrapping of long lines.
+// These sequences enter and leave the alternate screen, with the cursor hidden and line wrapping
+// off.
 constexpr const char* enter_screen = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 constexpr const char* leave_screen = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 
@@ -28,16 +29,17 @@ Screen::Screen() {
   write_output(enter_screen);
   termios modes{};
   if (tcgetpgrp(STDIN_FILENO) != getpgrp() || tcgetattr(STDIN_FILENO, &modes) != 0) return;
-  modes_ = modes;
+  saved_modes_ = modes;
   modes.c_lflag &= ~(ICANON | ECHO);
   modes.c_cc[VMIN] = 1;
-  // Either key would hand the shell a terminal that is still ours.
+  // The suspend and quit keys are disabled, because they would return to the shell without
+  // restoring the terminal.
   modes.c_cc[VSUSP] = modes.c_cc[VQUIT] = _POSIX_VDISABLE;
   tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 }
 
 Screen::~Screen() {
-  if (modes_) tcsetattr(STDIN_FILENO, TCSAFLUSH, &*modes_);
+  if (saved_modes_) tcsetattr(STDIN_FILENO, TCSAFLUSH, &*saved_modes_);
   std::fputs(leave_screen, stdout);
   std::fflush(stdout);
 }

@@ -7,10 +7,10 @@
 
 namespace orrery::cli {
 
-/// Takes over the terminal, and gives it back as it was.
+/// Switches the terminal to full-screen mode, and restores it when destroyed.
 class Screen {
  public:
-  /// Whether standard output is a terminal that can redraw.
+  /// Returns whether standard output is a terminal that can redraw.
   static bool available();
 
   Screen();
@@ -18,13 +18,13 @@ class Screen {
   Screen& operator=(const Screen&) = delete;
   ~Screen();
 
-  /// Whether keys now arrive on standard input one by one.
-  [[nodiscard]] bool has_keys() const { return modes_.has_value(); }
-  /// Replaces what it shows with as much of this printable text as fits.
+  /// Returns whether key presses arrive on standard input one at a time.
+  [[nodiscard]] bool has_keys() const { return saved_modes_.has_value(); }
+  /// Redraws the screen with as much of `text` as fits. The text must already be printable.
   void show(const std::string& text) const;
 
  private:
-  std::optional<termios> modes_;
+  std::optional<termios> saved_modes_;
 };
 
 }  // namespace orrery::cli

@@ -5,7 +5,7 @@
 
 namespace orrery::cli {
 
-/// Aligns rows of cells, which it makes printable.
+/// Aligns rows of cells into columns, and escapes each cell for the terminal.
 class Table {
  public:
   using Row = std::vector<std::string>;
@@ -15,8 +15,9 @@ class Table {
 
   void add(Row row);
   [[nodiscard]] std::size_t pending_rows() const { return rows_.size(); }
-  /// The rows added since the last call. Columns keep their widths, so a table can go out in parts.
-  [[nodiscard]] std::string take();
+  /// Returns the rows added since the previous call. Columns keep their widths between calls, so a
+  /// table can be printed in parts.
+  [[nodiscard]] std::string take_text();
 
  private:
   std::vector<Row> rows_;

@@ -11,7 +11,8 @@
 namespace orrery::cli {
 namespace {
 
-/// Calls `visit(bytes, code)` for each character, and with no code for each stray byte.
+/// Calls `visit(bytes, code)` for each character, and with no code for each byte that is not valid
+/// UTF-8.
 template <class Visit>
 void each_character(std::string_view text, const Visit& visit) {
   while (!text.empty()) {
@@ -26,11 +27,11 @@ void each_character(std::string_view text, const Visit& visit) {
   }
 }
 
-bool is_plain(std::string_view text) {
+bool is_printable_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
-bool is_obeyed(wchar_t code) {
+bool is_terminal_control(wchar_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069);
 }
@@ -50,12 +51,12 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  if (is_plain(text)) return std::string(text);
+  if (is_printable_ascii(text)) return std::string(text);
   std::string shown;
   each_character(text, [&](std::string_view bytes, std::optional<wchar_t> code) {
     if (!code) {
       shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes[0]));
-    } else if (is_obeyed(*code)) {
+    } else if (is_terminal_control(*code)) {
       shown += *code == '\n' ? "\\n" : fmt::format("\\u{:04x}", static_cast<int>(*code));
     } else {
       shown += bytes;
@@ -64,8 +65,8 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::size_t width_of(std::string_view text) {
-  if (is_plain(text)) return text.size();
+std::size_t display_width(std::string_view text) {
+  if (is_printable_ascii(text)) return text.size();
   std::size_t width = 0;
   each_character(text, [&](std::string_view, std::optional<wchar_t> code) {
     width += std::max(0, wcwidth(code.value_or('?')));
@@ -78,11 +79,11 @@ std::string in_quotes(std::string_view text) {
          '"';
 }
 
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
+std::string format_count(std::uint64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", count, count == 1 ? one : many);
 }
 
-std::string size_text(std::uint64_t bytes) {
+std::string format_bytes(std::uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
   double size = static_cast<double>(bytes) / 1024;
   const char* prefix = "KMGTPE";

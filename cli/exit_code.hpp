@@ -6,8 +6,8 @@
 
 namespace orrery::cli {
 
-/// Scripts rely on these numbers.
-enum class Exit {
+/// Lists orreryctl's exit codes. Scripts rely on the numbers, so they must not change.
+enum class ExitCode {
   ok = 0,
   failed = 1,
   usage = 2,
@@ -18,7 +18,7 @@ enum class Exit {
   not_serving = 7,
 };
 
-/// Ends the command with `Exit::usage`.
+/// Reports a usage error, which ends the command with `ExitCode::usage`.
 template <class... Values>
 [[noreturn]] void reject(fmt::format_string<Values...> format, Values&&... values) {
   throw std::invalid_argument(fmt::format(format, std::forward<Values>(values)...));

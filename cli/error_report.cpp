@@ -1,4 +1,4 @@
-#include "cli/diagnosis.hpp"
+#include "cli/error_report.hpp"
 
 #include <absl/strings/match.h>
 #include <grpc/support/log.h>
@@ -11,13 +11,14 @@
 namespace orrery::cli {
 namespace {
 
-struct Symptom {
+/// Pairs a fragment of one of gRPC's messages with a hint for the user.
+struct KnownFailure {
   const char* text;
-  const char* advice;
+  const char* hint;
 };
 
-/// The most specific come first.
-constexpr Symptom symptoms[] = {
+/// The first match wins, so the most specific fragments come first.
+constexpr KnownFailure known_failures[] = {
     {"certificate verify failed",
      "the daemon's certificate has expired, or is from an authority that is not trusted; name the "
      "authority with --tls-ca"},
@@ -32,40 +33,41 @@ constexpr Symptom symptoms[] = {
     {"Failed parsing HTTP/2", "that port does not speak gRPC; is it the one for metrics?"},
 };
 
-std::atomic<const Symptom*> logged_symptom = nullptr;
+std::atomic<const KnownFailure*> logged_failure = nullptr;
 
-const Symptom* symptom_in(const char* message) {
-  for (const Symptom& symptom : symptoms) {
-    if (absl::StrContains(message, symptom.text)) return &symptom;
+const KnownFailure* find_known_failure(const char* message) {
+  for (const KnownFailure& failure : known_failures) {
+    if (absl::StrContains(message, failure.text)) return &failure;
   }
   return nullptr;
 }
 
-Exit exit_for(grpc::StatusCode code) {
+ExitCode exit_code_for(grpc::StatusCode code) {
   switch (code) {
     case grpc::INVALID_ARGUMENT:
-      return Exit::usage;
+      return ExitCode::usage;
     case grpc::ABORTED:
     case grpc::ALREADY_EXISTS:
     case grpc::FAILED_PRECONDITION:
     case grpc::OUT_OF_RANGE:
     case grpc::RESOURCE_EXHAUSTED:
-      return Exit::refused;
+      return ExitCode::refused;
     case grpc::NOT_FOUND:
-      return Exit::not_found;
+      return ExitCode::not_found;
     case grpc::DEADLINE_EXCEEDED:
     case grpc::UNAVAILABLE:
-      return Exit::unavailable;
+      return ExitCode::unavailable;
     case grpc::PERMISSION_DENIED:
     case grpc::UNAUTHENTICATED:
-      return Exit::denied;
+      return ExitCode::denied;
     default:
-      return Exit::failed;
+      return ExitCode::failed;
   }
 }
 
-/// A daemon that dislikes a handshake just hangs up, so the advice comes from what we left out.
-const char* advice_on_hang_up(const client::Endpoint& endpoint) {
+/// A daemon that rejects a handshake disconnects without a reason, so the hint is guessed from the
+/// TLS flags that the user did not give.
+const char* hint_for_disconnect(const client::Endpoint& endpoint) {
   if (!endpoint.tls_cert.empty()) return "the daemon may not trust the certificate of --tls-cert";
   if (endpoint.tls || !endpoint.tls_ca.empty() || !endpoint.tls_server_name.empty()) {
     return "the daemon may want a client certificate: give --tls-cert and --tls-key";
@@ -73,7 +75,7 @@ const char* advice_on_hang_up(const client::Endpoint& endpoint) {
   return "this was plain text; if the daemon uses TLS, give --tls-ca or --tls";
 }
 
-const char* advice_on(const client::CallError& error, const client::Endpoint& endpoint) {
+const char* hint_for(const client::CallError& error, const client::Endpoint& endpoint) {
   switch (error.code()) {
     case grpc::UNAUTHENTICATED:
       return endpoint.token_file.empty()
@@ -85,9 +87,10 @@ const char* advice_on(const client::CallError& error, const client::Endpoint& en
       return "--target may be a health port, or a daemon older than this orreryctl";
     case grpc::INTERNAL:
     case grpc::UNAVAILABLE:
-      if (const Symptom* symptom = logged_symptom) return symptom->advice;
-      if (const Symptom* symptom = symptom_in(error.what())) return symptom->advice;
-      if (absl::StrContains(error.what(), "failed to connect")) return advice_on_hang_up(endpoint);
+      if (const KnownFailure* failure = logged_failure) return failure->hint;
+      if (const KnownFailure* failure = find_known_failure(error.what())) return failure->hint;
+      if (absl::StrContains(error.what(), "failed to connect"))
+        return hint_for_disconnect(endpoint);
       return nullptr;
     default:
       return nullptr;
@@ -99,17 +102,17 @@ const char* advice_on(const client::CallError& error, const client::Endpoint& en
 void capture_grpc_log() {
   if (std::getenv("GRPC_VERBOSITY") != nullptr) return;  // NOLINT(concurrency-mt-unsafe)
   gpr_set_log_function([](gpr_log_func_args* entry) {
-    if (const Symptom* symptom = symptom_in(entry->message)) logged_symptom = symptom;
+    if (const KnownFailure* failure = find_known_failure(entry->message)) logged_failure = failure;
   });
 }
 
-Exit report(const client::CallError& error, const client::Endpoint& endpoint) {
-  const Exit exit = exit_for(error.code());
-  print_note(exit == Exit::unavailable
+ExitCode report_call_error(const client::CallError& error, const client::Endpoint& endpoint) {
+  const ExitCode exit_code = exit_code_for(error.code());
+  print_note(exit_code == ExitCode::unavailable
                  ? fmt::format("orreryctl: {}: {}", endpoint.target, error.what())
                  : fmt::format("orreryctl: {}", error.what()));
-  if (const char* advice = advice_on(error, endpoint)) print_note(fmt::format("hint: {}", advice));
-  return exit;
+  if (const char* hint = hint_for(error, endpoint)) print_note(fmt::format("hint: {}", hint));
+  return exit_code;
 }
 
 }  // namespace orrery::cli

@@ -7,27 +7,27 @@ namespace orrery::cli {
 namespace {
 
 template <class Request>
-Exit change_clock(const Invocation& invocation, const Request& request, const char* outcome) {
+ExitCode control_ticks(const Invocation& invocation, const Request& request, const char* outcome) {
   const auto response = invocation.daemon().call(request);
-  if (invocation.printed_json(response)) return Exit::ok;
+  if (invocation.print_if_json(response)) return ExitCode::ok;
   print_line(fmt::format("{} tick {}", outcome, response.stamp().tick()));
-  return Exit::ok;
+  return ExitCode::ok;
 }
 
-Exit run_pause(const Invocation& invocation) {
-  return change_clock(invocation, v1::PauseRequest(), "paused at");
+ExitCode run_pause(const Invocation& invocation) {
+  return control_ticks(invocation, v1::PauseRequest(), "paused at");
 }
 
-Exit run_resume(const Invocation& invocation) {
-  return change_clock(invocation, v1::ResumeRequest(), "resumed at");
+ExitCode run_resume(const Invocation& invocation) {
+  return control_ticks(invocation, v1::ResumeRequest(), "resumed at");
 }
 
-Exit run_step(const Invocation& invocation) {
+ExitCode run_step(const Invocation& invocation) {
   v1::StepRequest request;
   for (const std::string& ticks : invocation.operands()) {
-    request.set_ticks(parse_whole("TICKS", ticks, 1, UINT32_MAX));
+    request.set_ticks(parse_unsigned("TICKS", ticks, 1, UINT32_MAX));
   }
-  return change_clock(invocation, request, "stepped to");
+  return control_ticks(invocation, request, "stepped to");
 }
 
 }  // namespace

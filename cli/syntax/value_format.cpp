@@ -1,4 +1,4 @@
-#include "cli/syntax/spelling.hpp"
+#include "cli/syntax/value_format.hpp"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -16,14 +16,15 @@
 namespace orrery::cli {
 namespace {
 
-/// Whether a nested field's last step says no more than its place does: x, y, r, g, 0, 1.
+/// Returns whether a nested field's name ends in a letter or an index, such as x or 0, which can be
+/// left out when the values are listed in order.
 bool is_coordinate(const v1::Field& field) {
-  const std::string step = field.name().substr(field.name().rfind('.') + 1);
+  const std::string segment = field.name().substr(field.name().rfind('.') + 1);
   return field.type() != v1::FIELD_TYPE_STRING &&
-         (step.size() == 1 || std::ranges::all_of(step, absl::ascii_isdigit));
+         (segment.size() == 1 || std::ranges::all_of(segment, absl::ascii_isdigit));
 }
 
-std::string spell_cell(const v1::Column& column, int row) {
+std::string format_cell(const v1::Column& column, int row) {
   if (row < column.floats_size()) return fmt::to_string(column.floats(row));
   if (row < column.doubles_size()) return fmt::to_string(column.doubles(row));
   if (row < column.ints_size()) return fmt::to_string(column.ints(row));
@@ -35,18 +36,18 @@ std::string spell_cell(const v1::Column& column, int row) {
   return "?";
 }
 
-/// Null if the value has changed shape since its schema was read.
+/// Returns null if the type has changed since its schema was read.
 const google::protobuf::Value* member_at(const google::protobuf::Struct& root,
                                          const std::string& path) {
   const google::protobuf::Value* value = nullptr;
-  for (const absl::string_view step : absl::StrSplit(path, '.')) {
-    if (int index = 0; value != nullptr && absl::SimpleAtoi(step, &index)) {
+  for (const absl::string_view segment : absl::StrSplit(path, '.')) {
+    if (int index = 0; value != nullptr && absl::SimpleAtoi(segment, &index)) {
       if (index < 0 || index >= value->list_value().values_size()) return nullptr;
       value = &value->list_value().values(index);
       continue;
     }
     const auto& members = (value == nullptr ? root : value->struct_value()).fields();
-    const auto found = members.find(std::string(step));
+    const auto found = members.find(std::string(segment));
     if (found == members.end()) return nullptr;
     value = &found->second;
   }
@@ -55,11 +56,12 @@ const google::protobuf::Value* member_at(const google::protobuf::Struct& root,
 
 }  // namespace
 
-Grouping::Grouping(const Catalog& catalog) {
-  for (const v1::Schema& type : catalog.all().types()) learn(type.name() + '.', type.fields());
+FieldGrouper::FieldGrouper(const Catalog& catalog) {
+  for (const v1::Schema& type : catalog.all().types())
+    find_vectors(type.name() + '.', type.fields());
 }
 
-void Grouping::learn(const std::string& prefix, const Fields& fields) {
+void FieldGrouper::find_vectors(const std::string& prefix, const Fields& fields) {
   std::map<std::string, std::vector<std::string>> vectors;
   for (const v1::Field& field : fields) {
     const std::size_t dot = field.name().rfind('.');
@@ -75,48 +77,48 @@ void Grouping::learn(const std::string& prefix, const Fields& fields) {
   }
 }
 
-std::vector<Group> Grouping::of(const std::vector<std::string>& paths) const {
-  std::vector<Group> groups;
+std::vector<FieldGroup> FieldGrouper::group(const std::vector<std::string>& paths) const {
+  std::vector<FieldGroup> groups;
   for (std::span rest(paths); !rest.empty(); rest = rest.subspan(groups.back().paths.size())) {
     const auto found = by_first_path_.find(rest.front());
-    const bool whole =
+    const bool complete =
         found != by_first_path_.end() &&
         std::ranges::mismatch(found->second.paths, rest).in1 == found->second.paths.end();
-    groups.push_back(whole ? found->second : Group{rest.front(), {rest.front()}});
+    groups.push_back(complete ? found->second : FieldGroup{rest.front(), {rest.front()}});
   }
   return groups;
 }
 
-Cells::Cells(const Group& group, const Columns& columns) {
+GroupColumns::GroupColumns(const FieldGroup& group, const Columns& columns) {
   for (const std::string& path : group.paths) {
     const auto found = std::ranges::find(columns, path, &v1::Column::field);
     if (found != columns.end()) columns_.push_back(&*found);
   }
 }
 
-std::string Cells::at(int row) const {
+std::string GroupColumns::at(int row) const {
   return absl::StrJoin(columns_, ",", [row](std::string* out, const v1::Column* column) {
-    *out += spell_cell(*column, row);
+    *out += format_cell(*column, row);
   });
 }
 
-RowSpelling::RowSpelling(const Columns& columns, const Grouping& grouping,
-                         const std::string& prefix) {
+RowFormatter::RowFormatter(const Columns& columns, const FieldGrouper& grouper,
+                           const std::string& prefix) {
   std::vector<std::string> paths;
   for (const v1::Column& column : columns) paths.push_back(column.field());
-  for (const Group& group : grouping.of(paths)) {
+  for (const FieldGroup& group : grouper.group(paths)) {
     groups_.emplace_back(absl::StrCat(" ", absl::StripPrefix(group.name, prefix), "="),
-                         Cells(group, columns));
+                         GroupColumns(group, columns));
   }
 }
 
-std::string RowSpelling::at(int row) const {
+std::string RowFormatter::at(int row) const {
   std::string text;
   for (const auto& [label, cells] : groups_) text.append(label).append(cells.at(row));
   return text;
 }
 
-std::string spell(const google::protobuf::Value& value, v1::FieldType type) {
+std::string format_value(const google::protobuf::Value& value, v1::FieldType type) {
   if (value.has_bool_value()) return fmt::to_string(value.bool_value());
   if (type == v1::FIELD_TYPE_STRING) return in_quotes(value.string_value());
   if (!value.has_number_value()) return value.string_value();
@@ -125,17 +127,17 @@ std::string spell(const google::protobuf::Value& value, v1::FieldType type) {
   return fmt::to_string(value.number_value());
 }
 
-std::string spell(const google::protobuf::Struct& value, const Fields& fields) {
+std::string format_value(const google::protobuf::Struct& value, const Fields& fields) {
   std::vector<std::string> paths;
   for (const v1::Field& field : fields) paths.push_back(field.name());
   std::string text;
   auto field = fields.begin();
-  for (const Group& group : Grouping(fields).of(paths)) {
+  for (const FieldGroup& group : FieldGrouper(fields).group(paths)) {
     text.append(text.empty() ? "" : " ").append(group.name);
     for (const std::string& path : group.paths) {
       const google::protobuf::Value* member = member_at(value, path);
       text += path == group.paths.front() ? '=' : ',';
-      text += member == nullptr ? "?" : spell(*member, field->type());
+      text += member == nullptr ? "?" : format_value(*member, field->type());
       ++field;
     }
   }
