@@ -1,6 +1,6 @@
-// The reference workload: a million entities in four archetypes, under ten systems in six phases.
-// Its arithmetic is exact as written, so other programs can check it bit for bit. No order is given
-// anywhere: gravity precedes motion, and damage precedes the score, by data flow alone.
+// This is the reference workload: a million entities in four archetypes, under ten systems in six
+// phases. Its arithmetic is exact as written, so other programs can check it bit for bit. No system
+// is ordered explicitly: data flow alone puts gravity before motion, and damage before the score.
 
 #include <algorithm>
 #include <bit>
@@ -21,7 +21,8 @@ using orrery::Vec3;
 constexpr float world_size = 4096;
 constexpr float top_speed = 8;
 
-/// Entity k's own number from 0 to 1, one for each of 8 channels, by SplitMix64's finaliser.
+/// Returns a fixed pseudo-random number in [0, 1) for entity k and one of 8 channels, from
+/// SplitMix64's finaliser.
 float draw(std::uint64_t k, std::uint64_t channel) {
   std::uint64_t bits = (8 * k + channel + 1) * 0x9E3779B97F4A7C15;
   bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;

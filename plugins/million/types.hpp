@@ -44,7 +44,7 @@ struct AI {
 };
 ORRERY_COMPONENT(AI, state, target);
 
-/// Counted afresh in each tick.
+/// Holds counts that start from zero in each tick.
 struct Totals {
   std::uint64_t near_camera = 0;
   std::uint64_t healthy = 0;
@@ -52,7 +52,7 @@ struct Totals {
 };
 ORRERY_RESOURCE(Totals, near_camera, healthy, visible);
 
-/// Sets an entity's speed over the ground.
+/// Sets an entity's horizontal velocity.
 struct Steer {
   orrery::Entity entity;
   float x = 0;

@@ -13,7 +13,7 @@ using namespace orrery;
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t squad_size = 20;
-/// The field grows with the armies, so that a battle of any size is as dense.
+/// The battlefield grows with the armies, so that battles of all sizes have the same density.
 constexpr float square_metres_a_unit = 60;
 constexpr std::array squad_names{"Badgers", "Cranes", "Foxes",  "Herons",
                                  "Lynxes",  "Otters", "Ravens", "Wolves"};
@@ -25,7 +25,7 @@ Battlefield battlefield_for(std::uint32_t units) {
           .blue_strength = units / 2};
 }
 
-/// Drops fresh squads anywhere on the field, once an army has lost a squad's worth.
+/// Spawns new squads at random places, once an army has lost as many units as a squad has.
 void reinforce(Battlefield& field, const Census& census, Commands commands, Random random) {
   const auto bring_up = [&](Team team, std::uint32_t units, std::uint32_t strength) {
     if (units > 0 && units + squad_size > strength) return;
@@ -41,7 +41,8 @@ void reinforce(Battlefield& field, const Census& census, Commands commands, Rand
   bring_up(Team::blue, census.blue, field.blue_strength);
 }
 
-/// A squad breaks when it is down to a tenth. MemberOf cascades, so the survivors go with it.
+/// A squad is disbanded when a tenth of its units are left. MemberOf cascades, so the survivors are
+/// despawned with the squad.
 void disband_broken(Row row, const Squad& squad, Relations<const MemberOf> members) {
   if (members.to(row).size() <= squad.size / 10) row.despawn();
 }
@@ -49,18 +50,19 @@ void disband_broken(Row row, const Squad& squad, Relations<const MemberOf> membe
 }  // namespace
 
 Vec2 place_in_formation(std::uint32_t unit) {
-  // Like the seeds of a sunflower, which fill a disc evenly however many there are.
+  // The units stand on a sunflower spiral, which fills a disc evenly for any number of units.
   constexpr float golden_angle = 2.39996F;
   const auto seed = static_cast<float>(unit);
   return rotated(Vec2{1.5F * std::sqrt(seed), 0}, golden_angle * seed);
 }
 
 Entity muster(const Squad& squad, Vec2 center, Commands commands, Random& random) {
-  // Nothing exists until the phase ends, but the handle already works in commands and replies.
+  // The squad is not spawned until the phase ends, but its handle already works in commands and
+  // replies.
   const Entity banner = commands.spawn(squad);
   for (std::uint32_t i = 0; i < squad.size; ++i) {
     const Vec2 place = center + place_in_formation(i);
-    // Units that are out of step with each other spread their work evenly over the ticks.
+    // A random first wait staggers the units, which spreads their work evenly over the ticks.
     const Soldier soldier{
         .position = {place}, .destination = {place}, .weapon = {.wait_seconds = random.uniform()}};
     const Entity unit =
@@ -79,7 +81,7 @@ void add_armies(App& app, std::uint32_t units) {
 
   app.system("disband_broken").every(500ms).each<disband_broken>();
 
-  // The counts write the Census that reinforce reads, so they run first wherever they are listed.
+  // The counting systems write the Census that reinforce reads, so data flow runs them first.
   app.system("reinforce", Phase::post_update).every(100ms).run<reinforce>();
   app.system("count_red", Phase::post_update).with<Red>().each([](Count<&Census::red> red) {
     red.add();

@@ -14,7 +14,8 @@ constexpr float stun_seconds = 2;
 
 float count_down(float seconds, const Tick& tick) { return std::max(seconds - tick.dt, 0.0F); }
 
-/// How long a unit runs before it looks again where its target is: until they could be in range.
+/// Returns how long a unit runs before it checks its target's position again: about the time until
+/// the two could be in range.
 float chase_seconds(float gap) { return std::clamp(gap / (2 * metres_a_second), 0.25F, 1.0F); }
 
 // A system that is given to `each` runs for every entity that has its components, on all workers.
@@ -45,8 +46,8 @@ void take_aim(Entity unit, const Position& position, const Weapon& weapon,
   }
 }
 
-// Two workers could shoot the same victim at once, so a shot writes nothing of the victim's. It is
-// an event, and events merge in the same order however the work was shared.
+// Two workers could shoot the same victim at once, so a shot does not write to the victim. It emits
+// an event, and events merge in the same order however the work was divided.
 void attack(Entity unit, const Position& position, Weapon& weapon, Destination& destination,
             Relations<const Targets> targets, Lookup<const Position> positions,
             Emitter<Damage> damage, Random random) {
@@ -71,7 +72,8 @@ void attack(Entity unit, const Position& position, Weapon& weapon, Destination& 
 
 // A system that is given to `run` runs once a tick.
 
-// Events<Damage>, without const, may cancel. That alone puts this system before take_damage.
+// A system that takes Events<Damage> without const may cancel the events, so it is scheduled before
+// take_damage, which only reads them.
 void raise_shields(Events<Damage> hits, Lookup<Shield> shields) {
   for (const auto& hit : hits) {
     shields.try_modify(hit->victim, [&](Shield& shield) {
@@ -86,7 +88,8 @@ void take_damage(Events<const Damage> hits, Lookup<HitPoints> hit_points, Lookup
                  Emitter<Death> deaths, Commands commands) {
   for (const Damage& hit : hits) {
     hit_points.try_modify(hit.victim, [&](HitPoints& points) {
-      // One who fell to an earlier hit is still here, since despawns wait for the end of the phase.
+      // A unit that an earlier hit killed still exists, because despawns wait for the end of the
+      // phase.
       if (points.left <= 0) return;
       points.left -= hit.amount;
       if (points.left <= 0) {

@@ -1,4 +1,5 @@
-// Events between systems, and inputs from players. Each is read in the tick after it is emitted.
+// Declares the events between systems and the inputs from players. Each is read in the tick after
+// it is emitted.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,6 @@
-// The daemon has checked that an input fits its schema. Whether it makes sense is for the game to
-// say: the reason that it cancels with, or its reply, goes back to the client that sent it. Telling
-// who may speak for a commander is the job of the gateway that the player is connected to.
+// The daemon has checked that an input fits its schema, and the game checks that it obeys the
+// rules. The reason for a cancellation, or the reply, goes back to the client that sent the input.
+// The player's gateway is responsible for checking who may act for a commander.
 
 #include <chrono>
 #include <string_view>
@@ -118,7 +118,8 @@ void add_players(App& app) {
   app.system("recruit_squads", Phase::pre_update).run<recruit_squads>();
   app.system("give_orders", Phase::pre_update).run<give_orders>();
   app.system("disband_squads", Phase::pre_update).run<disband_squads>();
-  // Commands apply in the order of their systems. A squad recruited in the same tick goes too.
+  // Commands apply in the order of their systems, so leaving also removes a squad that was
+  // recruited in the same tick.
   app.system("dismiss_players", Phase::pre_update).after("recruit_squads").run<dismiss_players>();
 
   app.system("finish_orders").with<UnderOrders>().each<finish_orders>();

@@ -1,5 +1,5 @@
-// An endless battle between two armies, which players can join. Read state.hpp and messages.hpp
-// first, then the three files that this one introduces.
+// Skirmish is an endless battle between two armies, which players can join. Read state.hpp and
+// messages.hpp first, then the three files that are named below.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,7 @@ void add_combat(orrery::App& app);
 void add_armies(orrery::App& app, std::uint32_t units);
 /// Spawns a squad and its units around a point, and returns the squad.
 Entity muster(const Squad& squad, Vec2 center, orrery::Commands commands, orrery::Random& random);
-/// Where a squad's unit stands, from the squad's centre.
+/// Returns a unit's offset from the centre of its squad.
 Vec2 place_in_formation(std::uint32_t unit);
 
 /// players.cpp: inputs are checked, then carried out or refused.

@@ -1,4 +1,4 @@
-// All that the game remembers. Lengths are in metres.
+// Declares all of the game's state. Lengths are in metres.
 #pragma once
 
 #include <cstdint>
@@ -54,11 +54,11 @@ struct Shield {
 };
 ORRERY_COMPONENT(Shield, recharge_seconds, wait_seconds);
 
-/// It ignores the enemy until it is where its commander sent it.
+/// Marks a unit that ignores the enemy until it reaches the place that its commander chose.
 struct UnderOrders {};
 ORRERY_COMPONENT(UnderOrders);
 
-/// What every unit has, besides its team.
+/// Bundles the components that every unit has, apart from its team's tag.
 struct Soldier {
   Position position;
   Destination destination;
@@ -67,19 +67,19 @@ struct Soldier {
 };
 ORRERY_BUNDLE(Soldier, position, destination, hit_points, weapon);
 
-/// It neither moves nor shoots. This comes and goes often, so it is sparse: adding it moves
-/// nothing.
+/// Marks a unit that neither moves nor shoots. The component is added and removed often, so it is
+/// sparse, which avoids moving the unit between archetypes.
 struct Stunned {
   float seconds_left = 0;
 };
 ORRERY_SPARSE_COMPONENT(Stunned, seconds_left);
 
-// Squads and players are entities too. They hold strings, which takes a sparse component.
+// Squads and players are entities too. Their components hold strings, so they must be sparse.
 
 struct Squad {
   std::string name;
   Team team = Team::red;
-  /// How many units it began with.
+  /// The number of units that the squad began with.
   std::uint32_t size = 0;
 };
 ORRERY_SPARSE_COMPONENT(Squad, name, team, size);
@@ -89,22 +89,23 @@ struct Commander {
 
   std::string name;
   Team team = Team::red;
-  /// A recruit costs one, and one arrives each second.
+  /// Each recruit costs one supply, and the commander gains one each second.
   std::uint32_t supplies = most_supplies;
 };
 ORRERY_SPARSE_COMPONENT(Commander, name, team, supplies);
 
-// Relations clean up after the dead, which a field of type Entity would not.
+// A relation is removed when its target is despawned, whereas a field of type Entity would go
+// stale.
 
-/// From a unit to its enemy. It goes when the enemy dies, and the unit then looks for another.
+/// Links a unit to its enemy. When the enemy dies the link is removed, and the unit picks another.
 struct Targets {};
 ORRERY_RELATION(Targets);
 
-/// From a unit to its squad, which takes its units with it when it is despawned.
+/// Links a unit to its squad. Despawning the squad despawns its units.
 struct MemberOf {};
 ORRERY_CASCADING_RELATION(MemberOf);
 
-/// From a squad to its commander, likewise.
+/// Links a squad to its commander. Despawning the commander despawns the squads.
 struct LedBy {};
 ORRERY_CASCADING_RELATION(LedBy);
 
@@ -113,7 +114,7 @@ ORRERY_CASCADING_RELATION(LedBy);
 struct Battlefield {
   /// The field is a square that reaches this far from the origin along each axis.
   float reach = 0;
-  /// The numbers that reinforcements bring each army back up to.
+  /// Reinforcements bring each army back up to these numbers of units.
   std::uint32_t red_strength = 0;
   std::uint32_t blue_strength = 0;
   std::uint64_t squads_sent = 0;
@@ -124,14 +125,14 @@ struct Battlefield {
 };
 ORRERY_RESOURCE(Battlefield, reach, red_strength, blue_strength, squads_sent);
 
-/// Each army's units, counted in every tick before reinforcements land.
+/// Counts each army's units in every tick, before reinforcements are spawned.
 struct Census {
   std::uint32_t red = 0;
   std::uint32_t blue = 0;
 };
 ORRERY_RESOURCE(Census, red, blue);
 
-/// How many enemies each army has killed.
+/// Counts the enemies that each army has killed.
 struct Score {
   std::uint64_t red = 0;
   std::uint64_t blue = 0;
