@@ -14,7 +14,7 @@ target_compile_features(orrery_ecs PUBLIC cxx_std_20)
 target_link_libraries(orrery_ecs PUBLIC Threads::Threads)
 target_compile_options(orrery_ecs PRIVATE -fno-semantic-interposition)
 # Pairing neighbouring stores into vectors only slows these short runs of pointer work.
-set_source_files_properties(src/world/shortcuts.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+set_source_files_properties(src/world/fast_path.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 target_link_options(orrery_ecs PRIVATE -Wl,-Bsymbolic-functions)
 
 # The soname carries the SDK's ABI version, so that plugins and programs outlive any release that

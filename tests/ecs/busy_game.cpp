@@ -51,19 +51,20 @@ void recover(Entity self, Stun& stun, Commands commands) {
 void replace_dead(Row row, const Health& health, const Position& position, Commands commands) {
   if (health.current > 0) return;
   row.despawn();
-  const Entity heir = commands.spawn(Character{.body = {position}, .health = {30, 30}});
-  commands.spawn(Gear{.owner = heir});
+  const Entity replacement = commands.spawn(Character{.body = {position}, .health = {30, 30}});
+  commands.spawn(Gear{.owner = replacement});
 }
 
 void scrap_orphans(Row row, const Gear& gear, Random random) {
   if (gear.owner && random.chance(0.5F)) row.despawn();
 }
 
-void survey(Columns<const Position> positions, Sum<&Totals::sum> sum) {
+void sum_positions(Columns<const Position> positions, Sum<&Totals::sum> sum) {
   for (const float x : positions.field(&Position::at, &Point::x)) sum.add(x);
 }
 
-void elect(Select<const Health, Without<Stun>> candidates, const Totals& totals, Score& score) {
+void choose_leader(Select<const Health, Without<Stun>> candidates, const Totals& totals,
+                   Score& score) {
   score.points = static_cast<int>(totals.sum);
   candidates.each([&](Entity entity, const Health&) { score.leader = entity; });
 }
@@ -87,8 +88,8 @@ void build_busy_game(App& app, std::size_t units) {
   app.system("recover").each<recover>();
   app.system("replace_dead", Phase::post_update).changed<Health>().each<replace_dead>();
   app.system("scrap_orphans", Phase::post_update).each<scrap_orphans>();
-  app.system("survey", Phase::late_update).each_chunk<survey>();
-  app.system("elect", Phase::late_update).run<elect>();
+  app.system("survey", Phase::late_update).each_chunk<sum_positions>();
+  app.system("elect", Phase::late_update).run<choose_leader>();
   app.system("count_hurt", Phase::pre_render)
       .where([](const Health& health) { return health.current < health.max; })
       .each([](Count<&Totals::count> count) { count.add(); });

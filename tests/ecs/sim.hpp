@@ -90,9 +90,9 @@ std::vector<T> sorted(std::vector<T> values) {
 }
 
 /// Matches an Error of a code, whose message has each of some words, which spaces divide.
-class Refusal final : public MatcherBase<Error> {
+class ErrorMatcher final : public MatcherBase<Error> {
  public:
-  Refusal(Error::Code code, std::string words) : code_(code), words_(std::move(words)) {}
+  ErrorMatcher(Error::Code code, std::string words) : code_(code), words_(std::move(words)) {}
 
   bool match(const Error& error) const override {
     seen_code_ = error.code();
@@ -117,4 +117,4 @@ class Refusal final : public MatcherBase<Error> {
 
 #define CHECK_REFUSED(code, words, ...)                                 \
   CHECK_THROWS_MATCHES(static_cast<void>(__VA_ARGS__), ::orrery::Error, \
-                       ::orrery::test::Refusal(::orrery::Error::Code::code, words))
+                       ::orrery::test::ErrorMatcher(::orrery::Error::Code::code, words))

@@ -9,7 +9,7 @@ namespace orrery {
 namespace detail {
 
 /// Overwrites a component in a system, and is World::set elsewhere.
-void assign(World& world, Entity entity, Part part);
+void assign_component(World& world, Entity entity, ComponentRef ref);
 
 template <class B, class T>
 constexpr bool in_bundle() {
@@ -29,7 +29,7 @@ constexpr bool in_bundle() {
 ///   };
 template <class B>
 class Accessor {
-  static_assert(detail::Is<std::remove_const_t<B>, detail::Role::bundle>,
+  static_assert(detail::HasRole<std::remove_const_t<B>, detail::Role::bundle>,
                 "describe this type with ORRERY_BUNDLE");
 
  public:
@@ -51,7 +51,7 @@ class Accessor {
     static_assert(!std::is_const_v<B>, "an accessor of a const bundle cannot write");
     static_assert(detail::in_bundle<std::remove_const_t<B>, T>(),
                   "the bundle has no such component");
-    detail::assign(*world_, entity_, detail::part_of(value));
+    detail::assign_component(*world_, entity_, detail::ref_to(value));
   }
 
   template <class T, class Function>
@@ -75,7 +75,7 @@ concept AnAccessor = std::is_base_of_v<Accessor<typename A::Components>, A>;
 template <AnAccessor A>
 struct Param<A> : ParamBase {
   using B = typename A::Components;
-  static constexpr unsigned scopes = unless_writing(!std::is_const_v<B>, in_row);
+  static constexpr unsigned call_sites = unless_writing(!std::is_const_v<B>, in_row);
 
   explicit Param(Signature& signature) : world(signature.world) {
     std::vector<const Type*> seen;
@@ -87,17 +87,17 @@ struct Param<A> : ParamBase {
     });
   }
 
-  template <Mode>
-  struct Cursor {
-    Cursor(const Param& param, const Job& job) : world(*param.world), block(*job.block) {}
+  template <LoopMode>
+  struct Fetch {
+    Fetch(const Param& param, const IterContext& iter) : world(*param.world), chunk(*iter.chunk) {}
 
     A load(void* const* /*columns*/, std::size_t row) const {
-      return A{Accessor<B>(world, block.entities()[row])};
+      return A{Accessor<B>(world, chunk.entities()[row])};
     }
     void store(void* const* /*columns*/, std::size_t /*row*/) const {}
 
     World& world;
-    const Block& block;
+    const ChunkHeader& chunk;
   };
 
   World* world;

@@ -13,8 +13,8 @@ namespace orrery {
 namespace detail {
 
 /// The start of a job's rows in a table component's column. Throws unless it holds `expected`.
-[[nodiscard]] void* span_start(Storage& storage, const Job& job, FieldRef field, FieldType expected,
-                               bool writes);
+[[nodiscard]] void* column_start(Storage& storage, const IterContext& iter, FieldRef field,
+                                 FieldType expected, bool writes);
 [[nodiscard]] std::size_t field_at_offset(const Type& type, std::size_t offset);
 
 }  // namespace detail
@@ -23,14 +23,15 @@ namespace detail {
 template <class T>
 class Columns {
   using Bare = std::remove_const_t<T>;
-  static_assert(detail::Is<Bare, detail::Role::component>, "only a table component has columns");
+  static_assert(detail::HasRole<Bare, detail::Role::component>,
+                "only a table component has columns");
 
   template <class V>
   using Span = std::span<std::conditional_t<std::is_const_v<T>, const V, V>>;
 
  public:
-  Columns(detail::Storage& storage, const Type& type, const detail::Job& job)
-      : storage_(&storage), type_(&type), job_(&job) {}
+  Columns(detail::Storage& storage, const Type& type, const detail::IterContext& iter)
+      : storage_(&storage), type_(&type), job_(&iter) {}
 
   [[nodiscard]] std::size_t size() const { return job_->end - job_->begin; }
 
@@ -38,13 +39,13 @@ class Columns {
   /// underlying type.
   template <class First, class... Rest>
   [[nodiscard]] auto field(First Bare::* first, Rest... rest) const {
-    const Bare shape{};
-    const auto& leaf = ((shape.*first).*....*rest);
+    const Bare prototype{};
+    const auto& leaf = ((prototype.*first).*....*rest);
     using L = std::remove_cvref_t<decltype(leaf)>;
     static_assert(detail::Leaf<L>,
                   "go on to one field, as in field(&Transform::position, &Vec3::x)");
     const auto offset =
-        reinterpret_cast<const char*>(&leaf) - reinterpret_cast<const char*>(&shape);
+        reinterpret_cast<const char*>(&leaf) - reinterpret_cast<const char*>(&prototype);
     return span<detail::ScalarOf<L>>(detail::field_at_offset(*type_, offset));
   }
   /// By its name: `field<float>("slots.0")`.
@@ -56,26 +57,26 @@ class Columns {
  private:
   template <class V>
   [[nodiscard]] Span<V> span(std::size_t index) const {
-    void* const start = detail::span_start(*storage_, *job_, {type_, index},
-                                           detail::field_type_of<V>(), !std::is_const_v<T>);
+    void* const start = detail::column_start(*storage_, *job_, {type_, index},
+                                             detail::field_type_of<V>(), !std::is_const_v<T>);
     return {static_cast<V*>(start), size()};
   }
 
   detail::Storage* storage_;
   const Type* type_;
-  const detail::Job* job_;
+  const detail::IterContext* job_;
 };
 
 /// A run of rows, whose fields are reached by name: "Transform.position.x". The system must have
 /// declared their types with `reads` or `writes`.
 class Rows {
  public:
-  Rows(const detail::Signature& signature, const detail::Job& job)
-      : signature_(&signature), job_(&job) {}
+  Rows(const detail::Signature& signature, const detail::IterContext& iter)
+      : signature_(&signature), job_(&iter) {}
 
   [[nodiscard]] std::size_t size() const { return job_->end - job_->begin; }
   [[nodiscard]] std::span<const Entity> entities() const {
-    return {job_->block->entities() + job_->begin, size()};
+    return {job_->chunk->entities() + job_->begin, size()};
   }
 
   /// A table component's field. V is the alternative of Scalar that it has.
@@ -102,19 +103,21 @@ class Rows {
   [[nodiscard]] void* start(std::string_view field, FieldType expected, bool writes) const;
 
   const detail::Signature* signature_;
-  const detail::Job* job_;
+  const detail::IterContext* job_;
 };
 
 namespace detail {
 
 template <class T>
 struct Param<Columns<T>> : ParamBase {
-  static constexpr unsigned scopes = in_each_chunk;
+  static constexpr unsigned call_sites = in_each_chunk;
 
   explicit Param(Signature& signature) : storage(signature.storage), type(&type_in<T>(signature)) {
     signature.use_row(*type, !std::is_const_v<T>);
   }
-  [[nodiscard]] Columns<T> open(const Job& job) const { return {*storage, *type, job}; }
+  [[nodiscard]] Columns<T> argument(const IterContext& iter) const {
+    return {*storage, *type, iter};
+  }
 
   Storage* storage;
   const Type* type;
@@ -122,10 +125,10 @@ struct Param<Columns<T>> : ParamBase {
 
 template <>
 struct Param<Rows> : ParamBase {
-  static constexpr unsigned scopes = in_each_chunk;
+  static constexpr unsigned call_sites = in_each_chunk;
 
   explicit Param(Signature& declared) : signature(&declared) {}
-  [[nodiscard]] Rows open(const Job& job) const { return {*signature, job}; }
+  [[nodiscard]] Rows argument(const IterContext& iter) const { return {*signature, iter}; }
 
   const Signature* signature;
 };

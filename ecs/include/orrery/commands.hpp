@@ -18,14 +18,14 @@ class Commands {
   /// system's later commands, in what it writes, and in its events and replies.
   template <class... T>
   Entity spawn(const T&... components) const {
-    return spawn_parts(detail::parts_of(components...));
+    return spawn_refs(detail::refs_to(components...));
   }
   void despawn(Entity entity) const;
 
   /// Adds or overwrites components and bundles.
   template <class... T>
   void set(Entity entity, const T&... components) const {
-    set_parts(entity, detail::parts_of(components...));
+    set_refs(entity, detail::refs_to(components...));
   }
   void set(Entity entity, const Value& component) const;
 
@@ -34,28 +34,28 @@ class Commands {
   void remove(Entity entity) const {
     detail::visit_components<T>([&]<class C>(detail::Tag<C>) {
       static_assert(detail::Component<C> || detail::Relation<C>, "no entity can have this type");
-      this->remove_part(entity, {.key = &detail::key_of<C>});
+      this->remove_ref(entity, {.key = &detail::key_of<C>});
     });
   }
-  void remove(Entity entity, const Type& type) const { remove_part(entity, {.type = &type}); }
+  void remove(Entity entity, const Type& type) const { remove_ref(entity, {.type = &type}); }
 
   template <class R>
   void relate(Entity source, Entity target, const R& value = {}) const {
     static_assert(detail::Relation<R>, "describe this type with ORRERY_RELATION");
-    relate_part(source, target, detail::part_of(value));
+    relate_ref(source, target, detail::ref_to(value));
   }
   template <class R>
   void unrelate(Entity source, Entity target) const {
     static_assert(detail::Relation<R>, "describe this type with ORRERY_RELATION");
-    unrelate_part(source, target, {.key = &detail::key_of<R>});
+    unrelate_ref(source, target, {.key = &detail::key_of<R>});
   }
 
  private:
-  [[nodiscard]] Entity spawn_parts(std::span<const detail::Part> parts) const;
-  void set_parts(Entity entity, std::span<const detail::Part> parts) const;
-  void remove_part(Entity entity, const detail::Part& part) const;
-  void relate_part(Entity source, Entity target, const detail::Part& part) const;
-  void unrelate_part(Entity source, Entity target, const detail::Part& part) const;
+  [[nodiscard]] Entity spawn_refs(std::span<const detail::ComponentRef> refs) const;
+  void set_refs(Entity entity, std::span<const detail::ComponentRef> refs) const;
+  void remove_ref(Entity entity, const detail::ComponentRef& ref) const;
+  void relate_ref(Entity source, Entity target, const detail::ComponentRef& ref) const;
+  void unrelate_ref(Entity source, Entity target, const detail::ComponentRef& ref) const;
 
   detail::CommandBuffer* buffer_;
 };
@@ -79,23 +79,25 @@ namespace detail {
 
 template <>
 struct Param<Commands> : ParamBase {
-  static constexpr unsigned scopes = in_system;
+  static constexpr unsigned call_sites = in_system;
 
   explicit Param(Signature& signature) { signature.has_commands = true; }
-  [[nodiscard]] static Commands open(const Job& job) { return Commands(*job.commands); }
+  [[nodiscard]] static Commands argument(const IterContext& iter) {
+    return Commands(*iter.commands);
+  }
 };
 
 template <>
 struct Param<Row> : ParamBase {
-  static constexpr unsigned scopes = in_each;
+  static constexpr unsigned call_sites = in_each;
   static constexpr std::size_t columns = 1;
 
   explicit Param(Signature& signature) { signature.despawns_rows = true; }
-  static void locate(const Job& job, void** out) { out[0] = job.mask; }
+  static void locate(const IterContext& iter, void** out) { out[0] = iter.mask; }
 
-  template <Mode>
-  struct Cursor {
-    Cursor(const Param& /*param*/, const Job& job) : entities(job.block->entities()) {}
+  template <LoopMode>
+  struct Fetch {
+    Fetch(const Param& /*param*/, const IterContext& iter) : entities(iter.chunk->entities()) {}
 
     Row load(void* const* /*columns*/, std::size_t row) {
       despawned = 0;

@@ -21,11 +21,11 @@ struct EventReader {
   EventQueue* queue = nullptr;
   std::uint64_t next = 0;
   /// As `next`, less what it skipped without a look.
-  std::uint64_t read_to = 0;
+  std::uint64_t read_end = 0;
   /// It may cancel and reply.
-  bool decides = false;
+  bool can_cancel = false;
   /// It has been given the event before `next`, and is not done with it.
-  bool in_hand = false;
+  bool processing = false;
 };
 
 struct EventRef {
@@ -40,10 +40,11 @@ struct EventRef {
   void reply(const void* value) const;
 };
 
-[[nodiscard]] EventReader& add_event_reader(Signature& signature, const Type& type, bool decides);
+[[nodiscard]] EventReader& add_event_reader(Signature& signature, const Type& type,
+                                            bool can_cancel);
 [[nodiscard]] EventRef take_event(EventReader& reader, bool with_cancelled);
 [[nodiscard]] std::size_t count_events(const EventReader& reader);
-void pass_events(EventReader& reader) noexcept;
+void drain_events(EventReader& reader) noexcept;
 void queue_event(CommandBuffer& buffer, const Type& type, const void* record);
 [[nodiscard]] Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type,
                                           const void* record);
@@ -125,7 +126,7 @@ class Events {
     Iterator(const Iterator&) = delete;
     Iterator& operator=(const Iterator&) = delete;
     ~Iterator() {
-      if (std::uncaught_exceptions() == exceptions_) reader_.in_hand = false;
+      if (std::uncaught_exceptions() == exceptions_) reader_.processing = false;
     }
 
     const Event<E>& operator*() const { return event_; }
@@ -149,7 +150,7 @@ class Events {
     Range(const Range&) = delete;
     Range& operator=(const Range&) = delete;
     ~Range() {
-      if (drains_ && std::uncaught_exceptions() == exceptions_) detail::pass_events(reader_);
+      if (drains_ && std::uncaught_exceptions() == exceptions_) detail::drain_events(reader_);
     }
 
     [[nodiscard]] Iterator begin() const { return {reader_, with_cancelled_}; }
@@ -184,23 +185,25 @@ namespace detail {
 
 template <class E>
 struct Param<Emitter<E>> : ParamBase {
-  static constexpr unsigned scopes = in_system;
+  static constexpr unsigned call_sites = in_system;
 
   explicit Param(Signature& signature) : type(&type_in<E>(signature)) {
-    signature.accesses.push_back({type, true, Access::Reach::emit});
+    signature.accesses.push_back({type, true, Access::Scope::emit});
   }
-  [[nodiscard]] Emitter<E> open(const Job& job) const { return {*job.commands, *type}; }
+  [[nodiscard]] Emitter<E> argument(const IterContext& iter) const {
+    return {*iter.commands, *type};
+  }
 
   const Type* type;
 };
 
 template <class E>
 struct Param<Events<E>> : ParamBase {
-  static constexpr unsigned scopes = in_run;
+  static constexpr unsigned call_sites = in_run;
 
   explicit Param(Signature& signature)
       : reader(&add_event_reader(signature, type_in<E>(signature), !std::is_const_v<E>)) {}
-  [[nodiscard]] Events<E> open(const Job& /*job*/) const { return Events<E>(*reader); }
+  [[nodiscard]] Events<E> argument(const IterContext& /*iter*/) const { return Events<E>(*reader); }
 
   EventReader* reader;
 };

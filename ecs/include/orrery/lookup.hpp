@@ -19,7 +19,9 @@ class Lookup {
       : storage_(&storage), locator_(&detail::locator_of(storage)), type_(&type) {}
 
   /// False for the dead.
-  [[nodiscard]] bool has(Entity entity) const { return detail::holds(*storage_, *type_, entity); }
+  [[nodiscard]] bool has(Entity entity) const {
+    return detail::entity_has(*storage_, *type_, entity);
+  }
   /// A copy. Throws if the entity lacks it, as set and modify do.
   [[nodiscard]] Bare get(Entity entity) const {
     return detail::read<Bare>(*locator_, *type_, entity);
@@ -29,7 +31,7 @@ class Lookup {
   }
   /// A sparse component in place, or null.
   [[nodiscard]] const Bare* peek(Entity entity) const {
-    static_assert(detail::Is<Bare, detail::Role::sparse_component>,
+    static_assert(detail::HasRole<Bare, detail::Role::sparse_component>,
                   "only a sparse component has an address; use get");
     return static_cast<const Bare*>(detail::find_sparse(*storage_, *type_, entity));
   }
@@ -56,18 +58,19 @@ class Lookup {
 
  private:
   detail::Storage* storage_;
-  const detail::Locator* locator_;
+  const detail::EntityLocator* locator_;
   const Type* type_;
 };
 
 template <class T>
 struct detail::Param<Lookup<T>> : ParamBase {
-  static constexpr unsigned scopes = in_system | unless_writing(!std::is_const_v<T>, in_predicate);
+  static constexpr unsigned call_sites =
+      in_system | unless_writing(!std::is_const_v<T>, in_predicate);
 
   explicit Param(Signature& signature) : lookup(*signature.storage, type_in<T>(signature)) {
     signature.use_anywhere(type_in<T>(signature), !std::is_const_v<T>);
   }
-  [[nodiscard]] Lookup<T> open(const Job& /*job*/) const { return lookup; }
+  [[nodiscard]] Lookup<T> argument(const IterContext& /*iter*/) const { return lookup; }
 
   Lookup<T> lookup;
 };

@@ -42,20 +42,20 @@ template <auto Coordinates, class... Narrowing>
 struct detail::Param<Nearby<Coordinates, Narrowing...>> : ParamBase {
   using Placed = OwnerOf<Coordinates>;
   using Index = SpatialIndex<MemberOf<Coordinates>>;
-  static constexpr unsigned scopes = in_system;
+  static constexpr unsigned call_sites = in_system;
 
   explicit Param(Signature& signature) : select(signature) {}
 
-  void prepare(const Job& job, std::size_t jobs) {
+  void prepare(const IterContext& iter, std::size_t jobs) {
     if (jobs == 0) return;
-    select.prepare(job, jobs);
+    select.prepare(iter, jobs);
     points.clear();
-    select.open(job).each([this](Entity entity, const Placed& placed) {
+    select.argument(iter).each([this](Entity entity, const Placed& placed) {
       points.push_back({entity, placed.*Coordinates});
     });
     index.assign(points);
   }
-  [[nodiscard]] auto open(const Job& /*job*/) const {
+  [[nodiscard]] auto argument(const IterContext& /*iter*/) const {
     return Nearby<Coordinates, Narrowing...>(index);
   }
 

@@ -2,14 +2,14 @@
 
 #include <cstdint>
 
-#include "orrery/detail/mention.hpp"
+#include "orrery/detail/type_registration.hpp"
 
 namespace orrery {
 
 class App;
 
 /// Rises when a plugin built against older headers could not run. A host refuses any other.
-inline constexpr std::uint32_t abi_version = 1;
+inline constexpr std::uint32_t abi_version = 2;
 
 struct Plugin {
   /// Stays first in every version.
@@ -21,7 +21,7 @@ struct Plugin {
   /// When it differs from the one that last ran a stored world, the upgrade steps run.
   const char* version = "";
   /// Set by ORRERY_PLUGIN.
-  const detail::Mention* mentions = nullptr;
+  const detail::TypeRegistration* mentions = nullptr;
 };
 
 /// The symbol that ORRERY_PLUGIN exports, a `const Plugin* ()`.
@@ -35,7 +35,7 @@ inline constexpr const char* plugin_entry_point = "orrery_plugin";
   extern "C" [[gnu::visibility("default")]] const ::orrery::Plugin* orrery_plugin() { \
     static const auto plugin = [] {                                                   \
       ::orrery::Plugin made{::orrery::abi_version, __VA_ARGS__};                      \
-      made.mentions = ::orrery::detail::last_mention;                                 \
+      made.mentions = ::orrery::detail::last_type_registration;                       \
       return made;                                                                    \
     }();                                                                              \
     return &plugin;                                                                   \

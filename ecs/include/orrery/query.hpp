@@ -7,7 +7,7 @@
 
 #include "orrery/accessor.hpp"
 #include "orrery/detail/filters.hpp"
-#include "orrery/detail/run_visitor.hpp"
+#include "orrery/detail/range_visitor.hpp"
 
 namespace orrery {
 namespace detail {
@@ -19,7 +19,7 @@ class QueryState;
 [[nodiscard]] Signature& edit_query(QueryState& query);
 /// Its filters, to which a loop adds its parameters.
 [[nodiscard]] Signature loop_signature(const QueryState& query);
-void run_loop(QueryState& query, const Signature& signature, RunVisitor visitor);
+void run_loop(QueryState& query, const Signature& signature, RangeVisitor visitor);
 [[nodiscard]] std::size_t count_matches(QueryState& query);
 [[nodiscard]] std::vector<Entity> list_matches(QueryState& query);
 
@@ -41,12 +41,12 @@ class Query : public detail::Filters<Query<Item>> {
   template <class F>
   void each(F function) {
     using Params = detail::ParamsOf<F>;
-    static_assert((Params::scopes & detail::in_world_loop) != 0,
+    static_assert((Params::call_sites & detail::in_world_loop) != 0,
                   "this parameter is for systems; in a loop on World, use the world itself");
     detail::Signature signature = detail::loop_signature(*state_);
     Params params(signature);
     detail::run_loop(*state_, signature,
-                     [&](const detail::Job& job) { params.each_carefully(function, job); });
+                     [&](const detail::IterContext& iter) { params.each_aliased(function, iter); });
   }
 
   /// Unlike each and iteration, this does not count as having seen the changes.

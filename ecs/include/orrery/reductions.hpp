@@ -34,13 +34,13 @@ struct Add {
 };
 
 template <class V>
-struct Least {
+struct Minimum {
   static constexpr V identity = std::numeric_limits<V>::max();
   constexpr V operator()(const V& a, const V& b) const { return b < a ? b : a; }
 };
 
 template <class V>
-struct Greatest {
+struct Maximum {
   static constexpr V identity = std::numeric_limits<V>::lowest();
   constexpr V operator()(const V& a, const V& b) const { return a < b ? b : a; }
 };
@@ -53,20 +53,20 @@ class Reduce {
  public:
   using Result = detail::MemberOf<Member>;
 
-  explicit Reduce(Result& so_far) : so_far_(&so_far) {}
-  void add(const Result& value) const { *so_far_ = Fold{}(*so_far_, value); }
+  explicit Reduce(Result& accumulator) : accumulator_(&accumulator) {}
+  void add(const Result& value) const { *accumulator_ = Fold{}(*accumulator_, value); }
 
  private:
-  Result* so_far_;
+  Result* accumulator_;
 };
 
 template <auto Member>
 using Sum = Reduce<Member, detail::Add<detail::MemberOf<Member>>>;
 /// With no values, these give the type's greatest and its lowest finite value.
 template <auto Member>
-using Min = Reduce<Member, detail::Least<detail::MemberOf<Member>>>;
+using Min = Reduce<Member, detail::Minimum<detail::MemberOf<Member>>>;
 template <auto Member>
-using Max = Reduce<Member, detail::Greatest<detail::MemberOf<Member>>>;
+using Max = Reduce<Member, detail::Maximum<detail::MemberOf<Member>>>;
 
 /// Counts. Within a chunk it does so in 32 bits, which vectorises far better than a Sum in 64.
 template <auto Member>
@@ -74,8 +74,8 @@ class Count {
   static_assert(std::is_integral_v<detail::MemberOf<Member>>, "count into an integer");
 
  public:
-  explicit Count(std::uint32_t& so_far) : so_far_(&so_far) {}
-  void add(bool counts = true) const { *so_far_ += counts ? 1 : 0; }
+  explicit Count(std::uint32_t& accumulator) : accumulator_(&accumulator) {}
+  void add(bool counts = true) const { *accumulator_ += counts ? 1 : 0; }
   template <class V>
     requires std::is_arithmetic_v<V>
   void add(V /*amount*/) const {
@@ -83,7 +83,7 @@ class Count {
   }
 
  private:
-  std::uint32_t* so_far_;
+  std::uint32_t* accumulator_;
 };
 
 namespace detail {
@@ -92,40 +92,45 @@ template <auto Member, class Handle, class Partial, class Fold>
 class ReductionParam : public ParamBase {
   using Resource = OwnerOf<Member>;
   using Result = MemberOf<Member>;
-  static_assert(Is<Resource, Role::resource>, "a reduction goes into a member of a resource");
+  static_assert(HasRole<Resource, Role::resource>, "a reduction goes into a member of a resource");
 
   /// In a struct, since threads cannot share a vector<bool>.
-  struct Slot {
+  struct JobResult {
     Partial value = static_cast<Partial>(Fold::identity);
   };
 
  public:
-  static constexpr unsigned scopes = in_system;
+  static constexpr unsigned call_sites = in_system;
 
   explicit ReductionParam(Signature& signature) {
     const Type& type = type_in<Resource>(signature);
     auto* const resource = static_cast<Resource*>(resource_record(*signature.storage, type));
     result_ = &(resource->*Member);
     const auto offset = reinterpret_cast<char*>(result_) - reinterpret_cast<char*>(resource);
-    signature.accesses.push_back({&type, true, Access::Reach::anywhere, offset});
+    signature.accesses.push_back({&type, true, Access::Scope::anywhere, offset});
   }
 
-  void prepare(const Job& /*job*/, std::size_t jobs) { partials_.assign(jobs, Slot{}); }
+  void prepare(const IterContext& /*iter*/, std::size_t jobs) {
+    partials_.assign(jobs, JobResult{});
+  }
   void finish() {
     Result result = Fold::identity;
-    for (const Slot& slot : partials_) result = Fold{}(result, static_cast<Result>(slot.value));
+    for (const JobResult& partial : partials_)
+      result = Fold{}(result, static_cast<Result>(partial.value));
     *result_ = result;
   }
 
-  template <Mode>
-  class Cursor {
+  template <LoopMode>
+  class Fetch {
    public:
-    Cursor(ReductionParam& param, const Job& job)
-        : partial_(param.partials_[job.index].value), finished_(partial_), with_row_(partial_) {}
-    Cursor(const Cursor&) = delete;
-    Cursor& operator=(const Cursor&) = delete;
+    Fetch(ReductionParam& param, const IterContext& iter)
+        : partial_(param.partials_[iter.job_index].value),
+          finished_(partial_),
+          with_row_(partial_) {}
+    Fetch(const Fetch&) = delete;
+    Fetch& operator=(const Fetch&) = delete;
     /// Keeps the rows before one that throws.
-    ~Cursor() { partial_ = finished_; }
+    ~Fetch() { partial_ = finished_; }
 
     Handle load(void* const* /*columns*/, std::size_t /*row*/) {
       with_row_ = finished_;
@@ -141,7 +146,7 @@ class ReductionParam : public ParamBase {
 
  private:
   Result* result_;
-  std::vector<Slot> partials_;
+  std::vector<JobResult> partials_;
 };
 
 template <auto Member, class Fold>

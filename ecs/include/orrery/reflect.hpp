@@ -9,7 +9,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "orrery/detail/shape.hpp"
+#include "orrery/detail/description.hpp"
 
 /// A struct that is only a field of others, or an event's reply.
 #define ORRERY_STRUCT(T, ...) ORRERY_DETAIL_DESCRIBE(T, plain, __VA_ARGS__)

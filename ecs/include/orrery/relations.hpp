@@ -13,7 +13,7 @@ class RelationStore;
 
 enum class Direction : std::uint8_t { outgoing, incoming };
 
-struct Edge {
+struct RawLink {
   Entity source;
   Entity target;
   /// Null past the last edge.
@@ -21,11 +21,11 @@ struct Edge {
 };
 
 [[nodiscard]] const RelationStore& relation_store(const Storage& storage, const Type& type);
-[[nodiscard]] Edge first_edge(const RelationStore& store, Entity entity, Direction direction);
-[[nodiscard]] Edge next_edge(const Edge& edge, Direction direction);
-[[nodiscard]] std::size_t count_edges(const RelationStore& store, Entity entity,
+[[nodiscard]] RawLink first_link(const RelationStore& store, Entity entity, Direction direction);
+[[nodiscard]] RawLink next_link(const RawLink& link, Direction direction);
+[[nodiscard]] std::size_t count_links(const RelationStore& store, Entity entity,
                                       Direction direction);
-[[nodiscard]] void* find_edge(const RelationStore& store, Entity source, Entity target);
+[[nodiscard]] void* find_link(const RelationStore& store, Entity source, Entity target);
 
 }  // namespace detail
 
@@ -52,28 +52,28 @@ class Relations {
 
     struct Iterator {
       Link<R> operator*() const {
-        return {edge.source, edge.target, *static_cast<R*>(edge.record)};
+        return {link.source, link.target, *static_cast<R*>(link.record)};
       }
       Iterator& operator++() {
-        edge = detail::next_edge(edge, direction);
+        link = detail::next_link(link, direction);
         return *this;
       }
-      bool operator==(End /*end*/) const { return edge.record == nullptr; }
+      bool operator==(End /*end*/) const { return link.record == nullptr; }
 
       detail::Direction direction;
-      detail::Edge edge;
+      detail::RawLink link;
     };
 
     Links(const detail::RelationStore& store, Entity entity, detail::Direction direction)
         : store_(&store), entity_(entity), direction_(direction) {}
 
     [[nodiscard]] Iterator begin() const {
-      return {direction_, detail::first_edge(*store_, entity_, direction_)};
+      return {direction_, detail::first_link(*store_, entity_, direction_)};
     }
     [[nodiscard]] End end() const { return {}; }
     /// In constant time.
     [[nodiscard]] std::size_t size() const {
-      return detail::count_edges(*store_, entity_, direction_);
+      return detail::count_links(*store_, entity_, direction_);
     }
     [[nodiscard]] bool empty() const { return size() == 0; }
 
@@ -93,11 +93,11 @@ class Relations {
   }
   /// The source's first target, or nobody.
   [[nodiscard]] Entity target(Entity source) const {
-    return detail::first_edge(*store_, source, detail::Direction::outgoing).target;
+    return detail::first_link(*store_, source, detail::Direction::outgoing).target;
   }
   /// The value of one link, or null.
   [[nodiscard]] R* find(Entity source, Entity target) const {
-    return static_cast<R*>(detail::find_edge(*store_, source, target));
+    return static_cast<R*>(detail::find_link(*store_, source, target));
   }
 
  private:
@@ -106,13 +106,16 @@ class Relations {
 
 template <class R>
 struct detail::Param<Relations<R>> : ParamBase {
-  static constexpr unsigned scopes = unless_writing(!std::is_const_v<R>, in_system | in_predicate);
+  static constexpr unsigned call_sites =
+      unless_writing(!std::is_const_v<R>, in_system | in_predicate);
 
   explicit Param(Signature& signature)
       : store(&relation_store(*signature.storage, type_in<R>(signature))) {
     signature.use_anywhere(type_in<R>(signature), !std::is_const_v<R>);
   }
-  [[nodiscard]] Relations<R> open(const Job& /*job*/) const { return Relations<R>(*store); }
+  [[nodiscard]] Relations<R> argument(const IterContext& /*iter*/) const {
+    return Relations<R>(*store);
+  }
 
   const RelationStore* store;
 };

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "orrery/detail/filters.hpp"
-#include "orrery/detail/run_visitor.hpp"
+#include "orrery/detail/range_visitor.hpp"
 
 namespace orrery {
 
@@ -23,7 +23,7 @@ class Matcher;
 /// Makes `inner` a second query of `outer`, which then has its accesses.
 [[nodiscard]] std::shared_ptr<Matcher> add_second_query(Signature& outer, const Signature& inner);
 void refresh(Matcher& matcher);
-void visit_runs(const Matcher& matcher, Scratch& scratch, RunVisitor visitor);
+void visit_ranges(const Matcher& matcher, Scratch& scratch, RangeVisitor visitor);
 
 template <class... Given>
 struct SelectTerms {
@@ -83,14 +83,15 @@ class Select {
         function(components...);
       }
     };
-    detail::visit_runs(*matcher_, *scratch_,
-                       [&](const detail::Job& job) { params_->each_carefully(call, job); });
+    detail::visit_ranges(*matcher_, *scratch_, [&](const detail::IterContext& iter) {
+      params_->each_aliased(call, iter);
+    });
   }
 
   [[nodiscard]] std::size_t count() const {
     std::size_t rows = 0;
-    detail::visit_runs(*matcher_, *scratch_,
-                       [&](const detail::Job& job) { rows += job.end - job.begin; });
+    detail::visit_ranges(*matcher_, *scratch_,
+                         [&](const detail::IterContext& iter) { rows += iter.end - iter.begin; });
     return rows;
   }
 
@@ -102,7 +103,7 @@ class Select {
 
 template <class... Listed>
 struct detail::Param<Select<Listed...>> : ParamBase {
-  static constexpr unsigned scopes = in_system;
+  static constexpr unsigned call_sites = in_system;
 
   explicit Param(Signature& signature) : Param(signature, Signature(*signature.world)) {}
   Param(Signature& outer, Signature inner) : params(inner) {
@@ -110,8 +111,10 @@ struct detail::Param<Select<Listed...>> : ParamBase {
     matcher = add_second_query(outer, inner);
   }
 
-  void prepare(const Job& /*job*/, std::size_t /*jobs*/) { refresh(*matcher); }
-  [[nodiscard]] Select<Listed...> open(const Job& job) { return {params, *matcher, *job.scratch}; }
+  void prepare(const IterContext& /*iter*/, std::size_t /*jobs*/) { refresh(*matcher); }
+  [[nodiscard]] Select<Listed...> argument(const IterContext& iter) {
+    return {params, *matcher, *iter.scratch};
+  }
 
   typename Select<Listed...>::Bound params;
   std::shared_ptr<Matcher> matcher;

@@ -15,12 +15,12 @@ namespace orrery {
 namespace detail {
 
 template <class Vec>
-concept OfFloats = std::same_as<Vec, Vec2> || std::same_as<Vec, Vec3>;
+concept FloatVector = std::same_as<Vec, Vec2> || std::same_as<Vec, Vec3>;
 template <class Vec>
-concept OfDoubles =
+concept DoubleVector =
     std::same_as<Vec, std::array<double, 2>> || std::same_as<Vec, std::array<double, 3>>;
 template <class Vec>
-using RealOf = std::conditional_t<OfFloats<Vec>, float, double>;
+using RealOf = std::conditional_t<FloatVector<Vec>, float, double>;
 
 }  // namespace detail
 
@@ -42,7 +42,7 @@ struct Neighbor {
 /// nobody. Any number of threads may search at once.
 template <class Vec>
 class SpatialIndex {
-  static_assert(detail::OfFloats<Vec> || detail::OfDoubles<Vec>,
+  static_assert(detail::FloatVector<Vec> || detail::DoubleVector<Vec>,
                 "a SpatialIndex holds Vec2, Vec3, or a std::array of two or three doubles");
 
  public:
@@ -72,7 +72,7 @@ class SpatialIndex {
   /// The nearest within `radius` that `accept` allows. Of two as near, it is the lower id.
   template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
   [[nodiscard]] std::optional<Neighbor<Vec>> nearest(Vec center, Real radius,
-                                                     Accept accept = anybody) const {
+                                                     Accept accept = accept_all) const {
     Neighbor<Vec> found;
     if (find_nearest(center, radius, {&found, 1}, Callback(accept)) == 0) return std::nullopt;
     return found;
@@ -81,9 +81,9 @@ class SpatialIndex {
   /// As many of the nearest as fit in `room`, nearest first. Returns the part that was filled.
   template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
   [[nodiscard]] std::span<Neighbor<Vec>> nearest(Vec center, Real radius,
-                                                 std::span<Neighbor<Vec>> room,
-                                                 Accept accept = anybody) const {
-    return room.first(find_nearest(center, radius, room, Callback(accept)));
+                                                 std::span<Neighbor<Vec>> out,
+                                                 Accept accept = accept_all) const {
+    return out.first(find_nearest(center, radius, out, Callback(accept)));
   }
 
  private:
@@ -113,9 +113,9 @@ class SpatialIndex {
   class Builder;
   class Search;
 
-  static bool anybody(const Neighbor<Vec>& /*neighbor*/) { return true; }
+  static bool accept_all(const Neighbor<Vec>& /*neighbor*/) { return true; }
   void find_within(Vec center, Real radius, Callback visit) const;
-  [[nodiscard]] std::size_t find_nearest(Vec center, Real radius, std::span<Neighbor<Vec>> room,
+  [[nodiscard]] std::size_t find_nearest(Vec center, Real radius, std::span<Neighbor<Vec>> out,
                                          Callback accept) const;
 
   std::vector<Point> points_;

@@ -80,7 +80,7 @@ class SystemBuilder : public detail::Filters<SystemBuilder> {
   friend class detail::Filters<SystemBuilder>;
 
   detail::Signature& edit();
-  SystemBuilder set_body(std::unique_ptr<detail::Body> body, bool over_rows);
+  SystemBuilder set_body(std::unique_ptr<detail::SystemBody> body, bool iterates_rows);
 
   std::shared_ptr<detail::System> system_;
 };

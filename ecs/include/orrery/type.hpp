@@ -17,18 +17,18 @@ namespace detail {
 class Layout;
 
 /// Where a struct keeps its fields.
-struct Placement {
+struct StructLayout {
   std::size_t size = 0;
   std::size_t alignment = 1;
   std::vector<std::uint32_t> offsets;
 
-  friend bool operator==(const Placement&, const Placement&) = default;
+  friend bool operator==(const StructLayout&, const StructLayout&) = default;
 };
 
-struct Definition {
+struct TypeDefinition {
   Schema schema;
-  Placement placement;
-  Placement reply_placement;
+  StructLayout struct_layout;
+  StructLayout reply_struct_layout;
 };
 
 }  // namespace detail
@@ -37,7 +37,7 @@ struct Definition {
 /// its address for the world's life.
 class Type : public std::enable_shared_from_this<Type> {
  public:
-  Type(const detail::Definition& definition, std::uint32_t id, std::string plugin);
+  Type(const detail::TypeDefinition& definition, std::uint32_t id, std::string plugin);
   Type(const Type&) = delete;
   Type& operator=(const Type&) = delete;
   ~Type();

@@ -37,7 +37,7 @@ class Value {
   [[nodiscard]] const void* record() const { return record_; }
 
  private:
-  void require_fields_of(const detail::Definition& definition) const;
+  void require_fields_of(const detail::TypeDefinition& definition) const;
 
   std::shared_ptr<const Type> type_;
   void* record_;

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "orrery/detail/shortcuts.hpp"
+#include "orrery/detail/fast_path.hpp"
 #include "orrery/error.hpp"
 #include "orrery/observer.hpp"
 #include "orrery/patch.hpp"
@@ -81,8 +81,9 @@ class World {
 
   template <class T>
   [[nodiscard]] const Type& type() const {
-    const std::uint32_t slot = detail::key_of<T>.slot.load(std::memory_order_relaxed);
-    const Type* const known = slot < types_by_slot_->size() ? (*types_by_slot_)[slot] : nullptr;
+    const std::uint32_t key_index = detail::key_of<T>.key_index.load(std::memory_order_relaxed);
+    const Type* const known =
+        key_index < types_by_key_index_->size() ? (*types_by_key_index_)[key_index] : nullptr;
     return known != nullptr ? *known : resolve(detail::key_of<T>);
   }
   /// Throws for an unknown name, with a near match; so do field and bundle.
@@ -100,15 +101,15 @@ class World {
   template <class... T>
   Entity spawn(const T&... components) {
     if constexpr (detail::count_components<T...>() != 0 && detail::all_in_tables<T...>()) {
-      detail::NewRow row = detail::spawn_row(*core_, detail::shape_of<T...>);
+      detail::SpawnedRow row = detail::try_spawn_row(*core_, detail::component_keys<T...>);
       if (row.data != nullptr) [[likely]] {
         (detail::store_next(row, components), ...);
         return row.entity;
       }
     }
     Entity entity;
-    auto parts = detail::parts_of(components...);
-    spawn_parts({&entity, 1}, parts);
+    auto refs = detail::refs_to(components...);
+    spawn_refs({&entity, 1}, refs);
     return entity;
   }
   /// `make(k)` gives the component or bundle of the k-th entity.
@@ -117,8 +118,8 @@ class World {
   /// Spawns as many as `entities` has room for, all alike, and puts their handles there.
   template <class... T>
   void spawn_into(std::span<Entity> entities, const T&... components) {
-    auto parts = detail::parts_of(components...);
-    spawn_parts(entities, parts);
+    auto refs = detail::refs_to(components...);
+    spawn_refs(entities, refs);
   }
   /// Each patch adds its component. Later patches of a type lie over earlier ones.
   std::vector<Entity> spawn_many(std::size_t count, std::span<const Patch> patches);
@@ -159,7 +160,7 @@ class World {
   /// A sparse component in place, or null. It keeps its address until it is removed.
   template <class T>
   [[nodiscard]] const T* peek(Entity entity) const {
-    static_assert(detail::Is<T, detail::Role::sparse_component>,
+    static_assert(detail::HasRole<T, detail::Role::sparse_component>,
                   "only a sparse component has an address; use get");
     return static_cast<const T*>(detail::find_sparse(*storage_, type<T>(), entity));
   }
@@ -171,12 +172,12 @@ class World {
   template <class... T>
   void set(Entity entity, const T&... components) {
     if constexpr (sizeof...(T) == 1) {
-      if (set_by_shortcut(entity, components...)) [[likely]] {
+      if (try_fast_set(entity, components...)) [[likely]] {
         return;
       }
     }
-    auto parts = detail::parts_of(components...);
-    set_parts(entity, parts);
+    auto refs = detail::refs_to(components...);
+    set_refs(entity, refs);
   }
   void set_many(std::span<const Entity> entities, const Patch& patch);
 
@@ -195,10 +196,10 @@ class World {
   template <class T>
   void remove(Entity entity) {
     detail::visit_components<T>([&]<class C>(detail::Tag<C>) {
-      if constexpr (detail::Is<C, detail::Role::component>) {
-        detail::remove_cells(*core_, entity, detail::key_of<C>);
-      } else if constexpr (detail::is_plain_record<C>) {
-        detail::remove_record(*core_, entity, detail::key_of<C>);
+      if constexpr (detail::HasRole<C, detail::Role::component>) {
+        detail::remove_table_component(*core_, entity, detail::key_of<C>);
+      } else if constexpr (detail::is_trivial_sparse<C>) {
+        detail::remove_sparse_component(*core_, entity, detail::key_of<C>);
       } else {
         this->remove_many({&entity, 1}, this->type<C>());
       }
@@ -244,7 +245,8 @@ class World {
 
   template <class R>
   [[nodiscard]] const R& resource() const {
-    static_assert(detail::Is<R, detail::Role::resource>, "describe this type with ORRERY_RESOURCE");
+    static_assert(detail::HasRole<R, detail::Role::resource>,
+                  "describe this type with ORRERY_RESOURCE");
     return *static_cast<const R*>(detail::resource_record(*storage_, type<R>()));
   }
   template <class R>
@@ -333,15 +335,15 @@ class World {
   [[nodiscard]] std::uint64_t hash() const;
 
  private:
-  friend struct detail::Core;
+  friend struct detail::WorldCore;
 
   [[nodiscard, gnu::cold]] const Type& resolve(const detail::TypeKey& key) const;
-  void define_bundle(std::string_view name, std::span<detail::Part> parts);
-  void require_room(std::size_t count) const;
-  void spawn_parts(std::span<Entity> entities, std::span<detail::Part> parts);
+  void define_bundle(std::string_view name, std::span<detail::ComponentRef> refs);
+  void require_capacity(std::size_t count) const;
+  void spawn_refs(std::span<Entity> entities, std::span<detail::ComponentRef> refs);
   template <class T>
-  bool set_by_shortcut(Entity entity, const T& component);
-  void set_parts(Entity entity, std::span<detail::Part> parts);
+  bool try_fast_set(Entity entity, const T& component);
+  void set_refs(Entity entity, std::span<detail::ComponentRef> refs);
   void relate_record(Entity source, Entity target, const Type& type, const void* record);
   [[nodiscard]] const void* find_relation(Entity source, Entity target, const Type& type) const;
   void emit_record(const Type& type, const void* record);
@@ -351,20 +353,20 @@ class World {
   template <class T, class Observer>
   Subscription on_change(std::string name, const Trigger& trigger, const Observer& observer);
 
-  std::unique_ptr<detail::Core> core_;
+  std::unique_ptr<detail::WorldCore> core_;
   detail::Storage* storage_;
-  const detail::Locator* locator_;
+  const detail::EntityLocator* locator_;
   /// The types that keys have been matched to, by their slots.
-  const std::vector<const Type*>* types_by_slot_;
+  const std::vector<const Type*>* types_by_key_index_;
 };
 
 template <class... T>
 void World::define() {
   [[maybe_unused]] const auto define_one = [this]<class U>(detail::Tag<U>) {
-    if constexpr (detail::Is<U, detail::Role::bundle>) {
+    if constexpr (detail::HasRole<U, detail::Role::bundle>) {
       const U defaults{};
-      auto parts = detail::parts_of(defaults);
-      define_bundle(detail::description_of<U>.name, parts);
+      auto refs = detail::refs_to(defaults);
+      define_bundle(detail::description_of<U>.name, refs);
     } else {
       static_cast<void>(type<U>());
     }
@@ -373,13 +375,14 @@ void World::define() {
 }
 
 template <class T>
-bool World::set_by_shortcut(Entity entity, const T& component) {
-  if constexpr (detail::Is<T, detail::Role::component>) {
-    const detail::Cells cells = detail::cells_to_set(*core_, entity, detail::key_of<T>);
-    if (cells.columns != nullptr) detail::store(cells, component);
-    return cells.columns != nullptr;
-  } else if constexpr (detail::is_plain_record<T>) {
-    void* const record = detail::record_to_add(*core_, entity, detail::key_of<T>);
+bool World::try_fast_set(Entity entity, const T& component) {
+  if constexpr (detail::HasRole<T, detail::Role::component>) {
+    const detail::ComponentLocation location =
+        detail::try_set_table_component(*core_, entity, detail::key_of<T>);
+    if (location.columns != nullptr) detail::store(location, component);
+    return location.columns != nullptr;
+  } else if constexpr (detail::is_trivial_sparse<T>) {
+    void* const record = detail::try_add_sparse_component(*core_, entity, detail::key_of<T>);
     return record != nullptr && new (record) T(component) != nullptr;
   } else {
     return false;
@@ -388,16 +391,16 @@ bool World::set_by_shortcut(Entity entity, const T& component) {
 
 template <std::invocable<std::size_t> Make>
 std::vector<Entity> World::spawn_many(std::size_t count, Make make) {
-  require_room(count);
+  require_capacity(count);
   // Everything is made first, so that a `make` that throws leaves the world as it was.
   std::vector<std::decay_t<std::invoke_result_t<Make&, std::size_t>>> values;
   values.reserve(count);
   for (std::size_t k = 0; k < count; ++k) values.push_back(make(k));
   std::vector<Entity> entities(count);
   if (count == 0) return entities;
-  auto parts = detail::parts_of(values[0]);
-  for (detail::Part& part : parts) part.stride = sizeof(values[0]);
-  spawn_parts(entities, parts);
+  auto refs = detail::refs_to(values[0]);
+  for (detail::ComponentRef& ref : refs) ref.stride = sizeof(values[0]);
+  spawn_refs(entities, refs);
   return entities;
 }
 
@@ -410,7 +413,7 @@ Subscription World::on_change(std::string name, const Trigger& trigger, const Ob
     if constexpr (detail::Relation<T>) {
       const T& value = *static_cast<const T*>(row.records[0]);
       observer(*this, Change<T>{entity, row.targets[0], row.cause, value});
-    } else if constexpr (detail::Is<T, detail::Role::sparse_component>) {
+    } else if constexpr (detail::HasRole<T, detail::Role::sparse_component>) {
       observer(*this, Change<T>{entity, {}, row.cause, *peek<T>(entity)});
     } else {
       observer(*this, Change<T>{entity, {}, row.cause, get<T>(entity)});

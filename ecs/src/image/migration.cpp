@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "schema/refusals.hpp"
-#include "schema/rules.hpp"
+#include "schema/errors.hpp"
+#include "schema/validation.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -60,9 +60,9 @@ bool lies_within(std::string_view path, std::string_view outer) {
 /// anew. So a rename applies only while the new name is not stored, and only if it leads somewhere.
 template <class Exists>
 std::vector<std::string> renamed(const std::vector<std::string>& stored,
-                                 const Declarations& declarations, Exists exists) {
+                                 const MigrationHints& migration_hints, Exists exists) {
   std::vector<std::string> names = stored;
-  for (const Declarations::Rename& rename : declarations.renames) {
+  for (const MigrationHints::Rename& rename : migration_hints.renames) {
     const auto has_new_name = [&](const std::string& name) { return lies_within(name, rename.to); };
     if (std::ranges::any_of(names, has_new_name)) continue;
     for (std::string& name : names) {
@@ -70,26 +70,27 @@ std::vector<std::string> renamed(const std::vector<std::string>& stored,
     }
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const bool in_vain = names[i] != stored[i] && !exists(names[i]);
-    if (in_vain && std::ranges::count(names, stored[i]) == 0) names[i] = stored[i];
+    const bool target_missing = names[i] != stored[i] && !exists(names[i]);
+    if (target_missing && std::ranges::count(names, stored[i]) == 0) names[i] = stored[i];
   }
   return names;
 }
 
 }  // namespace
 
-Migration::Migration(Core& core, const Declarations& declarations, std::vector<StoredType> stored)
-    : core_(core), declarations_(declarations) {
+Migration::Migration(WorldCore& core, const MigrationHints& migration_hints,
+                     std::vector<StoredType> stored)
+    : core_(core), migration_hints_(migration_hints) {
   const std::vector<std::string> names = new_type_names(stored);
   std::set<std::string_view> taken;
   for (std::size_t i = 0; i < stored.size(); ++i) {
     require_valid(stored[i].schema, core.options.max_fields);
-    Route& route = routes_.emplace_back(Route{std::move(stored[i].schema)});
-    route.fields.resize(route.stored.fields.size());
+    TypeMapping& mapping = mappings_.emplace_back(TypeMapping{std::move(stored[i].schema)});
+    mapping.fields.resize(mapping.stored.fields.size());
     if (names[i].empty()) continue;
     require_well_formed(taken.insert(names[i]).second, "two types have one name");
-    place(route, names[i], stored[i].plugin);
-    if (route.target != nullptr) match_fields(route);
+    match_type(mapping, names[i], stored[i].plugin);
+    if (mapping.target != nullptr) match_fields(mapping);
   }
 }
 
@@ -98,10 +99,10 @@ std::vector<std::string> Migration::new_type_names(std::span<const StoredType> s
   std::vector<std::string> names;
   names.reserve(stored.size());
   for (const StoredType& type : stored) names.push_back(type.schema.name);
-  names = renamed(names, declarations_, exists);
+  names = renamed(names, migration_hints_, exists);
 
   // A rename may come a version late, when both names are stored and the old one was only kept.
-  for (const auto& [old_name, new_name] : declarations_.renames) {
+  for (const auto& [old_name, new_name] : migration_hints_.renames) {
     const std::size_t from = std::ranges::find(names, old_name) - names.begin();
     const std::size_t to = std::ranges::find(names, new_name) - names.begin();
     if (std::max(from, to) == names.size() || exists(old_name) || !exists(new_name) ||
@@ -118,56 +119,57 @@ std::vector<std::string> Migration::new_type_names(std::span<const StoredType> s
   return names;
 }
 
-std::vector<std::string> Migration::new_field_paths(const Route& route) const {
-  const std::string prefix = route.target->name() + '.';
+std::vector<std::string> Migration::new_field_paths(const TypeMapping& mapping) const {
+  const std::string prefix = mapping.target->name() + '.';
   std::vector<std::string> paths;
-  paths.reserve(route.stored.fields.size());
-  for (const Field& field : route.stored.fields) paths.push_back(prefix + field.name);
-  return renamed(paths, declarations_, [&](const std::string& path) {
-    return path.starts_with(prefix) && route.target->find_field_index(path.substr(prefix.size()));
+  paths.reserve(mapping.stored.fields.size());
+  for (const Field& field : mapping.stored.fields) paths.push_back(prefix + field.name);
+  return renamed(paths, migration_hints_, [&](const std::string& path) {
+    return path.starts_with(prefix) && mapping.target->find_field_index(path.substr(prefix.size()));
   });
 }
 
 bool Migration::may_discard(std::string_view path) const {
-  return std::ranges::any_of(declarations_.discards,
+  return std::ranges::any_of(migration_hints_.discards,
                              [&](const std::string& outer) { return lies_within(path, outer); });
 }
 
-void Migration::place(Route& route, const std::string& name, const std::string& plugin) {
-  const Schema& stored = route.stored;
+void Migration::match_type(TypeMapping& mapping, const std::string& name,
+                           const std::string& plugin) {
+  const Schema& stored = mapping.stored;
   const Type* const known = core_.registry.find(name);
   if (known == nullptr) {
     // A type that a client defined is not a plugin's to discard.
     if (!plugin.empty() && may_discard(name)) return notes_.push_back(name + ": discarded");
     if (!plugin.empty()) notes_.push_back(name + ": kept, though no plugin names it now");
     core_.registry.plugin = plugin;
-    route.target = &core_.define({stored});
+    mapping.target = &core_.define({stored});
     core_.registry.plugin.clear();
     return;
   }
   const std::string change = "from " + std::string(to_string(stored.kind)) + " to " +
                              std::string(to_string(known->kind()));
   if (family_of(known->kind()) != family_of(stored.kind)) {
-    return lose(route, name, "has changed " + change);
+    return record_loss(mapping, name, "has changed " + change);
   }
-  route.target = known;
+  mapping.target = known;
   if (name != stored.name) notes_.push_back(name + ": renamed from " + stored.name);
   if (known->kind() != stored.kind) notes_.push_back(name + ": changed " + change);
 }
 
-void Migration::match_fields(Route& route) {
-  const Type& target = *route.target;
+void Migration::match_fields(TypeMapping& mapping) {
+  const Type& target = *mapping.target;
   const std::string prefix = target.name() + '.';
-  const std::vector<std::string> paths = new_field_paths(route);
+  const std::vector<std::string> paths = new_field_paths(mapping);
   std::vector<bool> matched(target.fields().size());
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    const Field& field = route.stored.fields[i];
+    const Field& field = mapping.stored.fields[i];
     const std::optional<std::size_t> found =
         paths[i].starts_with(prefix) ? target.find_field_index(paths[i].substr(prefix.size()))
                                      : std::nullopt;
     if (!found) {
-      lose(route, prefix + field.name, "is gone");
+      record_loss(mapping, prefix + field.name, "is gone");
       continue;
     }
     matched[*found] = true;
@@ -175,10 +177,10 @@ void Migration::match_fields(Route& route) {
     const std::string change =
         "from " + std::string(to_string(field.type())) + " to " + std::string(to_string(type));
     if (!widens(field.type(), type)) {
-      lose(route, paths[i], "has changed " + change);
+      record_loss(mapping, paths[i], "has changed " + change);
       continue;
     }
-    route.fields[i] = order.emplace_back(*found);
+    mapping.fields[i] = order.emplace_back(*found);
     if (paths[i] != prefix + field.name)
       notes_.push_back(paths[i] + ": renamed from " + field.name);
     if (type != field.type()) notes_.push_back(paths[i] + ": widened " + change);
@@ -187,48 +189,49 @@ void Migration::match_fields(Route& route) {
     if (!matched[i]) notes_.push_back(path_of({&target, i}) + ": added, with its default");
   }
   if (!std::ranges::is_sorted(order)) notes_.push_back(target.name() + ": fields reordered");
-  route.unchanged = std::ranges::equal(
-      route.stored.fields, target.fields(),
+  mapping.unchanged = std::ranges::equal(
+      mapping.stored.fields, target.fields(),
       [](const Field& a, const Field& b) { return a.name == b.name && a.type() == b.type(); });
 }
 
-void Migration::lose(Route& route, const std::string& path, const std::string& why) {
+void Migration::record_loss(TypeMapping& mapping, const std::string& path, const std::string& why) {
   if (may_discard(path)) return notes_.push_back(path + ": discarded, since it " + why);
-  route.losses.push_back(path + " " + why);
+  mapping.losses.push_back(path + " " + why);
 }
 
-const Route& Migration::route(ImageReader& reader) const {
+const TypeMapping& Migration::mapping(ImageReader& reader) const {
   const auto number = reader.get<std::uint32_t>();
-  require_well_formed(number < routes_.size(), "it names a type that it does not describe");
-  return routes_[number];
+  require_well_formed(number < mappings_.size(), "it names a type that it does not describe");
+  return mappings_[number];
 }
 
-std::optional<Patch> Migration::read(ImageReader& reader, const Route& route, std::size_t rows,
-                                     std::span<const std::uint8_t> given) {
-  losses_.insert(route.losses.begin(), route.losses.end());
+std::optional<Patch> Migration::read(ImageReader& reader, const TypeMapping& mapping,
+                                     std::size_t rows, std::span<const std::uint8_t> given) {
+  losses_.insert(mapping.losses.begin(), mapping.losses.end());
   std::optional<Patch> patch;
-  if (route.target != nullptr) patch.emplace(*route.target);
-  for (std::size_t i = 0; i < route.fields.size(); ++i) {
-    Column column = reader.column(route.stored.fields[i].type(), rows);
-    const std::optional<std::size_t> field = route.fields[i];
+  if (mapping.target != nullptr) patch.emplace(*mapping.target);
+  for (std::size_t i = 0; i < mapping.fields.size(); ++i) {
+    Column column = reader.column(mapping.stored.fields[i].type(), rows);
+    const std::optional<std::size_t> field = mapping.fields[i];
     if (!patch || !field || (!given.empty() && given[i] == 0)) continue;
-    patch->set(*field, widened(std::move(column), route.target->fields()[*field].type()));
+    patch->set(*field, widened(std::move(column), mapping.target->fields()[*field].type()));
   }
   return patch;
 }
 
 std::vector<std::string> Migration::finish() const {
   if (losses_.empty()) return notes_;
-  constexpr std::size_t most_named = 20;
+  constexpr std::size_t max_named = 20;
   std::string message = "stored data would be lost: ";
   std::size_t named = 0;
   for (const std::string& loss : losses_) {
-    if (named++ < most_named) message += loss + "; ";
+    if (named++ < max_named) message += loss + "; ";
   }
-  if (named > most_named) message += "and " + std::to_string(named - most_named) + " more; ";
+  if (named > max_named) message += "and " + std::to_string(named - max_named) + " more; ";
   const std::string first = losses_.begin()->substr(0, losses_.begin()->find(' '));
-  throw untimely(message + "in the plugin's build function, say app.rename(" + quote(first) +
-                 ", NEW_NAME) to keep it, or app.discard(" + quote(first) + ") to let it go");
+  throw failed_precondition(message + "in the plugin's build function, say app.rename(" +
+                            quote(first) + ", NEW_NAME) to keep it, or app.discard(" +
+                            quote(first) + ") to let it go");
 }
 
 }  // namespace orrery::detail

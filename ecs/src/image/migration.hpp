@@ -18,7 +18,7 @@ struct StoredType {
 };
 
 /// Where a stored type's values go.
-struct Route {
+struct TypeMapping {
   Schema stored;
   /// Null if they go nowhere.
   const Type* target = nullptr;
@@ -33,14 +33,15 @@ struct Route {
 class Migration {
  public:
   /// Defines those of the stored types that the world lacks, so that their data is kept.
-  Migration(Core& core, const Declarations& declarations, std::vector<StoredType> stored);
+  Migration(WorldCore& core, const MigrationHints& migration_hints, std::vector<StoredType> stored);
 
-  [[nodiscard]] std::span<const Route> routes() const { return routes_; }
+  [[nodiscard]] std::span<const TypeMapping> mappings() const { return mappings_; }
   /// Reads a type's number.
-  [[nodiscard]] const Route& route(ImageReader& reader) const;
+  [[nodiscard]] const TypeMapping& mapping(ImageReader& reader) const;
   /// Reads a column for each stored field, and gives them as the target has them, if there is one.
   /// With `given`, only the stored fields that it marks.
-  [[nodiscard]] std::optional<Patch> read(ImageReader& reader, const Route& route, std::size_t rows,
+  [[nodiscard]] std::optional<Patch> read(ImageReader& reader, const TypeMapping& mapping,
+                                          std::size_t rows,
                                           std::span<const std::uint8_t> given = {});
 
   /// Throws, naming all that the values read so far would lose. Otherwise says what was done.
@@ -49,15 +50,15 @@ class Migration {
  private:
   /// Empty for one that is replaced by another.
   [[nodiscard]] std::vector<std::string> new_type_names(std::span<const StoredType> stored);
-  [[nodiscard]] std::vector<std::string> new_field_paths(const Route& route) const;
+  [[nodiscard]] std::vector<std::string> new_field_paths(const TypeMapping& mapping) const;
   [[nodiscard]] bool may_discard(std::string_view path) const;
-  void place(Route& route, const std::string& name, const std::string& plugin);
-  void match_fields(Route& route);
-  void lose(Route& route, const std::string& path, const std::string& why);
+  void match_type(TypeMapping& mapping, const std::string& name, const std::string& plugin);
+  void match_fields(TypeMapping& mapping);
+  void record_loss(TypeMapping& mapping, const std::string& path, const std::string& why);
 
-  Core& core_;
-  const Declarations& declarations_;
-  std::vector<Route> routes_;
+  WorldCore& core_;
+  const MigrationHints& migration_hints_;
+  std::vector<TypeMapping> mappings_;
   std::vector<std::string> notes_;
   std::set<std::string> losses_;
 };

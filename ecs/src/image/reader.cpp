@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "schema/cell.hpp"
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery::host {
 
@@ -19,7 +19,7 @@ ImageStream stream_of(std::span<const std::byte> image) {
 namespace orrery::detail {
 
 void require_well_formed(bool holds, const char* flaw) {
-  if (!holds) throw invalid(std::string("the stored world is malformed: ") + flaw);
+  if (!holds) throw invalid_argument(std::string("the stored world is malformed: ") + flaw);
 }
 
 void ImageReader::require_left(std::uint64_t bytes) const {
@@ -47,9 +47,9 @@ void ImageReader::read(void* to, std::size_t bytes) {
   }
 }
 
-std::size_t ImageReader::count(std::size_t least_bytes) {
+std::size_t ImageReader::count(std::size_t min_bytes) {
   const std::size_t count = get<std::uint32_t>();
-  require_left(count * least_bytes);
+  require_left(count * min_bytes);
   return count;
 }
 

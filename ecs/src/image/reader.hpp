@@ -32,7 +32,7 @@ class ImageReader {
   }
   [[nodiscard]] bool flag() { return get<std::uint8_t>() != 0; }
   /// Of things that take at least `least_bytes` each.
-  [[nodiscard]] std::size_t count(std::size_t least_bytes);
+  [[nodiscard]] std::size_t count(std::size_t min_bytes);
   [[nodiscard]] std::string text();
 
   template <class T>

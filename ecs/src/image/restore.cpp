@@ -4,9 +4,10 @@
 #include <map>
 #include <optional>
 
-#include "image/restore_storage.hpp"
-#include "schema/parts.hpp"
-#include "schema/refusals.hpp"
+#include "image/storage_restorer.hpp"
+#include "schema/component_ref_fields.hpp"
+#include "schema/errors.hpp"
+#include "world/game_code_scope.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -15,7 +16,7 @@ using Versions = std::map<std::string, std::string>;
 
 Value value_in(const Patch& patch, std::size_t row) {
   Value value(patch.type());
-  assign_to_record(value.record(), part_of_patch(patch), row);
+  assign_to_record(value.record(), ref_to_patch(patch), row);
   return value;
 }
 
@@ -35,19 +36,19 @@ class Restorer {
     state_.schedule.check();
     restore_counts();
     restore_plugins();
-    Migration migration(core_, state_.declarations, read_types());
+    Migration migration(core_, state_.migration_hints, read_types());
     restore_kept_queries();
     StorageRestorer storage(core_, in_, migration);
     storage.restore_entities();
     receipts_.resize(in_.count(4));
-    for (const Route& route : migration.routes()) {
-      const Kind kind = route.stored.kind;
-      if (kind == Kind::sparse_component) storage.restore_sparse(route);
-      if (kind == Kind::relation) storage.restore_links(route);
-      if (kind == Kind::resource) storage.restore_resource(route);
-      if (kind == Kind::event || kind == Kind::input) restore_events(migration, route);
+    for (const TypeMapping& mapping : migration.mappings()) {
+      const Kind kind = mapping.stored.kind;
+      if (kind == Kind::sparse_component) storage.restore_sparse(mapping);
+      if (kind == Kind::relation) storage.restore_links(mapping);
+      if (kind == Kind::resource) storage.restore_resource(mapping);
+      if (kind == Kind::event || kind == Kind::input) restore_events(migration, mapping);
     }
-    core_.gate.observer_queue().clear();
+    core_.mutations.observer_queue().clear();
     for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
     for (std::size_t left = in_.count(25); left > 0; --left) restore_system(migration);
     host::Restored restored{take_receipts(), migration.finish()};
@@ -69,7 +70,7 @@ class Restorer {
     state_.schedule.resume_at(tick, rate, {in_.get<std::uint64_t>(), in_.get<double>()});
     EventCounts& events = core_.events.counts();
     for (std::uint64_t* count :
-         {&events.emitted, &events.cancelled, &events.dropped, &core_.gate.playback().skipped,
+         {&events.emitted, &events.cancelled, &events.dropped, &core_.mutations.playback().skipped,
           &core_.reporter.observer_failures}) {
       *count = in_.get<std::uint64_t>();
     }
@@ -84,13 +85,14 @@ class Restorer {
     Versions absent = versions_;
     for (const PluginState& plugin : state_.plugins) {
       if (absent.erase(plugin.name) != 0 || !plugin.spawned_in_build) continue;
-      throw untimely("the plugin " + plugin.name + " spawns in its build function, so it cannot " +
-                     "join a world that exists; spawn in a start-up system");
+      throw failed_precondition("the plugin " + plugin.name +
+                                " spawns in its build function, so it cannot " +
+                                "join a world that exists; spawn in a start-up system");
     }
     for (const auto& [name, version] : absent) state_.plugins.push_back({name, version, false});
-    for (const auto& system : state_.roster.systems()) {
+    for (const auto& system : state_.system_registry.systems()) {
       const bool started = system->plugin.empty() || versions_.contains(system->plugin);
-      if (started && is_startup(system->phase)) system->spend();
+      if (started && is_startup(system->phase)) system->finish_startup();
     }
   }
 
@@ -111,24 +113,25 @@ class Restorer {
     }
   }
 
-  void restore_events(Migration& migration, const Route& route) {
-    EventQueue* const queue = route.target == nullptr ? nullptr : &core_.events.of(*route.target);
+  void restore_events(Migration& migration, const TypeMapping& mapping) {
+    EventQueue* const queue =
+        mapping.target == nullptr ? nullptr : &core_.events.of(*mapping.target);
     if (queue != nullptr) queue->writable().clear();
     while (const std::size_t rows = in_.count(5)) {
       const auto outcomes = in_.array<Verdict::Outcome>(rows);
       const Column reasons = in_.column(FieldType::string, rows);
-      const std::optional<Patch> patch = migration.read(in_, route, rows);
+      const std::optional<Patch> patch = migration.read(in_, mapping, rows);
       for (std::size_t row = 0; patch && row < rows; ++row) {
         EventBatch& batch = queue->readable();
         batch.push(value_in(*patch, row).record(), nullptr);
         if (outcomes[row] == Verdict::Outcome{}) continue;
-        batch.stop(batch.size() - 1, outcomes[row], reasons.as<std::string>()[row]);
+        batch.reject(batch.size() - 1, outcomes[row], reasons.as<std::string>()[row]);
       }
     }
     if (queue != nullptr) queue->skip_all();
     while (const std::size_t rows = in_.count(4)) {
       const auto numbers = in_.array<std::uint32_t>(rows);
-      const std::optional<Patch> patch = migration.read(in_, route, rows);
+      const std::optional<Patch> patch = migration.read(in_, mapping, rows);
       for (std::size_t row = 0; patch && row < rows; ++row) {
         queue->writable().push(value_in(*patch, row).record(), receipt_for(numbers[row]));
       }
@@ -158,39 +161,39 @@ class Restorer {
   }
 
   void restore_command(Migration& migration, StorageRestorer& storage) {
-    const auto author = std::make_shared<const std::string>(in_.text());
+    const auto observer = std::make_shared<const std::string>(in_.text());
     const Command command{
         .op = in_.get<Command::Op>(), .entity = in_.get<Entity>(), .target = in_.get<Entity>()};
     require_well_formed(command.op <= Command::Op::unrelate, "a command is of no known kind");
     if (command.op == Command::Op::spawn) storage.claim(command.entity);
     std::forward_list<Patch> patches;
     std::forward_list<Value> values;
-    std::vector<Part> parts;
+    std::vector<ComponentRef> refs;
     for (std::size_t left = in_.count(5); left > 0; --left) {
-      const Route& route = migration.route(in_);
+      const TypeMapping& mapping = migration.mapping(in_);
       const bool has_value = in_.flag();
-      require_well_formed(fits(command.op, route.stored.kind, has_value),
+      require_well_formed(fits(command.op, mapping.stored.kind, has_value),
                           "a command has a type that does not fit it");
       if (!has_value) {
-        if (route.target != nullptr) parts.push_back({.type = route.target});
+        if (mapping.target != nullptr) refs.push_back({.type = mapping.target});
         continue;
       }
-      const auto given = in_.array<std::uint8_t>(route.fields.size());
-      std::optional<Patch> patch = migration.read(in_, route, 1, given);
+      const auto given = in_.array<std::uint8_t>(mapping.fields.size());
+      std::optional<Patch> patch = migration.read(in_, mapping, 1, given);
       if (!patch) continue;
-      const bool whole = std::ranges::count(given, 0) == 0 || is_relation(*route.target);
-      parts.push_back(
-          whole ? part_of_record(*route.target, values.emplace_front(value_in(*patch, 0)).record())
-                : part_of_patch(patches.emplace_front(*std::move(patch))));
+      const bool whole = std::ranges::count(given, 0) == 0 || is_relation(*mapping.target);
+      refs.push_back(
+          whole ? ref_to_record(*mapping.target, values.emplace_front(value_in(*patch, 0)).record())
+                : ref_to_patch(patches.emplace_front(*std::move(patch))));
     }
-    if (parts.empty() && command.op >= Command::Op::remove) return;
-    core_.gate.observer_queue().of(author).push(command, parts);
+    if (refs.empty() && command.op >= Command::Op::remove) return;
+    core_.mutations.observer_queue().of(observer).push(command, refs);
   }
 
   void restore_system(const Migration& migration) {
-    System stand_in(state_.roster, state_.world);
-    System* const found = state_.roster.find(in_.text());
-    System& system = found == nullptr ? stand_in : *found;
+    System dummy(state_.system_registry, state_.world);
+    System* const found = state_.system_registry.find(in_.text());
+    System& system = found == nullptr ? dummy : *found;
     system.enabled = in_.flag();
     system.failures = in_.get<std::uint64_t>();
     system.last_failure = in_.text();
@@ -198,7 +201,7 @@ class Restorer {
     if (system.cursor) *system.cursor = seen;
     auto readers = system.signature.event_readers;
     for (std::size_t left = in_.count(12); left > 0; --left) {
-      const Type* const type = migration.route(in_).target;
+      const Type* const type = migration.mapping(in_).target;
       const auto unread = in_.get<std::uint64_t>();
       const auto reader = std::ranges::find(
           readers, type, [](const auto& candidate) { return &candidate->queue->type(); });
@@ -209,21 +212,22 @@ class Restorer {
   }
 
   AppState& state_;
-  Core& core_;
+  WorldCore& core_;
   ImageReader in_;
   Versions versions_;
   std::vector<std::shared_ptr<ReceiptState>> receipts_;
 };
 
 void run_upgrade_steps(AppState& state, const PluginState& plugin, const Upgrade& upgrade) {
-  const Roster::Running running(state.roster);
-  const InGameCode in_game_code;
+  const SystemRegistry::RunningScope running(state.system_registry);
+  const GameCodeScope game_code;
   try {
     for (const auto& step : plugin.upgrade_steps) step(state.world, upgrade);
     state.world.flush();
   } catch (...) {
-    throw untimely("the upgrade step of the plugin " + plugin.name + " from version " +
-                   quote(upgrade.from_version()) + " threw: " + current_message());
+    throw failed_precondition("the upgrade step of the plugin " + plugin.name + " from version " +
+                              quote(upgrade.from_version()) +
+                              " threw: " + current_exception_message());
   }
 }
 
@@ -243,7 +247,8 @@ bool has_upgrade_steps(const App& app, std::string_view plugin) {
 Restored restore_image(App& app, const std::function<ImageStream()>& open,
                        const std::function<void()>& before_upgrades) {
   AppState& state = AppState::of(app);
-  if (state.core.tick.number != 0) throw untimely("an app that has ticked cannot be restored");
+  if (state.core.tick.number != 0)
+    throw failed_precondition("an app that has ticked cannot be restored");
   Restorer restorer(state, open());
   Restored restored = restorer.restore();
   before_upgrades();

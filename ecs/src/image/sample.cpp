@@ -15,8 +15,8 @@ constexpr std::uint32_t group_size = 256;
 
 class Sampler {
  public:
-  Sampler(const Core& core, std::uint32_t slices, host::HashFunction hash)
-      : core_(core), slices_(slices), turn_(core.tick.number % slices), hash_(hash) {}
+  Sampler(const WorldCore& core, std::uint32_t slices, host::HashFunction hash)
+      : core_(core), slices_(slices), slice_(core.tick.number % slices), hash_(hash) {}
 
   std::uint64_t digest() {
     for (const auto& archetype : core_.storage.archetypes.all()) {
@@ -24,53 +24,53 @@ class Sampler {
     }
     for (const Type* type : core_.registry.types()) add_records(*type);
     const EventCounts& events = core_.events.counts();
-    return of(std::array<std::uint64_t, 3>{core_.storage.entities.alive_count(), events.emitted,
-                                           events.cancelled},
-              sum_);
+    return hash_value(std::array<std::uint64_t, 3>{core_.storage.entities.alive_count(),
+                                                   events.emitted, events.cancelled},
+                      sum_);
   }
 
  private:
   template <class T>
-  [[nodiscard]] std::uint64_t of(const T& value, std::uint64_t seed) const {
+  [[nodiscard]] std::uint64_t hash_value(const T& value, std::uint64_t seed) const {
     return hash_(&value, sizeof(T), seed);
   }
-  [[nodiscard]] std::uint64_t of_name(const Type& type, std::uint64_t seed) const {
+  [[nodiscard]] std::uint64_t hash_name(const Type& type, std::uint64_t seed) const {
     return hash_(type.name().data(), type.name().size(), seed);
   }
-  [[nodiscard]] std::uint64_t of_record(const Type& type, const void* record,
-                                        std::uint64_t seed) const {
-    constexpr std::size_t most_bytes = 1024;
-    std::uint64_t state = of_name(type, seed);
+  [[nodiscard]] std::uint64_t hash_record(const Type& type, const void* record,
+                                          std::uint64_t seed) const {
+    constexpr std::size_t max_bytes = 1024;
+    std::uint64_t state = hash_name(type, seed);
     for (const FieldLayout& field : type.layout().fields()) {
-      const auto bytes = content_of(field.type, field.bytes, field.in(record));
-      state = hash_(bytes.data(), std::min(bytes.size(), most_bytes), state + bytes.size());
+      const auto bytes = content_of(field.type, field.bytes, field.address_in(record));
+      state = hash_(bytes.data(), std::min(bytes.size(), max_bytes), state + bytes.size());
     }
     return state;
   }
 
   void add_groups(const Chunk& chunk) {
     const std::uint64_t groups = (chunk.size + group_size - 1) / group_size;
-    for (; turn_in_rows_ < groups; turn_in_rows_ += slices_) {
-      const std::size_t first = turn_in_rows_ * group_size;
+    for (; next_row_group_ < groups; next_row_group_ += slices_) {
+      const std::size_t first = next_row_group_ * group_size;
       const std::size_t rows = std::min<std::size_t>(group_size, chunk.size - first);
       const std::uint64_t entities = hash_(chunk.entities() + first, rows * sizeof(Entity), 0);
       sum_ += entities;
       for (const Type* type : chunk.archetype->types()) {
-        std::uint64_t state = of_name(*type, entities);
+        std::uint64_t state = hash_name(*type, entities);
         for (const FieldLayout& field : type->layout().fields()) {
           state = hash_(chunk.cell(*type, field, first), rows * field.bytes, state);
         }
         sum_ += state;
       }
     }
-    turn_in_rows_ -= groups;
+    next_row_group_ -= groups;
   }
 
   template <class Visit>
-  void each_slot(const SlotSet& slots, Visit visit) const {
+  void each_slot(const SlotBitset& slots, Visit visit) const {
     constexpr std::size_t words = group_size / 64;
     const std::uint64_t end = core_.storage.entities.slot_count();
-    for (std::uint64_t first = turn_ * group_size; first < end; first += slices_ * group_size) {
+    for (std::uint64_t first = slice_ * group_size; first < end; first += slices_ * group_size) {
       for (std::size_t word = 0; word < words; ++word) {
         for (auto bits = slots.words<words>(first / 64)[word]; bits != 0; bits &= bits - 1) {
           visit(static_cast<std::uint32_t>(first + word * 64 + std::countr_zero(bits)));
@@ -85,28 +85,28 @@ class Sampler {
       each_slot(storage.sparse(type).members(), [&](std::uint32_t index) {
         SparseEntry& entry = *storage.sparse(type).at(index);
         if (!storage.entities.alive(entry.owner)) return;
-        sum_ += of_record(type, entry.record(), entry.owner.id());
+        sum_ += hash_record(type, entry.record(), entry.owner.id());
       });
     } else if (is_relation(type) && storage.relations(type).size() != 0) {
       const RelationStore& store = storage.relations(type);
       each_slot(store.linked(Direction::outgoing), [&](std::uint32_t index) {
-        const Entity source = storage.entities.next_in(index);
+        const Entity source = storage.entities.handle_at(index);
         store.each_of(source, Direction::outgoing, [&](RelationEntry& link) {
-          sum_ += of_record(type, link.record(), of(link.target, source.id()));
+          sum_ += hash_record(type, link.record(), hash_value(link.target, source.id()));
         });
       });
     } else if (is_resource(type)) {
       const void* const record = storage.resource(type);
       if (!type.layout().equal(record, type.layout().defaults()))
-        sum_ += of_record(type, record, 0);
+        sum_ += hash_record(type, record, 0);
     }
   }
 
-  const Core& core_;
+  const WorldCore& core_;
   std::uint64_t slices_;
-  std::uint64_t turn_;
+  std::uint64_t slice_;
   /// The next group to digest, counted from the chunk in hand.
-  std::uint64_t turn_in_rows_ = turn_;
+  std::uint64_t next_row_group_ = slice_;
   host::HashFunction hash_;
   std::uint64_t sum_ = 0;
 };
@@ -122,7 +122,7 @@ std::uint32_t slices_to_sample(const App& app) {
   constexpr std::size_t slice_bytes = 128 << 10;
   // Finding a record costs about as much as digesting so many bytes of a column.
   constexpr std::size_t record_bytes = 256;
-  const Core& core = AppState::of(app).core;
+  const WorldCore& core = AppState::of(app).core;
   std::size_t bytes = core.storage.archetypes.bytes_in_use();
   for (const Type* type : core.registry.types()) {
     if (is_sparse(*type)) bytes += record_bytes * core.storage.sparse(*type).size();

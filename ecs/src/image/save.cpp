@@ -6,13 +6,13 @@
 
 #include "image/writer.hpp"
 #include "schedule/app_state.hpp"
-#include "schema/parts.hpp"
+#include "schema/component_ref_fields.hpp"
 
 namespace orrery::detail {
 namespace {
 
 /// So few that their records stay in the cache from one column to the next.
-constexpr std::size_t rows_a_block = 1024;
+constexpr std::size_t rows_per_block = 1024;
 
 class Saver {
  public:
@@ -43,14 +43,14 @@ class Saver {
 
  private:
   void save_counts() {
-    const Schedule::Epoch& epoch = state_.schedule.epoch();
+    const Schedule::TimeOrigin& time_origin = state_.schedule.time_origin();
     const EventCounts& events = core_.events.counts();
     out_.put(core_.tick.number);
-    out_.put(state_.roster.tick_rate());
-    out_.put(epoch.tick);
-    out_.put(epoch.time);
+    out_.put(state_.system_registry.tick_rate());
+    out_.put(time_origin.tick);
+    out_.put(time_origin.time);
     for (const std::uint64_t count :
-         {events.emitted, events.cancelled, events.dropped, core_.gate.playback().skipped,
+         {events.emitted, events.cancelled, events.dropped, core_.mutations.playback().skipped,
           core_.reporter.observer_failures}) {
       out_.put(count);
     }
@@ -76,17 +76,18 @@ class Saver {
 
   /// By id, whether the image will hold any value of the type.
   [[nodiscard]] std::vector<std::uint8_t> types_with_values() const {
-    std::vector<std::uint8_t> valued;
-    for (const Type* type : core_.registry.types()) valued.push_back(has_records(*type) ? 1 : 0);
+    std::vector<std::uint8_t> has_values;
+    for (const Type* type : core_.registry.types())
+      has_values.push_back(has_records(*type) ? 1 : 0);
     for (const auto& archetype : storage_.archetypes.all()) {
       if (archetype->chunks().empty()) continue;
-      for (const Type* type : archetype->types()) valued[type->id()] = 1;
+      for (const Type* type : archetype->types()) has_values[type->id()] = 1;
     }
-    CommandBuffer& queued = core_.gate.observer_queue().buffer;
+    CommandBuffer& queued = core_.mutations.observer_queue().buffer;
     for (const Command& command : queued.commands()) {
-      for (const Part& part : queued.parts(command)) valued[part.type->id()] = 1;
+      for (const ComponentRef& ref : queued.refs(command)) has_values[ref.type->id()] = 1;
     }
-    return valued;
+    return has_values;
   }
 
   [[nodiscard]] bool has_records(const Type& type) const {
@@ -96,11 +97,11 @@ class Saver {
       return !type.layout().equal(storage_.resource(type), type.layout().defaults());
     if (!is_message(type)) return false;
     EventQueue& queue = core_.events.of(type);
-    return queue.writable().size() + queue.most_unread() != 0;
+    return queue.writable().size() + queue.max_unread() != 0;
   }
 
   void save_types() {
-    const std::vector<std::uint8_t> valued = types_with_values();
+    const std::vector<std::uint8_t> has_values = types_with_values();
     out_.count(core_.registry.types().size());
     for (const Type* type : core_.registry.types()) {
       out_.text(type->name());
@@ -109,7 +110,7 @@ class Saver {
       out_.put(type->schema().cascade);
       save_fields(type->schema().reply_fields);
       out_.text(type->plugin());
-      out_.put(valued[type->id()]);
+      out_.put(has_values[type->id()]);
     }
   }
 
@@ -123,32 +124,32 @@ class Saver {
   }
 
   void save_slots() {
-    const EntityTable& entities = storage_.entities;
+    const EntityIndex& entities = storage_.entities;
     out_.put(entities.slot_count());
     out_.count(entities.free_slots().size());
     out_.column(entities.free_slots(),
-                [&](std::uint32_t index) { return entities.next_in(index); });
+                [&](std::uint32_t index) { return entities.handle_at(index); });
   }
 
   void save_archetype(const Archetype& archetype) {
     out_.count(archetype.types().size());
     for (const Type* type : archetype.types()) out_.type(*type);
-    out_.count(archetype.tracks().size());
-    for (const Track track : archetype.tracks()) {
-      out_.type(*track.type);
-      out_.put(track.of);
+    out_.count(archetype.tracked_changes().size());
+    for (const TrackedChange change : archetype.tracked_changes()) {
+      out_.type(*change.type);
+      out_.put(change.kind);
     }
     for (const auto& chunk : archetype.chunks()) {
       const std::size_t rows = chunk->size;
       out_.count(rows);
-      out_.borrow(chunk->entities(), rows * sizeof(Entity));
+      out_.copy_later(chunk->entities(), rows * sizeof(Entity));
       for (const Type* type : archetype.types()) {
         for (const FieldLayout& field : type->layout().fields()) {
-          out_.borrow(chunk->cell(*type, field, 0), rows * field.bytes);
+          out_.copy_later(chunk->cell(*type, field, 0), rows * field.bytes);
         }
       }
-      for (const auto& stamps : chunk->stamps) {
-        out_.borrow(stamps->rows.data(), rows * sizeof(std::uint32_t));
+      for (const auto& change_ticks : chunk->change_ticks) {
+        out_.copy_later(change_ticks->rows.data(), rows * sizeof(std::uint32_t));
       }
     }
     out_.count(0);
@@ -156,13 +157,14 @@ class Saver {
 
   /// Writes the items that `each(visit)` gives in blocks: their number, what `lead(items)` writes,
   /// and the columns of `record_of(item)`.
-  template <class Item, class Each, class Lead, class RecordOf>
-  void save_blocks(const Type& type, Each each, Lead lead, RecordOf record_of) {
+  template <class Item, class Each, class WriteLeadingColumns, class RecordOf>
+  void save_blocks(const Type& type, Each each, WriteLeadingColumns write_leading_columns,
+                   RecordOf record_of) {
     std::vector<Item> items;
     std::vector<const void*> records;
     const auto flush = [&] {
       out_.count(items.size());
-      lead(items);
+      write_leading_columns(items);
       out_.records(type, records);
       items.clear();
       records.clear();
@@ -170,7 +172,7 @@ class Saver {
     each([&](Item item) {
       items.push_back(item);
       records.push_back(std::invoke(record_of, item));
-      if (items.size() == rows_a_block) flush();
+      if (items.size() == rows_per_block) flush();
     });
     if (!items.empty()) flush();
     out_.count(0);
@@ -189,37 +191,40 @@ class Saver {
         if (storage_.entities.alive(entry.owner)) visit(&entry);
       });
     };
-    const auto lead = [&](const auto& entries) {
+    const auto write_leading_columns = [&](const auto& entries) {
       out_.column(entries, &SparseEntry::owner);
       out_.column(entries, &SparseEntry::added);
       out_.column(entries, &SparseEntry::changed);
     };
-    save_blocks<SparseEntry*>(store.type(), each_alive, lead, &SparseEntry::record);
+    save_blocks<SparseEntry*>(store.type(), each_alive, write_leading_columns,
+                              &SparseEntry::record);
   }
 
   void save_links(const RelationStore& store) {
     const auto each = [&](auto visit) { store.each([&](RelationEntry& link) { visit(&link); }); };
-    const auto lead = [&](const auto& links) {
+    const auto write_leading_columns = [&](const auto& links) {
       out_.column(links, &RelationEntry::source);
       out_.column(links, &RelationEntry::target);
       out_.column(links, &RelationEntry::number);
     };
-    save_blocks<RelationEntry*>(store.type(), each, lead, &RelationEntry::record);
+    save_blocks<RelationEntry*>(store.type(), each, write_leading_columns, &RelationEntry::record);
   }
 
-  template <class Lead>
-  void save_batch(const Type& type, const EventBatch& batch, std::size_t first, Lead lead) {
+  template <class WriteLeadingColumns>
+  void save_batch(const Type& type, const EventBatch& batch, std::size_t first,
+                  WriteLeadingColumns write_leading_columns) {
     const auto each = [&](auto visit) {
       for (std::size_t index = first; index < batch.size(); ++index) visit(index);
     };
-    save_blocks<std::size_t>(type, each, lead, [&](std::size_t i) { return batch.record(i); });
+    save_blocks<std::size_t>(type, each, write_leading_columns,
+                             [&](std::size_t i) { return batch.record(i); });
   }
 
   void save_events(const Type& type, EventQueue& queue) {
     const EventBatch& read = queue.readable();
-    save_batch(type, read, read.size() - queue.most_unread(), [&](const auto& indices) {
+    save_batch(type, read, read.size() - queue.max_unread(), [&](const auto& indices) {
       out_.column(indices,
-                  [&](std::size_t i) { return read.stopped(i).value_or(Verdict::Outcome{}); });
+                  [&](std::size_t i) { return read.rejection(i).value_or(Verdict::Outcome{}); });
       for (const std::size_t index : indices) out_.text(read.reason(index));
     });
     EventBatch& written = queue.writable();
@@ -233,40 +238,40 @@ class Saver {
     });
   }
 
-  void save_part(const Part& part) {
-    out_.type(*part.type);
-    const bool has_value = part.patch != nullptr || part.record != nullptr;
+  void save_ref(const ComponentRef& ref) {
+    out_.type(*ref.type);
+    const bool has_value = ref.patch != nullptr || ref.record != nullptr;
     out_.put(has_value);
     if (!has_value) return;
-    std::vector<std::uint8_t> given(part.type->fields().size(), part.patch == nullptr ? 1 : 0);
-    if (part.patch != nullptr) {
-      for (const Patch::Entry& entry : part.patch->entries()) given[entry.field] = 1;
+    std::vector<std::uint8_t> given(ref.type->fields().size(), ref.patch == nullptr ? 1 : 0);
+    if (ref.patch != nullptr) {
+      for (const Patch::Entry& entry : ref.patch->entries()) given[entry.field] = 1;
     }
-    Value value(*part.type);
-    assign_to_record(value.record(), part);
+    Value value(*ref.type);
+    assign_to_record(value.record(), ref);
     out_.column(given, std::identity{});
-    out_.records(*part.type, {{value.record()}});
+    out_.records(*ref.type, {{value.record()}});
   }
 
   void save_queued_commands() {
-    auto& [buffer, authors] = core_.gate.observer_queue();
+    auto& [buffer, ranges] = core_.mutations.observer_queue();
     out_.count(buffer.commands().size());
-    std::size_t author = 0;
+    std::size_t range = 0;
     for (std::size_t i = 0; i < buffer.commands().size(); ++i) {
-      while (author + 1 < authors.size() && authors[author + 1].first <= i) ++author;
+      while (range + 1 < ranges.size() && ranges[range + 1].first <= i) ++range;
       const Command& command = buffer.commands()[i];
-      out_.text(*authors[author].second);
+      out_.text(*ranges[range].second);
       out_.put(command.op);
       out_.put(command.entity);
       out_.put(command.target);
-      out_.count(command.part_count);
-      for (const Part& part : buffer.parts(command)) save_part(part);
+      out_.count(command.ref_count);
+      for (const ComponentRef& ref : buffer.refs(command)) save_ref(ref);
     }
   }
 
   void save_systems() {
-    out_.count(state_.roster.systems().size());
-    for (const auto& system : state_.roster.systems()) {
+    out_.count(state_.system_registry.systems().size());
+    for (const auto& system : state_.system_registry.systems()) {
       out_.text(system->name);
       out_.put(system->enabled);
       out_.put(system->failures);
@@ -281,7 +286,7 @@ class Saver {
   }
 
   const AppState& state_;
-  Core& core_;
+  WorldCore& core_;
   const Storage& storage_;
   ImageWriter out_;
   std::unordered_map<const ReceiptState*, std::uint32_t> receipt_numbers_;
@@ -295,12 +300,12 @@ namespace orrery::host {
 using namespace detail;
 
 std::size_t estimate_image_bytes(const App& app) {
-  const Core& core = AppState::of(app).core;
+  const WorldCore& core = AppState::of(app).core;
   const Storage& storage = core.storage;
   std::size_t bytes = (64 << 10) + storage.entities.free_slots().size() * sizeof(Entity);
   for (const auto& archetype : storage.archetypes.all()) {
     const std::size_t row_bytes =
-        archetype->row_bytes() + archetype->tracks().size() * sizeof(std::uint32_t);
+        archetype->row_bytes() + archetype->tracked_changes().size() * sizeof(std::uint32_t);
     for (const auto& chunk : archetype->chunks()) bytes += chunk->size * row_bytes;
   }
   for (const Type* type : core.registry.types()) {
@@ -313,7 +318,7 @@ std::size_t estimate_image_bytes(const App& app) {
 
 void save_image(App& app, std::span<const Receipt> held, Image& image) {
   const AppState& state = AppState::of(app);
-  state.core.gate.require_at_rest("save the world");
+  state.core.mutations.require_idle("save the world");
   Saver(state, held, image).save(app);
 }
 

@@ -48,34 +48,36 @@ class ImageWriter {
   void records(const Type& type, std::span<const void* const> records) {
     for (const FieldLayout& field : type.layout().fields()) {
       if (owns_memory(field.type)) {
-        for (const void* record : records) cell(field.type, field.in(record));
+        for (const void* record : records) cell(field.type, field.address_in(record));
         continue;
       }
       visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
-        column(records, [&](const void* record) { return load<Bits>(field.in(record)); });
+        column(records, [&](const void* record) { return load<Bits>(field.address_in(record)); });
       });
     }
   }
 
   /// Leaves room for bytes that `finish` copies.
-  void borrow(const void* from, std::size_t bytes) {
-    loans_.push_back({from, image_.bytes().size(), bytes});
+  void copy_later(const void* from, std::size_t bytes) {
+    deferred_copies_.push_back({from, image_.bytes().size(), bytes});
     image_.extend(bytes);
   }
 
   void finish(App& app) {
-    constexpr std::size_t loans_a_job = 16;
-    const std::span<const Loan> loans = loans_;
-    host::parallel_for(app, (loans.size() + loans_a_job - 1) / loans_a_job, [&](std::size_t job) {
-      const std::size_t first = job * loans_a_job;
-      for (const Loan& loan : loans.subspan(first, std::min(loans_a_job, loans.size() - first))) {
-        std::memcpy(image_.bytes().data() + loan.offset, loan.from, loan.bytes);
-      }
-    });
+    constexpr std::size_t copies_per_job = 16;
+    const std::span<const DeferredCopy> copies = deferred_copies_;
+    host::parallel_for(
+        app, (copies.size() + copies_per_job - 1) / copies_per_job, [&](std::size_t job) {
+          const std::size_t first = job * copies_per_job;
+          for (const DeferredCopy& copy :
+               copies.subspan(first, std::min(copies_per_job, copies.size() - first))) {
+            std::memcpy(image_.bytes().data() + copy.offset, copy.from, copy.bytes);
+          }
+        });
   }
 
  private:
-  struct Loan {
+  struct DeferredCopy {
     const void* from;
     std::size_t offset;
     std::size_t bytes;
@@ -90,7 +92,7 @@ class ImageWriter {
   }
 
   host::Image& image_;
-  std::vector<Loan> loans_;
+  std::vector<DeferredCopy> deferred_copies_;
 };
 
 }  // namespace orrery::detail

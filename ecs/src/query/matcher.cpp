@@ -13,8 +13,8 @@ namespace {
 
 /// Clears `keep` for the rows that fail `test(entity)`.
 template <class Test>
-void narrow(const Job& window, std::uint8_t* __restrict keep, Test test) {
-  const Entity* const entities = window.block->entities() + window.begin;
+void filter_entities(const IterContext& window, std::uint8_t* __restrict keep, Test test) {
+  const Entity* const entities = window.chunk->entities() + window.begin;
   const std::uint32_t rows = window.end - window.begin;
   for (std::uint32_t i = 0; i < rows; ++i) {
     if (keep[i] != 0) keep[i] = test(entities[i]) ? 1 : 0;
@@ -24,9 +24,9 @@ void narrow(const Job& window, std::uint8_t* __restrict keep, Test test) {
 /// Keeps the rows that have something, or with `wanted` false, those that do not. Only `members`
 /// can have it, and `has(entity)` decides for them.
 template <class Has>
-void narrow_by_members(const Job& window, std::uint8_t* __restrict keep, bool wanted,
-                       const SlotSet& members, Has has) {
-  const Entity* const entities = window.block->entities() + window.begin;
+void filter_members(const IterContext& window, std::uint8_t* __restrict keep, bool wanted,
+                    const SlotBitset& members, Has has) {
+  const Entity* const entities = window.chunk->entities() + window.begin;
   const std::uint32_t rows = window.end - window.begin;
   std::array<std::uint8_t, Matcher::window_rows> holds;
   std::fill_n(holds.begin(), rows, 0);
@@ -39,7 +39,7 @@ void narrow_by_members(const Job& window, std::uint8_t* __restrict keep, bool wa
 
 /// Calls `visit(first, last)` for each run of ones.
 template <class Visit>
-void each_kept(const std::uint8_t* keep, std::uint32_t rows, Visit visit) {
+void each_kept_range(const std::uint8_t* keep, std::uint32_t rows, Visit visit) {
   const auto next = [&](std::uint32_t from, int byte) {
     const auto* found =
         static_cast<const std::uint8_t*>(std::memchr(keep + from, byte, rows - from));
@@ -72,15 +72,14 @@ void with_comparator(Comparison::Op op, Use use) {
 }
 
 template <class V, class Test>
-void narrow_by_column(const V* column, std::uint32_t rows, std::uint8_t* __restrict keep,
-                      Test test) {
+void filter_column(const V* column, std::uint32_t rows, std::uint8_t* __restrict keep, Test test) {
   for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(column[i]) ? 1 : 0;
 }
 
-Job narrowed(Job job, std::uint32_t begin, std::uint32_t end) {
-  job.begin = begin;
-  job.end = end;
-  return job;
+IterContext with_rows(IterContext iter, std::uint32_t begin, std::uint32_t end) {
+  iter.begin = begin;
+  iter.end = end;
+  return iter;
 }
 
 }  // namespace
@@ -91,22 +90,24 @@ Matcher::Matcher(Storage& storage, Terms terms) : storage_(storage), terms_(std:
     selector.all_of.push_back({comparison.field.type});
   }
   const auto by_row = [](const Term& term) { return !is_table(*term.type); };
-  std::ranges::copy_if(selector.all_of, std::back_inserter(row_needs_), by_row);
-  std::ranges::copy_if(selector.none_of, std::back_inserter(row_lacks_), by_row);
+  std::ranges::copy_if(selector.all_of, std::back_inserter(row_all_of_), by_row);
+  std::ranges::copy_if(selector.none_of, std::back_inserter(row_none_of_), by_row);
   std::erase_if(selector.all_of, by_row);
   std::erase_if(selector.none_of, by_row);
-  for (const Type* type : terms_.changed) tracks_.push_back({type, Track::Of::changes});
-  for (const Type* type : terms_.added) tracks_.push_back({type, Track::Of::additions});
-  tests_rows_ = !row_needs_.empty() || !row_lacks_.empty() || !tracks_.empty() ||
+  for (const Type* type : terms_.changed)
+    tracked_changes_.push_back({type, TrackedChange::Kind::changes});
+  for (const Type* type : terms_.added)
+    tracked_changes_.push_back({type, TrackedChange::Kind::additions});
+  tests_rows_ = !row_all_of_.empty() || !row_none_of_.empty() || !tracked_changes_.empty() ||
                 !selector.where.empty() || !terms_.predicates.empty();
 }
 
-Matcher::Matcher(Storage& storage, Terms terms, Cursor& cursor)
+Matcher::Matcher(Storage& storage, Terms terms, ChangeCursor& cursor)
     : Matcher(storage, std::move(terms)) {
-  if (tracks_.empty()) return;
+  if (tracked_changes_.empty()) return;
   if (!cursor) cursor = storage.clock.new_cursor();
   cursor_ = cursor;
-  for (const Track track : tracks_) storage.track(track);
+  for (const TrackedChange change : tracked_changes_) storage.track(change);
 }
 
 void Matcher::refresh() {
@@ -116,7 +117,7 @@ void Matcher::refresh() {
   }
 }
 
-bool Matcher::catch_up() {
+bool Matcher::mark_changes_seen() {
   if (cursor_) *cursor_ = storage_.clock.now();
   return cursor_ != nullptr;
 }
@@ -131,52 +132,54 @@ bool Matcher::accepts(const Archetype& archetype) const {
          (!terms_.exactly || std::ranges::all_of(archetype.types(), listed));
 }
 
-bool Matcher::has_news(const Chunk& chunk) const {
-  return std::ranges::all_of(tracks_, [&](Track track) {
-    return !is_table(*track.type) || chunk.stamps_of(track)->newest > *cursor_;
+bool Matcher::has_changes(const Chunk& chunk) const {
+  return std::ranges::all_of(tracked_changes_, [&](TrackedChange change) {
+    return !is_table(*change.type) || chunk.change_ticks_of(change)->newest > *cursor_;
   });
 }
 
-bool Matcher::nobody_has(const Type& type) const {
+bool Matcher::store_is_empty(const Type& type) const {
   return (is_sparse(type) ? storage_.sparse(type).size() : storage_.relations(type).size()) == 0;
 }
 
-void Matcher::each_run(Scratch& scratch, Pace pace, RunVisitor visitor) const {
+void Matcher::each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const {
   each_chunk([&](const Chunk& chunk) {
-    each_run({.block = &chunk, .end = chunk.size, .scratch = &scratch}, pace, visitor);
+    each_range({.chunk = &chunk, .end = chunk.size, .scratch = &scratch}, evaluation, visitor);
   });
 }
 
-void Matcher::each_run(const Job& job, Pace pace, RunVisitor visitor) const {
-  if (!tests_rows_) return visitor(job);
-  if (std::ranges::any_of(row_needs_, [&](const Term& term) { return nobody_has(*term.type); })) {
+void Matcher::each_range(const IterContext& iter, Evaluation evaluation,
+                         RangeVisitor visitor) const {
+  if (!tests_rows_) return visitor(iter);
+  if (std::ranges::any_of(row_all_of_,
+                          [&](const Term& term) { return store_is_empty(*term.type); })) {
     return;
   }
 
-  Job run = narrowed(job, 0, 0);
-  const auto finish_run = [&] {
-    if (run.begin != run.end) visitor(run);
-    run.begin = run.end;
+  IterContext range = with_rows(iter, 0, 0);
+  const auto finish_range = [&] {
+    if (range.begin != range.end) visitor(range);
+    range.begin = range.end;
   };
   std::array<std::uint8_t, window_rows> keep;
-  const std::uint32_t step = pace == Pace::ahead ? window_rows : 1;
-  for (std::uint32_t begin = job.begin; begin < job.end; begin += step) {
-    const std::uint32_t rows = std::min(step, job.end - begin);
-    sieve(narrowed(job, begin, begin + rows), keep.data());
-    each_kept(keep.data(), rows, [&](std::uint32_t first, std::uint32_t last) {
-      if (begin + first != run.end) {
-        finish_run();
-        run.begin = begin + first;
+  const std::uint32_t step = evaluation == Evaluation::batched ? window_rows : 1;
+  for (std::uint32_t begin = iter.begin; begin < iter.end; begin += step) {
+    const std::uint32_t rows = std::min(step, iter.end - begin);
+    filter_rows(with_rows(iter, begin, begin + rows), keep.data());
+    each_kept_range(keep.data(), rows, [&](std::uint32_t first, std::uint32_t last) {
+      if (begin + first != range.end) {
+        finish_range();
+        range.begin = begin + first;
       }
-      run.end = begin + last;
+      range.end = begin + last;
     });
-    if (pace == Pace::row_by_row) finish_run();
+    if (evaluation == Evaluation::per_row) finish_range();
   }
-  finish_run();
+  finish_range();
 }
 
 bool Matcher::matches(Entity entity, Scratch& scratch) const {
-  const Run row = storage_.entities.find(entity);
+  const RowRange row = storage_.entities.find(entity);
   return row.chunk != nullptr && matches(*row.chunk, row.row, scratch);
 }
 
@@ -184,86 +187,89 @@ bool Matcher::matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) c
   if (!accepts(*chunk.archetype)) return false;
   std::uint8_t keep = 1;
   if (tests_rows_)
-    sieve({.block = &chunk, .begin = row, .end = row + 1, .scratch = &scratch}, &keep);
+    filter_rows({.chunk = &chunk, .begin = row, .end = row + 1, .scratch = &scratch}, &keep);
   return keep != 0;
 }
 
-std::vector<Entity> Matcher::list(Scratch& scratch, Pace pace) const {
+std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const {
   std::vector<Entity> entities;
   if (!tests_rows_) {
     std::size_t rows = 0;
     each_chunk([&](const Chunk& chunk) { rows += chunk.size; });
     entities.reserve(rows);
   }
-  each_run(scratch, pace, [&](const Job& run) {
-    entities.insert(entities.end(), run.block->entities() + run.begin,
-                    run.block->entities() + run.end);
+  each_range(scratch, evaluation, [&](const IterContext& range) {
+    entities.insert(entities.end(), range.chunk->entities() + range.begin,
+                    range.chunk->entities() + range.end);
   });
   return entities;
 }
 
 // Later tests count on earlier ones: they look at values that the row is known to have.
-void Matcher::sieve(const Job& window, std::uint8_t* keep) const {
+void Matcher::filter_rows(const IterContext& window, std::uint8_t* keep) const {
   std::fill_n(keep, window.end - window.begin, 1);
-  for (const Term& term : row_needs_) sieve_by_term(window, keep, term, true);
-  for (const Track track : tracks_) sieve_by_track(window, keep, track);
-  for (const Term& term : row_lacks_) {
-    if (!nobody_has(*term.type)) sieve_by_term(window, keep, term, false);
+  for (const Term& term : row_all_of_) filter_by_term(window, keep, term, true);
+  for (const TrackedChange change : tracked_changes_) filter_by_change(window, keep, change);
+  for (const Term& term : row_none_of_) {
+    if (!store_is_empty(*term.type)) filter_by_term(window, keep, term, false);
   }
   for (const Comparison& comparison : terms_.selector.where) {
-    sieve_by_value(window, keep, comparison);
+    filter_by_value(window, keep, comparison);
   }
   for (const auto& predicate : terms_.predicates) {
-    each_kept(keep, window.end - window.begin, [&](std::uint32_t first, std::uint32_t last) {
-      Job run = narrowed(window, window.begin + first, window.begin + last);
-      run.mask = keep + first;
-      predicate->run(run);
+    each_kept_range(keep, window.end - window.begin, [&](std::uint32_t first, std::uint32_t last) {
+      IterContext range = with_rows(window, window.begin + first, window.begin + last);
+      range.mask = keep + first;
+      predicate->run(range);
     });
   }
 }
 
-void Matcher::sieve_by_term(const Job& window, std::uint8_t* keep, const Term& term,
-                            bool wanted) const {
+void Matcher::filter_by_term(const IterContext& window, std::uint8_t* keep, const Term& term,
+                             bool wanted) const {
   if (is_sparse(*term.type)) {
     const SparseStore& store = storage_.sparse(*term.type);
-    return narrow_by_members(window, keep, wanted, store.members(), [&](Entity entity) {
-      return !storage_.reclaimer.may_haunt(entity.index()) ||
+    return filter_members(window, keep, wanted, store.members(), [&](Entity entity) {
+      return !storage_.reclaimer.may_have_stale_value(entity.index()) ||
              store.at(entity.index())->owner == entity;
     });
   }
   const RelationStore& store = storage_.relations(*term.type);
-  narrow_by_members(window, keep, wanted, store.linked(Direction::outgoing), [&](Entity entity) {
+  filter_members(window, keep, wanted, store.linked(Direction::outgoing), [&](Entity entity) {
     return !term.target || store.find(entity, *term.target) != nullptr;
   });
 }
 
-void Matcher::sieve_by_track(const Job& window, std::uint8_t* keep, Track track) const {
+void Matcher::filter_by_change(const IterContext& window, std::uint8_t* keep,
+                               TrackedChange change) const {
   const std::uint32_t seen = *cursor_;
-  if (is_sparse(*track.type)) {
-    const SparseStore& store = storage_.sparse(*track.type);
-    const auto stamp = track.of == Track::Of::changes ? &SparseEntry::changed : &SparseEntry::added;
-    return narrow(window, keep, [&](Entity entity) { return store.find(entity)->*stamp > seen; });
+  if (is_sparse(*change.type)) {
+    const SparseStore& store = storage_.sparse(*change.type);
+    const auto change_tick =
+        change.kind == TrackedChange::Kind::changes ? &SparseEntry::changed : &SparseEntry::added;
+    return filter_entities(window, keep,
+                           [&](Entity entity) { return store.find(entity)->*change_tick > seen; });
   }
-  const std::uint32_t* const stamps =
-      static_cast<const Chunk*>(window.block)->stamps_of(track)->rows.data() + window.begin;
+  const std::uint32_t* const change_ticks =
+      static_cast<const Chunk*>(window.chunk)->change_ticks_of(change)->rows.data() + window.begin;
   const std::uint32_t rows = window.end - window.begin;
-  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= stamps[i] > seen ? 1 : 0;
+  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= change_ticks[i] > seen ? 1 : 0;
 }
 
-void Matcher::sieve_by_value(const Job& window, std::uint8_t* keep,
-                             const Comparison& comparison) const {
+void Matcher::filter_by_value(const IterContext& window, std::uint8_t* keep,
+                              const Comparison& comparison) const {
   const Type& type = *comparison.field.type;
   const FieldLayout& field = type.layout().fields()[comparison.field.index];
   const auto by = [&]<class V>(const V& value, auto compare) {
     const auto test = [&](const V& held) { return compare(held, value); };
     if (is_sparse(type)) {
-      return narrow(window, keep, [&](Entity entity) {
+      return filter_entities(window, keep, [&](Entity entity) {
         return test(*reinterpret_cast<const V*>(storage_.cell(entity, type, field)));
       });
     }
     const std::byte* const first =
-        static_cast<const Chunk*>(window.block)->cell(type, field, window.begin);
-    narrow_by_column(reinterpret_cast<const V*>(first), window.end - window.begin, keep, test);
+        static_cast<const Chunk*>(window.chunk)->cell(type, field, window.begin);
+    filter_column(reinterpret_cast<const V*>(first), window.end - window.begin, keep, test);
   };
   std::visit(
       [&](const auto& value) {
@@ -284,8 +290,8 @@ std::shared_ptr<Matcher> add_second_query(Signature& outer, const Signature& inn
 
 void refresh(Matcher& matcher) { matcher.refresh(); }
 
-void visit_runs(const Matcher& matcher, Scratch& scratch, RunVisitor visitor) {
-  matcher.each_run(scratch, Matcher::Pace::ahead, visitor);
+void visit_ranges(const Matcher& matcher, Scratch& scratch, RangeVisitor visitor) {
+  matcher.each_range(scratch, Matcher::Evaluation::batched, visitor);
 }
 
 }  // namespace orrery::detail

@@ -9,25 +9,25 @@
 #include <span>
 #include <vector>
 
-#include "orrery/detail/run_visitor.hpp"
+#include "orrery/detail/range_visitor.hpp"
 #include "storage/storage.hpp"
 
 namespace orrery::detail {
 
 class Matcher {
  public:
-  enum class Pace {
-    ahead,       ///< Rows are tested in batches, and runs are as long as they can be.
-    row_by_row,  ///< The visitor may change whether later rows match.
+  enum class Evaluation {
+    batched,  ///< Rows are tested in batches, and runs are as long as they can be.
+    per_row,  ///< The visitor may change whether later rows match.
   };
 
   /// The most rows that are tested in one batch.
   static constexpr std::uint32_t window_rows = 256;
 
   /// A reader's place in the changes. It is made when first needed.
-  using Cursor = std::shared_ptr<std::uint32_t>;
+  using ChangeCursor = std::shared_ptr<std::uint32_t>;
 
-  Matcher(Storage& storage, Terms terms, Cursor& cursor);
+  Matcher(Storage& storage, Terms terms, ChangeCursor& cursor);
   /// For terms with no changed or added.
   Matcher(Storage& storage, Terms terms);
 
@@ -40,40 +40,42 @@ class Matcher {
     // By index, since a loop inside this one may refresh.
     for (std::size_t i = 0; i < archetypes_.size(); ++i) {  // NOLINT(modernize-loop-convert)
       for (const auto& chunk : archetypes_[i]->chunks()) {
-        if (has_news(*chunk)) visit(*chunk);
+        if (has_changes(*chunk)) visit(*chunk);
       }
     }
   }
   /// If not, every row of those chunks matches.
   [[nodiscard]] bool tests_rows() const { return tests_rows_; }
   /// Visits the runs of matches among the job's rows.
-  void each_run(const Job& job, Pace pace, RunVisitor visitor) const;
-  void each_run(Scratch& scratch, Pace pace, RunVisitor visitor) const;
+  void each_range(const IterContext& iter, Evaluation evaluation, RangeVisitor visitor) const;
+  void each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const;
 
   [[nodiscard]] bool matches(Entity entity, Scratch& scratch) const;
   [[nodiscard]] bool matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) const;
-  [[nodiscard]] std::vector<Entity> list(Scratch& scratch, Pace pace) const;
+  [[nodiscard]] std::vector<Entity> list(Scratch& scratch, Evaluation evaluation) const;
 
   /// Counts all changes so far as seen. Returns whether it follows any, in which case the clock
   /// must advance before the next write.
-  bool catch_up();
+  bool mark_changes_seen();
 
  private:
   [[nodiscard]] bool accepts(const Archetype& archetype) const;
-  [[nodiscard]] bool has_news(const Chunk& chunk) const;
-  [[nodiscard]] bool nobody_has(const Type& type) const;
-  void sieve(const Job& window, std::uint8_t* keep) const;
-  void sieve_by_term(const Job& window, std::uint8_t* keep, const Term& term, bool wanted) const;
-  void sieve_by_track(const Job& window, std::uint8_t* keep, Track track) const;
-  void sieve_by_value(const Job& window, std::uint8_t* keep, const Comparison& comparison) const;
+  [[nodiscard]] bool has_changes(const Chunk& chunk) const;
+  [[nodiscard]] bool store_is_empty(const Type& type) const;
+  void filter_rows(const IterContext& window, std::uint8_t* keep) const;
+  void filter_by_term(const IterContext& window, std::uint8_t* keep, const Term& term,
+                      bool wanted) const;
+  void filter_by_change(const IterContext& window, std::uint8_t* keep, TrackedChange change) const;
+  void filter_by_value(const IterContext& window, std::uint8_t* keep,
+                       const Comparison& comparison) const;
 
   Storage& storage_;
   Terms terms_;
-  std::vector<Track> tracks_;
-  Cursor cursor_;
+  std::vector<TrackedChange> tracked_changes_;
+  ChangeCursor cursor_;
   /// The terms that an archetype does not decide.
-  std::vector<Term> row_needs_;
-  std::vector<Term> row_lacks_;
+  std::vector<Term> row_all_of_;
+  std::vector<Term> row_none_of_;
   bool tests_rows_;
   std::vector<const Archetype*> archetypes_;
   std::size_t archetypes_seen_ = 0;

@@ -7,39 +7,39 @@
 namespace orrery::detail {
 
 void* Scratch::borrow(const Type& type) {
-  for (Loan& loan : loans_) {
-    if (loan.out || &loan.value.type() != &type) continue;
-    loan.out = true;
-    return loan.value.record();
+  for (PooledValue& pooled : pool_) {
+    if (pooled.in_use || &pooled.value.type() != &type) continue;
+    pooled.in_use = true;
+    return pooled.value.record();
   }
-  loans_.push_back({Value(type), true});
-  return loans_.back().value.record();
+  pool_.push_back({Value(type), true});
+  return pool_.back().value.record();
 }
 
-void Scratch::give_back(void* record) noexcept {
-  for (Loan& loan : loans_) {
-    if (loan.value.record() == record) loan.out = false;
+void Scratch::release(void* record) noexcept {
+  for (PooledValue& pooled : pool_) {
+    if (pooled.value.record() == record) pooled.in_use = false;
   }
 }
 
-void Scratch::match(const Scratch& other) {
-  grown(stamps_, other.stamps_.size());
+void Scratch::grow_to_match(const Scratch& other) {
+  grown(dummy_change_ticks_, other.dummy_change_ticks_.size());
   grown(despawns_, other.despawns_.size());
-  const auto type_of_loan = [](const Loan& loan) { return &loan.value.type(); };
-  for (const Loan& loan : other.loans_) {
-    if (std::ranges::count(loans_, type_of_loan(loan), type_of_loan) <
-        std::ranges::count(other.loans_, type_of_loan(loan), type_of_loan)) {
-      loans_.push_back({loan.value, false});
+  const auto type_of_pooled = [](const PooledValue& pooled) { return &pooled.value.type(); };
+  for (const PooledValue& pooled : other.pool_) {
+    if (std::ranges::count(pool_, type_of_pooled(pooled), type_of_pooled) <
+        std::ranges::count(other.pool_, type_of_pooled(pooled), type_of_pooled)) {
+      pool_.push_back({pooled.value, false});
     }
   }
 }
 
-std::uint32_t* spare_stamps(const Job& job, std::size_t count) {
-  return job.scratch->spare_stamps(count * job.block->capacity);
+std::uint32_t* dummy_change_ticks(const IterContext& iter, std::size_t count) {
+  return iter.scratch->dummy_change_ticks(count * iter.chunk->capacity);
 }
 
 void* borrow_record(Scratch& scratch, const Type& type) { return scratch.borrow(type); }
 
-void return_record(Scratch& scratch, void* record) noexcept { scratch.give_back(record); }
+void return_record(Scratch& scratch, void* record) noexcept { scratch.release(record); }
 
 }  // namespace orrery::detail

@@ -11,20 +11,22 @@ namespace orrery::detail {
 /// Memory that one worker's jobs use in turn, so that they need not allocate.
 class alignas(64) Scratch {
  public:
-  [[nodiscard]] std::uint32_t* spare_stamps(std::size_t count) { return grown(stamps_, count); }
+  [[nodiscard]] std::uint32_t* dummy_change_ticks(std::size_t count) {
+    return grown(dummy_change_ticks_, count);
+  }
   /// All zeros, and to be left so.
   [[nodiscard]] std::uint8_t* despawn_mask(std::size_t rows) { return grown(despawns_, rows); }
 
   [[nodiscard]] void* borrow(const Type& type);
-  void give_back(void* record) noexcept;
+  void release(void* record) noexcept;
 
   /// Grows to another's size, since that worker's jobs may come to this one next time.
-  void match(const Scratch& other);
+  void grow_to_match(const Scratch& other);
 
  private:
-  struct Loan {
+  struct PooledValue {
     Value value;
-    bool out;
+    bool in_use;
   };
 
   template <class T>
@@ -33,9 +35,9 @@ class alignas(64) Scratch {
     return values.data();
   }
 
-  std::vector<std::uint32_t> stamps_;
+  std::vector<std::uint32_t> dummy_change_ticks_;
   std::vector<std::uint8_t> despawns_;
-  std::vector<Loan> loans_;
+  std::vector<PooledValue> pool_;
 };
 
 }  // namespace orrery::detail

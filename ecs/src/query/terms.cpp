@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "orrery/detail/filters.hpp"
+#include "schema/errors.hpp"
 #include "schema/kinds.hpp"
-#include "schema/refusals.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -13,31 +13,32 @@ void require_fitting_kind(const Term& term) {
   term.target ? require_relation(*term.type) : require_attachable(*term.type);
 }
 
-bool rules_out(const Terms& terms, const Type& type) {
+bool excludes(const Terms& terms, const Type& type) {
   return std::ranges::count(terms.selector.none_of, &type, &Term::type) != 0 ||
          (terms.exactly && std::ranges::count(*terms.exactly, &type) == 0);
 }
 
-bool needs_what_is_ruled_out(const Terms& needing, const Terms& other) {
-  return std::ranges::any_of(needing.selector.all_of, [&](const Term& term) {
-    return is_table(*term.type) && rules_out(other, *term.type);
+bool requires_excluded_type(const Terms& requiring, const Terms& other) {
+  return std::ranges::any_of(requiring.selector.all_of, [&](const Term& term) {
+    return is_table(*term.type) && excludes(other, *term.type);
   });
 }
 
 }  // namespace
 
-void require_valid(const Selector& selector, const Registry& registry) {
+void require_valid(const Selector& selector, const TypeRegistry& registry) {
   for (const auto* terms : {&selector.all_of, &selector.none_of}) {
-    for (const Term& term : *terms) require_fitting_kind({&registry.own(term.type), term.target});
+    for (const Term& term : *terms)
+      require_fitting_kind({&registry.require_own(term.type), term.target});
   }
   for (const Comparison& comparison : selector.where) {
-    require_component(registry.own(comparison.field.type));
+    require_component(registry.require_own(comparison.field.type));
     require_field(comparison.field, type_of(comparison.value));
   }
 }
 
 bool disjoint(const Terms& a, const Terms& b) {
-  return needs_what_is_ruled_out(a, b) || needs_what_is_ruled_out(b, a);
+  return requires_excluded_type(a, b) || requires_excluded_type(b, a);
 }
 
 void add_filter(Signature& signature, Filter filter, const Term& term) {
@@ -46,19 +47,19 @@ void add_filter(Signature& signature, Filter filter, const Term& term) {
   if (filter == Filter::changed || filter == Filter::added) {
     require_component(*term.type);
     (filter == Filter::changed ? terms.changed : terms.added).push_back(term.type);
-    signature.accesses.push_back({term.type, false, Access::Reach::filter});
+    signature.accesses.push_back({term.type, false, Access::Scope::filter});
   }
   if (filter == Filter::exactly) terms.exactly->push_back(term.type);
   (filter == Filter::without ? terms.selector.none_of : terms.selector.all_of).push_back(term);
 }
 
 void Signature::use_row(const Type& type, bool writes, bool optional) {
-  accesses.push_back({&type, writes, Access::Reach::row});
+  accesses.push_back({&type, writes, Access::Scope::row});
   if (!optional) terms.selector.all_of.push_back({&type});
 }
 
 void Signature::use_anywhere(const Type& type, bool writes) {
-  accesses.push_back({&type, writes, Access::Reach::anywhere});
+  accesses.push_back({&type, writes, Access::Scope::anywhere});
   serial = serial || writes;
 }
 

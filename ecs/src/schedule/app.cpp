@@ -6,47 +6,48 @@
 #include "orrery/host/image.hpp"
 #include "orrery/host/parallel_for.hpp"
 #include "schedule/app_state.hpp"
-#include "schema/refusals.hpp"
-#include "schema/rules.hpp"
+#include "schema/errors.hpp"
+#include "schema/validation.hpp"
 
 namespace orrery {
 namespace {
 
-constexpr std::size_t most_workers = 1024;
+constexpr std::size_t max_workers = 1024;
 
 std::size_t workers_for(const AppOptions& options) {
-  if (options.workers == 0) return std::min(detail::usable_cpus(), most_workers);
-  if (options.workers <= most_workers) return options.workers;
-  throw detail::invalid("workers is " + std::to_string(options.workers) +
-                        ", but can be at most 1024");
+  if (options.workers == 0) return std::min(detail::usable_cpus(), max_workers);
+  if (options.workers <= max_workers) return options.workers;
+  throw detail::invalid_argument("workers is " + std::to_string(options.workers) +
+                                 ", but can be at most 1024");
 }
 
 double tick_rate_of(const AppOptions& options) {
   if (options.tick_rate >= 1e-6 && options.tick_rate <= 1e9) return options.tick_rate;
-  throw detail::invalid("tick_rate must be from 0.000001 to 1000000000 ticks a second");
+  throw detail::invalid_argument("tick_rate must be from 0.000001 to 1000000000 ticks a second");
 }
 
 void require_loadable(const Plugin& plugin) {
   if (plugin.abi != abi_version) {
-    throw detail::untimely("the plugin was built for ABI version " + std::to_string(plugin.abi) +
-                           ", and this is " + std::to_string(abi_version) +
-                           "; build it again with these headers");
+    throw detail::failed_precondition(
+        "the plugin was built for ABI version " + std::to_string(plugin.abi) + ", and this is " +
+        std::to_string(abi_version) + "; build it again with these headers");
   }
   detail::require_identifier(plugin.name == nullptr ? "" : plugin.name, "a plugin's name");
   if (plugin.build == nullptr) {
-    throw detail::invalid("the plugin " + std::string(plugin.name) + " has no build function");
+    throw detail::invalid_argument("the plugin " + std::string(plugin.name) +
+                                   " has no build function");
   }
 }
 
 /// In the order of their names, since that of loading is the compiler's choice.
-void define_mentions(detail::Core& core, const detail::Mention* last) {
-  std::vector<detail::Definition> definitions;
+void define_registered_types(detail::WorldCore& core, const detail::TypeRegistration* last) {
+  std::vector<detail::TypeDefinition> definitions;
   for (; last != nullptr; last = last->next) {
     Schema& schema = definitions.emplace_back(last->define()).schema;
     schema.name = std::string(detail::unqualified(schema.name));
   }
   std::ranges::sort(definitions, {}, [](const auto& given) { return given.schema.name; });
-  for (detail::Definition& definition : definitions) core.define(std::move(definition));
+  for (detail::TypeDefinition& definition : definitions) core.define(std::move(definition));
 }
 
 std::string_view type_in_path(std::string_view path) {
@@ -60,15 +61,15 @@ std::string_view type_in_path(std::string_view path) {
 detail::AppState::AppState(const AppOptions& options)
     : workers(workers_for(options)),
       world(options.world),
-      roster(world, tick_rate_of(options)),
-      schedule(core, roster, workers) {
+      system_registry(world, tick_rate_of(options)),
+      schedule(core, system_registry, workers) {
   core.tick.dt = static_cast<float>(1.0 / options.tick_rate);
 }
 
-void detail::AppState::set_builder(const std::string& plugin, const Settings& given) {
+void detail::AppState::set_building_plugin(const std::string& plugin, const Settings& given) {
   core.registry.plugin = plugin;
   settings = {plugin, given};
-  roster.next_arrival();
+  system_registry.advance_load_order();
 }
 
 App::App(const AppOptions& options) : state_(std::make_unique<detail::AppState>(options)) {}
@@ -77,10 +78,10 @@ App::~App() = default;
 World& App::world() { return state_->world; }
 const World& App::world() const { return state_->world; }
 std::size_t App::workers() const { return state_->workers; }
-double App::tick_rate() const { return state_->roster.tick_rate(); }
+double App::tick_rate() const { return state_->system_registry.tick_rate(); }
 
 SystemBuilder App::system(std::string_view name, Phase phase) {
-  return SystemBuilder(state_->roster.add(name, phase, state_->core.registry.plugin));
+  return SystemBuilder(state_->system_registry.add(name, phase, state_->core.registry.plugin));
 }
 
 bool App::flag_setting(std::string_view key, bool fallback) {
@@ -97,7 +98,7 @@ long double App::number_setting(std::string_view key, long double fallback, long
 }
 
 void App::set_seed(std::uint64_t seed) {
-  state_->roster.set_seed(state_->core.registry.plugin, seed);
+  state_->system_registry.set_seed(state_->core.registry.plugin, seed);
 }
 
 void App::rename(std::string_view from, std::string_view to) {
@@ -105,20 +106,20 @@ void App::rename(std::string_view from, std::string_view to) {
   const bool fields = type_in_path(from) == type_in_path(to) && type_in_path(from) != from &&
                       type_in_path(to) != to;
   if (!types && !fields) {
-    throw detail::invalid("cannot rename " + host::quote(from) + " to " + host::quote(to) +
-                          "; give two types, or two fields of one type, by its new name");
+    throw detail::invalid_argument("cannot rename " + host::quote(from) + " to " + host::quote(to) +
+                                   "; give two types, or two fields of one type, by its new name");
   }
-  state_->declarations.renames.push_back({std::string(from), std::string(to)});
+  state_->migration_hints.renames.push_back({std::string(from), std::string(to)});
 }
 
 void App::discard(std::string_view type_or_field) {
   type_in_path(type_or_field);
-  state_->declarations.discards.emplace_back(type_or_field);
+  state_->migration_hints.discards.emplace_back(type_or_field);
 }
 
 void App::on_upgrade(std::function<void(World&, const Upgrade&)> step) {
   if (state_->core.registry.plugin.empty()) {
-    throw detail::untimely("only a plugin's build function can give an upgrade step");
+    throw detail::failed_precondition("only a plugin's build function can give an upgrade step");
   }
   state_->plugins.back().upgrade_steps.push_back(std::move(step));
 }
@@ -126,43 +127,44 @@ void App::on_upgrade(std::function<void(World&, const Upgrade&)> step) {
 void App::add_plugin(const Plugin& plugin, const Settings& settings) {
   detail::AppState& state = *state_;
   require_loadable(plugin);
-  state.roster.will_change();
+  state.system_registry.invalidate_schedule();
   if (!state.core.registry.plugin.empty()) {
-    throw detail::untimely("a plugin cannot add another; have the host load both");
+    throw detail::failed_precondition("a plugin cannot add another; have the host load both");
   }
   if (std::ranges::count(state.plugins, plugin.name, &detail::PluginState::name) != 0) {
     throw Error(Error::Code::already_exists,
                 "a plugin named " + std::string(plugin.name) + " is already loaded");
   }
 
-  const detail::Roster::Mark mark = state.roster.mark();
+  const detail::SystemRegistry::Savepoint savepoint = state.system_registry.savepoint();
   const Subscription first_subscription = state.core.observers.next_subscription();
   const std::uint32_t slots = state.core.storage.entities.slot_count();
-  const detail::Declarations declarations = state.declarations;
+  const detail::MigrationHints migration_hints = state.migration_hints;
   state.plugins.push_back({plugin.name, plugin.version == nullptr ? "" : plugin.version});
-  state.set_builder(plugin.name, settings);
+  state.set_building_plugin(plugin.name, settings);
   try {
     plugin.build(*this);
-    define_mentions(state.core, plugin.mentions);
+    define_registered_types(state.core, plugin.mentions);
     state.settings.require_all_asked_for();
   } catch (...) {
-    state.set_builder();
+    state.set_building_plugin();
     state.plugins.pop_back();
-    state.declarations = declarations;
-    state.roster.take_back(mark);
+    state.migration_hints = migration_hints;
+    state.system_registry.roll_back_to(savepoint);
     state.core.observers.remove_from(first_subscription);
     throw;
   }
-  state.set_builder();
+  state.set_building_plugin();
   state.plugins.back().spawned_in_build = state.core.storage.entities.slot_count() != slots;
 }
 
 void App::order(std::string_view first, std::string_view then) {
-  state_->roster.add({std::string(first), std::string(then)});
+  state_->system_registry.add({std::string(first), std::string(then)});
 }
 
 void App::set_diagnostics(std::shared_ptr<Diagnostics> diagnostics) {
-  if (state_->roster.running) throw detail::untimely("cannot set diagnostics inside a tick");
+  if (state_->system_registry.running)
+    throw detail::failed_precondition("cannot set diagnostics inside a tick");
   state_->core.reporter.diagnostics =
       diagnostics ? std::move(diagnostics) : std::make_shared<Diagnostics>();
 }
@@ -173,16 +175,16 @@ const TickReport& App::tick() { return state_->schedule.tick(); }
 std::vector<SystemInfo> App::schedule() { return state_->schedule.describe(); }
 
 void host::parallel_for(App& app, std::size_t jobs, const std::function<void(std::size_t)>& job) {
-  detail::AppState::of(app).schedule.spread(jobs, job);
+  detail::AppState::of(app).schedule.parallel_for(jobs, job);
 }
 
 void host::order_if_known(App& app, std::string_view first, std::string_view then) {
-  detail::AppState::of(app).roster.add({std::string(first), std::string(then), true});
+  detail::AppState::of(app).system_registry.add({std::string(first), std::string(then), true});
 }
 
 void App::set_enabled(std::string_view system, bool enabled) {
-  state_->core.gate.require_unlocked();
-  state_->roster.system(system).enabled = enabled;
+  state_->core.mutations.require_unlocked();
+  state_->system_registry.system(system).enabled = enabled;
 }
 
 }  // namespace orrery

@@ -4,21 +4,11 @@
 #include <vector>
 
 #include "orrery/app.hpp"
+#include "schedule/migration_hints.hpp"
 #include "schedule/plugin_settings.hpp"
 #include "schedule/schedule.hpp"
 
 namespace orrery::detail {
-
-/// What plugins have said about data that older versions stored.
-struct Declarations {
-  struct Rename {
-    std::string from;
-    std::string to;
-  };
-
-  std::vector<Rename> renames;
-  std::vector<std::string> discards;
-};
 
 struct PluginState {
   std::string name;
@@ -36,17 +26,17 @@ struct AppState {
   [[nodiscard]] static AppState& of(const App& app) { return *app.state_; }
 
   /// Whose build function runs from now on: nobody's, by default.
-  void set_builder(const std::string& plugin = {}, const Settings& given = {});
+  void set_building_plugin(const std::string& plugin = {}, const Settings& given = {});
 
   std::size_t workers;
   World world;
-  Core& core = Core::of(world);
-  Roster roster;
+  WorldCore& core = WorldCore::of(world);
+  SystemRegistry system_registry;
   Schedule schedule;
   /// In the order in which they were added.
   std::vector<PluginState> plugins;
   PluginSettings settings;
-  Declarations declarations;
+  MigrationHints migration_hints;
 };
 
 }  // namespace orrery::detail

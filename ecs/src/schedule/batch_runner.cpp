@@ -5,9 +5,10 @@
 #include <cstring>
 #include <utility>
 
-#include "schedule/placeholders.hpp"
+#include "schedule/placeholder_resolver.hpp"
 #include "schema/digest.hpp"
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
+#include "world/game_code_scope.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -17,22 +18,22 @@ constexpr double task_nanoseconds = 5'000;
 /// Of work, that is worth waking one more helper for.
 constexpr double helper_nanoseconds = 20'000;
 
-constexpr std::size_t most_job_rows = 8192;
+constexpr std::size_t max_job_rows = 8192;
 /// The rows of a job that starts so far into its archetype. Jobs start small, so that a few
 /// thousand rows spread over the workers, and grow to where their columns are long but stay in the
 /// cache from one fused system to the next.
-std::uint32_t rows_a_job(std::size_t rows_before) {
+std::uint32_t job_rows(std::size_t rows_before) {
   return static_cast<std::uint32_t>(
-      std::clamp<std::size_t>(std::bit_floor(rows_before / 4), 1024, most_job_rows));
+      std::clamp<std::size_t>(std::bit_floor(rows_before / 4), 1024, max_job_rows));
 }
 
-void queue_despawns(const Job& job) {
-  std::uint8_t* const end = job.mask + job.end;
-  for (std::uint8_t* at = job.mask + job.begin;
+void queue_despawns(const IterContext& iter) {
+  std::uint8_t* const end = iter.mask + iter.end;
+  for (std::uint8_t* at = iter.mask + iter.begin;
        (at = static_cast<std::uint8_t*>(std::memchr(at, 1, end - at))) != nullptr;) {
     *at = 0;
-    job.commands->push(
-        {.op = Command::Op::despawn, .entity = job.block->entities()[at - job.mask]});
+    iter.commands->push(
+        {.op = Command::Op::despawn, .entity = iter.chunk->entities()[at - iter.mask]});
   }
 }
 
@@ -45,8 +46,8 @@ double row_nanoseconds(const System& system) {
 
 }  // namespace
 
-void BatchRunner::prepare_for(std::size_t systems) {
-  for (Worker& worker : workers_) worker.stints.resize(systems);
+void BatchRunner::reserve_systems(std::size_t systems) {
+  for (Worker& worker : workers_) worker.timings.resize(systems);
 }
 
 void BatchRunner::begin_tick() {
@@ -54,12 +55,12 @@ void BatchRunner::begin_tick() {
 }
 
 void BatchRunner::end_tick() {
-  for (const Worker& worker : workers_) workers_[0].scratch.match(worker.scratch);
-  for (Worker& worker : workers_) worker.scratch.match(workers_[0].scratch);
+  for (const Worker& worker : workers_) workers_[0].scratch.grow_to_match(worker.scratch);
+  for (Worker& worker : workers_) worker.scratch.grow_to_match(workers_[0].scratch);
   std::ranges::transform(workers_, busy_.begin(), &Worker::busy);
 }
 
-bool BatchRunner::brief(const System& system) {
+bool BatchRunner::is_cheap(const System& system) {
   const double rows = static_cast<double>(std::max<std::size_t>(system.run.rows, 1));
   return system.prepare_cost.nanoseconds(0) + row_nanoseconds(system) * rows < helper_nanoseconds;
 }
@@ -74,19 +75,19 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
   // However they are packed this time.
   task_bounds_.reserve(jobs + systems.size() + 1);
 
-  core_.gate.locked = !systems[0]->signature.exclusive;
+  core_.mutations.locked = !systems[0]->signature.exclusive;
   prepare(systems);
   for (System* system : systems) {
     if (!fused || !system->row_local) queue_alone(*system);
   }
   if (fused) queue_fused(systems);
   run_queued(systems, [](const QueuedJob& job, Scratch& scratch) { run_job(job, scratch); });
-  core_.gate.locked = false;
+  core_.mutations.locked = false;
 
   bool saw_changes = false;
   for (System* system : systems) {
     finish(*system);
-    saw_changes = system->matcher->catch_up() || saw_changes;
+    saw_changes = system->matcher->mark_changes_seen() || saw_changes;
   }
   if (saw_changes) core_.storage.advance_clock();
 }
@@ -96,25 +97,25 @@ void BatchRunner::list_jobs(System& system) {
   run.slices.clear();
   run.queued = run.grouped = 0;
   run.jobs = run.rows = 1;
-  if (system.over_rows) {
+  if (system.iterates_rows) {
     run.rows = 0;
     system.matcher->refresh();
     system.matcher->each_chunk([&](const Chunk& chunk) {
       for (std::uint32_t begin = 0; begin < chunk.size; begin = run.slices.back().end) {
-        const std::uint32_t end = begin + rows_a_job(chunk.rows_before + begin);
+        const std::uint32_t end = begin + job_rows(chunk.rows_before + begin);
         run.slices.push_back({&chunk, begin, std::min(end, chunk.size)});
       }
       run.rows += chunk.size;
     });
     run.jobs = run.slices.size();
   }
-  for (std::size_t job = 0; system.queues && job < run.jobs; ++job) {
+  for (std::size_t job = 0; system.uses_commands && job < run.jobs; ++job) {
     if (job == run.buffers.size()) {
       run.buffers.push_back(std::make_unique<CommandBuffer>(core_.registry));
     }
-    run.buffers[job]->next_placeholder = Placeholders::first_of(system, job);
+    run.buffers[job]->next_placeholder = PlaceholderResolver::first_of(system, job);
   }
-  run.seed = digest(system.key, core_.tick.number);
+  run.seed = digest(system.random_key, core_.tick.number);
   run.start = SystemRun::Clock::time_point::max();
   run.end = {};
   run.busy = run.preparing = {};
@@ -126,7 +127,7 @@ void BatchRunner::prepare(std::span<System* const> systems) {
     // One with no jobs must still be seen to have run.
     if (!system->prepares && system->run.jobs != 0) continue;
     jobs_.push_back({system});
-    open_nanoseconds_ += system->prepare_cost.nanoseconds(0);
+    open_task_nanoseconds_ += system->prepare_cost.nanoseconds(0);
     end_task_if_full();
   }
   if (jobs_.empty()) return;
@@ -170,17 +171,17 @@ void BatchRunner::queue_fused(std::span<System* const> systems) {
       return system->row_local && run.grouped < run.jobs &&
              run.slices[run.grouped].chunk->archetype == archetype.get();
     };
-    on_archetype_.clear();
-    std::ranges::copy_if(systems, std::back_inserter(on_archetype_), is_due);
-    while (!on_archetype_.empty() && is_due(on_archetype_[0])) {
-      const SystemRun& first = on_archetype_[0]->run;
+    archetype_systems_.clear();
+    std::ranges::copy_if(systems, std::back_inserter(archetype_systems_), is_due);
+    while (!archetype_systems_.empty() && is_due(archetype_systems_[0])) {
+      const SystemRun& first = archetype_systems_[0]->run;
       const SystemRun::Slice& slice = first.slices[first.grouped];
-      if (rows + slice.end - slice.begin > most_job_rows ||
+      if (rows + slice.end - slice.begin > max_job_rows ||
           static_cast<double>(rows) * cost >= helper_nanoseconds) {
         queue_group();
       }
       rows += slice.end - slice.begin;
-      for (System* system : on_archetype_) ++system->run.grouped;
+      for (System* system : archetype_systems_) ++system->run.grouped;
     }
   }
   queue_group();
@@ -188,18 +189,18 @@ void BatchRunner::queue_fused(std::span<System* const> systems) {
 
 void BatchRunner::queue(System& system, std::size_t index) {
   const std::vector<SystemRun::Slice>& slices = system.run.slices;
-  const std::uint32_t rows = system.over_rows ? slices[index].end - slices[index].begin : 0;
+  const std::uint32_t rows = system.iterates_rows ? slices[index].end - slices[index].begin : 0;
   jobs_.push_back({&system, index, rows});
-  open_nanoseconds_ += row_nanoseconds(system) * std::max(rows, 1U);
+  open_task_nanoseconds_ += row_nanoseconds(system) * std::max(rows, 1U);
 }
 
 void BatchRunner::end_task() {
   if (task_bounds_.back() != jobs_.size()) task_bounds_.push_back(jobs_.size());
-  packed_nanoseconds_ += std::exchange(open_nanoseconds_, 0);
+  packed_nanoseconds_ += std::exchange(open_task_nanoseconds_, 0);
 }
 
 void BatchRunner::end_task_if_full() {
-  if (open_nanoseconds_ >= task_nanoseconds) end_task();
+  if (open_task_nanoseconds_ >= task_nanoseconds) end_task();
 }
 
 template <class Work>
@@ -209,7 +210,7 @@ void BatchRunner::run_queued(std::span<System* const> systems, Work work) {
       std::min(packed_nanoseconds_ / helper_nanoseconds, static_cast<double>(pool_.workers() - 1)));
   const std::span<SpanReport> spans = log_.add_slots(jobs_.size());
   pool_.run(task_bounds_.size() - 1, helpers, [&](std::size_t task, std::size_t number) {
-    const InGameCode in_game_code;
+    const GameCodeScope game_code;
     Worker& worker = workers_[number];
     const std::size_t end = task_bounds_[task + 1];
     Clock::time_point now = Clock::now();
@@ -223,19 +224,19 @@ void BatchRunner::run_queued(std::span<System* const> systems, Work work) {
       rows += jobs_[i].rows;
       // Reading the clock costs as much as a small job.
       if (i + 1 < end && jobs_[i + 1].system == jobs_[i].system) continue;
-      Stint& stint = worker.stints[jobs_[i].system->number];
-      if (!std::exchange(stint.begun, true)) stint.start = now;
-      stint.end = Clock::now();
+      TimingSpan& timing = worker.timings[jobs_[i].system->number];
+      if (!std::exchange(timing.begun, true)) timing.start = now;
+      timing.end = Clock::now();
       spans[i] = {.worker = static_cast<std::uint32_t>(number),
                   .system = static_cast<std::uint32_t>(jobs_[i].system->number),
                   .rows = std::exchange(rows, 0),
                   .start = log_.since_start(now),
-                  .end = log_.since_start(stint.end)};
-      stint.busy += stint.end - std::exchange(now, stint.end);
+                  .end = log_.since_start(timing.end)};
+      timing.busy += timing.end - std::exchange(now, timing.end);
     }
   });
   for (Worker& worker : std::span(workers_).first(helpers + 1)) {
-    for (System* system : systems) book(*system, worker);
+    for (System* system : systems) record_timing(*system, worker);
   }
   jobs_.clear();
   task_bounds_.resize(1);
@@ -246,46 +247,47 @@ void BatchRunner::fail(const QueuedJob& job) {
   const std::lock_guard lock(failure_mutex_);
   SystemRun& run = job.system->run;
   if (!run.error.empty() && run.failed_job < job.index) return;
-  run.error = current_message();
+  run.error = current_exception_message();
   run.failed_job = job.index;
 }
 
-void BatchRunner::book(System& system, Worker& worker) {
-  Stint& stint = worker.stints[system.number];
-  if (!stint.begun) return;
+void BatchRunner::record_timing(System& system, Worker& worker) {
+  TimingSpan& timing = worker.timings[system.number];
+  if (!timing.begun) return;
   SystemRun& run = system.run;
-  run.start = std::min(run.start, stint.start);
-  run.end = std::max(run.end, stint.end);
-  run.busy += stint.busy;
-  worker.busy += stint.busy;
-  stint = {};
+  run.start = std::min(run.start, timing.start);
+  run.end = std::max(run.end, timing.end);
+  run.busy += timing.busy;
+  worker.busy += timing.busy;
+  timing = {};
 }
 
 void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
   const System& system = *queued.system;
-  Job job{.index = static_cast<std::uint32_t>(queued.index),
-          .seed = system.run.seed,
-          .commands = system.queues ? system.run.buffers[queued.index].get() : nullptr,
-          .scratch = &scratch};
-  if (!system.over_rows) return system.body->run(job);
+  IterContext iter{
+      .job_index = static_cast<std::uint32_t>(queued.index),
+      .seed = system.run.seed,
+      .commands = system.uses_commands ? system.run.buffers[queued.index].get() : nullptr,
+      .scratch = &scratch};
+  if (!system.iterates_rows) return system.body->run(iter);
   const SystemRun::Slice& slice = system.run.slices[queued.index];
-  job.block = slice.chunk;
-  job.begin = slice.begin;
-  job.end = slice.end;
+  iter.chunk = slice.chunk;
+  iter.begin = slice.begin;
+  iter.end = slice.end;
   const auto run_rows = [&] {
-    if (!system.matcher->tests_rows()) return system.body->run(job);
-    system.matcher->each_run(job, Matcher::Pace::ahead,
-                             [&](const Job& rows) { system.body->run(rows); });
+    if (!system.matcher->tests_rows()) return system.body->run(iter);
+    system.matcher->each_range(iter, Matcher::Evaluation::batched,
+                               [&](const IterContext& rows) { system.body->run(rows); });
   };
   if (!system.signature.despawns_rows) return run_rows();
-  job.mask = scratch.despawn_mask(job.block->capacity);
+  iter.mask = scratch.despawn_mask(iter.chunk->capacity);
   try {
     run_rows();
   } catch (...) {
-    queue_despawns(job);
+    queue_despawns(iter);
     throw;
   }
-  queue_despawns(job);
+  queue_despawns(iter);
 }
 
 void BatchRunner::finish(System& system) {
@@ -297,11 +299,11 @@ void BatchRunner::finish(System& system) {
   try {
     system.body->finish();
   } catch (...) {
-    run.fail(current_message());
+    run.fail(current_exception_message());
   }
   for (const auto& reader : system.signature.event_readers) {
-    if (reader->decides && !run.error.empty()) {
-      reader->queue->fail(*reader, spell(system) + " threw: " + run.error);
+    if (reader->can_cancel && !run.error.empty()) {
+      reader->queue->fail(*reader, label_of(system) + " threw: " + run.error);
     }
   }
 }

@@ -9,32 +9,32 @@
 #include <span>
 #include <vector>
 
-#include "jobs/pool.hpp"
+#include "jobs/thread_pool.hpp"
 #include "schedule/span_log.hpp"
 #include "schedule/system.hpp"
-#include "world/core.hpp"
+#include "world/world_core.hpp"
 
 namespace orrery::detail {
 
 class BatchRunner {
  public:
-  BatchRunner(Core& core, SpanLog& log, std::size_t workers)
+  BatchRunner(WorldCore& core, SpanLog& log, std::size_t workers)
       : core_(core), log_(log), pool_(workers), workers_(workers), busy_(workers) {}
 
   /// Makes room for so many systems.
-  void prepare_for(std::size_t systems);
+  void reserve_systems(std::size_t systems);
   /// The systems are independent, but for the row-local ones if they are `fused`: those run in the
   /// given order on one slice, and then on the next.
   void run(std::span<System* const> systems, bool fused);
 
   /// Whether the system's last runs were too short to be worth another worker.
-  [[nodiscard]] static bool brief(const System& system);
+  [[nodiscard]] static bool is_cheap(const System& system);
 
   /// Each worker's time in systems in the tick that has ended.
   [[nodiscard]] std::span<const std::chrono::nanoseconds> busy() const { return busy_; }
   void begin_tick();
   void end_tick();
-  [[nodiscard]] Pool& pool() { return pool_; }
+  [[nodiscard]] ThreadPool& pool() { return pool_; }
 
  private:
   using Clock = SystemRun::Clock;
@@ -46,7 +46,7 @@ class BatchRunner {
   };
 
   /// One worker's part in one system's run.
-  struct Stint {
+  struct TimingSpan {
     Clock::time_point start;
     Clock::time_point end;
     std::chrono::nanoseconds busy{};
@@ -56,7 +56,7 @@ class BatchRunner {
   struct alignas(64) Worker {
     Scratch scratch;
     /// By the system's number.
-    std::vector<Stint> stints;
+    std::vector<TimingSpan> timings;
     std::chrono::nanoseconds busy{};
   };
 
@@ -71,13 +71,13 @@ class BatchRunner {
   template <class Work>
   void run_queued(std::span<System* const> systems, Work work);
   void fail(const QueuedJob& job);
-  void book(System& system, Worker& worker);
+  void record_timing(System& system, Worker& worker);
   static void run_job(const QueuedJob& queued, Scratch& scratch);
   static void finish(System& system);
 
-  Core& core_;
+  WorldCore& core_;
   SpanLog& log_;
-  Pool pool_;
+  ThreadPool pool_;
   std::vector<Worker> workers_;
   std::vector<std::chrono::nanoseconds> busy_;
   std::mutex failure_mutex_;
@@ -85,9 +85,9 @@ class BatchRunner {
   /// Where each task starts in `jobs_`, and where the last one ends.
   std::vector<std::size_t> task_bounds_{0};
   /// Of the task that is being packed, and of those before it.
-  double open_nanoseconds_ = 0;
+  double open_task_nanoseconds_ = 0;
   double packed_nanoseconds_ = 0;
-  std::vector<System*> on_archetype_;
+  std::vector<System*> archetype_systems_;
 };
 
 }  // namespace orrery::detail

@@ -6,69 +6,11 @@
 
 #include "schedule/conflicts.hpp"
 #include "schedule/dag.hpp"
-#include "schema/refusals.hpp"
+#include "schedule/order_constraints.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery::detail {
 namespace {
-
-using Request = std::pair<const System*, const System*>;
-
-/// Turns the orders that name systems and sets into pairs of systems of one phase.
-class Requests {
- public:
-  explicit Requests(const Roster& roster) {
-    for (const auto& system : roster.systems()) named_[system->name].push_back(system.get());
-    for (const auto& system : roster.systems()) join_sets(*system);
-    for (const auto& system : roster.systems()) {
-      const std::string asker = spell(*system);
-      for (const std::string& then : system->before) add(system->name, then, asker);
-      for (const std::string& first : system->after) add(first, system->name, asker);
-    }
-    for (const auto& [first, then, optional] : roster.orders()) {
-      if (optional && !(named_.contains(first) && named_.contains(then))) continue;
-      add(first, then, "the order of " + quote(first) + " before " + quote(then));
-    }
-  }
-
-  [[nodiscard]] std::span<const Request> pairs() const { return pairs_; }
-
- private:
-  void join_sets(const System& system) {
-    for (const std::string& set : system.sets) {
-      auto& members = named_[set];
-      if (!members.empty() && members[0]->name == set) {
-        throw invalid(quote(set) + " names both a system and a set; rename one of them");
-      }
-      members.push_back(&system);
-    }
-  }
-
-  const std::vector<const System*>& find(const std::string& name, const std::string& asker) const {
-    const auto found = named_.find(name);
-    if (found != named_.end()) return found->second;
-    throw invalid(asker + " names " + quote(name) + ", which is no system or set" +
-                  suggest(name, named_, [](const auto& entry) { return entry.first; }));
-  }
-
-  void add(const std::string& first, const std::string& then, const std::string& asker) {
-    const auto& earlier = find(first, asker);
-    const auto& later = find(then, asker);
-    if (first == then) throw invalid(quote(first) + " cannot run before itself");
-    for (const System* a : earlier) {
-      for (const System* b : later) {
-        if (a->phase > b->phase) {
-          throw invalid(spell(*a) + " is to run before " + quote(b->name) + ", but its phase, " +
-                        std::string(to_string(a->phase)) + ", comes after " +
-                        std::string(to_string(b->phase)) + "; move one of them");
-        }
-        if (a->phase == b->phase && a != b) pairs_.emplace_back(a, b);
-      }
-    }
-  }
-
-  std::map<std::string, std::vector<const System*>> named_;
-  std::vector<Request> pairs_;
-};
 
 class PhasePlanner {
  public:
@@ -80,21 +22,22 @@ class PhasePlanner {
     });
   }
 
-  PhasePlan plan(std::span<const Request> requests) {
-    for (const auto& [first, then] : requests) {
+  PhasePlan plan(std::span<const OrderConstraint> constraints) {
+    for (const auto& [first, then] : constraints) {
       if (first->phase == phase_) add({node_of(first), node_of(then)});
     }
     const Dag requested = dag_;
     each_pair([&](std::size_t a, std::size_t b) {
-      if (!requested.ordered(a, b)) follow_data(a, b);
+      if (!requested.ordered(a, b)) order_by_data_flow(a, b);
     });
-    if (is_startup(phase_)) each_pair([&](std::size_t a, std::size_t b) { follow_arrival(a, b); });
+    if (is_startup(phase_))
+      each_pair([&](std::size_t a, std::size_t b) { order_by_load_order(a, b); });
     each_pair([&](std::size_t a, std::size_t b) { require_order(a, b); });
     each_pair([&](std::size_t a, std::size_t b) {
       if (dag_.ordered(a, b) || !(exclusive(a) || exclusive(b))) return;
-      add(exclusive(b) ? Dag::Arrow{a, b} : Dag::Arrow{b, a});
+      add(exclusive(b) ? Dag::Edge{a, b} : Dag::Edge{b, a});
     });
-    return lay_out();
+    return assign_waves();
   }
 
  private:
@@ -116,18 +59,18 @@ class PhasePlanner {
     return conflict_between(*systems_[a], *systems_[b]);
   }
 
-  void follow_data(std::size_t a, std::size_t b) {
+  void order_by_data_flow(std::size_t a, std::size_t b) {
     const Conflict found = conflict(a, b);
     if (found.flows_forward != nullptr) add({a, b, found.flows_forward});
-    if (found.flows_back != nullptr) add({b, a, found.flows_back});
+    if (found.flows_backward != nullptr) add({b, a, found.flows_backward});
   }
 
   // Plugins know nothing of each other, so their start-up systems cannot be expected to name an
   // order.
-  void follow_arrival(std::size_t a, std::size_t b) {
-    if (dag_.ordered(a, b) || systems_[a]->arrival == systems_[b]->arrival) return;
+  void order_by_load_order(std::size_t a, std::size_t b) {
+    if (dag_.ordered(a, b) || systems_[a]->load_order == systems_[b]->load_order) return;
     if (!exclusive(a) && !exclusive(b) && conflict(a, b).both_write == nullptr) return;
-    add(systems_[a]->arrival < systems_[b]->arrival ? Dag::Arrow{a, b} : Dag::Arrow{b, a});
+    add(systems_[a]->load_order < systems_[b]->load_order ? Dag::Edge{a, b} : Dag::Edge{b, a});
   }
 
   void require_order(std::size_t a, std::size_t b) const {
@@ -137,13 +80,14 @@ class PhasePlanner {
     const std::string both = written == nullptr     ? "take the whole world"
                              : is_message(*written) ? "may cancel " + written->name()
                                                     : "write " + written->name();
-    throw invalid("systems " + name(a) + " and " + name(b) + " both " + both + " in phase " +
-                  std::string(to_string(phase_)) + ", in no order; add .after(" + name(a) +
-                  ") to " + name(b) + ", or the reverse");
+    throw invalid_argument("systems " + name(a) + " and " + name(b) + " both " + both +
+                           " in phase " + std::string(to_string(phase_)) +
+                           ", in no order; add .after(" + name(a) + ") to " + name(b) +
+                           ", or the reverse");
   }
 
-  void add(const Dag::Arrow& arrow) {
-    const std::vector<Dag::Arrow> cycle = dag_.add(arrow);
+  void add(const Dag::Edge& edge) {
+    const std::vector<Dag::Edge> cycle = dag_.add(edge);
     if (cycle.empty()) return;
     std::string message = "systems in phase " + std::string(to_string(phase_)) + " form a cycle: ";
     for (const auto& [from, to, type] : cycle) {
@@ -151,20 +95,20 @@ class PhasePlanner {
                      ? name(from) + " is to run before " + name(to) + "; "
                      : name(from) + " writes " + type->name() + ", which " + name(to) + " reads; ";
     }
-    throw invalid(message + (arrow.type == nullptr
-                                 ? "remove one of these orders"
-                                 : "add .after(" + name(arrow.to) + ") to " + name(arrow.from) +
-                                       ", or choose another order"));
+    throw invalid_argument(message + (edge.type == nullptr
+                                          ? "remove one of these orders"
+                                          : "add .after(" + name(edge.to) + ") to " +
+                                                name(edge.from) + ", or choose another order"));
   }
 
-  [[nodiscard]] PhasePlan lay_out() const {
+  [[nodiscard]] PhasePlan assign_waves() const {
     PhasePlan result;
     std::vector<std::size_t> wave_of(systems_.size());
     std::vector<std::vector<const System*>> waits_for(systems_.size());
     for (const std::size_t node : dag_.sorted()) {
-      for (const Dag::Arrow& arrow : dag_.arrows_from(node)) {
-        wave_of[arrow.to] = std::max(wave_of[arrow.to], wave_of[node] + 1);
-        waits_for[arrow.to].push_back(systems_[node]);
+      for (const Dag::Edge& edge : dag_.edges_from(node)) {
+        wave_of[edge.to] = std::max(wave_of[edge.to], wave_of[node] + 1);
+        waits_for[edge.to].push_back(systems_[node]);
       }
       result.steps.push_back({systems_[node], std::move(waits_for[node])});
       result.waves.resize(std::max(result.waves.size(), wave_of[node] + 1));
@@ -180,17 +124,17 @@ class PhasePlanner {
 
 }  // namespace
 
-Plan make_plan(const Roster& roster) {
+Plan make_plan(const SystemRegistry& system_registry) {
   std::array<std::vector<System*>, std::tuple_size_v<Plan>> by_phase;
-  for (const auto& system : roster.systems()) {
-    require_sound(*system);
+  for (const auto& system : system_registry.systems()) {
+    require_valid_system(*system);
     by_phase[static_cast<std::size_t>(system->phase)].push_back(system.get());
   }
-  const Requests requests(roster);
+  const OrderConstraints constraints(system_registry);
   Plan plan;
   std::size_t waves = 0;
   for (std::size_t i = 0; i < plan.size(); ++i) {
-    plan[i] = PhasePlanner(static_cast<Phase>(i), std::move(by_phase[i])).plan(requests.pairs());
+    plan[i] = PhasePlanner(static_cast<Phase>(i), std::move(by_phase[i])).plan(constraints.pairs());
     for (Wave& wave : plan[i].waves) wave.number = waves++;
   }
   return plan;

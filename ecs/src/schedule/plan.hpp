@@ -6,7 +6,7 @@
 #include <array>
 #include <vector>
 
-#include "schedule/roster.hpp"
+#include "schedule/system_registry.hpp"
 
 namespace orrery::detail {
 
@@ -31,6 +31,6 @@ struct PhasePlan {
 using Plan = std::array<PhasePlan, static_cast<std::size_t>(Phase::pre_render) + 1>;
 
 /// Throws if a system is unsound, or the order is ambiguous, has a cycle or names the unknown.
-[[nodiscard]] Plan make_plan(const Roster& roster);
+[[nodiscard]] Plan make_plan(const SystemRegistry& system_registry);
 
 }  // namespace orrery::detail

@@ -5,7 +5,7 @@
 #include <locale>
 #include <sstream>
 
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -18,7 +18,7 @@ bool parse(const std::string& text, T& value) {
   return stream >> value && (stream >> std::ws).eof();
 }
 
-std::string spell_number(long double number, bool whole) {
+std::string format_number(long double number, bool whole) {
   std::ostringstream stream;
   stream.imbue(std::locale::classic());
   stream.precision(whole ? 20 : 7);
@@ -34,9 +34,9 @@ const std::string* PluginSettings::ask(std::string_view key) {
   return found == given_.end() ? nullptr : &found->second;
 }
 
-Error PluginSettings::unfit(std::string_view key, const std::string& wanted) const {
-  return invalid("the setting " + plugin_ + "." + std::string(key) + " is " +
-                 quote(given_.find(key)->second) + ", but must be " + wanted);
+Error PluginSettings::invalid_setting(std::string_view key, const std::string& wanted) const {
+  return invalid_argument("the setting " + plugin_ + "." + std::string(key) + " is " +
+                          quote(given_.find(key)->second) + ", but must be " + wanted);
 }
 
 bool PluginSettings::flag(std::string_view key, bool fallback) {
@@ -48,7 +48,7 @@ bool PluginSettings::flag(std::string_view key, bool fallback) {
     if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
     if (word == "false" || word == "no" || word == "off" || word == "0") return false;
   }
-  throw unfit(key, "true or false");
+  throw invalid_setting(key, "true or false");
 }
 
 std::string PluginSettings::text(std::string_view key, std::string fallback) {
@@ -69,15 +69,15 @@ long double PluginSettings::number(std::string_view key, long double fallback, l
     if (type == FieldType::f64) value = static_cast<double>(value);
     if (value >= min && value <= max && (!whole || value == std::trunc(value))) return value;
   }
-  throw unfit(key, std::string(whole ? "a whole number" : "a number") + " from " +
-                       spell_number(min, whole) + " to " + spell_number(max, whole));
+  throw invalid_setting(key, std::string(whole ? "a whole number" : "a number") + " from " +
+                                 format_number(min, whole) + " to " + format_number(max, whole));
 }
 
 void PluginSettings::require_all_asked_for() const {
   for (const auto& [key, value] : given_) {
     if (std::ranges::count(asked_, key) != 0) continue;
-    throw invalid("the plugin " + plugin_ + " has no setting " + quote(key) +
-                  suggestion(key, asked_));
+    throw invalid_argument("the plugin " + plugin_ + " has no setting " + quote(key) +
+                           suggestion(key, asked_));
   }
 }
 

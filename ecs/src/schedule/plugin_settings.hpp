@@ -26,7 +26,7 @@ class PluginSettings {
  private:
   /// Null if it was not given.
   const std::string* ask(std::string_view key);
-  [[nodiscard]] Error unfit(std::string_view key, const std::string& wanted) const;
+  [[nodiscard]] Error invalid_setting(std::string_view key, const std::string& wanted) const;
 
   std::string plugin_;
   Settings given_;

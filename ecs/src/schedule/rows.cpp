@@ -2,24 +2,24 @@
 
 #include "orrery/chunk.hpp"
 #include "orrery/world.hpp"
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
 #include "storage/storage.hpp"
 
 namespace orrery {
 namespace detail {
 
-void* span_start(Storage& storage, const Job& job, FieldRef field, FieldType expected,
-                 bool writes) {
+void* column_start(Storage& storage, const IterContext& iter, FieldRef field, FieldType expected,
+                   bool writes) {
   const Type& type = *field.type;
   require_kind(type, is_table(type), "a table component, so it has no columns; use get and set");
   require_field(field, expected);
-  auto* const chunk = static_cast<Chunk*>(const_cast<Block*>(job.block));
-  if (writes) storage.tables.mark_changed({chunk, job.begin, job.end - job.begin}, type);
-  return chunk->cell(type, type.layout().fields()[field.index], job.begin);
+  auto* const chunk = static_cast<Chunk*>(const_cast<ChunkHeader*>(iter.chunk));
+  if (writes) storage.tables.mark_changed({chunk, iter.begin, iter.end - iter.begin}, type);
+  return chunk->cell(type, type.layout().fields()[field.index], iter.begin);
 }
 
 std::size_t field_at_offset(const Type& type, std::size_t offset) {
-  const std::vector<std::uint32_t>& offsets = type.layout().placement().offsets;
+  const std::vector<std::uint32_t>& offsets = type.layout().struct_layout().offsets;
   return std::ranges::find(offsets, offset) - offsets.begin();
 }
 
@@ -30,33 +30,35 @@ namespace {
 std::byte* cell_in_rows(const detail::Storage& storage, std::span<const Entity> entities,
                         FieldRef field, std::size_t row) {
   const detail::FieldLayout& layout = field.type->layout().fields()[field.index];
-  if (detail::is_resource(*field.type)) return layout.in(storage.resource(*field.type));
+  if (detail::is_resource(*field.type)) return layout.address_in(storage.resource(*field.type));
   if (row < entities.size()) return storage.cell(entities[row], *field.type, layout);
   if (row == static_cast<std::size_t>(-1)) {
-    throw detail::invalid(field.type->name() + " is not a resource; say which row");
+    throw detail::invalid_argument(field.type->name() + " is not a resource; say which row");
   }
-  throw detail::invalid("a run of " + std::to_string(entities.size()) + " rows has no row " +
-                        std::to_string(row));
+  throw detail::invalid_argument("a run of " + std::to_string(entities.size()) +
+                                 " rows has no row " + std::to_string(row));
 }
 
 }  // namespace
 
 FieldRef Rows::declared(std::string_view path, bool writes) const {
   const FieldRef field = signature_->world->field(path);
-  const auto reach = detail::is_resource(*field.type) ? detail::Access::Reach::anywhere
-                                                      : detail::Access::Reach::row;
+  const auto scope = detail::is_resource(*field.type) ? detail::Access::Scope::anywhere
+                                                      : detail::Access::Scope::row;
   for (const detail::Access& access : signature_->accesses) {
-    if (access.type == field.type && access.reach == reach &&
-        access.member == detail::Access::whole && (access.writes || !writes)) {
+    if (access.type == field.type && access.scope == scope &&
+        access.member == detail::Access::whole_type && (access.writes || !writes)) {
       return field;
     }
   }
-  throw detail::invalid("this system has not declared " + field.type->name() + "; add ." +
-                        (writes ? "writes" : "reads") + "(\"" + field.type->name() + "\")");
+  throw detail::invalid_argument("this system has not declared " + field.type->name() + "; add ." +
+                                 (writes ? "writes" : "reads") + "(\"" + field.type->name() +
+                                 "\")");
 }
 
 void* Rows::start(std::string_view field, FieldType expected, bool writes) const {
-  return detail::span_start(*signature_->storage, *job_, declared(field, writes), expected, writes);
+  return detail::column_start(*signature_->storage, *job_, declared(field, writes), expected,
+                              writes);
 }
 
 Scalar Rows::get(std::string_view field, std::size_t row) const {

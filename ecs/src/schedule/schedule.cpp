@@ -6,16 +6,16 @@
 #include <set>
 
 #include "schema/digest.hpp"
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery::detail {
 namespace {
 
 constexpr auto first_tick_phase = static_cast<std::size_t>(Phase::pre_update);
 
-bool can_queue(const Signature& signature) {
+bool uses_commands(const Signature& signature) {
   return signature.has_commands || signature.despawns_rows ||
-         std::ranges::count(signature.accesses, Access::Reach::emit, &Access::reach) != 0;
+         std::ranges::count(signature.accesses, Access::Scope::emit, &Access::scope) != 0;
 }
 
 /// Returns whether its latest run failed.
@@ -50,64 +50,65 @@ SystemInfo info_of(const PhasePlan::Step& step) {
 }  // namespace
 
 void Schedule::check() {
-  if (!roster_.stale) return;
-  plan_ = make_plan(roster_);
-  for (const auto& system : roster_.systems()) {
+  if (!system_registry_.stale) return;
+  plan_ = make_plan(system_registry_);
+  for (const auto& system : system_registry_.systems()) {
     system->matcher.emplace(core_.storage, system->signature.terms, system->cursor);
-    system->queues = can_queue(system->signature);
+    system->uses_commands = uses_commands(system->signature);
     system->prepares = system->body->prepares();
-    system->key = digest(digest(system->name), roster_.seed_of(system->plugin));
+    system->random_key = digest(digest(system->name), system_registry_.seed_of(system->plugin));
   }
-  fuser_.study(plan_);
-  runner_.prepare_for(roster_.systems().size());
-  for (auto* list : {&due_, &queuers_}) list->reserve(roster_.systems().size());
-  system_reports_.reserve(roster_.systems().size());
-  report_places_.resize(roster_.systems().size());
-  roster_.stale = false;
+  fuser_.analyze(plan_);
+  runner_.reserve_systems(system_registry_.systems().size());
+  for (auto* list : {&due_, &systems_with_commands_})
+    list->reserve(system_registry_.systems().size());
+  system_reports_.reserve(system_registry_.systems().size());
+  report_indices_.resize(system_registry_.systems().size());
+  system_registry_.stale = false;
   startup_due_ = true;
 }
 
-void Schedule::require_at_rest() const {
-  if (roster_.running) throw untimely("cannot start or tick inside a tick");
-  core_.gate.require_at_rest("start or tick");
+void Schedule::require_idle() const {
+  if (system_registry_.running) throw failed_precondition("cannot start or tick inside a tick");
+  core_.mutations.require_idle("start or tick");
 }
 
 void Schedule::start() {
-  require_at_rest();
+  require_idle();
   check();
   if (!startup_due_) return;
-  const Roster::Running running(roster_);
-  roster_.next_arrival();
+  const SystemRegistry::RunningScope running(system_registry_);
+  system_registry_.advance_load_order();
   for (const PhasePlan& phase : std::span(plan_).first(first_tick_phase)) start_up(phase);
   startup_due_ = false;
 }
 
 void Schedule::start_up(const PhasePlan& phase) {
-  const auto spent = [](const PhasePlan::Step& step) { return step.system->spent; };
-  if (std::ranges::all_of(phase.steps, spent)) return;
+  const auto startup_done = [](const PhasePlan::Step& step) { return step.system->startup_done; };
+  if (std::ranges::all_of(phase.steps, startup_done)) return;
   run_phase(phase);
   fuser_.drain();
   const System* failed = nullptr;
   for (const auto& [system, waits_for] : phase.steps) {
-    system->spend();
+    system->finish_startup();
     if (system->ran && count_failure(*system) && failed == nullptr) failed = system;
   }
   if (failed != nullptr)
-    throw untimely(spell(*failed) + " threw at start-up: " + failed->run.error);
+    throw failed_precondition(label_of(*failed) + " threw at start-up: " + failed->run.error);
 }
 
 const TickReport& Schedule::tick() {
   start();
-  const Roster::Running running(roster_);
+  const SystemRegistry::RunningScope running(system_registry_);
   const auto started = SystemRun::Clock::now();
   ++core_.tick.number;
-  core_.tick.time = epoch_.time_at(core_.tick.number, roster_.tick_rate());
+  core_.tick.time = time_origin_.time_at(core_.tick.number, system_registry_.tick_rate());
   spans_.begin_tick(started);
   runner_.begin_tick();
   system_reports_.clear();
   spans_.time(SpanReport::Kind::flush, [&] {
     core_.events.begin_tick(core_.options.max_event_backlog_bytes);
-    core_.gate.flush();
+    core_.mutations.flush();
   });
 
   const auto phases = std::span(plan_).subspan(first_tick_phase);
@@ -124,17 +125,18 @@ const TickReport& Schedule::tick() {
     core_.storage.reclaimer.reclaim(core_.options.reclaimed_per_tick);
   });
   runner_.end_tick();
-  const auto spans = spans_.end_tick(report_places_);
+  const auto spans = spans_.end_tick(report_indices_);
   report_ = {core_.tick.number, SystemRun::Clock::now() - started, system_reports_, runner_.busy(),
              spans};
   core_.reporter.diagnostics->on_tick(report_);
   return report_;
 }
 
-void Schedule::resume_at(std::uint64_t tick, double rate, Epoch epoch) {
+void Schedule::resume_at(std::uint64_t tick, double rate, TimeOrigin time_origin) {
   core_.tick.number = tick;
-  core_.tick.time = epoch.time_at(tick, rate);
-  epoch_ = rate == roster_.tick_rate() ? epoch : Epoch{tick, core_.tick.time};
+  core_.tick.time = time_origin.time_at(tick, rate);
+  time_origin_ =
+      rate == system_registry_.tick_rate() ? time_origin : TimeOrigin{tick, core_.tick.time};
 }
 
 std::vector<SystemInfo> Schedule::describe() {
@@ -146,8 +148,8 @@ std::vector<SystemInfo> Schedule::describe() {
   return infos;
 }
 
-void Schedule::spread(std::size_t jobs, const std::function<void(std::size_t)>& job) {
-  require_at_rest();
+void Schedule::parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job) {
+  require_idle();
   std::once_flag failed;
   std::exception_ptr failure;
   runner_.pool().run(jobs, jobs, [&](std::size_t index, std::size_t /*worker*/) {
@@ -160,8 +162,8 @@ void Schedule::spread(std::size_t jobs, const std::function<void(std::size_t)>& 
   if (failure) std::rethrow_exception(failure);
 }
 
-bool Schedule::takes_turn(System& system) const {
-  if (system.enabled) return !system.spent && core_.tick.number % system.every_ticks == 0;
+bool Schedule::should_run(System& system) const {
+  if (system.enabled) return !system.startup_done && core_.tick.number % system.every_ticks == 0;
   for (const auto& reader : system.signature.event_readers) reader->queue->skip(*reader);
   return false;
 }
@@ -170,29 +172,29 @@ void Schedule::run_phase(const PhasePlan& phase) {
   for (const Wave& wave : phase.waves) {
     due_.clear();
     for (System* system : wave.systems) {
-      system->ran = takes_turn(*system);
+      system->ran = should_run(*system);
       if (system->ran) due_.push_back(system);
     }
     fuser_.add(wave, due_);
   }
-  queuers_.clear();
+  systems_with_commands_.clear();
   for (const auto& [system, waits_for] : phase.steps) {
-    if (system->ran && system->queues) queuers_.push_back(system);
+    if (system->ran && system->uses_commands) systems_with_commands_.push_back(system);
   }
-  if (queuers_.empty() && !core_.gate.has_queued()) return;
+  if (systems_with_commands_.empty() && !core_.mutations.has_queued()) return;
   fuser_.drain();
   spans_.time(SpanReport::Kind::flush, [&] { apply_commands(); });
 }
 
 void Schedule::apply_commands() {
   // Every placeholder is gone before any observer can look.
-  for (System* system : queuers_) placeholders_.resolve(*system);
-  core_.gate.flush();
-  for (System* system : queuers_) {
+  for (System* system : systems_with_commands_) placeholders_.resolve(*system);
+  core_.mutations.flush();
+  for (System* system : systems_with_commands_) {
     for (std::size_t job = 0; job < system->run.jobs; ++job) {
       CommandBuffer& buffer = *system->run.buffers[job];
       if (buffer.commands().empty()) continue;
-      const std::string failure = core_.gate.playback().play(buffer, buffer.commands());
+      const std::string failure = core_.mutations.playback().play(buffer, buffer.commands());
       if (!failure.empty()) fail_spawns(*system, buffer, failure);
       buffer.clear();
     }
@@ -202,20 +204,20 @@ void Schedule::apply_commands() {
 // Nobody may be told that all went well, with the id of an entity that never came to be.
 void Schedule::fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure) {
   system.run.fail(failure);
-  std::set<Entity> unborn;
+  std::set<Entity> unspawned;
   for (const Command& command : buffer.commands()) {
     if (command.op == Command::Op::spawn && !core_.storage.entities.alive(command.entity))
-      unborn.insert(command.entity);
+      unspawned.insert(command.entity);
   }
   for (const auto& reader : system.signature.event_readers) {
-    reader->queue->fail_replies([&](Entity entity) { return unborn.contains(entity); },
-                                spell(system) + " could not spawn: " + failure);
+    reader->queue->fail_replies([&](Entity entity) { return unspawned.contains(entity); },
+                                label_of(system) + " could not spawn: " + failure);
   }
 }
 
 void Schedule::report(System& system, SystemRun::Clock::time_point tick_start) {
   const SystemRun& run = system.run;
-  report_places_[system.number] = static_cast<std::uint32_t>(system_reports_.size());
+  report_indices_[system.number] = static_cast<std::uint32_t>(system_reports_.size());
   system_reports_.push_back({system.name, system.phase, run.start - tick_start,
                              run.end - tick_start, run.busy, run.error});
   if (count_failure(system))

@@ -5,9 +5,9 @@
 
 #include "orrery/app.hpp"
 #include "schedule/batch_runner.hpp"
-#include "schedule/fuser.hpp"
-#include "schedule/placeholders.hpp"
+#include "schedule/placeholder_resolver.hpp"
 #include "schedule/plan.hpp"
+#include "schedule/system_fuser.hpp"
 
 namespace orrery::detail {
 
@@ -15,7 +15,7 @@ namespace orrery::detail {
 class Schedule {
  public:
   /// Where the tick rate last changed. Time goes on from there, and so never jumps.
-  struct Epoch {
+  struct TimeOrigin {
     std::uint64_t tick = 0;
     double time = 0;
 
@@ -24,23 +24,26 @@ class Schedule {
     }
   };
 
-  Schedule(Core& core, Roster& roster, std::size_t workers)
-      : core_(core), roster_(roster), runner_(core, spans_, workers), placeholders_(core) {}
+  Schedule(WorldCore& core, SystemRegistry& system_registry, std::size_t workers)
+      : core_(core),
+        system_registry_(system_registry),
+        runner_(core, spans_, workers),
+        placeholders_(core) {}
 
   /// These are App's.
   void check();
   void start();
   const TickReport& tick();
   [[nodiscard]] std::vector<SystemInfo> describe();
-  void spread(std::size_t jobs, const std::function<void(std::size_t)>& job);
+  void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job);
 
-  [[nodiscard]] const Epoch& epoch() const { return epoch_; }
+  [[nodiscard]] const TimeOrigin& time_origin() const { return time_origin_; }
   /// Goes on from a tick that was reached at `rate`.
-  void resume_at(std::uint64_t tick, double rate, Epoch epoch);
+  void resume_at(std::uint64_t tick, double rate, TimeOrigin time_origin);
 
  private:
-  void require_at_rest() const;
-  [[nodiscard]] bool takes_turn(System& system) const;
+  void require_idle() const;
+  [[nodiscard]] bool should_run(System& system) const;
   /// Its systems may still be held back by the fuser.
   void run_phase(const PhasePlan& phase);
   void start_up(const PhasePlan& phase);
@@ -48,21 +51,21 @@ class Schedule {
   void fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure);
   void report(System& system, SystemRun::Clock::time_point tick_start);
 
-  Core& core_;
-  Roster& roster_;
+  WorldCore& core_;
+  SystemRegistry& system_registry_;
   SpanLog spans_;
   BatchRunner runner_;
-  Fuser fuser_{core_.storage, runner_};
-  Placeholders placeholders_;
+  SystemFuser fuser_{core_.storage, runner_};
+  PlaceholderResolver placeholders_;
   Plan plan_;
-  Epoch epoch_;
+  TimeOrigin time_origin_;
   bool startup_due_ = false;
   std::vector<System*> due_;
   /// Those of the phase that can have left commands, in schedule order.
-  std::vector<System*> queuers_;
+  std::vector<System*> systems_with_commands_;
   std::vector<SystemReport> system_reports_;
   /// By a system's number: its index in `system_reports_`.
-  std::vector<std::uint32_t> report_places_;
+  std::vector<std::uint32_t> report_indices_;
   TickReport report_;
 };
 

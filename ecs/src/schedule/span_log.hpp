@@ -39,10 +39,10 @@ class SpanLog {
 
   /// Until now, spans have named systems by their numbers. `places` has the index of each in the
   /// tick's report.
-  std::span<const SpanReport> end_tick(std::span<const std::uint32_t> places) {
+  std::span<const SpanReport> end_tick(std::span<const std::uint32_t> report_indices) {
     std::erase_if(spans_, [](const SpanReport& span) { return span.end.count() == 0; });
     for (SpanReport& span : spans_) {
-      if (span.kind == SpanReport::Kind::jobs) span.system = places[span.system];
+      if (span.kind == SpanReport::Kind::jobs) span.system = report_indices[span.system];
     }
     return spans_;
   }

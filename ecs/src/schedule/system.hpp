@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -11,11 +10,12 @@
 
 #include "orrery/system.hpp"
 #include "query/matcher.hpp"
+#include "schedule/cost_estimate.hpp"
 #include "world/command_buffer.hpp"
 
 namespace orrery::detail {
 
-class Roster;
+class SystemRegistry;
 
 inline bool is_startup(Phase phase) { return phase < Phase::pre_update; }
 
@@ -53,73 +53,59 @@ struct SystemRun {
   }
 };
 
-/// How long something has taken of late. It only steers how work is shared, never a result.
-class Cost {
- public:
-  /// Until it is measured, it is taken to be `guess`.
-  [[nodiscard]] double nanoseconds(double guess) const { return nanoseconds_.value_or(guess); }
-  /// It falls slowly, since running heavy work inline costs more than waking a helper in vain.
-  void measured(double nanoseconds) {
-    nanoseconds_ = std::max(nanoseconds, nanoseconds_.value_or(0) / 2);
-  }
-
- private:
-  std::optional<double> nanoseconds_;
-};
-
 struct System {
-  System(Roster& owner, World& world) : roster(owner), signature(world) {}
+  System(SystemRegistry& owner, World& world) : system_registry(owner), signature(world) {}
 
   /// For a start-up system, which will not run again, so that nothing is kept for it.
-  void spend() {
-    spent = true;
+  void finish_startup() {
+    startup_done = true;
     run.buffers.clear();
     signature.event_readers.clear();
   }
 
-  Roster& roster;
+  SystemRegistry& system_registry;
   std::string name;
   std::string plugin;
   Phase phase = Phase::update;
   /// Of registration.
   std::size_t number = 0;
   /// Rises with each plugin, and each start. Start-up systems that clash go by it.
-  std::size_t arrival = 0;
+  std::size_t load_order = 0;
 
   std::vector<std::string> before;
   std::vector<std::string> after;
   std::vector<std::string> sets;
   std::uint32_t every_ticks = 1;
   Signature signature;
-  std::unique_ptr<Body> body;
-  bool over_rows = false;
+  std::unique_ptr<SystemBody> body;
+  bool iterates_rows = false;
 
   // Set when the schedule is built.
   std::optional<Matcher> matcher;
-  bool queues = false;
+  bool uses_commands = false;
   bool prepares = false;
   /// What it does to a chunk does not depend on what is done to the others meanwhile, except
   /// through the systems that `fuses_from` keeps it apart from.
   bool row_local = false;
   /// The first wave of the tick that it can be fused with.
-  std::size_t fuses_from = 0;
+  std::size_t first_fusable_wave = 0;
   /// Of its random numbers.
-  std::uint64_t key = 0;
+  std::uint64_t random_key = 0;
 
-  Matcher::Cursor cursor;
+  Matcher::ChangeCursor cursor;
   bool enabled = true;
   /// A start-up system that has had its turn.
-  bool spent = false;
+  bool startup_done = false;
   /// When its phase last came round.
   bool ran = false;
   std::uint64_t failures = 0;
   std::string last_failure;
   SystemRun run;
-  Cost prepare_cost;
-  Cost row_cost;
+  CostEstimate prepare_cost;
+  CostEstimate row_cost;
 };
 
 /// `system "name"`.
-[[nodiscard]] std::string spell(const System& system);
+[[nodiscard]] std::string label_of(const System& system);
 
 }  // namespace orrery::detail

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <limits>
 
-#include "schedule/roster.hpp"
-#include "schema/refusals.hpp"
+#include "schedule/system_registry.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery {
 namespace {
@@ -13,7 +13,7 @@ void declare(detail::Signature& signature, std::string_view name, bool writes) {
   if (detail::is_resource(type)) return signature.use_anywhere(type, writes);
   detail::require_kind(type, detail::is_component(type), "a component or a resource");
   for (detail::Access& access : signature.accesses) {
-    if (access.type != &type || access.reach != detail::Access::Reach::row) continue;
+    if (access.type != &type || access.scope != detail::Access::Scope::row) continue;
     access.writes = access.writes || writes;
     return signature.terms.selector.all_of.push_back({&type});
   }
@@ -22,10 +22,10 @@ void declare(detail::Signature& signature, std::string_view name, bool writes) {
 
 }  // namespace
 
-std::string detail::spell(const System& system) { return "system " + quote(system.name); }
+std::string detail::label_of(const System& system) { return "system " + quote(system.name); }
 
 detail::Signature& SystemBuilder::edit() {
-  system_->roster.will_change();
+  system_->system_registry.invalidate_schedule();
   return system_->signature;
 }
 
@@ -50,17 +50,17 @@ SystemBuilder SystemBuilder::in_set(std::string_view set) {
 
 SystemBuilder SystemBuilder::every_ticks(std::uint32_t ticks) {
   edit();
-  if (ticks == 0) throw detail::invalid(spell(*system_) + " cannot run every 0 ticks");
+  if (ticks == 0) throw detail::invalid_argument(label_of(*system_) + " cannot run every 0 ticks");
   system_->every_ticks = ticks;
   return *this;
 }
 
 SystemBuilder SystemBuilder::every(std::chrono::duration<double> period) {
-  const double ticks = std::round(period.count() * system_->roster.tick_rate());
+  const double ticks = std::round(period.count() * system_->system_registry.tick_rate());
   const bool fits = period.count() > 0 && ticks <= std::numeric_limits<std::uint32_t>::max();
   if (!fits) {
-    throw detail::invalid("the period of " + spell(*system_) +
-                          " must be above 0, and at most 4294967295 ticks");
+    throw detail::invalid_argument("the period of " + label_of(*system_) +
+                                   " must be above 0, and at most 4294967295 ticks");
   }
   return every_ticks(static_cast<std::uint32_t>(std::max(ticks, 1.0)));
 }
@@ -75,13 +75,15 @@ SystemBuilder SystemBuilder::writes(std::string_view type) {
   return *this;
 }
 
-SystemBuilder SystemBuilder::set_body(std::unique_ptr<detail::Body> body, bool over_rows) {
+SystemBuilder SystemBuilder::set_body(std::unique_ptr<detail::SystemBody> body,
+                                      bool iterates_rows) {
   if (system_->body) {
-    throw detail::invalid(spell(*system_) + " has a callable already; give it one of each, " +
-                          "each_chunk and run");
+    throw detail::invalid_argument(label_of(*system_) +
+                                   " has a callable already; give it one of each, " +
+                                   "each_chunk and run");
   }
   system_->body = std::move(body);
-  system_->over_rows = over_rows;
+  system_->iterates_rows = iterates_rows;
   return *this;
 }
 

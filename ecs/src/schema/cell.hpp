@@ -7,7 +7,7 @@
 #include <span>
 #include <type_traits>
 
-#include "orrery/detail/shape.hpp"
+#include "orrery/detail/description.hpp"
 
 namespace orrery::detail {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "schema/cell.hpp"
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery {
 
@@ -25,8 +25,8 @@ void Column::resize(std::size_t rows) {
 
 Scalar Column::at(std::size_t row) const {
   if (row >= rows_) {
-    throw detail::invalid("a column of " + std::to_string(rows_) + " rows has no row " +
-                          std::to_string(row));
+    throw detail::invalid_argument("a column of " + std::to_string(rows_) + " rows has no row " +
+                                   std::to_string(row));
   }
   const auto* const first = static_cast<const std::byte*>(data(type_));
   return detail::read_cell(type_, first + row * detail::bytes_of(type_));
@@ -38,8 +38,8 @@ void* Column::data(FieldType expected) {
 
 const void* Column::data(FieldType expected) const {
   if (expected != type_) {
-    throw detail::invalid("this column holds " + std::string(to_string(type_)) + ", not " +
-                          std::string(to_string(expected)));
+    throw detail::invalid_argument("this column holds " + std::string(to_string(type_)) + ", not " +
+                                   std::string(to_string(expected)));
   }
   return std::visit([](const auto& values) -> const void* { return values.data(); }, values_);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "orrery/type.hpp"
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery::detail {
 

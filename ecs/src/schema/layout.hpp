@@ -20,12 +20,12 @@ struct FieldLayout {
   /// In a record.
   std::uint32_t offset;
   /// The bytes of the fields before it, which places its column.
-  std::uint32_t prefix;
+  std::uint32_t column_offset;
 
-  [[nodiscard]] std::byte* in(void* record) const {
+  [[nodiscard]] std::byte* address_in(void* record) const {
     return static_cast<std::byte*>(record) + offset;
   }
-  [[nodiscard]] const std::byte* in(const void* record) const {
+  [[nodiscard]] const std::byte* address_in(const void* record) const {
     return static_cast<const std::byte*>(record) + offset;
   }
   [[nodiscard]] bool same(const void* a, const void* b) const {
@@ -35,18 +35,18 @@ struct FieldLayout {
 };
 
 /// Where a flat struct of these fields would keep them.
-[[nodiscard]] Placement natural_placement(std::span<const Field> fields);
+[[nodiscard]] StructLayout natural_struct_layout(std::span<const Field> fields);
 
 class Layout {
  public:
-  Layout(std::span<const Field> fields, Placement placement);
+  Layout(std::span<const Field> fields, StructLayout struct_layout);
   Layout(const Layout&) = delete;
   Layout& operator=(const Layout&) = delete;
   ~Layout();
 
-  [[nodiscard]] const Placement& placement() const { return placement_; }
-  [[nodiscard]] std::size_t size() const { return placement_.size; }
-  [[nodiscard]] std::size_t alignment() const { return placement_.alignment; }
+  [[nodiscard]] const StructLayout& struct_layout() const { return struct_layout_; }
+  [[nodiscard]] std::size_t size() const { return struct_layout_.size; }
+  [[nodiscard]] std::size_t alignment() const { return struct_layout_.alignment; }
   /// Of all its columns.
   [[nodiscard]] std::uint32_t row_bytes() const { return row_bytes_; }
   [[nodiscard]] std::span<const FieldLayout> fields() const { return fields_; }
@@ -67,11 +67,11 @@ class Layout {
   void release(void* record) const noexcept;
 
  private:
-  Placement placement_;
+  StructLayout struct_layout_;
   std::uint32_t row_bytes_ = 0;
   std::vector<FieldLayout> fields_;
   std::vector<FieldLayout> entity_fields_;
-  std::vector<FieldLayout> owners_;
+  std::vector<FieldLayout> heap_fields_;
   void* defaults_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery {
 

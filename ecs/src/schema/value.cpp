@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "schema/errors.hpp"
 #include "schema/layout.hpp"
-#include "schema/refusals.hpp"
 
 namespace orrery {
 
@@ -29,23 +29,23 @@ Value::~Value() {
 Scalar Value::get(std::size_t field) const {
   detail::require_field({type_.get(), field});
   const detail::FieldLayout& layout = type_->layout().fields()[field];
-  return detail::read_cell(layout.type, layout.in(record_));
+  return detail::read_cell(layout.type, layout.address_in(record_));
 }
 
 void Value::set(std::size_t field, const Scalar& scalar) {
   detail::require_field({type_.get(), field}, type_of(scalar));
   const detail::FieldLayout& layout = type_->layout().fields()[field];
-  layout.assign(layout.in(record_), detail::cell_of(scalar));
+  layout.assign(layout.address_in(record_), detail::cell_of(scalar));
 }
 
-void Value::require_fields_of(const detail::Definition& definition) const {
-  const auto alike = [](const Field& a, const Field& b) {
+void Value::require_fields_of(const detail::TypeDefinition& definition) const {
+  const auto same = [](const Field& a, const Field& b) {
     return a.name == b.name && a.type() == b.type();
   };
-  if (!std::ranges::equal(type_->fields(), definition.schema.fields, alike) ||
-      type_->layout().placement() != definition.placement) {
-    throw detail::invalid("this value is a " + type_->name() + ", whose fields are not those of " +
-                          definition.schema.name);
+  if (!std::ranges::equal(type_->fields(), definition.schema.fields, same) ||
+      type_->layout().struct_layout() != definition.struct_layout) {
+    throw detail::invalid_argument("this value is a " + type_->name() +
+                                   ", whose fields are not those of " + definition.schema.name);
   }
 }
 

@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t first_slab_bytes = std::size_t{1} << 20;
 constexpr std::size_t slab_bytes = std::size_t{4} << 20;
 
-Mapping make_slab(std::size_t bytes) {
-  Mapping slab;
+MappedBuffer make_slab(std::size_t bytes) {
+  MappedBuffer slab;
   if (bytes > first_slab_bytes) slab.reserve(bytes);
   slab.extend(bytes);
   return slab;
@@ -19,45 +19,46 @@ Mapping make_slab(std::size_t bytes) {
 }  // namespace
 
 std::byte* Arena::allocate(std::size_t bytes) {
-  if (gaps_by_size_.empty() || gaps_by_size_.rbegin()->first < bytes) open_slab(bytes);
-  std::byte* const block = gaps_by_size_.lower_bound({bytes, nullptr})->second;
-  const std::size_t left = take_gap(gaps_.find(block)) - bytes;
-  if (left != 0) add_gap(block + bytes, left);
+  if (free_blocks_by_size_.empty() || free_blocks_by_size_.rbegin()->first < bytes) add_slab(bytes);
+  std::byte* const block = free_blocks_by_size_.lower_bound({bytes, nullptr})->second;
+  const std::size_t left = take_free_block(free_blocks_.find(block)) - bytes;
+  if (left != 0) add_free_block(block + bytes, left);
   bytes_in_use_ += bytes;
   return block;
 }
 
 void Arena::free(std::byte* block, std::size_t bytes) {
   bytes_in_use_ -= bytes;
-  add_gap(block, bytes);
+  add_free_block(block, bytes);
 }
 
-void Arena::add_gap(std::byte* start, std::size_t bytes) {
-  if (const auto after = gaps_.find(start + bytes); after != gaps_.end()) bytes += take_gap(after);
-  if (const auto next = gaps_.lower_bound(start); next != gaps_.begin()) {
+void Arena::add_free_block(std::byte* start, std::size_t bytes) {
+  if (const auto after = free_blocks_.find(start + bytes); after != free_blocks_.end())
+    bytes += take_free_block(after);
+  if (const auto next = free_blocks_.lower_bound(start); next != free_blocks_.begin()) {
     const auto before = std::prev(next);
     if (before->first + before->second == start) {
       start = before->first;
-      bytes += take_gap(before);
+      bytes += take_free_block(before);
     }
   }
-  gaps_.emplace(start, bytes);
-  gaps_by_size_.emplace(bytes, start);
+  free_blocks_.emplace(start, bytes);
+  free_blocks_by_size_.emplace(bytes, start);
 }
 
-std::size_t Arena::take_gap(Gaps::iterator gap) {
-  const auto [start, bytes] = *gap;
-  gaps_by_size_.erase({bytes, start});
-  gaps_.erase(gap);
+std::size_t Arena::take_free_block(FreeBlocks::iterator free_block) {
+  const auto [start, bytes] = *free_block;
+  free_blocks_by_size_.erase({bytes, start});
+  free_blocks_.erase(free_block);
   return bytes;
 }
 
-void Arena::open_slab(std::size_t least_bytes) {
+void Arena::add_slab(std::size_t min_bytes) {
   const bool first = slabs_.empty();
-  const std::size_t bytes = std::max(least_bytes, first ? first_slab_bytes : slab_bytes);
+  const std::size_t bytes = std::max(min_bytes, first ? first_slab_bytes : slab_bytes);
   const bool made_ahead = next_slab_.valid() && bytes == slab_bytes;
-  const Mapping& slab = slabs_.emplace_back(made_ahead ? next_slab_.get() : make_slab(bytes));
-  add_gap(slab.bytes().data(), bytes);
+  const MappedBuffer& slab = slabs_.emplace_back(made_ahead ? next_slab_.get() : make_slab(bytes));
+  add_free_block(slab.bytes().data(), bytes);
   if (first || next_slab_.valid()) return;
   next_slab_ = std::async(std::launch::async, make_slab, slab_bytes);
 }

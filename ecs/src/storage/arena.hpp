@@ -11,7 +11,7 @@
 #include <set>
 #include <vector>
 
-#include "orrery/detail/mapping.hpp"
+#include "orrery/detail/mapped_buffer.hpp"
 
 namespace orrery::detail {
 
@@ -24,20 +24,20 @@ class Arena {
   [[nodiscard]] std::size_t bytes_in_use() const { return bytes_in_use_; }
 
  private:
-  using Gaps = std::pmr::map<std::byte*, std::size_t>;
+  using FreeBlocks = std::pmr::map<std::byte*, std::size_t>;
 
-  void open_slab(std::size_t least_bytes);
-  void add_gap(std::byte* start, std::size_t bytes);
+  void add_slab(std::size_t min_bytes);
+  void add_free_block(std::byte* start, std::size_t bytes);
   /// Returns its size.
-  std::size_t take_gap(Gaps::iterator gap);
+  std::size_t take_free_block(FreeBlocks::iterator free_block);
 
-  std::vector<Mapping> slabs_;
+  std::vector<MappedBuffer> slabs_;
   /// A huge page's first touch can stall, so another thread makes the next slab ahead of need.
-  std::future<Mapping> next_slab_;
+  std::future<MappedBuffer> next_slab_;
   std::size_t bytes_in_use_ = 0;
   std::pmr::unsynchronized_pool_resource nodes_;
-  Gaps gaps_{&nodes_};
-  std::pmr::set<std::pair<std::size_t, std::byte*>> gaps_by_size_{&nodes_};
+  FreeBlocks free_blocks_{&nodes_};
+  std::pmr::set<std::pair<std::size_t, std::byte*>> free_blocks_by_size_{&nodes_};
 };
 
 }  // namespace orrery::detail

@@ -12,16 +12,16 @@
 namespace orrery::detail {
 
 /// Maps old stamps to new.
-class Rebase {
+class ChangeTickRebase {
  public:
-  explicit Rebase(std::vector<std::uint32_t> cursors) : cursors_(std::move(cursors)) {
+  explicit ChangeTickRebase(std::vector<std::uint32_t> cursors) : cursors_(std::move(cursors)) {
     std::ranges::sort(cursors_);
   }
 
-  void operator()(std::uint32_t& stamp) const {
-    if (stamp == 0) return;
-    stamp = 1 + static_cast<std::uint32_t>(std::ranges::lower_bound(cursors_, stamp) -
-                                           cursors_.begin());
+  void operator()(std::uint32_t& change_tick) const {
+    if (change_tick == 0) return;
+    change_tick = 1 + static_cast<std::uint32_t>(std::ranges::lower_bound(cursors_, change_tick) -
+                                                 cursors_.begin());
   }
 
  private:
@@ -31,11 +31,11 @@ class Rebase {
 class ChangeClock {
  public:
   /// The stamp of rows that were there before their type was tracked. Only a new cursor is older.
-  static constexpr std::uint32_t long_ago = 1;
+  static constexpr std::uint32_t oldest_tick = 1;
 
   [[nodiscard]] const std::uint32_t& now() const { return now_; }
   /// Skips time in which nothing happened.
-  void skip_to(std::uint32_t stamp) { now_ = std::max(now_, stamp); }
+  void skip_to(std::uint32_t change_tick) { now_ = std::max(now_, change_tick); }
 
   [[nodiscard]] std::shared_ptr<std::uint32_t> new_cursor() {
     if (cursors_.size() == cursors_.capacity()) {
@@ -48,21 +48,21 @@ class ChangeClock {
   }
 
   /// `restamp(rebase)` is called when it is time, and must apply it to every stamp.
-  template <class Restamp>
-  void advance(Restamp restamp) {
-    if (now_ >= rebase_at) restamp(rebase_cursors());
+  template <class ApplyRebase>
+  void advance(ApplyRebase rebase_change_ticks) {
+    if (now_ >= rebase_at) rebase_change_ticks(rebase_cursors());
     ++now_;
   }
 
  private:
   static constexpr std::uint32_t rebase_at = std::uint32_t{1} << 31;
 
-  Rebase rebase_cursors() {
+  ChangeTickRebase rebase_cursors() {
     std::vector<std::uint32_t> values;
     for (const auto& weak : cursors_) {
       if (const auto cursor = weak.lock()) values.push_back(*cursor);
     }
-    Rebase rebase(std::move(values));
+    ChangeTickRebase rebase(std::move(values));
     for (const auto& weak : cursors_) {
       if (const auto cursor = weak.lock()) rebase(*cursor);
     }
@@ -70,7 +70,7 @@ class ChangeClock {
     return rebase;
   }
 
-  std::uint32_t now_ = long_ago;
+  std::uint32_t now_ = oldest_tick;
   std::vector<std::weak_ptr<std::uint32_t>> cursors_;
 };
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "orrery/detail/block.hpp"
+#include "orrery/detail/component_access.hpp"
 #include "schema/layout.hpp"
 #include "storage/change_clock.hpp"
 
@@ -16,19 +16,19 @@ namespace orrery::detail {
 class Archetype;
 
 /// Something that a reader follows, and for which rows are therefore stamped.
-struct Track {
-  enum class Of : std::uint8_t { changes, additions };
+struct TrackedChange {
+  enum class Kind : std::uint8_t { changes, additions };
 
   const Type* type;
-  Of of;
+  Kind kind;
 
-  friend bool operator==(const Track&, const Track&) = default;
+  friend bool operator==(const TrackedChange&, const TrackedChange&) = default;
 };
 
-struct Stamps {
+struct ChangeTicks {
   std::vector<std::uint32_t> rows;
   /// No row's is later. The jobs that share a chunk may all set it, to the same value.
-  std::uint32_t newest = ChangeClock::long_ago;
+  std::uint32_t newest = ChangeClock::oldest_tick;
 
   void mark(std::uint32_t row, std::uint32_t count, std::uint32_t now) {
     std::fill_n(rows.begin() + row, count, now);
@@ -36,90 +36,31 @@ struct Stamps {
   }
 };
 
-struct Chunk : Block {
+struct Chunk : ChunkHeader {
   Archetype* archetype = nullptr;
   /// The location of each page's first row.
   std::vector<std::uint32_t> pages;
   /// One for each of the archetype's tracks. A loop may hold on to one while another is added.
-  std::vector<std::unique_ptr<Stamps>> stamps;
+  std::vector<std::unique_ptr<ChangeTicks>> change_ticks;
   /// How many of the archetype's rows come before it.
   std::size_t rows_before = 0;
 
-  [[nodiscard]] std::uint32_t location_of(std::uint32_t row) const {
-    return pages[row / Locator::rows_a_page] + row % Locator::rows_a_page;
+  [[nodiscard]] std::uint32_t global_row_of(std::uint32_t row) const {
+    return pages[row / EntityLocator::rows_per_page] + row % EntityLocator::rows_per_page;
   }
   [[nodiscard]] std::byte* cell(const Type& type, const FieldLayout& field, std::size_t row) const {
-    return data + std::size_t{capacity} * (prefixes[type.id()] + field.prefix) + row * field.bytes;
+    return data + std::size_t{capacity} * (column_offsets[type.id()] + field.column_offset) +
+           row * field.bytes;
   }
   /// Null if nobody follows it.
-  [[nodiscard]] Stamps* stamps_of(Track track) const;
+  [[nodiscard]] ChangeTicks* change_ticks_of(TrackedChange change) const;
 };
 
 /// Rows next to each other.
-struct Run {
+struct RowRange {
   Chunk* chunk = nullptr;
   std::uint32_t row = 0;
   std::uint32_t count = 1;
-};
-
-/// The columns that a row takes along from one archetype to another, or within one. Those of one
-/// width that lie together are a stretch, which is copied in one tight loop.
-class CellCopier {
- public:
-  /// The prefixes are as in a Block.
-  void add(std::uint32_t from_prefix, std::uint32_t to_prefix, std::uint32_t width) {
-    if (!stretches_.empty()) {
-      Stretch& last = stretches_.back();
-      const std::uint32_t bytes = last.count * last.width;
-      if (last.width == width && last.from_prefix + bytes == from_prefix &&
-          last.to_prefix + bytes == to_prefix) {
-        ++last.count;
-        return;
-      }
-    }
-    stretches_.push_back({from_prefix, to_prefix, width, 1});
-  }
-
-  [[gnu::always_inline]] void copy(const Chunk& from, std::size_t from_row, const Chunk& to,
-                                   std::size_t to_row) const {
-    for (const Stretch& stretch : stretches_) {
-      if (stretch.width == 4) [[likely]] {
-        stretch.copy<std::uint32_t>(from, from_row, to, to_row);
-      } else {
-        stretch.copy_any(from, from_row, to, to_row);
-      }
-    }
-  }
-
- private:
-  struct Stretch {
-    std::uint32_t from_prefix;
-    std::uint32_t to_prefix;
-    std::uint32_t width;
-    std::uint32_t count;
-
-    template <class Bits>
-    [[gnu::always_inline]] void copy(const Chunk& from, std::size_t from_row, const Chunk& to,
-                                     std::size_t to_row) const {
-      const std::size_t from_step = from.capacity;
-      const std::size_t to_step = to.capacity;
-      const std::byte* in = from.data + from_step * from_prefix + from_row * sizeof(Bits);
-      std::byte* out = to.data + to_step * to_prefix + to_row * sizeof(Bits);
-      std::uint32_t left = count;
-      do {
-        std::memcpy(out, in, sizeof(Bits));
-        in += from_step * sizeof(Bits);
-        out += to_step * sizeof(Bits);
-      } while (--left != 0);
-    }
-
-    [[gnu::noinline]] void copy_any(const Chunk& from, std::size_t from_row, const Chunk& to,
-                                    std::size_t to_row) const {
-      visit_width(width, [&]<class Bits>(Tag<Bits>) { copy<Bits>(from, from_row, to, to_row); });
-    }
-  };
-
-  std::vector<Stretch> stretches_;
 };
 
 }  // namespace orrery::detail

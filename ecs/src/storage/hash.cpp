@@ -10,7 +10,7 @@ namespace {
 
 std::uint64_t digest_record(std::uint64_t state, const Type& type, const void* record) {
   for (const FieldLayout& field : type.layout().fields()) {
-    state = digest(state, content_of(field.type, field.bytes, field.in(record)));
+    state = digest(state, content_of(field.type, field.bytes, field.address_in(record)));
   }
   return state;
 }

@@ -9,19 +9,19 @@ void Reclaimer::add(SparseStore& store) { watermarks_.push_back({&store, open_.n
 
 void Reclaimer::add_to_epoch(Entity entity) {
   const std::size_t word = entity.index() / 64;
-  std::uint32_t& place = open_pages_.at(word / words_a_page);
-  if (place == 0) {
-    open_.pages.push_back({word - word % words_a_page, {}});
-    place = static_cast<std::uint32_t>(open_.pages.size());
+  std::uint32_t& position = open_pages_.at(word / words_per_page);
+  if (position == 0) {
+    open_.pages.push_back({word - word % words_per_page, {}});
+    position = static_cast<std::uint32_t>(open_.pages.size());
   }
-  open_.pages[place - 1].words[word % words_a_page] |= std::uint64_t{1} << entity.index() % 64;
+  open_.pages[position - 1].words[word % words_per_page] |= std::uint64_t{1} << entity.index() % 64;
 }
 
 void Reclaimer::reclaim(std::size_t budget) {
   // While more die than the budget covers, the open epoch gathers them. Otherwise epochs would pile
   // up without end.
-  constexpr std::size_t most_sealed = 64;
-  if (!open_.pages.empty() && sealed_.size() < most_sealed) seal();
+  constexpr std::size_t max_sealed = 64;
+  if (!open_.pages.empty() && sealed_.size() < max_sealed) seal();
   if (sealed_.empty()) return;
   // The stores take turns to go first, so that one cannot spend every tick's budget.
   std::ranges::rotate(watermarks_, watermarks_.begin() + 1);
@@ -37,7 +37,7 @@ void Reclaimer::reclaim(std::size_t budget) {
 }
 
 void Reclaimer::seal() {
-  for (const Page& page : open_.pages) open_pages_[page.first_word / words_a_page] = 0;
+  for (const Page& page : open_.pages) open_pages_[page.first_word / words_per_page] = 0;
   if (spare_.empty()) spare_.emplace_back();
   sealed_.splice(sealed_.end(), spare_, spare_.begin());
   std::swap(sealed_.back(), open_);
@@ -59,10 +59,10 @@ void Reclaimer::advance(Watermark& watermark, std::size_t& budget) {
 
 bool Reclaimer::sweep(SparseStore& store, const Page& page, std::size_t& budget) {
   // Most pages have none of a store's members, which takes one cache line to find out.
-  const auto members = store.members().words<words_a_page>(page.first_word);
+  const auto members = store.members().words<words_per_page>(page.first_word);
   std::uint64_t any = 0;
-  for (std::size_t i = 0; i < words_a_page; ++i) any |= page.words[i] & members[i];
-  for (std::size_t i = 0; any != 0 && i < words_a_page; ++i) {
+  for (std::size_t i = 0; i < words_per_page; ++i) any |= page.words[i] & members[i];
+  for (std::size_t i = 0; any != 0 && i < words_per_page; ++i) {
     const std::size_t word = page.first_word + i;
     for (std::uint64_t bits = page.words[i] & members[i]; bits != 0; bits &= bits - 1) {
       SparseEntry& entry =

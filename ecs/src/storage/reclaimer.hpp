@@ -12,37 +12,37 @@
 #include <list>
 #include <vector>
 
-#include "storage/entity_table.hpp"
+#include "storage/entity_index.hpp"
 #include "storage/sparse_store.hpp"
 
 namespace orrery::detail {
 
 class Reclaimer {
  public:
-  explicit Reclaimer(const EntityTable& entities) : entities_(entities) {}
+  explicit Reclaimer(const EntityIndex& entities) : entities_(entities) {}
 
   void add(SparseStore& store);
-  void note_death(Entity entity) {
+  void note_despawn(Entity entity) {
     if (!watermarks_.empty()) add_to_epoch(entity);
   }
   /// Seals the open epoch, and destroys at most `budget` values.
   void reclaim(std::size_t budget);
 
   /// False if no store can have a zombie in the slot.
-  [[nodiscard]] bool may_haunt(std::uint32_t index) const {
+  [[nodiscard]] bool may_have_stale_value(std::uint32_t index) const {
     if (!sealed_.empty()) return true;
-    const std::uint32_t place = open_pages_.get(index / 64 / words_a_page);
-    return place != 0 &&
-           (open_.pages[place - 1].words[index / 64 % words_a_page] >> index % 64 & 1) != 0;
+    const std::uint32_t position = open_pages_.get(index / 64 / words_per_page);
+    return position != 0 &&
+           (open_.pages[position - 1].words[index / 64 % words_per_page] >> index % 64 & 1) != 0;
   }
   [[nodiscard]] std::size_t sealed_epochs() const { return sealed_.size(); }
 
  private:
-  static constexpr std::size_t words_a_page = 8;
+  static constexpr std::size_t words_per_page = 8;
 
   struct Page {
     std::size_t first_word;
-    std::array<std::uint64_t, words_a_page> words;
+    std::array<std::uint64_t, words_per_page> words;
   };
   struct Epoch {
     std::uint64_t number = 0;
@@ -62,11 +62,11 @@ class Reclaimer {
   /// Returns whether it got to the end of the page.
   bool sweep(SparseStore& store, const Page& page, std::size_t& budget);
 
-  const EntityTable& entities_;
+  const EntityIndex& entities_;
   std::vector<Watermark> watermarks_;
   Epoch open_;
   /// By a page's number, 1 + its place in the open epoch.
-  Paged<std::uint32_t> open_pages_;
+  PagedArray<std::uint32_t> open_pages_;
   std::list<Epoch> sealed_;
   std::list<Epoch> spare_;
 };

@@ -21,8 +21,8 @@ class RecordPool {
   explicit RecordPool(const Layout& layout)
       : layout_(layout),
         alignment_(std::max(layout.alignment(), alignof(Header))),
-        lead_(round_up(sizeof(Header), alignment_)),
-        stride_(round_up(lead_ + layout.size(), alignment_)) {}
+        record_offset_(round_up(sizeof(Header), alignment_)),
+        stride_(round_up(record_offset_ + layout.size(), alignment_)) {}
 
   [[nodiscard]] static void* record_of(Header& header) { return &header + 1; }
   [[nodiscard]] static Header& header_of(void* record) { return static_cast<Header*>(record)[-1]; }
@@ -30,9 +30,9 @@ class RecordPool {
   [[nodiscard]] bool has_room() const { return !free_.empty(); }
   /// There must be room. Its record is raw memory, which the caller must make a value in.
   Header& make_raw(const Header& header) {
-    void* const place = free_.back();
+    void* const memory = free_.back();
     free_.pop_back();
-    return *new (place) Header(header);
+    return *new (memory) Header(header);
   }
   Header& make(const Header& header, const void* record) {
     if (!has_room()) add_page();
@@ -43,33 +43,34 @@ class RecordPool {
 
   void destroy(Header& header) noexcept {
     layout_.destroy(record_of(header));
-    list(&header);
+    release(&header);
   }
 
   /// Takes back a place whose value is gone, or needs no destroying.
-  void list(void* place) noexcept { free_.push_back(place); }
+  void release(void* memory) noexcept { free_.push_back(memory); }
 
  private:
-  static constexpr std::size_t largest_page_bytes = std::size_t{64} << 10;
+  static constexpr std::size_t max_page_bytes = std::size_t{64} << 10;
 
   [[gnu::noinline]] void add_page() {
     const std::size_t count =
-        std::clamp<std::size_t>(largest_page_bytes / stride_, 1, std::max<std::size_t>(places_, 8));
+        std::clamp<std::size_t>(max_page_bytes / stride_, 1, std::max<std::size_t>(capacity_, 8));
     std::size_t bytes = count * stride_ + alignment_;
     void* start = pages_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
     auto* const page =
         static_cast<std::byte*>(std::align(alignment_, count * stride_, start, bytes));
-    free_.reserve(std::bit_ceil(places_ + count));
-    for (std::size_t i = count; i-- > 0;) list(page + i * stride_ + lead_ - sizeof(Header));
-    places_ += count;
+    free_.reserve(std::bit_ceil(capacity_ + count));
+    for (std::size_t i = count; i-- > 0;)
+      release(page + i * stride_ + record_offset_ - sizeof(Header));
+    capacity_ += count;
   }
 
   const Layout& layout_;
   std::size_t alignment_;
-  std::size_t lead_;
+  std::size_t record_offset_;
   std::size_t stride_;
   std::vector<std::unique_ptr<std::byte[]>> pages_;
-  std::size_t places_ = 0;
+  std::size_t capacity_ = 0;
   /// It has room for every place.
   std::vector<void*> free_;
 };

@@ -11,7 +11,7 @@
 
 #include "orrery/relations.hpp"
 #include "storage/record_pool.hpp"
-#include "storage/slot_set.hpp"
+#include "storage/slot_bitset.hpp"
 
 namespace orrery::detail {
 
@@ -27,7 +27,7 @@ struct RelationEntry {
   std::uint64_t number;
   /// By direction.
   std::array<Neighbours, 2> lists;
-  RelationEntry* chained;
+  RelationEntry* next_in_bucket;
 
   [[nodiscard]] Entity end(Direction direction) const {
     return direction == Direction::outgoing ? source : target;
@@ -35,7 +35,7 @@ struct RelationEntry {
   [[nodiscard]] Entity other_end(Direction direction) const {
     return direction == Direction::outgoing ? target : source;
   }
-  [[nodiscard]] Neighbours& in(Direction direction) {
+  [[nodiscard]] Neighbours& neighbours(Direction direction) {
     return lists[static_cast<std::size_t>(direction)];
   }
   [[nodiscard]] void* record() { return RecordPool<RelationEntry>::record_of(*this); }
@@ -56,13 +56,13 @@ class RelationStore {
   [[nodiscard]] RelationEntry* first(Entity entity, Direction direction) const {
     return list_of(entity, direction).first;
   }
-  [[nodiscard]] Edge first_edge(Entity entity, Direction direction) const;
+  [[nodiscard]] RawLink first_link(Entity entity, Direction direction) const;
   [[nodiscard]] std::size_t count(Entity entity, Direction direction) const {
     return list_of(entity, direction).count;
   }
 
   /// The slots of those that have a target, or, `incoming`, a source.
-  [[nodiscard]] const SlotSet& linked(Direction direction) const {
+  [[nodiscard]] const SlotBitset& linked(Direction direction) const {
     return linked_[static_cast<std::size_t>(direction)];
   }
 
@@ -71,7 +71,7 @@ class RelationStore {
   void each_of(Entity entity, Direction direction, Visit visit) const {
     for (RelationEntry* next = first(entity, direction); next != nullptr;) {
       RelationEntry& entry = *next;
-      next = entry.in(direction).next;
+      next = entry.neighbours(direction).next;
       visit(entry);
     }
   }
@@ -79,7 +79,7 @@ class RelationStore {
   template <class Visit>
   void each(Visit visit) const {
     for (RelationEntry* next : buckets_) {
-      while (next != nullptr) visit(*std::exchange(next, next->chained));
+      while (next != nullptr) visit(*std::exchange(next, next->next_in_bucket));
     }
   }
 
@@ -107,15 +107,15 @@ class RelationStore {
     return lists_[static_cast<std::size_t>(direction)].at(entry.end(direction).index());
   }
   [[nodiscard]] std::size_t bucket_of(Entity source, Entity target) const;
-  void chain(RelationEntry& entry);
+  void add_to_bucket(RelationEntry& entry);
 
   const Type& type_;
   RecordPool<RelationEntry> pool_;
-  std::array<Paged<List, 256>, 2> lists_;
-  std::array<SlotSet, 2> linked_;
+  std::array<PagedArray<List, 256>, 2> lists_;
+  std::array<SlotBitset, 2> linked_;
   std::vector<RelationEntry*> buckets_;
   std::size_t size_ = 0;
-  std::uint64_t made_ = 0;
+  std::uint64_t next_number_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -10,7 +10,7 @@
 #include "orrery/entity.hpp"
 #include "orrery/type.hpp"
 #include "storage/record_pool.hpp"
-#include "storage/slot_set.hpp"
+#include "storage/slot_bitset.hpp"
 
 namespace orrery::detail {
 
@@ -47,7 +47,7 @@ class SparseStore {
   }
   [[nodiscard]] SparseEntry* at(std::uint32_t index) const { return entries_.get(index); }
   /// The slots that have a value, zombies included.
-  [[nodiscard]] const SlotSet& members() const { return members_; }
+  [[nodiscard]] const SlotBitset& members() const { return members_; }
 
   /// Zombies included.
   template <class Visit>
@@ -59,7 +59,7 @@ class SparseStore {
 
   /// With the defaults, for an entity that has no value.
   SparseEntry& insert(Entity entity, std::uint32_t now) {
-    if (SparseEntry* zombie = at(entity.index())) erase(*zombie);
+    if (SparseEntry* stale = at(entity.index())) erase(*stale);
     SparseEntry& entry = pool_.make({entity, now, now}, type_.layout().defaults());
     entries_.at(entity.index()) = &entry;
     members_.insert(entity.index());
@@ -84,22 +84,23 @@ class SparseStore {
   /// Gives a raw record, in which the caller must make the value. Null if the slot has a value, or
   /// if memory would have to be got.
   [[nodiscard]] void* try_insert_raw(Entity entity, std::uint32_t now) {
-    SparseEntry** const place = entries_.find(entity.index());
-    if (place == nullptr || *place != nullptr || !pool_.has_room()) return nullptr;
+    SparseEntry** const entry_pointer = entries_.find(entity.index());
+    if (entry_pointer == nullptr || *entry_pointer != nullptr || !pool_.has_room()) return nullptr;
     SparseEntry& entry = pool_.make_raw({entity, now, now});
-    *place = &entry;
+    *entry_pointer = &entry;
     members_.reinsert(entity.index());
     ++size_;
     return entry.record();
   }
   /// Its values must own no memory.
-  void erase_plain(Entity entity) {
-    SparseEntry** const place = entries_.find(entity.index());
-    if (place == nullptr || *place == nullptr || (*place)->owner != entity) return;
-    SparseEntry& entry = *std::exchange(*place, nullptr);
+  void erase_trivial(Entity entity) {
+    SparseEntry** const entry_pointer = entries_.find(entity.index());
+    if (entry_pointer == nullptr || *entry_pointer == nullptr || (*entry_pointer)->owner != entity)
+      return;
+    SparseEntry& entry = *std::exchange(*entry_pointer, nullptr);
     members_.erase(entity.index());
     --size_;
-    pool_.list(&entry);
+    pool_.release(&entry);
   }
 
   /// Whether anybody follows its changes.
@@ -108,8 +109,8 @@ class SparseStore {
  private:
   const Type& type_;
   RecordPool<SparseEntry> pool_;
-  Paged<SparseEntry*> entries_;
-  SlotSet members_;
+  PagedArray<SparseEntry*> entries_;
+  SlotBitset members_;
   std::size_t size_ = 0;
 };
 

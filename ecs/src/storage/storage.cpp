@@ -2,29 +2,30 @@
 
 #include <algorithm>
 
-#include "schema/parts.hpp"
-#include "schema/refusals.hpp"
+#include "schema/component_ref_fields.hpp"
+#include "schema/errors.hpp"
 
 namespace orrery::detail {
 
 void Storage::add_type(const Type& type) {
-  Home& home = homes_.emplace_back();
+  TypeStorage& of_type = type_storage_.emplace_back();
   if (is_sparse(type)) {
-    home.sparse = std::make_unique<SparseStore>(type);
-    reclaimer.add(*home.sparse);
+    of_type.sparse = std::make_unique<SparseStore>(type);
+    reclaimer.add(*of_type.sparse);
   } else if (is_relation(type)) {
-    home.relations = std::make_unique<RelationStore>(type);
-    all_relations_.emplace(&type, home.relations.get());
+    of_type.relations = std::make_unique<RelationStore>(type);
+    all_relations_.emplace(&type, of_type.relations.get());
   } else if (is_resource(type)) {
-    home.resource = std::make_unique<Value>(type);
+    of_type.resource = std::make_unique<Value>(type);
   }
 }
 
 void Storage::clear(std::uint32_t slots) {
-  for (const Home& home : homes_) {
-    if (home.sparse) home.sparse->each([&](SparseEntry& entry) { home.sparse->erase(entry); });
-    if (!home.relations) continue;
-    home.relations->each([&](RelationEntry& link) { home.relations->erase(link); });
+  for (const TypeStorage& of_type : type_storage_) {
+    if (of_type.sparse)
+      of_type.sparse->each([&](SparseEntry& entry) { of_type.sparse->erase(entry); });
+    if (!of_type.relations) continue;
+    of_type.relations->each([&](RelationEntry& link) { of_type.relations->erase(link); });
   }
   for (const auto& archetype : archetypes.all()) {
     while (!archetype->chunks().empty()) archetype->pop_row();
@@ -34,9 +35,9 @@ void Storage::clear(std::uint32_t slots) {
 }
 
 std::byte* Storage::cell(Entity entity, const Type& type, const FieldLayout& field) const {
-  if (is_sparse(type)) return field.in(sparse(type).find(entity)->record());
-  const Run run = entities.find(entity);
-  return run.chunk->cell(type, field, run.row);
+  if (is_sparse(type)) return field.address_in(sparse(type).find(entity)->record());
+  const RowRange range = entities.find(entity);
+  return range.chunk->cell(type, field, range.row);
 }
 
 Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
@@ -48,7 +49,7 @@ Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
     for (const Entity entity : from) {
       const void* const record = find_sparse(*this, type, entity);
       if (record == nullptr) throw_missing(*this, type, entity);
-      layout.assign(std::exchange(to, to + layout.bytes), layout.in(record));
+      layout.assign(std::exchange(to, to + layout.bytes), layout.address_in(record));
     }
     return column;
   }
@@ -56,35 +57,36 @@ Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
     const Chunk* last_chunk = nullptr;
     std::uint32_t next_row = 0;
     for (std::size_t i = 0; i < from.size();) {
-      const Run run = entities.find(from[i]);
-      const std::byte* const first = run.chunk == nullptr ? nullptr : run.chunk->columns(type);
+      const RowRange range = entities.find(from[i]);
+      const std::byte* const first = range.chunk == nullptr ? nullptr : range.chunk->columns(type);
       if (first == nullptr) throw_missing(*this, type, from[i]);
-      const std::byte* const cell =
-          first + std::size_t{run.chunk->capacity} * layout.prefix + run.row * sizeof(Bits);
+      const std::byte* const cell = first +
+                                    std::size_t{range.chunk->capacity} * layout.column_offset +
+                                    range.row * sizeof(Bits);
       std::size_t rows = 1;
-      if (run.chunk == last_chunk && run.row == next_row) {
+      if (range.chunk == last_chunk && range.row == next_row) {
         // Two rows that follow each other are most likely the start of many.
-        const std::span<const Entity> rest(run.chunk->entities() + run.row,
-                                           run.chunk->size - run.row);
+        const std::span<const Entity> rest(range.chunk->entities() + range.row,
+                                           range.chunk->size - range.row);
         rows = std::ranges::mismatch(rest, from.subspan(i)).in1 - rest.begin();
         std::memcpy(to + i * sizeof(Bits), cell, rows * sizeof(Bits));
       } else {
         std::memcpy(to + i * sizeof(Bits), cell, sizeof(Bits));
       }
-      last_chunk = run.chunk;
-      next_row = run.row + 1;
+      last_chunk = range.chunk;
+      next_row = range.row + 1;
       i += rows;
     }
   });
   return column;
 }
 
-void Storage::write(Entity entity, const Part& part, std::size_t row) {
-  if (is_table(*part.type)) return tables.overwrite(entities.find(entity), part, row);
-  SparseStore& store = sparse(*part.type);
+void Storage::write(Entity entity, const ComponentRef& ref, std::size_t row) {
+  if (is_table(*ref.type)) return tables.overwrite(entities.find(entity), ref, row);
+  SparseStore& store = sparse(*ref.type);
   SparseEntry* entry = store.find(entity);
   if (entry == nullptr) entry = &store.insert(entity, clock.now());
-  if (assign_to_record(entry->record(), part, row)) entry->changed = clock.now();
+  if (assign_to_record(entry->record(), ref, row)) entry->changed = clock.now();
 }
 
 void Storage::mark_changed(Entity entity, const Type& type) {
@@ -106,17 +108,17 @@ void Storage::unpin_sparse_values() {
   pinned_ = false;
 }
 
-void Storage::track(Track track) {
-  if (is_table(*track.type)) return archetypes.track(track);
-  sparse(*track.type).tracked |= track.of == Track::Of::changes;
+void Storage::track(TrackedChange change) {
+  if (is_table(*change.type)) return archetypes.track(change);
+  sparse(*change.type).tracked |= change.kind == TrackedChange::Kind::changes;
 }
 
 void Storage::advance_clock() {
-  clock.advance([this](const Rebase& rebase) {
-    for (const auto& archetype : archetypes.all()) archetype->restamp(rebase);
-    for (const Home& home : homes_) {
-      if (!home.sparse) continue;
-      home.sparse->each([&](SparseEntry& entry) {
+  clock.advance([this](const ChangeTickRebase& rebase) {
+    for (const auto& archetype : archetypes.all()) archetype->rebase_change_ticks(rebase);
+    for (const TypeStorage& of_type : type_storage_) {
+      if (!of_type.sparse) continue;
+      of_type.sparse->each([&](SparseEntry& entry) {
         rebase(entry.added);
         rebase(entry.changed);
       });
@@ -126,15 +128,19 @@ void Storage::advance_clock() {
 
 // What the templates in the public headers call.
 
-const Locator& locator_of(const Storage& storage) noexcept { return storage.entities.locator(); }
-
-Marks marks_of(const Storage& storage, const Block& block, const Type& type) noexcept {
-  Stamps* const stamps = static_cast<const Chunk&>(block).stamps_of({&type, Track::Of::changes});
-  if (stamps == nullptr) return {.now = &storage.clock.now()};
-  return {stamps->rows.data(), &stamps->newest, &storage.clock.now()};
+const EntityLocator& locator_of(const Storage& storage) noexcept {
+  return storage.entities.locator();
 }
 
-bool holds(const Storage& storage, const Type& type, Entity entity) noexcept {
+ChangeTicksRef change_ticks_of(const Storage& storage, const ChunkHeader& block,
+                               const Type& type) noexcept {
+  ChangeTicks* const change_ticks =
+      static_cast<const Chunk&>(block).change_ticks_of({&type, TrackedChange::Kind::changes});
+  if (change_ticks == nullptr) return {.now = &storage.clock.now()};
+  return {change_ticks->rows.data(), &change_ticks->newest, &storage.clock.now()};
+}
+
+bool entity_has(const Storage& storage, const Type& type, Entity entity) noexcept {
   const Chunk* const chunk = storage.entities.find(entity).chunk;
   if (chunk == nullptr) return false;
   if (is_table(type)) return chunk->columns(type) != nullptr;
@@ -155,15 +161,16 @@ const RelationStore& relation_store(const Storage& storage, const Type& type) {
   return storage.relations(type);
 }
 
-void mark_sparse(Storage& storage, const Type& type, void* record, const void* before) noexcept {
+void mark_sparse_if_changed(Storage& storage, const Type& type, void* record,
+                            const void* before) noexcept {
   if (storage.sparse(type).tracked && !type.layout().equal(record, before)) {
     SparseEntry::of(record).changed = storage.clock.now();
   }
 }
 
 void overwrite(Storage& storage, const Type& type, Entity entity, const void* record) {
-  if (!holds(storage, type, entity)) throw_missing(storage, type, entity);
-  storage.write(entity, part_of_record(type, record), 0);
+  if (!entity_has(storage, type, entity)) throw_missing(storage, type, entity);
+  storage.write(entity, ref_to_record(type, record), 0);
 }
 
 void throw_missing(const Storage& storage, const Type& type, Entity entity) {

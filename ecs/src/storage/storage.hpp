@@ -26,12 +26,14 @@ class Storage {
   /// Forgets every entity, and leaves so many slots to be claimed.
   void clear(std::uint32_t slots);
 
-  [[nodiscard]] SparseStore& sparse(const Type& type) const { return *homes_[type.id()].sparse; }
+  [[nodiscard]] SparseStore& sparse(const Type& type) const {
+    return *type_storage_[type.id()].sparse;
+  }
   [[nodiscard]] RelationStore& relations(const Type& type) const {
-    return *homes_[type.id()].relations;
+    return *type_storage_[type.id()].relations;
   }
   [[nodiscard]] void* resource(const Type& type) const {
-    return homes_[type.id()].resource->record();
+    return type_storage_[type.id()].resource->record();
   }
   [[nodiscard]] const std::map<const Type*, RelationStore*, ByName>& all_relations() const {
     return all_relations_;
@@ -55,7 +57,7 @@ class Storage {
 
   /// Writes the part's `row` to a live entity. It must have a table component already; a sparse
   /// one is added if need be.
-  void write(Entity entity, const Part& part, std::size_t row);
+  void write(Entity entity, const ComponentRef& ref, std::size_t row);
 
   /// For a component that was written in place.
   void mark_changed(Entity entity, const Type& type);
@@ -67,25 +69,25 @@ class Storage {
   void pin_sparse_values() { pinned_ = true; }
   void unpin_sparse_values();
 
-  void track(Track track);
+  void track(TrackedChange change);
   /// Call it when a reader of changes has run, so that later writes are later than its cursor.
   void advance_clock();
 
   ChangeClock clock;
-  EntityTable entities{*this};
-  Archetypes archetypes;
+  EntityIndex entities{*this};
+  ArchetypeGraph archetypes;
   Tables tables{archetypes, entities, clock};
   Reclaimer reclaimer{entities};
 
  private:
   /// At most one is set.
-  struct Home {
+  struct TypeStorage {
     std::unique_ptr<SparseStore> sparse;
     std::unique_ptr<RelationStore> relations;
     std::unique_ptr<Value> resource;
   };
 
-  std::vector<Home> homes_;
+  std::vector<TypeStorage> type_storage_;
   std::map<const Type*, RelationStore*, ByName> all_relations_;
   bool pinned_ = false;
   std::vector<std::pair<SparseStore*, SparseEntry*>> unlinked_;

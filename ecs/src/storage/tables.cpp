@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <cstring>
 
+#include "schema/component_ref_fields.hpp"
 #include "schema/kinds.hpp"
-#include "schema/parts.hpp"
 
 namespace orrery::detail {
 namespace {
 
 /// So few that the plan stays in the cache from one column to the next.
-constexpr std::size_t moves_at_once = 512;
+constexpr std::size_t max_planned_moves = 512;
 
 /// Gives the rows of a run the part's values, from its `first` on.
-void scatter(Run run, const Part& part, std::size_t first) {
-  each_given_field(part, first,
+void scatter(RowRange range, const ComponentRef& ref, std::size_t first) {
+  each_given_field(ref, first,
                    [&](const FieldLayout& field, const std::byte* from, std::size_t stride) {
-                     std::byte* const to = run.chunk->cell(*part.type, field, run.row);
+                     std::byte* const to = range.chunk->cell(*ref.type, field, range.row);
                      visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
                        Bits* const cells = reinterpret_cast<Bits*>(to);
-                       const std::size_t count = run.count;
+                       const std::size_t count = range.count;
                        if (stride == 0)
                          return static_cast<void>(std::fill_n(cells, count, load<Bits>(from)));
                        if (stride == sizeof(Bits))
@@ -30,96 +30,97 @@ void scatter(Run run, const Part& part, std::size_t first) {
                    });
 }
 
-void scatter_defaults(Run run, const Type& type) {
-  scatter(run, part_of_record(type, type.layout().defaults()), 0);
+void scatter_defaults(RowRange range, const Type& type) {
+  scatter(range, ref_to_record(type, type.layout().defaults()), 0);
 }
 
 }  // namespace
 
 template <class Populate>
-void Tables::add_rows(std::size_t count, std::span<const Part> parts, Populate populate) {
-  Archetype& archetype = archetypes_.with(nullptr, parts);
+void Tables::add_rows(std::size_t count, std::span<const ComponentRef> refs, Populate populate) {
+  Archetype& archetype = archetypes_.with(nullptr, refs);
   for (std::size_t done = 0; done < count;) {
-    const Run run = archetype.append(count - done, clock_.now());
-    Entity* const column = run.chunk->entities();
-    for (std::uint32_t i = 0; i < run.count; ++i) {
-      column[run.row + i] = populate(done + i, *run.chunk, run.row + i);
+    const RowRange range = archetype.append(count - done, clock_.now());
+    Entity* const column = range.chunk->entities();
+    for (std::uint32_t i = 0; i < range.count; ++i) {
+      column[range.row + i] = populate(done + i, *range.chunk, range.row + i);
     }
-    fill(run, parts, done);
-    done += run.count;
+    fill(range, refs, done);
+    done += range.count;
   }
 }
 
-void Tables::insert(std::span<const Entity> entities, std::span<const Part> parts) {
-  add_rows(entities.size(), parts, [&](std::size_t i, const Chunk& chunk, std::uint32_t row) {
+void Tables::insert(std::span<const Entity> entities, std::span<const ComponentRef> refs) {
+  add_rows(entities.size(), refs, [&](std::size_t i, const Chunk& chunk, std::uint32_t row) {
     entities_.place(entities[i], chunk, row);
     return entities[i];
   });
 }
 
-void Tables::insert_new(std::span<Entity> entities, std::span<const Part> parts) {
-  add_rows(entities.size(), parts, [&](std::size_t i, const Chunk& chunk, std::uint32_t row) {
+void Tables::insert_new(std::span<Entity> entities, std::span<const ComponentRef> refs) {
+  add_rows(entities.size(), refs, [&](std::size_t i, const Chunk& chunk, std::uint32_t row) {
     return entities[i] = entities_.spawn_at(chunk, row);
   });
 }
 
-void Tables::fill(Run rows, std::span<const Part> parts, std::size_t first) {
-  for (const Part& part : parts) {
-    if (part.patch != nullptr && is_table(*part.type)) scatter_defaults(rows, *part.type);
+void Tables::fill(RowRange rows, std::span<const ComponentRef> refs, std::size_t first) {
+  for (const ComponentRef& ref : refs) {
+    if (ref.patch != nullptr && is_table(*ref.type)) scatter_defaults(rows, *ref.type);
   }
-  for (const Part& part : parts) {
-    if (is_table(*part.type)) scatter(rows, part, first);
+  for (const ComponentRef& ref : refs) {
+    if (is_table(*ref.type)) scatter(rows, ref, first);
   }
 }
 
-void Tables::extend(std::span<const Entity> entities, std::span<const Part> parts) {
-  migrate(entities, [&](Archetype& from) { return &archetypes_.with(&from, parts); });
+void Tables::add_components(std::span<const Entity> entities, std::span<const ComponentRef> refs) {
+  move_rows(entities, [&](Archetype& from) { return &archetypes_.with(&from, refs); });
 }
 
-void Tables::reduce(std::span<const Entity> entities, const Type& type) {
-  migrate(entities, [&](Archetype& from) { return &archetypes_.without(from, type); });
+void Tables::remove_component(std::span<const Entity> entities, const Type& type) {
+  move_rows(entities, [&](Archetype& from) { return &archetypes_.without(from, type); });
 }
 
 void Tables::erase(std::span<const Entity> entities) {
-  for (const Entity entity : entities) leave(entities_.find(entity));
+  for (const Entity entity : entities) vacate(entities_.find(entity));
   fill_holes();
 }
 
-void Tables::overwrite(Run row, const Part& part, std::size_t part_row) {
-  const bool changed = assign_given(part, part_row, [&](const FieldLayout& field) {
-    return row.chunk->cell(*part.type, field, row.row);
+void Tables::overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_row) {
+  const bool changed = assign_given(ref, ref_row, [&](const FieldLayout& field) {
+    return row.chunk->cell(*ref.type, field, row.row);
   });
-  if (changed) mark_changed(row, *part.type);
+  if (changed) mark_changed(row, *ref.type);
 }
 
-void Tables::mark_changed(Run rows, const Type& type) {
-  if (Stamps* stamps = rows.chunk->stamps_of({&type, Track::Of::changes})) {
-    stamps->mark(rows.row, rows.count, clock_.now());
+void Tables::mark_changed(RowRange rows, const Type& type) {
+  if (ChangeTicks* change_ticks =
+          rows.chunk->change_ticks_of({&type, TrackedChange::Kind::changes})) {
+    change_ticks->mark(rows.row, rows.count, clock_.now());
   }
 }
 
-template <class Route>
-void Tables::migrate(std::span<const Entity> entities, Route route) {
+template <class Destination>
+void Tables::move_rows(std::span<const Entity> entities, Destination destination_of) {
   Archetype* source = nullptr;
   Archetype* destination = nullptr;
   for (const Entity entity : entities) {
-    const Run from = entities_.find(entity);
+    const RowRange from = entities_.find(entity);
     if (from.chunk->archetype != source) {
-      carry_out_moves();
+      apply_moves();
       source = from.chunk->archetype;
-      destination = route(*source);
+      destination = destination_of(*source);
     }
     if (destination == source) continue;
-    const Run to = destination->append(1, clock_.now());
-    leave(from);
+    const RowRange to = destination->append(1, clock_.now());
+    vacate(from);
     to.chunk->entities()[to.row] = entity;
-    plan(from, to);
+    plan_move(from, to);
   }
-  carry_out_moves();
+  apply_moves();
   fill_holes();
 }
 
-void Tables::plan(Run from, Run to) {
+void Tables::plan_move(RowRange from, RowRange to) {
   entities_.move(to.chunk->entities()[to.row], *to.chunk, to.row);
   if (!moves_.empty()) {
     Move& last = moves_.back();
@@ -129,11 +130,11 @@ void Tables::plan(Run from, Run to) {
       return;
     }
   }
-  if (moves_.size() == moves_at_once) carry_out_moves();
+  if (moves_.size() == max_planned_moves) apply_moves();
   moves_.push_back({from, to.chunk, to.row});
 }
 
-void Tables::carry_out_moves() {
+void Tables::apply_moves() {
   if (moves_.empty()) return;
   const Archetype& source = *moves_[0].from.chunk->archetype;
   const Archetype& destination = *moves_[0].to->archetype;
@@ -160,19 +161,20 @@ void Tables::carry_out_moves() {
   }
   if (destination.tracked()) {
     for (const auto& [from, to, to_row] : moves_)
-      carry_stamps(*from.chunk, from.row, *to, to_row, from.count);
+      copy_change_ticks(*from.chunk, from.row, *to, to_row, from.count);
   }
   moves_.clear();
 }
 
-void Tables::carry_stamps(const Chunk& from, std::uint32_t from_row, const Chunk& to,
-                          std::uint32_t to_row, std::uint32_t count) {
-  for (const Track track : to.archetype->tracks()) {
-    const Stamps* const old_stamps = from.stamps_of(track);
-    Stamps& stamps = *to.stamps_of(track);
-    for (std::uint32_t i = 0; old_stamps != nullptr && i < count; ++i) {
-      const std::uint32_t stamp = stamps.rows[to_row + i] = old_stamps->rows[from_row + i];
-      stamps.newest = std::max(stamps.newest, stamp);
+void Tables::copy_change_ticks(const Chunk& from, std::uint32_t from_row, const Chunk& to,
+                               std::uint32_t to_row, std::uint32_t count) {
+  for (const TrackedChange change : to.archetype->tracked_changes()) {
+    const ChangeTicks* const old_change_ticks = from.change_ticks_of(change);
+    ChangeTicks& change_ticks = *to.change_ticks_of(change);
+    for (std::uint32_t i = 0; old_change_ticks != nullptr && i < count; ++i) {
+      const std::uint32_t change_tick = change_ticks.rows[to_row + i] =
+          old_change_ticks->rows[from_row + i];
+      change_ticks.newest = std::max(change_ticks.newest, change_tick);
     }
   }
 }
@@ -181,19 +183,19 @@ void Tables::carry_stamps(const Chunk& from, std::uint32_t from_row, const Chunk
 // moved only to be erased.
 void Tables::fill_holes() {
   for (std::size_t i = 0; i < holes_.size(); ++i) {
-    const Run hole = holes_[i];
+    const RowRange hole = holes_[i];
     Archetype& archetype = *hole.chunk->archetype;
     while (hole.row < hole.chunk->size) {
-      const Run last = archetype.last_row();
+      const RowRange last = archetype.last_row();
       const Entity entity = last.chunk->entities()[last.row];
       archetype.pop_row();
       if (!entity) continue;
       hole.chunk->entities()[hole.row] = entity;
-      plan(last, hole);
+      plan_move(last, hole);
       break;
     }
     if (i + 1 == holes_.size() || holes_[i + 1].chunk->archetype != &archetype) {
-      carry_out_moves();
+      apply_moves();
       archetype.free_empty_chunks();
     }
   }

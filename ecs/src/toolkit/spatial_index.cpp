@@ -8,10 +8,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <iterator>
 #include <numeric>
 #include <utility>
+
+#include "toolkit/morton_grid.hpp"
+#include "toolkit/vector_axes.hpp"
 
 namespace orrery {
 namespace detail {
@@ -20,11 +22,11 @@ namespace detail {
 template <class Real>
 struct Rank {
   Real distance_squared;
-  Entity entity;
+  std::uint64_t id;
 
   friend bool operator<(Rank a, Rank b) {
     return a.distance_squared < b.distance_squared ||
-           (a.distance_squared == b.distance_squared && a.entity < b.entity);
+           (a.distance_squared == b.distance_squared && a.id < b.id);
   }
 };
 
@@ -33,137 +35,11 @@ struct Rank {
 namespace {
 
 constexpr std::uint32_t leaf_points = 24;
-/// Of a cell's place on the curve. With more, the counts would not stay in the cache.
-constexpr int most_curve_bits = 16;
-
-template <class Vec>
-constexpr int axes = sizeof(Vec) / sizeof(detail::RealOf<Vec>);
-
-template <class Vec>
-auto coordinates(const Vec& v) {
-  return std::bit_cast<std::array<detail::RealOf<Vec>, axes<Vec>>>(v);
-}
-
-/// How many bits number the cells along one axis of a grid for this many points.
-template <class Vec>
-int cell_bits(std::uint32_t points) {
-  return std::min(static_cast<int>(std::bit_width(points)), most_curve_bits) / axes<Vec>;
-}
-
-template <class Vec>
-bool finite(const Vec& v) {
-  return std::ranges::all_of(coordinates(v), [](auto value) { return std::isfinite(value); });
-}
-
-template <class Vec, class Pick>
-Vec by_axis(const Vec& a, const Vec& b, Pick pick) {
-  auto result = coordinates(a);
-  for (int i = 0; i < axes<Vec>; ++i) result[i] = pick(result[i], coordinates(b)[i]);
-  return std::bit_cast<Vec>(result);
-}
-template <class Vec>
-Vec lesser(const Vec& a, const Vec& b) {
-  return by_axis(a, b, [](auto x, auto y) { return x < y ? x : y; });
-}
-template <class Vec>
-Vec greater(const Vec& a, const Vec& b) {
-  return by_axis(a, b, [](auto x, auto y) { return x > y ? x : y; });
-}
-
-/// For floats, it has the bits of `distance_squared`.
-template <class Vec>
-detail::RealOf<Vec> squared_gap(const Vec& a, const Vec& b) {
-  const auto squares = coordinates(by_axis(a, b, [](auto x, auto y) { return (x - y) * (x - y); }));
-  return std::accumulate(squares.begin() + 1, squares.end(), squares[0]);
-}
-
-/// Square cells over a box, with what lies outside it in the cells at the edge. It works on halves
-/// of doubles, between any two of which the gap fits.
-template <class Vec>
-class Grid {
- public:
-  Grid(const Vec& low, const Vec& high) {
-    for (int i = 0; i < axes<Vec>; ++i) {
-      low_[i] = half(low, i);
-      high_[i] = half(high, i);
-    }
-  }
-
-  /// Whether the box is too small to divide.
-  [[nodiscard]] bool is_a_spot() const { return side() < 1e-300; }
-
-  /// Cuts the box down to what lies within half a side of `core`.
-  void keep_around(const Grid& core) {
-    for (int i = 0; i < axes<Vec>; ++i) {
-      low_[i] = std::max(low_[i], core.low_[i] - core.side() / 2);
-      high_[i] = std::min(high_[i], core.high_[i] + core.side() / 2);
-    }
-  }
-
-  void divide(int bits) {
-    last_ = std::ldexp(1.0, bits) - 0.5;
-    scale_ = last_ / side();
-  }
-
-  [[nodiscard]] std::uint32_t place_on_curve(const Vec& v) const {
-    std::uint32_t place = 0;
-    for (int i = 0; i < axes<Vec>; ++i) {
-      const double cell = std::clamp((half(v, i) - low_[i]) * scale_, 0.0, last_);
-      place |= spread(static_cast<std::uint32_t>(static_cast<std::int32_t>(cell))) << i;
-    }
-    return place;
-  }
-
- private:
-  static double half(const Vec& v, int axis) { return 0.5 * coordinates(v)[axis]; }
-
-  /// Leaves room between the bits for those of the other axes.
-  static std::uint32_t spread(std::uint32_t bits) {
-    if constexpr (axes<Vec> == 2) {
-      bits = (bits | bits << 4) & 0x0F0F;
-      bits = (bits | bits << 2) & 0x3333;
-      return (bits | bits << 1) & 0x5555;
-    } else {
-      bits = (bits | bits << 8) & 0x100F;
-      bits = (bits | bits << 4) & 0x10C3;
-      return (bits | bits << 2) & 0x1249;
-    }
-  }
-
-  [[nodiscard]] double side() const {
-    double longest = 0;
-    for (int i = 0; i < axes<Vec>; ++i) longest = std::max(longest, high_[i] - low_[i]);
-    return longest;
-  }
-
-  std::array<double, axes<Vec>> low_;
-  std::array<double, axes<Vec>> high_;
-  double last_ = 0;
-  double scale_ = 0;
-};
-
-/// The box of an even sample of the points, less the sample's extremes on each axis.
-template <class Vec, class Point>
-Grid<Vec> core_of(std::span<const Point> points) {
-  constexpr std::size_t extremes = 4;
-  std::array<detail::RealOf<Vec>, 64> sample;
-  auto low = coordinates(Vec{});
-  auto high = low;
-  for (int axis = 0; axis < axes<Vec>; ++axis) {
-    for (std::size_t i = 0; i < sample.size(); ++i) {
-      sample[i] = coordinates(points[i * points.size() / sample.size()].position)[axis];
-    }
-    std::ranges::sort(sample);
-    low[axis] = sample[extremes];
-    high[axis] = sample[sample.size() - 1 - extremes];
-  }
-  return {std::bit_cast<Vec>(low), std::bit_cast<Vec>(high)};
-}
 
 template <class Vec>
 bool ranks_before(const Neighbor<Vec>& a, const Neighbor<Vec>& b) {
   using Rank = detail::Rank<detail::RealOf<Vec>>;
-  return Rank{a.distance_squared, a.entity} < Rank{b.distance_squared, b.entity};
+  return Rank{a.distance_squared, a.entity.id()} < Rank{b.distance_squared, b.entity.id()};
 }
 
 }  // namespace
@@ -203,8 +79,8 @@ class SpatialIndex<Vec>::Builder {
 
     const Node& a = nodes[self + 1];
     const Node& b = nodes[second_child];
-    nodes[self] = {.low = lesser(a.low, b.low),
-                   .high = greater(a.high, b.high),
+    nodes[self] = {.low = detail::min_by_axis(a.low, b.low),
+                   .high = detail::max_by_axis(a.high, b.high),
                    .lowest_id = std::min(a.lowest_id, b.lowest_id),
                    .begin = begin,
                    .end = end,
@@ -215,8 +91,8 @@ class SpatialIndex<Vec>::Builder {
     Node box{points[0].position, points[0].position, points[0].entity, begin,
              begin + static_cast<std::uint32_t>(points.size())};
     for (const Point& point : points) {
-      box.low = lesser(box.low, point.position);
-      box.high = greater(box.high, point.position);
+      box.low = detail::min_by_axis(box.low, point.position);
+      box.high = detail::max_by_axis(box.high, point.position);
       box.lowest_id = Entity(std::min(box.lowest_id.id(), point.entity.id()));
     }
     return box;
@@ -240,13 +116,13 @@ class SpatialIndex<Vec>::Builder {
 
   /// Gives each point its cell's place on the curve, and returns the number of cells. Of more
   /// points than fit a leaf, at least two get different keys.
-  static std::uint32_t find_keys(std::span<const Point> points, std::uint16_t* keys) {
+  static std::uint32_t compute_keys(std::span<const Point> points, std::uint16_t* keys) {
     const auto count = static_cast<std::uint32_t>(points.size());
-    const int bits = cell_bits<Vec>(count);
-    const std::uint32_t cells = 1U << bits * axes<Vec>;
+    const int bits = detail::cell_bits<Vec>(count);
+    const std::uint32_t cells = 1U << bits * detail::axes<Vec>;
     const Node box = box_around(points, 0);
-    Grid<Vec> grid(box.low, box.high);
-    if (grid.is_a_spot()) {
+    detail::MortonGrid<Vec> grid(box.low, box.high);
+    if (grid.is_degenerate()) {
       // All on one spot, so any cut is as good as another.
       for (std::uint64_t i = 0; i < count; ++i) {
         keys[i] = static_cast<std::uint16_t>(i * cells / count);
@@ -254,12 +130,12 @@ class SpatialIndex<Vec>::Builder {
       return cells;
     }
     if (count >= 1024) {
-      const Grid<Vec> core = core_of<Vec>(points);
-      if (!core.is_a_spot()) grid.keep_around(core);
+      const detail::MortonGrid<Vec> bulk = detail::trimmed_bounds<Vec>(points);
+      if (!bulk.is_degenerate()) grid.clip_around(bulk);
     }
     grid.divide(bits);
     for (std::size_t i = 0; i < count; ++i) {
-      keys[i] = static_cast<std::uint16_t>(grid.place_on_curve(points[i].position));
+      keys[i] = static_cast<std::uint16_t>(grid.morton_code(points[i].position));
     }
     return cells;
   }
@@ -268,7 +144,7 @@ class SpatialIndex<Vec>::Builder {
   void sort_along_curve(std::span<const Point> points, std::uint32_t begin) {
     std::uint16_t* const keys = index_.unsorted_keys_.data();
     std::vector<std::uint32_t>& next = index_.cell_starts_;
-    next.assign(find_keys(points, keys), 0);
+    next.assign(compute_keys(points, keys), 0);
     for (std::size_t i = 0; i < points.size(); ++i) ++next[keys[i]];
     std::exclusive_scan(next.begin(), next.end(), next.begin(), begin);
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -287,20 +163,20 @@ class SpatialIndex<Vec>::Search {
   Search(const SpatialIndex& index, Vec center, Real radius, Callback callback)
       : points_(index.points_.data()),
         nodes_(index.nodes_.data()),
-        possible_(!index.nodes_.empty() && finite(center) && radius >= 0),
+        possible_(!index.nodes_.empty() && detail::finite(center) && radius >= 0),
         center_(center),
         callback_(callback),
-        limit_{radius * radius, Entity(~std::uint64_t{0})} {}
+        limit_{radius * radius, UINT64_MAX} {}
 
   void visit_all() const {
     if (possible_) visit_all_under(0);
   }
 
-  std::size_t keep_nearest(std::span<Neighbor<Vec>> room) {
-    if (!possible_ || room.empty()) return 0;
-    room_ = room;
+  std::size_t keep_nearest(std::span<Neighbor<Vec>> out) {
+    if (!possible_ || out.empty()) return 0;
+    out_ = out;
     keep_nearest_under(0);
-    std::sort_heap(room.data(), room.data() + kept_, ranks_before<Vec>);
+    std::sort_heap(out.data(), out.data() + kept_, ranks_before<Vec>);
     return kept_;
   }
 
@@ -308,23 +184,25 @@ class SpatialIndex<Vec>::Search {
   using Rank = detail::Rank<Real>;
 
   /// No point in the box ranks before this, rounding included: each step of it is monotonic.
-  [[nodiscard]] Rank best_case(const Node& box) const {
-    return {squared_gap(lesser(greater(center_, box.low), box.high), center_), box.lowest_id};
+  [[nodiscard]] Rank lower_bound_rank(const Node& box) const {
+    return {detail::squared_distance(
+                detail::min_by_axis(detail::max_by_axis(center_, box.low), box.high), center_),
+            box.lowest_id.id()};
   }
 
   template <class Visit>
   void each_inside_limit(const Node& leaf, Visit visit) const {
     for (std::uint32_t i = leaf.begin; i < leaf.end; ++i) {
       const Point& point = points_[i];
-      const Real squared = squared_gap(point.position, center_);
-      if (limit_ < Rank{squared, point.entity}) continue;
+      const Real squared = detail::squared_distance(point.position, center_);
+      if (limit_ < Rank{squared, point.entity.id()}) continue;
       visit(Neighbor<Vec>{point.entity, point.position, squared});
     }
   }
 
   void visit_all_under(std::uint32_t at) const {
     const Node& node = nodes_[at];
-    if (limit_ < best_case(node)) return;
+    if (limit_ < lower_bound_rank(node)) return;
     if (node.second_child == 0) {
       return each_inside_limit(
           node, [&](const Neighbor<Vec>& found) { callback_.call(callback_.context, found); });
@@ -338,8 +216,8 @@ class SpatialIndex<Vec>::Search {
     if (node.second_child == 0) {
       return each_inside_limit(node, [&](const Neighbor<Vec>& found) { keep(found); });
     }
-    std::pair near{best_case(nodes_[at + 1]), at + 1};
-    std::pair far{best_case(nodes_[node.second_child]), node.second_child};
+    std::pair near{lower_bound_rank(nodes_[at + 1]), at + 1};
+    std::pair far{lower_bound_rank(nodes_[node.second_child]), node.second_child};
     if (far.first < near.first) std::swap(near, far);
     if (!(limit_ < near.first)) keep_nearest_under(near.second);
     if (!(limit_ < far.first)) keep_nearest_under(far.second);
@@ -348,11 +226,11 @@ class SpatialIndex<Vec>::Search {
   /// What is kept is a heap with the worst on top, which is the limit once the room is full.
   void keep(const Neighbor<Vec>& found) {
     if (!callback_.call(callback_.context, found)) return;
-    Neighbor<Vec>* heap = room_.data();
-    if (kept_ == room_.size()) std::pop_heap(heap, heap + kept_--, ranks_before<Vec>);
+    Neighbor<Vec>* heap = out_.data();
+    if (kept_ == out_.size()) std::pop_heap(heap, heap + kept_--, ranks_before<Vec>);
     heap[kept_++] = found;
     std::push_heap(heap, heap + kept_, ranks_before<Vec>);
-    if (kept_ == room_.size()) limit_ = {heap->distance_squared, heap->entity};
+    if (kept_ == out_.size()) limit_ = {heap->distance_squared, heap->entity.id()};
   }
 
   const Point* points_;
@@ -361,7 +239,7 @@ class SpatialIndex<Vec>::Search {
   Vec center_;
   Callback callback_;
   Rank limit_;
-  std::span<Neighbor<Vec>> room_;
+  std::span<Neighbor<Vec>> out_;
   std::size_t kept_ = 0;
 };
 
@@ -370,18 +248,20 @@ void SpatialIndex<Vec>::assign(std::span<const Point> points) {
   nodes_.clear();
   if (points.size() > points_.capacity()) {
     // For the worst layout and a growing population. Pages that stay unused cost no memory.
-    const std::size_t room = points.size() + points.size() / 2;
-    nodes_.reserve(2 * room);
-    unsorted_.reserve(room);
-    keys_.reserve(room);
-    unsorted_keys_.reserve(room);
-    cell_starts_.reserve(std::min<std::size_t>(2 * room, 1 << most_curve_bits));
-    points_.reserve(room);
+    const std::size_t out = points.size() + points.size() / 2;
+    nodes_.reserve(2 * out);
+    unsorted_.reserve(out);
+    keys_.reserve(out);
+    unsorted_keys_.reserve(out);
+    cell_starts_.reserve(std::min<std::size_t>(2 * out, 1 << detail::max_curve_bits));
+    points_.reserve(out);
   }
-  const auto placed = [](const Point& point) { return finite(point.position); };
-  if (!std::ranges::all_of(points, placed)) {
+  const auto has_finite_position = [](const Point& point) {
+    return detail::finite(point.position);
+  };
+  if (!std::ranges::all_of(points, has_finite_position)) {
     unsorted_.clear();
-    std::ranges::copy_if(points, std::back_inserter(unsorted_), placed);
+    std::ranges::copy_if(points, std::back_inserter(unsorted_), has_finite_position);
     points = unsorted_;
   }
   Builder(*this).build(points);
@@ -393,9 +273,9 @@ void SpatialIndex<Vec>::find_within(Vec center, Real radius, Callback visit) con
 }
 
 template <class Vec>
-std::size_t SpatialIndex<Vec>::find_nearest(Vec center, Real radius, std::span<Neighbor<Vec>> room,
+std::size_t SpatialIndex<Vec>::find_nearest(Vec center, Real radius, std::span<Neighbor<Vec>> out,
                                             Callback accept) const {
-  return Search(*this, center, radius, accept).keep_nearest(room);
+  return Search(*this, center, radius, accept).keep_nearest(out);
 }
 
 template class SpatialIndex<Vec2>;

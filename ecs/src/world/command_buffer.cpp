@@ -5,67 +5,67 @@
 
 #include "orrery/commands.hpp"
 #include "orrery/events.hpp"
+#include "schema/component_ref_fields.hpp"
+#include "schema/errors.hpp"
 #include "schema/kinds.hpp"
-#include "schema/parts.hpp"
-#include "schema/refusals.hpp"
 
 namespace orrery {
 namespace detail {
 
-void CommandBuffer::push(Command command, std::span<const Part> parts, std::size_t row) {
-  command.first_part = static_cast<std::uint32_t>(parts_.size());
-  command.part_count = static_cast<std::uint32_t>(parts.size());
-  for (const Part& part : parts) parts_.push_back(copy_of(part, row));
+void CommandBuffer::push(Command command, std::span<const ComponentRef> refs, std::size_t row) {
+  command.first_ref = static_cast<std::uint32_t>(refs_.size());
+  command.ref_count = static_cast<std::uint32_t>(refs.size());
+  for (const ComponentRef& ref : refs) refs_.push_back(copy_of(ref, row));
   commands_.push_back(command);
 }
 
-std::uint32_t CommandBuffer::keep(std::shared_ptr<ReceiptState> receipt) {
+std::uint32_t CommandBuffer::keep_receipt(std::shared_ptr<ReceiptState> receipt) {
   receipts_.push_back(std::move(receipt));
   return static_cast<std::uint32_t>(receipts_.size());
 }
 
 void CommandBuffer::clear() {
-  for (const Part& part : parts_) {
-    void* const record = const_cast<void*>(part.record);
+  for (const ComponentRef& ref : refs_) {
+    void* const record = const_cast<void*>(ref.record);
     if (record == nullptr) continue;
-    if (part.key == nullptr) {
-      part.type->layout().destroy(record);
-    } else if (part.key->destroy != nullptr) {
-      part.key->destroy(record);
+    if (ref.key == nullptr) {
+      ref.type->layout().destroy(record);
+    } else if (ref.key->destroy != nullptr) {
+      ref.key->destroy(record);
     }
   }
   commands_.clear();
-  parts_.clear();
+  refs_.clear();
   receipts_.clear();
   patches_.clear();
   pages_used_ = 0;
   unused_bytes_ = 0;
 }
 
-Part CommandBuffer::copy_of(Part part, std::size_t row) {
-  if (part.patch != nullptr) {
-    Patch& copy = patches_.emplace_front(*part.type);
-    for (const Patch::Entry& entry : part.patch->entries()) {
+ComponentRef CommandBuffer::copy_of(ComponentRef ref, std::size_t row) {
+  if (ref.patch != nullptr) {
+    Patch& copy = patches_.emplace_front(*ref.type);
+    for (const Patch::Entry& entry : ref.patch->entries()) {
       copy.set(entry.field, entry.values.at(entry.shared ? 0 : row));
     }
-    return part_of_patch(copy);
+    return ref_to_patch(copy);
   }
-  if (part.record == nullptr) return part;
+  if (ref.record == nullptr) return ref;
 
-  const void* const from = static_cast<const std::byte*>(part.record) + row * part.stride;
-  if (part.type != nullptr) {
-    const Layout& layout = part.type->layout();
+  const void* const from = static_cast<const std::byte*>(ref.record) + row * ref.stride;
+  if (ref.type != nullptr) {
+    const Layout& layout = ref.type->layout();
     void* const record = allocate(layout.size(), layout.alignment());
     layout.copy(record, from);
-    return part_of_record(*part.type, record);
+    return ref_to_record(*ref.type, record);
   }
-  void* const record = allocate(part.key->size, part.key->alignment);
-  if (part.key->copy != nullptr) {
-    part.key->copy(record, from);
+  void* const record = allocate(ref.key->size, ref.key->alignment);
+  if (ref.key->copy != nullptr) {
+    ref.key->copy(record, from);
   } else {
-    std::memcpy(record, from, part.key->size);
+    std::memcpy(record, from, ref.key->size);
   }
-  return {.key = part.key, .record = record};
+  return {.key = ref.key, .record = record};
 }
 
 void* CommandBuffer::allocate(std::size_t bytes, std::size_t alignment) {
@@ -82,14 +82,14 @@ void* CommandBuffer::allocate(std::size_t bytes, std::size_t alignment) {
 }
 
 void queue_event(CommandBuffer& buffer, const Type& type, const void* record) {
-  const Part part = part_of_record(type, record);
-  buffer.push({Command::Op::emit}, {&part, 1});
+  const ComponentRef ref = ref_to_record(type, record);
+  buffer.push({Command::Op::emit}, {&ref, 1});
 }
 
 Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type, const void* record) {
   auto state = std::make_shared<ReceiptState>();
-  const Part part = part_of_record(type, record);
-  buffer.push({Command::Op::emit, buffer.keep(state)}, {&part, 1});
+  const ComponentRef ref = ref_to_record(type, record);
+  buffer.push({Command::Op::emit, buffer.keep_receipt(state)}, {&ref, 1});
   return Receipt(std::move(state));
 }
 
@@ -97,9 +97,9 @@ Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type, const void*
 
 using detail::Command;
 
-Entity Commands::spawn_parts(std::span<const detail::Part> parts) const {
+Entity Commands::spawn_refs(std::span<const detail::ComponentRef> refs) const {
   const Entity placeholder(buffer_->next_placeholder);
-  buffer_->push({.op = Command::Op::spawn, .entity = placeholder}, parts);
+  buffer_->push({.op = Command::Op::spawn, .entity = placeholder}, refs);
   ++buffer_->next_placeholder;
   return placeholder;
 }
@@ -109,27 +109,27 @@ void Commands::despawn(Entity entity) const {
 }
 
 void Commands::set(Entity entity, const Value& component) const {
-  const Type& type = buffer_->registry().own(&component.type());
+  const Type& type = buffer_->registry().require_own(&component.type());
   detail::require_component(type);
-  const detail::Part part = detail::part_of_record(type, component.record());
-  set_parts(entity, {&part, 1});
+  const detail::ComponentRef ref = detail::ref_to_record(type, component.record());
+  set_refs(entity, {&ref, 1});
 }
 
-void Commands::set_parts(Entity entity, std::span<const detail::Part> parts) const {
-  buffer_->push({.op = Command::Op::set, .entity = entity}, parts);
+void Commands::set_refs(Entity entity, std::span<const detail::ComponentRef> refs) const {
+  buffer_->push({.op = Command::Op::set, .entity = entity}, refs);
 }
 
-void Commands::remove_part(Entity entity, const detail::Part& part) const {
-  if (part.type != nullptr) detail::require_attachable(buffer_->registry().own(part.type));
-  buffer_->push({.op = Command::Op::remove, .entity = entity}, {&part, 1});
+void Commands::remove_ref(Entity entity, const detail::ComponentRef& ref) const {
+  if (ref.type != nullptr) detail::require_attachable(buffer_->registry().require_own(ref.type));
+  buffer_->push({.op = Command::Op::remove, .entity = entity}, {&ref, 1});
 }
 
-void Commands::relate_part(Entity source, Entity target, const detail::Part& part) const {
-  buffer_->push({.op = Command::Op::relate, .entity = source, .target = target}, {&part, 1});
+void Commands::relate_ref(Entity source, Entity target, const detail::ComponentRef& ref) const {
+  buffer_->push({.op = Command::Op::relate, .entity = source, .target = target}, {&ref, 1});
 }
 
-void Commands::unrelate_part(Entity source, Entity target, const detail::Part& part) const {
-  buffer_->push({.op = Command::Op::unrelate, .entity = source, .target = target}, {&part, 1});
+void Commands::unrelate_ref(Entity source, Entity target, const detail::ComponentRef& ref) const {
+  buffer_->push({.op = Command::Op::unrelate, .entity = source, .target = target}, {&ref, 1});
 }
 
 }  // namespace orrery

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "orrery/patch.hpp"
-#include "schema/registry.hpp"
+#include "schema/type_registry.hpp"
 #include "world/receipt_state.hpp"
 
 namespace orrery::detail {
@@ -21,30 +21,30 @@ struct Command {
   std::uint32_t receipt = 0;
   Entity entity;
   Entity target;
-  std::uint32_t first_part = 0;
-  std::uint32_t part_count = 0;
+  std::uint32_t first_ref = 0;
+  std::uint32_t ref_count = 0;
 };
 
 /// Changes and events that wait to be applied, with copies of their values. One thread fills it.
 /// Clearing it keeps its memory.
 class alignas(64) CommandBuffer {
  public:
-  explicit CommandBuffer(const Registry& registry) : registry_(registry) {}
+  explicit CommandBuffer(const TypeRegistry& registry) : registry_(registry) {}
   CommandBuffer(const CommandBuffer&) = delete;
   CommandBuffer& operator=(const CommandBuffer&) = delete;
   ~CommandBuffer() { clear(); }
 
-  [[nodiscard]] const Registry& registry() const { return registry_; }
+  [[nodiscard]] const TypeRegistry& registry() const { return registry_; }
 
   /// Copies the parts' `row`.
-  void push(Command command, std::span<const Part> parts = {}, std::size_t row = 0);
+  void push(Command command, std::span<const ComponentRef> refs = {}, std::size_t row = 0);
   /// For `Command::receipt`.
-  [[nodiscard]] std::uint32_t keep(std::shared_ptr<ReceiptState> receipt);
+  [[nodiscard]] std::uint32_t keep_receipt(std::shared_ptr<ReceiptState> receipt);
 
   [[nodiscard]] std::span<Command> commands() { return commands_; }
   /// Their records are the buffer's own, and may be written.
-  [[nodiscard]] std::span<Part> parts(const Command& command) {
-    return std::span(parts_).subspan(command.first_part, command.part_count);
+  [[nodiscard]] std::span<ComponentRef> refs(const Command& command) {
+    return std::span(refs_).subspan(command.first_ref, command.ref_count);
   }
   [[nodiscard]] std::shared_ptr<ReceiptState> receipt(const Command& command) const {
     return command.receipt == 0 ? nullptr : receipts_[command.receipt - 1];
@@ -56,12 +56,12 @@ class alignas(64) CommandBuffer {
   std::uint64_t next_placeholder = 0;
 
  private:
-  [[nodiscard]] Part copy_of(Part part, std::size_t row);
+  [[nodiscard]] ComponentRef copy_of(ComponentRef ref, std::size_t row);
   [[nodiscard]] void* allocate(std::size_t bytes, std::size_t alignment);
 
-  const Registry& registry_;
+  const TypeRegistry& registry_;
   std::vector<Command> commands_;
-  std::vector<Part> parts_;
+  std::vector<ComponentRef> refs_;
   std::vector<std::shared_ptr<ReceiptState>> receipts_;
   std::forward_list<Patch> patches_;
   /// Of the records, which never move.

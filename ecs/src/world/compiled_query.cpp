@@ -2,7 +2,7 @@
 
 #include "query/matcher.hpp"
 #include "query/terms.hpp"
-#include "world/core.hpp"
+#include "world/world_core.hpp"
 
 namespace orrery::host {
 
@@ -10,8 +10,8 @@ using namespace detail;
 
 // Only a predicate uses the scratch, and a selector has none, so threads can share the world's.
 CompiledQuery::CompiledQuery(const World& world, const Selector& selector)
-    : scratch_(&Core::of(world).scratch) {
-  Core& core = Core::of(world);
+    : scratch_(&WorldCore::of(world).scratch) {
+  WorldCore& core = WorldCore::of(world);
   require_valid(selector, core.registry);
   matcher_ = std::make_unique<Matcher>(core.storage, Terms{selector});
   matcher_->refresh();
@@ -28,18 +28,17 @@ bool CompiledQuery::matches(const ChunkView& rows, std::uint32_t row) const {
 
 std::vector<ChunkView> CompiledQuery::chunks() const {
   std::vector<ChunkView> chunks;
-  matcher_->each_chunk([&](const detail::Chunk& chunk) {
-    chunks.push_back({&chunk, 0, chunk.size});
-  });
+  matcher_->each_chunk(
+      [&](const detail::Chunk& chunk) { chunks.push_back({&chunk, 0, chunk.size}); });
   return chunks;
 }
 
 void CompiledQuery::each_run(const ChunkView& chunk,
                              const std::function<void(const ChunkView&)>& visit) const {
-  matcher_->each_run({.block = chunk.chunk_, .begin = chunk.begin_, .end = chunk.end_},
-                     Matcher::Pace::ahead, [&](const Job& run) {
-                       visit({run.block, run.begin, run.end});
-                     });
+  matcher_->each_range({.chunk = chunk.chunk_, .begin = chunk.begin_, .end = chunk.end_},
+                       Matcher::Evaluation::batched, [&](const IterContext& range) {
+                         visit({range.chunk, range.begin, range.end});
+                       });
 }
 
 const void* ChunkView::column(FieldRef field) const {
@@ -48,7 +47,7 @@ const void* ChunkView::column(FieldRef field) const {
 }
 
 std::size_t count_sources(const World& world, Entity target, const Type& relation) {
-  return Core::of(world).storage.relations(relation).count(target, Direction::incoming);
+  return WorldCore::of(world).storage.relations(relation).count(target, Direction::incoming);
 }
 
 }  // namespace orrery::host

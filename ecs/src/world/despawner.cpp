@@ -13,75 +13,76 @@ void Despawner::each_link_group(Visit visit) {
   }
 }
 
-Despawner::Toll Despawner::despawn(std::span<const Entity> entities) {
+Despawner::Result Despawner::despawn(std::span<const Entity> entities) {
   const auto has_links = [](const auto& relation) { return relation.second->size() != 0; };
-  if (!observers_.any_of_deaths() && std::ranges::none_of(storage_.all_relations(), has_links)) {
-    return despawn_unnoticed(entities);
+  if (!observers_.observes_despawns() &&
+      std::ranges::none_of(storage_.all_relations(), has_links)) {
+    return despawn_unobserved(entities);
   }
-  const Toll toll = find_victims(entities, victims_);
+  const Result result = collect_with_cascades(entities, despawned_);
   find_links();
-  for (const Entity victim : victims_) storage_.entities.unmark(victim);
+  for (const Entity entity : despawned_) storage_.entities.unmark(entity);
 
   each_link_group([&](const LinkGroup& group, std::span<RelationEntry*> links) {
     observers_.notify(Trigger::On::removed, group.store->type(), group.cause, links);
   });
   notify_components();
-  observers_.notify({.on = Trigger::On::despawned, .entities = victims_});
+  observers_.notify({.on = Trigger::On::despawned, .entities = despawned_});
 
   each_link_group([&](const LinkGroup& group, std::span<RelationEntry*> links) {
     for (RelationEntry* link : links) group.store->erase(*link);
   });
-  storage_.tables.erase(victims_);
-  for (const Entity victim : victims_) {
-    storage_.entities.free(victim);
-    storage_.reclaimer.note_death(victim);
+  storage_.tables.erase(despawned_);
+  for (const Entity entity : despawned_) {
+    storage_.entities.free(entity);
+    storage_.reclaimer.note_despawn(entity);
   }
-  return toll;
+  return result;
 }
 
 // With nobody to tell and nothing to take along, each can die as it is found, to the same result.
-Despawner::Toll Despawner::despawn_unnoticed(std::span<const Entity> entities) {
+Despawner::Result Despawner::despawn_unobserved(std::span<const Entity> entities) {
   const std::size_t before = storage_.entities.alive_count();
   for (const Entity entity : entities) {
-    const Run row = storage_.entities.find(entity);
+    const RowRange row = storage_.entities.find(entity);
     if (row.chunk == nullptr) continue;
-    storage_.tables.leave(row);
+    storage_.tables.vacate(row);
     storage_.entities.free(entity);
-    storage_.reclaimer.note_death(entity);
+    storage_.reclaimer.note_despawn(entity);
   }
   storage_.tables.fill_holes();
-  const std::size_t victims = before - storage_.entities.alive_count();
-  return {victims, entities.size() - victims};
+  const std::size_t despawned = before - storage_.entities.alive_count();
+  return {despawned, entities.size() - despawned};
 }
 
-std::size_t Despawner::count_victims(std::span<const Entity> entities) {
-  find_victims(entities, counted_);
-  for (const Entity victim : counted_) storage_.entities.unmark(victim);
+std::size_t Despawner::count_with_cascades(std::span<const Entity> entities) {
+  collect_with_cascades(entities, counted_);
+  for (const Entity entity : counted_) storage_.entities.unmark(entity);
   return counted_.size();
 }
 
-Despawner::Toll Despawner::find_victims(std::span<const Entity> entities,
-                                        std::vector<Entity>& victims) {
-  victims.clear();
-  Toll toll;
+Despawner::Result Despawner::collect_with_cascades(std::span<const Entity> entities,
+                                                   std::vector<Entity>& despawned) {
+  despawned.clear();
+  Result result;
   for (const Entity entity : entities) {
     if (!storage_.entities.alive(entity) || !storage_.entities.mark(entity)) {
-      ++toll.skipped;
+      ++result.skipped;
       continue;
     }
-    victims.push_back(entity);
+    despawned.push_back(entity);
     // The list is its own queue of work, so a chain of any length needs no stack.
-    for (std::size_t next = victims.size() - 1; next < victims.size(); ++next) {
+    for (std::size_t next = despawned.size() - 1; next < despawned.size(); ++next) {
       for (const auto& [type, store] : storage_.all_relations()) {
         if (store->size() == 0 || !type->schema().cascade) continue;
-        store->each_of(victims[next], Direction::incoming, [&](const RelationEntry& link) {
-          if (storage_.entities.mark(link.source)) victims.push_back(link.source);
+        store->each_of(despawned[next], Direction::incoming, [&](const RelationEntry& link) {
+          if (storage_.entities.mark(link.source)) despawned.push_back(link.source);
         });
       }
     }
   }
-  toll.victims = victims.size();
-  return toll;
+  result.despawned = despawned.size();
+  return result;
 }
 
 // A link between two victims goes with its source.
@@ -90,13 +91,13 @@ void Despawner::find_links() {
   link_groups_.clear();
   for (const auto& [type, store] : storage_.all_relations()) {
     if (store->size() == 0) continue;
-    for (const Entity victim : victims_) {
-      store->each_of(victim, Direction::outgoing,
+    for (const Entity entity : despawned_) {
+      store->each_of(entity, Direction::outgoing,
                      [&](RelationEntry& link) { links_.push_back(&link); });
     }
     link_groups_.push_back({store, Cause::despawned, links_.size()});
-    for (const Entity victim : victims_) {
-      store->each_of(victim, Direction::incoming, [&](RelationEntry& link) {
+    for (const Entity entity : despawned_) {
+      store->each_of(entity, Direction::incoming, [&](RelationEntry& link) {
         if (!storage_.entities.marked(link.source)) links_.push_back(&link);
       });
     }
@@ -107,11 +108,11 @@ void Despawner::find_links() {
 void Despawner::notify_components() {
   // A copy, since observers may subscribe and unsubscribe.
   observed_.clear();
-  for (const auto& [type, count] : observers_.removals()) observed_.push_back(type);
+  for (const auto& [type, count] : observers_.observed_removals()) observed_.push_back(type);
   for (const Type* type : observed_) {
     holders_.clear();
-    for (const Entity victim : victims_) {
-      if (holds(storage_, *type, victim)) holders_.push_back(victim);
+    for (const Entity entity : despawned_) {
+      if (entity_has(storage_, *type, entity)) holders_.push_back(entity);
     }
     observers_.notify({Trigger::On::removed, type, Cause::despawned, holders_});
   }

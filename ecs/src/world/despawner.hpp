@@ -13,18 +13,18 @@ namespace orrery::detail {
 /// still be read, so each dies once and notifies once however they are related.
 class Despawner {
  public:
-  struct Toll {
+  struct Result {
     /// Cascades included.
-    std::size_t victims = 0;
+    std::size_t despawned = 0;
     /// Of those asked for: the dead, and those that an earlier one took along.
     std::size_t skipped = 0;
   };
 
   Despawner(Storage& storage, Observers& observers) : storage_(storage), observers_(observers) {}
 
-  Toll despawn(std::span<const Entity> entities);
+  Result despawn(std::span<const Entity> entities);
   /// How many would die. An observer may ask this in the middle of a despawn.
-  [[nodiscard]] std::size_t count_victims(std::span<const Entity> entities);
+  [[nodiscard]] std::size_t count_with_cascades(std::span<const Entity> entities);
 
  private:
   /// The links in `links_` up to `end`, from where the last group ended.
@@ -34,9 +34,9 @@ class Despawner {
     std::size_t end;
   };
 
-  Toll despawn_unnoticed(std::span<const Entity> entities);
+  Result despawn_unobserved(std::span<const Entity> entities);
   /// Leaves the victims marked.
-  Toll find_victims(std::span<const Entity> entities, std::vector<Entity>& victims);
+  Result collect_with_cascades(std::span<const Entity> entities, std::vector<Entity>& despawned);
   void find_links();
   void notify_components();
   template <class Visit>
@@ -44,7 +44,7 @@ class Despawner {
 
   Storage& storage_;
   Observers& observers_;
-  std::vector<Entity> victims_;
+  std::vector<Entity> despawned_;
   std::vector<Entity> counted_;
   std::vector<RelationEntry*> links_;
   std::vector<LinkGroup> link_groups_;

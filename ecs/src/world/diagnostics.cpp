@@ -14,8 +14,8 @@ std::string microseconds(std::chrono::nanoseconds time) {
 
 /// What game code threw is text, and must not start a line of its own.
 std::string on_one_line(std::string_view text) {
-  constexpr std::size_t longest_bytes = 1000;
-  std::string line(text.substr(0, longest_bytes));
+  constexpr std::size_t max_bytes = 1000;
+  std::string line(text.substr(0, max_bytes));
   std::ranges::replace_if(
       line, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
   return line;

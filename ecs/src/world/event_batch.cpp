@@ -34,7 +34,7 @@ void EventBatch::take_from(EventBatch& other, std::size_t first) {
   }
   for (std::size_t i = first; i < other.size(); ++i) {
     type_.layout().move(record(size()), other.record(i));
-    states_.push_back({reasons_.size(), other.states_[i].reason_bytes, other.stopped(i)});
+    states_.push_back({reasons_.size(), other.states_[i].reason_bytes, other.rejection(i)});
     reasons_ += other.reason(i);
   }
   other.clear();
@@ -47,8 +47,8 @@ void EventBatch::clear() {
   tracked_.clear();
 }
 
-void EventBatch::stop(std::size_t index, Verdict::Outcome outcome, std::string_view why) {
-  if (stopped(index)) return;
+void EventBatch::reject(std::size_t index, Verdict::Outcome outcome, std::string_view why) {
+  if (rejection(index)) return;
   states_[index] = {reasons_.size(), static_cast<std::uint32_t>(why.size()), outcome};
   reasons_ += why;
   if (Tracked* tracked = find_tracked(index)) {
@@ -63,9 +63,9 @@ void EventBatch::reply(std::size_t index, const void* value) {
 
 void EventBatch::complete_receipts(std::size_t read) {
   for (Tracked& tracked : tracked_) {
-    const auto unstopped =
+    const auto default_outcome =
         tracked.index < read ? Verdict::Outcome::accepted : Verdict::Outcome::unread;
-    tracked.receipt->complete({stopped(tracked.index).value_or(unstopped),
+    tracked.receipt->complete({rejection(tracked.index).value_or(default_outcome),
                                std::string(reason(tracked.index)), std::move(tracked.reply)});
   }
   tracked_.clear();
@@ -95,10 +95,10 @@ void EventBatch::free_records() {
   ::operator delete(records_, std::align_val_t{type_.layout().alignment()});
 }
 
-bool EventRef::cancelled() const { return batch->stopped(index).has_value(); }
+bool EventRef::cancelled() const { return batch->rejection(index).has_value(); }
 std::string_view EventRef::reason() const { return batch->reason(index); }
 void EventRef::cancel(std::string_view reason) const {
-  batch->stop(index, Verdict::Outcome::cancelled, reason);
+  batch->reject(index, Verdict::Outcome::cancelled, reason);
 }
 void EventRef::reply(const void* value) const { batch->reply(index, value); }
 

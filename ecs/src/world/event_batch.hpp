@@ -44,14 +44,14 @@ class EventBatch {
   void clear();
 
   /// Cancelled or failed, or else nothing.
-  [[nodiscard]] std::optional<Verdict::Outcome> stopped(std::size_t index) const {
-    return states_[index].stopped;
+  [[nodiscard]] std::optional<Verdict::Outcome> rejection(std::size_t index) const {
+    return states_[index].rejection;
   }
   [[nodiscard]] std::string_view reason(std::size_t index) const {
     return std::string_view(reasons_).substr(states_[index].reason_at, states_[index].reason_bytes);
   }
   /// The first to stop an event stands.
-  void stop(std::size_t index, Verdict::Outcome outcome, std::string_view why);
+  void reject(std::size_t index, Verdict::Outcome outcome, std::string_view why);
   void reply(std::size_t index, const void* value);
 
   [[nodiscard]] std::span<Tracked> tracked() { return tracked_; }
@@ -62,7 +62,7 @@ class EventBatch {
   struct State {
     std::size_t reason_at = 0;
     std::uint32_t reason_bytes = 0;
-    std::optional<Verdict::Outcome> stopped;
+    std::optional<Verdict::Outcome> rejection;
   };
 
   [[nodiscard]] Tracked* find_tracked(std::size_t index);

@@ -32,7 +32,7 @@ class EventQueue {
   void emit(const void* event, std::shared_ptr<ReceiptState> receipt = nullptr);
 
   /// It starts with the events of the next tick, and counts for as long as it lives.
-  [[nodiscard]] std::shared_ptr<EventReader> add_reader(bool decides);
+  [[nodiscard]] std::shared_ptr<EventReader> add_reader(bool can_cancel);
   [[nodiscard]] EventRef take(EventReader& reader, bool with_cancelled);
   [[nodiscard]] std::size_t count(const EventReader& reader) const;
   void skip(EventReader& reader) const { reader.next = end(); }
@@ -40,7 +40,7 @@ class EventQueue {
   void fail(EventReader& reader, std::string_view reason);
 
   /// Fails the events whose reply names an entity that `unborn` holds for.
-  void fail_replies(const std::function<bool(Entity)>& unborn, std::string_view reason);
+  void fail_replies(const std::function<bool(Entity)>& unspawned, std::string_view reason);
 
   void begin_tick(std::size_t max_backlog_bytes);
   /// Makes the verdicts of this tick's events final.
@@ -54,9 +54,9 @@ class EventQueue {
   [[nodiscard]] EventBatch& writable() { return *writable_; }
   /// How many of the readable ones are kept for the reader.
   [[nodiscard]] std::uint64_t unread(const EventReader& reader) const {
-    return reader.decides ? 0 : end() - reader.next;
+    return reader.can_cancel ? 0 : end() - reader.next;
   }
-  [[nodiscard]] std::uint64_t most_unread();
+  [[nodiscard]] std::uint64_t max_unread();
   void set_unread(EventReader& reader, std::uint64_t count) const {
     reader.next = end() - std::min<std::uint64_t>(count, readable_->size());
   }
@@ -75,7 +75,7 @@ class EventQueue {
   std::unique_ptr<EventBatch> spare_;
   std::uint64_t first_ = 0;
   std::uint64_t kept_from_ = 0;
-  std::uint64_t fresh_from_ = 0;
+  std::uint64_t current_from_ = 0;
   std::size_t backlog_bytes_ = 0;
   std::vector<std::weak_ptr<EventReader>> readers_;
   std::vector<const void*> accepted_;

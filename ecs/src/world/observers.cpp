@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
+#include "world/game_code_scope.hpp"
 #include "world/receipt_state.hpp"
 
 namespace orrery {
@@ -22,16 +23,16 @@ bool on_component_removal(const Trigger& trigger) {
 
 }  // namespace
 
-Subscription Observers::add(std::string name, const Trigger& trigger, Told told,
+Subscription Observers::add(std::string name, const Trigger& trigger, Delivery delivery,
                             Callback callback) {
   const Subscription subscription{next_id_++};
   Observer& observer = all_[subscription];
-  observer = {std::make_shared<const std::string>(std::move(name)), trigger, told,
-              std::move(callback), InGameCode::now()};
+  observer = {std::make_shared<const std::string>(std::move(name)), trigger, delivery,
+              std::move(callback), GameCodeScope::active()};
   const std::size_t list = list_of(trigger.on, trigger.type);
   if (lists_.size() <= list) lists_.resize(list + 1);
   lists_[list].push_back(&observer);
-  if (on_component_removal(trigger)) ++removals_[trigger.type];
+  if (on_component_removal(trigger)) ++observed_removals_[trigger.type];
   return subscription;
 }
 
@@ -40,7 +41,7 @@ void Observers::remove(Subscription subscription) {
   if (found == all_.end() || found->second.removed) return;
   found->second.removed = true;
   removed_.push_back(subscription);
-  if (calling_ == nullptr) forget_removed();
+  if (current_observer_ == nullptr) erase_removed();
 }
 
 void Observers::remove_from(Subscription first) {
@@ -55,15 +56,15 @@ std::vector<std::string> Observers::subscribed_by_game_code() const {
   return {names.begin(), names.end()};
 }
 
-void Observers::forget_removed() {
+void Observers::erase_removed() {
   while (!removed_.empty()) {
     // It is destroyed last, since what its callback holds may unsubscribe others as it goes.
     const auto node = all_.extract(removed_.back());
     removed_.pop_back();
     const Trigger& trigger = node.mapped().trigger;
     std::erase(lists_[list_of(trigger.on, trigger.type)], &node.mapped());
-    if (on_component_removal(trigger) && --removals_[trigger.type] == 0) {
-      removals_.erase(trigger.type);
+    if (on_component_removal(trigger) && --observed_removals_[trigger.type] == 0) {
+      observed_removals_.erase(trigger.type);
     }
   }
 }
@@ -71,16 +72,16 @@ void Observers::forget_removed() {
 void Observers::notify(Notification notification) {
   if (notification.rows() == 0 || !any(notification.on, notification.type)) return;
   notification.storage = &storage_;
-  const InGameCode in_game_code;
+  const GameCodeScope game_code;
   const std::size_t list = list_of(notification.on, notification.type);
   // One that subscribes meanwhile is told only of what happens later.
   // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t i = 0, count = lists_[list].size(); i < count; ++i) {
-    calling_ = &lists_[list][i]->name;
-    tell(*lists_[list][i], notification);
+    current_observer_ = &lists_[list][i]->name;
+    invoke(*lists_[list][i], notification);
   }
-  calling_ = nullptr;
-  forget_removed();
+  current_observer_ = nullptr;
+  erase_removed();
 }
 
 void Observers::notify(Trigger::On on, const Type& type, Cause cause,
@@ -97,18 +98,18 @@ void Observers::notify(Trigger::On on, const Type& type, Cause cause,
   notify({on, &type, cause, link_sources_, link_targets_, link_records_});
 }
 
-void Observers::tell(const Observer& observer, const Notification& notification) {
+void Observers::invoke(const Observer& observer, const Notification& notification) {
   const auto wanted = [&](std::size_t row) {
     return !observer.trigger.target || notification.targets[row] == *observer.trigger.target;
   };
   const std::size_t rows = notification.rows();
   for (std::size_t first = 0, end = 1; first < rows && !observer.removed; first = end++) {
     if (!wanted(first)) continue;
-    while (observer.told == Told::in_runs && end < rows && wanted(end)) ++end;
+    while (observer.delivery == Delivery::batched && end < rows && wanted(end)) ++end;
     try {
       observer.callback(slice(notification, first, end - first));
     } catch (...) {
-      reporter_.report({Failure::Source::observer, *observer.name, current_message()});
+      reporter_.report({Failure::Source::observer, *observer.name, current_exception_message()});
     }
   }
 }
@@ -122,7 +123,7 @@ Column Notification::column(std::size_t field) const {
   Column values(layout.type, records.size());
   auto* const cells = static_cast<std::byte*>(values.data(layout.type));
   for (std::size_t row = 0; row < records.size(); ++row) {
-    layout.assign(cells + row * layout.bytes, layout.in(records[row]));
+    layout.assign(cells + row * layout.bytes, layout.address_in(records[row]));
   }
   return values;
 }

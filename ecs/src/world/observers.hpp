@@ -11,7 +11,7 @@
 
 #include "orrery/observer.hpp"
 #include "storage/storage.hpp"
-#include "world/reporter.hpp"
+#include "world/failure_reporter.hpp"
 
 namespace orrery::detail {
 
@@ -22,11 +22,12 @@ class Observers {
   /// It outlives the observer, whose queued changes may still fail.
   using Name = std::shared_ptr<const std::string>;
   using Callback = std::function<void(const Notification&)>;
-  enum class Told { in_runs, row_by_row };
+  enum class Delivery { batched, per_row };
 
-  Observers(const Storage& storage, Reporter& reporter) : storage_(storage), reporter_(reporter) {}
+  Observers(const Storage& storage, FailureReporter& reporter)
+      : storage_(storage), reporter_(reporter) {}
 
-  Subscription add(std::string name, const Trigger& trigger, Told told, Callback callback);
+  Subscription add(std::string name, const Trigger& trigger, Delivery delivery, Callback callback);
   void remove(Subscription subscription);
   /// The next one to be given.
   [[nodiscard]] Subscription next_subscription() const { return Subscription{next_id_}; }
@@ -40,25 +41,25 @@ class Observers {
   }
   [[nodiscard]] bool empty() const { return all_.empty(); }
   /// Whether any would be told of a despawn of an entity that has no links.
-  [[nodiscard]] bool any_of_deaths() const {
-    return !removals_.empty() || any(Trigger::On::despawned);
+  [[nodiscard]] bool observes_despawns() const {
+    return !observed_removals_.empty() || any(Trigger::On::despawned);
   }
   /// The components whose removal is observed.
-  [[nodiscard]] const std::map<const Type*, std::size_t, ByName>& removals() const {
-    return removals_;
+  [[nodiscard]] const std::map<const Type*, std::size_t, ByName>& observed_removals() const {
+    return observed_removals_;
   }
 
   void notify(Notification notification);
   void notify(Trigger::On on, const Type& type, Cause cause, std::span<RelationEntry* const> links);
 
   /// The observer that is being called, or null.
-  [[nodiscard]] const Name* calling() const { return calling_; }
+  [[nodiscard]] const Name* current_observer() const { return current_observer_; }
 
  private:
   struct Observer {
     Name name;
     Trigger trigger;
-    Told told;
+    Delivery delivery;
     Callback callback;
     bool by_game_code = false;
     bool removed = false;
@@ -68,18 +69,18 @@ class Observers {
     const bool ends = on == Trigger::On::removed || on == Trigger::On::despawned;
     return (type == nullptr ? 0 : 2 + 2 * std::size_t{type->id()}) + (ends ? 1 : 0);
   }
-  void tell(const Observer& observer, const Notification& notification);
-  void forget_removed();
+  void invoke(const Observer& observer, const Notification& notification);
+  void erase_removed();
 
   const Storage& storage_;
-  Reporter& reporter_;
+  FailureReporter& reporter_;
   std::uint64_t next_id_ = 1;
   std::map<Subscription, Observer> all_;
   std::vector<std::vector<const Observer*>> lists_;
-  std::map<const Type*, std::size_t, ByName> removals_;
+  std::map<const Type*, std::size_t, ByName> observed_removals_;
   /// They stay in their lists until no notification is under way.
   std::vector<Subscription> removed_;
-  const Name* calling_ = nullptr;
+  const Name* current_observer_ = nullptr;
 
   std::vector<Entity> link_sources_;
   std::vector<Entity> link_targets_;

@@ -2,14 +2,14 @@
 
 #include "orrery/query.hpp"
 #include "query/matcher.hpp"
-#include "schema/refusals.hpp"
-#include "world/core.hpp"
+#include "schema/errors.hpp"
+#include "world/world_core.hpp"
 
 namespace orrery::detail {
 
 class QueryState {
  public:
-  explicit QueryState(World& world) : core_(Core::of(world)), filters_(world) {}
+  explicit QueryState(World& world) : core_(WorldCore::of(world)), filters_(world) {}
 
   [[nodiscard]] const Signature& filters() const { return filters_; }
   Signature& edit() {
@@ -21,7 +21,7 @@ class QueryState {
   /// Calls `body(matcher)` as a loop. `terms` are the filters', and those of a loop's parameters.
   template <class Body>
   void loop(const Terms& terms, Body body) {
-    core_.gate.loop([&] {
+    core_.mutations.loop([&] {
       // A copy, since the body may edit the query.
       const std::shared_ptr<Matcher> matcher = matcher_for(terms);
       matcher->refresh();
@@ -35,14 +35,14 @@ class QueryState {
       try {
         body(matcher);
       } catch (...) {
-        catch_up(matcher);
+        mark_changes_seen(matcher);
         throw;
       }
-      catch_up(matcher);
+      mark_changes_seen(matcher);
     });
   }
 
-  [[nodiscard]] Core& core() const { return core_; }
+  [[nodiscard]] WorldCore& core() const { return core_; }
 
   [[nodiscard]] std::uint32_t seen() const { return cursor_ ? *cursor_ : 0; }
   void set_seen(std::uint32_t seen) {
@@ -50,8 +50,9 @@ class QueryState {
     if (cursor_) *cursor_ = seen;
   }
   /// With no loop's body, only a predicate could change the world.
-  [[nodiscard]] Matcher::Pace pace() const {
-    return filters_.terms.predicates.empty() ? Matcher::Pace::ahead : Matcher::Pace::row_by_row;
+  [[nodiscard]] Matcher::Evaluation evaluation() const {
+    return filters_.terms.predicates.empty() ? Matcher::Evaluation::batched
+                                             : Matcher::Evaluation::per_row;
   }
 
  private:
@@ -63,20 +64,20 @@ class QueryState {
     matchers_.emplace_back(terms.selector.all_of, matcher);
     return matcher;
   }
-  void catch_up(Matcher& matcher) {
-    if (matcher.catch_up()) core_.storage.advance_clock();
+  void mark_changes_seen(Matcher& matcher) {
+    if (matcher.mark_changes_seen()) core_.storage.advance_clock();
   }
 
-  Core& core_;
+  WorldCore& core_;
   Signature filters_;
-  Matcher::Cursor cursor_;
+  Matcher::ChangeCursor cursor_;
   /// Loops with different parameters need different components.
   std::vector<std::pair<std::vector<Term>, std::shared_ptr<Matcher>>> matchers_;
 };
 
 std::shared_ptr<QueryState> make_query(World& world) {
   auto query = std::make_shared<QueryState>(world);
-  Core& core = Core::of(world);
+  WorldCore& core = WorldCore::of(world);
   if (!core.registry.plugin.empty()) {
     const std::string prefix = core.registry.plugin + '.';
     const auto earlier = std::ranges::count_if(
@@ -94,24 +95,25 @@ Signature& edit_query(QueryState& query) { return query.edit(); }
 
 Signature loop_signature(const QueryState& query) { return query.filters(); }
 
-void run_loop(QueryState& query, const Signature& signature, RunVisitor visitor) {
+void run_loop(QueryState& query, const Signature& signature, RangeVisitor visitor) {
   for (const Access& access : signature.accesses) {
-    if (!access.writes || access.reach != Access::Reach::row || !query.core().gate.observing()) {
+    if (!access.writes || access.scope != Access::Scope::row ||
+        !query.core().mutations.in_observer()) {
       continue;
     }
-    throw untimely("an observer's changes are queued, so its loop cannot write " +
-                   access.type->name() + " in place; take it as const, and use set");
+    throw failed_precondition("an observer's changes are queued, so its loop cannot write " +
+                              access.type->name() + " in place; take it as const, and use set");
   }
   query.read(signature.terms, [&](const Matcher& matcher) {
-    matcher.each_run(query.core().scratch, Matcher::Pace::row_by_row, visitor);
+    matcher.each_range(query.core().scratch, Matcher::Evaluation::per_row, visitor);
   });
 }
 
 std::size_t count_matches(QueryState& query) {
   std::size_t rows = 0;
   query.loop(query.filters().terms, [&](const Matcher& matcher) {
-    matcher.each_run(query.core().scratch, query.pace(),
-                     [&](const Job& run) { rows += run.end - run.begin; });
+    matcher.each_range(query.core().scratch, query.evaluation(),
+                       [&](const IterContext& range) { rows += range.end - range.begin; });
   });
   return rows;
 }
@@ -119,7 +121,7 @@ std::size_t count_matches(QueryState& query) {
 std::vector<Entity> list_matches(QueryState& query) {
   std::vector<Entity> entities;
   query.read(query.filters().terms, [&](const Matcher& matcher) {
-    entities = matcher.list(query.core().scratch, query.pace());
+    entities = matcher.list(query.core().scratch, query.evaluation());
   });
   return entities;
 }

@@ -1,23 +1,18 @@
-#include "schema/refusals.hpp"
+#include "schema/errors.hpp"
+#include "world/game_code_scope.hpp"
 #include "world/receipt_state.hpp"
 
 namespace orrery {
 namespace {
 
-thread_local int game_code_depth = 0;
-
-void require_free_to_wait() {
-  if (game_code_depth == 0) return;
-  throw detail::untimely(
+void require_outside_game_code() {
+  if (!detail::GameCodeScope::active()) return;
+  throw detail::failed_precondition(
       "a system or an observer cannot wait for a verdict, since the tick would never end; "
       "ask verdict() in a later tick");
 }
 
 }  // namespace
-
-detail::InGameCode::InGameCode() { ++game_code_depth; }
-detail::InGameCode::~InGameCode() { --game_code_depth; }
-bool detail::InGameCode::now() { return game_code_depth != 0; }
 
 void detail::ReceiptState::cancel(std::string_view reason) {
   const std::scoped_lock lock(mutex_);
@@ -37,14 +32,14 @@ std::optional<Verdict> Receipt::verdict() const {
 }
 
 std::optional<Verdict> Receipt::wait(const std::stop_token& stop) const {
-  require_free_to_wait();
+  require_outside_game_code();
   std::unique_lock lock(state_->mutex_);
   state_->changed_.wait(lock, stop, [this] { return state_->verdict_.has_value(); });
   return state_->verdict_;
 }
 
 std::optional<std::string> Receipt::wait_cancelled(const std::stop_token& stop) const {
-  require_free_to_wait();
+  require_outside_game_code();
   std::unique_lock lock(state_->mutex_);
   state_->changed_.wait(lock, stop, [this] { return state_->cancelled_ || state_->verdict_; });
   return state_->cancelled_;

@@ -26,17 +26,4 @@ class ReceiptState {
   std::optional<Verdict> verdict_;
 };
 
-/// Lives while a thread runs a system or an observer. A verdict cannot come until that returns, so
-/// waiting for one is refused.
-class InGameCode {
- public:
-  InGameCode();
-  InGameCode(const InGameCode&) = delete;
-  InGameCode& operator=(const InGameCode&) = delete;
-  ~InGameCode();
-
-  /// Whether this thread is.
-  [[nodiscard]] static bool now();
-};
-
 }  // namespace orrery::detail

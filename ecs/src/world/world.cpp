@@ -4,35 +4,35 @@
 
 #include "query/matcher.hpp"
 #include "query/terms.hpp"
-#include "schema/parts.hpp"
-#include "schema/refusals.hpp"
-#include "schema/rules.hpp"
+#include "schema/component_ref_fields.hpp"
+#include "schema/errors.hpp"
+#include "schema/validation.hpp"
 #include "storage/hash.hpp"
-#include "world/core.hpp"
+#include "world/world_core.hpp"
 
 namespace orrery {
 namespace {
 
-using detail::Core;
+using detail::ComponentRef;
 using detail::Direction;
-using detail::Part;
+using detail::WorldCore;
 
-void resolve_parts(Core& core, std::span<Part> parts) {
-  for (Part& part : parts) part.type = &core.resolve(*part.key);
+void resolve_types(WorldCore& core, std::span<ComponentRef> refs) {
+  for (ComponentRef& ref : refs) ref.type = &core.resolve(*ref.key);
 }
 
-Part checked_part(const Patch& patch, std::size_t rows) {
+ComponentRef checked_ref(const Patch& patch, std::size_t rows) {
   for (const Patch::Entry& entry : patch.entries()) {
     if (entry.shared || entry.values.size() == rows) continue;
-    throw detail::invalid(detail::path_of({&patch.type(), entry.field}) + " has " +
-                          std::to_string(entry.values.size()) + " values for " +
-                          std::to_string(rows) + " rows");
+    throw detail::invalid_argument(detail::path_of({&patch.type(), entry.field}) + " has " +
+                                   std::to_string(entry.values.size()) + " values for " +
+                                   std::to_string(rows) + " rows");
   }
-  return detail::part_of_patch(patch);
+  return detail::ref_to_patch(patch);
 }
 
-const detail::RelationStore& store_of(const Core& core, const Type& type) {
-  return core.storage.relations(detail::require_relation(core.registry.own(&type)));
+const detail::RelationStore& store_of(const WorldCore& core, const Type& type) {
+  return core.storage.relations(detail::require_relation(core.registry.require_own(&type)));
 }
 
 std::vector<Entity> other_ends(const detail::RelationStore& store, Entity entity,
@@ -45,39 +45,40 @@ std::vector<Entity> other_ends(const detail::RelationStore& store, Entity entity
   return ends;
 }
 
-detail::Matcher matcher_of(Core& core, const Selector& selector) {
+detail::Matcher matcher_of(WorldCore& core, const Selector& selector) {
   detail::require_valid(selector, core.registry);
   return {core.storage, {selector}};
 }
 
-detail::EventQueue& queue_to_emit(Core& core, const Type& type) {
-  core.gate.require_unlocked();
-  return core.events.of(detail::require_message(core.registry.own(&type)));
+detail::EventQueue& queue_to_emit(WorldCore& core, const Type& type) {
+  core.mutations.require_unlocked();
+  return core.events.of(detail::require_message(core.registry.require_own(&type)));
 }
 
-Subscription subscribe(Core& core, std::string name, const Trigger& trigger,
-                       detail::Observers::Told told, detail::Observers::Callback callback) {
-  core.gate.require_unlocked();
+Subscription subscribe(WorldCore& core, std::string name, const Trigger& trigger,
+                       detail::Observers::Delivery delivery, detail::Observers::Callback callback) {
+  core.mutations.require_unlocked();
   if (trigger.on == Trigger::On::spawned || trigger.on == Trigger::On::despawned) {
     if (trigger.type != nullptr || trigger.target) {
-      throw detail::invalid("an observer of spawns or despawns takes no type and no target");
+      throw detail::invalid_argument(
+          "an observer of spawns or despawns takes no type and no target");
     }
   } else {
-    const Type& type = core.registry.own(trigger.type);
+    const Type& type = core.registry.require_own(trigger.type);
     trigger.on == Trigger::On::event ? detail::require_message(type)
                                      : detail::require_attachable(type);
     if (trigger.target) detail::require_relation(type);
   }
-  return core.observers.add(std::move(name), trigger, told, std::move(callback));
+  return core.observers.add(std::move(name), trigger, delivery, std::move(callback));
 }
 
 }  // namespace
 
 World::World(const WorldOptions& options)
-    : core_(std::make_unique<Core>(options)),
+    : core_(std::make_unique<WorldCore>(options)),
       storage_(&core_->storage),
       locator_(&storage_->entities.locator()),
-      types_by_slot_(&core_->registry.by_slot()) {}
+      types_by_key_index_(&core_->registry.by_key_index()) {}
 
 World::~World() = default;
 
@@ -92,17 +93,17 @@ std::span<const Type* const> World::types() const { return core_->registry.types
 const Bundle& World::bundle(std::string_view name) const { return core_->registry.bundle(name); }
 std::span<const Bundle> World::bundles() const { return core_->registry.bundles(); }
 
-void World::define_bundle(std::string_view name, std::span<Part> parts) {
-  core_->gate.require_unlocked();
-  resolve_parts(*core_, parts);
+void World::define_bundle(std::string_view name, std::span<ComponentRef> refs) {
+  core_->mutations.require_unlocked();
+  resolve_types(*core_, refs);
   Bundle defined{std::string(detail::unqualified(name))};
-  for (const Part& part : parts) {
-    const auto earlier = std::ranges::find(defined.components, part.type,
+  for (const ComponentRef& ref : refs) {
+    const auto earlier = std::ranges::find(defined.components, ref.type,
                                            [](const Value& value) { return &value.type(); });
     if (earlier == defined.components.end()) {
-      defined.components.emplace_back(*part.type, part.record);
+      defined.components.emplace_back(*ref.type, ref.record);
     } else {
-      *earlier = Value(*part.type, part.record);
+      *earlier = Value(*ref.type, ref.record);
     }
   }
   core_->registry.add(std::move(defined));
@@ -110,27 +111,27 @@ void World::define_bundle(std::string_view name, std::span<Part> parts) {
 
 // Entities.
 
-void World::require_room(std::size_t count) const { core_->gate.require_room(count); }
+void World::require_capacity(std::size_t count) const { core_->mutations.require_capacity(count); }
 
-void World::spawn_parts(std::span<Entity> entities, std::span<Part> parts) {
-  resolve_parts(*core_, parts);
-  core_->gate.spawn(entities, parts);
+void World::spawn_refs(std::span<Entity> entities, std::span<ComponentRef> refs) {
+  resolve_types(*core_, refs);
+  core_->mutations.spawn(entities, refs);
 }
 
 std::vector<Entity> World::spawn_many(std::size_t count, std::span<const Patch> patches) {
-  require_room(count);
-  std::vector<Part> parts;
+  require_capacity(count);
+  std::vector<ComponentRef> refs;
   for (const Patch& patch : patches) {
-    detail::require_component(core_->registry.own(&patch.type()));
-    parts.push_back(checked_part(patch, count));
+    detail::require_component(core_->registry.require_own(&patch.type()));
+    refs.push_back(checked_ref(patch, count));
   }
   std::vector<Entity> entities(count);
-  core_->gate.spawn(entities, parts);
+  core_->mutations.spawn(entities, refs);
   return entities;
 }
 
 std::size_t World::despawn_many(std::span<const Entity> entities) {
-  return core_->gate.despawn(entities);
+  return core_->mutations.despawn(entities);
 }
 
 bool World::alive(Entity entity) const { return storage_->entities.alive(entity); }
@@ -141,7 +142,7 @@ std::vector<const Type*> World::types_of(Entity entity) const {
   std::vector<const Type*> held;
   for (const Type* candidate : types()) {
     const bool attachable = detail::is_component(*candidate) || detail::is_relation(*candidate);
-    if (attachable && detail::holds(*storage_, *candidate, entity)) held.push_back(candidate);
+    if (attachable && detail::entity_has(*storage_, *candidate, entity)) held.push_back(candidate);
   }
   std::ranges::sort(held, detail::ByName{});
   return held;
@@ -150,59 +151,61 @@ std::vector<const Type*> World::types_of(Entity entity) const {
 // Components.
 
 bool World::has(Entity entity, const Type& type) const {
-  return detail::holds(*storage_, detail::require_attachable(core_->registry.own(&type)), entity);
+  return detail::entity_has(*storage_,
+                            detail::require_attachable(core_->registry.require_own(&type)), entity);
 }
 
 Value World::get(Entity entity, const Type& type) const {
-  detail::require_component(core_->registry.own(&type));
-  if (!detail::holds(*storage_, type, entity)) detail::throw_missing(*storage_, type, entity);
+  detail::require_component(core_->registry.require_own(&type));
+  if (!detail::entity_has(*storage_, type, entity)) detail::throw_missing(*storage_, type, entity);
   Value value(type);
   for (const detail::FieldLayout& layout : type.layout().fields()) {
-    layout.assign(layout.in(value.record()), storage_->cell(entity, type, layout));
+    layout.assign(layout.address_in(value.record()), storage_->cell(entity, type, layout));
   }
   return value;
 }
 
 Column World::gather(std::span<const Entity> entities, FieldRef field) const {
-  detail::require_component(core_->registry.own(field.type));
+  detail::require_component(core_->registry.require_own(field.type));
   detail::require_field(field);
   return storage_->gather(entities, field);
 }
 
 void detail::require_immediate_writes(const World& world) {
-  if (!Core::of(world).gate.observing()) return;
-  throw detail::untimely(
+  if (!WorldCore::of(world).mutations.in_observer()) return;
+  throw detail::failed_precondition(
       "an observer cannot modify, since its writes are queued and a second would start from the "
       "same old value; use set, or emit an event");
 }
 
-void World::set_parts(Entity entity, std::span<Part> parts) {
-  resolve_parts(*core_, parts);
-  core_->gate.set({&entity, 1}, parts);
+void World::set_refs(Entity entity, std::span<ComponentRef> refs) {
+  resolve_types(*core_, refs);
+  core_->mutations.set({&entity, 1}, refs);
 }
 
 void World::set_many(std::span<const Entity> entities, const Patch& patch) {
-  detail::require_component(core_->registry.own(&patch.type()));
-  const Part part = checked_part(patch, entities.size());
-  core_->gate.set(entities, {&part, 1});
+  detail::require_component(core_->registry.require_own(&patch.type()));
+  const ComponentRef ref = checked_ref(patch, entities.size());
+  core_->mutations.set(entities, {&ref, 1});
 }
 
 void World::remove_many(std::span<const Entity> entities, const Type& type) {
-  core_->gate.remove(entities, detail::require_attachable(core_->registry.own(&type)));
+  core_->mutations.remove(entities, detail::require_attachable(core_->registry.require_own(&type)));
 }
 
 // Relations.
 
 void World::relate_record(Entity source, Entity target, const Type& type, const void* record) {
-  core_->gate.relate(source, target, detail::part_of_record(store_of(*core_, type).type(), record));
+  core_->mutations.relate(source, target,
+                          detail::ref_to_record(store_of(*core_, type).type(), record));
 }
 
 void World::unrelate(Entity source, Entity target, const Type& type) {
-  core_->gate.unrelate(source, target, store_of(*core_, type).type());
+  core_->mutations.unrelate(source, target, store_of(*core_, type).type());
 }
 
 const void* World::find_relation(Entity source, Entity target, const Type& type) const {
-  return detail::find_edge(store_of(*core_, type), source, target);
+  return detail::find_link(store_of(*core_, type), source, target);
 }
 
 std::optional<Value> World::relation(Entity source, Entity target, const Type& type) const {
@@ -221,13 +224,13 @@ std::vector<Entity> World::sources(Entity target, const Type& type) const {
 // Resources.
 
 Value World::resource(const Type& type) const {
-  return {type, storage_->resource(detail::require_resource(core_->registry.own(&type)))};
+  return {type, storage_->resource(detail::require_resource(core_->registry.require_own(&type)))};
 }
 
 void World::set_resource(const Patch& patch) {
-  core_->gate.require_unlocked();
-  const Type& written = detail::require_resource(core_->registry.own(&patch.type()));
-  detail::assign_to_record(storage_->resource(written), checked_part(patch, 1));
+  core_->mutations.require_unlocked();
+  const Type& written = detail::require_resource(core_->registry.require_own(&patch.type()));
+  detail::assign_to_record(storage_->resource(written), checked_ref(patch, 1));
 }
 
 // Queries.
@@ -235,7 +238,7 @@ void World::set_resource(const Patch& patch) {
 std::vector<Entity> World::select(const Selector& selector) const {
   detail::Matcher matcher = matcher_of(*core_, selector);
   matcher.refresh();
-  return matcher.list(core_->scratch, detail::Matcher::Pace::ahead);
+  return matcher.list(core_->scratch, detail::Matcher::Evaluation::batched);
 }
 
 bool World::matches(Entity entity, const Selector& selector) const {
@@ -272,27 +275,27 @@ Subscription World::on_despawned(std::string name, std::function<void(World&, En
 
 Subscription World::observe(std::string name, const Trigger& trigger,
                             std::function<void(const Notification&)> observer) {
-  return subscribe(*core_, std::move(name), trigger, detail::Observers::Told::in_runs,
+  return subscribe(*core_, std::move(name), trigger, detail::Observers::Delivery::batched,
                    std::move(observer));
 }
 
 Subscription World::observe_rows(std::string name, const Trigger& trigger,
                                  std::function<void(const Notification&)> observer) {
-  return subscribe(*core_, std::move(name), trigger, detail::Observers::Told::row_by_row,
+  return subscribe(*core_, std::move(name), trigger, detail::Observers::Delivery::per_row,
                    std::move(observer));
 }
 
 void World::unsubscribe(Subscription subscription) {
-  core_->gate.require_unlocked();
+  core_->mutations.require_unlocked();
   core_->observers.remove(subscription);
 }
 
 // Upkeep.
 
-void World::flush() { core_->gate.flush(); }
+void World::flush() { core_->mutations.flush(); }
 
 void World::reclaim() {
-  core_->gate.require_unlocked();
+  core_->mutations.require_unlocked();
   storage_->reclaimer.reclaim(core_->options.reclaimed_per_tick);
 }
 
@@ -307,7 +310,7 @@ WorldStats World::stats() const {
                    .events_emitted = core_->events.counts().emitted,
                    .events_cancelled = core_->events.counts().cancelled,
                    .events_dropped = core_->events.counts().dropped,
-                   .commands_skipped = core_->gate.playback().skipped,
+                   .commands_skipped = core_->mutations.playback().skipped,
                    .observer_failures = core_->reporter.observer_failures};
   for (const Type* counted : types()) {
     if (detail::is_sparse(*counted)) stats.sparse_components += storage_->sparse(*counted).size();

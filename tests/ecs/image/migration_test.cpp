@@ -4,9 +4,9 @@ namespace orrery::test {
 namespace {
 
 /// A stored world with one value of one type, in whichever way its kind is held.
-class Stored {
+class StoredWorld {
  public:
-  explicit Stored(const Schema& schema) {
+  explicit StoredWorld(const Schema& schema) {
     static const Schema* defined;
     defined = &schema;
     Sim sim;
@@ -52,7 +52,7 @@ using Scalars = std::vector<Scalar>;
 TEST_CASE("fields of every kind of type are added, reordered, widened and renamed by name") {
   const Kind kind = GENERATE(Kind::component, Kind::sparse_component, Kind::relation,
                              Kind::resource, Kind::event);
-  const Stored stored({"Old", kind, {{"a", std::int8_t{-3}}, {"at.x", 1.5F}, {"b", true}}});
+  const StoredWorld stored({"Old", kind, {{"a", std::int8_t{-3}}, {"at.x", 1.5F}, {"b", true}}});
   Sim sim;
   sim.world.define({"New", kind, {{"b", false}, {"extra", 9}, {"place.x", 0.0}, {"a", 0}}});
   sim.app.rename("Old", "New");
@@ -77,7 +77,7 @@ TEST_CASE("a number widens only to a type that holds all of its values") {
       {T::u32, {T::i64, T::u64, T::f64}},
       {T::f32, {T::f64}}};
   const auto from = static_cast<T>(GENERATE(range(1, 15)));
-  const Stored stored({"Box", Kind::resource, {{"value", zero_of(from)}}});
+  const StoredWorld stored({"Box", Kind::resource, {{"value", zero_of(from)}}});
   for (int number = 1; number < 15; ++number) {
     const auto to = static_cast<T>(number);
     CAPTURE(to_string(from), to_string(to));
@@ -92,7 +92,7 @@ TEST_CASE("a number widens only to a type that holds all of its values") {
 }
 
 TEST_CASE("all that would be lost is refused by name, unless it is declared") {
-  const Stored stored({"Unit", Kind::component, {{"gone", 1}, {"narrowed", 2}, {"kept", 3}}});
+  const StoredWorld stored({"Unit", Kind::component, {{"gone", 1}, {"narrowed", 2}, {"kept", 3}}});
   Sim sim;
   sim.world.define({"Unit", Kind::component, {{"narrowed", std::int8_t{7}}, {"kept", 0}}});
   SECTION("undeclared") {
@@ -112,14 +112,14 @@ TEST_CASE("a field of a type that has no values can go with nothing said") {
   Sim after;
   after.world.define({"Hit", Kind::event});
   after.world.define({"Health", Kind::resource});
-  CHECK_NOTHROW(carry_over(before, after));
+  CHECK_NOTHROW(save_and_restore(before, after));
 }
 
 TEST_CASE("a component moves between tables and sparse sets, but does not become another kind") {
   const auto [from, to] = GENERATE(std::pair(Kind::component, Kind::sparse_component),
                                    std::pair(Kind::sparse_component, Kind::component),
                                    std::pair(Kind::event, Kind::input));
-  const Stored stored({"Heat", from, {{"degrees", 20}}});
+  const StoredWorld stored({"Heat", from, {{"degrees", 20}}});
   Sim sim;
   sim.world.define({"Heat", to, {{"degrees", 0}}});
   CHECK(restore(sim.app, stored.image).size() == 1);
@@ -131,7 +131,7 @@ TEST_CASE("a component moves between tables and sparse sets, but does not become
 }
 
 TEST_CASE("the data of a type whose plugin is absent is kept until it returns, or is discarded") {
-  const Stored stored({"Gold", Kind::sparse_component, {{"coins", 12}}});
+  const StoredWorld stored({"Gold", Kind::sparse_component, {{"coins", 12}}});
   Sim without;
   SECTION("kept") {
     CHECK(restore(without.app, stored.image) == Lines{"Gold: kept, though no plugin names it now"});
@@ -139,7 +139,7 @@ TEST_CASE("the data of a type whose plugin is absent is kept until it returns, o
     without.tick();
     Sim with;
     with.world.define({"Gold", Kind::sparse_component, {{"coins", std::int64_t{0}}}});
-    carry_over(without, with);
+    save_and_restore(without, with);
     CHECK((stored.fields_in(with, "Gold") == Scalars{std::int64_t{12}}));
   }
   SECTION("discarded") {
@@ -150,7 +150,7 @@ TEST_CASE("the data of a type whose plugin is absent is kept until it returns, o
 }
 
 TEST_CASE("a rename that has done its work leaves a new field of the old name alone") {
-  const Stored stored({"Unit", Kind::component, {{"hp", 5}}});
+  const StoredWorld stored({"Unit", Kind::component, {{"hp", 5}}});
   const Schema schema{"Unit", Kind::component, {{"hp", 0}, {"health", 0}}};
   Sim first;
   Sim second;
@@ -159,13 +159,13 @@ TEST_CASE("a rename that has done its work leaves a new field of the old name al
     sim->app.rename("Unit.hp", "Unit.health");
   }
   restore(first.app, stored.image);
-  CHECK(carry_over(first, second).empty());
+  CHECK(save_and_restore(first, second).empty());
   CHECK((stored.fields_in(second, "Unit") == Scalars{0, 5}));
   CHECK_REFUSED(invalid_argument, "one type", second.app.rename("Unit.hp", "Other.hp"));
 }
 
 TEST_CASE("an upgrade step runs once when the version changes, and can read what was discarded") {
-  const Stored stored({"Health", Kind::component, {{"percent", 0.25}}});
+  const StoredWorld stored({"Health", Kind::component, {{"percent", 0.25}}});
   static Entity entity;
   entity = stored.entity;
   const Plugin game{.name = "game",
@@ -188,16 +188,16 @@ TEST_CASE("an upgrade step runs once when the version changes, and can read what
   CHECK(restore(first.app, stored.image).back() == R"(game: upgraded from version "1" to "2")");
   Sim second;
   second.app.add_plugin(game);
-  CHECK(carry_over(first, second).empty());
+  CHECK(save_and_restore(first, second).empty());
   CHECK(second.world.get<Health>(entity).current == 125);
 
   Sim third;
   third.app.add_plugin({.name = "game", .build = game.build, .version = "3"});
-  CHECK_REFUSED(failed_precondition, "upgrade game too old", carry_over(second, third));
+  CHECK_REFUSED(failed_precondition, "upgrade game too old", save_and_restore(second, third));
 }
 
 TEST_CASE("a rename that was forgotten can be declared later, until both names have values") {
-  const Stored stored({"Hp", Kind::component, {{"points", 7}}});
+  const StoredWorld stored({"Hp", Kind::component, {{"points", 7}}});
   const Schema life{"Life", Kind::component, {{"points", 0}}};
   Sim forgetful;
   forgetful.world.define(life);
@@ -206,12 +206,13 @@ TEST_CASE("a rename that was forgotten can be declared later, until both names h
   mended.world.define(life);
   mended.app.rename("Hp", "Life");
   SECTION("in time") {
-    CHECK(carry_over(forgetful, mended) == Lines{"Life: renamed from Hp"});
+    CHECK(save_and_restore(forgetful, mended) == Lines{"Life: renamed from Hp"});
     CHECK((stored.fields_in(mended, "Life") == Scalars{7}));
   }
   SECTION("too late") {
     forgetful.world.set_many({&stored.entity, 1}, Patch(forgetful.world.type("Life")));
-    CHECK(carry_over(forgetful, mended).at(0) == "Hp: not renamed, since Life has values too");
+    CHECK(save_and_restore(forgetful, mended).at(0) ==
+          "Hp: not renamed, since Life has values too");
     CHECK((stored.fields_in(mended, "Hp") == Scalars{7}));
   }
 }

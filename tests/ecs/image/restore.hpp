@@ -18,6 +18,6 @@ inline Lines restore(App& app, const Bytes& image) {
   return host::restore_image(app, [&] { return host::stream_of(image); }).notes;
 }
 
-inline Lines carry_over(Sim& from, Sim& to) { return restore(to.app, image_of(from.app)); }
+inline Lines save_and_restore(Sim& from, Sim& to) { return restore(to.app, image_of(from.app)); }
 
 }  // namespace orrery::test

@@ -17,7 +17,7 @@ TEST_CASE("a busy game that is restored before every tick stays equal to an unbr
     if (number % 2 == 0) next->world.define<Totals, Name, Hit, Health, Likes>();
     build_busy_game(next->app, 700);
     next->world.define<Gear, Frozen>();
-    CHECK(carry_over(*broken, *next).empty());
+    CHECK(save_and_restore(*broken, *next).empty());
     broken = std::move(next);
     broken->tick();
     unbroken.tick();
@@ -34,7 +34,7 @@ TEST_CASE("a spawn after a restore gets the id that it would have got without") 
   before.world.despawn(entities[2]);
   before.world.despawn(entities[1]);
   Sim after;
-  carry_over(before, after);
+  save_and_restore(before, after);
   for (int i = 0; i < 3; ++i) CHECK(after.world.spawn() == before.world.spawn());
   CHECK_FALSE(after.world.alive(entities[1]));
 }
@@ -52,7 +52,7 @@ TEST_CASE("a restore keeps the order of links at both ends, and drops the values
   before.world.despawn(before.world.spawn(Name{long_text(1)}));
   Sim after;
   after.world.define<Likes>();
-  carry_over(before, after);
+  save_and_restore(before, after);
   for (const Entity entity : entities) {
     REQUIRE(after.world.targets<Likes>(entity) == before.world.targets<Likes>(entity));
     REQUIRE(after.world.sources<Likes>(entity) == before.world.sources<Likes>(entity));
@@ -98,7 +98,7 @@ TEST_CASE("after a restore, each reader sees just the changes and events that it
 
   Sim after;
   after.app.add_plugin(game);
-  carry_over(before, after);
+  save_and_restore(before, after);
   seen.clear();
   after.tick();
   CHECK(seen == Numbers{5, 6, 7, 8, -1});
@@ -120,7 +120,7 @@ TEST_CASE("what observers had queued applies after a restore, with the ids that 
   Sim after;
   build(after);
   after.world.define<Health>();
-  carry_over(before, after);
+  save_and_restore(before, after);
   CHECK(after.world.size() == 1);
   CHECK(after.world.spawn() == before.world.spawn());
   after.tick();
@@ -187,7 +187,7 @@ TEST_CASE("a restore keeps a disabled system, and names an observer that it cann
   before.app.set_enabled("count", false);
   Sim after;
   build(after);
-  CHECK_THAT(carry_over(before, after).at(0), Contains(R"(observer "late" is gone)"));
+  CHECK_THAT(save_and_restore(before, after).at(0), Contains(R"(observer "late" is gone)"));
   after.tick();
   CHECK(after.world.resource<Score>().points == 11);
 }
@@ -205,7 +205,7 @@ TEST_CASE("under another tick rate and chunk size, time goes on and rows keep th
   CHECK(after.world().hash() == before.world.hash());
 
   Sim small(1, {.max_entities = 10});
-  CHECK_REFUSED(limit_exceeded, "max_entities", carry_over(before, small));
+  CHECK_REFUSED(limit_exceeded, "max_entities", save_and_restore(before, small));
 }
 
 TEST_CASE(

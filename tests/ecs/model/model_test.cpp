@@ -7,81 +7,80 @@ namespace orrery::test {
 namespace {
 
 /// So wide that a few dozen rows fill a chunk.
-struct Cargo {
+struct Wide {
   int first = 0;
   std::array<double, 40> filler{};
   int last = 0;
 };
-ORRERY_COMPONENT(Cargo, first, filler, last);
+ORRERY_COMPONENT(Wide, first, filler, last);
 
 /// In the order of Trait.
-using TraitTypes = std::tuple<Health, Cargo, Frozen, Stun, Name, Likes, ChildOf>;
-constexpr int component_traits = 5;
+using ModelTypes = std::tuple<Health, Wide, Frozen, Stun, Name, Likes, ChildOf>;
+constexpr int component_types = 5;
 
 template <class T>
-T holding(int value) {
+T make_value(int value) {
   if constexpr (std::is_empty_v<T>) {
     return {};
   } else if constexpr (std::is_same_v<T, Name>) {
     return {long_text(value)};
-  } else if constexpr (std::is_same_v<T, Cargo>) {
+  } else if constexpr (std::is_same_v<T, Wide>) {
     return {.first = value, .last = -value};
   } else {
     return {value};
   }
 }
 
-int held_by(const Health& health) { return health.current; }
-int held_by(const Cargo& cargo) { return cargo.first == -cargo.last ? cargo.first : -1; }
-int held_by(const Frozen&) { return 0; }
-int held_by(const Stun& stun) { return stun.ticks; }
-int held_by(const Name& name) { return std::stoi(name.text); }
-int held_by(const Likes& likes) { return likes.how_much; }
-int held_by(const ChildOf&) { return 0; }
+int value_of(const Health& health) { return health.current; }
+int value_of(const Wide& wide) { return wide.first == -wide.last ? wide.first : -1; }
+int value_of(const Frozen&) { return 0; }
+int value_of(const Stun& stun) { return stun.ticks; }
+int value_of(const Name& name) { return std::stoi(name.text); }
+int value_of(const Likes& likes) { return likes.how_much; }
+int value_of(const ChildOf&) { return 0; }
 
 /// Calls `visit(trait, value of its type)` for each.
 template <class Visit>
-void each_trait(Visit visit) {
+void each_type(Visit visit) {
   int index = 0;
-  std::apply([&](const auto&... type) { (visit(static_cast<Trait>(index++), type), ...); },
-             TraitTypes{});
+  std::apply([&](const auto&... type) { (visit(static_cast<TypeId>(index++), type), ...); },
+             ModelTypes{});
 }
 
 struct Step {
-  enum class Verb { spawn, despawn, put, take, unrelate };
+  enum class Op { spawn, despawn, set, remove, unrelate };
 
-  Verb verb;
-  Trait trait;
+  Op op;
+  TypeId type_id;
   /// Places among all the handles so far, which need not exist until the step is played.
   std::size_t entity, target;
   int value;
 
-  [[nodiscard]] bool is_relation() const { return static_cast<int>(trait) >= component_traits; }
+  [[nodiscard]] bool is_relation() const { return static_cast<int>(type_id) >= component_types; }
 };
 
 /// Plays a step on a World or on Commands.
 template <class Target>
 void play(Target& on, const Step& step, Entities& handles) {
-  using enum Step::Verb;
-  if (step.verb == despawn) return static_cast<void>(on.despawn(handles[step.entity]));
-  each_trait([&]<class T>(Trait trait, const T&) {
-    if (trait != step.trait) return;
-    const T value = holding<T>(step.value);
-    if (step.verb == take) on.template remove<T>(handles[step.entity]);
+  using enum Step::Op;
+  if (step.op == despawn) return static_cast<void>(on.despawn(handles[step.entity]));
+  each_type([&]<class T>(TypeId type_id, const T&) {
+    if (type_id != step.type_id) return;
+    const T value = make_value<T>(step.value);
+    if (step.op == remove) on.template remove<T>(handles[step.entity]);
     if constexpr (detail::Relation<T>) {
-      if (step.verb == put) on.relate(handles[step.entity], handles[step.target], value);
-      if (step.verb == unrelate)
-        on.template unrelate<T>(handles[step.entity], handles[step.target]);
+      if (step.op == set) on.relate(handles[step.entity], handles[step.target], value);
+      if (step.op == unrelate) on.template unrelate<T>(handles[step.entity], handles[step.target]);
     } else {
-      if (step.verb == put) on.set(handles[step.entity], value);
-      if (step.verb == spawn) handles.push_back(on.spawn(value));
+      if (step.op == set) on.set(handles[step.entity], value);
+      if (step.op == spawn) handles.push_back(on.spawn(value));
     }
   });
 }
 
-class Twins : public Sim {
+class ModelCheck : public Sim {
  public:
-  explicit Twins(std::uint64_t seed)
+  explicit ModelCheck(std::uint64_t seed)
       : Sim(1 + seed % 3, {.chunk_bytes = 16 << 10, .reclaimed_per_tick = 1 + seed % 4 * 20}),
         random_(seed) {
     add_observers();
@@ -104,9 +103,10 @@ class Twins : public Sim {
       play_tick();
       compare_contents();
     }
-    REQUIRE(sorted(std::exchange(told_, {})) == sorted(std::exchange(naive_.told, {})));
+    REQUIRE(sorted(std::exchange(observations_, {})) ==
+            sorted(std::exchange(naive_.observations, {})));
     REQUIRE(world.size() == naive_.entities.size());
-    REQUIRE(world.stats().relations == naive_.bonds.size());
+    REQUIRE(world.stats().relations == naive_.links.size());
     REQUIRE(world.stats().commands_skipped == naive_.skipped);
   }
 
@@ -114,31 +114,34 @@ class Twins : public Sim {
   void add_observers() {
     using On = Trigger::On;
     world.on_spawned("log", [this](World&, Entity entity) {
-      told_.emplace_back(On::spawned, Trait::none, entity, Entity{}, Cause::none, 0);
-      born_.push_back(entity);
+      observations_.emplace_back(On::spawned, TypeId::none, entity, Entity{}, Cause::none, 0);
+      spawned_.push_back(entity);
     });
     world.on_despawned("log", [this](World&, Entity entity) {
-      told_.emplace_back(On::despawned, Trait::none, entity, Entity{}, Cause::none, 0);
+      observations_.emplace_back(On::despawned, TypeId::none, entity, Entity{}, Cause::none, 0);
     });
     world.on_event<Hit>("log", [this](World&, const Hit& hit) {
-      told_.emplace_back(On::event, Trait::none, hit.victim, Entity{}, Cause::none, hit.damage);
+      observations_.emplace_back(On::event, TypeId::none, hit.victim, Entity{}, Cause::none,
+                                 hit.damage);
     });
-    each_trait([&]<class T>(Trait trait, const T&) {
-      const auto log = [this, trait](World&, const Change<T>& change) {
-        told_.emplace_back(change.cause == Cause::none ? On::added : On::removed, trait,
-                           change.entity, change.target, change.cause, held_by(change.value));
+    each_type([&]<class T>(TypeId type_id, const T&) {
+      const auto log = [this, type_id](World&, const Change<T>& change) {
+        observations_.emplace_back(change.cause == Cause::none ? On::added : On::removed, type_id,
+                                   change.entity, change.target, change.cause,
+                                   value_of(change.value));
       };
       world.on_add<T>("log", log);
       world.on_remove<T>("log", log);
       if constexpr (detail::Component<T>) {
-        changed_.emplace(trait, world.query().changed<T>());
-        added_.emplace(trait, world.query().added<T>());
+        changed_.emplace(type_id, world.query().changed<T>());
+        added_.emplace(type_id, world.query().added<T>());
       }
     });
     world.on_add<Stun>(
         "freeze", [](World& whole, const Change<Stun>& stun) { whole.set(stun.entity, Frozen{}); });
     world.on_remove<Likes>("grieve", [](World& whole, const Change<Likes>& link) {
-      if (link.cause == Cause::target_despawned) whole.set(link.entity, Stun{NaiveWorld::grief});
+      if (link.cause == Cause::target_despawned)
+        whole.set(link.entity, Stun{NaiveWorld::stun_on_lost_target});
     });
   }
 
@@ -154,11 +157,11 @@ class Twins : public Sim {
       }
     });
     app.system("slow").every_ticks(3).run([this](Events<const Hit> hits) {
-      for (const Hit& hit : hits) heard_.push_back(hit.damage);
+      for (const Hit& hit : hits) read_damage_.push_back(hit.damage);
     });
-    app.system("load").without<Frozen>().each([](const Stun& stun, Cargo& cargo) {
-      cargo.first = stun.ticks;
-      cargo.last = -stun.ticks;
+    app.system("load").without<Frozen>().each([](const Stun& stun, Wide& wide) {
+      wide.first = stun.ticks;
+      wide.last = -stun.ticks;
     });
     app.system("script").run([this](Commands commands) {
       Entities with_placeholders = handles_;
@@ -168,36 +171,36 @@ class Twins : public Sim {
 
   /// Mostly the newest, so that steps meet each other.
   std::size_t pick(std::size_t count) {
-    const auto reach = std::min<std::size_t>(count, random_.chance(0.7F) ? 12 : 600);
-    return count - 1 - random_.below(static_cast<std::uint32_t>(reach));
+    const auto window = std::min<std::size_t>(count, random_.chance(0.7F) ? 12 : 600);
+    return count - 1 - random_.below(static_cast<std::uint32_t>(window));
   }
 
   Step random_step(std::size_t handles) {
-    using enum Step::Verb;
-    constexpr Step::Verb verbs[] = {spawn, spawn, despawn, put, put, put, put, put, take, unrelate};
-    Step step{verbs[random_.below(std::size(verbs))],
+    using enum Step::Op;
+    constexpr Step::Op ops[] = {spawn, spawn, despawn, set, set, set, set, set, remove, unrelate};
+    Step step{ops[random_.below(std::size(ops))],
               {},
               pick(handles),
               pick(handles),
               static_cast<int>(random_.below(4))};
-    const bool relation = step.verb == unrelate || (step.verb != spawn && random_.chance(0.4F));
-    step.trait = relation ? (random_.chance(0.7F) ? Trait::likes : Trait::child_of)
-                          : static_cast<Trait>(random_.below(component_traits));
-    if (step.trait == Trait::frozen || step.trait == Trait::child_of) step.value = 0;
+    const bool relation = step.op == unrelate || (step.op != spawn && random_.chance(0.4F));
+    step.type_id = relation ? (random_.chance(0.7F) ? TypeId::likes : TypeId::child_of)
+                            : static_cast<TypeId>(random_.below(component_types));
+    if (step.type_id == TypeId::frozen || step.type_id == TypeId::child_of) step.value = 0;
     return step;
   }
 
-  [[nodiscard]] bool names_the_dead(const Step& step) const {
-    using enum Step::Verb;
-    const auto dead = [&](std::size_t place) { return !naive_.entities.contains(handles_[place]); };
-    return step.verb != spawn &&
-           (dead(step.entity) || (step.verb == put && step.is_relation() && dead(step.target)));
+  [[nodiscard]] bool names_dead_entity(const Step& step) const {
+    using enum Step::Op;
+    const auto dead = [&](std::size_t index) { return !naive_.entities.contains(handles_[index]); };
+    return step.op != spawn &&
+           (dead(step.entity) || (step.op == set && step.is_relation() && dead(step.target)));
   }
 
   /// Takes the handle that the real world gave to its next spawn.
   Entity spawn_naively() {
-    const Entity entity = born_.at(handles_.size());
-    REQUIRE(std::ranges::count(born_, entity) == 1);
+    const Entity entity = spawned_.at(handles_.size());
+    REQUIRE(std::ranges::count(spawned_, entity) == 1);
     handles_.push_back(entity);
     naive_.spawn(entity);
     return entity;
@@ -205,46 +208,46 @@ class Twins : public Sim {
 
   /// Despawns that follow each other are one batch, which shows in the causes of lost relations.
   void play_script_naively() {
-    std::set<Entity> victims;
+    std::set<Entity> to_despawn;
     for (const Step& step : script_) {
-      if (step.verb != Step::Verb::despawn) {
-        naive_.despawn(std::exchange(victims, {}));
+      if (step.op != Step::Op::despawn) {
+        naive_.despawn(std::exchange(to_despawn, {}));
         const bool skipped =
-            names_the_dead(step) ||
-            (step.verb == Step::Verb::unrelate && !naive_.entities.contains(handles_[step.target]));
+            names_dead_entity(step) ||
+            (step.op == Step::Op::unrelate && !naive_.entities.contains(handles_[step.target]));
         skipped ? naive_.skip() : play_naively(step);
-      } else if (names_the_dead(step) ||
-                 naive_.with_cascades(victims).contains(handles_[step.entity])) {
+      } else if (names_dead_entity(step) ||
+                 naive_.with_cascades(to_despawn).contains(handles_[step.entity])) {
         naive_.skip();
       } else {
-        victims.insert(handles_[step.entity]);
+        to_despawn.insert(handles_[step.entity]);
       }
     }
-    naive_.despawn(victims);
+    naive_.despawn(to_despawn);
   }
 
   void play_naively(const Step& step) {
     const Entity entity = handles_[step.entity];
     const Entity target = handles_[step.target];
-    switch (step.verb) {
-      case Step::Verb::spawn:
-        return naive_.set(spawn_naively(), step.trait, step.value);
-      case Step::Verb::despawn:
+    switch (step.op) {
+      case Step::Op::spawn:
+        return naive_.set(spawn_naively(), step.type_id, step.value);
+      case Step::Op::despawn:
         return static_cast<void>(naive_.despawn({entity}));
-      case Step::Verb::put:
-        return step.is_relation() ? naive_.relate({step.trait, entity, target, step.value})
-                                  : naive_.set(entity, step.trait, step.value);
-      case Step::Verb::take:
-        return naive_.remove(entity, step.trait);
-      case Step::Verb::unrelate:
-        return naive_.unrelate(entity, target, step.trait);
+      case Step::Op::set:
+        return step.is_relation() ? naive_.relate({step.type_id, entity, target, step.value})
+                                  : naive_.set(entity, step.type_id, step.value);
+      case Step::Op::remove:
+        return naive_.remove(entity, step.type_id);
+      case Step::Op::unrelate:
+        return naive_.unrelate(entity, target, step.type_id);
     }
   }
 
   void play_directly() {
     const Step step = random_step(handles_.size());
     Entities handles = handles_;
-    if (names_the_dead(step) && step.verb != Step::Verb::despawn) {
+    if (names_dead_entity(step) && step.op != Step::Op::despawn) {
       CHECK_REFUSED(not_found, "", play(world, step, handles));
     } else {
       play(world, step, handles);
@@ -256,22 +259,22 @@ class Twins : public Sim {
     const std::uint32_t count = random_.below(random_.chance(0.2F) ? 150 : 8);
     Entities batch;
     for (std::uint32_t i = 0; i < count; ++i) batch.push_back(handles_[pick(handles_.size())]);
-    const std::uint32_t verb = random_.below(4);
-    if (verb == 0) {
+    const std::uint32_t op = random_.below(4);
+    if (op == 0) {
       REQUIRE(world.despawn_many(batch) == naive_.despawn({batch.begin(), batch.end()}));
-    } else if (verb == 1) {
-      world.spawn_many(count, [](std::size_t k) { return holding<Cargo>(static_cast<int>(k)); });
+    } else if (op == 1) {
+      world.spawn_many(count, [](std::size_t k) { return make_value<Wide>(static_cast<int>(k)); });
       for (std::uint32_t k = 0; k < count; ++k) {
-        naive_.set(spawn_naively(), Trait::cargo, static_cast<int>(k));
+        naive_.set(spawn_naively(), TypeId::wide, static_cast<int>(k));
       }
     } else {
       std::erase_if(batch, [&](Entity entity) { return !naive_.entities.contains(entity); });
       const bool sparse = random_.chance(0.5F);
-      const Trait trait = sparse ? Trait::stun : Trait::health;
+      const TypeId type_id = sparse ? TypeId::stun : TypeId::health;
       const Type& type = sparse ? world.type<Stun>() : world.type<Health>();
-      verb == 2 ? world.set_many(batch, Patch(type).set(0, 1)) : world.remove_many(batch, type);
+      op == 2 ? world.set_many(batch, Patch(type).set(0, 1)) : world.remove_many(batch, type);
       for (const Entity entity : batch) {
-        verb == 2 ? naive_.set(entity, trait, 1) : naive_.remove(entity, trait);
+        op == 2 ? naive_.set(entity, type_id, 1) : naive_.remove(entity, type_id);
       }
     }
   }
@@ -280,62 +283,63 @@ class Twins : public Sim {
     script_.clear();
     for (std::size_t handles = handles_.size(); random_.chance(0.9F);) {
       script_.push_back(random_step(handles));
-      handles += script_.back().verb == Step::Verb::spawn;
+      handles += script_.back().op == Step::Op::spawn;
     }
     tick();
 
     // A tick has more flushes before its update phase, and after, than these observers need.
-    naive_.settle();
+    naive_.flush_all();
     for (const Hit& hit : std::exchange(hits_, {})) {
       if (hit.damage % 3 == 0) continue;
-      landed_.push_back(hit.damage);
-      naive_.tell(Trigger::On::event, Trait::none, hit.victim, {}, Cause::none, hit.damage);
+      accepted_damage_.push_back(hit.damage);
+      naive_.observe(Trigger::On::event, TypeId::none, hit.victim, {}, Cause::none, hit.damage);
       const auto victim = naive_.entities.find(hit.victim);
-      if (victim != naive_.entities.end() && victim->second.contains(Trait::health)) {
-        naive_.set(hit.victim, Trait::health, hit.damage);
+      if (victim != naive_.entities.end() && victim->second.contains(TypeId::health)) {
+        naive_.set(hit.victim, TypeId::health, hit.damage);
       }
     }
-    for (const auto& [entity, traits] : naive_.entities) {
-      if (traits.contains(Trait::frozen) || !traits.contains(Trait::stun)) continue;
-      if (traits.contains(Trait::cargo)) naive_.set(entity, Trait::cargo, traits.at(Trait::stun));
+    for (const auto& [entity, components] : naive_.entities) {
+      if (components.contains(TypeId::frozen) || !components.contains(TypeId::stun)) continue;
+      if (components.contains(TypeId::wide))
+        naive_.set(entity, TypeId::wide, components.at(TypeId::stun));
     }
     play_script_naively();
-    naive_.settle();
-    if (world.tick().number % 3 == 0) REQUIRE(heard_ == landed_);
+    naive_.flush_all();
+    if (world.tick().number % 3 == 0) REQUIRE(read_damage_ == accepted_damage_);
   }
 
   void compare_contents() {
-    std::map<Entity, NaiveWorld::Traits> found;
+    std::map<Entity, NaiveWorld::Components> found;
     for (const Entity entity : world.query()) found[entity];
-    each_trait([&]<class T>(Trait trait, const T&) {
+    each_type([&]<class T>(TypeId type_id, const T&) {
       if constexpr (detail::Relation<T>) {
-        compare_relation<T>(trait);
+        compare_relation<T>(type_id);
       } else {
         world.query().each(
-            [&](Entity entity, const T& value) { found[entity][trait] = held_by(value); });
+            [&](Entity entity, const T& value) { found[entity][type_id] = value_of(value); });
       }
     });
     REQUIRE(found == naive_.entities);
 
-    const auto trait = static_cast<Trait>(random_.below(component_traits));
-    const auto take = [](std::set<Entity>& set) {
+    const auto type_id = static_cast<TypeId>(random_.below(component_types));
+    const auto take_all = [](std::set<Entity>& set) {
       Entities taken(set.begin(), set.end());
       set.clear();
       return taken;
     };
-    REQUIRE(sorted(changed_.at(trait).entities()) == take(naive_.changed[trait]));
-    REQUIRE(sorted(added_.at(trait).entities()) == take(naive_.added[trait]));
+    REQUIRE(sorted(changed_.at(type_id).entities()) == take_all(naive_.changed[type_id]));
+    REQUIRE(sorted(added_.at(type_id).entities()) == take_all(naive_.added[type_id]));
   }
 
   template <class R>
-  void compare_relation(Trait trait) {
+  void compare_relation(TypeId type_id) {
     std::map<Entity, Entities> targets;
     std::map<Entity, Entities> sources;
-    for (const NaiveWorld::Bond& bond : naive_.bonds) {
-      if (bond.trait != trait) continue;
-      targets[bond.source].push_back(bond.target);
-      sources[bond.target].push_back(bond.source);
-      REQUIRE(held_by(world.relation<R>(bond.source, bond.target).value()) == bond.value);
+    for (const NaiveWorld::Link& link : naive_.links) {
+      if (link.type_id != type_id) continue;
+      targets[link.source].push_back(link.target);
+      sources[link.target].push_back(link.source);
+      REQUIRE(value_of(world.relation<R>(link.source, link.target).value()) == link.value);
     }
     REQUIRE(world.query().with<R>().count() == targets.size());
     for (const auto& [source, expected] : targets) REQUIRE(world.targets<R>(source) == expected);
@@ -346,24 +350,24 @@ class Twins : public Sim {
   NaiveWorld naive_;
   /// Nobody, then every entity that there has been: as the naive world and the real one know them.
   Entities handles_{Entity{}};
-  Entities born_{Entity{}};
+  Entities spawned_{Entity{}};
   std::vector<Step> script_;
   std::vector<Hit> hits_;
-  Numbers landed_;
-  Numbers heard_;
-  std::vector<Told> told_;
-  std::map<Trait, Query<>> changed_;
-  std::map<Trait, Query<>> added_;
+  Numbers accepted_damage_;
+  Numbers read_damage_;
+  std::vector<Observation> observations_;
+  std::map<TypeId, Query<>> changed_;
+  std::map<TypeId, Query<>> added_;
 };
 
 }  // namespace
 
 TEST_CASE("random changes, commands, events and observers agree with a naive world") {
   const int seed = GENERATE(range(0, 8));
-  Twins twins(seed);
+  ModelCheck model(seed);
   for (int round = 0; round < 1200; ++round) {
     CAPTURE(seed, round);
-    twins.play_round();
+    model.play_round();
   }
 }
 

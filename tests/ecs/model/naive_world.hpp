@@ -13,130 +13,133 @@
 namespace orrery::test {
 
 /// The types in play. Each holds one number, which for a tag is 0.
-enum class Trait { health, cargo, frozen, stun, name, likes, child_of, none };
+enum class TypeId { health, wide, frozen, stun, name, likes, child_of, none };
 
 /// What an observer is told: what happened, to which type, entity and target, why, and the value.
-using Told = std::tuple<Trigger::On, Trait, Entity, Entity, Cause, int>;
+using Observation = std::tuple<Trigger::On, TypeId, Entity, Entity, Cause, int>;
 
 /// It has two observers that change it: a new stun freezes its entity, and an entity that loses
 /// someone it likes is stunned.
 class NaiveWorld {
  public:
-  using Traits = std::map<Trait, int>;
+  using Components = std::map<TypeId, int>;
 
-  struct Bond {
-    Trait trait;
+  struct Link {
+    TypeId type_id;
     Entity source;
     Entity target;
     int value;
   };
 
-  static constexpr int grief = 7;
+  static constexpr int stun_on_lost_target = 7;
 
   void spawn(Entity entity) {
     entities[entity];
-    tell(Trigger::On::spawned, Trait::none, entity);
+    observe(Trigger::On::spawned, TypeId::none, entity);
   }
 
-  void set(Entity entity, Trait trait, int value) {
-    const auto [held, is_new] = entities.at(entity).emplace(trait, value);
-    if (is_new || held->second != value) changed[trait].insert(entity);
+  void set(Entity entity, TypeId type_id, int value) {
+    const auto [held, is_new] = entities.at(entity).emplace(type_id, value);
+    if (is_new || held->second != value) changed[type_id].insert(entity);
     held->second = value;
     if (!is_new) return;
-    added[trait].insert(entity);
-    tell(Trigger::On::added, trait, entity, {}, Cause::none, value);
-    if (trait == Trait::stun) queued_.emplace_back(entity, Trait::frozen, 0);
+    added[type_id].insert(entity);
+    observe(Trigger::On::added, type_id, entity, {}, Cause::none, value);
+    if (type_id == TypeId::stun) queued_.emplace_back(entity, TypeId::frozen, 0);
   }
 
-  void remove(Entity entity, Trait trait, Cause cause = Cause::removed) {
-    cut(cause, [&](const Bond& bond) { return bond.trait == trait && bond.source == entity; });
-    if (const auto held = entities.at(entity).extract(trait)) {
-      tell(Trigger::On::removed, trait, entity, {}, cause, held.mapped());
-      changed[trait].erase(entity);
-      added[trait].erase(entity);
+  void remove(Entity entity, TypeId type_id, Cause cause = Cause::removed) {
+    remove_links(
+        cause, [&](const Link& link) { return link.type_id == type_id && link.source == entity; });
+    if (const auto held = entities.at(entity).extract(type_id)) {
+      observe(Trigger::On::removed, type_id, entity, {}, cause, held.mapped());
+      changed[type_id].erase(entity);
+      added[type_id].erase(entity);
     }
   }
 
-  void relate(const Bond& made) {
-    for (Bond& bond : bonds) {
-      if (bond.trait != made.trait || bond.source != made.source) continue;
-      if (bond.target != made.target) continue;
-      bond.value = made.value;
+  void relate(const Link& made) {
+    for (Link& link : links) {
+      if (link.type_id != made.type_id || link.source != made.source) continue;
+      if (link.target != made.target) continue;
+      link.value = made.value;
       return;
     }
-    bonds.push_back(made);
-    tell(Trigger::On::added, made.trait, made.source, made.target, Cause::none, made.value);
+    links.push_back(made);
+    observe(Trigger::On::added, made.type_id, made.source, made.target, Cause::none, made.value);
   }
 
-  void unrelate(Entity source, Entity target, Trait trait) {
-    cut(Cause::removed, [&](const Bond& bond) {
-      return bond.trait == trait && bond.source == source && bond.target == target;
+  void unrelate(Entity source, Entity target, TypeId type_id) {
+    remove_links(Cause::removed, [&](const Link& link) {
+      return link.type_id == type_id && link.source == source && link.target == target;
     });
   }
 
-  [[nodiscard]] std::set<Entity> with_cascades(std::set<Entity> victims) const {
-    std::erase_if(victims, [&](Entity entity) { return !entities.contains(entity); });
-    for (std::size_t known = 0; std::exchange(known, victims.size()) != victims.size();) {
-      for (const Bond& bond : bonds) {
-        if (bond.trait == Trait::child_of && victims.contains(bond.target)) {
-          victims.insert(bond.source);
+  [[nodiscard]] std::set<Entity> with_cascades(std::set<Entity> to_despawn) const {
+    std::erase_if(to_despawn, [&](Entity entity) { return !entities.contains(entity); });
+    for (std::size_t known = 0; std::exchange(known, to_despawn.size()) != to_despawn.size();) {
+      for (const Link& link : links) {
+        if (link.type_id == TypeId::child_of && to_despawn.contains(link.target)) {
+          to_despawn.insert(link.source);
         }
       }
     }
-    return victims;
+    return to_despawn;
   }
 
   /// Returns how many died.
   std::size_t despawn(const std::set<Entity>& roots) {
-    const std::set<Entity> victims = with_cascades(roots);
-    cut(Cause::despawned, [&](const Bond& bond) { return victims.contains(bond.source); });
-    cut(Cause::target_despawned, [&](const Bond& bond) { return victims.contains(bond.target); });
-    for (const Entity victim : victims) {
-      const Traits& traits = entities.at(victim);
-      while (!traits.empty()) remove(victim, traits.begin()->first, Cause::despawned);
-      tell(Trigger::On::despawned, Trait::none, victim);
-      entities.erase(victim);
+    const std::set<Entity> to_despawn = with_cascades(roots);
+    remove_links(Cause::despawned,
+                 [&](const Link& link) { return to_despawn.contains(link.source); });
+    remove_links(Cause::target_despawned,
+                 [&](const Link& link) { return to_despawn.contains(link.target); });
+    for (const Entity entity : to_despawn) {
+      const Components& components = entities.at(entity);
+      while (!components.empty()) remove(entity, components.begin()->first, Cause::despawned);
+      observe(Trigger::On::despawned, TypeId::none, entity);
+      entities.erase(entity);
     }
-    return victims.size();
+    return to_despawn.size();
   }
 
   void flush() {
-    for (const auto& [entity, trait, value] : std::exchange(queued_, {})) {
-      entities.contains(entity) ? set(entity, trait, value) : skip();
+    for (const auto& [entity, type_id, value] : std::exchange(queued_, {})) {
+      entities.contains(entity) ? set(entity, type_id, value) : skip();
     }
   }
-  void settle() {
+  void flush_all() {
     while (!queued_.empty()) flush();
   }
   void skip() { ++skipped; }
 
-  void tell(Trigger::On on, Trait trait, Entity entity, Entity target = {},
-            Cause cause = Cause::none, int value = 0) {
-    told.emplace_back(on, trait, entity, target, cause, value);
+  void observe(Trigger::On on, TypeId type_id, Entity entity, Entity target = {},
+               Cause cause = Cause::none, int value = 0) {
+    observations.emplace_back(on, type_id, entity, target, cause, value);
   }
 
-  std::map<Entity, Traits> entities;
+  std::map<Entity, Components> entities;
   /// In the order in which they were made.
-  std::vector<Bond> bonds;
+  std::vector<Link> links;
   /// Since these were last cleared.
-  std::map<Trait, std::set<Entity>> changed, added;
-  std::vector<Told> told;
+  std::map<TypeId, std::set<Entity>> changed, added;
+  std::vector<Observation> observations;
   std::uint64_t skipped = 0;
 
  private:
   template <class Predicate>
-  void cut(Cause cause, Predicate is_cut) {
-    for (const Bond& bond : bonds) {
-      if (!is_cut(bond)) continue;
-      tell(Trigger::On::removed, bond.trait, bond.source, bond.target, cause, bond.value);
-      if (bond.trait == Trait::likes && cause == Cause::target_despawned) {
-        queued_.emplace_back(bond.source, Trait::stun, grief);
+  void remove_links(Cause cause, Predicate should_remove) {
+    for (const Link& link : links) {
+      if (!should_remove(link)) continue;
+      observe(Trigger::On::removed, link.type_id, link.source, link.target, cause, link.value);
+      if (link.type_id == TypeId::likes && cause == Cause::target_despawned) {
+        queued_.emplace_back(link.source, TypeId::stun, stun_on_lost_target);
       }
     }
-    std::erase_if(bonds, is_cut);
+    std::erase_if(links, should_remove);
   }
 
-  std::vector<std::tuple<Entity, Trait, int>> queued_;
+  std::vector<std::tuple<Entity, TypeId, int>> queued_;
 };
 
 }  // namespace orrery::test

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "sim.hpp"
-#include "world/core.hpp"
+#include "world/world_core.hpp"
 
 namespace orrery::test {
 
@@ -178,7 +178,7 @@ TEMPLATE_TEST_CASE("no change is missed or repeated as stamps pass 2^32", "", He
   world.set(e[0], TestType{1});
   sim.tick();
 
-  detail::Core::of(world).storage.clock.skip_to(UINT32_MAX - 20);
+  detail::WorldCore::of(world).storage.clock.skip_to(UINT32_MAX - 20);
   for (std::size_t i = 1; i < 50; ++i) {
     seen.clear();
     world.set(e[i], TestType{1});

@@ -3,7 +3,7 @@
 namespace orrery::test {
 namespace {
 
-class Battle : public Sim {
+class EventSim : public Sim {
  public:
   using Sim::Sim;
 
@@ -29,7 +29,7 @@ class Battle : public Sim {
 
 }  // namespace
 
-TEST_CASE_METHOD(Battle, "an event is read in the next tick, once by each reader") {
+TEST_CASE_METHOD(EventSim, "an event is read in the next tick, once by each reader") {
   app.system("emit").run([](Emitter<Hit> hits, const Tick& now) {
     if (now.number == 1) hits.emit_many(std::array{Hit{3}, Hit{4}});
   });
@@ -47,22 +47,22 @@ TEST_CASE_METHOD(Battle, "an event is read in the next tick, once by each reader
 }
 
 TEST_CASE("the events of parallel writers merge in schedule, chunk and row order") {
-  Battle battle(GENERATE(1, 4));
-  battle.spawn_numbered(several_chunks);
+  EventSim sim(GENERATE(1, 4));
+  sim.spawn_numbered(several_chunks);
   const auto emitter = [](int offset) {
     return
         [offset](const Health& health, Emitter<Hit> hits) { hits.emit({offset + health.current}); };
   };
-  battle.app.system("first").each(emitter(0));
-  battle.app.system("second").each(emitter(several_chunks));
-  battle.listener("log");
-  battle.tick(2);
+  sim.app.system("first").each(emitter(0));
+  sim.app.system("second").each(emitter(several_chunks));
+  sim.listener("log");
+  sim.tick(2);
   Numbers expected(2 * several_chunks);
   std::iota(expected.begin(), expected.end(), 0);
-  CHECK(battle.heard["log"] == expected);
+  CHECK(sim.heard["log"] == expected);
 }
 
-TEST_CASE_METHOD(Battle, "a reader that stops early gets the rest later, unless it drains") {
+TEST_CASE_METHOD(EventSim, "a reader that stops early gets the rest later, unless it drains") {
   const auto first_only = [](Numbers& log, bool drains) {
     return [&log, drains](Events<const Hit> hits) {
       const auto take = [&](const auto& range) {
@@ -81,7 +81,8 @@ TEST_CASE_METHOD(Battle, "a reader that stops early gets the rest later, unless 
   CHECK(heard["hasty"] == Numbers{1, 4});
 }
 
-TEST_CASE_METHOD(Battle, "events are kept for a throttled reader, and a disabled one skips them") {
+TEST_CASE_METHOD(EventSim,
+                 "events are kept for a throttled reader, and a disabled one skips them") {
   listener("slow").every_ticks(4);
   listener("off");
   for (int damage = 1; damage <= 8; ++damage) {
@@ -94,7 +95,7 @@ TEST_CASE_METHOD(Battle, "events are kept for a throttled reader, and a disabled
   CHECK(world.stats().events_dropped == 0);
 }
 
-TEST_CASE_METHOD(Battle, "a reader added later does not get old events") {
+TEST_CASE_METHOD(EventSim, "a reader added later does not get old events") {
   listener("slow").every_ticks(100);
   emit({1});
   tick();
@@ -105,19 +106,19 @@ TEST_CASE_METHOD(Battle, "a reader added later does not get old events") {
 }
 
 TEST_CASE("past the backlog's limit the oldest events are dropped, and counted") {
-  Battle battle(1, {.max_event_backlog_bytes = 100 * sizeof(Hit)});
-  battle.listener("slow").every_ticks(50);
-  battle.listener("prompt");
+  EventSim sim(1, {.max_event_backlog_bytes = 100 * sizeof(Hit)});
+  sim.listener("slow").every_ticks(50);
+  sim.listener("prompt");
   for (int round = 0; round < 50; ++round) {
-    battle.emit(Numbers(round == 0 ? 510 : 10, round));
-    battle.tick();
+    sim.emit(Numbers(round == 0 ? 510 : 10, round));
+    sim.tick();
   }
-  const Numbers& kept = battle.heard["slow"];
-  CHECK(battle.heard["prompt"].size() == 1000);
+  const Numbers& kept = sim.heard["slow"];
+  CHECK(sim.heard["prompt"].size() == 1000);
   CHECK(kept.size() > 20);
   CHECK(kept.size() <= 110);
-  CHECK(std::ranges::equal(kept, std::span(battle.heard["prompt"]).last(kept.size())));
-  CHECK(battle.world.stats().events_dropped == 1000 - kept.size());
+  CHECK(std::ranges::equal(kept, std::span(sim.heard["prompt"]).last(kept.size())));
+  CHECK(sim.world.stats().events_dropped == 1000 - kept.size());
 }
 
 TEST_CASE("an event's strings count towards the backlog's limit") {
@@ -133,7 +134,7 @@ TEST_CASE("an event's strings count towards the backlog's limit") {
   CHECK(kept <= 4);
 }
 
-TEST_CASE_METHOD(Battle, "a cancelled event is hidden from later readers, unless they ask") {
+TEST_CASE_METHOD(EventSim, "a cancelled event is hidden from later readers, unless they ask") {
   listener("before", Phase::pre_update);
   listener("after");
   listener("slow").every_ticks(3);
@@ -159,12 +160,12 @@ TEST_CASE_METHOD(Battle, "a cancelled event is hidden from later readers, unless
   CHECK(world.stats().events_cancelled == 3);
 }
 
-TEST_CASE_METHOD(Battle, "a reader that may cancel cannot be throttled") {
+TEST_CASE_METHOD(EventSim, "a reader that may cancel cannot be throttled") {
   CHECK_REFUSED(invalid_argument, "shield every",
                 (shield_against_odd().every_ticks(2), app.check()));
 }
 
-TEST_CASE_METHOD(Battle, "a reader that may cancel gets only the events of its tick") {
+TEST_CASE_METHOD(EventSim, "a reader that may cancel gets only the events of its tick") {
   app.system("lazy").run([&](Events<Hit> hits) {
     if (const auto first = hits.begin(); first != hits.end()) {
       heard["lazy"].push_back((*first)->damage);
@@ -177,7 +178,7 @@ TEST_CASE_METHOD(Battle, "a reader that may cancel gets only the events of its t
   CHECK(heard["lazy"] == Numbers{1, 3});
 }
 
-TEST_CASE_METHOD(Battle, "an observer hears of an event when its tick ends, unless cancelled") {
+TEST_CASE_METHOD(EventSim, "an observer hears of an event when its tick ends, unless cancelled") {
   shield_against_odd();
   world.on_event<Hit>("echo", [&](World& whole, const Hit& hit) {
     heard["echo"].push_back(hit.damage);
@@ -193,7 +194,7 @@ TEST_CASE_METHOD(Battle, "an observer hears of an event when its tick ends, unle
   CHECK(heard["echo"] == Numbers{2, 4, 20});
 }
 
-TEST_CASE_METHOD(Battle, "a reader may emit the type that it is reading") {
+TEST_CASE_METHOD(EventSim, "a reader may emit the type that it is reading") {
   app.system("split").run([](Events<const Hit> hits, Emitter<Hit> more) {
     for (const Hit& hit : hits) {
       if (hit.damage > 1) more.emit_many(std::array{Hit{hit.damage / 2}, Hit{hit.damage / 2}});
@@ -205,7 +206,7 @@ TEST_CASE_METHOD(Battle, "a reader may emit the type that it is reading") {
   CHECK(heard["log"] == Numbers{4, 2, 2, 1, 1, 1, 1});
 }
 
-TEST_CASE_METHOD(Battle, "an untyped event reaches typed readers, and a typed one untyped") {
+TEST_CASE_METHOD(EventSim, "an untyped event reaches typed readers, and a typed one untyped") {
   listener("log");
   Value hit(world.type<Hit>());
   hit.set(0, 7);

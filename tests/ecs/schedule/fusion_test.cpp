@@ -9,9 +9,9 @@ namespace {
 constexpr std::size_t enough_to_fuse = 60'000;
 
 /// Writes down the order in which systems were called, once for each stretch of calls.
-class Fused : public Sim {
+class FusionSim : public Sim {
  public:
-  Fused() {
+  FusionSim() {
     entities = world.spawn_many(enough_to_fuse, [](std::size_t) { return Body{}; });
   }
 
@@ -31,7 +31,7 @@ class Fused : public Sim {
 
 }  // namespace
 
-TEST_CASE_METHOD(Fused, "row-local systems take turns on each chunk, across phases") {
+TEST_CASE_METHOD(FusionSim, "row-local systems take turns on each chunk, across phases") {
   add_mover(Phase::pre_update);
   app.system("copy", Phase::pre_render).each([this](const Position& position, Velocity& velocity) {
     called('c');
@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Fused, "row-local systems take turns on each chunk, across phas
   CHECK(world.query().where(copied).count() == enough_to_fuse);
 }
 
-TEST_CASE_METHOD(Fused, "a system is not fused with one whose results it could see half made") {
+TEST_CASE_METHOD(FusionSim, "a system is not fused with one whose results it could see half made") {
   SECTION("it looks up what the other writes") {
     add_mover(Phase::pre_update);
     app.system("other").each([this](const Velocity&, Lookup<const Position>) { called('o'); });
@@ -67,7 +67,8 @@ TEST_CASE_METHOD(Fused, "a system is not fused with one whose results it could s
   }
 }
 
-TEST_CASE_METHOD(Fused, "an entity that dies in post_update is not counted by a fused pre_render") {
+TEST_CASE_METHOD(FusionSim,
+                 "an entity that dies in post_update is not counted by a fused pre_render") {
   add_mover(Phase::pre_update);
   app.system("reap", Phase::post_update).each([](Row row, const Position&) {
     if (row.entity().index() % 3 == 0) row.despawn();
@@ -79,7 +80,7 @@ TEST_CASE_METHOD(Fused, "an entity that dies in post_update is not counted by a 
   CHECK(world.resource<Totals>().count == enough_to_fuse / 3 * 2);
 }
 
-TEST_CASE_METHOD(Fused, "a throw in a fused chunk ends only its own system's job") {
+TEST_CASE_METHOD(FusionSim, "a throw in a fused chunk ends only its own system's job") {
   app.system("trip", Phase::pre_update).each([this](Entity entity, const Position&) {
     if (entity == entities[0]) throw std::runtime_error("tripped");
   });

@@ -4,7 +4,7 @@ namespace orrery::test {
 namespace {
 
 /// Adds systems that do nothing but declare their access.
-class Ordered : public Sim {
+class OrderSim : public Sim {
  public:
   SystemBuilder idle(std::string_view name, Phase phase = Phase::update) {
     return app.system(name, phase).run([] {});
@@ -50,7 +50,7 @@ TEST_CASE("a writer precedes its readers, whatever the order of registration") {
   } while (std::ranges::next_permutation(stages).found);
 }
 
-TEST_CASE_METHOD(Ordered, "every way of reading waits for the writer") {
+TEST_CASE_METHOD(OrderSim, "every way of reading waits for the writer") {
   app.system("optional").each([](const Health*) {});
   app.system("lookup").run([](Lookup<const Health>) {});
   app.system("select").run([](Select<const Health>) {});
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Ordered, "every way of reading waits for the writer") {
   }
 }
 
-TEST_CASE_METHOD(Ordered, "before and after override the order of data flow") {
+TEST_CASE_METHOD(OrderSim, "before and after override the order of data flow") {
   writer("write");
   reader("late");
   SystemBuilder early = reader("early");
@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Ordered, "before and after override the order of data flow") {
   CHECK(names == Lines{"early", "write", "late"});
 }
 
-TEST_CASE_METHOD(Ordered, "a set orders all of its members") {
+TEST_CASE_METHOD(OrderSim, "a set orders all of its members") {
   idle("last").after("physics");
   idle("gravity").in_set("physics");
   idle("drag").in_set("physics").in_set("air");
@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Ordered, "a set orders all of its members") {
   CHECK(order() == Lines{"first", "drag", "gravity", "last"});
 }
 
-TEST_CASE_METHOD(Ordered, "two writers in no order are an error that gives the fix") {
+TEST_CASE_METHOD(OrderSim, "two writers in no order are an error that gives the fix") {
   writer("steer");
   SystemBuilder knockback = writer("knockback");
   const char* const words = "steer knockback Health update .after(";
@@ -99,7 +99,7 @@ TEST_CASE_METHOD(Ordered, "two writers in no order are an error that gives the f
   CHECK(order() == Lines{"knockback", "steer"});
 }
 
-TEST_CASE_METHOD(Ordered, "two writers may be ordered by a path through others, or by phase") {
+TEST_CASE_METHOD(OrderSim, "two writers may be ordered by a path through others, or by phase") {
   app.system("second").each([](Health&, const Velocity&) {});
   app.system("between").each([](Velocity&, const Position&) {});
   app.system("first").each([](Health&, Position&) {});
@@ -107,14 +107,14 @@ TEST_CASE_METHOD(Ordered, "two writers may be ordered by a path through others, 
   CHECK(order() == Lines{"earlier", "first", "between", "second"});
 }
 
-TEST_CASE_METHOD(Ordered, "writers whose rows are kept apart by table components need no order") {
+TEST_CASE_METHOD(OrderSim, "writers whose rows are kept apart by table components need no order") {
   writer("frozen").with<Frozen>();
   writer("warm").without<Frozen>().with<Position>();
   writer("bare").exactly<Health>();
   for (const SystemInfo& system : app.schedule()) CHECK(system.after.empty());
 }
 
-TEST_CASE_METHOD(Ordered,
+TEST_CASE_METHOD(OrderSim,
                  "sparse terms, relations, predicates and look-ups keep no writers apart") {
   writer("one").with<Frozen, Stun, Likes>();
   SECTION("sparse") { writer("other").without<Stun>(); }
@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Ordered,
   CHECK_REFUSED(invalid_argument, "one other Health", app.check());
 }
 
-TEST_CASE_METHOD(Ordered, "writers of a resource or a relation, and deciders, need an order too") {
+TEST_CASE_METHOD(OrderSim, "writers of a resource or a relation, and deciders, need an order too") {
   const auto refuses_two = [&](const char* type, auto function) {
     app.system("one").run(function);
     app.system("other").run(function);
@@ -151,14 +151,14 @@ TEST_CASE_METHOD(Ordered, "writers of a resource or a relation, and deciders, ne
   }
 }
 
-TEST_CASE_METHOD(Ordered, "emitters, commands and reductions to other members do not conflict") {
+TEST_CASE_METHOD(OrderSim, "emitters, commands and reductions to other members do not conflict") {
   app.system("one").run([](Emitter<Hit>, Commands, Count<&Totals::count>) {});
   app.system("other").run([](Emitter<Hit>, Commands, Count<&Totals::other_count>) {});
   app.system("read").run([](Events<const Hit>) {});
   for (const SystemInfo& system : app.schedule()) CHECK(system.after.empty());
 }
 
-TEST_CASE_METHOD(Ordered, "two systems that each read what the other writes are an error") {
+TEST_CASE_METHOD(OrderSim, "two systems that each read what the other writes are an error") {
   app.system("chase").each([](Position&, const Velocity&) {});
   app.system("steer").each([](Velocity&, const Position&) {});
   CHECK_REFUSED(invalid_argument, "chase steer Position Velocity .after(", app.check());
@@ -166,7 +166,7 @@ TEST_CASE_METHOD(Ordered, "two systems that each read what the other writes are 
   CHECK(order() == Lines{"steer", "chase"});
 }
 
-TEST_CASE_METHOD(Ordered, "a cycle is an error that names its systems and no others") {
+TEST_CASE_METHOD(OrderSim, "a cycle is an error that names its systems and no others") {
   idle("rock").before("scissors");
   idle("scissors").before("paper");
   idle("paper").before("rock");
@@ -175,14 +175,14 @@ TEST_CASE_METHOD(Ordered, "a cycle is an error that names its systems and no oth
   CHECK_THROWS_WITH(app.check(), !Contains("bystander"));
 }
 
-TEST_CASE_METHOD(Ordered, "an order that names nothing known is an error with a near match") {
+TEST_CASE_METHOD(OrderSim, "an order that names nothing known is an error with a near match") {
   idle("gravity");
   SECTION("in code") { idle("move").after("gravty"); }
   SECTION("from the host") { app.order("gravty", "gravity"); }
   CHECK_REFUSED(invalid_argument, "gravty gravity", app.check());
 }
 
-TEST_CASE_METHOD(Ordered, "an order may agree with the phases, but not contradict them") {
+TEST_CASE_METHOD(OrderSim, "an order may agree with the phases, but not contradict them") {
   idle("early", Phase::pre_update);
   idle("late").after("early");
   CHECK(order() == Lines{"early", "late"});
@@ -190,7 +190,7 @@ TEST_CASE_METHOD(Ordered, "an order may agree with the phases, but not contradic
   CHECK_REFUSED(invalid_argument, "early late pre_update", app.check());
 }
 
-TEST_CASE_METHOD(Ordered, "a system that has the whole world runs last, unless it is ordered") {
+TEST_CASE_METHOD(OrderSim, "a system that has the whole world runs last, unless it is ordered") {
   SystemBuilder whole = exclusive("whole");
   reader("read");
   writer("write");
@@ -199,13 +199,13 @@ TEST_CASE_METHOD(Ordered, "a system that has the whole world runs last, unless i
   CHECK(order() == Lines{"write", "whole", "read"});
 }
 
-TEST_CASE_METHOD(Ordered, "a system that has the whole world cancels before others read") {
+TEST_CASE_METHOD(OrderSim, "a system that has the whole world cancels before others read") {
   app.system("read").run([](Events<const Hit>) {});
   app.system("decide").run([](World&, Events<Hit>) {});
   CHECK(order() == Lines{"decide", "read"});
 }
 
-TEST_CASE_METHOD(Ordered, "ties go by plugin name and then registration, not by load order") {
+TEST_CASE_METHOD(OrderSim, "ties go by plugin name and then registration, not by load order") {
   const Plugin zebra{.name = "zebra", .build = [](App& built) { built.system("a").run([] {}); }};
   const Plugin ant{.name = "ant", .build = [](App& built) {
                      built.system("c").run([] {});
@@ -217,7 +217,7 @@ TEST_CASE_METHOD(Ordered, "ties go by plugin name and then registration, not by 
   CHECK(order() == Lines{"c", "b", "a"});
 }
 
-TEST_CASE_METHOD(Ordered, "a system may not reach what it writes by another way") {
+TEST_CASE_METHOD(OrderSim, "a system may not reach what it writes by another way") {
   const auto refused = [&](auto function) {
     CHECK_REFUSED(invalid_argument, "greedy Health",
                   (app.system("greedy").each(function), app.check()));
@@ -236,7 +236,7 @@ TEST_CASE_METHOD(Ordered, "a system may not reach what it writes by another way"
   }
 }
 
-TEST_CASE_METHOD(Ordered, "a system that is badly put together is refused by name") {
+TEST_CASE_METHOD(OrderSim, "a system that is badly put together is refused by name") {
   const auto refused = [&](const auto& build) {
     CHECK_REFUSED(invalid_argument, "odd", (build(app.system("odd")), app.check()));
   };
@@ -263,7 +263,7 @@ TEST_CASE_METHOD(Ordered, "a system that is badly put together is refused by nam
   }
 }
 
-TEST_CASE_METHOD(Ordered, "a system's name is well formed and unique") {
+TEST_CASE_METHOD(OrderSim, "a system's name is well formed and unique") {
   idle("combat.hit-2_b");
   CHECK_REFUSED(already_exists, "combat.hit-2_b", app.system("combat.hit-2_b", Phase::startup));
   CHECK_REFUSED(invalid_argument, "name", app.system(""));
@@ -272,7 +272,7 @@ TEST_CASE_METHOD(Ordered, "a system's name is well formed and unique") {
                 app.set_enabled("combat.hit-2_c", false));
 }
 
-TEST_CASE_METHOD(Ordered, "the schedule tells what each system reads, writes and waits for") {
+TEST_CASE_METHOD(OrderSim, "the schedule tells what each system reads, writes and waits for") {
   app.system("move", Phase::fixed_update)
       .every_ticks(3)
       .each([](Position&, const Velocity&, const Score&) {});

@@ -10,58 +10,58 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Finds out whether two threads are ever inside it at the same time.
-class Meeting {
+class OverlapDetector {
  public:
   /// Stays a while, which also makes the caller's work heavy enough to be worth sharing.
-  void attend() {
+  void enter() {
     std::unique_lock lock(mutex_);
-    met_ = met_ || inside_ > 0;
+    overlapped_ = overlapped_ || inside_ > 0;
     ++inside_;
     arrived_.notify_all();
-    arrived_.wait_for(lock, 5ms, [this] { return met_; });
+    arrived_.wait_for(lock, 5ms, [this] { return overlapped_; });
     --inside_;
   }
   /// Ticks until they are.
   bool happens_in(App& app, int ticks = 1000) {
-    for (int done = 0; done < ticks && !met_; ++done) app.tick();
-    return met_;
+    for (int done = 0; done < ticks && !overlapped_; ++done) app.tick();
+    return overlapped_;
   }
 
  private:
   std::mutex mutex_;
   std::condition_variable arrived_;
   int inside_ = 0;
-  bool met_ = false;
+  bool overlapped_ = false;
 };
 
 }  // namespace
 
 TEST_CASE("independent systems run at once") {
   Sim sim(2);
-  Meeting meeting;
-  sim.app.system("one").run([&](Score&) { meeting.attend(); });
-  sim.app.system("other").run([&](Totals&) { meeting.attend(); });
-  CHECK(meeting.happens_in(sim.app));
+  OverlapDetector overlap;
+  sim.app.system("one").run([&](Score&) { overlap.enter(); });
+  sim.app.system("other").run([&](Totals&) { overlap.enter(); });
+  CHECK(overlap.happens_in(sim.app));
 }
 
 TEST_CASE("a system that has the whole world runs alone") {
   Sim sim(4);
-  Meeting meeting;
-  sim.app.system("whole").before("later").run([&](World&) { meeting.attend(); });
-  sim.app.system("later").run([&] { meeting.attend(); });
+  OverlapDetector overlap;
+  sim.app.system("whole").before("later").run([&](World&) { overlap.enter(); });
+  sim.app.system("later").run([&] { overlap.enter(); });
   sim.app.system("unrelated").run([] {});
-  sim.app.system("earlier").before("later").run([&] { meeting.attend(); });
-  CHECK_FALSE(meeting.happens_in(sim.app, 5));
+  sim.app.system("earlier").before("later").run([&] { overlap.enter(); });
+  CHECK_FALSE(overlap.happens_in(sim.app, 5));
 }
 
 TEST_CASE("a heavy system over a few thousand entities spreads, even with large chunks") {
   Sim sim(2, {});
   sim.spawn_numbered(4000);
-  Meeting meeting;
+  OverlapDetector overlap;
   sim.app.system("heavy").each([&](const Health& health) {
-    if (health.current % 500 == 0) meeting.attend();
+    if (health.current % 500 == 0) overlap.enter();
   });
-  CHECK(meeting.happens_in(sim.app, 200));
+  CHECK(overlap.happens_in(sim.app, 200));
 }
 
 TEST_CASE("a small world is ticked by the calling thread, however many workers there are") {

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "sim.hpp"
-#include "world/core.hpp"
+#include "world/world_core.hpp"
 
 namespace orrery::test {
 
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Sim, "a handle that was never given out is nobody") {
 TEST_CASE_METHOD(Sim, "a slot whose generation is used up is retired") {
   constexpr std::uint32_t last_generation = (1U << 31) - 1;
   world.despawn(world.spawn());
-  detail::Core::of(world).storage.entities.skip_to_generation(0, last_generation);
+  detail::WorldCore::of(world).storage.entities.skip_to_generation(0, last_generation);
   const Entity last = world.spawn();
   REQUIRE(last == Entity(0, last_generation));
   world.despawn(last);

@@ -1,5 +1,5 @@
 #include "sim.hpp"
-#include "world/core.hpp"
+#include "world/world_core.hpp"
 
 namespace orrery::test {
 namespace {
@@ -158,7 +158,7 @@ TEST_CASE("when more die than can be reclaimed, epochs level off and no store st
     most_epochs = std::max(most_epochs, world.stats().reclamation_epochs);
   }
   CHECK(most_epochs <= 64);
-  CHECK(detail::Core::of(world).storage.sparse(world.type<Name>()).size() == 0);
+  CHECK(detail::WorldCore::of(world).storage.sparse(world.type<Name>()).size() == 0);
 }
 
 }  // namespace orrery::test

@@ -97,8 +97,8 @@ void check_against_scan(const SpatialIndex<Vec>& index, const Points<Vec>& point
   const auto odd = [](const Neighbor<Vec>& one) { return one.entity.index() % 2 == 1; };
   std::erase_if(expected, std::not_fn(odd));
   expected.resize(std::min<std::size_t>(expected.size(), 7));
-  std::vector<Neighbor<Vec>> room(7);
-  REQUIRE(std::ranges::equal(index.nearest(center, radius, room, odd), expected));
+  std::vector<Neighbor<Vec>> out(7);
+  REQUIRE(std::ranges::equal(index.nearest(center, radius, out, odd), expected));
 }
 
 }  // namespace
@@ -170,12 +170,12 @@ TEST_CASE("a warm spatial index allocates nothing, however the points lie") {
   const Points<Vec3> points = scatter<Vec3>(layout, 1000, random);
   SpatialIndex<Vec3> index;
   index.assign(scatter<Vec3>(Layout::one_spot, 1000, random));
-  std::vector<Neighbor<Vec3>> room(10);
+  std::vector<Neighbor<Vec3>> out(10);
   std::size_t found = 0;
   const auto use = [&] {
     index.assign(points);
     index.each_within({}, unlimited, [&](const Neighbor<Vec3>&) { ++found; });
-    found += index.nearest({}, unlimited, room).size();
+    found += index.nearest({}, unlimited, out).size();
   };
   CHECK(orrery::test::allocations_in(use) == 0);
   CHECK(found == 1010);

@@ -4,9 +4,9 @@ namespace orrery::test {
 namespace {
 
 /// Logs every notification about entities, Health and Stun, with the slot index of its entity.
-class Watched : public Sim {
+class ObservedSim : public Sim {
  public:
-  Watched() {
+  ObservedSim() {
     world.on_despawned("log", [this](World&, Entity entity) { note("despawned", entity); });
     world.on_spawned("log", [this](World&, Entity entity) { note("spawned", entity); });
     watch<Health>(&Health::current);
@@ -39,7 +39,8 @@ class Watched : public Sim {
 
 }  // namespace
 
-TEST_CASE_METHOD(Watched, "observers follow an add and precede a removal, with value and cause") {
+TEST_CASE_METHOD(ObservedSim,
+                 "observers follow an add and precede a removal, with value and cause") {
   const Entity entity = world.spawn(Health{5});
   world.set(entity, Stun{2});
   world.remove<Health>(entity);
@@ -48,7 +49,7 @@ TEST_CASE_METHOD(Watched, "observers follow an add and precede a removal, with v
                             "0 lose Stun=2", "0 despawned"});
 }
 
-TEST_CASE_METHOD(Watched, "overwrites, moves and removals of nothing are silent") {
+TEST_CASE_METHOD(ObservedSim, "overwrites, moves and removals of nothing are silent") {
   const Entity entity = world.spawn(Health{}, Stun{});
   const Entity bare = world.spawn();
   take_log();
@@ -60,8 +61,8 @@ TEST_CASE_METHOD(Watched, "overwrites, moves and removals of nothing are silent"
 }
 
 TEST_CASE("batches notify as single changes do") {
-  Watched single;
-  Watched batched;
+  ObservedSim single;
+  ObservedSim batched;
   Entities entities;
   for (int i = 0; i < 3; ++i) entities.push_back(single.world.spawn(Health{i}));
   for (const Entity entity : entities) single.world.set(entity, Stun{});
@@ -94,7 +95,8 @@ TEST_CASE_METHOD(Sim, "a despawned entity can still be read by its observer") {
   CHECK(seen == long_text(1) + "7");
 }
 
-TEST_CASE_METHOD(Watched, "what an observer changes waits for the next flush, and notifies there") {
+TEST_CASE_METHOD(ObservedSim,
+                 "what an observer changes waits for the next flush, and notifies there") {
   world.on_add<Health>("stun", [](World& whole, const Change<Health>& add) {
     whole.set(add.entity, Stun{1}, Health{2});
   });

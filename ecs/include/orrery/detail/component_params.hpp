@@ -15,13 +15,13 @@ struct LoadLeaf {
 
   template <class L, class... Copy>
   [[gnu::always_inline]] void operator()(Extent before, L& leaf, Copy&... copy) const {
-    leaf = static_cast<L>(static_cast<const Stored<L>*>(columns[before.leaves])[row]);
+    leaf = static_cast<L>(static_cast<const ColumnValue<L>*>(columns[before.leaves])[row]);
     ((copy = leaf), ...);
   }
 };
 
 /// Notes whether the callable changed a field that was also changed another way meanwhile.
-struct FindClash {
+struct FindWriteConflict {
   void* const* columns;
   std::size_t row;
   bool found = false;
@@ -29,14 +29,15 @@ struct FindClash {
   template <class L>
   void operator()(Extent before, const L& leaf, const L& loaded) {
     if (same_bits(leaf, loaded)) return;
-    const auto held = static_cast<L>(static_cast<const Stored<L>*>(columns[before.leaves])[row]);
-    found = found || !same_bits(held, loaded);
+    const auto stored =
+        static_cast<L>(static_cast<const ColumnValue<L>*>(columns[before.leaves])[row]);
+    found = found || !same_bits(stored, loaded);
   }
 };
 
 [[noreturn]] void throw_written_twice(const Type& type);
 
-template <Mode M>
+template <LoopMode M>
 struct StoreLeaf {
   void* const* columns;
   std::size_t row;
@@ -47,8 +48,8 @@ struct StoreLeaf {
     const bool same = same_bits(leaf, loaded);
     // A field that the callable never writes then costs neither a load nor a store. Comparing at
     // run time instead, or storing every field, is 3 to 5 times slower.
-    if ((M == Mode::careful || __builtin_constant_p(same)) && same) return;
-    static_cast<Stored<L>*>(columns[before.leaves])[row] = static_cast<Stored<L>>(leaf);
+    if ((M == LoopMode::aliased || __builtin_constant_p(same)) && same) return;
+    static_cast<ColumnValue<L>*>(columns[before.leaves])[row] = static_cast<ColumnValue<L>>(leaf);
     changed |= static_cast<std::uint32_t>(!same);
   }
 };
@@ -60,44 +61,47 @@ class TableParam : public ParamBase {
   static constexpr std::size_t leaves = extent_of<Bare>().leaves;
 
  public:
-  static constexpr bool stamps = !std::is_const_v<T>;
-  static constexpr std::size_t columns = leaves + (stamps ? 1 : 0);
-  static constexpr unsigned scopes = unless_writing(stamps, in_row);
+  static constexpr bool has_change_ticks = !std::is_const_v<T>;
+  static constexpr std::size_t columns = leaves + (has_change_ticks ? 1 : 0);
+  static constexpr unsigned call_sites = unless_writing(has_change_ticks, in_row);
 
   explicit TableParam(Signature& signature)
       : storage_(signature.storage), type_(&type_in<T>(signature)) {
-    signature.use_row(*type_, stamps, IsOptional);
+    signature.use_row(*type_, has_change_ticks, IsOptional);
   }
 
-  void locate(const Job& job, void** out) const {
-    std::byte* const first = job.block->columns(*type_);
+  void locate(const IterContext& iter, void** out) const {
+    std::byte* const first = iter.chunk->columns(*type_);
     if (first == nullptr) return;
     auto find = [&](Extent before, const auto& /*leaf*/) {
-      out[before.leaves] = first + job.block->capacity * before.bytes;
+      out[before.leaves] = first + iter.chunk->capacity * before.bytes;
     };
-    const Bare shape{};
-    visit_leaves<Extent{}>(find, shape);
-    if constexpr (stamps) out[leaves] = marks_of(*storage_, *job.block, *type_).rows;
+    const Bare prototype{};
+    visit_leaves<Extent{}>(find, prototype);
+    if constexpr (has_change_ticks)
+      out[leaves] = change_ticks_of(*storage_, *iter.chunk, *type_).rows;
   }
 
-  template <Mode M>
-  class Cursor {
-    static constexpr bool marking = stamps && M != Mode::plain;
+  template <LoopMode M>
+  class Fetch {
+    static constexpr bool marks_changes = has_change_ticks && M != LoopMode::untracked;
 
    public:
-    Cursor(const TableParam& param, const Job& job)
-        : type_(param.type_), present_(!IsOptional || job.block->columns(*param.type_) != nullptr) {
-      if constexpr (marking) {
-        const Marks marks = marks_of(*param.storage_, *job.block, *param.type_);
-        newest_ = marks.newest;
-        clock_ = marks.now;
+    Fetch(const TableParam& param, const IterContext& iter)
+        : type_(param.type_),
+          present_(!IsOptional || iter.chunk->columns(*param.type_) != nullptr) {
+      if constexpr (marks_changes) {
+        const ChangeTicksRef change_ticks =
+            change_ticks_of(*param.storage_, *iter.chunk, *param.type_);
+        newest_ = change_ticks.newest;
+        clock_ = change_ticks.now;
         now_ = *clock_;
       }
     }
-    Cursor(const Cursor&) = delete;
-    Cursor& operator=(const Cursor&) = delete;
-    ~Cursor() {
-      if (marking && any_changed_ != 0 && newest_ != nullptr) {
+    Fetch(const Fetch&) = delete;
+    Fetch& operator=(const Fetch&) = delete;
+    ~Fetch() {
+      if (marks_changes && any_changed_ != 0 && newest_ != nullptr) {
         // Other workers may have other rows of the chunk.
         std::atomic_ref(*newest_).store(*clock_, std::memory_order_relaxed);
       }
@@ -118,24 +122,24 @@ class TableParam : public ParamBase {
 
     [[gnu::always_inline]] void store([[maybe_unused]] void* const* to,
                                       [[maybe_unused]] std::size_t row) {
-      if constexpr (stamps) {
+      if constexpr (has_change_ticks) {
         if (IsOptional && !present_) return;
-        if constexpr (M == Mode::careful) {
-          FindClash clash{to, row};
-          visit_leaves<Extent{}>(clash, value_, loaded_);
-          if (clash.found) throw_written_twice(*type_);
+        if constexpr (M == LoopMode::aliased) {
+          FindWriteConflict conflict{to, row};
+          visit_leaves<Extent{}>(conflict, value_, loaded_);
+          if (conflict.found) throw_written_twice(*type_);
         }
         StoreLeaf<M> store_leaf{to, row};
         visit_leaves<Extent{}>(store_leaf, value_, loaded_);
-        if (!marking || (M == Mode::careful && to[leaves] == nullptr)) return;
-        if constexpr (M == Mode::careful) {
+        if (!marks_changes || (M == LoopMode::aliased && to[leaves] == nullptr)) return;
+        if constexpr (M == LoopMode::aliased) {
           // The callable may have run a reader of changes, and may run it again for the next row.
           now_ = *clock_;
           if (store_leaf.changed != 0) *newest_ = now_;
         }
-        std::uint32_t& stamp = static_cast<std::uint32_t*>(to[leaves])[row];
+        std::uint32_t& change_tick = static_cast<std::uint32_t*>(to[leaves])[row];
         // Without a branch, which would become a masked store, and those are slow on some CPUs.
-        stamp ^= (stamp ^ now_) & (0 - store_leaf.changed);
+        change_tick ^= (change_tick ^ now_) & (0 - store_leaf.changed);
         any_changed_ |= store_leaf.changed;
       }
     }
@@ -165,33 +169,33 @@ class SparseParam : public ParamBase {
   static constexpr bool borrows = writes && !std::is_trivially_copyable_v<Bare>;
 
  public:
-  static constexpr unsigned scopes = unless_writing(writes, in_row);
+  static constexpr unsigned call_sites = unless_writing(writes, in_row);
 
   explicit SparseParam(Signature& signature)
       : storage_(signature.storage), type_(&type_in<T>(signature)) {
     signature.use_row(*type_, writes, IsOptional);
   }
 
-  template <Mode>
-  class Cursor {
+  template <LoopMode>
+  class Fetch {
    public:
-    Cursor(const SparseParam& param, const Job& job) : param_(param), job_(job) {
+    Fetch(const SparseParam& param, const IterContext& iter) : param_(param), job_(iter) {
       if constexpr (borrows)
-        before_ = static_cast<Bare*>(borrow_record(*job.scratch, *param.type_));
+        before_ = static_cast<Bare*>(borrow_record(*iter.scratch, *param.type_));
     }
-    Cursor(const Cursor&) = delete;
-    Cursor& operator=(const Cursor&) = delete;
-    ~Cursor() {
-      if (unfinished_ != nullptr) std::swap(*unfinished_, *before_);
+    Fetch(const Fetch&) = delete;
+    Fetch& operator=(const Fetch&) = delete;
+    ~Fetch() {
+      if (in_progress_ != nullptr) std::swap(*in_progress_, *before_);
       if constexpr (borrows) return_record(*job_.scratch, before_);
     }
 
     std::conditional_t<IsOptional, T*, T&> load(void* const* /*columns*/, std::size_t row) {
-      const Entity entity = job_.block->entities()[row];
+      const Entity entity = job_.chunk->entities()[row];
       auto* const value = static_cast<Bare*>(find_sparse(*param_.storage_, *param_.type_, entity));
       if (writes && value != nullptr) {
         *before_ = *value;
-        unfinished_ = value;
+        in_progress_ = value;
       }
       if constexpr (IsOptional) {
         return value;
@@ -201,17 +205,17 @@ class SparseParam : public ParamBase {
     }
 
     void store(void* const* /*columns*/, std::size_t /*row*/) {
-      if (unfinished_ != nullptr)
-        mark_sparse(*param_.storage_, *param_.type_, unfinished_, before_);
-      unfinished_ = nullptr;
+      if (in_progress_ != nullptr)
+        mark_sparse_if_changed(*param_.storage_, *param_.type_, in_progress_, before_);
+      in_progress_ = nullptr;
     }
 
    private:
     const SparseParam& param_;
-    const Job& job_;
+    const IterContext& job_;
     std::optional<Bare> copy_;
     Bare* before_ = writes && !borrows ? &copy_.emplace() : nullptr;
-    Bare* unfinished_ = nullptr;
+    Bare* in_progress_ = nullptr;
   };
 
  private:
@@ -220,7 +224,7 @@ class SparseParam : public ParamBase {
 };
 
 template <class T, bool IsOptional>
-using ComponentParam = std::conditional_t<Is<std::remove_const_t<T>, Role::component>,
+using ComponentParam = std::conditional_t<HasRole<std::remove_const_t<T>, Role::component>,
                                           TableParam<T, IsOptional>, SparseParam<T, IsOptional>>;
 
 template <class T>

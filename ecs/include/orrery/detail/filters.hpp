@@ -41,7 +41,7 @@ class Filters {
   /// Has none of these components, and none of these relations to any target.
   template <class... T>
   Self without() {
-    static_assert(!(Is<T, Role::bundle> || ...), "without takes components, not a bundle");
+    static_assert(!(HasRole<T, Role::bundle> || ...), "without takes components, not a bundle");
     return filter<T...>(Filter::without);
   }
   template <Relation R>
@@ -78,7 +78,7 @@ class Filters {
     const std::size_t first = signature.accesses.size();
     signature.terms.predicates.push_back(bind<in_predicate>(std::move(predicate), signature));
     for (Access& access : std::span(signature.accesses).subspan(first)) {
-      if (access.reach == Access::Reach::row) access.reach = Access::Reach::filter;
+      if (access.scope == Access::Scope::row) access.scope = Access::Scope::filter;
     }
     return self();
   }

@@ -30,14 +30,14 @@ using ColumnPointer = void*;
 template <class... P>
 class Params {
  public:
-  static constexpr unsigned scopes = (unsigned{in_any} & ... & P::scopes);
+  static constexpr unsigned call_sites = (unsigned{in_any} & ... & P::call_sites);
   static constexpr bool prepares =
       (!std::is_same_v<decltype(&P::prepare), decltype(&ParamBase::prepare)> || ...);
 
   explicit Params([[maybe_unused]] Signature& signature) : params_{P(signature)...} {}
 
-  void prepare([[maybe_unused]] const Job& job, [[maybe_unused]] std::size_t jobs) {
-    std::apply([&](P&... param) { (param.prepare(job, jobs), ...); }, params_);
+  void prepare([[maybe_unused]] const IterContext& iter, [[maybe_unused]] std::size_t jobs) {
+    std::apply([&](P&... param) { (param.prepare(iter, jobs), ...); }, params_);
   }
   void finish() {
     std::apply([](P&... param) { (param.finish(), ...); }, params_);
@@ -45,25 +45,26 @@ class Params {
 
   /// Calls the function once for the whole job.
   template <class F>
-  void once(F& function, const Job& job) {
-    loop<Mode::careful>(function, job, job.begin, job.begin + 1, nullptr, Indices{});
+  void once(F& function, const IterContext& iter) {
+    loop<LoopMode::aliased>(function, iter, iter.begin, iter.begin + 1, nullptr, Indices{});
   }
 
   /// Calls it for each row, while nothing else touches the columns.
   template <class F>
-  void each(F& function, const Job& job) {
-    Pointers pointers = locate(job, Indices{});
-    if constexpr ((P::stamps || ...)) {
-      if (tracked(job, pointers)) return launch<Mode::tracked>(function, job, pointers, Columns{});
+  void each(F& function, const IterContext& iter) {
+    Pointers pointers = locate(iter, Indices{});
+    if constexpr ((P::has_change_ticks || ...)) {
+      if (bind_change_ticks(iter, pointers))
+        return launch<LoopMode::tracked>(function, iter, pointers, Columns{});
     }
-    launch<Mode::plain>(function, job, pointers, Columns{});
+    launch<LoopMode::untracked>(function, iter, pointers, Columns{});
   }
 
   /// Calls it for each row, where it may reach the same rows by another way.
   template <class F>
-  void each_carefully(F& function, const Job& job) {
-    const Pointers pointers = locate(job, Indices{});
-    loop<Mode::careful>(function, job, job.begin, job.end, pointers.data(), Indices{});
+  void each_aliased(F& function, const IterContext& iter) {
+    const Pointers pointers = locate(iter, Indices{});
+    loop<LoopMode::aliased>(function, iter, iter.begin, iter.end, pointers.data(), Indices{});
   }
 
  private:
@@ -82,55 +83,56 @@ class Params {
   static constexpr std::size_t first_column = columns_before(I);
 
   template <std::size_t... I>
-  Pointers locate([[maybe_unused]] const Job& job, std::index_sequence<I...> /*params*/) const {
+  Pointers locate([[maybe_unused]] const IterContext& iter,
+                  std::index_sequence<I...> /*params*/) const {
     Pointers pointers{};
-    (std::get<I>(params_).locate(job, pointers.data() + first_column<I>), ...);
+    (std::get<I>(params_).locate(iter, pointers.data() + first_column<I>), ...);
     return pointers;
   }
 
   /// Whether anything written is tracked. If so, the rest get spare stamps to write to.
-  static bool tracked(const Job& job, Pointers& pointers) {
-    constexpr bool stamps[] = {P::stamps...};
+  static bool bind_change_ticks(const IterContext& iter, Pointers& pointers) {
+    constexpr bool has_change_ticks[] = {P::has_change_ticks...};
     bool any = false;
     for (std::size_t i = 0; i < sizeof...(P); ++i) {
-      any = any || (stamps[i] && pointers[columns_before(i + 1) - 1] != nullptr);
+      any = any || (has_change_ticks[i] && pointers[columns_before(i + 1) - 1] != nullptr);
     }
     for (std::size_t i = 0; any && i < sizeof...(P); ++i) {
-      if (!stamps[i] || pointers[columns_before(i + 1) - 1] != nullptr) continue;
+      if (!has_change_ticks[i] || pointers[columns_before(i + 1) - 1] != nullptr) continue;
       pointers[columns_before(i + 1) - 1] =
-          spare_stamps(job, sizeof...(P)) + i * job.block->capacity;
+          dummy_change_ticks(iter, sizeof...(P)) + i * iter.chunk->capacity;
     }
     return any;
   }
 
-  template <Mode M, class F, std::size_t... C>
-  void launch(F& function, const Job& job, [[maybe_unused]] const Pointers& pointers,
+  template <LoopMode M, class F, std::size_t... C>
+  void launch(F& function, const IterContext& iter, [[maybe_unused]] const Pointers& pointers,
               std::index_sequence<C...> /*columns*/) {
-    kernel<M, F, C...>(function, job, pointers[C]...);
+    kernel<M, F, C...>(function, iter, pointers[C]...);
   }
 
-  template <Mode M, class F, std::size_t... C>
-  [[gnu::noinline, gnu::flatten]] void kernel(F& function, const Job& job,
+  template <LoopMode M, class F, std::size_t... C>
+  [[gnu::noinline, gnu::flatten]] void kernel(F& function, const IterContext& iter,
                                               ColumnPointer<C> __restrict... pointers) {
     void* const columns[] = {pointers..., nullptr};
-    loop<M>(function, job, job.begin, job.end, columns, Indices{});
+    loop<M>(function, iter, iter.begin, iter.end, columns, Indices{});
   }
 
-  template <Mode M, class F, std::size_t... I>
-  [[gnu::always_inline]] void loop(F& function, [[maybe_unused]] const Job& job, std::size_t begin,
-                                   std::size_t end, void* const* columns,
+  template <LoopMode M, class F, std::size_t... I>
+  [[gnu::always_inline]] void loop(F& function, [[maybe_unused]] const IterContext& iter,
+                                   std::size_t begin, std::size_t end, void* const* columns,
                                    std::index_sequence<I...> params) {
-    step(function, begin, end, columns, params, CursorFor<M, P>(std::get<I>(params_), job)...);
+    run_rows(function, begin, end, columns, params, FetchFor<M, P>(std::get<I>(params_), iter)...);
   }
 
-  template <class F, std::size_t... I, class... Cursor>
-  [[gnu::always_inline]] static void step(F& function, std::size_t begin, std::size_t end,
-                                          [[maybe_unused]] void* const* columns,
-                                          std::index_sequence<I...> /*params*/,
-                                          Cursor&&... cursors) {
+  template <class F, std::size_t... I, class... Fetch>
+  [[gnu::always_inline]] static void run_rows(F& function, std::size_t begin, std::size_t end,
+                                              [[maybe_unused]] void* const* columns,
+                                              std::index_sequence<I...> /*params*/,
+                                              Fetch&&... fetches) {
     for (std::size_t row = begin; row < end; ++row) {
-      call(function, cursors.load(columns + first_column<I>, row)...);
-      (cursors.store(columns + first_column<I>, row), ...);
+      call(function, fetches.load(columns + first_column<I>, row)...);
+      (fetches.store(columns + first_column<I>, row), ...);
     }
   }
 
@@ -168,25 +170,25 @@ constexpr auto as_lambda(R (* /*function*/)(A...) noexcept(NoThrow)) {
   return [](A... arguments) { return Function(arguments...); };
 }
 
-template <class F, Scope Where>
-class BoundBody final : public Body {
+template <class F, CallSite Where>
+class BoundBody final : public SystemBody {
  public:
   BoundBody(F function, Signature& signature)
       : function_(std::move(function)), params_(signature) {}
 
   [[nodiscard]] bool prepares() const override { return ParamsOf<F>::prepares; }
-  void prepare(const Job& job, std::size_t jobs) override { params_.prepare(job, jobs); }
+  void prepare(const IterContext& iter, std::size_t jobs) override { params_.prepare(iter, jobs); }
   void finish() override { params_.finish(); }
 
-  void run(const Job& job) override {
+  void run(const IterContext& iter) override {
     if constexpr (Where == in_each) {
-      params_.each(function_, job);
+      params_.each(function_, iter);
     } else if constexpr (Where == in_predicate) {
-      std::uint8_t* out = job.mask;
+      std::uint8_t* out = iter.mask;
       auto test = [&](auto&... arguments) { *out++ = function_(arguments...) ? 1 : 0; };
-      params_.each_carefully(test, job);
+      params_.each_aliased(test, iter);
     } else {
-      params_.once(function_, job);
+      params_.once(function_, iter);
     }
   }
 
@@ -195,9 +197,9 @@ class BoundBody final : public Body {
   ParamsOf<F> params_;
 };
 
-template <Scope Where, class F>
-std::unique_ptr<Body> bind(F function, Signature& signature) {
-  constexpr bool fits = (ParamsOf<F>::scopes & Where) != 0;
+template <CallSite Where, class F>
+std::unique_ptr<SystemBody> bind(F function, Signature& signature) {
+  constexpr bool fits = (ParamsOf<F>::call_sites & Where) != 0;
   static_assert(is_const_call(&F::operator()),
                 "a system's callable must not be mutable; keep state in a resource");
   static_assert(fits || Where != in_each,

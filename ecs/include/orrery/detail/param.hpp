@@ -14,7 +14,7 @@
 namespace orrery::detail {
 
 /// Where a parameter may stand.
-enum Scope : unsigned {
+enum CallSite : unsigned {
   in_each = 1,
   in_each_chunk = 2,
   in_run = 4,
@@ -26,25 +26,25 @@ enum Scope : unsigned {
 };
 
 /// A predicate may only read.
-constexpr unsigned unless_writing(bool writes, unsigned scopes) {
-  return writes ? scopes & ~unsigned{in_predicate} : scopes;
+constexpr unsigned unless_writing(bool writes, unsigned call_sites) {
+  return writes ? call_sites & ~unsigned{in_predicate} : call_sites;
 }
 
-enum class Mode {
-  plain,    ///< Nothing else touches the columns, and nobody tracks what is written.
-  tracked,  ///< As plain, but the rows whose bits change are stamped.
-  careful,  ///< The callable may write the same row by another way.
+enum class LoopMode {
+  untracked,  ///< Nothing else touches the columns, and nobody tracks what is written.
+  tracked,    ///< As plain, but the rows whose bits change are stamped.
+  aliased,    ///< The callable may write the same row by another way.
 };
 
 struct ParamBase {
   /// How many pointers it passes to the kernel, which `locate` fills in.
   static constexpr std::size_t columns = 0;
   /// Whether the last of those is a column of stamps, or null where nobody tracks the type.
-  static constexpr bool stamps = false;
+  static constexpr bool has_change_ticks = false;
 
-  void locate(const Job& /*job*/, void** /*columns*/) const {}
+  void locate(const IterContext& /*iter*/, void** /*columns*/) const {}
   /// As in Body.
-  void prepare(const Job& /*job*/, std::size_t /*jobs*/) {}
+  void prepare(const IterContext& /*iter*/, std::size_t /*jobs*/) {}
   void finish() {}
 };
 
@@ -70,7 +70,7 @@ constexpr auto param_tag() {
                   "only a component can be optional");
     return Tag<Optional<std::remove_pointer_t<Bare>>>{};
   } else if constexpr (Described<Bare>) {
-    static_assert(Component<Bare> || Is<Bare, Role::resource>,
+    static_assert(Component<Bare> || HasRole<Bare, Role::resource>,
                   "take an event as Events<const E>, a relation as Relations<const R>, and a "
                   "bundle as Accessor<B>");
     return Tag<Required<std::conditional_t<std::is_same_v<P, Bare&>, Bare, const Bare>>>{};
@@ -89,25 +89,25 @@ const Type& type_in(const Signature& signature) {
 
 /// The cursor of a parameter that has `open`.
 template <class P>
-struct OpenCursor {
-  OpenCursor(P& param, const Job& job) : argument(param.open(job)) {}
+struct ArgumentFetch {
+  ArgumentFetch(P& param, const IterContext& iter) : value(param.argument(iter)) {}
 
-  auto& load(void* const* /*columns*/, std::size_t /*row*/) { return argument; }
+  auto& load(void* const* /*columns*/, std::size_t /*row*/) { return value; }
   void store(void* const* /*columns*/, std::size_t /*row*/) {}
 
-  decltype(std::declval<P&>().open(std::declval<const Job&>())) argument;
+  decltype(std::declval<P&>().argument(std::declval<const IterContext&>())) value;
 };
 
-template <Mode M, class P>
-constexpr auto cursor_tag() {
-  if constexpr (requires(P& param, const Job& job) { param.open(job); }) {
-    return Tag<OpenCursor<P>>{};
+template <LoopMode M, class P>
+constexpr auto fetch_tag() {
+  if constexpr (requires(P& param, const IterContext& iter) { param.argument(iter); }) {
+    return Tag<ArgumentFetch<P>>{};
   } else {
-    return Tag<typename P::template Cursor<M>>{};
+    return Tag<typename P::template Fetch<M>>{};
   }
 }
 
-template <Mode M, class P>
-using CursorFor = typename decltype(cursor_tag<M, P>())::Type;
+template <LoopMode M, class P>
+using FetchFor = typename decltype(fetch_tag<M, P>())::Type;
 
 }  // namespace orrery::detail

@@ -7,7 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "orrery/detail/block.hpp"
+#include "orrery/detail/component_access.hpp"
+#include "orrery/detail/iter_context.hpp"
 #include "orrery/detail/type_key.hpp"
 #include "orrery/selector.hpp"
 #include "orrery/tick.hpp"
@@ -18,40 +19,21 @@ class World;
 
 namespace orrery::detail {
 
-class CommandBuffer;
-class Scratch;
 struct EventReader;
 
-/// A run of rows in one chunk, or no rows for a system that runs once.
-struct Job {
-  const Block* block = nullptr;
-  std::uint32_t begin = 0;
-  std::uint32_t end = 0;
-  /// Its place among the system's jobs, which is the order in which their results are combined.
-  std::uint32_t index = 0;
-  /// Keyed by the plugin's seed, the system and the tick.
-  std::uint64_t seed = 0;
-  CommandBuffer* commands = nullptr;
-  /// The worker's own.
-  Scratch* scratch = nullptr;
-  /// A system sets a byte for each row of the chunk that it despawns. A predicate writes a byte
-  /// for each row of the run.
-  std::uint8_t* mask = nullptr;
-};
-
 /// A callable with its parameters bound.
-class Body {
+class SystemBody {
  public:
-  virtual ~Body() = default;
+  virtual ~SystemBody() = default;
 
   /// Whether `prepare` does anything.
   [[nodiscard]] virtual bool prepares() const = 0;
   /// Before the first of `jobs` jobs. It gets one with no rows, and may touch only what was
   /// declared.
-  virtual void prepare(const Job& job, std::size_t jobs) = 0;
+  virtual void prepare(const IterContext& iter, std::size_t jobs) = 0;
   /// After the last, while no other system runs.
   virtual void finish() = 0;
-  virtual void run(const Job& job) = 0;
+  virtual void run(const IterContext& iter) = 0;
 };
 
 /// Which rows match.
@@ -61,23 +43,23 @@ struct Terms {
   std::optional<std::vector<const Type*>> exactly;
   std::vector<const Type*> changed;
   std::vector<const Type*> added;
-  std::vector<std::shared_ptr<Body>> predicates;
+  std::vector<std::shared_ptr<SystemBody>> predicates;
 };
 
 struct Access {
-  enum class Reach : std::uint8_t {
+  enum class Scope : std::uint8_t {
     row,       ///< The row in hand.
     filter,    ///< The row in hand, only to choose it.
     anywhere,  ///< A resource, an event, or other entities' components.
     emit,      ///< New events, which conflict with nothing.
   };
-  static constexpr std::ptrdiff_t whole = -1;
+  static constexpr std::ptrdiff_t whole_type = -1;
 
   const Type* type = nullptr;
   bool writes = false;
-  Reach reach = Reach::anywhere;
+  Scope scope = Scope::anywhere;
   /// The offset of the one member that a reduction writes.
-  std::ptrdiff_t member = whole;
+  std::ptrdiff_t member = whole_type;
   /// The rows of a second query.
   std::shared_ptr<const Terms> rows{};
 };
@@ -105,11 +87,5 @@ struct Signature {
   bool despawns_rows = false;
   bool has_second_query = false;
 };
-
-/// Room for `count` columns of stamps that nobody reads.
-[[nodiscard]] std::uint32_t* spare_stamps(const Job& job, std::size_t count);
-/// Lends a value whose strings keep their capacity from one use to the next.
-[[nodiscard]] void* borrow_record(Scratch& scratch, const Type& type);
-void return_record(Scratch& scratch, void* record) noexcept;
 
 }  // namespace orrery::detail

@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "orrery/detail/mention.hpp"
+#include "orrery/detail/type_registration.hpp"
 #include "orrery/reflect.hpp"
 #include "orrery/type.hpp"
 
@@ -21,12 +21,12 @@ class Patch;
 namespace orrery::detail {
 
 template <class T>
-void define_fields(const T& value, const std::string& path, const void* root, Definition& out) {
+void define_fields(const T& value, const std::string& path, const void* root, TypeDefinition& out) {
   const std::string prefix = path.empty() ? path : path + '.';
   if constexpr (Leaf<T>) {
     out.schema.fields.push_back(
         {path, Scalar(std::in_place_type<ScalarOf<T>>, static_cast<ScalarOf<T>>(value))});
-    out.placement.offsets.push_back(static_cast<std::uint32_t>(
+    out.struct_layout.offsets.push_back(static_cast<std::uint32_t>(
         reinterpret_cast<const char*>(&value) - static_cast<const char*>(root)));
   } else if constexpr (Described<T>) {
     std::apply(
@@ -42,21 +42,21 @@ void define_fields(const T& value, const std::string& path, const void* root, De
 }
 
 template <class T>
-Definition define() {
+TypeDefinition define() {
   static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
-  constexpr bool cascade = Is<T, Role::cascading_relation>;
-  Definition result;
+  constexpr bool cascade = HasRole<T, Role::cascading_relation>;
+  TypeDefinition result;
   result.schema.name = description_of<T>.name;
   result.schema.kind = cascade ? Kind::relation : static_cast<Kind>(description_of<T>.role);
   result.schema.cascade = cascade;
-  result.placement.size = sizeof(T);
-  result.placement.alignment = alignof(T);
+  result.struct_layout.size = sizeof(T);
+  result.struct_layout.alignment = alignof(T);
   const T defaults{};
   define_fields(defaults, "", &defaults, result);
   if constexpr (Message<T> && requires { typename T::Reply; }) {
-    Definition reply = define<typename T::Reply>();
+    TypeDefinition reply = define<typename T::Reply>();
     result.schema.reply_fields = std::move(reply.schema.fields);
-    result.reply_placement = std::move(reply.placement);
+    result.reply_struct_layout = std::move(reply.struct_layout);
   }
   return result;
 }
@@ -64,21 +64,21 @@ Definition define() {
 /// Each shared library has its own key for a struct. A world matches keys to types by name, and
 /// remembers the answer under the key's slot.
 struct TypeKey {
-  Definition (*define)();
+  TypeDefinition (*define)();
   std::size_t size;
   std::size_t alignment;
   /// For commands, which hold values before their type is looked up. Null for plain data.
   void (*copy)(void* to, const void* from);
   void (*destroy)(void* record);
-  mutable std::atomic<std::uint32_t> slot{0};
+  mutable std::atomic<std::uint32_t> key_index{0};
 };
 
 template <class T>
 constexpr TypeKey make_key() {
   static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
-  static_assert(!Is<T, Role::plain, Role::bundle>,
+  static_assert(!HasRole<T, Role::plain, Role::bundle>,
                 "a bundle or an ORRERY_STRUCT cannot stand here; name one component");
-  static_cast<void>(&Mentioned<&define<T>>::instance);
+  static_cast<void>(&TypeRegistrar<&define<T>>::instance);
   if constexpr (std::is_trivially_copyable_v<T>) {
     return {&define<T>, sizeof(T), alignof(T), nullptr, nullptr};
   } else {
@@ -93,7 +93,7 @@ inline constinit TypeKey key_of = make_key<T>();
 
 /// A value on its way into the world, named by its key or by its type. Row n of a batch is at
 /// `record + n * stride`, unless a patch gives the values.
-struct Part {
+struct ComponentRef {
   const TypeKey* key = nullptr;
   const Type* type = nullptr;
   const void* record = nullptr;
@@ -102,14 +102,14 @@ struct Part {
 };
 
 template <class T>
-Part part_of(const T& value) {
+ComponentRef ref_to(const T& value) {
   return {.key = &key_of<T>, .record = &value};
 }
 
 /// Calls `visitor(Tag<C>)` for T, or for each component of the bundle T.
 template <class T, class Visitor>
 constexpr void visit_components(Visitor&& visitor) {
-  if constexpr (Is<T, Role::bundle>) {
+  if constexpr (HasRole<T, Role::bundle>) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       (visit_components<Child<I, T>>(visitor), ...);
     }(Children<T>{});
@@ -126,24 +126,24 @@ constexpr std::size_t count_components() {
 }
 
 template <class T>
-void append_parts(Part*& out, const T& value) {
-  if constexpr (Is<T, Role::bundle>) {
+void append_refs(ComponentRef*& out, const T& value) {
+  if constexpr (HasRole<T, Role::bundle>) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (append_parts(out, child<I>(value)), ...);
+      (append_refs(out, child<I>(value)), ...);
     }(Children<T>{});
   } else {
     static_assert(Component<T>, "an entity takes components and bundles; use relate for relations");
-    *out++ = part_of(value);
+    *out++ = ref_to(value);
   }
 }
 
 /// Flattens components and bundles.
 template <class... T>
-std::array<Part, count_components<T...>()> parts_of(const T&... values) {
-  std::array<Part, count_components<T...>()> parts;
-  [[maybe_unused]] Part* out = parts.data();
-  (append_parts(out, values), ...);
-  return parts;
+std::array<ComponentRef, count_components<T...>()> refs_to(const T&... values) {
+  std::array<ComponentRef, count_components<T...>()> refs;
+  [[maybe_unused]] ComponentRef* out = refs.data();
+  (append_refs(out, values), ...);
+  return refs;
 }
 
 }  // namespace orrery::detail

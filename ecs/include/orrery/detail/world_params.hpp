@@ -11,13 +11,13 @@ namespace orrery::detail {
 
 template <>
 struct Param<Entity> : ParamBase {
-  static constexpr unsigned scopes = in_row;
+  static constexpr unsigned call_sites = in_row;
 
   explicit Param(Signature& /*signature*/) {}
 
-  template <Mode>
-  struct Cursor {
-    Cursor(const Param& /*param*/, const Job& job) : entities(job.block->entities()) {}
+  template <LoopMode>
+  struct Fetch {
+    Fetch(const Param& /*param*/, const IterContext& iter) : entities(iter.chunk->entities()) {}
 
     Entity load(void* const* /*columns*/, std::size_t row) const { return entities[row]; }
     void store(void* const* /*columns*/, std::size_t /*row*/) const {}
@@ -28,11 +28,11 @@ struct Param<Entity> : ParamBase {
 
 template <>
 struct Param<Tick> : ParamBase {
-  static constexpr unsigned scopes = in_any;
+  static constexpr unsigned call_sites = in_any;
 
   explicit Param(Signature& signature) : tick(&signature.world->tick()) {}
   /// A copy, which the compiler can keep in registers.
-  [[nodiscard]] Tick open(const Job& /*job*/) const { return *tick; }
+  [[nodiscard]] Tick argument(const IterContext& /*iter*/) const { return *tick; }
 
   const Tick* tick;
 };
@@ -40,14 +40,14 @@ struct Param<Tick> : ParamBase {
 /// Each row starts a sequence of its own, keyed by the seed, the tick, the system and the entity.
 template <>
 struct Param<Random> : ParamBase {
-  static constexpr unsigned scopes = in_system;
+  static constexpr unsigned call_sites = in_system;
 
   explicit Param(Signature& /*signature*/) {}
 
-  template <Mode>
-  struct Cursor {
-    Cursor(const Param& /*param*/, const Job& job)
-        : seed(job.seed), entities(job.block == nullptr ? nullptr : job.block->entities()) {}
+  template <LoopMode>
+  struct Fetch {
+    Fetch(const Param& /*param*/, const IterContext& iter)
+        : seed(iter.seed), entities(iter.chunk == nullptr ? nullptr : iter.chunk->entities()) {}
 
     Random load(void* const* /*columns*/, std::size_t row) const {
       return Random(seed, entities == nullptr ? 0 : entities[row].id());
@@ -60,26 +60,26 @@ struct Param<Random> : ParamBase {
 };
 
 template <class R>
-  requires Is<std::remove_const_t<R>, Role::resource>
+  requires HasRole<std::remove_const_t<R>, Role::resource>
 struct Param<Required<R>> : ParamBase {
-  static constexpr unsigned scopes = unless_writing(!std::is_const_v<R>, in_any);
+  static constexpr unsigned call_sites = unless_writing(!std::is_const_v<R>, in_any);
 
   explicit Param(Signature& signature) {
     const Type& type = type_in<R>(signature);
     signature.use_anywhere(type, !std::is_const_v<R>);
     resource = static_cast<R*>(resource_record(*signature.storage, type));
   }
-  [[nodiscard]] R& open(const Job& /*job*/) const { return *resource; }
+  [[nodiscard]] R& argument(const IterContext& /*iter*/) const { return *resource; }
 
   R* resource;
 };
 
 template <>
 struct Param<World> : ParamBase {
-  static constexpr unsigned scopes = in_run;
+  static constexpr unsigned call_sites = in_run;
 
   explicit Param(Signature& signature) : world(signature.world) { signature.exclusive = true; }
-  [[nodiscard]] World& open(const Job& /*job*/) const { return *world; }
+  [[nodiscard]] World& argument(const IterContext& /*iter*/) const { return *world; }
 
   World* world;
 };

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "orrery/detail/block.hpp"
+#include "orrery/detail/chunk_header.hpp"
 #include "orrery/selector.hpp"
 
 namespace orrery::host {
@@ -30,10 +30,10 @@ class ChunkView {
  private:
   friend class CompiledQuery;
 
-  ChunkView(const detail::Block* chunk, std::uint32_t begin, std::uint32_t end)
+  ChunkView(const detail::ChunkHeader* chunk, std::uint32_t begin, std::uint32_t end)
       : chunk_(chunk), begin_(begin), end_(end) {}
 
-  const detail::Block* chunk_;
+  const detail::ChunkHeader* chunk_;
   std::uint32_t begin_;
   std::uint32_t end_;
 };

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "orrery/detail/mapping.hpp"
+#include "orrery/detail/mapped_buffer.hpp"
 #include "orrery/receipt.hpp"
 
 namespace orrery {
@@ -21,7 +21,7 @@ class App;
 
 namespace orrery::host {
 
-using Image = detail::Mapping;
+using Image = detail::MappedBuffer;
 
 /// An image that is read once, from its start.
 struct ImageStream {

@@ -1,0 +1,82 @@
+// What typed code needs of storage: the shape of a chunk, and moving a row to and from a struct.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "orrery/detail/chunk_header.hpp"
+#include "orrery/detail/description.hpp"
+#include "orrery/detail/entity_locator.hpp"
+#include "orrery/type.hpp"
+
+namespace orrery::detail {
+
+/// Where to note that a chunk's rows changed. `rows` is null if nobody tracks the type.
+struct ChangeTicksRef {
+  std::uint32_t* rows = nullptr;
+  std::uint32_t* newest = nullptr;
+  const std::uint32_t* now = nullptr;
+};
+
+[[nodiscard]] ChangeTicksRef change_ticks_of(const Storage& storage, const ChunkHeader& chunk,
+                                             const Type& type) noexcept;
+[[nodiscard]] bool entity_has(const Storage& storage, const Type& type, Entity entity) noexcept;
+[[nodiscard]] void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept;
+[[nodiscard]] void* resource_record(const Storage& storage, const Type& type) noexcept;
+/// Marks a sparse component that was written in place, if it differs from `before`.
+void mark_sparse_if_changed(Storage& storage, const Type& type, void* record,
+                            const void* before) noexcept;
+/// Replaces a component's value, and throws if the entity lacks it.
+void overwrite(Storage& storage, const Type& type, Entity entity, const void* record);
+/// Says whether the entity is dead or lacks the type.
+[[noreturn]] void throw_missing(const Storage& storage, const Type& type, Entity entity);
+
+/// What a column holds for a leaf. Bools are bytes, since a loop that loads a bool is not
+/// vectorised.
+template <class L>
+using ColumnValue =
+    std::conditional_t<std::is_same_v<ScalarOf<L>, bool>, std::uint8_t, ScalarOf<L>>;
+
+template <class L>
+[[gnu::always_inline]] inline bool same_bits(L a, L b) {
+  if constexpr (std::is_floating_point_v<L>) {
+    using Bits = std::conditional_t<sizeof(L) == 4, std::uint32_t, std::uint64_t>;
+    return __builtin_bit_cast(Bits, a) == __builtin_bit_cast(Bits, b);
+  } else {
+    return a == b;
+  }
+}
+
+template <class T>
+[[nodiscard, gnu::always_inline]] inline std::optional<T> try_read(const EntityLocator& locator,
+                                                                   const Type& type,
+                                                                   Entity entity) {
+  static_assert(Component<T>, "only a component can be read from an entity");
+  if constexpr (HasRole<T, Role::sparse_component>) {
+    const void* record = find_sparse(*locator.storage, type, entity);
+    return record == nullptr ? std::nullopt : std::optional(*static_cast<const T*>(record));
+  } else {
+    const EntityLocation location = locator.locate(entity);
+    const std::byte* first = location.chunk == nullptr ? nullptr : location.chunk->columns(type);
+    if (first == nullptr) return std::nullopt;
+    T value{};
+    auto load = [&]<class L>(Extent before, L& leaf) {
+      const std::byte* column = first + location.chunk->capacity * before.bytes;
+      leaf = static_cast<L>(reinterpret_cast<const ColumnValue<L>*>(column)[location.row]);
+    };
+    visit_leaves<Extent{}>(load, value);
+    return value;
+  }
+}
+
+template <class T>
+[[nodiscard, gnu::always_inline]] inline T read(const EntityLocator& locator, const Type& type,
+                                                Entity entity) {
+  std::optional<T> value = try_read<T>(locator, type, entity);
+  if (!value) throw_missing(*locator.storage, type, entity);
+  return *std::move(value);
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,187 @@
+// A described struct, seen as a tree whose leaves are its columns. Nested structs and fixed arrays
+// are the branches.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "orrery/scalar.hpp"
+
+namespace orrery::detail {
+
+template <class T>
+struct Tag {
+  using Type = T;
+};
+
+/// The first six match Kind.
+enum class Role : std::uint8_t {
+  component = 1,
+  sparse_component,
+  relation,
+  resource,
+  event,
+  input,
+  cascading_relation,
+  bundle,
+  plain,
+};
+
+template <class T, class M>
+struct Member {
+  const char* name;
+  M T::* pointer;
+};
+
+template <class... Members>
+struct Description {
+  const char* name;
+  Role role;
+  std::tuple<Members...> members;
+};
+
+template <class... Members>
+constexpr Description<Members...> description(const char* name, Role role, Members... members) {
+  return {name, role, {members...}};
+}
+
+template <class T>
+concept Described = requires { orrery_describe(Tag<T>{}); };
+
+template <Described T>
+inline constexpr auto description_of = orrery_describe(Tag<T>{});
+
+template <class T, Role... Roles>
+concept HasRole = Described<T> && ((description_of<T>.role == Roles) || ...);
+
+template <class T>
+concept Component = HasRole<T, Role::component, Role::sparse_component>;
+template <class T>
+concept Relation = HasRole<T, Role::relation, Role::cascading_relation>;
+template <class T>
+concept Message = HasRole<T, Role::event, Role::input>;
+
+template <class T>
+concept OwnsMemory = std::is_same_v<T, std::string> || std::is_same_v<T, Bytes>;
+
+template <class T>
+concept Leaf = ((std::is_arithmetic_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8) ||
+               std::is_same_v<T, Entity> || OwnsMemory<T>;
+
+template <class T>
+inline constexpr std::size_t array_size = std::extent_v<T>;
+template <class T, std::size_t N>
+inline constexpr std::size_t array_size<std::array<T, N>> = N;
+
+/// The alternative of Scalar that holds a leaf of type L.
+template <class L>
+constexpr auto scalar_tag() {
+  if constexpr (std::is_enum_v<L>) {
+    return scalar_tag<std::underlying_type_t<L>>();
+  } else if constexpr (std::is_integral_v<L> && !std::is_same_v<L, bool>) {
+    constexpr std::size_t step = sizeof(L) == 8 ? 3 : sizeof(L) / 2;
+    return Tag<std::variant_alternative_t<(std::is_signed_v<L> ? 1 : 5) + step, Scalar>>{};
+  } else {
+    return Tag<L>{};
+  }
+}
+template <class L>
+using ScalarOf = typename decltype(scalar_tag<L>())::Type;
+
+template <class T>
+constexpr std::size_t child_count() {
+  if constexpr (Described<T>) {
+    return std::tuple_size_v<decltype(description_of<T>.members)>;
+  } else {
+    static_assert(array_size<T> != 0,
+                  "a field is a bool, number, enum, Entity, std::string, Bytes or fixed array, or "
+                  "a struct described with ORRERY_STRUCT");
+    return array_size<T>;
+  }
+}
+
+template <class T>
+using Children = std::make_index_sequence<child_count<std::remove_cv_t<T>>()>;
+
+template <std::size_t I, class T>
+[[gnu::always_inline]] constexpr auto& child(T& value) {
+  if constexpr (Described<std::remove_cv_t<T>>) {
+    constexpr auto pointer = std::get<I>(description_of<std::remove_cv_t<T>>.members).pointer;
+    return value.*pointer;
+  } else {
+    return value[I];
+  }
+}
+
+template <std::size_t I, class T>
+using Child = std::remove_reference_t<decltype(child<I>(std::declval<T&>()))>;
+
+/// So many leaves, of so many bytes a row.
+struct Extent {
+  std::size_t leaves = 0;
+  std::size_t bytes = 0;
+
+  friend constexpr Extent operator+(Extent a, Extent b) {
+    return {a.leaves + b.leaves, a.bytes + b.bytes};
+  }
+};
+
+template <class T>
+constexpr Extent extent_of();
+
+template <class T, std::size_t... I>
+constexpr Extent extent_of_children(std::index_sequence<I...> /*children*/) {
+  return (Extent{} + ... + extent_of<Child<I, T>>());
+}
+
+template <class T>
+constexpr Extent extent_of() {
+  if constexpr (Leaf<T>) {
+    return {1, sizeof(T)};
+  } else {
+    return extent_of_children<T>(Children<T>{});
+  }
+}
+
+template <class T, std::size_t I>
+constexpr Extent extent_before() {
+  if constexpr (Described<T>) {
+    return extent_of_children<T>(std::make_index_sequence<I>{});
+  } else {
+    constexpr Extent element = extent_of<Child<0, T>>();
+    return {element.leaves * I, element.bytes * I};
+  }
+}
+
+template <Extent Before, class Visitor, class T, class... Same>
+[[gnu::always_inline]] inline void visit_leaves(Visitor& visitor, T& value, Same&... same);
+
+template <Extent Before, std::size_t I, class Visitor, class... All>
+[[gnu::always_inline]] inline void visit_child(Visitor& visitor, All&... all) {
+  visit_leaves<Before>(visitor, child<I>(all)...);
+}
+
+template <Extent Before, std::size_t... I, class Visitor, class T, class... Same>
+[[gnu::always_inline]] inline void visit_children(std::index_sequence<I...> /*children*/,
+                                                  [[maybe_unused]] Visitor& visitor,
+                                                  [[maybe_unused]] T& value,
+                                                  [[maybe_unused]] Same&... same) {
+  (visit_child<Before + extent_before<std::remove_cv_t<T>, I>(), I>(visitor, value, same...), ...);
+}
+
+/// Calls `visitor(extent before the leaf, leaf...)`, walking all the given values in step.
+template <Extent Before, class Visitor, class T, class... Same>
+[[gnu::always_inline]] inline void visit_leaves(Visitor& visitor, T& value, Same&... same) {
+  if constexpr (Leaf<std::remove_cv_t<T>>) {
+    visitor(Before, value, same...);
+  } else {
+    visit_children<Before>(Children<T>{}, visitor, value, same...);
+  }
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,82 @@
+// The commonest changes to one entity, where nothing has to be queued, told or compared. Each finds
+// or makes a place, and the typed caller stores the value there. Where one does not apply, it
+// changes nothing and gives null, and the caller goes the general way, to the very same result.
+#pragma once
+
+#include <span>
+
+#include "orrery/detail/component_access.hpp"
+#include "orrery/detail/type_key.hpp"
+
+namespace orrery::detail {
+
+struct WorldCore;
+
+/// The keys of one or more table components. Its address stands for the list.
+template <class... T>
+inline constexpr auto component_keys = [] {
+  std::array<const TypeKey*, count_components<T...>()> keys{};
+  [[maybe_unused]] std::size_t next = 0;
+  (visit_components<T>([&]<class C>(Tag<C>) { keys[next++] = &key_of<C>; }), ...);
+  return keys;
+}();
+
+template <class... T>
+constexpr bool all_in_tables() {
+  bool all = true;
+  (visit_components<T>([&]<class C>(Tag<C>) { all = all && HasRole<C, Role::component>; }), ...);
+  return all;
+}
+
+template <class T>
+inline constexpr bool is_trivial_sparse =
+    HasRole<T, Role::sparse_component> && std::is_trivially_copyable_v<T>;
+
+struct SpawnedRow {
+  Entity entity;
+  std::byte* data = nullptr;
+  std::uint32_t capacity = 0;
+  std::uint32_t row = 0;
+  /// As in a Block, for each of the shape's keys.
+  const std::uint32_t* column_offsets = nullptr;
+};
+
+struct ComponentLocation {
+  /// The component's first column.
+  std::byte* columns = nullptr;
+  std::uint32_t capacity = 0;
+  std::uint32_t row = 0;
+};
+
+[[nodiscard]] SpawnedRow try_spawn_row(WorldCore& core, std::span<const TypeKey* const> keys);
+[[nodiscard]] ComponentLocation try_set_table_component(WorldCore& core, Entity entity,
+                                                        const TypeKey& key);
+[[nodiscard]] void* try_add_sparse_component(WorldCore& core, Entity entity, const TypeKey& key);
+/// These go the general way themselves. The second is for a sparse component that owns no memory.
+void remove_table_component(WorldCore& core, Entity entity, const TypeKey& key);
+void remove_sparse_component(WorldCore& core, Entity entity, const TypeKey& key);
+bool despawn_one(WorldCore& core, Entity entity);
+
+template <class T>
+[[gnu::always_inline]] inline void store(ComponentLocation location, const T& value) {
+  auto store_leaf = [&]<class L>(Extent before, const L& leaf) {
+    std::byte* const column = location.columns + location.capacity * before.bytes;
+    reinterpret_cast<ColumnValue<L>*>(column)[location.row] = static_cast<ColumnValue<L>>(leaf);
+  };
+  visit_leaves<Extent{}>(store_leaf, value);
+}
+
+/// Moves on past the prefixes that it uses.
+template <class T>
+[[gnu::always_inline]] inline void store_next(SpawnedRow& row, const T& value) {
+  if constexpr (HasRole<T, Role::bundle>) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (store_next(row, child<I>(value)), ...);
+    }(Children<T>{});
+  } else {
+    store({row.data + std::size_t{row.capacity} * *row.column_offsets++, row.capacity, row.row},
+          value);
+  }
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "schedule/system_registry.hpp"
+#include "schema/errors.hpp"
+
+namespace orrery::detail {
+
+using OrderConstraint = std::pair<const System*, const System*>;
+
+/// Turns the orders that name systems and sets into pairs of systems of one phase.
+class OrderConstraints {
+ public:
+  explicit OrderConstraints(const SystemRegistry& system_registry) {
+    for (const auto& system : system_registry.systems())
+      named_[system->name].push_back(system.get());
+    for (const auto& system : system_registry.systems()) join_sets(*system);
+    for (const auto& system : system_registry.systems()) {
+      const std::string requester = label_of(*system);
+      for (const std::string& then : system->before) add(system->name, then, requester);
+      for (const std::string& first : system->after) add(first, system->name, requester);
+    }
+    for (const auto& [first, then, optional] : system_registry.orders()) {
+      if (optional && !(named_.contains(first) && named_.contains(then))) continue;
+      add(first, then, "the order of " + quote(first) + " before " + quote(then));
+    }
+  }
+
+  [[nodiscard]] std::span<const OrderConstraint> pairs() const { return pairs_; }
+
+ private:
+  void join_sets(const System& system) {
+    for (const std::string& set : system.sets) {
+      auto& members = named_[set];
+      if (!members.empty() && members[0]->name == set) {
+        throw invalid_argument(quote(set) + " names both a system and a set; rename one of them");
+      }
+      members.push_back(&system);
+    }
+  }
+
+  const std::vector<const System*>& find(const std::string& name,
+                                         const std::string& requester) const {
+    const auto found = named_.find(name);
+    if (found != named_.end()) return found->second;
+    throw invalid_argument(requester + " names " + quote(name) + ", which is no system or set" +
+                           suggest(name, named_, [](const auto& entry) { return entry.first; }));
+  }
+
+  void add(const std::string& first, const std::string& then, const std::string& requester) {
+    const auto& earlier = find(first, requester);
+    const auto& later = find(then, requester);
+    if (first == then) throw invalid_argument(quote(first) + " cannot run before itself");
+    for (const System* a : earlier) {
+      for (const System* b : later) {
+        if (a->phase > b->phase) {
+          throw invalid_argument(label_of(*a) + " is to run before " + quote(b->name) +
+                                 ", but its phase, " + std::string(to_string(a->phase)) +
+                                 ", comes after " + std::string(to_string(b->phase)) +
+                                 "; move one of them");
+        }
+        if (a->phase == b->phase && a != b) pairs_.emplace_back(a, b);
+      }
+    }
+  }
+
+  std::map<std::string, std::vector<const System*>> named_;
+  std::vector<OrderConstraint> pairs_;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,64 @@
+#include "schedule/system_fuser.hpp"
+
+#include <algorithm>
+
+#include "schedule/conflicts.hpp"
+
+namespace orrery::detail {
+namespace {
+
+/// A smaller world stays in the cache anyway, and its few chunks are better shared out a system at
+/// a time.
+constexpr std::size_t min_fused_bytes = std::size_t{512} << 10;
+
+/// A reader of changes is not, since the clock must advance between it and later writers.
+bool is_row_local(const System& system) {
+  const Terms& terms = system.signature.terms;
+  return system.iterates_rows && !system.signature.serial && terms.changed.empty() &&
+         terms.added.empty();
+}
+
+}  // namespace
+
+void SystemFuser::analyze(const Plan& plan) {
+  std::vector<std::pair<const System*, std::size_t>> earlier;
+  for (const PhasePlan& phase : plan) {
+    for (const Wave& wave : phase.waves) {
+      for (System* system : wave.systems) {
+        system->row_local = is_row_local(*system);
+        system->first_fusable_wave = 0;
+        for (const auto& [other, number] : earlier) {
+          if (!conflict_only_within_row(*other, *system)) system->first_fusable_wave = number + 1;
+        }
+        earlier.emplace_back(system, wave.number);
+      }
+    }
+  }
+  pending_.reserve(earlier.size());
+  others_.reserve(earlier.size());
+}
+
+void SystemFuser::add(const Wave& wave, std::span<System* const> due) {
+  if (storage_.archetypes.bytes_in_use() < min_fused_bytes) return runner_.run(due, false);
+
+  others_.clear();
+  for (System* system : due) {
+    if (!system->row_local) others_.push_back(system);
+    if (!system->row_local || system->first_fusable_wave > first_wave_) drain();
+  }
+  // The others are worth running beside the row-local ones only if they take a while.
+  if (!std::ranges::all_of(others_,
+                           [](const System* other) { return BatchRunner::is_cheap(*other); })) {
+    return runner_.run(due, true);
+  }
+  runner_.run(others_, false);
+  if (pending_.empty()) first_wave_ = wave.number;
+  std::ranges::copy_if(due, std::back_inserter(pending_), &System::row_local);
+}
+
+void SystemFuser::drain() {
+  runner_.run(pending_, true);
+  pending_.clear();
+}
+
+}  // namespace orrery::detail

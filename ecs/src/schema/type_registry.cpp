@@ -1,0 +1,102 @@
+#include "schema/type_registry.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "schema/errors.hpp"
+#include "schema/layout.hpp"
+#include "schema/validation.hpp"
+
+namespace orrery::detail {
+
+const Type* TypeRegistry::find(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second.get();
+}
+
+const Type& TypeRegistry::type(std::string_view name) const {
+  if (const Type* found = find(name)) return *found;
+  throw invalid_argument("there is no type " + quote(name) + suggest(name, types_, &Type::name));
+}
+
+FieldRef TypeRegistry::field(std::string_view path) const {
+  const std::size_t dot = path.find('.');
+  const Type& owner = type(path.substr(0, dot));
+  if (dot == std::string_view::npos) {
+    throw invalid_argument(quote(path) + " names a type; add a dot and one of its fields");
+  }
+  return {&owner, owner.field_index(path.substr(dot + 1))};
+}
+
+const Bundle& TypeRegistry::bundle(std::string_view name) const {
+  const auto found = std::ranges::find(bundles_, name, &Bundle::name);
+  if (found != bundles_.end()) return *found;
+  throw invalid_argument("there is no bundle " + quote(name) +
+                         suggest(name, bundles_, &Bundle::name));
+}
+
+const Type& TypeRegistry::require_own(const Type* type) const {
+  if (type == nullptr) throw invalid_argument("a type is missing");
+  if (type->id() < types_.size() && types_[type->id()] == type) return *type;
+  throw invalid_argument("this " + type->name() + " is a type of another world");
+}
+
+const Type* TypeRegistry::find_matching(const TypeDefinition& definition) const {
+  const Type* const known = find(definition.schema.name);
+  if (known == nullptr) return nullptr;
+  std::string differs = schema_difference(known->schema(), definition.schema);
+  if (differs.empty() && definition.struct_layout.size != 0) {
+    const StructLayout reply =
+        known->reply() ? known->reply()->layout().struct_layout() : StructLayout{};
+    if (known->layout().struct_layout() != definition.struct_layout ||
+        reply != definition.reply_struct_layout) {
+      differs = "its fields lie elsewhere in memory than this struct's";
+    }
+  }
+  if (differs.empty()) return known;
+  const std::string by = known->plugin().empty() ? "" : " by the plugin " + known->plugin();
+  throw Error(Error::Code::already_exists,
+              known->name() + " is already defined" + by + ", and differently: " + differs);
+}
+
+const Type& TypeRegistry::add(TypeDefinition definition) {
+  const Schema& schema = definition.schema;
+  require_valid(schema, options_.max_fields);
+  if (types_.size() >= options_.max_types) {
+    throw limit_exceeded(schema.name + " would be one type more than the limit of " +
+                         std::to_string(options_.max_types) + " (max_types)");
+  }
+  if (definition.struct_layout.size == 0) {
+    definition.struct_layout = natural_struct_layout(schema.fields);
+    if (!schema.reply_fields.empty()) {
+      definition.reply_struct_layout = natural_struct_layout(schema.reply_fields);
+    }
+  }
+  const auto added =
+      std::make_shared<const Type>(definition, static_cast<std::uint32_t>(types_.size()), plugin);
+  by_name_.emplace(added->name(), added);
+  return *types_.emplace_back(added.get());
+}
+
+void TypeRegistry::add(Bundle bundle) {
+  require_identifier(bundle.name, "a bundle's name");
+  const auto known = std::ranges::find(bundles_, bundle.name, &Bundle::name);
+  if (known == bundles_.end()) return bundles_.push_back(std::move(bundle));
+  const auto same = [](const Value& a, const Value& b) {
+    return &a.type() == &b.type() && a.type().layout().equal(a.record(), b.record());
+  };
+  if (std::ranges::equal(known->components, bundle.components, same)) return;
+  throw Error(Error::Code::already_exists,
+              "the bundle " + bundle.name + " is already defined, with other components or values");
+}
+
+void TypeRegistry::cache(const TypeKey& key, const Type& type) {
+  // Slots are shared by all of the process's worlds, and 0 is none.
+  static std::atomic<std::uint32_t> last_index{0};
+  std::uint32_t none = 0;
+  if (key.key_index == none) key.key_index.compare_exchange_strong(none, ++last_index);
+  if (by_key_index_.size() <= key.key_index) by_key_index_.resize(key.key_index + 1);
+  by_key_index_[key.key_index] = &type;
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,51 @@
+#include "storage/archetype_graph.hpp"
+
+#include <algorithm>
+
+#include "schema/kinds.hpp"
+
+namespace orrery::detail {
+
+Archetype& ArchetypeGraph::with(Archetype* from, std::span<const ComponentRef> refs) {
+  type_list_.clear();
+  for (const ComponentRef& ref : refs) {
+    if (is_table(*ref.type) && (from == nullptr || !from->has(*ref.type))) {
+      type_list_.push_back(ref.type);
+    }
+  }
+  if (from == nullptr) return find_or_create();
+  if (type_list_.empty()) return *from;
+  if (type_list_.size() == 1) return *edge(*from, *type_list_[0]).to;
+  type_list_.insert(type_list_.end(), from->types().begin(), from->types().end());
+  return find_or_create();
+}
+
+const ArchetypeEdge& ArchetypeGraph::add_edge(Archetype& from, const Type& type) {
+  type_list_.assign(from.types().begin(), from.types().end());
+  if (std::erase(type_list_, &type) == 0) type_list_.push_back(&type);
+  Archetype& to = find_or_create();
+  if (from.edges.size() <= type.id()) from.edges.resize(type.id() + 1);
+  from.edges[type.id()] = std::make_unique<ArchetypeEdge>(
+      ArchetypeEdge{&to, to.column_offset_of(type), from.copier_to(to)});
+  return *from.edges[type.id()];
+}
+
+Archetype& ArchetypeGraph::find_or_create() {
+  std::ranges::sort(type_list_, {}, &Type::id);
+  type_list_.erase(std::unique(type_list_.begin(), type_list_.end()), type_list_.end());
+  Archetype*& known = by_type_list_[type_list_];
+  if (known == nullptr) {
+    known = all_.emplace_back(std::make_unique<Archetype>(type_list_, arena_, pages_, chunk_bytes_))
+                .get();
+    for (const TrackedChange change : tracked_changes_) known->track(change);
+  }
+  return *known;
+}
+
+void ArchetypeGraph::track(TrackedChange change) {
+  if (std::ranges::find(tracked_changes_, change) != tracked_changes_.end()) return;
+  tracked_changes_.push_back(change);
+  for (const auto& archetype : all_) archetype->track(change);
+}
+
+}  // namespace orrery::detail

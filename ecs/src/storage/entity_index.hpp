@@ -1,0 +1,153 @@
+// Where each entity's row is. A slot is free, reserved for a spawn that is yet to apply, or alive.
+// Freeing it raises its generation, which makes every handle to it stale.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "orrery/detail/mapped_buffer.hpp"
+#include "storage/archetype.hpp"
+#include "storage/slot_bitset.hpp"
+
+namespace orrery::detail {
+
+class EntityIndex {
+ public:
+  /// The top bit of a handle is left to the placeholders of commands.
+  static constexpr std::uint32_t last_generation = (std::uint32_t{1} << 31) - 1;
+
+  explicit EntityIndex(const Storage& storage) : locator_{.storage = &storage} {}
+
+  [[nodiscard]] EntityLocator& locator() { return locator_; }
+  [[nodiscard]] const EntityLocator& locator() const { return locator_; }
+
+  [[nodiscard]] std::size_t alive_count() const { return alive_; }
+  [[nodiscard]] std::size_t reserved_count() const { return reserved_; }
+
+  /// Has no chunk unless the entity is alive.
+  [[nodiscard]] RowRange find(Entity entity) const {
+    const EntityLocation location = locator_.locate(entity);
+    return {static_cast<Chunk*>(const_cast<ChunkHeader*>(location.chunk)), location.row};
+  }
+  [[nodiscard]] bool alive(Entity entity) const { return global_row_of(entity) > reserved_marker; }
+  [[nodiscard]] bool reserved(Entity entity) const {
+    return global_row_of(entity) == reserved_marker;
+  }
+
+  /// Takes the slot that was freed last, or else a new one.
+  Entity reserve() {
+    ++reserved_;
+    return take(reserved_marker);
+  }
+  /// The same, for a row that is there already.
+  Entity spawn_at(const Chunk& chunk, std::uint32_t row) {
+    ++alive_;
+    return take(chunk.global_row_of(row));
+  }
+  /// Gives a reserved entity its row.
+  void place(Entity entity, const Chunk& chunk, std::uint32_t row) {
+    --reserved_;
+    ++alive_;
+    move(entity, chunk, row);
+  }
+  void move(Entity entity, const Chunk& chunk, std::uint32_t row) {
+    slot_of(entity).global_row = chunk.global_row_of(row);
+  }
+
+  /// The entity is alive or reserved. A slot whose generations are used up is never given again.
+  void free(Entity entity) {
+    EntitySlot& slot = slot_of(entity);
+    slot.global_row == reserved_marker ? --reserved_ : --alive_;
+    slot = {entity.generation() + 1, free_marker};
+    if (entity.generation() != last_generation) free_.push_back(entity.index());
+  }
+
+  /// A mark for finding repeats without a set. Returns whether the live entity had none.
+  bool mark(Entity entity) {
+    if (marked(entity)) return false;
+    marks_.insert(entity.index());
+    return true;
+  }
+  void unmark(Entity entity) { marks_.erase(entity.index()); }
+  [[nodiscard]] bool marked(Entity entity) const { return marks_.contains(entity.index()); }
+
+  // For an image.
+
+  /// Forgets all, and leaves so many slots, which are retired until they are claimed.
+  void reset(std::uint32_t slot_count) {
+    memory_ = {};
+    locator_.slot_count = 0;
+    add_slots(slot_count);
+    free_.clear();
+    alive_ = reserved_ = 0;
+  }
+  [[nodiscard]] std::uint32_t slot_count() const { return locator_.slot_count; }
+  /// The last is given first.
+  [[nodiscard]] std::span<const std::uint32_t> free_slots() const { return free_; }
+  /// The slot's owner, or if it is free, its next.
+  [[nodiscard]] Entity handle_at(std::uint32_t index) const {
+    return {index, locator_.slots[index].generation};
+  }
+  /// Reserves this very handle. Returns false if its slot is taken, or it could not have been
+  /// given.
+  [[nodiscard]] bool claim(Entity entity) {
+    if (entity.index() >= slot_count() || entity.generation() - 1 >= last_generation) return false;
+    if (slot_of(entity).generation != 0) return false;
+    slot_of(entity) = {entity.generation(), reserved_marker};
+    ++reserved_;
+    return true;
+  }
+  /// Puts it on the free list, to be given as it is.
+  void unreserve(Entity entity) {
+    slot_of(entity).global_row = free_marker;
+    --reserved_;
+    free_.push_back(entity.index());
+  }
+
+  /// Ages a free slot, as if it had had that many owners.
+  void skip_to_generation(std::uint32_t index, std::uint32_t generation) {
+    locator_.slots[index].generation = generation;
+  }
+
+ private:
+  static constexpr std::uint32_t free_marker = 0;
+  static constexpr std::uint32_t reserved_marker = 1;
+
+  [[nodiscard]] EntitySlot& slot_of(Entity entity) { return locator_.slots[entity.index()]; }
+  [[nodiscard]] std::uint32_t global_row_of(Entity entity) const {
+    if (entity.index() >= slot_count()) return free_marker;
+    const EntitySlot slot = locator_.slots[entity.index()];
+    return slot.generation == entity.generation() ? slot.global_row : free_marker;
+  }
+
+  void add_slots(std::uint32_t count) {
+    memory_.extend(count * sizeof(EntitySlot));
+    locator_.slots = reinterpret_cast<EntitySlot*>(memory_.bytes().data());
+    locator_.slot_count += count;
+  }
+
+  Entity take(std::uint32_t global_row) {
+    if (free_.empty()) {
+      const std::uint32_t index = slot_count();
+      add_slots(1);
+      locator_.slots[index] = {1, global_row};
+      return {index, 1};
+    }
+    const std::uint32_t index = free_.back();
+    free_.pop_back();
+    EntitySlot& slot = locator_.slots[index];
+    slot.global_row = global_row;
+    return {index, slot.generation};
+  }
+
+  EntityLocator locator_;
+  MappedBuffer memory_;
+  std::vector<std::uint32_t> free_;
+  SlotBitset marks_;
+  std::size_t alive_ = 0;
+  std::size_t reserved_ = 0;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "orrery/detail/entity_locator.hpp"
+#include "schema/errors.hpp"
+
+namespace orrery::detail {
+
+/// Gives out the pages of row numbers that a Locator looks up.
+class RowPageTable {
+ public:
+  explicit RowPageTable(EntityLocator& locator) : locator_(locator) {
+    locator_.pages = pages_.data();
+  }
+
+  /// Returns the location of the row at `first`.
+  [[nodiscard]] std::uint32_t allocate(EntityLocation first) {
+    if (free_.empty()) {
+      if (pages_.size() > UINT32_MAX / EntityLocator::rows_per_page) {
+        throw limit_exceeded("the world has too many chunks; raise chunk_bytes");
+      }
+      free_.push_back(static_cast<std::uint32_t>(pages_.size()) * EntityLocator::rows_per_page);
+      pages_.emplace_back();
+      locator_.pages = pages_.data();
+    }
+    const std::uint32_t global_row = free_.back();
+    free_.pop_back();
+    pages_[global_row / EntityLocator::rows_per_page] = first;
+    return global_row;
+  }
+
+  void free(std::uint32_t global_row) { free_.push_back(global_row); }
+
+ private:
+  EntityLocator& locator_;
+  std::vector<EntityLocation> pages_{EntityLocation{}};
+  std::vector<std::uint32_t> free_;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,70 @@
+#include "world/command_playback.hpp"
+
+#include "schema/errors.hpp"
+
+namespace orrery::detail {
+
+Error too_many_entities(std::size_t present, std::size_t more, std::size_t limit) {
+  return limit_exceeded("there are " + std::to_string(present) + " entities, so " +
+                        std::to_string(more) + " more would pass the limit of " +
+                        std::to_string(limit) + " (max_entities)");
+}
+
+std::string CommandPlayback::play(CommandBuffer& buffer, std::span<const Command> commands) {
+  std::string failure;
+  for (std::size_t i = 0; i < commands.size();) {
+    despawns_.clear();
+    for (; i < commands.size() && commands[i].op == Command::Op::despawn; ++i) {
+      despawns_.push_back(commands[i].entity);
+    }
+    if (despawns_.empty()) {
+      play(buffer, commands[i++], failure);
+    } else {
+      skipped += despawner_.despawn(despawns_).skipped;
+    }
+  }
+  return failure;
+}
+
+bool CommandPlayback::names_dead_entity(const Command& command) const {
+  const EntityIndex& entities = storage_.entities;
+  if (command.op == Command::Op::set || command.op == Command::Op::remove) {
+    return !entities.alive(command.entity);
+  }
+  return (command.op == Command::Op::relate || command.op == Command::Op::unrelate) &&
+         !(entities.alive(command.entity) && entities.alive(command.target));
+}
+
+void CommandPlayback::play(CommandBuffer& buffer, const Command& command, std::string& failure) {
+  if (names_dead_entity(command)) {
+    ++skipped;
+    return;
+  }
+  const std::span<const Entity> entity(&command.entity, 1);
+  const std::span<const ComponentRef> refs = buffer.refs(command);
+  switch (command.op) {
+    case Command::Op::spawn:
+      if (storage_.entities.alive_count() < options_.max_entities) {
+        return immediate_.spawn(entity, refs);
+      }
+      if (failure.empty()) {
+        failure = too_many_entities(options_.max_entities, 1, options_.max_entities).what();
+      }
+      return storage_.entities.free(command.entity);
+    case Command::Op::set:
+      return immediate_.set(entity, refs);
+    case Command::Op::remove:
+      return immediate_.remove(entity, *refs[0].type);
+    case Command::Op::relate:
+      return immediate_.relate(command.entity, command.target, refs[0]);
+    case Command::Op::unrelate:
+      return immediate_.unrelate(command.entity, command.target, *refs[0].type);
+    case Command::Op::emit:
+      return events_.of(*refs[0].type).emit(refs[0].record, buffer.receipt(command));
+    case Command::Op::despawn:
+    case Command::Op::dropped:
+      return;
+  }
+}
+
+}  // namespace orrery::detail

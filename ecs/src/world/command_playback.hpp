@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "world/command_buffer.hpp"
+#include "world/despawner.hpp"
+#include "world/event_queues.hpp"
+#include "world/immediate_mutations.hpp"
+
+namespace orrery::detail {
+
+[[nodiscard]] Error too_many_entities(std::size_t present, std::size_t more, std::size_t limit);
+
+/// Applies commands whose types are resolved, and whose spawns have reserved entities.
+class CommandPlayback {
+ public:
+  CommandPlayback(Storage& storage, ImmediateMutations& immediate, Despawner& despawner,
+                  EventQueues& events, const WorldOptions& options)
+      : storage_(storage),
+        immediate_(immediate),
+        despawner_(despawner),
+        events_(events),
+        options_(options) {}
+
+  /// Goes on past a command that fails, and returns the first failure, if there was one.
+  std::string play(CommandBuffer& buffer, std::span<const Command> commands);
+
+  /// Commands on dead entities.
+  std::uint64_t skipped = 0;
+
+ private:
+  void play(CommandBuffer& buffer, const Command& command, std::string& failure);
+  [[nodiscard]] bool names_dead_entity(const Command& command) const;
+
+  Storage& storage_;
+  ImmediateMutations& immediate_;
+  Despawner& despawner_;
+  EventQueues& events_;
+  const WorldOptions& options_;
+  std::vector<Entity> despawns_;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,80 @@
+#include "world/world_core.hpp"
+
+#include <bit>
+
+#include "orrery/accessor.hpp"
+#include "orrery/detail/component_params.hpp"
+#include "schema/errors.hpp"
+#include "schema/validation.hpp"
+
+namespace orrery::detail {
+namespace {
+
+WorldOptions checked(WorldOptions options) {
+  if (!std::has_single_bit(options.chunk_bytes) || options.chunk_bytes < std::size_t{16} << 10 ||
+      options.chunk_bytes > std::size_t{64} << 20) {
+    throw invalid_argument("chunk_bytes is " + std::to_string(options.chunk_bytes) +
+                           ", but must be a power of two from 16384 (16 KiB) to 67108864 (64 MiB)");
+  }
+  if (options.max_entities > std::size_t{1} << 31) {
+    throw invalid_argument("max_entities is " + std::to_string(options.max_entities) +
+                           ", but can be at most 2147483648");
+  }
+  if (options.reclaimed_per_tick == 0)
+    throw invalid_argument("reclaimed_per_tick must be at least 1");
+  return options;
+}
+
+}  // namespace
+
+WorldCore::WorldCore(const WorldOptions& given) : options(checked(given)) {}
+
+const Type& WorldCore::define(TypeDefinition definition) {
+  if (const Type* known = registry.find_matching(definition)) return *known;
+  if (mutations.locked) {
+    throw failed_precondition(definition.schema.name +
+                              " is not defined, and cannot be while systems run; " +
+                              "name it in a parameter, or in App::define");
+  }
+  const Type& type = registry.add(std::move(definition));
+  storage.add_type(type);
+  events.add_type(type);
+  return type;
+}
+
+const Type& WorldCore::resolve_uncached(const TypeKey& key) {
+  TypeDefinition definition = key.define();
+  definition.schema.name = std::string(unqualified(definition.schema.name));
+  const Type& type = define(std::move(definition));
+  // Other workers may be reading the registry.
+  if (!mutations.locked) registry.cache(key, type);
+  return type;
+}
+
+// What the templates in the public headers call.
+
+Signature::Signature(World& owner) : world(&owner), storage(&WorldCore::of(owner).storage) {}
+
+const Type& Signature::type(const TypeKey& key) const { return WorldCore::of(*world).resolve(key); }
+
+EventReader& add_event_reader(Signature& signature, const Type& type, bool can_cancel) {
+  signature.use_anywhere(type, can_cancel);
+  EventQueue& queue = WorldCore::of(*signature.world).events.of(type);
+  return *signature.event_readers.emplace_back(queue.add_reader(can_cancel));
+}
+
+void throw_written_twice(const Type& type) {
+  throw failed_precondition(
+      "a field of " + type.name() +
+      " was written both through the loop's reference, which is to a copy, and by " +
+      "another way, so one write would be lost; use one of them for the row in hand");
+}
+
+void assign_component(World& world, Entity entity, ComponentRef ref) {
+  WorldCore& core = WorldCore::of(world);
+  ref.type = &core.resolve(*ref.key);
+  if (core.mutations.locked) return overwrite(core.storage, *ref.type, entity, ref.record);
+  core.mutations.set({&entity, 1}, {&ref, 1});
+}
+
+}  // namespace orrery::detail
