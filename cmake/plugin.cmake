@@ -6,4 +6,9 @@ function(orrery_add_plugin name)
   set_target_properties(${name} PROPERTIES
     PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  # With no build type CMake optimises nothing, and unoptimised systems are many times slower. The
+  # flag comes first, so that a level among the project's own options prevails.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+    target_compile_options(${name} BEFORE PRIVATE $<$<CONFIG:>:-O3>)
+  endif()
 endfunction()

@@ -67,6 +67,20 @@ TEST_CASE_METHOD(Installed, "a plugin built with find_package loads into the ins
   CHECK_THAT(status("my orrery", daemon), Contains("rockets"));
 }
 
+TEST_CASE_METHOD(Installed, "a plugin is optimised unless its project chooses otherwise") {
+  // The compiler obeys the last of these flags.
+  const auto level_with = [&](const std::string& choice) {
+    return shell(R"(cmake --fresh -S "$SOURCE/examples/plugin" -B build \
+                      -DCMAKE_PREFIX_PATH="$PWD/my orrery" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON )" +
+                 choice + R"( >&2
+                    grep -oE ' -O\w*' build/compile_commands.json | tail -1 || true)");
+  };
+  CHECK(level_with("") == " -O3\n");
+  CHECK(level_with("-DCMAKE_BUILD_TYPE=Debug").empty());
+  CHECK(level_with("-DCMAKE_BUILD_TYPE=MinSizeRel") == " -Os\n");
+  CHECK(level_with("-DCMAKE_CXX_FLAGS=-Og") == " -Og\n");
+}
+
 TEST_CASE_METHOD(Installed, "find_package refuses a release that is older than the one asked for") {
   CHECK_THAT(shell(R"(
       printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(game CXX)' \
