@@ -29,7 +29,7 @@ class Invocation {
   void reject_together(const std::string& first, const std::string& second) const;
 
   [[nodiscard]] bool json() const { return line_.json; }
-  /// With --json, prints the response and returns true.
+  /// Prints the response as JSON and returns true if --json was given. Otherwise it prints nothing.
   bool print_if_json(const google::protobuf::Message& response) const;
 
   [[nodiscard]] const client::Endpoint& endpoint() const { return line_.endpoint; }

@@ -9,8 +9,8 @@ using namespace std::chrono_literals;
 
 constexpr std::uint64_t max_points = 2'000'000;
 constexpr std::size_t max_cached_queries = 4;
-/// While region fetches are in use, the whole world is fetched again only after this extra delay.
-/// Region fetches take their totals from it.
+/// Region fetches take their totals from the latest fetch of the whole world. While they are in
+/// use, the next fetch of the whole world is put off by this long.
 constexpr auto max_world_staleness = 5s;
 
 PointCloud fetch_world(const client::Client& client, const v1::QueryRequest& query) {

@@ -17,6 +17,7 @@ constexpr const char* position_field = "Transform.position";
 /// Holds x, y and z as bits, so that positions compare exactly.
 using Position = std::array<std::uint32_t, 3>;
 
+/// Pairs an entity with its position.
 struct EntityPosition {
   std::uint64_t entity;
   Position position;

@@ -7,10 +7,11 @@
 namespace orrery::e2e {
 namespace {
 
+/// Pairs an invalid request with the cause that its error must name.
 struct BadRequest {
-  /// `$0` is an entity that is alive.
+  /// `$0` stands for a live entity.
   const char* json;
-  /// What the error must name.
+  /// The text that the error must contain.
   const char* cause;
 };
 
@@ -20,16 +21,16 @@ void check_invalid(std::initializer_list<BadRequest> requests) {
   const std::uint64_t alive = world.spawn("{components: {Health: {}, Position: {}}}");
   for (const auto& [json, cause] : requests) {
     CAPTURE(json);
-    CHECK_THAT(world.refusal<Request>(json, alive),
+    CHECK_THAT(world.failure_status<Request>(json, alive),
                StartsWith("INVALID_ARGUMENT") && Contains(cause));
   }
-  // No refusal used up an id.
+  // The refused requests did not use up any entity id.
   CHECK(world.spawn() == alive + 1);
 }
 
 }  // namespace
 
-TEST_CASE("a malformed Spawn is refused by name") {
+TEST_CASE("a malformed Spawn is refused with an error that names the cause") {
   check_invalid<SpawnRequest>({
       {"{bundle: 'Dragon'}", "Dragon"},
       {"{components: {Helth: {}}}", "Helth"},
@@ -61,7 +62,7 @@ TEST_CASE("a malformed Spawn is refused by name") {
   });
 }
 
-TEST_CASE("a malformed Update is refused whole") {
+TEST_CASE("a malformed Update is refused, and no part of it applies") {
   check_invalid<UpdateRequest>({
       {"{entities: [$0, $0], set: {Frozen: {}}}", "twice"},
       {"{entities: [$0], remove: ['Position'], set: {Health: {max: 999}}}", "max"},
@@ -77,7 +78,7 @@ TEST_CASE("a malformed Update is refused whole") {
   });
 }
 
-TEST_CASE("a Despawn that is empty-handed or ambiguous about its victims is refused") {
+TEST_CASE("a Despawn with an empty selector, or with two ways to choose entities, is refused") {
   check_invalid<DespawnRequest>({
       {"{selector: {}}", "selector"},
       {"{selector: {noneOf: ['Frozn']}}", "Frozn"},
@@ -86,7 +87,7 @@ TEST_CASE("a Despawn that is empty-handed or ambiguous about its victims is refu
   });
 }
 
-TEST_CASE("a malformed read is refused by name") {
+TEST_CASE("a malformed read is refused with an error that names the cause") {
   check_invalid<GetRequest>(
       {{"{resources: ['Wether']}", "Wether"}, {"{resources: ['Health']}", "Health"}});
   check_invalid<QueryRequest>({
@@ -107,7 +108,7 @@ TEST_CASE("a malformed read is refused by name") {
   });
 }
 
-TEST_CASE("a malformed definition is refused by name") {
+TEST_CASE("a malformed definition is refused with an error that names the cause") {
   check_invalid<DefineTypeRequest>({
       {"{}", "name"},
       {"{schema: {name: 'Two words'}}", "Two words"},
@@ -128,29 +129,31 @@ TEST_CASE("a malformed definition is refused by name") {
   });
 }
 
-TEST_CASE("values that JSON cannot spell are refused too") {
+TEST_CASE("a value with no kind, and a NaN, are refused") {
   const Sandbox world;
   SpawnRequest request;
   auto& x = (*(*request.mutable_components())["Position"].mutable_fields())["x"];
-  CHECK_THAT(world.refusal(request), StartsWith("INVALID_ARGUMENT") && Contains("Position.x"));
+  CHECK_THAT(world.failure_status(request),
+             StartsWith("INVALID_ARGUMENT") && Contains("Position.x"));
   x.set_number_value(std::numeric_limits<double>::quiet_NaN());
-  CHECK_THAT(world.refusal(request), StartsWith("INVALID_ARGUMENT") && Contains("Position.x"));
+  CHECK_THAT(world.failure_status(request),
+             StartsWith("INVALID_ARGUMENT") && Contains("Position.x"));
 }
 
-TEST_CASE("a request field from a newer protocol is refused, however deep") {
+TEST_CASE("a request field from a newer protocol is refused, even in a nested message") {
   const Sandbox world;
   world.spawn("{components: {Health: {}}}");
   auto request = parse<DespawnRequest>("{selector: {allOf: ['Health']}}");
   Message* part =
       GENERATE(true, false) ? static_cast<Message*>(&request) : request.mutable_selector();
   part->GetReflection()->MutableUnknownFields(part)->AddVarint(99, 1);
-  CHECK_THAT(world.refusal(request), StartsWith("INVALID_ARGUMENT") && Contains("99"));
+  CHECK_THAT(world.failure_status(request), StartsWith("INVALID_ARGUMENT") && Contains("99"));
 }
 
 TEST_CASE("an error cuts a long name short") {
   const Sandbox world;
   const std::string status =
-      world.refusal<SpawnRequest>("{bundle: '$0'}", std::string(100'000, 'x'));
+      world.failure_status<SpawnRequest>("{bundle: '$0'}", std::string(100'000, 'x'));
   CHECK_THAT(status, StartsWith("INVALID_ARGUMENT") && Contains("xxxx"));
   CHECK(status.size() < 500);
 }
@@ -160,38 +163,40 @@ TEST_CASE("a request past a stated limit is refused with the limit, and one at i
                        "ORRERY_LIMITS_FIELDS=2", "ORRERY_LIMITS_STRING_BYTES=100",
                        "ORRERY_LIMITS_REQUEST_BYTES=65536", "ORRERY_LIMITS_STREAMS=3"});
   const auto exhausted = StartsWith("RESOURCE_EXHAUSTED");
-  const std::string named_so = "{components: {Name: {text: '$0'}}}";
-  CHECK_THAT(world.refusal<SpawnRequest>("{count: 500001}"), exhausted && Contains("500000"));
-  CHECK_THAT(world.refusal<SpawnRequest>(named_so, std::string(70'000, 'x')),
+  const std::string spawn_with_name = "{components: {Name: {text: '$0'}}}";
+  CHECK_THAT(world.failure_status<SpawnRequest>("{count: 500001}"),
+             exhausted && Contains("500000"));
+  CHECK_THAT(world.failure_status<SpawnRequest>(spawn_with_name, std::string(70'000, 'x')),
              exhausted && Contains("65536"));
-  CHECK_THAT(world.refusal<SpawnRequest>(named_so, std::string(101, 'x')),
+  CHECK_THAT(world.failure_status<SpawnRequest>(spawn_with_name, std::string(101, 'x')),
              exhausted && Contains("100"));
-  world.spawn(named_so, std::string(100, 'x'));
+  world.spawn(spawn_with_name, std::string(100, 'x'));
 
-  CHECK_THAT(world.refusal<SpawnRequest>("{count: 10}"), exhausted && Contains("10"));
+  CHECK_THAT(world.failure_status<SpawnRequest>("{count: 10}"), exhausted && Contains("10"));
   world.spawn("{count: 9}");
 
-  CHECK_THAT(world.refusal<DefineTypeRequest>(R"({schema: {name: 'Wide', fields: [
+  CHECK_THAT(world.failure_status<DefineTypeRequest>(R"({schema: {name: 'Wide', fields: [
     {name: 'a', type: 'FIELD_TYPE_U8'}, {name: 'b', type: 'FIELD_TYPE_U8'},
     {name: 'c', type: 'FIELD_TYPE_U8'}]}})"),
              exhausted && Contains("2"));
   world.call<DefineTypeRequest>("{schema: {name: 'Eighth'}}");
-  CHECK_THAT(world.refusal<DefineTypeRequest>("{schema: {name: 'Ninth'}}"),
+  CHECK_THAT(world.failure_status<DefineTypeRequest>("{schema: {name: 'Ninth'}}"),
              exhausted && Contains("8"));
 
   const std::string spawns = "{onSpawned: true}";
-  const std::array<Observation, 3> streams{{{world, spawns}, {world, spawns}, {world, spawns}}};
-  CHECK_THAT(world.refusal<ObserveRequest>(spawns), exhausted && Contains("3"));
+  const std::array<Subscription, 3> streams{{{world, spawns}, {world, spawns}, {world, spawns}}};
+  CHECK_THAT(world.failure_status<ObserveRequest>(spawns), exhausted && Contains("3"));
 }
 
-TEST_CASE("a unary response that a stock client could not take is refused") {
+TEST_CASE("a unary response that is too large for a default client is refused") {
   const Sandbox world;
   const auto large = world.call<SpawnRequest>("{count: 5, components: {Name: {text: '$0'}}}",
                                               std::string(1'000'000, 'x'));
   GetRequest request;
   *request.mutable_entities() = large.entities();
-  // The client's own limit gives the same code, in other words.
-  CHECK_THAT(world.refusal(request),
+  // The client's own size limit gives the same code with another message, which must not be the
+  // cause here.
+  CHECK_THAT(world.failure_status(request),
              StartsWith("RESOURCE_EXHAUSTED") && !Contains("Received message larger"));
   CHECK(world.query("{fields: ['Name']}").size() == 5);
 }

@@ -13,7 +13,7 @@ Arguments Ctl::command(const std::string& line) const {
 }
 
 std::string Ctl::output_of(const std::string& line) const {
-  const Outcome outcome = run(command(line));
+  const ProcessResult outcome = run(command(line));
   INFO(line << ": " << outcome.errors);
   REQUIRE(outcome.exit_code == 0);
   return outcome.output;
@@ -21,11 +21,11 @@ std::string Ctl::output_of(const std::string& line) const {
 
 void await_text(client::Process& process, const std::string& text) {
   const auto printed = [&] { return Contains(text).match(process.output() + process.errors()); };
-  wait_until([&] { return printed() || process.exit_code(); }, patience);
+  wait_until([&] { return printed() || process.exit_code(); }, test_timeout);
   REQUIRE_THAT(process.output() + process.errors(), Contains(text));
 }
 
-Lines squeezed(const std::string& table) {
+Lines table_lines(const std::string& table) {
   Lines lines;
   for (const std::string& line : lines_of(table)) {
     std::string& cells = lines.emplace_back();

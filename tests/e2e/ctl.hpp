@@ -4,23 +4,23 @@
 
 namespace orrery::e2e {
 
-/// The real orreryctl, aimed at one daemon. A line is split at spaces, except in a word in single
-/// quotes, with `$0`, `$1` and so on standing for the arguments that follow it.
+/// Runs the real orreryctl against one daemon. A command line is split at spaces, except inside
+/// single quotes. `$0`, `$1` and so on stand for the arguments that follow the line.
 class Ctl {
  public:
   explicit Ctl(const std::string& target) : program{ORRERYCTL, "--target", target} {}
   explicit Ctl(const client::LocalDaemon& daemon) : Ctl(daemon.address()) {}
 
-  /// What a command that must succeed prints.
+  /// Runs a command that must succeed, and returns its output.
   template <class... Values>
   std::string operator()(const std::string& line, const Values&... values) const {
-    return output_of(spell(line, values...));
+    return output_of(substitute(line, values...));
   }
-  /// The exit code, a space, and the complaint.
+  /// Runs a command, and returns its exit code, a space, and its standard error.
   template <class... Values>
   std::string failure(const std::string& line, const Values&... values) const {
-    const Outcome outcome = run(command(spell(line, values...)));
-    return spell("$0 ", outcome.exit_code) + outcome.errors;
+    const ProcessResult outcome = run(command(substitute(line, values...)));
+    return substitute("$0 ", outcome.exit_code) + outcome.errors;
   }
   template <class Response>
   Response json(const std::string& line) const {
@@ -39,7 +39,7 @@ class Ctl {
 /// Waits until a process has printed `text`, on either of its outputs.
 void await_text(client::Process& process, const std::string& text);
 
-/// The lines of a table, with one space between cells.
-Lines squeezed(const std::string& table);
+/// Splits a table into lines, with the padding between cells reduced to one space.
+Lines table_lines(const std::string& table);
 
 }  // namespace orrery::e2e

@@ -1,19 +1,19 @@
 #include <csignal>
 
-#include "authority.hpp"
-#include "bank.hpp"
+#include "certificate_authority.hpp"
 #include "ctl.hpp"
+#include "ledger_fixture.hpp"
 
 namespace orrery::e2e {
 
 TEST_CASE("orreryctl has a version, and examples in every command's help") {
   CHECK(run({ORRERYCTL, "--version"}).output == "orreryctl " ORRERY_VERSION "\n");
-  const Lines overview = squeezed(run({ORRERYCTL, "--help"}).output);
+  const Lines overview = table_lines(run({ORRERYCTL, "--help"}).output);
   const std::string manual = read_file(SOURCE_DIR "/docs/orreryctl.md");
   int commands = 0;
   for (auto line = std::ranges::find(overview, "Commands:"); !(++line)->empty(); ++commands) {
     const std::string name = line->substr(0, line->find(' '));
-    const Outcome help = run({ORRERYCTL, name, "--help"});
+    const ProcessResult help = run({ORRERYCTL, name, "--help"});
     CHECK(help.exit_code == 0);
     CHECK_THAT(help.output, Contains("Examples:\n  orreryctl " + name));
     CHECK_THAT(manual, Contains("`" + name));
@@ -21,7 +21,7 @@ TEST_CASE("orreryctl has a version, and examples in every command's help") {
   CHECK(commands == 24);
 }
 
-TEST_CASE("orreryctl takes global flags before or after the command, over its own variables") {
+TEST_CASE("orreryctl takes global flags before or after the command, and they override variables") {
   const Daemon daemon({"--paused", "--health-listen", "127.0.0.1:0"});
   const std::string right = daemon.address();
   const std::string wrong = daemon.address("health");
@@ -44,10 +44,10 @@ TEST_CASE("orreryctl pauses, steps, resumes, and shows the status and the hash")
   const Ctl ctl(daemon);
   CHECK(ctl("step") == "stepped to tick 1\n");
   CHECK(ctl.json<StepResponse>("step 4").stamp().tick() == 5);
-  CHECK(ctl("hash") == spell("$0 at tick 5\n", daemon.hash()));
-  CHECK_THAT(squeezed(ctl("status")),
+  CHECK(ctl("hash") == substitute("$0 at tick 5\n", daemon.hash()));
+  CHECK_THAT(table_lines(ctl("status")),
              Contains(Lines{"state paused", "tick 5", "storage in memory",
-                            spell("entities $0", daemon.status().entities())}));
+                            substitute("entities $0", daemon.status().entities())}));
   CHECK(ctl("resume") == "resumed at tick 5\n");
   CHECK_THAT(ctl.failure("step"), StartsWith("3 ") && Contains("running"));
   CHECK_THAT(ctl("pause"), StartsWith("paused at tick"));
@@ -59,28 +59,28 @@ TEST_CASE("orreryctl switches systems, and draws the schedule for Graphviz") {
   const Daemon daemon({"--paused", "--plugin", "skirmish", "--set", "skirmish.units=0"});
   const Ctl ctl(daemon);
   ctl("disable take_damage");
-  CHECK_THAT(squeezed(ctl("schedule")),
+  CHECK_THAT(table_lines(ctl("schedule")),
              Catch::Matchers::VectorContains<std::string>(
                  "pre_update take_damage off Death,HitPoints Damage,Red raise_shields"));
 
   const Folder folder;
-  const Outcome drawn = run({"dot", "-Tplain", folder.write("graph", ctl("schedule --dot"))});
+  const ProcessResult drawn = run({"dot", "-Tplain", folder.write("graph", ctl("schedule --dot"))});
   CHECK(drawn.exit_code == 0);
   CHECK(drawn.errors.empty());
   CHECK_THAT(drawn.output, Contains("take_damage rounded,dashed"));
-  const auto systems = list_of(ctl.json<GetScheduleResponse>("schedule").systems());
+  const auto systems = to_vector(ctl.json<GetScheduleResponse>("schedule").systems());
   const auto node = [&](const std::string& name) {
     return std::ranges::find(systems, name, &SystemInfo::name) - systems.begin();
   };
   CHECK_THAT(drawn.output,
-             Contains(spell("edge s$0 s$1 ", node("raise_shields"), node("take_damage"))));
+             Contains(substitute("edge s$0 s$1 ", node("raise_shields"), node("take_damage"))));
 
   ctl("enable take_damage");
-  CHECK(named(daemon.call<GetScheduleRequest>().systems(), "take_damage").enabled());
+  CHECK(find_by_name(daemon.call<GetScheduleRequest>().systems(), "take_damage").enabled());
   CHECK_THAT(ctl.failure("enable take_damag"), StartsWith("2 ") && Contains("did you mean"));
 }
 
-TEST_CASE("orreryctl saves the daemon's trace as it is") {
+TEST_CASE("orreryctl saves the daemon's trace unchanged") {
   const Daemon daemon({"--paused", "--plugin", test_plugin("fountain")});
   const Ctl ctl(daemon);
   const Folder folder;
@@ -96,7 +96,7 @@ TEST_CASE("orreryctl saves the daemon's trace as it is") {
              StartsWith("1 ") && Contains("no/file"));
 }
 
-TEST_CASE_METHOD(Bank, "orreryctl takes a snapshot, and reloads a plugin") {
+TEST_CASE_METHOD(LedgerFixture, "orreryctl takes a snapshot, and reloads a plugin") {
   start();
   const Ctl ctl(*daemon);
   open_account(1);
@@ -110,17 +110,18 @@ TEST_CASE_METHOD(Bank, "orreryctl takes a snapshot, and reloads a plugin") {
   CHECK_THAT(ctl.failure("reload ledger"), StartsWith("3 "));
 }
 
-TEST_CASE("orreryctl health tells starting from ready from gone, on the health port too") {
+TEST_CASE(
+    "orreryctl health distinguishes a starting, a ready and a stopped daemon, on the health port") {
   const Folder folder;
   client::Process daemon(on_free_ports() + Arguments{"--health-listen", "127.0.0.1:0", "--plugin",
                                                      test_plugin("faulty"), "--set",
-                                                     "faulty.fault=dawdle", "--set",
+                                                     "faulty.fault=stall", "--set",
                                                      "faulty.until=" + folder.path("go")});
-  const std::string lead = "service=health address=";
-  await_text(daemon, lead);
+  const std::string prefix = "service=health address=";
+  await_text(daemon, prefix);
   const std::string log = daemon.errors();
-  const Ctl ctl(lines_of(log.substr(log.find(lead) + lead.size())).at(0));
-  const Outcome starting = run(ctl.command("health"));
+  const Ctl ctl(lines_of(log.substr(log.find(prefix) + prefix.size())).at(0));
+  const ProcessResult starting = run(ctl.command("health"));
   CHECK(starting.exit_code == 7);
   CHECK(starting.output == "NOT_SERVING\n");
   CHECK(ctl("health --liveness") == "SERVING\n");
@@ -131,7 +132,7 @@ TEST_CASE("orreryctl health tells starting from ready from gone, on the health p
   daemon.signal(SIGSTOP);
   CHECK_THAT(ctl.failure("health --timeout 0.2"), StartsWith("5 ") && Contains("--timeout"));
   daemon.signal(SIGKILL);
-  daemon.wait(patience);
+  daemon.wait(test_timeout);
   CHECK_THAT(ctl.failure("health"), StartsWith("5 ") && Contains("is orreryd running"));
 }
 
@@ -141,17 +142,18 @@ TEST_CASE("orreryctl ui serves a page until Ctrl-C") {
   await_text(ui, "http://127.0.0.1:");
   CHECK_THAT(fetch(lines_of(ui.output()).at(0)).output, Contains("<title>"));
   ui.signal(SIGINT);
-  CHECK(ui.wait(patience) == 0);
+  CHECK(ui.wait(test_timeout) == 0);
 }
 
-TEST_CASE("orreryctl gets in with TLS and a token, and says what is missing when it does not") {
+TEST_CASE("orreryctl connects with TLS and a token, and says what is missing when it cannot") {
   const Folder folder;
-  const Authority authority;
-  const Authority::Identity own = authority.issue("world");
+  const CertificateAuthority authority;
+  const CertificateAuthority::Identity server_identity = authority.issue("world");
   const std::string token = "reader-7d1f09c2b6e4a835";
-  const CheckedDaemon daemon({"--paused", "--tls-cert", own.cert, "--tls-key", own.key,
-                              "--tokens-file", folder.write("tokens", "reader " + token)},
-                             {});
+  const CheckedDaemon daemon(
+      {"--paused", "--tls-cert", server_identity.cert, "--tls-key", server_identity.key,
+       "--tokens-file", folder.write("tokens", "reader " + token)},
+      {});
   Ctl ctl(daemon);
   CHECK_THAT(ctl.failure("status"), StartsWith("5 ") && Contains("give --tls-ca"));
   CHECK_THAT(ctl.failure("status --tls"), StartsWith("5 ") && Contains("authority with --tls-ca"));
@@ -172,29 +174,32 @@ TEST_CASE("orreryctl gets in with TLS and a token, and says what is missing when
   CHECK_THAT(ctl.failure("resume"), StartsWith("6 ") && Contains("admin"));
 }
 
-TEST_CASE("orreryctl gets in with a client certificate") {
-  const Authority authority;
-  const Authority::Identity own = authority.issue("world");
-  const Authority::Identity ours = authority.issue("operator");
-  const CheckedDaemon daemon({"--paused", "--tls-cert", own.cert, "--tls-key", own.key,
-                              "--tls-client-ca", authority.cert()},
+TEST_CASE("orreryctl connects with a client certificate") {
+  const CertificateAuthority authority;
+  const CertificateAuthority::Identity server_identity = authority.issue("world");
+  const CertificateAuthority::Identity client_identity = authority.issue("operator");
+  const CheckedDaemon daemon({"--paused", "--tls-cert", server_identity.cert, "--tls-key",
+                              server_identity.key, "--tls-client-ca", authority.cert()},
                              {});
   Ctl ctl(daemon);
   ctl.program = ctl.program + Arguments{"--tls-ca", authority.cert()};
   CHECK_THAT(ctl.failure("step"), StartsWith("5 ") && Contains("give --tls-cert"));
-  CHECK_THAT(ctl.failure("step --tls-cert $0 --tls-key $1", ours.cert, own.key),
-             Contains("not the key"));
-  CHECK(ctl("step --tls-cert $0 --tls-key $1", ours.cert, ours.key) == "stepped to tick 1\n");
+  CHECK_THAT(
+      ctl.failure("step --tls-cert $0 --tls-key $1", client_identity.cert, server_identity.key),
+      Contains("not the key"));
+  CHECK(ctl("step --tls-cert $0 --tls-key $1", client_identity.cert, client_identity.key) ==
+        "stepped to tick 1\n");
 }
 
 TEST_CASE("orreryctl takes its secrets from pipes") {
   const Folder folder;
-  const Authority authority;
-  const Authority::Identity own = authority.issue("world");
-  const CheckedDaemon daemon({"--paused", "--tls-cert", own.cert, "--tls-key", own.key,
-                              "--tokens-file", folder.write("tokens", "admin 5e2b90c47fa1d638")},
-                             {});
-  const Outcome outcome =
+  const CertificateAuthority authority;
+  const CertificateAuthority::Identity server_identity = authority.issue("world");
+  const CheckedDaemon daemon(
+      {"--paused", "--tls-cert", server_identity.cert, "--tls-key", server_identity.key,
+       "--tokens-file", folder.write("tokens", "admin 5e2b90c47fa1d638")},
+      {});
+  const ProcessResult outcome =
       run(Arguments{"bash", "-c", R"(echo 5e2b90c47fa1d638 | "$@" --tls-ca <(cat "$0"))",
                     authority.cert()} +
           Ctl(daemon).command("step --token-file /dev/stdin"));

@@ -16,62 +16,63 @@ std::string shell_line(const Arguments& command) {
   return line;
 }
 
-/// A pseudo-terminal, from the side of the person at it.
+/// Opens a pseudo-terminal, and lets a test act as the user at it.
 class Terminal {
  public:
   Terminal() {
-    REQUIRE(openpty(&ours_, &theirs_, nullptr, nullptr, nullptr) == 0);
-    fcntl(ours_, F_SETFL, O_NONBLOCK);
-    fcntl(ours_, F_SETFD, FD_CLOEXEC);
-    path = std::filesystem::read_symlink(spell("/proc/self/fd/$0", theirs_));
+    REQUIRE(openpty(&master_, &slave_, nullptr, nullptr, nullptr) == 0);
+    fcntl(master_, F_SETFL, O_NONBLOCK);
+    fcntl(master_, F_SETFD, FD_CLOEXEC);
+    path = std::filesystem::read_symlink(substitute("/proc/self/fd/$0", slave_));
   }
   Terminal(const Terminal&) = delete;
   ~Terminal() {
-    close(theirs_);
-    close(ours_);
+    close(slave_);
+    close(master_);
   }
 
   [[nodiscard]] std::string modes() const { return run({"stty", "-g", "-F", path}).output; }
-  void type(char key) const { REQUIRE(write(ours_, &key, 1) == 1); }
-  /// Waits until it has been sent `text`.
-  bool shows(const std::string& text) {
+  void type(char key) const { REQUIRE(write(master_, &key, 1) == 1); }
+  /// Waits until the program has written `text` to the terminal.
+  bool wait_for_output(const std::string& text) {
     const auto arrived = [&] {
       std::array<char, 4096> bytes{};
-      shown_.append(bytes.data(), std::max<ssize_t>(0, read(ours_, bytes.data(), bytes.size())));
+      shown_.append(bytes.data(), std::max<ssize_t>(0, read(master_, bytes.data(), bytes.size())));
       return Contains(text).match(shown_);
     };
-    return wait_until(arrived, patience);
+    return wait_until(arrived, test_timeout);
   }
 
   std::string path;
 
  private:
-  int ours_ = -1;
-  int theirs_ = -1;
+  int master_ = -1;
+  int slave_ = -1;
   std::string shown_;
 };
 
 }  // namespace
 
-TEST_CASE("orreryctl observe tells what happens, until Ctrl-C") {
+TEST_CASE("orreryctl observe prints notifications until Ctrl-C") {
   const Sandbox daemon;
   const Ctl ctl(daemon);
-  const auto idol = daemon.spawn();
+  const auto target = daemon.spawn();
   const auto other = daemon.spawn();
-  client::Process observe(ctl.command(spell("observe Health Likes:$0", idol)));
+  client::Process observe(ctl.command(substitute("observe Health Likes:$0", target)));
   await_text(observe, "observing");
-  const auto fan = std::stoull(ctl("spawn Health.current=7"));
-  ctl("set $0 Likes:$1 Likes:$2", fan, other, idol);
-  ctl("despawn $0", idol);
+  const auto source = std::stoull(ctl("spawn Health.current=7"));
+  ctl("set $0 Likes:$1 Likes:$2", source, other, target);
+  ctl("despawn $0", target);
   await_text(observe, "removed");
   observe.signal(SIGINT);
-  CHECK(observe.wait(patience) == 0);
-  CHECK(squeezed(observe.output()) ==
-        Lines{spell("tick 0 added $0 Health current=7 max=100", fan),
-              spell("tick 0 added $0 Likes:$1 amount=1", fan, idol),
-              spell("tick 0 removed $0 Likes:$1 amount=1 (target despawned)", fan, idol)});
-  CHECK(squeezed(ctl("observe Health --on add --existing --no-values --count 1")) ==
-        Lines{spell("tick 0 added $0 Health", fan)});
+  CHECK(observe.wait(test_timeout) == 0);
+  CHECK(
+      table_lines(observe.output()) ==
+      Lines{substitute("tick 0 added $0 Health current=7 max=100", source),
+            substitute("tick 0 added $0 Likes:$1 amount=1", source, target),
+            substitute("tick 0 removed $0 Likes:$1 amount=1 (target despawned)", source, target)});
+  CHECK(table_lines(ctl("observe Health --on add --existing --no-values --count 1")) ==
+        Lines{substitute("tick 0 added $0 Health", source)});
 }
 
 TEST_CASE("orreryctl observe resumes after a stamp that it printed") {
@@ -80,8 +81,8 @@ TEST_CASE("orreryctl observe resumes after a stamp that it printed") {
   daemon.spawn();
   const Stamp stamp = ctl.json<ObserveResponse>("observe --existing --count 1").stamp();
   const auto missed = daemon.spawn();
-  CHECK(squeezed(ctl("observe --count 1 --after $0:$1", stamp.timeline(), stamp.revision())) ==
-        Lines{spell("tick 0 spawned $0", missed)});
+  CHECK(table_lines(ctl("observe --count 1 --after $0:$1", stamp.timeline(), stamp.revision())) ==
+        Lines{substitute("tick 0 spawned $0", missed)});
   CHECK_THAT(ctl.failure("observe --after 1:1"), StartsWith("3 ") && Contains("OUT_OF_RANGE"));
 }
 
@@ -91,8 +92,8 @@ TEST_CASE("orreryctl observe shows events with their values") {
   client::Process observe(ctl.command("observe Sold --count 1"));
   await_text(observe, "observing");
   ctl("emit Bid amount=8");
-  CHECK(observe.wait(patience) == 0);
-  CHECK_THAT(squeezed(observe.output()).at(0), EndsWith(" event Sold price=8"));
+  CHECK(observe.wait(test_timeout) == 0);
+  CHECK_THAT(table_lines(observe.output()).at(0), EndsWith(" event Sold price=8"));
 }
 
 TEST_CASE("orreryctl watch follows a region, and exits with 5 when the daemon stops") {
@@ -100,8 +101,8 @@ TEST_CASE("orreryctl watch follows a region, and exits with 5 when the daemon st
   const Ctl ctl(daemon);
   const auto near = std::stoull(ctl("spawn Position=-3,0 Frozen"));
   const auto far = std::stoull(ctl("spawn Position=50,0"));
-  CHECK(squeezed(ctl("watch --axes Position --follow $0 --radius 99 --nearest 1 --count 1", far)) ==
-        Lines{spell("tick 0 entered $0", far)});
+  CHECK(table_lines(ctl("watch --axes Position --follow $0 --radius 99 --nearest 1 --count 1",
+                        far)) == Lines{substitute("tick 0 entered $0", far)});
 
   client::Process watch(
       ctl.command("watch --fields Position.x,Frozen --axes Position --center -1,0 --radius 5"));
@@ -111,10 +112,11 @@ TEST_CASE("orreryctl watch follows a region, and exits with 5 when the daemon st
   ctl("set $0 Position.x=9", near);
   await_text(watch, "left");
   daemon.stop();
-  CHECK(watch.wait(patience) == 5);
-  CHECK(squeezed(watch.output()) == Lines{spell("tick 0 entered $0 Position.x=-3 Frozen", near),
-                                          spell("tick 0 updated $0 Position.x=2", near),
-                                          spell("tick 0 left $0", near)});
+  CHECK(watch.wait(test_timeout) == 5);
+  CHECK(table_lines(watch.output()) ==
+        Lines{substitute("tick 0 entered $0 Position.x=-3 Frozen", near),
+              substitute("tick 0 updated $0 Position.x=2", near),
+              substitute("tick 0 left $0", near)});
 }
 
 TEST_CASE("orreryctl watch gets a frame every so many ticks") {
@@ -125,20 +127,21 @@ TEST_CASE("orreryctl watch gets a frame every so many ticks") {
   CHECK(parse<WatchResponse>(frames[2]).stamp().tick() % 7 == 0);
 }
 
-TEST_CASE("orreryctl ends quietly when its reader goes, and loudly when its disk is full") {
+TEST_CASE("orreryctl exits quietly when its pipe closes, and fails when its disk is full") {
   const Sandbox daemon;
   const Ctl ctl(daemon);
   ctl("spawn Health --count 20000");
   for (const char* line :
        {"query Health --limit 0", "query --ids", "watch Frozen --json", "top --interval 0.05"}) {
-    const Outcome piped =
+    const ProcessResult piped =
         run({"bash", "-o", "pipefail", "-c", shell_line(ctl.command(line)) + "| head -n 1"});
     CAPTURE(line);
     CHECK(piped.exit_code == 0);
     CHECK(lines_of(piped.output).size() == 1);
     CHECK(piped.errors.empty());
   }
-  const Outcome full = run({"bash", "-c", shell_line(ctl.command("query --ids")) + "> /dev/full"});
+  const ProcessResult full =
+      run({"bash", "-c", shell_line(ctl.command("query --ids")) + "> /dev/full"});
   CHECK(full.exit_code == 1);
   CHECK_THAT(full.errors, Contains("No space left"));
 }
@@ -155,13 +158,13 @@ TEST_CASE("orreryctl top shows times with no terminal, and goes on while the wor
   daemon.call<PauseRequest>();
   await_text(top, "paused at tick");
   top.signal(SIGTERM);
-  CHECK(top.wait(patience) == 0);
+  CHECK(top.wait(test_timeout) == 0);
   CHECK_THAT(top.output(), Contains("budget of 16.67 ms") && Contains("\ntick ") &&
                                Contains("\nworker 1 ") && !Contains("\x1b"));
   CHECK(lines_of(ctl("top --count 2 --interval 0.05")).size() == 5);
 }
 
-TEST_CASE("orreryctl top gives the terminal back as it was") {
+TEST_CASE("orreryctl top restores the terminal when it quits") {
   const char key = GENERATE('q', '\x03');
   const Daemon daemon({"--plugin", test_plugin("fountain")});
   Terminal terminal;
@@ -170,12 +173,12 @@ TEST_CASE("orreryctl top gives the terminal back as it was") {
                        "exec setsid --ctty --wait " +
                            shell_line(Ctl(daemon).command("top --interval 0.05")) + "<> " +
                            terminal.path + " >&0"});
-  REQUIRE(terminal.shows("spout"));
-  CHECK(terminal.shows("\x1b[?1049h"));
+  REQUIRE(terminal.wait_for_output("spout"));
+  CHECK(terminal.wait_for_output("\x1b[?1049h"));
   CHECK(terminal.modes() != modes);
   terminal.type(key);
-  CHECK(terminal.shows("\x1b[?25h\x1b[?1049l"));
-  CHECK(top.wait(patience) == 0);
+  CHECK(terminal.wait_for_output("\x1b[?25h\x1b[?1049l"));
+  CHECK(top.wait(test_timeout) == 0);
   CHECK(terminal.modes() == modes);
 }
 

@@ -2,21 +2,21 @@
 
 namespace orrery::e2e {
 
-TEST_CASE("orreryctl spawns a bundle with values laid over it") {
+TEST_CASE("orreryctl spawns a bundle and overrides its values") {
   const Daemon daemon({"--paused", "--plugin", "million", "--set", "million.entities=0"});
   const Ctl ctl(daemon);
   const auto id = std::stoull(ctl("spawn Character Health.current=40 Transform.position=1,-2,0.1"));
   CHECK_THAT(daemon.component(id, "Health"), Is("{current: 40, max: 100}"));
-  CHECK_THAT(squeezed(ctl("get $0", id)),
+  CHECK_THAT(table_lines(ctl("get $0", id)),
              Contains(Lines{"Health current=40 max=100",
                             "Transform position=1,-2,0.1 rotation=0,0,0,1 scale=1,1,1"}));
   CHECK(lines_of(ctl("spawn Prop --count 3")).size() == 3);
   CHECK(lines_of(ctl("query Sprite --ids")).size() == 3);
-  CHECK(ctl("query Character --ids") == spell("$0\n", id));
+  CHECK(ctl("query Character --ids") == substitute("$0\n", id));
   CHECK_THAT(ctl("describe Character"), Contains("current=100 max=100"));
-  CHECK(squeezed(ctl("query Transform.position.z Transform.position.x Health.max")) ==
+  CHECK(table_lines(ctl("query Transform.position.z Transform.position.x Health.max")) ==
         Lines{"ENTITY Transform.position.z Transform.position.x Health.max",
-              spell("$0 0.1 1 100", id)});
+              substitute("$0 0.1 1 100", id)});
 
   CHECK_THAT(ctl.failure("spawn Charcter"), StartsWith("2 ") && Contains(R"(mean "Character")"));
   CHECK_THAT(ctl.failure("spawn Prop Npc"), StartsWith("2 ") && Contains("both bundles"));
@@ -24,7 +24,7 @@ TEST_CASE("orreryctl spawns a bundle with values laid over it") {
   CHECK(daemon.status().entities() == 4);
 }
 
-TEST_CASE("orreryctl carries a value of every type exactly, there and back") {
+TEST_CASE("orreryctl writes and reads back a value of every type exactly") {
   const Daemon daemon({"--paused"});
   const Ctl ctl(daemon);
   ctl("define All on:bool low:i64 high:u64 who:entity real:f64=0.1 code:string=007 note:string "
@@ -36,14 +36,15 @@ TEST_CASE("orreryctl carries a value of every type exactly, there and back") {
              Is("{on: true, low: '-9223372036854775807', high: '18446744073709551615', real: 0.1,"
                 " who: '9007199254740993', code: '007', note: 'true, a=b<c', blob: 'AP8=',"
                 " slots: [3, 4]}"));
-  CHECK(squeezed(ctl("get $0", id)).at(1) ==
+  CHECK(table_lines(ctl("get $0", id)).at(1) ==
         "All on=true low=-9223372036854775807 high=18446744073709551615 who=9007199254740993 "
         R"(real=0.1 code="007" note="true, a=b<c" blob=AP8= slots=3,4)");
-  CHECK(squeezed(ctl("query All")).at(1) ==
-        spell(R"($0 true -9223372036854775807 18446744073709551615 9007199254740993 0.1 "007" )"
-              R"("true, a=b<c" AP8= 3,4)",
-              id));
-  CHECK(ctl("query All.code=007 All.who=9007199254740993 --ids") == spell("$0\n", id));
+  CHECK(
+      table_lines(ctl("query All")).at(1) ==
+      substitute(R"($0 true -9223372036854775807 18446744073709551615 9007199254740993 0.1 "007" )"
+                 R"("true, a=b<c" AP8= 3,4)",
+                 id));
+  CHECK(ctl("query All.code=007 All.who=9007199254740993 --ids") == substitute("$0\n", id));
   CHECK(ctl("query All.who=9007199254740992 --ids").empty());
   CHECK(ctl("query 'All.code != 007' --ids").empty());
   CHECK(ctl(R"(query All.code!="007" --ids)").empty());
@@ -52,7 +53,7 @@ TEST_CASE("orreryctl carries a value of every type exactly, there and back") {
   CHECK(daemon.component(id, "All").fields().at("note").string_value() == "\"a\nb\a");
   CHECK_THAT(ctl("get $0", id), Contains(R"(note="\"a\nb\u0007")"));
   CHECK_THAT(ctl("describe"), Contains("blob:bytes slots.{0,1}:u8"));
-  CHECK_THAT(squeezed(ctl("describe All")),
+  CHECK_THAT(table_lines(ctl("describe All")),
              Catch::Matchers::VectorContains<std::string>("real f64 0.1"));
 }
 
@@ -62,12 +63,12 @@ TEST_CASE("orreryctl defines each kind of type") {
   ctl("define Tag");
   ctl("define Owns share:f32=1 --kind relation --cascade");
   ctl("define Clock hour:u8=12 --kind resource");
-  CHECK(squeezed(ctl("describe")) == Lines{"NAME KIND FIELDS", "Tag component",
-                                           "Owns relation, cascade share:f32",
-                                           "Clock resource hour:u8"});
+  CHECK(table_lines(ctl("describe")) == Lines{"NAME KIND FIELDS", "Tag component",
+                                              "Owns relation, cascade share:f32",
+                                              "Clock resource hour:u8"});
   CHECK_THAT(ctl.json<DescribeResponse>("describe Tag"),
              Is("{types: [{name: 'Tag', kind: 'KIND_COMPONENT'}]}"));
-  CHECK(squeezed(ctl("get")) == Lines{"resources", "Clock hour=12"});
+  CHECK(table_lines(ctl("get")) == Lines{"resources", "Clock hour=12"});
   CHECK_THAT(ctl.failure("define Tag a:u8"), StartsWith("3 ") && Contains("ALREADY_EXISTS"));
 }
 
@@ -80,9 +81,10 @@ TEST_CASE("orreryctl sets, removes and relates in one write, if its expectations
                  "--remove Frozen,ChildOf --expect Health.current<6 --expect Health.max=9",
                  id, friend_id),
              StartsWith("updated 1 entity and 1 resource"));
-  CHECK(squeezed(ctl("get $0 Weather", id)) ==
-        Lines{spell("entity $0", id), "Health current=5 max=50",
-              spell("Likes:$0 amount=3", friend_id), "resources", R"(Weather wind=3 sky="grey")"});
+  CHECK(table_lines(ctl("get $0 Weather", id)) ==
+        Lines{substitute("entity $0", id), "Health current=5 max=50",
+              substitute("Likes:$0 amount=3", friend_id), "resources",
+              R"(Weather wind=3 sky="grey")"});
 
   CHECK_THAT(ctl.failure("set $0 Frozen --expect Health.current>5 --expect Health.max=50", id),
              StartsWith("3 ") && Contains("ABORTED"));
@@ -121,7 +123,7 @@ TEST_CASE("orreryctl selects by components, comparisons and relations") {
                                                        {"Health.current>=2", {b, c}},
                                                        {"Health=3,100", {c}},
                                                        {"Likes", {b, c}},
-                                                       {spell("Likes:$0", b), {c}}};
+                                                       {substitute("Likes:$0", b), {c}}};
   for (const auto& [terms, expected] : cases) {
     Ids found;
     for (const auto& line : lines_of(ctl("query --ids " + terms)))
@@ -130,16 +132,17 @@ TEST_CASE("orreryctl selects by components, comparisons and relations") {
     CAPTURE(terms);
     CHECK(found == expected);
   }
-  CHECK_THAT(squeezed(ctl("query Likes --fields Frozen,Health.current,Position.x")),
+  CHECK_THAT(table_lines(ctl("query Likes --fields Frozen,Health.current,Position.x")),
              Catch::Matchers::UnorderedEquals(Lines{"ENTITY Frozen Health.current Position.x",
-                                                    spell("$0 yes 2 -", b), spell("$0 - 3 -", c)}));
+                                                    substitute("$0 yes 2 -", b),
+                                                    substitute("$0 - 3 -", c)}));
 }
 
-TEST_CASE("orreryctl query shows people a screenful, and scripts every row") {
+TEST_CASE("orreryctl query limits a table to 20 rows, and gives every row with --ids or --json") {
   const Sandbox daemon;
   const Ctl ctl(daemon);
   ctl("spawn Health --count 2500");
-  const Outcome brief = run(ctl.command("query Health"));
+  const ProcessResult brief = run(ctl.command("query Health"));
   CHECK(lines_of(brief.output).size() == 21);
   CHECK_THAT(brief.errors, StartsWith("20 of 2500 entities"));
   CHECK(lines_of(ctl("query Health --limit 0")).size() == 2501);
@@ -152,7 +155,7 @@ TEST_CASE("orreryctl query shows people a screenful, and scripts every row") {
   CHECK(rows == 2500);
 }
 
-TEST_CASE("orreryctl despawns by id, by selection, and everything only when told so") {
+TEST_CASE("orreryctl despawns by id, by selection, and everything only with --all") {
   const Sandbox daemon;
   const Ctl ctl(daemon);
   const auto parent = daemon.spawn();
@@ -227,7 +230,7 @@ TEST_CASE("orreryctl names what is wrong with a command, exits with 2 and change
   CHECK(daemon.hash() == before);
 }
 
-TEST_CASE("orreryctl lets no string of the world control the terminal") {
+TEST_CASE("orreryctl escapes the world's strings, so that none can control the terminal") {
   const Sandbox daemon;
   const Ctl ctl(daemon);
   const auto id =
@@ -246,9 +249,9 @@ TEST_CASE("orreryctl emit shows verdicts and replies, and fails unless all are a
   const Ctl ctl(daemon);
   const std::string won = ctl("emit Bid amount=5 bidder=007");
   const auto lot = daemon.select("{allOf: ['Lot']}").at(0);
-  CHECK(squeezed(won) == Lines{spell(R"(Bid accepted lot=$0 thanks="007")", lot)});
+  CHECK(table_lines(won) == Lines{substitute(R"(Bid accepted lot=$0 thanks="007")", lot)});
 
-  const Outcome mixed = run(ctl.command("emit Bid.amount=-1 Whisper Bid"));
+  const ProcessResult mixed = run(ctl.command("emit Bid.amount=-1 Whisper Bid"));
   CHECK(mixed.exit_code == 3);
   CHECK_THAT(mixed.output,
              StartsWith("Bid      cancelled: too low\nWhisper  unread\nBid      acc"));

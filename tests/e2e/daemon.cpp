@@ -20,7 +20,7 @@ Arguments on_free_ports() {
 }
 
 std::string startup_error(const Arguments& flags, const Arguments& environment) {
-  const Outcome outcome = run(Arguments{"env"} + environment + on_free_ports() + flags);
+  const ProcessResult outcome = run(Arguments{"env"} + environment + on_free_ports() + flags);
   CAPTURE(flags, outcome.errors);
   CHECK((outcome.exit_code == 1 || outcome.exit_code == 2));
   CHECK(outcome.output.empty());
@@ -40,7 +40,7 @@ CheckedDaemon::CheckedDaemon(const Arguments& flags, const Arguments& environmen
 
 void CheckedDaemon::kill() {
   process().signal(SIGKILL);
-  process().wait(patience);
+  process().wait(test_timeout);
   killed_ = true;
 }
 
@@ -70,7 +70,7 @@ google::protobuf::Struct Daemon::resource(const std::string& type) const {
 }
 
 std::string Daemon::scrape() const {
-  const Outcome curl = fetch("http://" + address("metrics") + "/metrics");
+  const ProcessResult curl = fetch("http://" + address("metrics") + "/metrics");
   INFO(curl.errors);
   REQUIRE(curl.exit_code == 0);
   return curl.output;
@@ -86,7 +86,7 @@ std::map<std::string, double> Daemon::metrics() const {
   return samples;
 }
 
-std::string Daemon::refusal_of(const std::function<void()>& action) const {
+std::string Daemon::failure_status_of(const std::function<void()>& action) const {
   const std::string before = json_of(call<HashRequest>());
   std::string status = status_of(action);
   INFO(status);
@@ -135,12 +135,12 @@ Sandbox::Sandbox(const Arguments& environment) : Daemon({"--paused"}, environmen
   }
 }
 
-Lines Observation::until(const Stamp& stamp) {
+Lines Subscription::until(const Stamp& stamp) {
   while (latest_.partial() || latest_.stamp().revision() < stamp.revision()) read();
   return std::exchange(rows_, {});
 }
 
-const ObserveResponse& Observation::read() {
+const ObserveResponse& Subscription::read() {
   latest_ = stream_->next().value();
   for (const Notification& notification : latest_.notifications()) {
     std::ranges::move(rows_of(notification), std::back_inserter(rows_));

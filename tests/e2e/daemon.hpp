@@ -10,33 +10,34 @@
 
 namespace orrery::e2e {
 
-/// "OK", or the CallError that `action` throws: "NOT_FOUND: ...".
+/// Returns "OK", or the message of the CallError that `action` throws, such as "NOT_FOUND: ...".
 std::string status_of(const std::function<void()>& action);
 
-/// orreryd, with flags for ports that the system chooses.
+/// Returns the command for an orreryd on ports that the system chooses.
 Arguments on_free_ports();
 
-/// The one line that a daemon prints when it refuses to start.
+/// Runs a daemon that must refuse to start, and returns the one line that it prints.
 std::string startup_error(const Arguments& flags, const Arguments& environment = {});
 
-/// Whether the test must be skipped, which it then reports.
+/// Returns true, and reports the test as skipped, if grpcurl is not installed.
 bool lacks_grpcurl();
 
-/// The real orreryd. The test fails unless it later stops cleanly, which is also how a sanitizer's
-/// finding in it shows.
+/// Runs the real orreryd, and fails the test unless the daemon later exits cleanly. That also
+/// catches a sanitizer's report in the daemon.
 class CheckedDaemon : public client::LocalDaemon {
  public:
   CheckedDaemon(const Arguments& flags, const Arguments& environment);
   ~CheckedDaemon();
 
-  /// Ends it with SIGKILL.
+  /// Ends the daemon with SIGKILL.
   void kill();
 
  private:
   bool killed_ = false;
 };
 
-/// A daemon and a client of it. The client hangs up first, or the stop would wait 2 s for it.
+/// Runs a daemon and holds a client of it. The client disconnects first, because the daemon's
+/// shutdown would otherwise wait 2 s for it.
 class Daemon : public CheckedDaemon {
  public:
   explicit Daemon(const Arguments& flags, const Arguments& environment = {})
@@ -47,15 +48,15 @@ class Daemon : public CheckedDaemon {
     return client.call(parse<Request>(json, values...));
   }
 
-  /// The status of a request that should fail. Checks that the world, which must be paused, is as
-  /// it was.
+  /// Sends a request that should fail, and returns its status. Also checks that the world, which
+  /// must be paused, did not change.
   template <class Request, class... Values>
-  std::string refusal(const std::string& json, const Values&... values) const {
-    return refusal(parse<Request>(json, values...));
+  std::string failure_status(const std::string& json, const Values&... values) const {
+    return failure_status(parse<Request>(json, values...));
   }
   template <std::derived_from<Message> Request>
-  std::string refusal(const Request& request) const {
-    return refusal_of([&] {
+  std::string failure_status(const Request& request) const {
+    return failure_status_of([&] {
       auto response = client.call(request);
       if constexpr (requires { response->next(); }) response->next();
     });
@@ -66,12 +67,12 @@ class Daemon : public CheckedDaemon {
     return call<SpawnRequest>(json, values...).entities().at(0);
   }
 
-  /// The rows that a Query gives, as `rows_of` spells them, sorted.
+  /// Returns a Query's rows, formatted by `rows_of` and sorted.
   template <class... Values>
   Lines query(const std::string& json, const Values&... values) const {
     return sorted_rows(parse<QueryRequest>(json, values...));
   }
-  /// The entities that a selector matches, sorted.
+  /// Returns the entities that a selector matches, sorted.
   template <class... Values>
   Ids select(const std::string& selector, const Values&... values) const {
     return sorted_ids(parse<Selector>(selector, values...));
@@ -84,36 +85,39 @@ class Daemon : public CheckedDaemon {
   Stamp step(int ticks = 1) const { return call<StepRequest>("{ticks: $0}", ticks).stamp(); }
   std::uint64_t hash() const { return call<HashRequest>().hash(); }
 
-  /// The metrics page, and its samples by name and labels: `orrery_streams{method="Observe"}`.
+  /// These return the metrics page, and its samples keyed by name and labels, such as
+  /// `orrery_streams{method="Observe"}`.
   std::string scrape() const;
   std::map<std::string, double> metrics() const;
 
-  /// A client on a connection of its own.
-  client::Client connect() const { return {address(), patience}; }
+  /// Returns a client with its own connection.
+  client::Client connect() const { return {address(), test_timeout}; }
   const client::Client client = connect();
 
  private:
-  std::string refusal_of(const std::function<void()>& action) const;
+  std::string failure_status_of(const std::function<void()>& action) const;
   Lines sorted_rows(const QueryRequest& request) const;
   Ids sorted_ids(const Selector& selector) const;
 };
 
-/// A paused, empty world with no plugin, and with a type of each kind that clients can define.
+/// Runs a paused, empty world that has no plugin, and has one type of each kind that clients can
+/// define.
 class Sandbox : public Daemon {
  public:
   explicit Sandbox(const Arguments& environment = {});
 };
 
-/// An Observe stream that is live once constructed.
-class Observation {
+/// Reads an Observe stream, which is live by the time the constructor returns.
+class Subscription {
  public:
   template <class... Values>
-  Observation(const Daemon& daemon, const std::string& json, const Values&... values)
+  Subscription(const Daemon& daemon, const std::string& json, const Values&... values)
       : client_(daemon.connect()), stream_(client_.call(parse<ObserveRequest>(json, values...))) {
     read();
   }
 
-  /// The notifications not yet taken, up to the stamp at least, as `rows_of` spells them.
+  /// Reads until the stream has reached `stamp`, and returns the notifications since the previous
+  /// call, formatted by `rows_of`.
   Lines until(const Stamp& stamp);
   const ObserveResponse& read();
   [[nodiscard]] const ObserveResponse& latest() const { return latest_; }

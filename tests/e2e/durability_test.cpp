@@ -3,12 +3,12 @@
 
 #include <future>
 
-#include "bank.hpp"
+#include "ledger_fixture.hpp"
 
 namespace orrery::e2e {
 namespace {
 
-/// Makes the daemon's writes fail, as on a full disk, once a file has so many bytes.
+/// Makes the daemon's writes fail, as on a full disk, once a file reaches `bytes`.
 void limit_file_size(Daemon& daemon, rlim_t bytes) {
   const rlimit limit{bytes, RLIM_INFINITY};
   REQUIRE(prlimit(daemon.process().pid(), RLIMIT_FSIZE, &limit, nullptr) == 0);
@@ -16,18 +16,18 @@ void limit_file_size(Daemon& daemon, rlim_t bytes) {
 
 }  // namespace
 
-TEST_CASE_METHOD(Bank, "a world is as it was after SIGTERM and after SIGKILL") {
+TEST_CASE_METHOD(LedgerFixture, "a restart restores the world, after SIGTERM and after SIGKILL") {
   const bool crashes = GENERATE(false, true);
   start();
   const std::uint64_t account = open_account(998);
   daemon->call<DefineTypeRequest>("{schema: {name: 'Audited'}}");
   daemon->call<UpdateRequest>("{entities: [$0], set: {Audited: {}}}", account);
   daemon->call<SetSystemEnabledRequest>("{name: 'count_days'}");
-  const std::string deposit = spell(
+  const std::string deposit = substitute(
       "{inputs: [{type: 'Deposit', value: {account: '$0', coins: 5}}], options: {requestId: 'a'}}",
       account);
   auto answered = std::async([&] { return daemon->call<EmitRequest>(deposit); });
-  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, patience);
+  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, test_timeout);
   const Stamp stamp = daemon->step(3);
   const EmitResponse verdicts = answered.get();
   const std::uint64_t hash = daemon->hash();
@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Bank, "a world is as it was after SIGTERM and after SIGKILL") {
   CHECK_THAT(daemon->resource("Bank"), Is("{days: '0', openings: 1, jinxed: false}"));
   CHECK_THAT(daemon->component(account, "Account"),
              Is("{coins: 1007, percent: 25, frozen: false}"));
-  CHECK_THAT(daemon->refusal<ObserveRequest>("{onSpawned: true, after: $0}", json_of(stamp)),
+  CHECK_THAT(daemon->failure_status<ObserveRequest>("{onSpawned: true, after: $0}", json_of(stamp)),
              StartsWith("OUT_OF_RANGE"));
 }
 
@@ -62,8 +62,8 @@ TEST_CASE("kill -9 under load loses no acknowledged write, and time travel agree
                         "100"};
   Ids acknowledged;
   std::map<std::uint64_t, std::uint64_t> hashes;
-  for (std::uint64_t life = 0; life < 4; ++life) {
-    Daemon daemon(flags + Arguments{"--workers", std::to_string(1 + life % 3)});
+  for (std::uint64_t restart = 0; restart < 4; ++restart) {
+    Daemon daemon(flags + Arguments{"--workers", std::to_string(1 + restart % 3)});
     daemon.call<DefineTypeRequest>("{schema: {name: 'Token'}}");
     const Ids tokens = daemon.select("{allOf: ['Token']}");
     std::ranges::sort(acknowledged);
@@ -84,7 +84,8 @@ TEST_CASE("kill -9 under load loses no acknowledged write, and time travel agree
         return ids;
       });
     }
-    wait_until([&] { return daemon.status().stamp().tick() > tick + 30 + 70 * life; }, patience);
+    wait_until([&] { return daemon.status().stamp().tick() > tick + 30 + 70 * restart; },
+               test_timeout);
     daemon.kill();
     for (auto& writer : writers) std::ranges::copy(writer.get(), std::back_inserter(acknowledged));
   }
@@ -95,15 +96,16 @@ TEST_CASE("kill -9 under load loses no acknowledged write, and time travel agree
   }
 }
 
-TEST_CASE_METHOD(Bank, "a disk that fails pauses the world until Resume finds it mended") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "a disk that fails pauses the world until a Resume finds it working again") {
   start();
   const std::uint64_t account = open_account(1);
   daemon->call<ResumeRequest>();
-  Observation observation(*daemon, "{onSpawned: true}");
-  // The log is a file too, so the limit leaves it room.
+  Subscription observation(*daemon, "{onSpawned: true}");
+  // The limit also applies to the daemon's log file, so it must leave room for the log.
   limit_file_size(*daemon, 100'000);
-  const std::string large = spell("{components: {Owner: {name: '$0'}}, options: {requestId: 'x'}}",
-                                  std::string(200'000, 'x'));
+  const std::string large = substitute(
+      "{components: {Owner: {name: '$0'}}, options: {requestId: 'x'}}", std::string(200'000, 'x'));
   CHECK_THAT(status_of([&] { daemon->spawn(large); }),
              StartsWith("UNAVAILABLE") && Contains("File too large"));
 
@@ -114,11 +116,12 @@ TEST_CASE_METHOD(Bank, "a disk that fails pauses the world until Resume finds it
   CHECK(daemon->metrics()["orrery_journal_failed"] == 1);
   CHECK(daemon->metrics()[R"(orrery_disk_errors_total{error="EFBIG"})"] == 1);
   CHECK(daemon->get(account).components().contains("Account"));
-  CHECK_THAT(daemon->refusal<SpawnRequest>("{options: {skipSync: true}}"),
+  CHECK_THAT(daemon->failure_status<SpawnRequest>("{options: {skipSync: true}}"),
              StartsWith("UNAVAILABLE"));
-  CHECK_THAT(daemon->refusal<StepRequest>("{}"), StartsWith("UNAVAILABLE"));
-  CHECK_THAT(daemon->refusal<ResumeRequest>("{}"), StartsWith("UNAVAILABLE"));
-  CHECK_THAT(daemon->refusal<ReloadPluginRequest>("{name: 'ledger'}"), StartsWith("UNAVAILABLE"));
+  CHECK_THAT(daemon->failure_status<StepRequest>("{}"), StartsWith("UNAVAILABLE"));
+  CHECK_THAT(daemon->failure_status<ResumeRequest>("{}"), StartsWith("UNAVAILABLE"));
+  CHECK_THAT(daemon->failure_status<ReloadPluginRequest>("{name: 'ledger'}"),
+             StartsWith("UNAVAILABLE"));
   CHECK(observation.read().notifications().empty());
 
   limit_file_size(*daemon, RLIM_INFINITY);
@@ -141,11 +144,11 @@ TEST_CASE("a snapshot that has no memory for its copy counts as failed, and the 
   Daemon daemon({"--paused", "--plugin", "million", "--data-dir", folder.path("data")});
   daemon.step();
   const pid_t pid = daemon.process().pid();
-  const rlim_t mapped = std::stoull(read_file(spell("/proc/$0/statm", pid))) * getpagesize();
+  const rlim_t mapped = std::stoull(read_file(substitute("/proc/$0/statm", pid))) * getpagesize();
   // The copy takes 79 MB.
   rlimit limit{mapped + 50'000'000, RLIM_INFINITY};
   REQUIRE(prlimit(pid, RLIMIT_AS, &limit, nullptr) == 0);
-  CHECK_THAT(daemon.refusal<SnapshotRequest>("{}"), StartsWith("UNAVAILABLE"));
+  CHECK_THAT(daemon.failure_status<SnapshotRequest>("{}"), StartsWith("UNAVAILABLE"));
 
   limit.rlim_cur = RLIM_INFINITY;
   REQUIRE(prlimit(pid, RLIMIT_AS, &limit, nullptr) == 0);
@@ -154,10 +157,11 @@ TEST_CASE("a snapshot that has no memory for its copy counts as failed, and the 
 }
 #endif
 
-TEST_CASE_METHOD(Bank, "a second daemon is refused the directory, in one line") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "a second daemon on the same directory exits with one line of error") {
   start();
   const auto before = files();
-  const Outcome second =
+  const ProcessResult second =
       run(Arguments{ORRERYD, "--listen", "127.0.0.1:0", "--metrics-listen", "off"} + flags());
   CHECK(second.exit_code == 1);
   CHECK(lines_of(second.errors).size() == 1);
@@ -165,12 +169,13 @@ TEST_CASE_METHOD(Bank, "a second daemon is refused the directory, in one line") 
   CHECK(files() == before);
 
   const std::string elsewhere = folder.path("elsewhere");
-  CHECK_THAT(failure_of({"--data-dir", elsewhere, "--listen", daemon->address()}),
+  CHECK_THAT(startup_failure({"--data-dir", elsewhere, "--listen", daemon->address()}),
              Contains("--listen"));
   CHECK_FALSE(std::filesystem::exists(elsewhere));
 }
 
-TEST_CASE_METHOD(Bank, "a replay under a changed plugin stops at its tick, and touches no file") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "a replay under a changed plugin stops at its tick, and touches no file") {
   start();
   daemon->step(2);
   open_account(0);
@@ -179,12 +184,12 @@ TEST_CASE_METHOD(Bank, "a replay under a changed plugin stops at its tick, and t
   daemon->kill();
   const auto before = files();
   install(2);
-  CHECK_THAT(failure_of(flags()), Contains("diverges at tick 3") && Contains("ledger") &&
-                                      Contains("SIGTERM") && Contains("--accept-divergence"));
-  CHECK_THAT(failure_of({"--data-dir", data}), Contains("is not loaded"));
+  CHECK_THAT(startup_failure(flags()), Contains("diverges at tick 3") && Contains("ledger") &&
+                                           Contains("SIGTERM") && Contains("--accept-divergence"));
+  CHECK_THAT(startup_failure({"--data-dir", data}), Contains("is not loaded"));
   CHECK(files() == before);
 
-  SECTION("the old plugin, and a clean stop, lead on") {
+  SECTION("the new plugin starts after a clean stop under the old one") {
     install(1);
     start();
     daemon.reset();
@@ -195,7 +200,7 @@ TEST_CASE_METHOD(Bank, "a replay under a changed plugin stops at its tick, and t
     crash_and_start();
     CHECK(daemon->resource("Bank").fields().at("upgrades").number_value() == 1);
   }
-  SECTION("or the divergence is accepted, once") {
+  SECTION("--accept-divergence is needed only once") {
     start({"--accept-divergence"});
     crash_and_start();
     CHECK(daemon->status().stamp().tick() == 5);
@@ -204,7 +209,7 @@ TEST_CASE_METHOD(Bank, "a replay under a changed plugin stops at its tick, and t
   }
 }
 
-TEST_CASE_METHOD(Bank,
+TEST_CASE_METHOD(LedgerFixture,
                  "a crashed world is replayed under its own settings before it takes new ones") {
   start({"--plugin", "million", "--set", "million.entities=3000"});
   daemon->step(5);
@@ -233,12 +238,13 @@ TEST_CASE_METHOD(Bank,
   CHECK(Daemon(changed + Arguments{"--replay-to", "7"}).hash() == daemon->hash());
 }
 
-TEST_CASE_METHOD(Bank, "a replay serves a tick of a live world, and Step follows the journal") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "a replay serves a tick of a live world, and Step follows the journal") {
   start();
   std::vector<std::uint64_t> hashes{daemon->hash()};
   for (int tick = 1; tick <= 4; ++tick) {
     open_account(tick);
-    // It holds a write that followed tick 2, so it is not the way to tick 2.
+    // This snapshot holds a write made after tick 2, so a replay to tick 2 must not start from it.
     if (tick == 3) daemon->call<SnapshotRequest>();
     daemon->step();
     hashes.push_back(daemon->hash());
@@ -247,31 +253,32 @@ TEST_CASE_METHOD(Bank, "a replay serves a tick of a live world, and Step follows
   for (const int tick : {0, 2, 4}) {
     CHECK(Daemon(flags({"--replay-to", std::to_string(tick)})).hash() == hashes[tick]);
   }
-  CHECK_THAT(failure_of(flags({"--replay-to", "5"})), Contains("ends at tick 4"));
+  CHECK_THAT(startup_failure(flags({"--replay-to", "5"})), Contains("ends at tick 4"));
 
   const Daemon past(flags({"--replay-to", "1"}));
   CHECK(past.status().data_directory().read_only());
-  CHECK_THAT(past.refusal<SpawnRequest>("{}"), StartsWith("FAILED_PRECONDITION"));
-  CHECK_THAT(past.refusal<SnapshotRequest>("{}"), StartsWith("FAILED_PRECONDITION"));
+  CHECK_THAT(past.failure_status<SpawnRequest>("{}"), StartsWith("FAILED_PRECONDITION"));
+  CHECK_THAT(past.failure_status<SnapshotRequest>("{}"), StartsWith("FAILED_PRECONDITION"));
   CHECK(past.step(3).tick() == 4);
   CHECK(past.hash() == hashes[4]);
   CHECK(files() == before);
 
   open_account(5);
-  CHECK_THAT(past.refusal<StepRequest>("{}"), StartsWith("OUT_OF_RANGE"));
+  CHECK_THAT(past.failure_status<StepRequest>("{}"), StartsWith("OUT_OF_RANGE"));
   daemon->step();
   past.step();
   CHECK(past.hash() == daemon->hash());
 }
 
-TEST_CASE_METHOD(Bank, "a copy of a live directory, made as the manual says, is a backup") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "a copy of a live directory, made as the manual says, is a backup") {
   start({"--tick-rate", "500", "--snapshots-kept", "3"});
   daemon->call<ResumeRequest>();
   for (int round = 0; round < 3; ++round) {
     const std::uint64_t account = open_account(round);
     auto snapshot =
         std::async(std::launch::async, [&] { return daemon->client.call(SnapshotRequest()); });
-    const std::string backup = folder.path(spell("backup$0", round));
+    const std::string backup = folder.path(substitute("backup$0", round));
     std::filesystem::create_directory(backup);
     run({"sh", "-c", R"(cp "$0"/0* "$1")", data, backup});
     const SnapshotResponse written = snapshot.get();
@@ -280,7 +287,7 @@ TEST_CASE_METHOD(Bank, "a copy of a live directory, made as the manual says, is 
   }
 }
 
-TEST_CASE_METHOD(Bank, "a directory of format version 1 opens, with all of its values") {
+TEST_CASE_METHOD(LedgerFixture, "a directory of format version 1 opens, with all of its values") {
   std::filesystem::copy(SOURCE_DIR "/tests/e2e/stored/v1", data);
   start();
   CHECK(daemon->status().stamp().tick() == 5);
@@ -296,9 +303,10 @@ TEST_CASE_METHOD(Bank, "a directory of format version 1 opens, with all of its v
               entity: '4294967296', bytes: 'AAH/'}}})"));
   CHECK_THAT(daemon->component(8589934594, "Account"),
              Is("{coins: 42, percent: 0, frozen: false}"));
-  CHECK_FALSE(named(daemon->call<GetScheduleRequest>().systems(), "count_days").enabled());
+  CHECK_FALSE(find_by_name(daemon->call<GetScheduleRequest>().systems(), "count_days").enabled());
 
-  // One id is in the snapshot, one in the journal, and one was waiting for a tick in between.
+  // One request id is in the snapshot, one is in the journal, and one belongs to an Emit that was
+  // waiting for its tick when the snapshot was taken.
   const std::string spawn = "{components: {Account: {coins: $0}}, options: {requestId: '$1'}}";
   CHECK(daemon->spawn(spawn, 1, "old") == 4294967297);
   CHECK(daemon->spawn(spawn, 40, "new") == 8589934594);
@@ -311,8 +319,8 @@ TEST_CASE_METHOD(Bank, "a directory of format version 1 opens, with all of its v
   CHECK(daemon->spawn() == 8589934593);
 }
 
-TEST_CASE_METHOD(Bank,
-                 "an Emit that waits is told of a failed disk, and Resume fills an empty one") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "a waiting Emit is told that the disk failed, and Resume refills an empty disk") {
   start();
   const std::uint64_t account = open_account(1);
   auto waiting = std::async(std::launch::async,
@@ -320,7 +328,7 @@ TEST_CASE_METHOD(Bank,
                              request = parse<EmitRequest>(
                                  "{inputs: [{type: 'Deposit', value: {account: '$0', coins: 5}}]}",
                                  account)] { return status_of([&] { client.call(request); }); });
-  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, patience);
+  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, test_timeout);
   std::filesystem::remove_all(data);
   limit_file_size(*daemon, 100'000);
   status_of(
@@ -336,7 +344,7 @@ TEST_CASE_METHOD(Bank,
   CHECK(daemon->hash() == hash);
 }
 
-TEST_CASE("a plugin that was only built again is replayed under the settings that it had") {
+TEST_CASE("a plugin that was only rebuilt is replayed under its recorded settings") {
   const Folder folder;
   const auto flags = [&](const std::string& extra_bytes) {
     const auto file =

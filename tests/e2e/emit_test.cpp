@@ -8,14 +8,14 @@ namespace {
 Arguments with_referee() { return {"--plugin", test_plugin("referee")}; }
 
 std::string bid(int amount) {
-  return spell("{type: 'Bid', value: {amount: $0, bidder: 'Ann'}}", amount);
+  return substitute("{type: 'Bid', value: {amount: $0, bidder: 'Ann'}}", amount);
 }
 
 /// Returns once the inputs are queued on the paused world, where they wait for a Step.
 std::future<EmitResponse> queue(const Daemon& daemon, const std::string& json) {
   const std::uint64_t revision = daemon.status().stamp().revision();
   auto response = std::async([&daemon, json] { return daemon.call<EmitRequest>(json); });
-  REQUIRE(wait_until([&] { return daemon.status().stamp().revision() > revision; }, patience));
+  REQUIRE(wait_until([&] { return daemon.status().stamp().revision() > revision; }, test_timeout));
   return response;
 }
 
@@ -33,8 +33,8 @@ TEST_CASE("Emit gives each input its verdict, and the reply of game logic") {
   CHECK_THAT(response.verdicts(1), Is("{outcome: 'OUTCOME_CANCELLED', reason: 'too low'}"));
   CHECK_THAT(response.verdicts(2), Is("{outcome: 'OUTCOME_UNREAD'}"));
 
-  const Schema schema = named(daemon.call<DescribeRequest>().types(), "Bid");
-  CHECK(named(schema.reply_fields(), "lot").type() == FIELD_TYPE_ENTITY);
+  const Schema schema = find_by_name(daemon.call<DescribeRequest>().types(), "Bid");
+  CHECK(find_by_name(schema.reply_fields(), "lot").type() == FIELD_TYPE_ENTITY);
 }
 
 TEST_CASE("a system that throws fails the inputs that it had not finished, and the world goes on") {
@@ -44,10 +44,10 @@ TEST_CASE("a system that throws fails the inputs that it had not finished, and t
   CHECK(response.verdicts(1).outcome() == Verdict::OUTCOME_FAILED);
   CHECK(response.verdicts(2).outcome() == Verdict::OUTCOME_FAILED);
 
-  const SystemInfo system = named(daemon.call<GetScheduleRequest>().systems(), "judge_bids");
+  const SystemInfo system = find_by_name(daemon.call<GetScheduleRequest>().systems(), "judge_bids");
   CHECK(system.failures() == 1);
   CHECK_THAT(system.last_failure(), Contains("unlucky"));
-  CHECK(wait_until([&] { return Contains("judge_bids").match(daemon.log()); }, patience));
+  CHECK(wait_until([&] { return Contains("judge_bids").match(daemon.log()); }, test_timeout));
   CHECK(daemon.call<EmitRequest>("{inputs: [$0]}", bid(6)).verdicts(0).outcome() ==
         Verdict::OUTCOME_ACCEPTED);
 }
@@ -58,22 +58,22 @@ TEST_CASE("on a paused world Emit is answered by the next Step, or at once witho
       daemon.call<EmitRequest>("{inputs: [$0], skipVerdicts: true}", bid(1));
   CHECK(queued.verdicts().empty());
   CHECK(queued.stamp().tick() == 0);
-  auto waiting = queue(daemon, spell("{inputs: [$0]}", bid(2)));
+  auto waiting = queue(daemon, substitute("{inputs: [$0]}", bid(2)));
   CHECK(daemon.status().entities() == 0);
 
   daemon.step(3);
   CHECK(waiting.get().stamp().tick() == 1);
   const Ids lots = daemon.select("{}");
   CHECK(daemon.query("{fields: ['Lot']}") ==
-        Lines{spell("$0 Lot.price=1", lots.at(0)), spell("$0 Lot.price=2", lots.at(1))});
+        Lines{substitute("$0 Lot.price=1", lots.at(0)), substitute("$0 Lot.price=2", lots.at(1))});
 }
 
 TEST_CASE("a retry of Emit, pending or done, gets the first verdicts and emits nothing") {
   const Daemon daemon(with_referee() + Arguments{"--paused"});
-  const std::string request = spell("{inputs: [$0], options: {requestId: 'bid-1'}}", bid(5));
+  const std::string request = substitute("{inputs: [$0], options: {requestId: 'bid-1'}}", bid(5));
   auto first = queue(daemon, request);
-  const client::Client impatient(daemon.address(), std::chrono::milliseconds(500));
-  CHECK_THAT(status_of([&] { impatient.call(parse<EmitRequest>(request)); }),
+  const client::Client short_timeout(daemon.address(), std::chrono::milliseconds(500));
+  CHECK_THAT(status_of([&] { short_timeout.call(parse<EmitRequest>(request)); }),
              StartsWith("DEADLINE_EXCEEDED"));
   auto second = std::async([&] { return daemon.call<EmitRequest>(request); });
 
@@ -85,32 +85,33 @@ TEST_CASE("a retry of Emit, pending or done, gets the first verdicts and emits n
   CHECK(daemon.status().entities() == 1);
 }
 
-TEST_CASE("on_event sends inputs and events once final, less the cancelled and the failed") {
+TEST_CASE("on_event sends inputs and events once final, except cancelled and failed ones") {
   const Daemon daemon(with_referee() + Arguments{"--paused"});
-  Observation stream(daemon, "{onEvent: ['Bid', 'Sold'], includeValues: true}");
+  Subscription stream(daemon, "{onEvent: ['Bid', 'Sold'], includeValues: true}");
   daemon.call<EmitRequest>("{inputs: [$0, $1, $2], skipVerdicts: true}", bid(5), bid(-1), bid(13));
   CHECK(stream.until(daemon.step()) == Lines{"event Bid Bid.amount=5 Bid.bidder=Ann"});
   CHECK(stream.until(daemon.step()) == Lines{"event Sold Sold.price=5"});
 }
 
-TEST_CASE("one bad input refuses the whole request by name") {
+TEST_CASE("one bad input fails the whole request, with an error that names the cause") {
   const Daemon daemon(with_referee() + Arguments{"--paused"});
-  const auto refusal_with = [&](const std::string& input) {
-    return daemon.refusal<EmitRequest>("{inputs: [$0, $1], skipVerdicts: true}", bid(5), input);
+  const auto status_with = [&](const std::string& input) {
+    return daemon.failure_status<EmitRequest>("{inputs: [$0, $1], skipVerdicts: true}", bid(5),
+                                              input);
   };
   const auto invalid = StartsWith("INVALID_ARGUMENT");
-  CHECK_THAT(refusal_with("{type: 'Bud', value: {}}"), invalid && Contains("Bud"));
-  CHECK_THAT(refusal_with("{type: 'Sold', value: {price: 1}}"), invalid && Contains("Sold"));
-  CHECK_THAT(refusal_with("{type: 'Lot', value: {price: 1}}"), invalid && Contains("Lot"));
-  CHECK_THAT(refusal_with("{type: 'Bid', value: {amount: 'all', bidder: ''}}"),
+  CHECK_THAT(status_with("{type: 'Bud', value: {}}"), invalid && Contains("Bud"));
+  CHECK_THAT(status_with("{type: 'Sold', value: {price: 1}}"), invalid && Contains("Sold"));
+  CHECK_THAT(status_with("{type: 'Lot', value: {price: 1}}"), invalid && Contains("Lot"));
+  CHECK_THAT(status_with("{type: 'Bid', value: {amount: 'all', bidder: ''}}"),
              invalid && Contains("amount"));
-  CHECK_THAT(refusal_with("{type: 'Bid', value: {amount: 1}}"), invalid && Contains("bidder"));
-  CHECK_THAT(refusal_with("{type: 'Bid'}"), invalid && Contains("Bid"));
+  CHECK_THAT(status_with("{type: 'Bid', value: {amount: 1}}"), invalid && Contains("bidder"));
+  CHECK_THAT(status_with("{type: 'Bid'}"), invalid && Contains("Bid"));
   daemon.step();
   CHECK(daemon.status().entities() == 0);
 }
 
-TEST_CASE("a full input queue refuses, drops nothing that it took, and has room after a tick") {
+TEST_CASE("a full input queue refuses more, keeps what it accepted, and has room after a tick") {
   const Daemon daemon(with_referee() + Arguments{"--paused"}, {"ORRERY_LIMITS_INPUT_BYTES=65536"});
   const auto request = parse<EmitRequest>(
       "{inputs: [{type: 'Bid', value: {amount: 1, bidder: '$0'}}], skipVerdicts: true}",

@@ -1,4 +1,4 @@
-// scripts/examples makes the clients ready, and scripts/test runs it.
+// These tests need the example clients to be prepared by scripts/examples, which scripts/test runs.
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 namespace orrery::e2e {
 namespace {
 
-/// Sparse enough that a squad is not wiped out before the test ends.
+/// The battle is small enough that the client's squad survives until the test ends.
 Arguments small_battle() { return {"--plugin", "skirmish", "--set", "skirmish.units=40"}; }
 
 Arguments python_client(const Daemon& daemon) {
@@ -18,7 +18,7 @@ Arguments python_client(const Daemon& daemon) {
 
 TEST_CASE("the Python example joins, watches its squad march, and leaves") {
   const Daemon daemon(small_battle());
-  const Outcome client = run(python_client(daemon) + Arguments{"--frames", "4"});
+  const ProcessResult client = run(python_client(daemon) + Arguments{"--frames", "4"});
   INFO(client.output << client.errors);
   REQUIRE(client.exit_code == 0);
   const Lines lines = lines_of(client.output);
@@ -31,12 +31,12 @@ TEST_CASE("the Python example joins, watches its squad march, and leaves") {
   CHECK(mean_x(lines[4]) > mean_x(lines[1]));
   CHECK(daemon.select("{allOf: ['Commander']}").empty());
 
-  const Outcome nameless = run(python_client(daemon) + Arguments{"--name", ""});
+  const ProcessResult nameless = run(python_client(daemon) + Arguments{"--name", ""});
   CHECK(nameless.exit_code == 1);
   CHECK_THAT(nameless.errors, Contains("a name has 1 to 64 bytes"));
 }
 
-TEST_CASE("the TypeScript gateway keeps a right copy, gives orders and outlives a restart") {
+TEST_CASE("the TypeScript gateway keeps a correct copy, gives orders and survives a restart") {
   std::optional<Daemon> daemon(small_battle());
   const std::string address = daemon->address();
   client::Process gateway({"node", SOURCE_DIR "/examples/gateway/dist/main.js", address});
@@ -45,13 +45,13 @@ TEST_CASE("the TypeScript gateway keeps a right copy, gives orders and outlives 
     const auto printed = [&] {
       return gateway.output().find(text, read_up_to) != std::string::npos;
     };
-    wait_until([&] { return printed() || gateway.exit_code(); }, patience);
+    wait_until([&] { return printed() || gateway.exit_code(); }, test_timeout);
     INFO(gateway.output() << gateway.errors());
     REQUIRE(printed());
     read_up_to = gateway.output().find(text, read_up_to);
   };
 
-  for (int life = 0; life < 2; ++life) {
+  for (int start = 0; start < 2; ++start) {
     await("joined as commander");
     await("ordered the squad to");
     const Ids commanders = daemon->select("{allOf: ['Commander']}");
@@ -59,15 +59,15 @@ TEST_CASE("the TypeScript gateway keeps a right copy, gives orders and outlives 
     CHECK(daemon->component(commanders[0], "Commander").fields().at("name").string_value() ==
           "Grace");
 
-    // The whole of so small a field is within the view.
+    // The battlefield is so small that all of it is within the view.
     const std::uint64_t tick = daemon->call<PauseRequest>().stamp().tick();
     const Ids blues = daemon->select("{allOf: ['Blue']}");
-    await(spell("tick $0: $1 enemies", tick, blues.size()));
+    await(substitute("tick $0: $1 enemies", tick, blues.size()));
     daemon->call<DespawnRequest>("{entities: [$0]}", blues.at(0));
-    await(spell("tick $0: $1 enemies", tick, blues.size() - 1));
+    await(substitute("tick $0: $1 enemies", tick, blues.size() - 1));
 
     daemon.reset();
-    if (life == 0) daemon.emplace(small_battle() + Arguments{"--listen", address});
+    if (start == 0) daemon.emplace(small_battle() + Arguments{"--listen", address});
   }
 }
 

@@ -6,10 +6,11 @@
 namespace orrery::e2e {
 namespace {
 
-/// The first response of a method, or grpcurl's complaint. A stream that goes on is then cut off.
-std::string first_answer(const Daemon& daemon, const std::string& method, const std::string& json) {
+/// Returns a method's first response, or grpcurl's error. A stream is cut off after that response.
+std::string first_response(const Daemon& daemon, const std::string& method,
+                           const std::string& json) {
   client::Process call({"grpcurl", "-plaintext", "-d", json, daemon.address(), method});
-  wait_until([&] { return call.exit_code() || call.output().ends_with("}\n"); }, patience);
+  wait_until([&] { return call.exit_code() || call.output().ends_with("}\n"); }, test_timeout);
   return call.output() + call.errors();
 }
 
@@ -23,14 +24,16 @@ Lines listed_methods(const Daemon& daemon) {
   return methods;
 }
 
+/// Describes one call to make with grpcurl, and its expected response.
 struct Exchange {
   const char* method;
   const char* request;
-  /// A part of the answer.
-  const char* answer;
+  /// Text that the response must contain.
+  const char* expected;
 };
 
-/// Each finds the world as those before it left it. `$0` is an entity that is alive.
+/// The exchanges run in order on one world, so each sees the effects of the earlier ones. `$0`
+/// stands for a live entity.
 constexpr auto exchanges = std::to_array<Exchange>({
     {"grpc.health.v1.Health.Check", "{}", R"("SERVING")"},
     {"grpc.health.v1.Health.Watch", "{}", R"("SERVING")"},
@@ -72,8 +75,8 @@ TEST_CASE("grpcurl calls every method by reflection alone, health included") {
   Lines called;
   for (const Exchange& exchange : exchanges) {
     CAPTURE(exchange.method);
-    CHECK_THAT(first_answer(daemon, exchange.method, spell(exchange.request, alive)),
-               Contains(exchange.answer));
+    CHECK_THAT(first_response(daemon, exchange.method, substitute(exchange.request, alive)),
+               Contains(exchange.expected));
     called.emplace_back(exchange.method);
   }
   CHECK_THAT(listed_methods(daemon), Catch::Matchers::UnorderedEquals(called));

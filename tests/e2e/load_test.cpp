@@ -7,12 +7,14 @@ namespace {
 
 Arguments light_load() { return {ORRERY_LOAD, "--json", "--rate", "1000", "--batch", "50"}; }
 
-Arguments thousand() { return {"--plugin", "million", "--set", "million.entities=1000"}; }
+Arguments small_million_flags() {
+  return {"--plugin", "million", "--set", "million.entities=1000"};
+}
 
 }  // namespace
 
 TEST_CASE("orrery-load starts a daemon, loses no notification and prints its figures as JSON") {
-  const Outcome load =
+  const ProcessResult load =
       run(light_load() + Arguments{"--seconds", "2", "--no-timing-gates", "--", "--set",
                                    "million.entities=1000", "--workers", "3"});
   INFO(load.output << load.errors);
@@ -21,7 +23,8 @@ TEST_CASE("orrery-load starts a daemon, loses no notification and prints its fig
   CHECK(figures.at("passed").bool_value());
   CHECK(figures.at("workers").number_value() == 3);
   CHECK(figures.at("notifications_lost").number_value() == 0);
-  // The first second's worth alone is 1,000 entities, with 4 notifications on each of 4 streams.
+  // The first second alone spawns 1,000 entities, and each has 4 notifications on each of 4
+  // streams.
   CHECK(figures.at("notifications_expected").number_value() > 16'000);
   for (const char* name : {"tick_median_ms", "tick_p99_ms", "ack_p99_ms", "memory_peak_mb"}) {
     CHECK(figures.at(name).number_value() > 0);
@@ -30,41 +33,41 @@ TEST_CASE("orrery-load starts a daemon, loses no notification and prints its fig
 }
 
 TEST_CASE("orrery-load exits with 1 when the world does not hold its rate") {
-  const Daemon daemon(thousand());
+  const Daemon daemon(small_million_flags());
   client::Process load(light_load() + Arguments{"--seconds", "3600", "--target", daemon.address()});
-  REQUIRE(wait_until([&] { return Contains("1 s |").match(load.errors()); }, patience));
+  REQUIRE(wait_until([&] { return Contains("1 s |").match(load.errors()); }, test_timeout));
   daemon.call<PauseRequest>();
-  REQUIRE(wait_until([&] { return Contains("| 0 ticks").match(load.errors()); }, patience));
+  REQUIRE(wait_until([&] { return Contains("| 0 ticks").match(load.errors()); }, test_timeout));
 
   load.signal(SIGINT);
-  CHECK(load.wait(patience) == 1);
+  CHECK(load.wait(test_timeout) == 1);
   const auto figures = parse<google::protobuf::Struct>(load.output()).fields();
   CHECK_THAT(json_of(figures.at("missed")), Contains("tick_rate_hz"));
-  CHECK(daemon.status().entities() == 1000);  // It cleaned up, although interrupted.
+  CHECK(daemon.status().entities() == 1000);  // The interrupted run despawned its entities.
 }
 
 TEST_CASE("orrery-load exits with 2 and the cause when it cannot run") {
-  const auto complaint = [](const Arguments& flags) {
-    const Outcome load = run(light_load() + flags);
+  const auto error_for = [](const Arguments& flags) {
+    const ProcessResult load = run(light_load() + flags);
     CHECK(load.exit_code == 2);
     CHECK(load.output.empty());
     return load.errors;
   };
-  Daemon daemon(thousand());
+  Daemon daemon(small_million_flags());
   const Arguments target{"--target", daemon.address()};
-  CHECK_THAT(complaint({"--seconds", "0"}), Contains("--seconds"));
-  CHECK_THAT(complaint({"--", "--set", "million.entities=many"}), Contains("million.entities"));
-  CHECK_THAT(complaint(target + Arguments{"--bundle", "Dragon"}),
+  CHECK_THAT(error_for({"--seconds", "0"}), Contains("--seconds"));
+  CHECK_THAT(error_for({"--", "--set", "million.entities=many"}), Contains("million.entities"));
+  CHECK_THAT(error_for(target + Arguments{"--bundle", "Dragon"}),
              Contains("Dragon") && Contains("Npc"));
   daemon.call<PauseRequest>();
-  CHECK_THAT(complaint(target), Contains("paused"));
+  CHECK_THAT(error_for(target), Contains("paused"));
   daemon.stop();
-  CHECK_THAT(complaint(target), Contains("UNAVAILABLE") && Contains(daemon.address()));
+  CHECK_THAT(error_for(target), Contains("UNAVAILABLE") && Contains(daemon.address()));
 }
 
-TEST_CASE("orrery-load gateways ends with every copy right, a stalled gateway's too") {
+TEST_CASE("orrery-load gateways ends with every view's copy correct, even a stalled gateway's") {
   const Arguments mode = GENERATE(Arguments{"--stalled"}, Arguments{"--crowd", "--gateways", "5"});
-  const Outcome load = run(
+  const ProcessResult load = run(
       light_load() + Arguments{"gateways", "--views", "20", "--held", "50", "--inputs", "200"} +
       mode +
       Arguments{"--seconds", "2", "--no-timing-gates", "--", "--set", "million.entities=10000"});

@@ -36,7 +36,7 @@ std::string cell_of(const Column& column, int row) {
   return text.str();
 }
 
-std::string spell(std::string text, const Lines& arguments) {
+std::string substitute(std::string text, const Lines& arguments) {
   for (std::size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {
     const std::string& argument = arguments.at(text.at(at + 1) - '0');
     text.replace(at, 2, argument);
@@ -77,8 +77,8 @@ Lines rows_of(const Notification& notification) {
   for (int row = 0; row < static_cast<int>(notification.rows()); ++row) {
     std::string text = kinds.at(notification.kind());
     if (!notification.type().empty()) text += ' ' + notification.type();
-    if (row < notification.entities_size()) text += spell(" $0", notification.entities(row));
-    if (row < notification.targets_size()) text += spell(" -> $0", notification.targets(row));
+    if (row < notification.entities_size()) text += substitute(" $0", notification.entities(row));
+    if (row < notification.targets_size()) text += substitute(" -> $0", notification.targets(row));
     rows.push_back(text + causes.at(notification.cause()) + cells_of(notification.columns(), row));
   }
   return rows;

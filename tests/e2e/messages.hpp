@@ -10,7 +10,7 @@
 #include "orrery/v1/control.pb.h"
 #include "orrery/v1/world.pb.h"
 
-// Tests spell messages as proto JSON, in the loose form that protobuf reads: bare keys and single
+// Tests write messages as proto JSON, in the loose form that protobuf reads: bare keys and single
 // quotes. `$0`, `$1` and so on stand for the arguments that follow.
 namespace orrery::e2e {
 
@@ -19,12 +19,12 @@ using google::protobuf::Message;
 using Ids = std::vector<std::uint64_t>;
 using Lines = std::vector<std::string>;
 
-/// Puts the arguments in place of `$0`, `$1` and so on.
-std::string spell(std::string text, const Lines& arguments);
+/// Replaces `$0`, `$1` and so on with the arguments.
+std::string substitute(std::string text, const Lines& arguments);
 
 template <class... Values>
-std::string spell(const std::string& text, const Values&... values) {
-  return spell(text, Lines{(Catch::ReusableStringStream() << values).str()...});
+std::string substitute(const std::string& text, const Values&... values) {
+  return substitute(text, Lines{(Catch::ReusableStringStream() << values).str()...});
 }
 
 void parse_into(Message& message, const std::string& json);
@@ -32,7 +32,7 @@ void parse_into(Message& message, const std::string& json);
 template <class T, class... Values>
 T parse(const std::string& json, const Values&... values) {
   T message;
-  parse_into(message, spell(json, values...));
+  parse_into(message, substitute(json, values...));
   return message;
 }
 
@@ -42,7 +42,8 @@ std::string json_of(const Message& message);
 class Is final : public MatcherBase<Message> {
  public:
   template <class... Values>
-  explicit Is(const std::string& json, const Values&... values) : json_(spell(json, values...)) {}
+  explicit Is(const std::string& json, const Values&... values)
+      : json_(substitute(json, values...)) {}
 
   bool match(const Message& actual) const override;
   std::string describe() const override { return "is " + json_; }
@@ -52,13 +53,13 @@ class Is final : public MatcherBase<Message> {
 };
 
 template <class Range>
-auto list_of(const Range& range) {
+auto to_vector(const Range& range) {
   return std::vector(range.begin(), range.end());
 }
 
-/// The message in `list` that has this name.
+/// Returns the message in `list` that has this name, or throws.
 template <class List>
-auto named(const List& list, const std::string& name) {
+auto find_by_name(const List& list, const std::string& name) {
   for (const auto& message : list) {
     if (message.name() == name) return message;
   }
@@ -66,15 +67,17 @@ auto named(const List& list, const std::string& name) {
 }
 
 std::string cell_of(const Column& column, int row);
-/// A line a row: "ID Type.field=VALUE ...".
+/// Formats each row as a line: "ID Type.field=VALUE ...".
 Lines rows_of(const Table& table);
-/// A line a row: "removed Type ID -> TARGET (cause) Type.field=VALUE ...", less what is empty.
+/// Formats each row as a line: "removed Type ID -> TARGET (cause) Type.field=VALUE ...". Empty
+/// parts are left out.
 Lines rows_of(const Notification& notification);
 
 Lines lines_of(const std::string& text);
 
 }  // namespace orrery::e2e
 
+/// Makes Catch2 print a message as JSON when an assertion fails.
 template <std::derived_from<google::protobuf::Message> T>
 struct Catch::StringMaker<T> {
   static std::string convert(const T& message) { return orrery::e2e::json_of(message); }

@@ -7,9 +7,9 @@ namespace orrery::e2e {
 TEST_CASE("the metrics count what happened, and promtool finds no fault in them") {
   const Daemon daemon(
       {"--paused", "--workers", "2", "--plugin", "million", "--set", "million.entities=1000"});
-  const Observation stream(daemon, "{onSpawned: true}");
+  const Subscription stream(daemon, "{onSpawned: true}");
   daemon.spawn("{bundle: 'Body'}");
-  daemon.refusal<SpawnRequest>("{bundle: 'Dragon'}");
+  daemon.failure_status<SpawnRequest>("{bundle: 'Dragon'}");
   daemon.step(7);
 
   const std::map<std::string, double> expected{
@@ -24,7 +24,8 @@ TEST_CASE("the metrics count what happened, and promtool finds no fault in them"
       {"orrery_archetypes", static_cast<double>(daemon.status().archetypes())},
       {R"(orrery_streams{method="Observe"})", 1}};
   std::map<std::string, double> metrics;
-  wait_until([&] { return std::ranges::includes(metrics = daemon.metrics(), expected); }, patience);
+  wait_until([&] { return std::ranges::includes(metrics = daemon.metrics(), expected); },
+             test_timeout);
   for (const auto& sample : expected) {
     CAPTURE(sample.first);
     REQUIRE(metrics.contains(sample.first));
@@ -36,7 +37,7 @@ TEST_CASE("the metrics count what happened, and promtool finds no fault in them"
   CHECK(metrics.contains("orrery_tick_overruns_total"));
 
   const Folder folder;
-  const Outcome lint =
+  const ProcessResult lint =
       run({"sh", "-c", "promtool check metrics < \"$0\"", folder.write("page", daemon.scrape())});
   INFO(lint.output << lint.errors);
   CHECK(lint.exit_code == 0);

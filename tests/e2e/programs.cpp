@@ -7,13 +7,13 @@
 
 namespace orrery::e2e {
 
-Outcome run(const Arguments& command) {
+ProcessResult run(const Arguments& command) {
   client::Process process(command);
-  const int exit_code = process.wait(patience);
+  const int exit_code = process.wait(test_timeout);
   return {exit_code, process.output(), process.errors()};
 }
 
-Outcome fetch(const std::string& url) {
+ProcessResult fetch(const std::string& url) {
   return run({"curl", "--silent", "--show-error", "--fail", "--globoff", "--noproxy", "*", url});
 }
 

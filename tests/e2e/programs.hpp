@@ -13,27 +13,28 @@ using client::Arguments;
 using client::wait_until;
 using client::operator+;
 
-/// Far more than anything should take, even under a sanitizer on a busy machine.
-constexpr std::chrono::seconds patience(120);
+/// This is far longer than anything should take, even under a sanitizer on a busy machine.
+constexpr std::chrono::seconds test_timeout(120);
 
-struct Outcome {
+/// Holds the exit code and the output of a program that has ended.
+struct ProcessResult {
   int exit_code;
   std::string output;
   std::string errors;
 };
 
 /// Runs a program to its end.
-Outcome run(const Arguments& command);
+ProcessResult run(const Arguments& command);
 
 /// Gets a page with curl.
-Outcome fetch(const std::string& url);
+ProcessResult fetch(const std::string& url);
 
-/// The path of one of the plugins in this folder.
+/// Returns the path of a plugin that was built from tests/e2e/plugins.
 std::string test_plugin(const std::string& name);
 
 std::string read_file(const std::filesystem::path& path);
 
-/// A temporary folder, removed with this object.
+/// Gives a test a temporary folder to write files in, and removes the folder afterwards.
 class Folder {
  public:
   [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }

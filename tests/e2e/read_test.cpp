@@ -44,11 +44,12 @@ TEST_CASE("a 64-bit integer may be a number only while a double holds it exactly
   world.call<DefineTypeRequest>(every_field_type);
   const std::uint64_t entity = world.spawn("{components: {All: {i64: 9007199254740992}}}");
   CHECK_THAT(world.component(entity, "All").fields().at("i64"), Is("'9007199254740992'"));
-  CHECK_THAT(world.refusal<SpawnRequest>("{components: {All: {i64: 9007199254740994}}}"),
+  CHECK_THAT(world.failure_status<SpawnRequest>("{components: {All: {i64: 9007199254740994}}}"),
              StartsWith("INVALID_ARGUMENT") && Contains("i64"));
-  CHECK_THAT(world.refusal<SpawnRequest>("{components: {All: {u64: '18446744073709551616'}}}"),
-             StartsWith("INVALID_ARGUMENT") && Contains("u64"));
-  CHECK_THAT(world.refusal<SpawnRequest>("{components: {All: {raw: '*'}}}"),
+  CHECK_THAT(
+      world.failure_status<SpawnRequest>("{components: {All: {u64: '18446744073709551616'}}}"),
+      StartsWith("INVALID_ARGUMENT") && Contains("u64"));
+  CHECK_THAT(world.failure_status<SpawnRequest>("{components: {All: {raw: '*'}}}"),
              StartsWith("INVALID_ARGUMENT") && Contains("raw"));
 }
 
@@ -61,8 +62,9 @@ TEST_CASE("dotted fields read as nested objects, and numbered ones as lists") {
   const std::uint64_t bag = world.spawn("{components: {Bag: {slots: [4, 5], size: {h: 2}}}}");
   CHECK_THAT(world.component(bag, "Bag"),
              Is("{slots: [4, 5], size: {w: 0, h: 2}, sizeable: false}"));
-  CHECK(world.query("{fields: ['Bag.size']}") == Lines{spell("$0 Bag.size.w=0 Bag.size.h=2", bag)});
-  CHECK_THAT(world.refusal<SpawnRequest>("{components: {Bag: {slots: [1, 2, 3]}}}"),
+  CHECK(world.query("{fields: ['Bag.size']}") ==
+        Lines{substitute("$0 Bag.size.w=0 Bag.size.h=2", bag)});
+  CHECK_THAT(world.failure_status<SpawnRequest>("{components: {Bag: {slots: [1, 2, 3]}}}"),
              StartsWith("INVALID_ARGUMENT") && Contains("slots"));
 }
 
@@ -81,27 +83,27 @@ TEST_CASE("Get answers in the order asked for") {
 TEST_CASE("a selector's terms all hold, over table and sparse components alike") {
   const Sandbox world;
   const std::uint64_t bare = world.spawn();
-  const std::uint64_t weak =
+  const std::uint64_t low =
       world.spawn("{components: {Health: {current: 10}, Name: {text: 'Ann'}}}");
-  const std::uint64_t fair = world.spawn("{components: {Health: {current: 20}}}");
-  const std::uint64_t hale =
+  const std::uint64_t medium = world.spawn("{components: {Health: {current: 20}}}");
+  const std::uint64_t high =
       world.spawn("{components: {Health: {current: 30}, Frozen: {}, Name: {text: 'Bo'}}}");
 
-  CHECK(world.select("{}") == Ids{bare, weak, fair, hale});
-  CHECK(world.select("{allOf: ['Health'], noneOf: ['Frozen']}") == Ids{weak, fair});
-  CHECK(world.select("{allOf: ['Name']}") == Ids{weak, hale});
-  CHECK(world.select("{allOf: ['Health'], noneOf: ['Name']}") == Ids{fair});
-  CHECK(world.select("{noneOf: ['Name']}") == Ids{bare, fair});
-  CHECK(world.select("{where: [{field: 'Name.text', value: 'Bo'}]}") == Ids{hale});
+  CHECK(world.select("{}") == Ids{bare, low, medium, high});
+  CHECK(world.select("{allOf: ['Health'], noneOf: ['Frozen']}") == Ids{low, medium});
+  CHECK(world.select("{allOf: ['Name']}") == Ids{low, high});
+  CHECK(world.select("{allOf: ['Health'], noneOf: ['Name']}") == Ids{medium});
+  CHECK(world.select("{noneOf: ['Name']}") == Ids{bare, medium});
+  CHECK(world.select("{where: [{field: 'Name.text', value: 'Bo'}]}") == Ids{high});
 
   const std::string compare = "{where: [{field: 'Health.current', op: '$0', value: 20}]}";
-  CHECK(world.select(compare, "OP_UNSPECIFIED") == Ids{fair});
-  CHECK(world.select(compare, "OP_EQ") == Ids{fair});
-  CHECK(world.select(compare, "OP_NE") == Ids{weak, hale});
-  CHECK(world.select(compare, "OP_LT") == Ids{weak});
-  CHECK(world.select(compare, "OP_LE") == Ids{weak, fair});
-  CHECK(world.select(compare, "OP_GT") == Ids{hale});
-  CHECK(world.select(compare, "OP_GE") == Ids{fair, hale});
+  CHECK(world.select(compare, "OP_UNSPECIFIED") == Ids{medium});
+  CHECK(world.select(compare, "OP_EQ") == Ids{medium});
+  CHECK(world.select(compare, "OP_NE") == Ids{low, high});
+  CHECK(world.select(compare, "OP_LT") == Ids{low});
+  CHECK(world.select(compare, "OP_LE") == Ids{low, medium});
+  CHECK(world.select(compare, "OP_GT") == Ids{high});
+  CHECK(world.select(compare, "OP_GE") == Ids{medium, high});
 }
 
 TEST_CASE("a comparison's value is converted to the field's type first") {
@@ -111,20 +113,21 @@ TEST_CASE("a comparison's value is converted to the field's type first") {
 }
 
 TEST_CASE(
-    "Query sends the requested fields of those that have them, and shows a tag by its table") {
+    "Query sends the requested fields that each entity has, and lists a tag in its table's "
+    "components") {
   const Sandbox world;
   const std::uint64_t a = world.spawn("{components: {Position: {x: 1, y: 2}, Health: {}}}");
   const std::uint64_t b =
       world.spawn("{components: {Position: {x: 3}, Name: {text: 'Bo'}, Frozen: {}}}");
   const std::uint64_t c = world.spawn("{components: {Position: {x: 5}, Frozen: {}}}");
   CHECK(world.query("{fields: ['Position.x', 'Health', 'Name']}") ==
-        Lines{spell("$0 Position.x=1 Health.current=100 Health.max=100", a),
-              spell("$0 Position.x=3 Name.text=Bo", b), spell("$0 Position.x=5", c)});
+        Lines{substitute("$0 Position.x=1 Health.current=100 Health.max=100", a),
+              substitute("$0 Position.x=3 Name.text=Bo", b), substitute("$0 Position.x=5", c)});
 
   Ids frozen;
   const QueryResponse response = world.call<QueryRequest>("{fields: ['Frozen']}")->next().value();
   for (const Table& table : response.tables()) {
-    if (list_of(table.components()) == Lines{"Frozen"}) {
+    if (to_vector(table.components()) == Lines{"Frozen"}) {
       std::ranges::copy(table.entities(), std::back_inserter(frozen));
     }
   }
@@ -146,14 +149,14 @@ TEST_CASE("Query counts all matches whatever its limit, and answers when there a
 TEST_CASE("Describe gives a plugin's types with their defaults, and its bundles flattened") {
   const Daemon daemon({"--paused", "--plugin", "million", "--set", "million.entities=0"});
   const DescribeResponse world = daemon.call<DescribeRequest>();
-  CHECK_THAT(named(world.types(), "Mass"),
+  CHECK_THAT(find_by_name(world.types(), "Mass"),
              Is(R"({name: 'Mass', kind: 'KIND_COMPONENT', plugin: 'million',
     fields: [{name: 'value', type: 'FIELD_TYPE_F32', defaultValue: 1}]})"));
-  CHECK(named(world.types(), "Transform").fields(0).name() == "position.x");
-  CHECK(named(world.types(), "Totals").kind() == KIND_RESOURCE);
-  CHECK(named(world.types(), "Steer").kind() == KIND_INPUT);
-  CHECK(named(world.bundles(), "Npc").components().size() == 6);
-  CHECK_THAT(named(world.bundles(), "Npc").components().at("Health"),
+  CHECK(find_by_name(world.types(), "Transform").fields(0).name() == "position.x");
+  CHECK(find_by_name(world.types(), "Totals").kind() == KIND_RESOURCE);
+  CHECK(find_by_name(world.types(), "Steer").kind() == KIND_INPUT);
+  CHECK(find_by_name(world.bundles(), "Npc").components().size() == 6);
+  CHECK_THAT(find_by_name(world.bundles(), "Npc").components().at("Health"),
              Is("{current: 100, max: 100}"));
 }
 

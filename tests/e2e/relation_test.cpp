@@ -2,7 +2,7 @@
 
 namespace orrery::e2e {
 
-TEST_CASE("a sparse component comes and goes without a new archetype, and survives a move") {
+TEST_CASE("a sparse component is added and removed without a new archetype, and survives a move") {
   const Sandbox world;
   const std::uint64_t entity = world.spawn("{components: {Position: {}}}");
   const std::uint64_t archetypes = world.status().archetypes();
@@ -58,25 +58,25 @@ TEST_CASE("relating to a dead target is NOT_FOUND, and nothing else of the reque
   const std::uint64_t ann = world.spawn();
   const std::uint64_t dead = world.spawn();
   world.call<DespawnRequest>("{entities: [$0]}", dead);
-  CHECK_THAT(world.refusal<SpawnRequest>("{relations: [{type: 'Likes', target: $0}]}", dead),
+  CHECK_THAT(world.failure_status<SpawnRequest>("{relations: [{type: 'Likes', target: $0}]}", dead),
              StartsWith("NOT_FOUND") && Contains(std::to_string(dead)));
   CHECK_THAT(
-      world.refusal<UpdateRequest>(
+      world.failure_status<UpdateRequest>(
           "{entities: [$0], set: {Frozen: {}}, relate: [{type: 'Likes', target: $1}]}", ann, dead),
       StartsWith("NOT_FOUND") && Contains(std::to_string(dead)));
 }
 
-TEST_CASE("a target's death removes plain relations, and takes the sources of cascading ones") {
+TEST_CASE("despawning a target removes plain relations, and despawns cascading ones' sources") {
   const Sandbox world;
   const std::uint64_t root = world.spawn();
   const std::uint64_t child = world.spawn("{relations: [{type: 'ChildOf', target: $0}]}", root);
   world.spawn("{count: 2, relations: [{type: 'ChildOf', target: $0}]}", child);
-  const std::uint64_t fan = world.spawn(
+  const std::uint64_t liker = world.spawn(
       "{relations: [{type: 'Likes', target: $0}, {type: 'Likes', target: $1}]}", root, child);
 
   CHECK(world.call<DespawnRequest>("{entities: [$0]}", root).despawned() == 4);
-  CHECK(world.select("{}") == Ids{fan});
-  CHECK_THAT(world.get(fan), Is("{id: $0}", fan));
+  CHECK(world.select("{}") == Ids{liker});
+  CHECK_THAT(world.get(liker), Is("{id: $0}", liker));
 }
 
 TEST_CASE("in a cycle of cascading relations each entity dies once and notifies once") {
@@ -85,13 +85,13 @@ TEST_CASE("in a cycle of cascading relations each entity dies once and notifies 
   const std::uint64_t b = world.spawn("{relations: [{type: 'ChildOf', target: $0}]}", a);
   world.call<UpdateRequest>("{entities: [$0, $1], relate: [{type: 'ChildOf', target: $1}]}", a, b);
 
-  Observation deaths(world, "{onDespawned: true}");
+  Subscription deaths(world, "{onDespawned: true}");
   const auto response =
       world.call<DespawnRequest>("{selector: {related: [{type: 'ChildOf', anyTarget: true}]}}");
   CHECK(response.despawned() == 2);
-  CHECK_THAT(
-      deaths.until(response.stamp()),
-      Catch::Matchers::UnorderedEquals(Lines{spell("despawned $0", a), spell("despawned $0", b)}));
+  CHECK_THAT(deaths.until(response.stamp()),
+             Catch::Matchers::UnorderedEquals(
+                 Lines{substitute("despawned $0", a), substitute("despawned $0", b)}));
 }
 
 TEST_CASE("relation notifications give the target, the value and the cause, and can be narrowed") {
@@ -99,8 +99,8 @@ TEST_CASE("relation notifications give the target, the value and the cause, and 
   const std::uint64_t tea = world.spawn();
   const std::uint64_t jam = world.spawn();
   const std::uint64_t ann = world.spawn();
-  Observation all(world, "{onAdd: ['Likes'], onRemove: ['Likes'], includeValues: true}");
-  Observation of_jam(world, "{onAdd: ['Likes'], onRemove: ['Likes'], target: $0}", jam);
+  Subscription all(world, "{onAdd: ['Likes'], onRemove: ['Likes'], includeValues: true}");
+  Subscription of_jam(world, "{onAdd: ['Likes'], onRemove: ['Likes'], target: $0}", jam);
 
   const std::string relate =
       "{entities: [$0], relate: [{type: 'Likes', target: $1, value: {amount: $2}}]}";
@@ -113,16 +113,16 @@ TEST_CASE("relation notifications give the target, the value and the cause, and 
   const Stamp end = world.call<DespawnRequest>("{entities: [$0]}", ann).stamp();
 
   CHECK(all.until(end) ==
-        Lines{spell("added Likes $0 -> $1 Likes.amount=2", ann, tea),
-              spell("added Likes $0 -> $1 Likes.amount=3", ann, jam),
-              spell("removed Likes $0 -> $1 (target despawned) Likes.amount=4", ann, tea),
-              spell("removed Likes $0 -> $1 (removed) Likes.amount=3", ann, jam),
-              spell("added Likes $0 -> $1 Likes.amount=5", ann, jam),
-              spell("removed Likes $0 -> $1 (despawned) Likes.amount=5", ann, jam)});
-  CHECK(of_jam.until(end) == Lines{spell("added Likes $0 -> $1", ann, jam),
-                                   spell("removed Likes $0 -> $1 (removed)", ann, jam),
-                                   spell("added Likes $0 -> $1", ann, jam),
-                                   spell("removed Likes $0 -> $1 (despawned)", ann, jam)});
+        Lines{substitute("added Likes $0 -> $1 Likes.amount=2", ann, tea),
+              substitute("added Likes $0 -> $1 Likes.amount=3", ann, jam),
+              substitute("removed Likes $0 -> $1 (target despawned) Likes.amount=4", ann, tea),
+              substitute("removed Likes $0 -> $1 (removed) Likes.amount=3", ann, jam),
+              substitute("added Likes $0 -> $1 Likes.amount=5", ann, jam),
+              substitute("removed Likes $0 -> $1 (despawned) Likes.amount=5", ann, jam)});
+  CHECK(of_jam.until(end) == Lines{substitute("added Likes $0 -> $1", ann, jam),
+                                   substitute("removed Likes $0 -> $1 (removed)", ann, jam),
+                                   substitute("added Likes $0 -> $1", ann, jam),
+                                   substitute("removed Likes $0 -> $1 (despawned)", ann, jam)});
 }
 
 TEST_CASE("Hash follows table, sparse, relation and resource values, and not the stamp") {

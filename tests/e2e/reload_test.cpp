@@ -1,10 +1,11 @@
 #include <future>
 
-#include "bank.hpp"
+#include "ledger_fixture.hpp"
 
 namespace orrery::e2e {
 
-TEST_CASE_METHOD(Bank, "a reload swaps the code, migrates the world, and is there after a crash") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "a reload swaps the code, migrates the world, and survives a crash") {
   const bool on_disk = GENERATE(true, false);
   start(on_disk ? Arguments{} : Arguments{"--data-dir", "off"});
   const std::uint64_t account = open_account(100);
@@ -15,11 +16,11 @@ TEST_CASE_METHOD(Bank, "a reload swaps the code, migrates the world, and is ther
     return daemon->call<EmitRequest>(
         "{inputs: [{type: 'Deposit', value: {account: '$0', coins: 5}}]}", account);
   });
-  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, patience);
+  wait_until([&] { return daemon->metrics()["orrery_input_bytes"] > 0; }, test_timeout);
 
   install(2);
   const auto reloaded = daemon->call<ReloadPluginRequest>("{name: 'ledger'}");
-  CHECK_THAT(list_of(reloaded.migrations()),
+  CHECK_THAT(to_vector(reloaded.migrations()),
              Contains(Lines{"Holder: renamed from Owner", "Account.balance: renamed from coins",
                             "Account.percent: discarded, since it is gone",
                             R"(ledger: upgraded from version "1" to "2")"}));
@@ -38,25 +39,28 @@ TEST_CASE_METHOD(Bank, "a reload swaps the code, migrates the world, and is ther
   CHECK_THAT(daemon->resource("Bank"), Is("{days: '2', openings: 1, jinxed: false, upgrades: 1}"));
 }
 
-TEST_CASE_METHOD(Bank,
+TEST_CASE_METHOD(LedgerFixture,
                  "a reload that fails leaves the running version, and tells streams nothing") {
   start();
   open_account(1);
   daemon->call<UpdateRequest>("{resources: {Bank: {jinxed: true}}}");
-  Observation observation(*daemon, "{onSpawned: true}");
-  const auto refusal = [&] { return daemon->refusal<ReloadPluginRequest>("{name: 'ledger'}"); };
+  Subscription observation(*daemon, "{onSpawned: true}");
+  const auto reload_status = [&] {
+    return daemon->failure_status<ReloadPluginRequest>("{name: 'ledger'}");
+  };
   const std::string whole = read_file(test_plugin("ledger2"));
 
   install(3);
-  CHECK_THAT(refusal(), StartsWith("FAILED_PRECONDITION") && Contains("Account.percent is gone") &&
-                            Contains("Account.frozen is gone"));
+  CHECK_THAT(reload_status(), StartsWith("FAILED_PRECONDITION") &&
+                                  Contains("Account.percent is gone") &&
+                                  Contains("Account.frozen is gone"));
   install(2);
-  CHECK_THAT(refusal(), Contains("the bank is jinxed"));
+  CHECK_THAT(reload_status(), Contains("the bank is jinxed"));
   folder.write("ledger.so", whole.substr(0, whole.size() / 2));
-  CHECK_THAT(refusal(), Contains("cut short"));
+  CHECK_THAT(reload_status(), Contains("cut short"));
   folder.write("ledger.so", read_file(test_plugin("referee")));
-  CHECK_THAT(refusal(), Contains("referee"));
-  CHECK_THAT(daemon->refusal<ReloadPluginRequest>("{name: 'leger'}"),
+  CHECK_THAT(reload_status(), Contains("referee"));
+  CHECK_THAT(daemon->failure_status<ReloadPluginRequest>("{name: 'leger'}"),
              StartsWith("INVALID_ARGUMENT") && Contains(R"(did you mean "ledger")"));
 
   CHECK(daemon->status().plugins(0).version() == "1");
@@ -68,11 +72,12 @@ TEST_CASE_METHOD(Bank,
   CHECK(daemon->hash() == hash);
 }
 
-TEST_CASE_METHOD(Bank, "streams outlive a reload wherever what they name still exists") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "streams survive a reload if the types and fields that they name still exist") {
   start();
   const std::uint64_t account = open_account(1);
-  Observation lasting(*daemon, "{onSpawned: true, onAdd: ['Account'], includeValues: true}");
-  Observation doomed(*daemon, "{onAdd: ['Owner']}");
+  Subscription surviving(*daemon, "{onSpawned: true, onAdd: ['Account'], includeValues: true}");
+  Subscription invalidated(*daemon, "{onAdd: ['Owner']}");
   const auto watch = daemon->client.call(
       parse<WatchRequest>("{set: [{id: 1, selector: {allOf: ['Account']}, fields: ['Account']},"
                           "       {id: 2, fields: ['Account.coins']}]}"));
@@ -85,15 +90,16 @@ TEST_CASE_METHOD(Bank, "streams outlive a reload wherever what they name still e
   CHECK_THAT(frame.deltas(0).error(), Contains("coins"));
   CHECK_THAT(rows_of(frame.deltas(1).entered(0)).at(0),
              Contains(std::to_string(account)) && Contains("Account.balance=1"));
-  CHECK_THAT(status_of([&] { doomed.until(stamp); }),
+  CHECK_THAT(status_of([&] { invalidated.until(stamp); }),
              StartsWith("FAILED_PRECONDITION") && Contains("Owner"));
-  // What the upgrade step spawned.
-  CHECK(lasting.until(stamp).size() == 1);
+  // The upgrade step spawned one entity.
+  CHECK(surviving.until(stamp).size() == 1);
   const auto spawned = daemon->call<SpawnRequest>("{components: {Account: {balance: 9}}}");
-  CHECK_THAT(lasting.until(spawned.stamp()).at(1), Contains("Account.balance=9"));
+  CHECK_THAT(surviving.until(spawned.stamp()).at(1), Contains("Account.balance=9"));
 }
 
-TEST_CASE_METHOD(Bank, "reloads of a running world lose no write, and keep no old copy open") {
+TEST_CASE_METHOD(LedgerFixture,
+                 "reloads of a running world lose no write, and keep no old copy open") {
   start({"--tick-rate", "500"});
   daemon->call<ResumeRequest>();
   std::atomic<bool> done = false;
@@ -107,7 +113,7 @@ TEST_CASE_METHOD(Bank, "reloads of a running world lose no write, and keep no ol
   for (int i = 0; i < 20; ++i) daemon->call<ReloadPluginRequest>("{name: 'ledger'}");
   done = true;
   const std::size_t written = writer.get();
-  const std::string maps = read_file(spell("/proc/$0/maps", daemon->process().pid()));
+  const std::string maps = read_file(substitute("/proc/$0/maps", daemon->process().pid()));
   CHECK(std::ranges::count_if(lines_of(maps), [](const std::string& line) {
           return line.find("ledger") != std::string::npos && line.find("r-x") != std::string::npos;
         }) == 1);

@@ -5,8 +5,8 @@
 namespace orrery::e2e {
 namespace {
 
-std::string resuming(const std::string& topics, const Stamp& stamp) {
-  return spell("{$0, after: $1}", topics, json_of(stamp));
+std::string resume_request(const std::string& topics, const Stamp& stamp) {
+  return substitute("{$0, after: $1}", topics, json_of(stamp));
 }
 
 }  // namespace
@@ -19,9 +19,9 @@ TEST_CASE("a stream that is cut and resumed at random gets exactly the unbroken 
   const std::string topics =
       "onSpawned: true, onDespawned: true, onAdd: ['Drop'], onRemove: ['Drop'], includeValues: "
       "true";
-  Observation unbroken(daemon, "{" + topics + "}");
+  Subscription unbroken(daemon, "{" + topics + "}");
 
-  Lines pieced;
+  Lines resumed;
   Stamp reached = unbroken.latest().stamp();
   Stamp present = reached;
   const auto change = [&] {
@@ -38,39 +38,39 @@ TEST_CASE("a stream that is cut and resumed at random gets exactly the unbroken 
   };
   for (int cut = 0; cut < 15; ++cut) {
     change();
-    Observation stream(daemon, resuming(topics, reached));
+    Subscription stream(daemon, resume_request(topics, reached));
     REQUIRE_THAT(stream.latest(), Is("{stamp: $0}", json_of(reached)));
     change();
     for (auto reads = random() % 4; reads > 0 && reached.revision() < present.revision(); --reads) {
       if (stream.read().partial()) continue;
       reached = stream.latest().stamp();
-      std::ranges::move(stream.until(reached), std::back_inserter(pieced));
+      std::ranges::move(stream.until(reached), std::back_inserter(resumed));
     }
   }
-  Observation last(daemon, resuming(topics, reached));
-  std::ranges::move(last.until(present), std::back_inserter(pieced));
+  Subscription last(daemon, resume_request(topics, reached));
+  std::ranges::move(last.until(present), std::back_inserter(resumed));
   const Lines whole = unbroken.until(present);
   CHECK(whole.size() > 100);
-  CHECK((pieced == whole));
+  CHECK((resumed == whole));
 }
 
 TEST_CASE("what happens while nobody is connected is kept for the client that comes back") {
   const Sandbox world;
-  const Stamp left = Observation(world, "{onAdd: ['Frozen']}").latest().stamp();
+  const Stamp left = Subscription(world, "{onAdd: ['Frozen']}").latest().stamp();
   REQUIRE(wait_until([&] { return world.metrics().at(R"(orrery_streams{method="Observe"})") == 0; },
-                     patience));
+                     test_timeout));
   const auto spawned = world.call<SpawnRequest>("{components: {Frozen: {}}}");
-  CHECK(Observation(world, resuming("onAdd: ['Frozen']", left)).until(spawned.stamp()) ==
-        Lines{spell("added Frozen $0", spawned.entities(0))});
+  CHECK(Subscription(world, resume_request("onAdd: ['Frozen']", left)).until(spawned.stamp()) ==
+        Lines{substitute("added Frozen $0", spawned.entities(0))});
 }
 
 TEST_CASE("a resume that would have a gap is OUT_OF_RANGE") {
   const Sandbox world({"ORRERY_LIMITS_HISTORY_BYTES=10000"});
-  const Observation keeper(world, "{onAdd: ['Health']}");
-  Stamp stamp = keeper.latest().stamp();
+  const Subscription subscription(world, "{onAdd: ['Health']}");
+  Stamp stamp = subscription.latest().stamp();
   world.spawn("{components: {Health: {}}}");
   const auto refused = [&](const std::string& topics, const std::string& cause) {
-    CHECK_THAT(world.refusal<ObserveRequest>(resuming(topics, stamp)),
+    CHECK_THAT(world.failure_status<ObserveRequest>(resume_request(topics, stamp)),
                StartsWith("OUT_OF_RANGE") && Contains(cause) && Contains("include_existing"));
   };
   SECTION("nobody observed the topic") { refused("onAdd: ['Health', 'Frozen']", "on_add Frozen"); }

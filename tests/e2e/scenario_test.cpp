@@ -10,7 +10,8 @@ std::string shipped_config(const std::string& name) {
   return SOURCE_DIR "/config/" + name + ".toml";
 }
 
-// An unoptimised build takes minutes over what an optimised one does in a second.
+// An unoptimised build gets smaller worlds, because it takes minutes where an optimised build takes
+// a second.
 #ifdef NDEBUG
 constexpr bool optimised = true;
 #else
@@ -55,7 +56,7 @@ TEST_CASE("Steer sets an entity's course, or is cancelled with the reason") {
   }
   CHECK(daemon.query("{selector: {allOf: ['Velocity']}, fields: ['Velocity.linear.x', "
                      "'Velocity.linear.z']}") ==
-        Lines{spell("$0 Velocity.linear.x=8 Velocity.linear.z=-2", body)});
+        Lines{substitute("$0 Velocity.linear.x=8 Velocity.linear.z=-2", body)});
 }
 
 TEST_CASE("a skirmish has deaths within 600 ticks, and one hash at 1, 2 and 8 workers") {
@@ -63,7 +64,7 @@ TEST_CASE("a skirmish has deaths within 600 ticks, and one hash at 1, 2 and 8 wo
   for (const char* workers : {"1", "2", "8"}) {
     const Daemon daemon({"--paused", "--workers", workers, "--config", shipped_config("skirmish"),
                          "--set", optimised ? "skirmish.units=4000" : "skirmish.units=100"});
-    Observation deaths(daemon, "{onDespawned: true}");
+    Subscription deaths(daemon, "{onDespawned: true}");
     CHECK_FALSE(deaths.until(daemon.step(600)).empty());
     if (optimised) daemon.step(2400);
     hashes.insert(daemon.hash());
@@ -85,16 +86,16 @@ TEST_CASE("a player joins a skirmish, recruits, gives orders and disbands, by in
   CHECK_THAT(daemon.component(ann, "Commander").fields().at("name"), Is("'Ann'"));
 
   const std::string recruit = "{commander: '$0', name: 'Guard', size: $1, at: {x: 0, y: 0}}";
-  CHECK_THAT(send("Recruit", spell(recruit, ann, 5000)).reason(), Contains("supplies"));
-  const std::uint64_t squad = id_in(send("Recruit", spell(recruit, ann, 50)), "squad");
+  CHECK_THAT(send("Recruit", substitute(recruit, ann, 5000)).reason(), Contains("supplies"));
+  const std::uint64_t squad = id_in(send("Recruit", substitute(recruit, ann, 50)), "squad");
   const Ids units = daemon.select("{related: [{type: 'MemberOf', target: $0}]}", squad);
   REQUIRE_FALSE(units.empty());
 
   const std::string order = "{commander: '$0', squad: '$1', to: {x: 1, y: 1}}";
-  CHECK(send("MoveOrder", spell(order, ann, squad)).outcome() == Verdict::OUTCOME_ACCEPTED);
-  CHECK(send("MoveOrder", spell(order, bo, squad)).outcome() == Verdict::OUTCOME_CANCELLED);
+  CHECK(send("MoveOrder", substitute(order, ann, squad)).outcome() == Verdict::OUTCOME_ACCEPTED);
+  CHECK(send("MoveOrder", substitute(order, bo, squad)).outcome() == Verdict::OUTCOME_CANCELLED);
 
-  send("Disband", spell("{commander: '$0', squad: '$1'}", ann, squad));
+  send("Disband", substitute("{commander: '$0', squad: '$1'}", ann, squad));
   const Ids alive = daemon.select("{}");
   CHECK(std::ranges::find_first_of(alive, units) == alive.end());
 }

@@ -11,8 +11,8 @@ TEST_CASE("a signal ends every stream and waiting call with UNAVAILABLE, and the
                                               fields: [{name: 'text', type: 'FIELD_TYPE_STRING'}]}})");
   daemon.spawn("{count: 40, components: {Page: {text: '$0'}}}", std::string(500'000, 'x'));
 
-  Observation idle(daemon, "{onDespawned: true}");
-  Observation stalled(daemon, "{onAdd: ['Page'], includeValues: true, includeExisting: true}");
+  Subscription idle(daemon, "{onDespawned: true}");
+  Subscription stalled(daemon, "{onAdd: ['Page'], includeValues: true, includeExisting: true}");
   Watcher watcher(daemon, "{set: [{fields: ['Page']}]}");
   const auto ticks = daemon.call<WatchTicksRequest>();
   ticks->next();
@@ -23,10 +23,10 @@ TEST_CASE("a signal ends every stream and waiting call with UNAVAILABLE, and the
   auto waiting = std::async([&] {
     return status_of([&] { daemon.call<EmitRequest>("{inputs: [{type: 'Whisper', value: {}}]}"); });
   });
-  REQUIRE(wait_until([&] { return daemon.status().stamp().revision() > revision; }, patience));
+  REQUIRE(wait_until([&] { return daemon.status().stamp().revision() > revision; }, test_timeout));
 
   daemon.process().signal(GENERATE(SIGTERM, SIGINT));
-  CHECK(daemon.process().wait(patience) == 0);
+  CHECK(daemon.process().wait(test_timeout) == 0);
 
   const auto unavailable = StartsWith("UNAVAILABLE");
   CHECK_THAT(waiting.get(), unavailable);
@@ -49,10 +49,10 @@ TEST_CASE("a signal ends every stream and waiting call with UNAVAILABLE, and the
   CHECK_THAT(status_of([&] { ticks->next(); }), unavailable);
 }
 
-TEST_CASE("a signal ends a Step that has far to go") {
+TEST_CASE("a signal ends a long Step") {
   Daemon daemon({"--paused"});
   auto stepping = std::async([&] { return status_of([&] { daemon.step(2'000'000'000); }); });
-  REQUIRE(wait_until([&] { return daemon.status().stamp().tick() > 0; }, patience));
+  REQUIRE(wait_until([&] { return daemon.status().stamp().tick() > 0; }, test_timeout));
   CHECK(daemon.stop() == 0);
   CHECK_THAT(stepping.get(), StartsWith("UNAVAILABLE"));
 }
@@ -61,12 +61,14 @@ TEST_CASE(
     "until the start-up phases are done only health answers, and a signal still exits cleanly") {
   const Folder folder;
   client::Process daemon({ORRERYD, "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0",
-                          "--plugin", test_plugin("faulty"), "--set", "faulty.fault=dawdle",
-                          "--set", "faulty.until=" + folder.path("go")});
-  const std::string lead = "service=grpc address=";
-  REQUIRE(wait_until([&] { return daemon.errors().find(lead) != std::string::npos; }, patience));
+                          "--plugin", test_plugin("faulty"), "--set", "faulty.fault=stall", "--set",
+                          "faulty.until=" + folder.path("go")});
+  const std::string prefix = "service=grpc address=";
+  REQUIRE(
+      wait_until([&] { return daemon.errors().find(prefix) != std::string::npos; }, test_timeout));
   const std::string log = daemon.errors();
-  const client::Client early(lines_of(log.substr(log.find(lead) + lead.size())).at(0), patience);
+  const client::Client early(lines_of(log.substr(log.find(prefix) + prefix.size())).at(0),
+                             test_timeout);
 
   CHECK_FALSE(early.serving());
   CHECK(early.serving("liveness"));
@@ -75,7 +77,7 @@ TEST_CASE(
 
   daemon.signal(SIGTERM);
   folder.write("go", "");
-  CHECK(daemon.wait(patience) == 0);
+  CHECK(daemon.wait(test_timeout) == 0);
 }
 
 TEST_CASE("a daemon can take the ports of one that has just stopped") {

@@ -15,7 +15,7 @@ TEST_CASE("flags override variables, which override the file, which overrides th
   CHECK(status.workers() == 3);
 }
 
-TEST_CASE("a config file saved on Windows, with a byte-order mark and CRLF, just works") {
+TEST_CASE("a config file saved on Windows, with a byte-order mark and CRLF, is read correctly") {
   const Folder folder;
   const std::string file =
       folder.write("windows.toml",
@@ -32,10 +32,11 @@ TEST_CASE("an ordering edge in the config file overrides data flow") {
   const std::string order =
       "plugins = [\"million\"]\nsettings.million.entities = 0\n[[order]]\nfirst = \"$0\"\nthen = "
       "\"apply_gravity\"\n";
-  const Daemon daemon({"--config", folder.write("a.toml", spell(order, "integrate_motion"))});
-  CHECK(list_of(named(daemon.call<GetScheduleRequest>().systems(), "apply_gravity").after()) ==
+  const Daemon daemon({"--config", folder.write("a.toml", substitute(order, "integrate_motion"))});
+  CHECK(to_vector(
+            find_by_name(daemon.call<GetScheduleRequest>().systems(), "apply_gravity").after()) ==
         Lines{"integrate_motion"});
-  CHECK_THAT(startup_error({"--config", folder.write("b.toml", spell(order, "nobody"))}),
+  CHECK_THAT(startup_error({"--config", folder.write("b.toml", substitute(order, "nobody"))}),
              Contains("nobody"));
 }
 
@@ -47,8 +48,8 @@ TEST_CASE("an unknown variable only warns") {
 
 TEST_CASE("the flag --check validates the shipped config files, and exits") {
   for (const char* name : {"orrery.toml", "skirmish.toml"}) {
-    const Outcome outcome =
-        run({ORRERYD, "--check", "--config", spell(SOURCE_DIR "/config/$0", name)});
+    const ProcessResult outcome =
+        run({ORRERYD, "--check", "--config", substitute(SOURCE_DIR "/config/$0", name)});
     CAPTURE(name, outcome.errors);
     CHECK(outcome.exit_code == 0);
   }
@@ -105,7 +106,7 @@ TEST_CASE("a bad plugin setting stops start-up with one line that names it") {
   CHECK_THAT(error_for("million.entities"), Contains("--set"));
 }
 
-TEST_CASE("a file that is no plugin stops start-up with one line that names it") {
+TEST_CASE("a file that is not a plugin stops start-up with one line that names it") {
   const Folder folder;
   const std::string whole = read_file(test_plugin("fountain"));
   for (const std::string& file : {folder.path("absent.so"), folder.write("empty.so", ""),
@@ -119,7 +120,8 @@ TEST_CASE("a file that is no plugin stops start-up with one line that names it")
   CHECK_THAT(startup_error({"--plugin", "milion"}), Contains("milion"));
 }
 
-TEST_CASE("a plugin that cannot join the world stops start-up with one line that says why") {
+TEST_CASE(
+    "a plugin that cannot be loaded into the world stops start-up with one line that says why") {
   const auto error_for = [](const std::string& fault) {
     return startup_error({"--plugin", "million", "--set", "million.entities=0", "--plugin",
                           test_plugin("faulty"), "--set", "faulty.fault=" + fault});
@@ -134,8 +136,8 @@ TEST_CASE("a plugin that cannot join the world stops start-up with one line that
 }
 
 TEST_CASE("a start-up system that throws stops the daemon, with its name") {
-  const Outcome outcome = run(on_free_ports() + Arguments{"--plugin", test_plugin("faulty"),
-                                                          "--set", "faulty.fault=startup"});
+  const ProcessResult outcome = run(on_free_ports() + Arguments{"--plugin", test_plugin("faulty"),
+                                                                "--set", "faulty.fault=startup"});
   CHECK(outcome.exit_code == 1);
   CHECK_THAT(lines_of(outcome.errors).back(), Contains("ignite") && Contains("no spark"));
 }
@@ -149,7 +151,7 @@ TEST_CASE("overwriting a loaded plugin's file does not disturb the daemon") {
   CHECK(daemon.status().entities() > 0);
 }
 
-TEST_CASE("a second daemon on a taken port names the setting, and the first lives on") {
+TEST_CASE("a second daemon on a taken port names the setting, and the first keeps serving") {
   const Daemon first({"--paused", "--health-listen", "127.0.0.1:0"});
   const auto error_for = [&](const std::string& flag, const std::string& service) {
     const std::string error = startup_error({flag, first.address(service)});

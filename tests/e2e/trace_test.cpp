@@ -5,6 +5,7 @@
 namespace orrery::e2e {
 namespace {
 
+/// Holds one timed event of a trace.
 struct Slice {
   std::string category;
   std::string name;
@@ -14,7 +15,7 @@ struct Slice {
   double rows;
 };
 
-/// By process, which is by tick.
+/// Returns the trace's slices by process. The trace shows each tick as one process.
 std::map<double, std::vector<Slice>> slices_of(const GetTraceResponse& response) {
   google::protobuf::Struct trace;
   parse_into(trace, response.json());
@@ -38,7 +39,7 @@ TEST_CASE("a trace has every row of every system, in slices that nest as a viewe
       {"--paused", "--workers", "2", "--plugin", "million", "--set", "million.entities=20000"});
   CHECK(slices_of(daemon.call<GetTraceRequest>()).empty());
   daemon.step(3);
-  // The trace outlives the code that it is of.
+  // The trace must stay valid after the plugin whose systems it names is reloaded.
   daemon.call<ReloadPluginRequest>("{name: 'million'}");
   auto ticks = slices_of(daemon.call<GetTraceRequest>());
   REQUIRE(ticks.size() == 2);
@@ -47,17 +48,17 @@ TEST_CASE("a trace has every row of every system, in slices that nest as a viewe
 
   constexpr double rounding = 0.0005;
   for (auto& [process, slices] : ticks) {
-    const Slice whole = slices.front();
+    const Slice tick_slice = slices.front();
     slices.erase(slices.begin());
     std::ranges::sort(slices, {},
                       [](const Slice& slice) { return std::pair(slice.start, slice.end); });
     std::map<std::string, double> rows;
-    std::map<double, double> free_from;
+    std::map<double, double> thread_end;
     std::set<std::string> categories;
     for (const Slice& slice : slices) {
       CAPTURE(slice.name);
-      CHECK(slice.start + rounding >= std::exchange(free_from[slice.thread], slice.end));
-      CHECK(slice.end <= whole.end + rounding);
+      CHECK(slice.start + rounding >= std::exchange(thread_end[slice.thread], slice.end));
+      CHECK(slice.end <= tick_slice.end + rounding);
       rows[slice.name] += slice.rows;
       categories.insert(slice.category);
     }

@@ -1,5 +1,6 @@
-// Random writes, ticks, view changes and stalls. After each, every view's true content is worked
-// out from Query and a scan, and each frame that comes later is held to that of its stamp.
+// These tests make random writes, ticks, view changes and stalls. After each step, every view's
+// expected content is computed from Query by brute force. Each frame must then match the expected
+// content at its stamp.
 
 #include <algorithm>
 #include <cmath>
@@ -11,17 +12,18 @@ namespace orrery::e2e {
 namespace {
 
 using Views = std::map<std::uint32_t, View>;
-using Copies = std::map<std::uint32_t, Copy>;
+using ViewCopies = std::map<std::uint32_t, ViewCopy>;
 
+/// Computes what each view should hold, from Query alone.
 class Oracle {
  public:
   explicit Oracle(const Daemon& daemon) : daemon_(daemon) {}
 
-  /// The views that hold somebody.
-  Copies contents(const Views& views) {
-    Copies copies;
+  /// Returns the content of every view that is not empty.
+  ViewCopies contents(const Views& views) {
+    ViewCopies copies;
     for (const auto& [id, view] : views) {
-      Copy copy = content(view);
+      ViewCopy copy = content(view);
       if (!copy.empty()) copies[id] = std::move(copy);
     }
     return copies;
@@ -38,7 +40,7 @@ class Oracle {
     }
   }
 
-  /// Of the entities that have all the axes.
+  /// Returns the position of every entity that has all of the region's axes.
   std::map<std::uint64_t, Point> points(const Region& region) {
     std::map<std::uint64_t, Point> found;
     for (const std::string& axis : region.axes()) {
@@ -55,15 +57,17 @@ class Oracle {
     return found;
   }
 
-  std::vector<std::pair<double, std::uint64_t>> inside(const Region& region, const Copy& matches) {
-    auto places = points(region);
-    const Point center = region.follow() == 0 ? list_of(region.center()) : places[region.follow()];
+  std::vector<std::pair<double, std::uint64_t>> inside(const Region& region,
+                                                       const ViewCopy& matches) {
+    auto positions = points(region);
+    const Point center =
+        region.follow() == 0 ? to_vector(region.center()) : positions[region.follow()];
     const auto finite = [](const Point& point) {
       return !point.empty() &&
              std::ranges::all_of(point, [](double x) { return std::isfinite(x); });
     };
     std::vector<std::pair<double, std::uint64_t>> found;
-    for (const auto& [entity, point] : places) {
+    for (const auto& [entity, point] : positions) {
       if (!finite(center) || !finite(point) || !matches.contains(entity)) continue;
       double squared = 0;
       for (std::size_t i = 0; i < point.size(); ++i) {
@@ -76,14 +80,14 @@ class Oracle {
     return found;
   }
 
-  Copy content(const View& view) {
+  ViewCopy content(const View& view) {
     QueryRequest request;
     *request.mutable_selector() = view.selector();
     *request.mutable_fields() = view.fields();
-    Copy matches;
-    each_table(request, [&](const Table& table) { enter(matches, table); });
+    ViewCopy matches;
+    each_table(request, [&](const Table& table) { apply_entered(matches, table); });
     if (!view.has_region()) return matches;
-    Copy kept;
+    ViewCopy kept;
     for (const auto& [squared, entity] : inside(view.region(), matches))
       kept[entity] = matches[entity];
     return kept;
@@ -92,18 +96,20 @@ class Oracle {
   const Daemon& daemon_;
 };
 
-class Chance {
+/// Generates random writes and views from a seed.
+class RandomActions {
  public:
-  Chance(const Daemon& daemon, unsigned seed) : daemon_(daemon), random_(seed) {}
+  RandomActions(const Daemon& daemon, unsigned seed) : daemon_(daemon), random_(seed) {}
 
   std::size_t below(std::size_t bound) { return random_() % bound; }
   std::string one_of(const Lines& choices) { return choices[below(choices.size())]; }
-  std::uint64_t somebody() {
+  std::uint64_t random_entity() {
     const Ids alive = daemon_.select("{}");
     return alive[below(alive.size())];
   }
 
-  /// On a small lattice, which makes ties and hits edges, or else far out.
+  /// Most coordinates are small integers, which produce ties and hit region edges. The rest are
+  /// extreme values.
   std::string coordinate() {
     return below(20) == 0 ? one_of({"1e-30", "16777216", "-3e38", "1e20", "4096"})
                           : std::to_string(static_cast<int>(below(21)) - 10);
@@ -113,9 +119,9 @@ class Chance {
     const Lines numbers{coordinate(), coordinate(),
                         one_of({coordinate(), coordinate(), "1e300", "-1.7e308", "1e-320"}),
                         std::to_string(below(6))};
-    return spell(one_of({"Place: {x: $0, y: $1, z: $2}", "Place: {x: $0}", "Adrift: {}",
-                         "Rank: {value: $3}", "Beacon: {x: $0, y: $1, label: 'n$3'}"}),
-                 numbers);
+    return substitute(one_of({"Place: {x: $0, y: $1, z: $2}", "Place: {x: $0}", "Adrift: {}",
+                              "Rank: {value: $3}", "Beacon: {x: $0, y: $1, label: 'n$3'}"}),
+                      numbers);
   }
 
   void spawn() {
@@ -126,7 +132,7 @@ class Chance {
 
   /// Makes exactly one revision.
   void change_world(std::uint64_t leader) {
-    const std::uint64_t entity = somebody();
+    const std::uint64_t entity = random_entity();
     const auto update = [&](const std::string& terms) {
       daemon_.call<UpdateRequest>("{entities: [$0], $1}", entity, terms);
     };
@@ -143,7 +149,7 @@ class Chance {
             one_of({"remove: ['Place', 'Adrift']", "remove: ['Rank']", "remove: ['Beacon']",
                     "unrelate: [{type: 'Escorts', anyTarget: true}]"}));
       case 3:
-        return update(spell("relate: [{type: 'Escorts', target: $0}]", leader));
+        return update(substitute("relate: [{type: 'Escorts', target: $0}]", leader));
       case 4:
       case 5:
         return update("set: {" + component() + "}");
@@ -155,10 +161,11 @@ class Chance {
   View view(std::uint32_t id, std::uint64_t leader) {
     const auto between = [](const std::string& field, const std::string& low,
                             const std::string& high) {
-      return spell("{field: '$0', op: 'OP_GT', value: $1}, {field: '$0', op: 'OP_LE', value: $2}",
-                   field, low, high);
+      return substitute(
+          "{field: '$0', op: 'OP_GT', value: $1}, {field: '$0', op: 'OP_LE', value: $2}", field,
+          low, high);
     };
-    const std::string selector = spell(
+    const std::string selector = substitute(
         one_of({"", "", "allOf: ['Rank']", "noneOf: ['Beacon']",
                 "allOf: ['Beacon'], noneOf: ['Adrift']", "related: [{type: 'Escorts', target: $0}]",
                 "related: [{type: 'Escorts', anyTarget: true}]",
@@ -180,7 +187,7 @@ class Chance {
                               "'Place.x', 'Place.y', 'Place.z'", "'Beacon.x', 'Place.y'"}),
                       one_of({"0", "1", "5", "5", "7.5", "1e21", "1e200"}),
                       one_of({"0", "0", "1", "4", "4000000000"}));
-    if (below(2) == 0) region.set_follow(somebody());
+    if (below(2) == 0) region.set_follow(random_entity());
     while (region.follow() == 0 && region.center_size() < region.axes_size())
       region.add_center(std::stod(coordinate()));
     return result;
@@ -198,67 +205,68 @@ TEST_CASE("every frame makes each copy equal to a brute-force query at its stamp
   CAPTURE(seed);
   const Daemon daemon(
       {"--paused", "--plugin", test_plugin("drift"), "--workers", std::to_string(seed)});
-  Chance chance(daemon, seed);
+  RandomActions actions(daemon, seed);
   Oracle oracle(daemon);
   const std::uint64_t leader = daemon.spawn("{components: {Place: {}}}");
-  for (int i = 0; i < 60; ++i) chance.spawn();
+  for (int i = 0; i < 60; ++i) actions.spawn();
 
   Watcher watcher(daemon, "{}");
   Views views;
   std::uint64_t requests = 1;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, Copies> truths;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, ViewCopies> expected;
   std::size_t rows_checked = 0;
   const auto check_frames = [&] {
     const auto present = std::pair(daemon.status().stamp().revision(), requests);
-    truths.try_emplace(present, oracle.contents(views));
+    expected.try_emplace(present, oracle.contents(views));
     for (std::pair<std::uint64_t, std::uint64_t> at; at != present;) {
       const WatchResponse& frame = watcher.frame();
       at = {frame.stamp().revision(), frame.requests_applied()};
       std::erase_if(watcher.copies, [](const auto& copy) { return copy.second.empty(); });
       CAPTURE(at.first, at.second);
-      REQUIRE(watcher.copies == truths.at(at));
+      REQUIRE(watcher.copies == expected.at(at));
       for (const auto& [id, copy] : watcher.copies) rows_checked += copy.size();
     }
   };
   check_frames();
 
   for (int round = 0; round < 60; ++round) {
-    // Requests and writes travel apart, so only one kind is in flight at a time.
-    const bool moves_views = chance.below(2) == 0;
-    // A stall: nothing is read meanwhile.
-    for (std::size_t steps = 1 + chance.below(3); steps > 0; --steps) {
+    // Watch requests and writes use different connections and could be reordered, so each round
+    // sends only one kind.
+    const bool moves_views = actions.below(2) == 0;
+    // No frame is read during these steps, which simulates a stalled client.
+    for (std::size_t steps = 1 + actions.below(3); steps > 0; --steps) {
       if (moves_views) {
         WatchRequest request;
-        if (chance.below(3) == 0) request.add_remove(chance.below(8));
+        if (actions.below(3) == 0) request.add_remove(actions.below(8));
         for (const std::uint32_t id : request.remove()) views.erase(id);
-        const auto id = static_cast<std::uint32_t>(chance.below(8));
-        *request.add_set() = views[id] = chance.view(id, leader);
+        const auto id = static_cast<std::uint32_t>(actions.below(8));
+        *request.add_set() = views[id] = actions.view(id, leader);
         watcher.send(request);
         ++requests;
       } else {
-        chance.change_world(leader);
+        actions.change_world(leader);
       }
-      truths[{daemon.status().stamp().revision(), requests}] = oracle.contents(views);
+      expected[{daemon.status().stamp().revision(), requests}] = oracle.contents(views);
     }
     check_frames();
   }
   CHECK(rows_checked > 1000);
 }
 
-TEST_CASE("the nearest of a rare kind, and of a large relation, are found among many") {
+TEST_CASE("a region finds the nearest matches of a rare component and of a large relation") {
   const Daemon daemon({"--paused", "--plugin", test_plugin("drift"), "--workers", "3"});
   const std::uint64_t leader = daemon.spawn();
-  auto crowd = parse<SpawnRequest>(
+  auto spawn_request = parse<SpawnRequest>(
       "{relations: [{type: 'Escorts', target: $0}], columns: [{field: 'Place.x'}, {field: "
       "'Place.y'}]}",
       leader);
   std::minstd_rand random(5);
   for (int i = 0; i < 6000; ++i) {
     const double scale = i % 100 == 0 ? std::pow(10, i / 200) : 1;
-    for (Column& axis : *crowd.mutable_columns())
+    for (Column& axis : *spawn_request.mutable_columns())
       axis.add_floats(static_cast<float>(scale * static_cast<double>(random() % 300)));
   }
-  daemon.client.call(crowd);
+  daemon.client.call(spawn_request);
   for (const int x : {-50, 400, 500}) daemon.spawn("{components: {Place: {x: $0}, Rank: {}}}", x);
 
   const std::string around = "axes: ['Place.x', 'Place.y'], center: [100, 100]";
@@ -295,8 +303,9 @@ TEST_CASE("many players' own units are found in huge regions, and in rectangles"
     const char* const rectangle = R"(selector: {where: [
         {field: 'Place.x', op: 'OP_GE', value: $0}, {field: 'Place.y', op: 'OP_GE', value: $0},
         {field: 'Place.x', op: 'OP_LE', value: 40}, {field: 'Place.y', op: 'OP_LE', value: 25}]})";
-    *request.add_set() = views[id] = parse<View>("{id: $0, fields: ['Place'], $1}", id,
-                                                 spell(id % 2 == 0 ? own : rectangle, id, id % 4));
+    *request.add_set() = views[id] =
+        parse<View>("{id: $0, fields: ['Place'], $1}", id,
+                    substitute(id % 2 == 0 ? own : rectangle, id, id % 4));
   }
   Watcher watcher(daemon, request);
   watcher.catch_up();

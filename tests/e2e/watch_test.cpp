@@ -15,24 +15,24 @@ void move_to(const Daemon& world, std::uint64_t entity, double x) {
 
 }  // namespace
 
-TEST_CASE("a view tells who enters, changes and leaves, and those at rest cost nothing") {
+TEST_CASE("a view reports entities that enter, change and leave, and omits unchanged ones") {
   const Sandbox world;
   const std::uint64_t edge = spawn_at(world, 3, 4);
   const std::uint64_t far = spawn_at(world, 6, 0);
   Watcher watcher(world,
                   "{set: [{id: 7, fields: ['Position'], region: {$0, center: [0, 0], radius: 5}}]}",
                   plane);
-  CHECK(watcher.news() == Lines{spell("7 entered $0 Position.x=3 Position.y=4", edge)});
+  CHECK(watcher.delta_lines() == Lines{substitute("7 entered $0 Position.x=3 Position.y=4", edge)});
   world.step();
   CHECK_THAT(watcher.frame(),
              Is("{stamp: $0, requestsApplied: 1}", json_of(world.status().stamp())));
 
   move_to(world, far, 1);
-  CHECK(watcher.news() == Lines{spell("7 entered $0 Position.x=1 Position.y=0", far)});
+  CHECK(watcher.delta_lines() == Lines{substitute("7 entered $0 Position.x=1 Position.y=0", far)});
   move_to(world, far, 2);
-  CHECK(watcher.news() == Lines{spell("7 updated $0 Position.x=2", far)});
+  CHECK(watcher.delta_lines() == Lines{substitute("7 updated $0 Position.x=2", far)});
   move_to(world, edge, 3.001);
-  CHECK(watcher.news() == Lines{spell("7 left $0", edge)});
+  CHECK(watcher.delta_lines() == Lines{substitute("7 left $0", edge)});
 }
 
 TEST_CASE("an entity that gains a none_of component leaves, and returns with all its values") {
@@ -40,17 +40,17 @@ TEST_CASE("an entity that gains a none_of component leaves, and returns with all
   const std::uint64_t entity = spawn_at(world, 1, 2);
   Watcher watcher(world,
                   "{set: [{selector: {noneOf: ['Name']}, fields: ['Position', 'Health.max']}]}");
-  const Lines entering{spell("0 entered $0 Position.x=1 Position.y=2", entity)};
-  CHECK(watcher.news() == entering);
+  const Lines entering{substitute("0 entered $0 Position.x=1 Position.y=2", entity)};
+  CHECK(watcher.delta_lines() == entering);
   world.call<UpdateRequest>("{entities: [$0], set: {Name: {}}}", entity);
-  CHECK(watcher.news() == Lines{spell("0 left $0", entity)});
+  CHECK(watcher.delta_lines() == Lines{substitute("0 left $0", entity)});
   world.call<UpdateRequest>("{entities: [$0], remove: ['Name']}", entity);
-  CHECK(watcher.news() == entering);
+  CHECK(watcher.delta_lines() == entering);
 
   world.call<UpdateRequest>("{entities: [$0], set: {Health: {}}}", entity);
-  CHECK(watcher.news() == Lines{entering[0] + " Health.max=100"});
+  CHECK(watcher.delta_lines() == Lines{entering[0] + " Health.max=100"});
   world.call<UpdateRequest>("{entities: [$0], remove: ['Health']}", entity);
-  CHECK(watcher.news() == entering);
+  CHECK(watcher.delta_lines() == entering);
 }
 
 TEST_CASE("when a slot is reused between two frames, one entity leaves and another enters") {
@@ -59,12 +59,13 @@ TEST_CASE("when a slot is reused between two frames, one entity leaves and anoth
   Watcher watcher(daemon, "{set: [{}], everyTicks: 2}");
   watcher.catch_up();
   daemon.step(2);
-  CHECK_THAT(watcher.news(),
-             Catch::Matchers::VectorContains(spell("0 left $0", doomed)) &&
-                 Catch::Matchers::VectorContains(spell("0 entered $0", doomed + (1ULL << 32))));
+  CHECK_THAT(
+      watcher.delta_lines(),
+      Catch::Matchers::VectorContains(substitute("0 left $0", doomed)) &&
+          Catch::Matchers::VectorContains(substitute("0 entered $0", doomed + (1ULL << 32))));
 }
 
-TEST_CASE("a region follows its entity, keeps the nearest, and is empty once that is gone") {
+TEST_CASE("a region follows its entity, keeps the nearest, and is empty once its entity is gone") {
   const Sandbox world;
   const Ids row{spawn_at(world, 0, 0), spawn_at(world, 1, 0), spawn_at(world, -1, 0),
                 spawn_at(world, 9, 0)};
@@ -83,23 +84,24 @@ TEST_CASE("a region follows its entity, keeps the nearest, and is empty once tha
   CHECK(watcher.ids(0).empty());
 }
 
-TEST_CASE("a replaced view starts from what the client holds, and a removed one falls silent") {
+TEST_CASE("a replaced view starts from what the client holds, and a removed view gets no deltas") {
   const Sandbox world;
   const std::uint64_t west = spawn_at(world, -2, 0);
   const std::uint64_t middle = spawn_at(world, 0, 0);
   const std::uint64_t east = spawn_at(world, 2, 0);
-  const std::string view = spell("{id: 1, region: {$0, radius: 1, center:", plane);
+  const std::string view = substitute("{id: 1, region: {$0, radius: 1, center:", plane);
   Watcher watcher(world, "{set: [$0 [-1, 0]}}]}", view);
   watcher.catch_up();
   watcher.send("{set: [$0 [1, 0]}}]}", view);
-  CHECK(watcher.news() == Lines{spell("1 left $0", west), spell("1 entered $0", east)});
+  CHECK(watcher.delta_lines() ==
+        Lines{substitute("1 left $0", west), substitute("1 entered $0", east)});
   watcher.send("{set: [$0 [-0.5, 0]}, fields: ['Position.y']}]}", view);
-  CHECK(watcher.news() ==
-        Lines{spell("1 left $0", east), spell("1 entered $0 Position.y=0", middle)});
+  CHECK(watcher.delta_lines() ==
+        Lines{substitute("1 left $0", east), substitute("1 entered $0 Position.y=0", middle)});
   watcher.send("{remove: [1], set: [$0 [0, 0]}, fields: ['Position.y']}]}", view);
-  CHECK(watcher.news() == Lines{spell("1 entered $0 Position.y=0", middle)});
+  CHECK(watcher.delta_lines() == Lines{substitute("1 entered $0 Position.y=0", middle)});
   watcher.send("{remove: [1, 99]}");
-  CHECK(watcher.news().empty());
+  CHECK(watcher.delta_lines().empty());
   CHECK(watcher.catch_up().requests_applied() == 5);
 }
 
@@ -127,7 +129,7 @@ TEST_CASE("a running world answers a request, and a pause brings every stream up
   CHECK(watcher.ids(0) == daemon.select("{}"));
 }
 
-TEST_CASE("a bad view gets an error that names the cause, and the stream's others go on") {
+TEST_CASE("a bad view gets an error that names the cause, and the stream's other views go on") {
   const Sandbox world;
   const std::uint64_t entity = spawn_at(world, 0, 0);
   Watcher watcher(world, "{set: [{id: 1, fields: ['Position.x']}]}");
@@ -135,10 +137,10 @@ TEST_CASE("a bad view gets an error that names the cause, and the stream's other
     CAPTURE(terms);
     watcher.send("{set: [{id: 2}]}");
     REQUIRE(watcher.ids(2) == Ids{entity});
-    watcher.send("{set: [{id: 2, $0}]}", spell(terms, plane));
-    const Lines news = watcher.news();
-    REQUIRE(news.size() == 1);
-    CHECK_THAT(news[0], StartsWith("2 error") && Contains(cause));
+    watcher.send("{set: [{id: 2, $0}]}", substitute(terms, plane));
+    const Lines delta_lines = watcher.delta_lines();
+    REQUIRE(delta_lines.size() == 1);
+    CHECK_THAT(delta_lines[0], StartsWith("2 error") && Contains(cause));
   };
   refused("fields: ['Position.w']", "\"w\"");
   refused("fields: ['Positon']", "Position");
@@ -158,52 +160,54 @@ TEST_CASE("a bad view gets an error that names the cause, and the stream's other
   refused("region: {$0, center: [0, 'NaN']}", "not finite on Position.y");
 
   move_to(world, entity, 1);
-  CHECK(watcher.news() == Lines{spell("1 updated $0 Position.x=1", entity)});
+  CHECK(watcher.delta_lines() == Lines{substitute("1 updated $0 Position.x=1", entity)});
 }
 
-TEST_CASE("a view that is set right before its error is sent goes on from what the client holds") {
+TEST_CASE("a view that is corrected before its error is sent continues from the client's copy") {
   const Sandbox world;
   const std::uint64_t entity = spawn_at(world, 0, 0);
   Watcher watcher(world, "{set: [{}]}");
   watcher.catch_up();
   watcher.send("{set: [{fields: ['Nothing']}, {selector: {allOf: ['Frozen']}}]}");
-  CHECK(watcher.news() == Lines{spell("0 left $0", entity)});
+  CHECK(watcher.delta_lines() == Lines{substitute("0 left $0", entity)});
 }
 
-TEST_CASE("one view too many gets an error, until another makes room") {
+TEST_CASE("a view past the limit gets an error, and fits once another is removed") {
   const Sandbox world({"ORRERY_LIMITS_VIEWS=2"});
   Watcher watcher(world, "{set: [{id: 1}, {id: 2}, {id: 3}, {id: 2}]}");
-  CHECK(watcher.news() ==
+  CHECK(watcher.delta_lines() ==
         Lines{"3 error the stream has 2 views, which is the limit (limits.views)"});
   watcher.send("{remove: [1], set: [{id: 3}]}");
-  CHECK(watcher.news().empty());
+  CHECK(watcher.delta_lines().empty());
   const std::uint64_t entity = world.spawn();
-  CHECK(watcher.news() == Lines{spell("2 entered $0", entity), spell("3 entered $0", entity)});
+  CHECK(watcher.delta_lines() ==
+        Lines{substitute("2 entered $0", entity), substitute("3 entered $0", entity)});
 }
 
-TEST_CASE("a stream that asks for too much is ended, and leaves nothing behind") {
+TEST_CASE("a stream that asks for too much is ended, and its views and memory are released") {
   const Sandbox world({"ORRERY_LIMITS_FRAME_BYTES=100000"});
   world.spawn("{count: 10000}");
-  Watcher modest(world, "{set: [{id: 1}]}");
-  CHECK(modest.ids(1).size() == 10'000);
-  Watcher greedy(world, "{set: [{id: 1}, {id: 2}]}");
-  CHECK_THAT(status_of([&] { greedy.frame(); }),
+  Watcher within_limit(world, "{set: [{id: 1}]}");
+  CHECK(within_limit.ids(1).size() == 10'000);
+  Watcher over_limit(world, "{set: [{id: 1}, {id: 2}]}");
+  CHECK_THAT(status_of([&] { over_limit.frame(); }),
              StartsWith("RESOURCE_EXHAUSTED") && Contains("limits.frame_bytes"));
 
-  WatchRequest endless;
-  endless.mutable_remove()->Resize(65'537, 1);
-  CHECK_THAT(world.refusal(endless), StartsWith("RESOURCE_EXHAUSTED") && Contains("65536"));
+  WatchRequest oversized;
+  oversized.mutable_remove()->Resize(65'537, 1);
+  CHECK_THAT(world.failure_status(oversized),
+             StartsWith("RESOURCE_EXHAUSTED") && Contains("65536"));
   world.spawn();
-  CHECK(modest.news().size() == 1);
-  modest.stream().cancel();
-  const auto all_given_back = [&] {
+  CHECK(within_limit.delta_lines().size() == 1);
+  within_limit.stream().cancel();
+  const auto all_released = [&] {
     const auto metrics = world.metrics();
     return metrics.at("orrery_watch_views") == 0 && metrics.at("orrery_response_bytes") == 0;
   };
-  CHECK(wait_until(all_given_back, patience));
+  CHECK(wait_until(all_released, test_timeout));
 }
 
-TEST_CASE("a frame of 500,000 entities comes in parts that a stock client accepts") {
+TEST_CASE("a frame of 500,000 entities comes in parts that a default client accepts") {
   const Sandbox world;
   const auto stream = world.call<WatchRequest>("{set: [{fields: ['Position']}]}");
   stream->next();
@@ -224,15 +228,15 @@ TEST_CASE("a frame of 500,000 entities comes in parts that a stock client accept
   CHECK(count(world.call<DespawnRequest>("{all: true}").stamp()) == std::pair(0, 500'000));
 }
 
-TEST_CASE("a stalled watcher holds nobody up and little memory, and gets the latest in the end") {
+TEST_CASE("a stalled watcher delays no other, holds little memory, and gets the latest state") {
   const Sandbox world;
   const std::uint64_t entity = world.spawn("{components: {Name: {}}}");
   const std::string names = "{set: [{fields: ['Name']}]}";
   Watcher stalled(world, names);
-  Watcher keen(world, names);
+  Watcher reading(world, names);
   stalled.catch_up();
 
-  // Well past what the connection's buffers can hold.
+  // These writes far exceed what the connection's buffers can hold.
   constexpr int writes = 80;
   constexpr std::size_t text_bytes = 500'000;
   auto update = parse<UpdateRequest>("{entities: [$0], set: {Name: {text: ''}}}", entity);
@@ -240,7 +244,7 @@ TEST_CASE("a stalled watcher holds nobody up and little memory, and gets the lat
   for (int i = 0; i < writes; ++i) {
     text.set_string_value(std::to_string(i) + std::string(text_bytes, '.'));
     world.client.call(update);
-    keen.catch_up();
+    reading.catch_up();
   }
   world.step(3);
   const auto metrics = world.metrics();

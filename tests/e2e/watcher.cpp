@@ -3,8 +3,8 @@
 namespace orrery::e2e {
 namespace {
 
-/// Returns whether that changed anything.
-bool overwrite(Copy::mapped_type& fields, const Table& table, int row) {
+/// Copies a row's cells into `fields`, and returns whether any value changed.
+bool overwrite(ViewCopy::mapped_type& fields, const Table& table, int row) {
   bool changed = false;
   for (const Column& column : table.columns()) {
     const std::string cell = cell_of(column, row);
@@ -15,7 +15,7 @@ bool overwrite(Copy::mapped_type& fields, const Table& table, int row) {
 
 }  // namespace
 
-void enter(Copy& copy, const Table& table) {
+void apply_entered(ViewCopy& copy, const Table& table) {
   for (int row = 0; row < table.entities_size(); ++row) {
     auto& fields = copy[table.entities(row)] = {};
     for (const std::string& component : table.components()) fields[component];
@@ -27,7 +27,7 @@ Watcher::Watcher(const Daemon& daemon, const WatchRequest& request)
     : daemon_(daemon), client_(daemon.connect()), stream_(client_.call(request)), removals_(1) {}
 
 void Watcher::send(const WatchRequest& request) {
-  removals_.push_back(list_of(request.remove()));
+  removals_.push_back(to_vector(request.remove()));
   stream_->send(request);
 }
 
@@ -49,11 +49,11 @@ const WatchResponse& Watcher::frame() {
 }
 
 void Watcher::apply(const ViewDelta& delta) {
-  Copy& copy = copies[delta.view()];
+  ViewCopy& copy = copies[delta.view()];
   for (const std::uint64_t entity : delta.left()) {
     if (copy.erase(entity) == 0) FAIL(entity << " left, but was not held");
   }
-  for (const Table& table : delta.entered()) enter(copy, table);
+  for (const Table& table : delta.entered()) apply_entered(copy, table);
   for (const Table& table : delta.updated()) {
     for (int row = 0; row < table.entities_size(); ++row) {
       if (!overwrite(copy.at(table.entities(row)), table, row)) FAIL("an update changed nothing");
@@ -68,11 +68,11 @@ const WatchResponse& Watcher::catch_up() {
   return frame_;
 }
 
-Lines Watcher::news() {
+Lines Watcher::delta_lines() {
   Lines lines;
   for (const ViewDelta& delta : catch_up().deltas()) {
     const auto add = [&](const char* what, const std::string& text) {
-      lines.push_back(spell("$0 $1 $2", delta.view(), what, text));
+      lines.push_back(substitute("$0 $1 $2", delta.view(), what, text));
     };
     for (const std::uint64_t entity : delta.left()) add("left", std::to_string(entity));
     for (const Table& table : delta.entered()) {

@@ -6,13 +6,15 @@
 
 namespace orrery::e2e {
 
-/// Each entity's fields, spelt as "Type.field" and its value, and its components, as "Type" and "".
-using Copy = std::map<std::uint64_t, std::map<std::string, std::string>>;
+/// Maps each entity in a view to its values. A field is stored as "Type.field" with its value, and
+/// a component as "Type" with an empty value.
+using ViewCopy = std::map<std::uint64_t, std::map<std::string, std::string>>;
 
 /// Replaces all that the copy holds of the table's entities.
-void enter(Copy& copy, const Table& table);
+void apply_entered(ViewCopy& copy, const Table& table);
 
-/// A Watch stream and the copies of its views. It fails the test for a delta that does not fit.
+/// Reads a Watch stream and keeps a copy of each view. It fails the test if a delta is inconsistent
+/// with the copy.
 class Watcher {
  public:
   Watcher(const Daemon& daemon, const WatchRequest& request);
@@ -28,15 +30,16 @@ class Watcher {
 
   /// Reads and applies one whole frame, and returns its parts merged.
   const WatchResponse& frame();
-  /// Reads frames until one reflects all requests and is of the world's present revision.
+  /// Reads frames until one reflects every request and the world's current revision.
   const WatchResponse& catch_up();
-  /// The deltas of that frame, a line each: "VIEW left|entered|updated|error ...".
-  Lines news();
+  /// Catches up, and returns the last frame's deltas as lines: "VIEW left|entered|updated|error
+  /// ...".
+  Lines delta_lines();
 
   [[nodiscard]] Ids ids(std::uint32_t view);
   [[nodiscard]] client::WatchStream& stream() { return *stream_; }
 
-  std::map<std::uint32_t, Copy> copies;
+  std::map<std::uint32_t, ViewCopy> copies;
 
  private:
   void apply(const ViewDelta& delta);

@@ -19,7 +19,9 @@ class TextDigest {
     }
     ++count_;
   }
-  [[nodiscard]] std::string text() const { return spell("$0, with the digest $1", count_, state_); }
+  [[nodiscard]] std::string text() const {
+    return substitute("$0, with the digest $1", count_, state_);
+  }
 
  private:
   std::uint64_t state_ = 0xCBF29CE484222325;
@@ -83,14 +85,15 @@ GetResponse get_whole_world(const Daemon& daemon) {
 void summarize_resources(const GetResponse& world, Lines& lines) {
   TextByName resources;
   for (const auto& [name, value] : world.resources()) resources[name] = exact_text(value);
-  for (const auto& [name, text] : resources) lines.push_back(spell("resource $0: $1", name, text));
+  for (const auto& [name, text] : resources)
+    lines.push_back(substitute("resource $0: $1", name, text));
 }
 
 void summarize_systems(const GetScheduleResponse& schedule, Lines& lines) {
   for (const SystemInfo& system : schedule.systems()) {
     if (system.enabled() && system.failures() == 0) continue;
-    lines.push_back(spell("system $0: $1, failures=$2", system.name(),
-                          system.enabled() ? "on" : "off", system.failures()));
+    lines.push_back(substitute("system $0: $1, failures=$2", system.name(),
+                               system.enabled() ? "on" : "off", system.failures()));
   }
 }
 
@@ -107,11 +110,11 @@ void summarize_entities(const GetResponse& world, Lines& lines) {
       types[type].add(id + text);
       whole.append(" ").append(type).append(text);
     }
-    if (row % rows_between_samples == 0) samples.push_back(spell("row $0: $1", row, whole));
+    if (row % rows_between_samples == 0) samples.push_back(substitute("row $0: $1", row, whole));
   }
   lines.push_back("ids in row order: " + row_order.text());
   for (const auto& [type, digest] : types) {
-    lines.push_back(spell("entities with $0: $1", type, digest.text()));
+    lines.push_back(substitute("entities with $0: $1", type, digest.text()));
   }
   lines.insert(lines.end(), samples.begin(), samples.end());
 }
@@ -120,7 +123,7 @@ void summarize_entities(const GetResponse& world, Lines& lines) {
 
 Lines summarize_world(const Daemon& daemon) {
   const GetResponse world = get_whole_world(daemon);
-  Lines lines{spell("tick: $0", world.stamp().tick())};
+  Lines lines{substitute("tick: $0", world.stamp().tick())};
   summarize_resources(world, lines);
   summarize_systems(daemon.call<GetScheduleRequest>(), lines);
   summarize_entities(world, lines);

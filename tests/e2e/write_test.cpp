@@ -18,7 +18,7 @@ TEST_CASE("Spawn layers defaults, the bundle, components and columns, in that or
                                                  spawned.entities(1)));
 }
 
-TEST_CASE("Spawn makes one bare entity from an empty request, and `count` alike from one value") {
+TEST_CASE("Spawn makes one bare entity from an empty request, and `count` copies of one value") {
   const Sandbox world;
   const SpawnResponse bare = world.call<SpawnRequest>();
   REQUIRE(bare.entities_size() == 1);
@@ -27,7 +27,7 @@ TEST_CASE("Spawn makes one bare entity from an empty request, and `count` alike 
 
   const auto three = world.call<SpawnRequest>("{count: 3, components: {Health: {max: 7}}}");
   CHECK(three.entities_size() == 3);
-  CHECK(world.select("{where: [{field: 'Health.max', value: 7}]}") == list_of(three.entities()));
+  CHECK(world.select("{where: [{field: 'Health.max', value: 7}]}") == to_vector(three.entities()));
   CHECK(world.status().entities() == 4);
 }
 
@@ -35,17 +35,17 @@ TEST_CASE("a despawned id stays dead after its slot is reused") {
   const Sandbox world;
   const std::uint64_t old = world.spawn("{components: {Name: {text: 'old'}}}");
   world.call<DespawnRequest>("{entities: [$0]}", old);
-  const std::uint64_t heir = world.spawn();
-  CHECK(heir != old);
-  CHECK(static_cast<std::uint32_t>(heir) == static_cast<std::uint32_t>(old));
-  CHECK_THAT(world.get(heir), Is("{id: $0}", heir));
+  const std::uint64_t reused = world.spawn();
+  CHECK(reused != old);
+  CHECK(static_cast<std::uint32_t>(reused) == static_cast<std::uint32_t>(old));
+  CHECK_THAT(world.get(reused), Is("{id: $0}", reused));
 
   const std::string id = std::to_string(old);
-  CHECK_THAT(world.refusal<GetRequest>("{entities: [$0]}", old),
+  CHECK_THAT(world.failure_status<GetRequest>("{entities: [$0]}", old),
              StartsWith("NOT_FOUND") && Contains(id));
-  CHECK_THAT(world.refusal<UpdateRequest>("{entities: [$0], set: {Frozen: {}}}", old),
+  CHECK_THAT(world.failure_status<UpdateRequest>("{entities: [$0], set: {Frozen: {}}}", old),
              StartsWith("NOT_FOUND") && Contains(id));
-  CHECK_THAT(world.refusal<DespawnRequest>("{entities: [$0]}", old),
+  CHECK_THAT(world.failure_status<DespawnRequest>("{entities: [$0]}", old),
              StartsWith("NOT_FOUND") && Contains(id));
 }
 
@@ -57,7 +57,7 @@ TEST_CASE("Despawn takes ids, a selector or everything") {
 
   CHECK(world.call<DespawnRequest>().despawned() == 0);
   CHECK(world.call<DespawnRequest>("{entities: [$0, $0]}", plain).despawned() == 1);
-  CHECK_THAT(world.refusal<DespawnRequest>("{entities: [$0, $1]}", frozen, plain),
+  CHECK_THAT(world.failure_status<DespawnRequest>("{entities: [$0, $1]}", frozen, plain),
              StartsWith("NOT_FOUND"));
   CHECK(world.select("{}") == Ids{frozen, hurt});
 
@@ -112,9 +112,9 @@ TEST_CASE("Update with an expectation applies to all of its entities or to none"
   const std::string update = R"({entities: [$0, $1], set: {Health: {current: 0}},
     resources: {Weather: {wind: 9}}, expect: [{field: 'Health.current', op: 'OP_LE', value: $2}]})";
 
-  CHECK_THAT(world.refusal<UpdateRequest>(update, a, b, 10),
+  CHECK_THAT(world.failure_status<UpdateRequest>(update, a, b, 10),
              StartsWith("ABORTED") && Contains("Health.current") && Contains(std::to_string(b)));
-  CHECK_THAT(world.refusal<UpdateRequest>(update, a, without, 200), StartsWith("ABORTED"));
+  CHECK_THAT(world.failure_status<UpdateRequest>(update, a, without, 200), StartsWith("ABORTED"));
   world.call<UpdateRequest>(update, a, b, 20);
   CHECK(world.select("{where: [{field: 'Health.current', value: 0}]}") == Ids{a, b});
 }
@@ -147,7 +147,7 @@ TEST_CASE("a write for another timeline is aborted") {
   const std::uint64_t own = world.status().stamp().timeline();
   const std::uint64_t other = Sandbox().status().stamp().timeline();
   REQUIRE(own != other);
-  CHECK_THAT(world.refusal<SpawnRequest>("{options: {timeline: '$0'}}", other),
+  CHECK_THAT(world.failure_status<SpawnRequest>("{options: {timeline: '$0'}}", other),
              StartsWith("ABORTED") && Contains("timeline"));
   CHECK(world.call<SpawnRequest>("{options: {timeline: '$0'}}", own).entities_size() == 1);
 }
@@ -173,14 +173,14 @@ TEST_CASE("a repeated request_id changes nothing and gets the first response") {
   CHECK(world.status().entities() == 2);
 }
 
-TEST_CASE("a request_id names one request, once that has succeeded") {
+TEST_CASE("a request_id cannot be reused for another request once its request has succeeded") {
   const Sandbox world;
-  CHECK_THAT(world.refusal<DespawnRequest>("{entities: [77], options: {requestId: 'once'}}"),
+  CHECK_THAT(world.failure_status<DespawnRequest>("{entities: [77], options: {requestId: 'once'}}"),
              StartsWith("NOT_FOUND"));
   world.spawn("{options: {requestId: 'once'}}");
-  CHECK_THAT(world.refusal<SpawnRequest>("{count: 2, options: {requestId: 'once'}}"),
+  CHECK_THAT(world.failure_status<SpawnRequest>("{count: 2, options: {requestId: 'once'}}"),
              StartsWith("INVALID_ARGUMENT") && Contains("once"));
-  CHECK_THAT(world.refusal<DespawnRequest>("{all: true, options: {requestId: 'once'}}"),
+  CHECK_THAT(world.failure_status<DespawnRequest>("{all: true, options: {requestId: 'once'}}"),
              StartsWith("INVALID_ARGUMENT") && Contains("once"));
 }
 

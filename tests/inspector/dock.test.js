@@ -85,7 +85,7 @@ suite("the dock", {
     const page = await withSlowTick(fixture, "Ticks", "#ticks-notice", /^The world is paused/);
     await expectText(page.locator("#ticks-budget"), "500 ms");
     await expectText(page.locator("#ticks-over"), "1 of 3");
-    await expectText(page.locator("#ticks-systems li span").first(), "dawdle");
+    await expectText(page.locator("#ticks-systems li span").first(), "stall");
     const hasRedBar = (canvas) => {
       const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
       return new Uint32Array(data.buffer).includes(0xff707aff);
@@ -103,12 +103,12 @@ suite("the dock", {
       "Worker 0",
       "Worker 1",
     ]);
-    const job = page.locator(".span", { hasText: "dawdle" });
+    const job = page.locator(".span", { hasText: "stall" });
     const width = async () => (await job.boundingBox()).width;
     const lane = await page.locator(".lane div").last().boundingBox();
     assert.ok((await width()) > lane.width / 2 && (await width()) <= lane.width);
     await job.hover();
-    await expectText(page.locator("#timeline-detail"), /^dawdle · pre_update · /);
+    await expectText(page.locator("#timeline-detail"), /^stall · pre_update · /);
     await page.locator("#timeline-zoom").fill("2");
     assert.ok((await width()) > lane.width * 2);
 
@@ -117,7 +117,7 @@ suite("the dock", {
       page.locator("#timeline-save").click(),
     ]);
     const { traceEvents } = JSON.parse(await readFile(await download.path(), "utf8"));
-    assert.ok(traceEvents.some(({ name }) => name === "dawdle"));
+    assert.ok(traceEvents.some(({ name }) => name === "stall"));
     await page.selectOption("#timeline-tick", { index: 1 });
     await expectValue(page.locator("#timeline-tick"), /^Tick 3: .*\(latest\)$/);
   },

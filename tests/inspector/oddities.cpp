@@ -68,7 +68,7 @@ void populate(World& world) {
 
 void build(App& app) {
   app.system("populate", Phase::startup).run([](World& world) { populate(world); });
-  app.system("dawdle", Phase::pre_update).run([](const Mischief& mischief) {
+  app.system("stall", Phase::pre_update).run([](const Mischief& mischief) {
     std::this_thread::sleep_for(std::chrono::milliseconds(mischief.delay_ms));
   });
   app.system("warm").each([](Heat& /*heat*/) {});

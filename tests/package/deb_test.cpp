@@ -1,10 +1,11 @@
-#include "outside.hpp"
+#include "user_folder.hpp"
 
 namespace package {
 namespace {
 
-// One case, because packing takes seconds.
-TEST_CASE_METHOD(Outside, "the .deb is whole, stripped and names what it needs, and it runs") {
+// All the checks share one test case, because building the package takes seconds.
+TEST_CASE_METHOD(UserFolder,
+                 "the .deb is complete and stripped, lists its dependencies, and runs") {
   if (shell("command -v dpkg-shlibdeps || printenv REQUIRE_TEST_TOOLS || true").empty()) {
     WARN("SKIPPED: dpkg-shlibdeps is not on PATH");
     return;
@@ -26,7 +27,8 @@ TEST_CASE_METHOD(Outside, "the .deb is whole, stripped and names what it needs, 
   }
   CHECK_THAT(shell("find root/usr -type f -exec file {} +"),
              Contains(", stripped") && !Contains("not stripped"));
-  // Only at the start of a path, since the checkout may be /orrery. The bait shows that grep works.
+  // Paths are matched only from their start, because the checkout may be /orrery. The file `bait`
+  // must match, which proves that the search works.
   CHECK(shell(R"sh(printf '\0%s' "$SOURCE/ecs" >root/bait
                    LC_ALL=C grep -rlP "(?<![\w}])(\Q$SOURCE\E|\Q$BUILD\E|\Q$PWD\E)/" root)sh") ==
         "root/bait\n");

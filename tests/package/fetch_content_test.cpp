@@ -1,18 +1,19 @@
-#include "outside.hpp"
+#include "user_folder.hpp"
 
 namespace package {
 namespace {
 
-// One case, because it compiles the library.
-TEST_CASE_METHOD(Outside, "FetchContent gives a project the library alone, with no gRPC and no C") {
-  // A repository of the checkout as it stands, since a clone of it would lack uncommitted work.
+// All the checks share one test case, because compiling the library is slow.
+TEST_CASE_METHOD(UserFolder,
+                 "FetchContent gives a project the library alone, with no gRPC and no C") {
+  // The checkout is committed to a fresh repository, because a clone would lack uncommitted work.
   shell(R"(unset "${!GIT_@}"
            export GIT_CONFIG_GLOBAL=/dev/null
            git init --quiet --initial-branch main orrery
            git -C orrery --work-tree "$SOURCE" add --all
            git -C orrery -c user.name=test -c user.email= commit --quiet --message checkout)");
 
-  // Merged and unoptimised is the quickest way to build it.
+  // An unoptimised unity build is the quickest way to compile the library.
   shell(R"(cp -r "$SOURCE/tests/package/embedder" game
            unset "${!GIT_@}"
            CC=false cmake -S game -B build -DORRERY_URL="file://$PWD/orrery" \

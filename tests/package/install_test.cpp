@@ -1,15 +1,16 @@
 #include <orrery/plugin.hpp>
 
-#include "outside.hpp"
+#include "user_folder.hpp"
 
 namespace package {
 namespace {
 
-/// Orrery as it is under "my orrery", where it was moved after it was installed.
-class Installed : public Outside {
+/// Installs Orrery and then moves it to "my orrery", to test that an installation can be relocated.
+class Installed : public UserFolder {
  public:
   Installed() {
-    // Naming the one component spares install_manifest.txt, which lists a real installation.
+    // Naming the component keeps CMake from overwriting install_manifest.txt, which may list a real
+    // installation.
     shell(R"(DESTDIR=$PWD/staged cmake --install "$BUILD" --prefix /opt/x --component Unspecified
              mv staged/opt/x "my orrery"
              rmdir staged/opt staged)");
@@ -47,7 +48,7 @@ TEST_CASE_METHOD(Installed, "the installed orrery-load starts the installed daem
              StartsWith("{"));
 }
 
-TEST_CASE_METHOD(Installed, "every public header and proto is installed as it is") {
+TEST_CASE_METHOD(Installed, "every public header and proto is installed unchanged") {
   CHECK(shell(R"(diff -r "$SOURCE/ecs/include" "my orrery/include"
                  diff -r "$SOURCE/proto/orrery" "my orrery/share/orrery/proto/orrery")")
             .empty());

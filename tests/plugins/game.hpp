@@ -14,12 +14,12 @@ inline constexpr bool optimised = true;
 inline constexpr bool optimised = false;
 #endif
 
-/// The smallest chunks, so that even a small world is cut into many jobs.
+/// Selects the smallest chunks, so that even a small world is cut into many jobs.
 inline AppOptions in_small_chunks(std::size_t workers) {
   return {.workers = workers, .world = {.chunk_bytes = 16 << 10}};
 }
 
-/// A built plugin, started in an App. A system that throws fails the test.
+/// Runs a built plugin in an App. A system that throws fails the test.
 class Game {
  public:
   Game(const char* file, const Settings& settings, const AppOptions& options = {.workers = 2})
@@ -44,9 +44,9 @@ class Game {
     return receipt.verdict().value();
   }
 
-  /// The reason why the input is cancelled, or "accepted".
+  /// Sends an input, and returns "accepted" or the reason why it was cancelled.
   template <class Input>
-  std::string answer_to(const Input& input) {
+  std::string verdict_of(const Input& input) {
     const Verdict verdict = send(input);
     return verdict.outcome == Verdict::Outcome::accepted ? "accepted" : verdict.reason;
   }

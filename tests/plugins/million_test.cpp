@@ -90,12 +90,12 @@ TEST_CASE("in million, the dead are gone before they can be counted as visible")
 }
 
 TEST_CASE(
-    "steering sets the speed over the ground before the entity moves, and the last one wins") {
+    "steering sets the horizontal velocity before the entity moves, and the last input wins") {
   Game game = start(0);
   const Entity body = game.world.spawn(Body{}, Transform{.position = {9, 9, 9}}, Mass{0},
                                        Velocity{.linear = {1, 2, 3}});
   game.world.emit(Steer{body, 1, 1});
-  CHECK(game.answer_to(Steer{body, 8, -8}) == "accepted");
+  CHECK(game.verdict_of(Steer{body, 8, -8}) == "accepted");
   CHECK(game.world.get<Velocity>(body).linear == Vec3{8, 2, -8});
   CHECK(game.world.get<Transform>(body).position.x == 9 + 8 * game.world.tick().dt);
 }
@@ -105,12 +105,12 @@ TEST_CASE("steering is refused, with the reason, where it cannot apply") {
   const Entity dead = game.world.spawn(Body{});
   game.world.despawn(dead);
   const Entity body = game.world.spawn(Body{}, Mass{0});
-  CHECK_THAT(game.answer_to(Steer{dead, 1, 1}), Contains("dead"));
-  CHECK_THAT(game.answer_to(Steer{{}, 1, 1}), Contains("dead"));
-  CHECK_THAT(game.answer_to(Steer{game.world.spawn(Mass{}), 1, 1}), Contains("no Velocity"));
+  CHECK_THAT(game.verdict_of(Steer{dead, 1, 1}), Contains("dead"));
+  CHECK_THAT(game.verdict_of(Steer{{}, 1, 1}), Contains("dead"));
+  CHECK_THAT(game.verdict_of(Steer{game.world.spawn(Mass{}), 1, 1}), Contains("no Velocity"));
   for (const float speed : {8.001F, -8.001F, std::nanf("")}) {
-    CHECK_THAT(game.answer_to(Steer{body, speed, 1}), Contains("[-8, 8]"));
-    CHECK_THAT(game.answer_to(Steer{body, 1, speed}), Contains("[-8, 8]"));
+    CHECK_THAT(game.verdict_of(Steer{body, speed, 1}), Contains("[-8, 8]"));
+    CHECK_THAT(game.verdict_of(Steer{body, 1, speed}), Contains("[-8, 8]"));
   }
   CHECK(game.world.get<Velocity>(body).linear == Vec3{});
 }

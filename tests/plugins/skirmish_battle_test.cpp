@@ -7,7 +7,7 @@ namespace {
 using orrery::test::Game;
 using orrery::test::optimised;
 
-/// A field with no armies, for staging a fight by hand.
+/// Runs skirmish with no armies, so that a test can set up a fight unit by unit.
 struct Arena : Game {
   Arena() : Game(SKIRMISH_FILE, {{"units", "0"}}) {}
 
@@ -16,13 +16,13 @@ struct Arena : Game {
     return world.spawn(Soldier{.position = {at}, .destination = {at}, .weapon = weapon}, Side{});
   }
 
-  /// One who stands still and never shoots.
+  /// Spawns a unit that never moves or shoots.
   template <class Side>
   Entity dummy(Vec2 at) {
     return world.spawn(Position{at}, HitPoints{}, Side{});
   }
 
-  float points_of(Entity unit) { return world.get<HitPoints>(unit).left; }
+  float hit_points_of(Entity unit) { return world.get<HitPoints>(unit).left; }
 };
 
 TEST_CASE("skirmish deploys the units asked for, in named squads of two armies") {
@@ -62,7 +62,7 @@ TEST_CASE("a unit closes to its range, shoots once a reload, and scores the kill
   CHECK(hits == 0);
   arena.run(240);
   CHECK(hits == 4);
-  CHECK(arena.points_of(victim) == Approx(60).margin(20));
+  CHECK(arena.hit_points_of(victim) == Approx(60).margin(20));
   CHECK(arena.world.get<Position>(unit).at.x == Approx(8.5).margin(0.6));
   arena.run(1100);
   CHECK_FALSE(arena.world.alive(victim));
@@ -70,7 +70,7 @@ TEST_CASE("a unit closes to its range, shoots once a reload, and scores the kill
   CHECK(arena.world.resource<Score>().red == 0);
 }
 
-TEST_CASE("two fatal hits in one tick are one death, and a hit on the dead is nothing") {
+TEST_CASE("two fatal hits in one tick are one death, and a hit on a dead unit is ignored") {
   Arena arena;
   const Entity victim = arena.dummy<Blue>({});
   const Damage fatal{.victim = victim, .amount = 100};
@@ -87,12 +87,12 @@ TEST_CASE("a shield cancels one hit, and another only when it has recharged") {
   const Entity victim = arena.dummy<Red>({});
   arena.world.set(victim, Shield{.recharge_seconds = 1});
   const Damage hit{.victim = victim, .amount = 10};
-  CHECK(arena.answer_to(Damage{.victim = victim, .amount = 10, .stun_seconds = 9}) == "shielded");
+  CHECK(arena.verdict_of(Damage{.victim = victim, .amount = 10, .stun_seconds = 9}) == "shielded");
   CHECK_FALSE(arena.world.has<Stunned>(victim));
-  CHECK(arena.answer_to(hit) == "accepted");
+  CHECK(arena.verdict_of(hit) == "accepted");
   arena.run(60);
-  CHECK(arena.answer_to(hit) == "shielded");
-  CHECK(arena.points_of(victim) == 90);
+  CHECK(arena.verdict_of(hit) == "shielded");
+  CHECK(arena.hit_points_of(victim) == 90);
 }
 
 TEST_CASE("a stunned unit neither moves nor shoots until it recovers") {
@@ -103,10 +103,10 @@ TEST_CASE("a stunned unit neither moves nor shoots until it recovers") {
   arena.world.emit(Damage{.victim = unit, .stun_seconds = 1});
   arena.run(58);
   CHECK(arena.world.get<Position>(unit).at == Vec2{});
-  CHECK(arena.points_of(enemy) == 100);
+  CHECK(arena.hit_points_of(enemy) == 100);
   arena.run(6);
   CHECK_FALSE(arena.world.has<Stunned>(unit));
-  CHECK(arena.points_of(enemy) < 100);
+  CHECK(arena.hit_points_of(enemy) < 100);
   CHECK(arena.world.has<Stunned>(enemy));
 }
 

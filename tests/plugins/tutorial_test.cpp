@@ -21,8 +21,8 @@ std::vector<std::string> lines_of(const std::string& path) {
   return lines;
 }
 
-/// The tutorial's code blocks in one language, joined.
-std::vector<std::string> shown_as(const std::string& language) {
+/// Returns the lines of all the tutorial's code blocks in one language.
+std::vector<std::string> code_blocks(const std::string& language) {
   std::vector<std::string> code;
   bool inside = false;
   for (const std::string& line : lines_of("docs/tutorial.md")) {
@@ -35,10 +35,11 @@ std::vector<std::string> shown_as(const std::string& language) {
   return code;
 }
 
-/// What the tutorial's orreryctl commands print, for a daemon at another address.
+/// Runs the tutorial's orreryctl commands against the daemon at `address`, and returns what they
+/// print.
 std::string answers_from(const std::string& address) {
   std::string answers;
-  for (const std::string& line : shown_as("sh")) {
+  for (const std::string& line : code_blocks("sh")) {
     const std::string program = "orreryctl ";
     if (!line.starts_with(program)) continue;
     orrery::client::Process call({"sh", "-c",
@@ -51,8 +52,8 @@ std::string answers_from(const std::string& address) {
 }
 
 TEST_CASE("the tutorial shows the example plugin, line for line") {
-  CHECK(shown_as("cpp") == lines_of("examples/plugin/rockets.cpp"));
-  CHECK(shown_as("cmake") == lines_of("examples/plugin/CMakeLists.txt"));
+  CHECK(code_blocks("cpp") == lines_of("examples/plugin/rockets.cpp"));
+  CHECK(code_blocks("cmake") == lines_of("examples/plugin/CMakeLists.txt"));
 }
 
 TEST_CASE("the tutorial's rocket is launched, burns out and lands") {
@@ -69,7 +70,7 @@ TEST_CASE("the tutorial's rocket is launched, burns out and lands") {
   CHECK(world.has(rocket, world.type("Fuel")));
 
   launch.set(0, 10.0F);
-  CHECK(game.answer_to(launch) == "aim upwards, between 45 and 135 degrees");
+  CHECK(game.verdict_of(launch) == "aim upwards, between 45 and 135 degrees");
   game.run(185);
   CHECK(in_the_sky() == 1);
   CHECK_FALSE(world.has(rocket, world.type("Fuel")));

@@ -7,6 +7,7 @@
 
 namespace changes {
 
+/// Counts the entities whose Transform the reader saw change.
 struct Moved {
   std::uint64_t entities = 0;
 };

@@ -1,4 +1,4 @@
-// A world in which some entities move by themselves, now and then to where no number can say.
+// Moves some entities at random, and now and then to extreme or non-finite positions.
 
 #include <limits>
 
@@ -35,8 +35,9 @@ void build(App& app) {
   app.define<Place, Adrift, Beacon, Rank, Escorts>();
   app.system("drift").with<Adrift>().each([](Row row, Place& place, Random random) {
     using Limits = std::numeric_limits<float>;
-    constexpr float wild[] = {Limits::quiet_NaN(), -Limits::infinity(), Limits::max(), -0.0F, 3};
-    place.x = random.chance(0.02F) ? wild[random.below(5)]
+    constexpr float extremes[] = {Limits::quiet_NaN(), -Limits::infinity(), Limits::max(), -0.0F,
+                                  3};
+    place.x = random.chance(0.02F) ? extremes[random.below(5)]
                                    : place.x + static_cast<float>(random.below(3)) - 1;
     if (random.chance(0.01F)) row.despawn();
   });

@@ -33,8 +33,8 @@ void build(App& app) {
   if (fault == "startup") {
     app.system("ignite", Phase::startup).run([] { throw std::runtime_error("no spark"); });
   }
-  if (fault == "dawdle") {
-    app.system("dawdle", Phase::startup).run([file = app.setting<std::string>("until", "")] {
+  if (fault == "stall") {
+    app.system("stall", Phase::startup).run([file = app.setting<std::string>("until", "")] {
       while (!std::filesystem::exists(file))
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
     });

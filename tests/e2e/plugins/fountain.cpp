@@ -1,4 +1,4 @@
-// A world in which every tick spawns some entities and despawns others.
+// Spawns some entities and despawns others in every tick.
 
 #include <orrery/orrery.hpp>
 

@@ -1,4 +1,4 @@
-// A plugin as the headers of a later release would build it.
+// Claims the ABI version of a later release, so the daemon must refuse to load it.
 
 #include <cstdlib>
 #include <orrery/plugin.hpp>

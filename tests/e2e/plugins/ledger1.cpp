@@ -1,5 +1,5 @@
-// The first version of a bank with data of every kind. It wrote tests/e2e/stored/v1, so what it
-// defines and does must never change.
+// This is version 1 of a bank that has data of every kind. It wrote tests/e2e/stored/v1, so its
+// types and systems must never change.
 
 #include <orrery/orrery.hpp>
 #include <string>
@@ -21,7 +21,7 @@ struct Account {
 };
 ORRERY_COMPONENT(Account, coins, percent, frozen);
 
-/// Only a command names it.
+/// No system's signature mentions this type; only a command does.
 struct Rich {};
 ORRERY_COMPONENT(Rich);
 

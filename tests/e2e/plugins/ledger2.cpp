@@ -1,4 +1,5 @@
-// The second version, which changes its types in every way that it may, and pays more.
+// This is version 2 of the bank. It changes its types in every way that a migration allows, and it
+// pays more.
 
 #include <orrery/orrery.hpp>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-// A careless version, which drops two fields and says nothing.
+// This version of the bank drops two fields without declaring it, so a reload must refuse it.
 
 #include <orrery/app.hpp>
 

@@ -1,4 +1,5 @@
-// An auction that gives inputs every kind of verdict, and a resource of awkward values.
+// Runs an auction that gives inputs every kind of verdict, and has a resource of values that JSON
+// cannot represent directly.
 
 #include <limits>
 #include <orrery/orrery.hpp>
@@ -27,7 +28,7 @@ struct Bid {
 };
 ORRERY_INPUT(Bid, amount, bidder);
 
-/// No system reads it.
+/// No system reads this input.
 struct Whisper {};
 ORRERY_INPUT(Whisper);
 

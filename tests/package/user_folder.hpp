@@ -12,12 +12,13 @@ namespace package {
 using orrery::client::Arguments;
 using orrery::client::LocalDaemon;
 
-/// An empty folder outside the checkout, in which a test does what a user would.
-class Outside {
+/// Gives a test an empty folder outside the checkout, in which it does what a user would.
+class UserFolder {
  public:
   [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
 
-  /// What a script prints there, which must succeed. It is given $SOURCE, $BUILD and $CXX.
+  /// Runs a script in the folder and returns its output. The script must succeed, and is given
+  /// $SOURCE, $BUILD and $CXX.
   std::string shell(const std::string& script) const {
     const std::string source = "SOURCE=" SOURCE_FOLDER;
     const std::string build = "BUILD=" BUILD_FOLDER;
@@ -31,7 +32,7 @@ class Outside {
     return bash.output();
   }
 
-  /// What the orreryctl under `prefix` says of a daemon's world.
+  /// Returns the output of `status` from the orreryctl that is installed under `prefix`.
   [[nodiscard]] std::string status(const std::string& prefix, const LocalDaemon& daemon) const {
     return shell("'" + prefix + "/bin/orreryctl' --target " + daemon.address() + " status");
   }

@@ -5,19 +5,21 @@
 
 namespace orrery::e2e {
 
-/// A certificate authority in a temporary folder, by way of the openssl command.
-class Authority {
+/// Issues certificates with the openssl command, in a temporary folder.
+class CertificateAuthority {
  public:
   struct Identity {
     std::string cert;
     std::string key;
   };
 
-  Authority() { make("authority", {"-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"}); }
+  CertificateAuthority() {
+    make("authority", {"-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"});
+  }
 
   [[nodiscard]] std::string cert() const { return folder_.path("authority.pem"); }
 
-  /// A certificate for 127.0.0.1 and for `name`, good for a server or a client.
+  /// Issues a certificate for 127.0.0.1 and for `name`, which a server or a client can use.
   Identity issue(const std::string& name,
                  const Arguments& key = {"-newkey", "ec", "-pkeyopt",
                                          "ec_paramgen_curve:P-256"}) const {
@@ -29,7 +31,7 @@ class Authority {
  private:
   Identity make(const std::string& name, const Arguments& flags) const {
     Identity identity{folder_.path(name + ".pem"), folder_.path(name + ".key")};
-    const Outcome outcome =
+    const ProcessResult outcome =
         run(Arguments{"openssl", "req", "-x509", "-noenc", "-days", "2", "-subj", "/CN=" + name,
                       "-out", identity.cert, "-keyout", identity.key} +
             flags);

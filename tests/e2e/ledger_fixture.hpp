@@ -8,19 +8,20 @@
 
 namespace orrery::e2e {
 
-/// A data directory, and a file for the plugin `ledger`, which starts as version 1.
-class Bank {
+/// Runs the plugin `ledger` on a data directory. The plugin's file starts as version 1, and a test
+/// can replace it.
+class LedgerFixture {
  public:
-  Bank() { install(1); }
+  LedgerFixture() { install(1); }
 
-  /// Overwrites the file in place, as `cp` does.
+  /// Overwrites the plugin's file in place, as `cp` does.
   void install(int version) const {
-    folder.write("ledger.so", read_file(test_plugin(spell("ledger$0", version))));
+    folder.write("ledger.so", read_file(test_plugin(substitute("ledger$0", version))));
   }
   [[nodiscard]] Arguments flags(const Arguments& more = {}) const {
     return Arguments{"--paused", "--data-dir", data, "--plugin", folder.path("ledger.so")} + more;
   }
-  /// Stops the daemon that runs, if one does, and starts another.
+  /// Stops the running daemon, if there is one, and starts another.
   void start(const Arguments& more = {}) {
     daemon.reset();
     daemon = std::make_unique<Daemon>(flags(more));
@@ -29,10 +30,10 @@ class Bank {
     daemon->kill();
     start(more);
   }
-  /// The last line of a daemon that must not start.
-  [[nodiscard]] static std::string failure_of(const Arguments& given) {
-    const Outcome outcome =
-        run(Arguments{ORRERYD, "--listen", "127.0.0.1:0", "--metrics-listen", "off"} + given);
+  /// Runs a daemon that must fail to start, and returns the last line of its log.
+  [[nodiscard]] static std::string startup_failure(const Arguments& daemon_flags) {
+    const ProcessResult outcome = run(
+        Arguments{ORRERYD, "--listen", "127.0.0.1:0", "--metrics-listen", "off"} + daemon_flags);
     CHECK(outcome.exit_code == 1);
     return lines_of(outcome.errors).back();
   }
