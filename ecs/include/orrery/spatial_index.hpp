@@ -69,6 +69,12 @@ class SpatialIndex {
     find_within(center, radius, Callback(visit_all));
   }
 
+  /// Whether `test` holds for every neighbour within `radius`. It stops at the first that fails.
+  template <std::predicate<const Neighbor<Vec>&> Test>
+  bool all_within(Vec center, Real radius, Test test) const {
+    return find_within(center, radius, Callback(test));
+  }
+
   /// The nearest within `radius` that `accept` allows. Of two as near, it is the lower id.
   template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
   [[nodiscard]] std::optional<Neighbor<Vec>> nearest(Vec center, Real radius,
@@ -114,7 +120,7 @@ class SpatialIndex {
   class Search;
 
   static bool accept_all(const Neighbor<Vec>& /*neighbor*/) { return true; }
-  void find_within(Vec center, Real radius, Callback visit) const;
+  bool find_within(Vec center, Real radius, Callback visit) const;
   [[nodiscard]] std::size_t find_nearest(Vec center, Real radius, std::span<Neighbor<Vec>> out,
                                          Callback accept) const;
 

@@ -168,9 +168,7 @@ class SpatialIndex<Vec>::Search {
         callback_(callback),
         limit_{radius * radius, UINT64_MAX} {}
 
-  void visit_all() const {
-    if (possible_) visit_all_under(0);
-  }
+  [[nodiscard]] bool visit_all() const { return !possible_ || visit_all_under(0); }
 
   std::size_t keep_nearest(std::span<Neighbor<Vec>> out) {
     if (!possible_ || out.empty()) return 0;
@@ -200,15 +198,16 @@ class SpatialIndex<Vec>::Search {
     }
   }
 
-  void visit_all_under(std::uint32_t at) const {
+  [[nodiscard]] bool visit_all_under(std::uint32_t at) const {
     const Node& node = nodes_[at];
-    if (limit_ < lower_bound_rank(node)) return;
-    if (node.second_child == 0) {
-      return each_inside_limit(
-          node, [&](const Neighbor<Vec>& found) { callback_.call(callback_.context, found); });
-    }
-    visit_all_under(at + 1);
-    visit_all_under(node.second_child);
+    if (limit_ < lower_bound_rank(node)) return true;
+    if (node.second_child != 0)
+      return visit_all_under(at + 1) && visit_all_under(node.second_child);
+    bool go_on = true;
+    each_inside_limit(node, [&](const Neighbor<Vec>& found) {
+      go_on = go_on && callback_.call(callback_.context, found);
+    });
+    return go_on;
   }
 
   void keep_nearest_under(std::uint32_t at) {
@@ -268,8 +267,8 @@ void SpatialIndex<Vec>::assign(std::span<const Point> points) {
 }
 
 template <class Vec>
-void SpatialIndex<Vec>::find_within(Vec center, Real radius, Callback visit) const {
-  Search(*this, center, radius, visit).visit_all();
+bool SpatialIndex<Vec>::find_within(Vec center, Real radius, Callback visit) const {
+  return Search(*this, center, radius, visit).visit_all();
 }
 
 template <class Vec>

@@ -180,3 +180,14 @@ TEST_CASE("a warm spatial index allocates nothing, however the points lie") {
   CHECK(orrery::test::allocations_in(use) == 0);
   CHECK(found == 1010);
 }
+
+TEST_CASE("all_within tests each neighbour, and stops at the first that fails") {
+  Random random(5);
+  SpatialIndex<Vec2> index;
+  index.assign(scatter<Vec2>(Layout::even, 1000, random));
+  const int failing = GENERATE(1, 300, 1001);
+  int tested = 0;
+  const auto test = [&](const Neighbor<Vec2>&) { return ++tested != failing; };
+  CHECK(index.all_within({}, unlimited, test) == (failing > 1000));
+  CHECK(tested == std::min(failing, 1000));
+}
