@@ -15,15 +15,15 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 add_custom_command(
   OUTPUT generated/stored.pb.cc generated/stored.pb.h
   COMMAND ${CMAKE_COMMAND} -E make_directory generated
-  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR}/store --cpp_out=generated stored.proto
-  DEPENDS store/stored.proto)
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR}/journal --cpp_out=generated stored.proto
+  DEPENDS journal/stored.proto)
 add_custom_target(orrery_stored_sources DEPENDS generated/stored.pb.cc)
 add_dependencies(orrery_proto_sources orrery_stored_sources)
 add_library(orrery_stored STATIC generated/stored.pb.cc)
 target_include_directories(orrery_stored SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(orrery_stored PUBLIC protobuf::libprotobuf)
 add_dependencies(orrery_stored orrery_stored_sources)
-set_target_properties(orrery_stored PROPERTIES UNITY_BUILD OFF COMPILE_OPTIONS -w)
+set_target_properties(orrery_stored PROPERTIES UNITY_BUILD OFF COMPILE_OPTIONS "-w;$<$<CONFIG:Release>:-O1>")
 
 # All of the daemon but main(), so that tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -36,6 +36,16 @@ target_link_libraries(orrery_server
   PRIVATE orrery_stored absl::flat_hash_map absl::strings CLI11::CLI11 gRPC::grpc++
           OpenSSL::SSL PkgConfig::prometheus PkgConfig::xxhash PkgConfig::zstd
           spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+orrery_merge_sources(orrery_server views views/*.cpp)
+orrery_merge_sources(orrery_server state state/*.cpp)
+orrery_merge_sources(orrery_server codecs grpc/*_codec.cpp grpc/*_source.cpp grpc/request_parser.cpp OPTIMISE 2)
+orrery_merge_sources(orrery_server node node/*.cpp journal/*.cpp daemon.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server handlers grpc/*_service.cpp grpc/dispatcher.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server transport grpc/*.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server settings base/command_line.cpp base/config_file.cpp
+  base/setting_table.cpp serve.cpp OPTIMISE 0)
+orrery_merge_sources(orrery_server base base/*.cpp OPTIMISE 1)
 
 add_executable(orreryd main.cpp)
 target_link_libraries(orreryd PRIVATE orrery_server)

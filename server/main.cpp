@@ -3,10 +3,10 @@
 #include <csignal>
 #include <cstdio>
 
-#include "call/status.hpp"
-#include "daemon/daemon.hpp"
-#include "rpc/health.hpp"
-#include "text/text.hpp"
+#include "base/status.hpp"
+#include "base/text.hpp"
+#include "grpc/health_service.hpp"
+#include "serve.hpp"
 
 namespace orrery::server {
 namespace {

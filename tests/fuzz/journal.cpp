@@ -1,4 +1,4 @@
-#include "store/encoding.hpp"
+#include "journal/encoding.hpp"
 #include "stored_hive.hpp"
 
 namespace orrery::server {
@@ -24,18 +24,18 @@ std::string segment_of(std::string_view records) {
 
 void prepare_journal_seeds(int rounds) {
   SimulatedFolder folder;
-  Node node(fuzz_settings(), folder.open());
-  node.steward.open();
+  TestNode node(fuzz_settings(), folder.open());
+  node.open();
   first_snapshot = folder.contents().begin()->second;
   play_hive(node, rounds);
-  node.simulation.note_rules();
+  node.reload("hive", [](const auto&) {});
   node.run_all_tasks();
 
   const std::unique_ptr<Disk> disk = folder.open();
   std::string records = "r";
   JournalReader reader(*disk, 1);
-  while (const std::optional<Entry> entry = reader.next()) {
-    const std::string payload = encode_entry(*entry);
+  while (const std::optional<Record> record = reader.next()) {
+    const std::string payload = encode_record(*record);
     records += static_cast<char>(payload.size()) + payload;
   }
   write_seed("records" + std::to_string(rounds), records);

@@ -2,9 +2,9 @@
 // client's would, less the socket: weighing, parsing, decoding, the world, and a first response.
 #include <iostream>
 
+#include "base/text.hpp"
 #include "fleet.hpp"
 #include "seed.hpp"
-#include "text/text.hpp"
 
 namespace orrery::server {
 namespace {
@@ -26,7 +26,7 @@ void require(bool holds, const Status& status) {
 
 void try_request(const std::string& method, const std::string& request) {
   // Kept for as long as nothing changes it, so that an input fails or passes by itself.
-  static std::optional<RunningEngine> daemon;
+  static std::optional<RunningDaemon> daemon;
   static std::uint64_t hash = 0;
   if (!daemon) {
     daemon.emplace(build_fleet, Limits{.decoded_bytes = 32'768, .entities = 1000, .fields = 16});
@@ -49,7 +49,6 @@ void try_request(const std::string& method, const std::string& request) {
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   using namespace orrery::server;
-  google::protobuf::SetLogHandler(nullptr);
   for (const auto& [method, request] : sound_requests()) {
     write_seed(method,
                static_cast<char>(std::ranges::find(methods, method) - methods.begin()) + request);

@@ -1,6 +1,7 @@
 #include <zstd.h>
 
-#include "store/encoding.hpp"
+#include "grpc/services.hpp"
+#include "journal/encoding.hpp"
 #include "stored_hive.hpp"
 
 namespace orrery::server {
@@ -25,15 +26,15 @@ void put_parts(SimulatedFolder& folder, std::string_view parts) {
 
 void prepare_snapshot_seeds(int rounds) {
   SimulatedFolder folder;
-  Node node(fuzz_settings(), folder.open());
-  node.steward.open();
+  TestNode node(fuzz_settings(), folder.open());
+  node.open();
   const std::string file = folder.contents().begin()->second;
   write_seed("file", "f" + file.substr(0, file.size() - 8));
 
   play_hive(node, rounds);
-  node.steward.tick();
+  node.tick();
   host::Image image;
-  const std::string checkpoint = encode_checkpoint(node.simulation.save(image));
+  const std::string checkpoint = encode_checkpoint(node.state().save(image), wire_codec);
   std::string parts = "p";
   append_number(parts, static_cast<std::uint16_t>(checkpoint.size()));
   parts += checkpoint;

@@ -7,9 +7,9 @@
 #include <string>
 
 #include "hive.hpp"
+#include "journal/framing.hpp"
 #include "seed.hpp"
 #include "simulated_disk.hpp"
-#include "store/framing.hpp"
 
 namespace orrery::server {
 
@@ -20,13 +20,13 @@ inline Settings fuzz_settings() {
 }
 
 /// Ticks and writes in turn.
-inline void play_hive(Node& node, int rounds) {
+inline void play_hive(TestNode& node, int rounds) {
   Random random(rounds);
   for (int round = 0; round < rounds; ++round) {
-    node.steward.tick();
+    node.tick();
     try {
-      node.commit(random_hive_request(random, node.simulation.world()), [](const auto&...) {});
-    } catch (const Refusal&) {
+      node.submit(random_hive_request(random, node.state().world()), [](const auto&...) {});
+    } catch (const StatusError&) {
       continue;
     }
     node.run_all_tasks();
@@ -35,15 +35,15 @@ inline void play_hive(Node& node, int rounds) {
 
 /// Starts a daemon on the folder. It may refuse, but if it starts, the world must work.
 inline void start_on(SimulatedFolder& folder) {
-  Node node(fuzz_settings(), folder.open());
+  TestNode node(fuzz_settings(), folder.open());
   try {
-    node.steward.open();
+    node.open();
   } catch (const std::runtime_error&) {
     return;
   }
-  for (int i = 0; i < 2; ++i) node.steward.tick();
+  for (int i = 0; i < 2; ++i) node.tick();
   host::Image image;
-  static_cast<void>(node.simulation.save(image));
+  static_cast<void>(node.state().save(image));
   static_cast<void>(node.fingerprint());
 }
 

@@ -1,26 +1,26 @@
 #include "../catch.hpp"
-#include "access/guard.hpp"
-#include "running_engine.hpp"
+#include "grpc/access_control.hpp"
+#include "running_daemon.hpp"
 #include "scratch_folder.hpp"
 
 namespace orrery::server {
 namespace {
 
 TEST_CASE("the table of roles has every method that is served, and opens health alone") {
-  RunningEngine daemon([](App&) {});
-  const std::vector<Route> routes = daemon.engine.routes();
+  RunningDaemon running([](App&) {});
+  const std::vector<Route> routes = running.daemon.routes();
   REQUIRE(routes.size() >= 25);
   for (const Route& route : routes) {
     CAPTURE(route.service, route.method);
-    const std::optional<Role> least = least_role(route.service, route.method);
+    const std::optional<Role> least = required_role(route.service, route.method);
     REQUIRE(least);
-    CHECK((least == Role::stranger) == (route.service == "grpc.health.v1.Health"));
+    CHECK((least == Role::anonymous) == (route.service == "grpc.health.v1.Health"));
   }
 }
 
 TEST_CASE("a method that the table lacks is denied even to an admin") {
   Metrics metrics;
-  const Guard open({}, metrics);
+  const AccessControl open({}, metrics);
   CHECK(open.admit({"orrery.v1.WorldService", "Spawn"}, {}).code == Code::ok);
   CHECK(open.admit({"orrery.v1.WorldService", "Unlisted"}, {}).code == Code::permission_denied);
   CHECK(open.admit({"orrery.v1.ControlService", "Spawn"}, {}).code == Code::permission_denied);
@@ -34,9 +34,9 @@ TEST_CASE("a tokens file means the same however it was saved") {
   CAPTURE(text);
   const ScratchFolder folder;
   Metrics metrics;
-  const Guard guard({.tokens_file = folder.write("tokens", text)}, metrics);
+  const AccessControl access({.tokens_file = folder.write("tokens", text)}, metrics);
   const auto spawn_with = [&](const char* header) {
-    return guard.admit({"orrery.v1.WorldService", "Spawn"}, guard.badge_of(header)).code;
+    return access.admit({"orrery.v1.WorldService", "Spawn"}, access.credentials_of(header)).code;
   };
   CHECK(spawn_with("Bearer x#y") == Code::ok);
   CHECK(spawn_with("Bearer abc") == Code::permission_denied);

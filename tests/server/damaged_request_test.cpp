@@ -1,16 +1,15 @@
 #include <random>
 
 #include "../catch.hpp"
+#include "base/text.hpp"
 #include "fleet.hpp"
-#include "text/text.hpp"
 
 namespace orrery::server {
 namespace {
 
 TEST_CASE("a damaged request is served or refused with a cause, and a refusal changes nothing") {
   const auto [method, sound] = GENERATE(from_range(sound_requests()));
-  const google::protobuf::LogSilencer quiet;
-  RunningEngine daemon(build_fleet);
+  RunningDaemon daemon(build_fleet);
   REQUIRE(outcome_of(daemon, method, sound).message.empty());
 
   std::mt19937 random(7);
@@ -38,7 +37,7 @@ TEST_CASE("a damaged request is served or refused with a cause, and a refusal ch
 }
 
 TEST_CASE("a name with a null or a line break in it does not cut its error short") {
-  RunningEngine daemon(build_fleet);
+  RunningDaemon daemon(build_fleet);
   v1::DefineTypeRequest request;
   request.mutable_schema()->set_name(std::string("\0Fuel", 5));
   request.mutable_schema()->add_fields()->set_name("left\n");

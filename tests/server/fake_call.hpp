@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "call/call.hpp"
+#include "base/call.hpp"
 
 namespace orrery::server {
 

@@ -73,7 +73,7 @@ std::vector<std::pair<std::string, std::string>> sound_requests() {
   };
 }
 
-Status outcome_of(RunningEngine& daemon, const std::string& method, const std::string& request) {
+Status outcome_of(RunningDaemon& daemon, const std::string& method, const std::string& request) {
   const auto call = daemon.send(method, request);
   // An Emit that waits for its verdicts needs a tick.
   if (method == "Emit") daemon.send("Step")->status();

@@ -1,7 +1,7 @@
 // A small game with a type of each kind, to try requests on.
 #pragma once
 
-#include "running_engine.hpp"
+#include "running_daemon.hpp"
 
 namespace orrery::server {
 
@@ -11,6 +11,6 @@ void build_fleet(App& app);
 std::vector<std::pair<std::string, std::string>> sound_requests();
 
 /// How the call ended, or OK if it gave a first message.
-Status outcome_of(RunningEngine& daemon, const std::string& method, const std::string& request);
+Status outcome_of(RunningDaemon& daemon, const std::string& method, const std::string& request);
 
 }  // namespace orrery::server

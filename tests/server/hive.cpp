@@ -5,7 +5,8 @@
 
 #include <orrery/orrery.hpp>
 
-#include "wire/writes.hpp"
+#include "grpc/services.hpp"
+#include "grpc/write_codec.hpp"
 
 namespace orrery::server {
 namespace {
@@ -147,48 +148,51 @@ std::shared_ptr<const Request> random_hive_request(Random& random, const World& 
   }
 }
 
-Node::Node(Settings given, std::unique_ptr<Disk> disk, int version)
-    : version_on_disk(version),
-      settings(std::move(given)),
-      simulation(first_game(), settings, log, metrics, [] {}),
-      steward(settings, simulation, log,
-              {[this](auto task) { tasks_[0].push_back(std::move(task)); },
-               [this](auto task) { tasks_[1].push_back(std::move(task)); },
-               [this](auto task) { tasks_[2].push_back(std::move(task)); }},
-              metrics, {.keeper = {[] {}, [](const Status&) {}}, .migrated = [] {}}) {
-  steward.attach(std::move(disk));
-}
+TestNode::TestNode(Settings given, std::unique_ptr<Disk> disk, int version)
+    : TestHost{version, std::move(given)},
+      Node(settings, new_game(), host_metrics,
+           {[this](auto task) { tasks[0].push_back(std::move(task)); },
+            [this](auto task) { tasks[1].push_back(std::move(task)); }, [] {}, wire_codec}),
+      given_disk_(std::move(disk)) {}
 
-std::unique_ptr<Game> Node::first_game() {
+std::unique_ptr<Game> TestHost::new_game() {
   const std::array plugins{load_plugin_on_disk()};
   return std::make_unique<Game>(settings, plugins);
 }
 
-LoadedPlugin Node::load_plugin_on_disk() {
+LoadedPlugin TestHost::load_plugin_on_disk() {
   LoadedPlugin plugin = hive_plugin(version_on_disk);
   plugin.load_again = [this] { return load_plugin_on_disk(); };
   return plugin;
 }
 
-bool Node::run_task(std::size_t thread) {
-  if (tasks_.at(thread).empty()) return false;
-  const std::function<void()> task = std::move(tasks_[thread].front());
-  tasks_[thread].pop_front();
-  task();
-  return true;
+bool TestNode::run_task(std::size_t thread) {
+  std::function<void()> task;
+  if (thread == 0) {
+    task = inbox().pop();
+  } else if (auto& queue = tasks.at(thread - 1); !queue.empty()) {
+    task = std::move(queue.front());
+    queue.pop_front();
+  }
+  if (task) task();
+  return task != nullptr;
 }
 
-void Node::run_all_tasks() {
+void TestNode::run_all_tasks() {
   while (run_task(0) || run_task(1) || run_task(2)) continue;
 }
 
-void Node::commit(const std::shared_ptr<const Request>& request, Steward::Acknowledge acknowledge) {
-  steward.commit(decode_recorded(request, *simulation.catalog()), std::move(acknowledge));
+void TestNode::tick() {
+  if (const Status status = Node::tick(); !status.ok()) throw StatusError(status);
 }
 
-std::uint64_t Node::fingerprint() const {
-  std::uint64_t digest = simulation.world().hash();
-  for (const Entity entity : simulation.world().select({})) digest = 31 * digest + entity.id();
+void TestNode::submit(const std::shared_ptr<const Request>& request, Acknowledge acknowledge) {
+  write(wire_codec.decode_write(request, *state().catalog()), std::move(acknowledge));
+}
+
+std::uint64_t TestNode::fingerprint() const {
+  std::uint64_t digest = state().world().hash();
+  for (const Entity entity : state().world().select({})) digest = 31 * digest + entity.id();
   return digest;
 }
 

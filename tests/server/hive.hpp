@@ -5,37 +5,44 @@
 #include <deque>
 #include <orrery/random.hpp>
 
-#include "durability/steward.hpp"
+#include "node/node.hpp"
 
 namespace orrery::server {
 
 /// Some write to that game, which may name entities that are dead.
 std::shared_ptr<const Request> random_hive_request(Random& random, const World& world);
 
-class Node {
- public:
-  explicit Node(Settings given, std::unique_ptr<Disk> disk = nullptr, int version = 1);
-
-  /// Runs the oldest task of one of the three threads, and says whether there was one.
-  bool run_task(std::size_t thread);
-  void run_all_tasks();
-  void commit(const std::shared_ptr<const Request>& request, Steward::Acknowledge acknowledge);
-  /// Of the world's values and the order of its rows.
-  [[nodiscard]] std::uint64_t fingerprint() const;
-
+/// What a TestNode must have before its node is built.
+struct TestHost {
   /// What a reload loads. Versions 1 and 2 play differently, and each has an upgrade step.
   int version_on_disk;
   Settings settings;
-  Metrics metrics;
-  ChangeLog log{settings.limits, Time::clock::now, metrics};
-  Simulation simulation;
-  Steward steward;
+  Metrics host_metrics;
+  /// Those of the journal thread, and of the background thread.
+  std::array<std::deque<std::function<void()>>, 2> tasks;
+
+  std::unique_ptr<Game> new_game();
+  LoadedPlugin load_plugin_on_disk();
+};
+
+/// A node of that game, whose threads run only when the test says so.
+class TestNode : public TestHost, public Node {
+ public:
+  explicit TestNode(Settings given, std::unique_ptr<Disk> disk = nullptr, int version = 1);
+
+  void open() { Node::open(std::move(given_disk_)); }
+  /// Throws if there can be no tick.
+  void tick();
+  void submit(const std::shared_ptr<const Request>& request, Acknowledge acknowledge);
+  /// Runs the oldest task of the tick thread (0), the journal thread (1) or the background thread
+  /// (2), and says whether there was one.
+  bool run_task(std::size_t thread);
+  void run_all_tasks();
+  /// A digest of the world's values and the order of its rows.
+  [[nodiscard]] std::uint64_t fingerprint() const;
 
  private:
-  std::unique_ptr<Game> first_game();
-  LoadedPlugin load_plugin_on_disk();
-
-  std::array<std::deque<std::function<void()>>, 3> tasks_;
+  std::unique_ptr<Disk> given_disk_;
 };
 
 }  // namespace orrery::server

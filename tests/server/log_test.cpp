@@ -1,7 +1,7 @@
-#include "log/log.hpp"
+#include "base/log.hpp"
 
 #include "../catch.hpp"
-#include "text/text.hpp"
+#include "base/text.hpp"
 
 namespace orrery::server {
 namespace {

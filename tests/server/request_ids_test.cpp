@@ -1,4 +1,4 @@
-#include "simulation/request_ids.hpp"
+#include "state/request_ids.hpp"
 
 #include "../catch.hpp"
 
@@ -6,8 +6,8 @@ namespace orrery::server {
 namespace {
 
 void remember(RequestIds& ids, const std::string& id, std::size_t spawned = 0) {
-  ids.open(id, {});
-  ids.settle(id, std::make_shared<Outcome>(Outcome{.spawned = std::vector<Entity>(spawned)}));
+  ids.open(id, {}, 1);
+  ids.complete(id, std::make_shared<Outcome>(Outcome{.spawned = std::vector<Entity>(spawned)}));
 }
 
 bool knows(RequestIds& ids, const std::string& id) {
@@ -28,16 +28,12 @@ TEST_CASE("the oldest request ids go first, by count and by the size of their re
 
 TEST_CASE("a request id that waits for a tick is never forgotten") {
   RequestIds ids({.count = 1});
-  ids.open("pending", {});
+  ids.open("pending", {}, 1);
   for (const char* id : {"a", "b", "c"}) remember(ids, id);
   REQUIRE(knows(ids, "pending"));
 
-  std::uint64_t answered = 0;
-  ids.find({.request_id = "pending"})->waiting.emplace_back([&](const auto& outcome) {
-    answered = outcome->despawned;
-  });
-  ids.settle("pending", std::make_shared<Outcome>(Outcome{.despawned = 7}));
-  CHECK(answered == 7);
+  ids.complete("pending", std::make_shared<Outcome>(Outcome{.despawned = 7}));
+  CHECK(ids.find({.request_id = "pending"})->outcome->despawned == 7);
 }
 
 }  // namespace

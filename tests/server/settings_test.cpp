@@ -1,5 +1,5 @@
 #include "../catch.hpp"
-#include "config/invocation.hpp"
+#include "base/command_line.hpp"
 #include "scratch_folder.hpp"
 
 namespace orrery::server {

@@ -6,7 +6,7 @@
 #include <system_error>
 #include <vector>
 
-#include "store/disk.hpp"
+#include "journal/disk.hpp"
 
 namespace orrery::server {
 

@@ -1,4 +1,4 @@
-#include "streams/stream_set.hpp"
+#include "views/stream_set.hpp"
 
 #include "../catch.hpp"
 #include "fake_call.hpp"
@@ -6,7 +6,7 @@
 namespace orrery::server {
 namespace {
 
-struct Counting final : Source {
+struct Counting final : StreamSource {
   std::atomic<int> given = 0;
   Lease copy;
 

@@ -1,4 +1,4 @@
-#include "loop/tick_loop.hpp"
+#include "node/tick_loop.hpp"
 
 #include "../catch.hpp"
 
@@ -20,6 +20,7 @@ struct FakeTimeLoop {
                 [this] {
                   ++ticks;
                   now += tick_cost;
+                  return Status();
                 }};
 
   void run_for(Duration span) {

@@ -2,7 +2,7 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "../catch.hpp"
-#include "trace/trace_events.hpp"
+#include "node/trace_events.hpp"
 
 namespace orrery::server {
 namespace {

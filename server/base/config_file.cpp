@@ -1,0 +1,151 @@
+#include "base/config_file.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include <orrery/host/suggestion.hpp>
+#include "base/setting_table.hpp"
+#include "base/text_file.hpp"
+
+namespace orrery::server {
+namespace {
+
+// The parser recurses on each part of a dotted key, with no bound of its own.
+constexpr std::ptrdiff_t max_config_dots = 4096;
+
+std::string read_config(const std::filesystem::path& path) {
+  std::string text = read_text_file(path, "config file");
+  if (std::ranges::count(text, '.') > max_config_dots) {
+    throw std::runtime_error(fmt::format("{}: a config file has at most {} dots, to bound nesting",
+                                         path.string(), max_config_dots));
+  }
+  return text;
+}
+
+class ConfigReader {
+ public:
+  ConfigReader(Settings& settings, const std::filesystem::path& path)
+      : settings_(settings), path_(path) {}
+
+  void read(const toml::table& root) {
+    for (const auto& [key, node] : root) {
+      if (key == "plugins") {
+        read_plugins(node);
+      } else if (key == "settings") {
+        read_plugin_settings(table_of(node, "settings"));
+      } else if (key == "order") {
+        for (const toml::node& edge : array_of(node, "[[order]] tables")) read_edge(edge);
+      } else if (key == "limits") {
+        for (const auto& [name, value] : table_of(node, "limits")) {
+          read_setting(fmt::format("limits.{}", name.str()), value);
+        }
+      } else {
+        read_setting(std::string(key.str()), node);
+      }
+    }
+    // The file is the first to give any of these.
+    AccessFiles& access = settings_.access;
+    for (std::string* path : {&settings_.data_dir, &access.tls_cert, &access.tls_key,
+                              &access.tls_client_ca, &access.tokens_file}) {
+      if (!path->empty()) *path = (path_.parent_path() / *path).lexically_normal();
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string place(const toml::node& node) const {
+    return fmt::format("{}:{}", path_.string(), node.source().begin.line);
+  }
+
+  [[noreturn]] void refuse(const toml::node& node, std::string_view why) const {
+    throw std::runtime_error(fmt::format("{}: {}", place(node), why));
+  }
+
+  [[nodiscard]] const toml::table& table_of(const toml::node& node, std::string_view name) const {
+    if (!node.is_table()) refuse(node, fmt::format("{} must be a table", host::quote(name)));
+    return *node.as_table();
+  }
+
+  [[nodiscard]] const toml::array& array_of(const toml::node& node, std::string_view form) const {
+    if (!node.is_array()) refuse(node, fmt::format("expected {}", form));
+    return *node.as_array();
+  }
+
+  [[nodiscard]] std::string text_of(const toml::node& node, std::string_view key) const {
+    if (const auto* text = node.as_string()) return text->get();
+    if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
+    if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+    if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+    refuse(node, fmt::format("{} must be a string, a number, true or false", host::quote(key)));
+  }
+
+  void read_setting(const std::string& key, const toml::node& node) {
+    const auto table = setting_table();
+    const auto setting = std::ranges::find(table, key, &Setting::key);
+    if (setting == table.end()) {
+      refuse(node, fmt::format("unknown key {}{}", host::quote(key), advice_for(key, node)));
+    }
+    setting->apply(settings_, text_of(node, key), fmt::format("{}: {}", place(node), key));
+  }
+
+  static std::string advice_for(const std::string& key, const toml::node& node) {
+    std::vector<std::string> known{"plugins", "settings", "order", "limits"};
+    for (const Setting& setting : setting_table()) known.push_back(setting.key);
+    for (const std::string& name : known) {
+      if (key == "limits." + name) return fmt::format("; put {} above the first [table]", name);
+      if (name == "limits." + key) return "; put it under [limits]";
+    }
+    const std::string near = host::suggestion(key, known);
+    return near.empty() && node.is_table() ? "; a plugin's settings go in [settings.NAME]" : near;
+  }
+
+  void read_plugins(const toml::node& node) {
+    constexpr std::string_view form = R"(a list of names or paths, as in plugins = ["million"])";
+    for (const toml::node& entry : array_of(node, form)) {
+      if (!entry.is_string()) refuse(entry, fmt::format("expected {}", form));
+      const std::string& plugin = entry.as_string()->get();
+      const bool is_path = names_a_file(plugin);
+      settings_.plugins.push_back(is_path ? (path_.parent_path() / plugin).string() : plugin);
+    }
+  }
+
+  void read_plugin_settings(const toml::table& plugins) {
+    for (const auto& [plugin, node] : plugins) {
+      auto& values = settings_.plugin_settings[std::string(plugin.str())].values;
+      for (const auto& [key, value] : table_of(node, fmt::format("settings.{}", plugin.str()))) {
+        values[std::string(key.str())] = text_of(value, key.str());
+      }
+    }
+  }
+
+  void read_edge(const toml::node& node) {
+    const toml::table& edge = table_of(node, "order");
+    static const std::vector<std::string> ends{"first", "then"};
+    for (const auto& [key, value] : edge) {
+      if (std::ranges::find(ends, key.str()) != ends.end()) continue;
+      refuse(value, fmt::format("unknown key {} in [[order]], which takes first and then{}",
+                                host::quote(key.str()), host::suggestion(key.str(), ends)));
+    }
+    if (!edge["first"].is_string() || !edge["then"].is_string()) {
+      refuse(node, "[[order]] needs first and then, each the name of a system or a set");
+    }
+    settings_.order.push_back({edge["first"].as_string()->get(), edge["then"].as_string()->get()});
+  }
+
+  Settings& settings_;
+  const std::filesystem::path& path_;
+};
+
+}  // namespace
+
+void apply_config_file(Settings& settings, const std::filesystem::path& path) {
+  try {
+    ConfigReader(settings, path).read(toml::parse(read_config(path)));
+  } catch (const toml::parse_error& error) {
+    throw std::runtime_error(
+        fmt::format("{}:{}: {}", path.string(), error.source().begin.line, error.description()));
+  }
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/settings.hpp"
+
+namespace orrery::server {
+
+/// Lays a TOML file over `settings`. Throws `std::runtime_error`, giving the file and the line.
+void apply_config_file(Settings& settings, const std::filesystem::path& path);
+
+}  // namespace orrery::server

@@ -1,0 +1,25 @@
+#include "base/process_stats.hpp"
+
+#include <unistd.h>
+
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+
+namespace orrery::server {
+
+std::uint64_t resident_bytes() {
+  std::uint64_t mapped_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+std::uint64_t open_files() {
+  std::error_code ignored;
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd", ignored), {});
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,215 @@
+#include "base/setting_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <orrery/host/quote.hpp>
+
+namespace orrery::server {
+namespace {
+
+using Parser = decltype(Setting::parse);
+
+[[noreturn]] void refuse_text(std::string_view text, std::string_view expected) {
+  throw std::runtime_error(fmt::format("{} is not {}", host::quote(text), expected));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+/// The number that all of `text` spells, or NaN, which is in no range.
+double number_in(std::string_view text) {
+  double value = NAN;
+  const char* stop = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  return stop == text.data() + text.size() ? value : NAN;
+}
+
+std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
+  const double value = number_in(text);
+  if (value != std::floor(value) || value < double(least) || value > double(most)) {
+    refuse_text(text, fmt::format("a whole number from {} to {}", least, most));
+  }
+  return static_cast<std::uint64_t>(value);
+}
+
+std::uint64_t parse_bytes(std::string_view text, std::uint64_t least, std::uint64_t most) {
+  std::string_view digits = text;
+  double unit = 1;
+  for (const auto& [suffix, bytes] : {std::pair{"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}}) {
+    if (!text.ends_with(suffix)) continue;
+    digits.remove_suffix(3);
+    if (digits.ends_with(' ')) digits.remove_suffix(1);
+    unit = bytes;
+  }
+  const double value = number_in(digits) * unit;
+  if (value != std::floor(value) || value < double(least) || value > double(most)) {
+    refuse_text(text, fmt::format("a size from {} to {} bytes; its unit may be KiB, MiB or GiB",
+                                  least, most));
+  }
+  return static_cast<std::uint64_t>(value);
+}
+
+std::uint64_t parse_chunk_bytes(std::string_view text) {
+  const std::uint64_t bytes = parse_bytes(text, 16 << 10, 64 * mebibyte);
+  if (!std::has_single_bit(bytes)) refuse_text(text, "a power of two");
+  return bytes;
+}
+
+double parse_rate(std::string_view text) {
+  const double rate = number_in(text);
+  if (std::isnan(rate) || rate < 0.001 || rate > 10'000) {
+    refuse_text(text, "a rate from 0.001 to 10000");
+  }
+  return rate;
+}
+
+bool parse_switch(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "1") return true;
+  if (word == "false" || word == "0") return false;
+  refuse_text(text, "true or false");
+}
+
+std::optional<Address> parse_optional_address(std::string_view text) {
+  if (lower_case(text) == "off") return std::nullopt;
+  return Address::parse(text);
+}
+
+std::string parse_path(std::string_view text) {
+  if (text.empty()) refuse_text(text, "a path, or off");
+  return lower_case(text) == "off" ? "" : std::string(text);
+}
+
+log::Level parse_level(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "debug") return log::Level::debug;
+  if (word == "info") return log::Level::info;
+  if (word == "warn" || word == "warning") return log::Level::warn;
+  if (word == "error") return log::Level::error;
+  refuse_text(text, "debug, info, warn or error");
+}
+
+log::Format parse_format(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "text") return log::Format::text;
+  if (word == "json") return log::Format::json;
+  refuse_text(text, "text or json");
+}
+
+template <class Member, class Parse, class... Bounds>
+Parser into(Member Settings::* member, Parse parse, Bounds... bounds) {
+  return
+      [=](Settings& settings, std::string_view text) { settings.*member = parse(text, bounds...); };
+}
+
+Parser into(std::string AccessFiles::* member) {
+  return [=](Settings& settings, std::string_view text) {
+    settings.access.*member = parse_path(text);
+  };
+}
+
+Setting limit(std::string_view name, std::uint64_t Limits::* member, std::uint64_t least,
+              std::uint64_t most) {
+  const auto parse = name.ends_with("_bytes") ? parse_bytes : parse_count;
+  return {.key = fmt::format("limits.{}", name),
+          .parse = [=](Settings& settings, std::string_view text) {
+            settings.limits.*member = parse(text, least, most);
+          }};
+}
+
+}  // namespace
+
+std::string Setting::flag() const {
+  std::string name = "--" + key;
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::string Setting::variable() const {
+  std::string name = "ORRERY_";
+  for (const char c : key) name += c == '.' ? '_' : static_cast<char>(std::toupper(c));
+  return name;
+}
+
+void Setting::apply(Settings& settings, std::string_view text, std::string_view origin) const {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  text.remove_suffix(text.size() - (text.find_last_not_of(" \t\r\n") + 1));
+  try {
+    parse(settings, text);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("{}: {}", origin, error.what()));
+  }
+}
+
+std::span<const Setting> setting_table() {
+  constexpr std::uint64_t tebibyte = mebibyte * mebibyte;
+  constexpr std::uint64_t day_seconds = 86'400;
+  static const std::vector<Setting> table{
+      {"listen", "HOST:PORT", "Serve gRPC here (default 127.0.0.1:7460)",
+       into(&Settings::listen, Address::parse)},
+      {"metrics_listen", "HOST:PORT|off", "Serve /metrics here (default 127.0.0.1:7461)",
+       into(&Settings::metrics_listen, parse_optional_address)},
+      {"health_listen", "HOST:PORT|off", "Also serve gRPC health alone here (default off)",
+       into(&Settings::health_listen, parse_optional_address)},
+      {"tls_cert", "FILE|off", "Serve gRPC over TLS, with this PEM certificate chain",
+       into(&AccessFiles::tls_cert)},
+      {"tls_key", "FILE|off", "The key of that certificate", into(&AccessFiles::tls_key)},
+      {"tls_client_ca", "FILE|off", "Require client certificates, signed by these authorities",
+       into(&AccessFiles::tls_client_ca)},
+      {"tokens_file", "FILE|off",
+       "Require tokens: lines of ROLE TOKEN, for reader, gateway or admin",
+       into(&AccessFiles::tokens_file)},
+      {"insecure", "", "Allow listening beyond loopback without TLS or access control",
+       into(&Settings::insecure, parse_switch)},
+      {"workers", "N", "Threads that run systems (default 0: the CPUs allowed)",
+       into(&Settings::workers, parse_count, 0, 256)},
+      {"tick_rate", "HZ", "Ticks a second (default 60)", into(&Settings::tick_rate, parse_rate)},
+      {"paused", "", "Start paused", into(&Settings::paused, parse_switch)},
+      {"data_dir", "DIR|off", "Keep the world here (default off: in memory only)",
+       into(&Settings::data_dir, parse_path)},
+      {"snapshot_seconds", "N", "Time between snapshots (default 120)",
+       into(&Settings::snapshot_seconds, parse_count, 1, day_seconds)},
+      {"snapshot_journal_bytes", "SIZE", "Journal growth that also starts one (default 256MiB)",
+       into(&Settings::snapshot_journal_bytes, parse_bytes, 1024, tebibyte)},
+      {"snapshots_kept", "N", "Snapshots to keep, with the journal since the oldest (default 5)",
+       into(&Settings::snapshots_kept, parse_count, 1, 10'000)},
+      {"replay_to", "TICK", "Serve the stored world as that tick ended, and write nothing",
+       into(&Settings::replay_to, parse_count, 0, std::uint64_t{1} << 53)},
+      {"accept_divergence", "", "Go on with a replay that does not come out as the journal says",
+       into(&Settings::accept_divergence, parse_switch)},
+      {"log_level", "LEVEL", "debug, info, warn or error (default info)",
+       into(&Settings::log_level, parse_level)},
+      {"log_format", "FORMAT", "text or json (default text)",
+       into(&Settings::log_format, parse_format)},
+      {"chunk_bytes", "", "", into(&Settings::chunk_bytes, parse_chunk_bytes)},
+      limit("request_bytes", &Limits::request_bytes, 1024, 1024 * mebibyte),
+      limit("decoded_bytes", &Limits::decoded_bytes, 1024, tebibyte),
+      limit("write_bytes", &Limits::write_bytes, 1024, tebibyte),
+      limit("inbox_bytes", &Limits::inbox_bytes, 1024, tebibyte),
+      limit("response_bytes", &Limits::response_bytes, 1024, tebibyte),
+      limit("input_bytes", &Limits::input_bytes, 1024, tebibyte),
+      limit("history_bytes", &Limits::history_bytes, 1024, tebibyte),
+      limit("history_seconds", &Limits::history_seconds, 1, day_seconds),
+      limit("stall_seconds", &Limits::stall_seconds, 1, day_seconds),
+      limit("unsynced_bytes", &Limits::unsynced_bytes, 4096, tebibyte),
+      limit("calls", &Limits::calls, 1, 1'000'000),
+      limit("streams", &Limits::streams, 1, 1'000'000),
+      limit("views", &Limits::views, 1, 1'000'000),
+      limit("frame_bytes", &Limits::frame_bytes, 1024, tebibyte),
+      limit("entities", &Limits::entities, 1, std::uint64_t{1} << 31),
+      limit("types", &Limits::types, 1, 65'535),
+      limit("fields", &Limits::fields, 1, 65'535),
+      limit("string_bytes", &Limits::string_bytes, 1, 1024 * mebibyte),
+      limit("stuck_seconds", &Limits::stuck_seconds, 1, day_seconds),
+  };
+  return table;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/settings.hpp"
+
+namespace orrery::server {
+
+/// A setting of one value. The file, the environment and the flags all hand it over as text, so
+/// the three accept and refuse the same things.
+struct Setting {
+  /// As the file spells it: "tick_rate", "limits.entities".
+  std::string key;
+  /// What `--help` calls the value. Empty for a switch.
+  std::string_view value_name;
+  /// Empty for a setting that has no flag.
+  std::string_view help;
+  /// Throws `std::runtime_error`, saying what is wrong with the text.
+  std::function<void(Settings&, std::string_view)> parse;
+
+  [[nodiscard]] std::string flag() const;
+  [[nodiscard]] std::string variable() const;
+  /// Parses `text`. An error starts with `origin`, which says where the text came from.
+  void apply(Settings& settings, std::string_view text, std::string_view origin) const;
+};
+
+std::span<const Setting> setting_table();
+
+}  // namespace orrery::server

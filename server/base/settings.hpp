@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/address.hpp"
+#include "base/limits.hpp"
+#include "base/log.hpp"
+
+namespace orrery::server {
+
+/// An edge that the config file adds to the schedule. Each end names a system or a set.
+struct OrderEdge {
+  std::string first;
+  std::string then;
+
+  friend bool operator==(const OrderEdge&, const OrderEdge&) = default;
+};
+
+/// What was given for one plugin.
+struct PluginSettings {
+  std::map<std::string, std::string> values;
+  /// Whether it is a mistake if the plugin is not loaded. It is none once the list of plugins that
+  /// these were written for has been replaced.
+  bool plugin_required = true;
+};
+
+/// Whether an entry in the list of plugins is a path and not a name.
+inline bool names_a_file(std::string_view plugin) {
+  return plugin.find('/') != std::string_view::npos || plugin.ends_with(".so");
+}
+
+/// Paths, each empty unless given.
+struct AccessFiles {
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  std::string tokens_file;
+};
+
+struct Settings {
+  Address listen{"127.0.0.1", 7460};
+  std::optional<Address> metrics_listen = Address{"127.0.0.1", 7461};
+  std::optional<Address> health_listen;
+  AccessFiles access;
+  bool insecure = false;
+
+  /// 0 means the CPUs allowed.
+  std::uint64_t workers = 0;
+  double tick_rate = 60;
+  bool paused = false;
+  std::uint64_t chunk_bytes = mebibyte;
+
+  /// Names or paths.
+  std::vector<std::string> plugins;
+  std::map<std::string, PluginSettings> plugin_settings;
+  std::vector<OrderEdge> order;
+
+  /// Empty for a world in memory.
+  std::string data_dir;
+  std::uint64_t snapshot_seconds = 120;
+  std::uint64_t snapshot_journal_bytes = 256 * mebibyte;
+  std::uint64_t snapshots_kept = 5;
+  std::optional<std::uint64_t> replay_to;
+  bool accept_divergence = false;
+
+  log::Level log_level = log::Level::info;
+  log::Format log_format = log::Format::text;
+  Limits limits;
+};
+
+}  // namespace orrery::server

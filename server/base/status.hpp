@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace orrery::server {
+
+/// How a call ends. The numbers are gRPC's.
+enum class Code {
+  ok = 0,
+  cancelled = 1,
+  invalid_argument = 3,
+  not_found = 5,
+  already_exists = 6,
+  permission_denied = 7,
+  resource_exhausted = 8,
+  failed_precondition = 9,
+  aborted = 10,
+  out_of_range = 11,
+  internal = 13,
+  unavailable = 14,
+  unauthenticated = 16,
+};
+
+/// As gRPC spells it: "NOT_FOUND".
+std::string_view name_of(Code code);
+
+struct Status {
+  Code code = Code::ok;
+  std::string message;
+
+  [[nodiscard]] bool ok() const { return code == Code::ok; }
+};
+
+/// Thrown to end a call with an error.
+class StatusError : public std::runtime_error {
+ public:
+  StatusError(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  explicit StatusError(const Status& status) : StatusError(status.code, status.message) {}
+
+  [[nodiscard]] Code code() const { return code_; }
+
+ private:
+  Code code_;
+};
+
+/// Throws RESOURCE_EXHAUSTED if `amount` is over `limit`. `setting` moves the limit, if any does.
+void require_at_most(std::uint64_t amount, std::uint64_t limit, std::string_view what,
+                     std::string_view setting = {});
+
+/// The library ends the message of a limit with its option, "(max_types)", which operators know as
+/// "limits.types".
+std::string with_setting_name(std::string message);
+
+/// What a client is told of the exception that is being handled.
+Status current_status();
+
+}  // namespace orrery::server

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace orrery::server {
+
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+/// `text`, with each byte that is not part of valid UTF-8 replaced by U+FFFD.
+std::string valid_utf8(std::string_view text);
+
+/// `text` as valid UTF-8 on one line: control characters become JSON's escapes.
+std::string one_line(std::string_view text);
+
+/// `text` as a JSON string, quotes included.
+std::string json_string(std::string_view text);
+
+}  // namespace orrery::server

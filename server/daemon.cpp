@@ -1,0 +1,125 @@
+#include "daemon.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "grpc/health_service.hpp"
+#include "grpc/reflection_service.hpp"
+
+namespace orrery::server {
+
+Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metrics& metrics)
+    : settings_(std::move(settings)),
+      node_(settings_, std::make_unique<Game>(settings_, plugins), metrics,
+            {.journal_thread = [this](auto task) { journal_.post(std::move(task)); },
+             .background_thread = [this](auto task) { background_.post(std::move(task)); },
+             .wake_streams = [this] { streams_.wake(); },
+             .codec = wire_codec}),
+      streams_(output_, settings_.limits.stall_seconds),
+      dispatcher_(settings_, node_, intake_, output_, streams_) {
+  output_.repeat(std::chrono::seconds(1), [this] {
+    node_.change_feed().trim();
+    streams_.on_second();
+    node_.inbox().push([this] { node_.on_second(); });
+  });
+  // On Linux a nice value is per thread. Compressing a snapshot must not take CPUs from the ticks.
+  background_.post([] { std::ignore = nice(10); });
+}
+
+Daemon::~Daemon() {
+  node_.inbox().close();
+  if (tick_thread_.valid()) tick_thread_.wait();
+  for (Executor* executor : {&intake_, &background_, &journal_, &output_}) executor->halt();
+  for (Executor* executor : {&intake_, &background_, &journal_, &output_}) executor->stop();
+}
+
+std::vector<Route> Daemon::routes() {
+  std::vector<Route> routes = health_routes();
+  for (const auto& [service, methods] : services_) {
+    for (const Method& method : methods) {
+      routes.push_back({service, method.name, method.name, method.type, [this] { return admit(); },
+                        [this, &method](const CallPtr& call, std::string request) {
+                          dispatcher_.dispatch(call, std::move(request), method.decoder);
+                        }});
+    }
+  }
+  std::ranges::move(reflection_routes(routes), std::back_inserter(routes));
+  return routes;
+}
+
+std::vector<Route> Daemon::health_routes() {
+  const std::chrono::seconds stuck(settings_.limits.stuck_seconds);
+  return server::health_routes({.ready = [this] { return started_ && !stopping_; },
+                                .alive = [this, stuck] { return node_.loop().busy_for() < stuck; }},
+                               streams_);
+}
+
+Status Daemon::admit() const {
+  if (stopping_) return {Code::unavailable, "the daemon is stopping"};
+  if (!started_) return {Code::unavailable, "the daemon is starting"};
+  return {};
+}
+
+void Daemon::start(std::unique_ptr<Disk> disk, std::function<void()> on_failure) {
+  tick_thread_ = std::async(std::launch::async, [this, disk = std::move(disk),
+                                                 on_failure = std::move(on_failure)]() mutable {
+    pthread_setname_np(pthread_self(), "orrery-tick");
+    try {
+      run(std::move(disk));
+    } catch (...) {
+      failed_ = true;
+      on_failure();
+      throw;
+    }
+  });
+}
+
+void Daemon::run(std::unique_ptr<Disk> disk) {
+  node_.open(std::move(disk));
+  if (Persistence* const persistence = node_.persistence()) {
+    // This syncs the ticks that nobody waits for.
+    journal_.repeat(std::chrono::milliseconds(250),
+                    [persistence] { persistence->journal().flush(); });
+  }
+  started_ = true;
+  streams_.wake();
+  const StateMachine& state = node_.state();
+  log::write(log::Level::info, "ready",
+             {{"tick", std::to_string(state.stamp().tick)},
+              {"entities", std::to_string(state.world().size())},
+              {"workers", std::to_string(state.workers())},
+              {"tick_rate", fmt::format("{}", settings_.tick_rate)},
+              {"paused", node_.loop().paused() ? "true" : "false"}});
+  node_.run();
+}
+
+Daemon::Stop Daemon::stop(std::chrono::seconds timeout) {
+  stopping_ = true;
+  node_.inbox().close();
+  const bool starting = !started_ && !failed_;
+  const bool ended = tick_thread_.wait_for(starting ? std::chrono::seconds(0) : timeout) ==
+                     std::future_status::ready;
+  if (!starting) sync();
+  streams_.wake();
+  output_.drain();
+  if (!ended) return starting ? Stop::starting : Stop::stuck;
+  tick_thread_.get();
+  return Stop::stopped;
+}
+
+void Daemon::sync() {
+  Persistence* const persistence = node_.persistence();
+  if (persistence == nullptr) return;
+  // A snapshot may wait for the first flush, and the journal for a reload's snapshot.
+  persistence->journal().flush();
+  background_.drain();
+  persistence->journal().flush();
+}
+
+void Daemon::close() {
+  background_.drain();
+  if (Persistence* const persistence = node_.persistence()) persistence->close();
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <vector>
+
+#include "grpc/services.hpp"
+
+namespace orrery::server {
+
+/// Wires together all of the daemon that needs no socket: the node, its threads, and the routes to
+/// it.
+class Daemon {
+ public:
+  /// What the tick thread was doing when `stop` last saw it.
+  enum class Stop { stopped, starting, stuck };
+
+  /// Builds the plugins and checks the schedule. Throws `std::runtime_error`.
+  Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metrics& metrics);
+  /// Waits for the tick thread, however long it takes. No route may be in use.
+  ~Daemon();
+
+  [[nodiscard]] std::vector<Route> routes();
+  [[nodiscard]] std::vector<Route> health_routes();
+
+  /// Opens the node and runs it, on a new thread. `disk` is null for a world in memory. If that
+  /// thread throws, it calls `on_failure`, and `stop` then throws the same exception.
+  void start(std::unique_ptr<Disk> disk, std::function<void()> on_failure);
+  /// Admits no more calls, drops those that wait, and answers those that were served. It waits for
+  /// a tick or a call in progress, but not for the start-up phases.
+  Stop stop(std::chrono::seconds timeout);
+  /// Once the daemon has stopped: writes a last snapshot, if the world is kept on disk.
+  void close();
+
+ private:
+  void run(std::unique_ptr<Disk> disk);
+  void sync();
+  [[nodiscard]] Status admit() const;
+
+  // Members are destroyed from the last to the first, and each may refer to those before it.
+  const Settings settings_;
+  std::atomic<bool> started_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<bool> failed_ = false;
+
+  Executor intake_{"orrery-intake"};
+  Executor output_{"orrery-output"};
+  Executor journal_{"orrery-journal"};
+  Executor background_{"orrery-snapshot"};
+  Node node_;
+  StreamSet streams_;
+  Dispatcher dispatcher_;
+  const std::map<std::string, std::vector<Method>> services_{
+      {"orrery.v1.WorldService", world_methods()}, {"orrery.v1.ControlService", control_methods()}};
+  std::future<void> tick_thread_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "base/metrics.hpp"
+#include "base/settings.hpp"
+#include "grpc/certificates.hpp"
+#include "grpc/route.hpp"
+#include "grpc/tokens.hpp"
+
+namespace orrery::server {
+
+/// What a call has shown: the digest of its token, if it has one and tokens are in use.
+using Credentials = std::optional<TokenDigest>;
+
+/// Decides who may call what, by the latest files that could be used. Any thread may ask it.
+class AccessControl {
+ public:
+  /// Throws `std::runtime_error` if a file cannot be used. With no files, everybody is an admin.
+  AccessControl(AccessFiles files, Metrics& metrics);
+
+  /// Reads the files again, from one thread at a time. What cannot be used is logged, and what it
+  /// would replace stays. Returns whether the tokens have changed.
+  bool reload();
+  void log_warnings() const;
+
+  /// `authorization` is the value of that header.
+  [[nodiscard]] Credentials credentials_of(std::string_view authorization) const;
+  [[nodiscard]] Status admit(const Route& route, const Credentials& credentials) const;
+  /// Null without TLS.
+  [[nodiscard]] std::shared_ptr<const Certificates> certificates() const;
+
+ private:
+  bool load_certificates();
+  bool load_tokens();
+  [[nodiscard]] std::shared_ptr<const Tokens> tokens() const;
+
+  const AccessFiles files_;
+  Metrics& metrics_;
+  SecretFile tokens_file_;
+  std::string failures_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Certificates> certificates_;
+  std::shared_ptr<const Tokens> tokens_;
+};
+
+}  // namespace orrery::server

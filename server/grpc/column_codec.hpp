@@ -1,0 +1,51 @@
+#pragma once
+
+#include <orrery/v1/types.pb.h>
+
+#include "base/limits.hpp"
+#include "state/rows.hpp"
+
+namespace orrery::server {
+
+using WireIds = google::protobuf::RepeatedField<std::uint64_t>;
+using WireColumns = google::protobuf::RepeatedPtrField<v1::Column>;
+
+std::vector<Entity> decode_entities(const WireIds& ids);
+void encode_entities(std::span<const Entity> entities, WireIds& out);
+
+/// Throws unless the one list that is filled is the one for the field's type.
+Column decode_column(const v1::Column& column, FieldRef field, const Limits& limits);
+
+/// Rows from `begin` up to `end`.
+struct RowRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+  [[nodiscard]] std::span<const Entity> of(std::span<const Entity> entities) const {
+    return entities.empty() ? entities : entities.subspan(begin, size());
+  }
+};
+
+void encode_columns(const Rows& rows, RowRange range, WireColumns& out);
+void encode_table(std::span<const Type* const> components, const Rows& rows, RowRange range,
+                  v1::Table& out);
+/// What a table's list of components takes of a message.
+std::size_t names_bytes(std::span<const Type* const> components);
+
+/// What is left of one message of a stream. It aims at 1 MiB, which still fits what clients accept
+/// if every byte of its strings has to become U+FFFD.
+class MessageBudget {
+ public:
+  /// Takes room for as many of the rows as fit, with their columns' names, and returns those. An
+  /// empty message always takes one row.
+  RowRange take(const Rows& rows, RowRange wanted, std::size_t heading_bytes, bool with_columns);
+
+  [[nodiscard]] bool empty() const { return used_bytes_ == 0; }
+  [[nodiscard]] bool half_full() const { return used_bytes_ > mebibyte / 2; }
+
+ private:
+  std::size_t used_bytes_ = 0;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,154 @@
+#include "base/process_stats.hpp"
+#include "base/text.hpp"
+#include "grpc/handlers.hpp"
+#include "grpc/tick_source.hpp"
+#include "node/trace_events.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// Answers with the stamp alone.
+template <class Response>
+Node::Done stamp_reply(const Responder& out) {
+  return [out](const Status& status, const Stamp& stamp) {
+    status.ok() ? reply_stamped<Response>(out, stamp, [](Response&) {}) : out.fail(status);
+  };
+}
+
+void encode_directory(const Node::DirectoryStatus& status, v1::DataDirectoryStatus& out) {
+  out.set_read_only(status.read_only);
+  out.set_journal_failure(valid_utf8(status.journal_failure));
+  out.set_synced_revision(status.synced_revision);
+  out.set_snapshot_tick(status.snapshot_tick);
+  out.set_snapshot_failure(valid_utf8(status.snapshot_failure));
+}
+
+void get_status(Node& node, const Responder& out) {
+  const StateMachine& state = node.state();
+  reply_stamped<v1::GetStatusResponse>(
+      out, state.stamp(),
+      [stats = state.world().stats(), paused = node.loop().paused(), workers = state.workers(),
+       config = state.game().config, directory = node.directory_status()](auto& response) {
+        response.set_version(ORRERY_VERSION);
+        response.set_paused(paused || (directory && !directory->journal_failure.empty()));
+        response.set_tick_rate(config.tick_rate);
+        response.set_workers(static_cast<std::uint32_t>(workers));
+        response.set_entities(stats.entities);
+        response.set_archetypes(stats.archetypes);
+        response.set_resident_bytes(resident_bytes());
+        for (const PluginConfig& plugin : config.plugins) {
+          v1::PluginInfo& info = *response.add_plugins();
+          info.set_name(plugin.name);
+          info.set_version(valid_utf8(plugin.version));
+          info.set_digest(plugin.digest);
+        }
+        if (directory) encode_directory(*directory, *response.mutable_data_directory());
+      });
+}
+
+void pause_world(Node& node, const Responder& out) {
+  node.pause();
+  // The world is paused whatever the disk says.
+  node.when_durable([done = stamp_reply<v1::PauseResponse>(out)](
+                        const Status&, const Stamp& stamp) { done({}, stamp); });
+}
+
+void resume_world(Node& node, const Responder& out) {
+  node.resume(stamp_reply<v1::ResumeResponse>(out));
+}
+
+Dispatcher::Job step_job(v1::StepRequest& request, const DecodeContext& /*context*/) {
+  return [ticks = std::max(request.ticks(), 1U)](Node& node, const Responder& out) {
+    const auto cancelled = [call = out.call()] { return call->ended(); };
+    node.step(ticks, cancelled, stamp_reply<v1::StepResponse>(out));
+  };
+}
+
+std::string encode_schedule(const std::vector<SystemInfo>& systems) {
+  v1::GetScheduleResponse response;
+  for (const SystemInfo& system : systems) {
+    v1::SystemInfo& out = *response.add_systems();
+    out.set_name(system.name);
+    out.set_plugin(system.plugin);
+    out.set_phase(std::string(to_string(system.phase)));
+    out.mutable_reads()->Add(system.reads.begin(), system.reads.end());
+    out.mutable_writes()->Add(system.writes.begin(), system.writes.end());
+    out.mutable_after()->Add(system.after.begin(), system.after.end());
+    out.set_every_ticks(system.every_ticks);
+    out.set_enabled(system.enabled);
+    out.set_failures(system.failures);
+    out.set_last_failure(valid_utf8(system.last_failure));
+  }
+  return encode_response(response, "the schedule");
+}
+
+void get_schedule(Node& node, const Responder& out) {
+  out.reply([systems = node.state().schedule()] { return encode_schedule(systems); });
+}
+
+void watch_ticks(Node& node, const Responder& out) {
+  out.stream(std::make_shared<TickSource>(node.tick_feed()));
+}
+
+void get_trace(Node& node, const Responder& out) {
+  // The copy is charged to the budget, since encoding it takes far longer than making it.
+  std::vector<TracedTick> ticks = node.tracer().ticks();
+  std::size_t bytes = 0;
+  for (const TracedTick& tick : ticks) bytes += std::span(tick.spans).size_bytes();
+  out.reply([call = out.call(), lease = node.responses().take(bytes), ticks = std::move(ticks)] {
+    v1::GetTraceResponse response;
+    if (!call->ended()) response.set_json(trace_events(ticks, max_response_bytes));
+    return encode_response(response, "the trace");
+  });
+}
+
+void hash_world(Node& node, const Responder& out) {
+  reply_stamped<v1::HashResponse>(
+      out, node.state().stamp(),
+      [hash = node.state().world().hash()](auto& response) { response.set_hash(hash); });
+}
+
+void take_snapshot(Node& node, const Responder& out) {
+  node.snapshot(
+      [out, timeline = node.state().stamp().timeline](const Status& status, SnapshotInfo info) {
+        if (!status.ok()) return out.fail(status);
+        info.stamp.timeline = timeline;
+        reply_stamped<v1::SnapshotResponse>(out, info.stamp, [info](auto& response) {
+          response.set_file(info.name);
+          response.set_bytes(info.bytes);
+        });
+      });
+}
+
+Dispatcher::Job reload_job(v1::ReloadPluginRequest& request, const DecodeContext& /*context*/) {
+  return [name = request.name()](Node& node, const Responder& out) {
+    node.reload(name, [out](const Reloader::Result& result) {
+      if (!result.status.ok()) return out.fail(result.status);
+      reply_stamped<v1::ReloadPluginResponse>(out, result.stamp, [result](auto& response) {
+        for (const std::string& note : result.notes) response.add_migrations(valid_utf8(note));
+      });
+    });
+  };
+}
+
+}  // namespace
+
+std::vector<Method> control_methods() {
+  return {
+      method("GetStatus", no_fields<v1::GetStatusRequest, get_status>),
+      method("Pause", no_fields<v1::PauseRequest, pause_world>),
+      method("Resume", no_fields<v1::ResumeRequest, resume_world>),
+      method("Step", step_job),
+      method("DefineType", write_job<v1::DefineTypeRequest, v1::DefineTypeResponse>),
+      method("GetSchedule", no_fields<v1::GetScheduleRequest, get_schedule>),
+      method("SetSystemEnabled",
+             write_job<v1::SetSystemEnabledRequest, v1::SetSystemEnabledResponse>),
+      method("WatchTicks", no_fields<v1::WatchTicksRequest, watch_ticks>, CallType::server_stream),
+      method("GetTrace", no_fields<v1::GetTraceRequest, get_trace>),
+      method("Hash", no_fields<v1::HashRequest, hash_world>),
+      method("Snapshot", no_fields<v1::SnapshotRequest, take_snapshot>),
+      method("ReloadPlugin", reload_job),
+  };
+}
+
+}  // namespace orrery::server

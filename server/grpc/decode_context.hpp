@@ -1,0 +1,42 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <orrery/error.hpp>
+#include <string>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/status.hpp"
+#include "state/catalog.hpp"
+
+namespace orrery::server {
+
+/// All that decoding a request needs to know.
+struct DecodeContext {
+  const Catalog& catalog;
+  const Limits& limits;
+  /// Whether writes are to keep their request, for a journal.
+  bool keeps_requests = false;
+  /// Set by a decoder that has left an error for the tick thread to report.
+  mutable bool deferred_error = false;
+};
+
+/// Throws INVALID_ARGUMENT.
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw StatusError(Code::invalid_argument,
+                    fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// A field as errors name it, with or without a registered type.
+struct FieldName {
+  std::string_view type;
+  std::string_view field;
+
+  [[nodiscard]] std::string text() const { return (std::string(type) += '.') += field; }
+};
+
+inline FieldName name_of(FieldRef field) { return {field.type->name(), field.field().name}; }
+
+}  // namespace orrery::server

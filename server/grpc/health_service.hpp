@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <vector>
+
+#include "base/address.hpp"
+#include "grpc/route.hpp"
+#include "views/stream_set.hpp"
+
+namespace orrery::server {
+
+/// The questions behind the health service. Any thread may ask them.
+struct HealthChecks {
+  std::function<bool()> ready;
+  std::function<bool()> alive;
+};
+
+/// The standard gRPC health service. It never involves the tick thread, so it can report on it.
+std::vector<Route> health_routes(const HealthChecks& checks, StreamSet& streams);
+
+/// Throws `std::runtime_error`, saying why, unless the daemon at `target` is ready.
+void probe(const Address& target);
+
+}  // namespace orrery::server

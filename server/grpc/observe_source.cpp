@@ -1,0 +1,109 @@
+#include "grpc/observe_source.hpp"
+
+#include <orrery/v1/world.pb.h>
+
+#include "grpc/column_codec.hpp"
+#include "grpc/message_codec.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// The next run of rows, from `row` on, that a stream narrowed to `target` is told of.
+RowRange run_for(const Rows& rows, std::size_t row, Entity target) {
+  if (!target || rows.targets.empty()) return {row, rows.count};
+  while (row < rows.count && rows.targets[row] != target) ++row;
+  RowRange run{row, row};
+  while (run.end < rows.count && rows.targets[run.end] == target) ++run.end;
+  return run;
+}
+
+void encode_notification(const ChangeRun& change, RowRange range, v1::Notification& out) {
+  out.set_kind(static_cast<v1::Notification::Kind>(change.topic.on));
+  if (change.topic.type != nullptr) out.set_type(change.topic.type->name());
+  if (change.topic.on == Trigger::On::removed) {
+    out.set_cause(static_cast<v1::Notification::Cause>(change.cause));
+  }
+  out.set_rows(static_cast<std::uint32_t>(range.size()));
+  encode_entities(range.of(change.rows.entities), *out.mutable_entities());
+  encode_entities(range.of(change.rows.targets), *out.mutable_targets());
+}
+
+}  // namespace
+
+ObserveSource::ObserveSource(std::shared_ptr<const ObserveFilter> filter,
+                             std::optional<ExistingCopy> existing, const Stamp& start,
+                             ChangeFeed& feed, Metrics& metrics)
+    : filter_(std::move(filter)),
+      existing_(std::move(existing)),
+      reader_(feed, start),
+      metrics_(metrics) {}
+
+std::optional<std::string> ObserveSource::next() {
+  v1::ObserveResponse response;
+  Stamp stamp = reader_.stamp();
+  if (existing_) {
+    MessageBudget room;
+    response.set_partial(!encode_changes(existing_->changes, stamp.tick, room, response));
+    if (!response.partial()) existing_.reset();
+  } else if (!first_) {
+    stamp = read_feed(response);
+  }
+  first_ = false;
+  if (!std::exchange(owed_, false) && response.notifications().empty()) return std::nullopt;
+  encode_stamp(stamp, *response.mutable_stamp());
+  return encode_response(response, "one row");
+}
+
+void ObserveSource::on_second() {
+  owed_ = true;
+  // Finds out that a stalled client has lost its place, so that it stops holding observers.
+  if (!existing_) reader_.peek();
+}
+
+Stamp ObserveSource::read_feed(v1::ObserveResponse& response) {
+  MessageBudget room;
+  while (const std::shared_ptr<const ChangeSet> revision = reader_.peek()) {
+    for (const Topic& topic : revision->lost) {
+      if (!filter_->topics.contains(topic)) continue;
+      // What came before is sent first.
+      if (!room.empty()) return reader_.stamp();
+      throw StatusError(Code::failed_precondition,
+                        topic.type->name() + " is gone since a plugin was reloaded; call Describe");
+    }
+    const bool resumed = change_ > 0 || row_ > 0;
+    if (!encode_changes(revision->changes, revision->stamp.tick, room, response)) {
+      response.set_partial(true);
+      return revision->stamp;
+    }
+    reader_.advance(*revision);
+    // Ending on a whole revision where it can gives a client that is behind stamps to rely on.
+    if ((resumed && !room.empty()) || room.half_full()) break;
+  }
+  return reader_.stamp();
+}
+
+bool ObserveSource::encode_changes(std::span<const ChangeRun> changes, std::uint64_t tick,
+                                   MessageBudget& room, v1::ObserveResponse& response) {
+  for (; change_ < changes.size(); ++change_, row_ = 0) {
+    const ChangeRun& change = changes[change_];
+    if (!filter_->topics.contains(change.topic)) continue;
+    const bool values = filter_->wants_values(change.topic);
+    const std::size_t name_bytes =
+        change.topic.type == nullptr ? 0 : change.topic.type->name().size();
+
+    for (RowRange run; (run = run_for(change.rows, row_, filter_->target)).size() > 0;) {
+      const RowRange range = room.take(change.rows, run, name_bytes, values);
+      if (range.size() == 0) return false;
+      v1::Notification& notification = *response.add_notifications();
+      notification.set_tick(tick);
+      encode_notification(change, range, notification);
+      if (values) encode_columns(change.rows, range, *notification.mutable_columns());
+      metrics_.notifications += range.size();
+      row_ = range.end;
+    }
+  }
+  change_ = 0;
+  return true;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,92 @@
+#include "grpc/read_codec.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "grpc/column_codec.hpp"
+#include "grpc/selector_codec.hpp"
+#include "grpc/struct_codec.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// Adds the fields that lie within `prefix`, or all of them if there is none, in the type's order.
+void add_fields(ComponentFields& part, std::optional<std::string_view> prefix) {
+  bool found = false;
+  for (std::size_t i = 0; i < part.type->fields().size(); ++i) {
+    if (prefix && !lies_within(part.type->fields()[i].name, *prefix)) continue;
+    found = true;
+    if (std::ranges::count(part.fields, i) == 0) part.fields.push_back(i);
+  }
+  // `field` gives the error and a near match.
+  if (prefix && !found) part.fields.push_back(part.type->field_index(*prefix));
+}
+
+}  // namespace
+
+GetRead decode_get(const v1::GetRequest& request, const DecodeContext& context) {
+  GetRead read{.entities = decode_entities(request.entities())};
+  for (const std::string& name : request.resources()) {
+    const Type* type = &context.catalog.type(name, resource_kinds);
+    if (std::ranges::count(read.resources, type) == 0) read.resources.push_back(type);
+  }
+  return read;
+}
+
+std::vector<ComponentFields> decode_parts(const WireNames& fields, const DecodeContext& context) {
+  std::vector<ComponentFields> parts;
+  std::set<std::string_view> seen;
+  for (const std::string_view path : fields) {
+    if (!seen.insert(path).second) continue;
+    const std::size_t dot = path.find('.');
+    const Type& type = context.catalog.type(path.substr(0, dot), component_kinds);
+    auto part = std::ranges::find(parts, &type, &ComponentFields::type);
+    if (part == parts.end()) part = parts.insert(part, {&type});
+    require_at_most(parts.size(), max_selector_terms, "the number of components in `fields`");
+    add_fields(*part, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
+  }
+  return parts;
+}
+
+QueryRead decode_query(const v1::QueryRequest& request, const DecodeContext& context) {
+  return {decode_selector(request.selector(), context), decode_parts(request.fields(), context),
+          request.limit()};
+}
+
+ObserveFilter decode_filter(const v1::ObserveRequest& request, const DecodeContext& context) {
+  using On = Trigger::On;
+  ObserveFilter filter{.target = Entity(request.target()), .values = request.include_values()};
+  if (request.on_spawned()) filter.topics.insert({On::spawned});
+  if (request.on_despawned()) filter.topics.insert({On::despawned});
+  for (const std::string& name : request.on_add()) {
+    filter.topics.insert({On::added, &context.catalog.type(name, attachable_kinds)});
+  }
+  for (const std::string& name : request.on_remove()) {
+    filter.topics.insert({On::removed, &context.catalog.type(name, attachable_kinds)});
+  }
+  for (const std::string& name : request.on_event()) {
+    filter.topics.insert({On::event, &context.catalog.type(name, event_kinds)});
+  }
+  return filter;
+}
+
+void encode_get(const GetCopy& copy, v1::GetResponse& out) {
+  for (const GetCopy::EntityCopy& whole : copy.entities) {
+    v1::Entity& entity = *out.add_entities();
+    entity.set_id(whole.entity.id());
+    for (const Value& component : whole.components) {
+      encode_struct(component, (*entity.mutable_components())[component.type().name()]);
+    }
+    for (const RelationValue& link : whole.relations) {
+      v1::Relation& relation = *entity.add_relations();
+      relation.set_type(link.value.type().name());
+      relation.set_target(link.target.id());
+      encode_struct(link.value, *relation.mutable_value());
+    }
+  }
+  for (const Value& resource : copy.resources) {
+    encode_struct(resource, (*out.mutable_resources())[resource.type().name()]);
+  }
+}
+
+}  // namespace orrery::server

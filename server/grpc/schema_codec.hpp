@@ -1,0 +1,14 @@
+#pragma once
+
+#include <orrery/v1/world.pb.h>
+
+#include "grpc/decode_context.hpp"
+
+namespace orrery::server {
+
+/// For DefineType, so events and inputs are refused.
+Schema decode_schema(const v1::Schema& schema, const Limits& limits);
+
+v1::DescribeResponse encode_catalog(const Catalog& catalog);
+
+}  // namespace orrery::server

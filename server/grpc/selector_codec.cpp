@@ -1,0 +1,63 @@
+#include "grpc/selector_codec.hpp"
+
+#include "grpc/scalar_codec.hpp"
+
+namespace orrery::server {
+namespace {
+
+Comparison::Op decode_op(v1::Comparison::Op op) {
+  switch (op) {
+    case v1::Comparison::OP_UNSPECIFIED:
+    case v1::Comparison::OP_EQ:
+      return Comparison::Op::equal;
+    case v1::Comparison::OP_NE:
+      return Comparison::Op::not_equal;
+    case v1::Comparison::OP_LT:
+      return Comparison::Op::less;
+    case v1::Comparison::OP_LE:
+      return Comparison::Op::less_equal;
+    case v1::Comparison::OP_GT:
+      return Comparison::Op::greater;
+    case v1::Comparison::OP_GE:
+      return Comparison::Op::greater_equal;
+    default:
+      refuse("a comparison has the unknown op {}", static_cast<int>(op));
+  }
+}
+
+}  // namespace
+
+Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& context) {
+  const Type& type = context.catalog.type(pattern.type(), relation_kinds);
+  if (pattern.has_target()) return {&type, Entity(pattern.target())};
+  if (!pattern.any_target()) refuse("a pattern on {} needs a target, or any_target", type.name());
+  return {&type};
+}
+
+Comparison decode_comparison(const v1::Comparison& comparison, const DecodeContext& context) {
+  const FieldRef field = context.catalog.field(comparison.field());
+  return {field, decode_op(comparison.op()),
+          decode_scalar(comparison.value(), field.field().type(), name_of(field), context.limits)};
+}
+
+Selector decode_selector(const v1::Selector& selector, const DecodeContext& context) {
+  require_at_most(selector.all_of_size() + selector.none_of_size() + selector.related_size() +
+                      selector.where_size(),
+                  max_selector_terms, "the number of terms in the selector");
+  Selector result;
+  for (const std::string& name : selector.all_of()) {
+    result.all_of.push_back({&context.catalog.type(name, component_kinds)});
+  }
+  for (const std::string& name : selector.none_of()) {
+    result.none_of.push_back({&context.catalog.type(name, component_kinds)});
+  }
+  for (const v1::RelationPattern& pattern : selector.related()) {
+    result.all_of.push_back(decode_pattern(pattern, context));
+  }
+  for (const v1::Comparison& comparison : selector.where()) {
+    result.where.push_back(decode_comparison(comparison, context));
+  }
+  return result;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <orrery/v1/types.pb.h>
+
+#include <orrery/selector.hpp>
+
+#include "grpc/decode_context.hpp"
+
+namespace orrery::server {
+
+/// Each term may be tested on every entity, on the tick thread.
+constexpr std::size_t max_selector_terms = 256;
+
+Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& context);
+Comparison decode_comparison(const v1::Comparison& comparison, const DecodeContext& context);
+Selector decode_selector(const v1::Selector& selector, const DecodeContext& context);
+
+}  // namespace orrery::server

@@ -1,0 +1,103 @@
+#include "grpc/watch_source.hpp"
+
+#include <orrery/v1/world.pb.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "grpc/column_codec.hpp"
+#include "grpc/message_codec.hpp"
+#include "views/delta.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// The response's delta for the view. An error ends a delta, since it applies last.
+v1::ViewDelta& delta_for(std::uint32_t view, v1::WatchResponse& response) {
+  auto& deltas = *response.mutable_deltas();
+  if (deltas.empty() || deltas.rbegin()->view() != view || !deltas.rbegin()->error().empty()) {
+    deltas.Add()->set_view(view);
+  }
+  return *deltas.rbegin();
+}
+
+}  // namespace
+
+std::optional<std::string> WatchSource::next() {
+  if (!frame_ && !begin_frame()) return std::nullopt;
+  google::protobuf::Arena arena;
+  auto& response = *v1::WatchResponse::default_instance().New(&arena);
+  encode_stamp(frame_->stamp, *response.mutable_stamp());
+  response.set_requests_applied(frame_->requests_applied);
+
+  MessageBudget room;
+  while (find_pieces() && encode(pieces_.front(), room, response)) pieces_.pop_front();
+  response.set_partial(!pieces_.empty());
+  if (pieces_.empty()) frame_.reset();
+  std::string message = encode_response(response, "one row");
+  metrics_.watch_bytes += message.size();
+  return message;
+}
+
+bool WatchSource::begin_frame() {
+  frame_ = queue_->pop();
+  if (!frame_) return false;
+  view_ = 0;
+  for (auto& [view, error] : frame_->errors) {
+    pieces_.push_back({view, Piece::Kind::error, {.rows = {.count = 1}}, std::move(error)});
+  }
+  std::erase_if(held_, [&](const auto& entry) {
+    const auto same = std::ranges::lower_bound(frame_->views, entry.first, {}, &Frame::Content::id);
+    return same == frame_->views.end() || same->open.lineage != entry.second.open.lineage;
+  });
+  return true;
+}
+
+bool WatchSource::find_pieces() {
+  while (pieces_.empty() && view_ < frame_->views.size()) {
+    Frame::Content& next = frame_->views[view_++];
+    if (next.materialize) next.copy = std::exchange(next.materialize, nullptr)();
+    Frame::Content& held = held_[next.id];
+    const bool same_fields =
+        held.open.view && held.open.view->read.parts == next.open.view->read.parts;
+    Delta delta = delta_between(held.copy, next.copy, same_fields);
+    if (!delta.left.empty()) {
+      pieces_.push_back({next.id, Piece::Kind::left, {.rows = rows_of(std::move(delta.left))}});
+    }
+    for (auto& table : delta.entered) {
+      pieces_.push_back({next.id, Piece::Kind::entered, std::move(table)});
+    }
+    for (auto& table : delta.updated) {
+      pieces_.push_back({next.id, Piece::Kind::updated, std::move(table)});
+    }
+    held = std::move(next);
+  }
+  return !pieces_.empty();
+}
+
+bool WatchSource::encode(const Piece& piece, MessageBudget& room, v1::WatchResponse& response) {
+  const Rows& rows = piece.table.rows;
+  const std::size_t heading_bytes = piece.error.size() + names_bytes(piece.table.components);
+  const RowRange range = room.take(rows, {row_, rows.count}, heading_bytes, true);
+  if (range.size() == 0) return false;
+
+  v1::ViewDelta& delta = delta_for(piece.view, response);
+  switch (piece.kind) {
+    case Piece::Kind::error:
+      delta.set_error(valid_utf8(piece.error));
+      break;
+    case Piece::Kind::left:
+      encode_entities(range.of(rows.entities), *delta.mutable_left());
+      break;
+    case Piece::Kind::entered:
+      encode_table(piece.table.components, rows, range, *delta.add_entered());
+      break;
+    case Piece::Kind::updated:
+      encode_table(piece.table.components, rows, range, *delta.add_updated());
+      break;
+  }
+  row_ = range.end % rows.count;
+  return range.end == rows.count;
+}
+
+}  // namespace orrery::server

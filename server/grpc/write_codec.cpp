@@ -1,0 +1,276 @@
+#include "grpc/write_codec.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/call.hpp"
+#include "base/text.hpp"
+#include "grpc/column_codec.hpp"
+#include "grpc/request_parser.hpp"
+#include "grpc/schema_codec.hpp"
+#include "grpc/selector_codec.hpp"
+#include "grpc/services.hpp"
+#include "grpc/struct_codec.hpp"
+
+namespace orrery::server {
+namespace {
+
+using WireStructs = google::protobuf::Map<std::string, google::protobuf::Struct>;
+
+constexpr std::size_t max_spawn_count = 500'000;
+
+/// A small request can ask for a great deal: a long string, or many relations, for each of many
+/// entities. This adds up what it would write, and refuses it as soon as that is too much.
+class WriteSize {
+ public:
+  WriteSize(std::size_t entities, const Limits& limits)
+      : entities_(std::max<std::size_t>(entities, 1)), limit_(limits.write_bytes) {}
+
+  /// Counts one step that is done to every entity, and what it stores in each.
+  void add_step(std::size_t stored_bytes = 0) {
+    constexpr std::size_t step_bytes = 32;
+    bytes_ += entities_ * (step_bytes + stored_bytes);
+    require_at_most(bytes_, limit_, "the size in bytes of what this would write",
+                    "limits.write_bytes");
+  }
+
+ private:
+  std::size_t entities_;
+  std::uint64_t limit_;
+  std::uint64_t bytes_ = 0;
+};
+
+/// Lays values over each other, into one patch a type, so that an observer sees only the result.
+class Patches {
+ public:
+  explicit Patches(const DecodeContext& context) : context_(context) {}
+
+  void add(const Bundle& bundle) {
+    for (const Value& value : bundle.components)
+      patches_.emplace(value.type().name(), Patch(value));
+  }
+
+  void add(const WireStructs& structs, const KindRange& kinds) {
+    for (const auto& [name, object] : structs) {
+      Patch& patch = patch_of(context_.catalog.type(name, kinds));
+      for (const auto& [field, scalar] : decode_struct(object, patch.type(), context_.limits)) {
+        patch.set(field, scalar);
+      }
+    }
+  }
+
+  /// Returns the number of rows, which is `rows` if that is given and else the first column's.
+  std::optional<std::size_t> add(const WireColumns& columns, std::optional<std::size_t> rows) {
+    std::set<std::string_view> seen;
+    for (const v1::Column& column : columns) {
+      const FieldRef field = context_.catalog.field(column.field());
+      if (!seen.insert(column.field()).second) refuse("{} has two columns", column.field());
+      Column values = decode_column(column, field, context_.limits);
+      if (rows && values.size() != *rows) {
+        refuse("the column {} has {} values, for {} entities", column.field(), values.size(),
+               *rows);
+      }
+      rows = values.size();
+      patch_of(*field.type).set(field.index, std::move(values));
+    }
+    return rows;
+  }
+
+  /// In the order of the types' names, which a replay keeps, unlike their ids or a map's order.
+  std::vector<Patch> take(WriteSize& size) {
+    std::vector<Patch> result;
+    for (auto& [name, patch] : patches_) {
+      std::size_t bytes = memory_bytes(Value(patch.type()));
+      for (const Patch::Entry& entry : patch.entries()) {
+        if (entry.shared) bytes += text_bytes(entry.values);
+      }
+      size.add_step(bytes);
+      result.push_back(std::move(patch));
+    }
+    return result;
+  }
+
+ private:
+  Patch& patch_of(const Type& type) {
+    return patches_.try_emplace(type.name(), type).first->second;
+  }
+
+  const DecodeContext& context_;
+  std::map<std::string_view, Patch> patches_;
+};
+
+std::vector<RelationValue> decode_links(
+    const google::protobuf::RepeatedPtrField<v1::Relation>& relations, const DecodeContext& context,
+    WriteSize& size) {
+  std::vector<RelationValue> links;
+  for (const v1::Relation& relation : relations) {
+    Value value(context.catalog.type(relation.type(), relation_kinds));
+    for (const auto& [field, scalar] :
+         decode_struct(relation.value(), value.type(), context.limits)) {
+      value.set(field, scalar);
+    }
+    constexpr std::size_t index_bytes = 128;
+    size.add_step(index_bytes + memory_bytes(value));
+    links.push_back({Entity(relation.target()), std::move(value)});
+  }
+  return links;
+}
+
+void refuse_repeated_entities(std::vector<Entity> entities) {
+  std::ranges::sort(entities);
+  const auto repeated = std::ranges::adjacent_find(entities);
+  if (repeated != entities.end()) refuse("entity {} is listed twice", repeated->id());
+}
+
+Value decode_input(const v1::Input& input, const DecodeContext& context) {
+  const Type& type = context.catalog.type(input.type(), input_kinds);
+  const auto given = decode_struct(input.value(), type, context.limits);
+  Value value(type);
+  for (std::size_t field = 0; field < type.fields().size(); ++field) {
+    if (!given.contains(field)) {
+      refuse("{} is missing; an input gives every field", name_of({&type, field}).text());
+    }
+    value.set(field, given.at(field));
+  }
+  return value;
+}
+
+/// A recorded write was within the limits of its day, so today's do not apply.
+Write decode_recorded(const std::shared_ptr<const Request>& request, const Catalog& catalog) {
+  static const auto blanks = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{WriteRequests(std::in_place_index<I>)...};
+  }(std::make_index_sequence<std::variant_size_v<WriteRequests>>{});
+  constexpr std::uint64_t any = std::numeric_limits<std::uint64_t>::max();
+  const Limits none{.decoded_bytes = any,
+                    .write_bytes = any,
+                    .input_bytes = any,
+                    .fields = any,
+                    .string_bytes = any};
+  const auto decode = [&](auto message) -> Write::Action {
+    parse_request(request->message, message, none);
+    return decode_action(message, {catalog, none});
+  };
+  return {.action = std::visit(decode, blanks.at(static_cast<std::size_t>(request->method) - 1)),
+          .request_id = request->id,
+          .fingerprint = request->fingerprint,
+          .request = request};
+}
+
+std::string encode_verdicts(const Outcome& outcome) {
+  v1::EmitResponse response;
+  encode_outcome(outcome, response);
+  return response.SerializeAsString();
+}
+
+}  // namespace
+
+const WireCodec wire_codec{decode_recorded, encode_verdicts};
+
+SpawnWrite decode_action(const v1::SpawnRequest& request, const DecodeContext& context) {
+  Patches patches(context);
+  if (!request.bundle().empty()) patches.add(context.catalog.bundle(request.bundle()));
+  patches.add(request.components(), component_kinds);
+  const auto asked = request.count() == 0 ? std::nullopt : std::optional(request.count());
+  const std::size_t count = patches.add(request.columns(), asked).value_or(1);
+  require_at_most(count, max_spawn_count, "the count of entities to spawn");
+
+  WriteSize size(count, context.limits);
+  return {count, patches.take(size), decode_links(request.relations(), context, size)};
+}
+
+DespawnWrite decode_action(const v1::DespawnRequest& request, const DecodeContext& context) {
+  if (int{request.entities_size() > 0} + int{request.has_selector()} + int{request.all()} > 1) {
+    refuse("give only one of entities, selector and all");
+  }
+  if (request.all()) return {.selector = Selector{}};
+  if (!request.has_selector()) {
+    return {.entities = decode_entities(request.entities()),
+            .ignore_missing = request.ignore_missing()};
+  }
+  Selector selector = decode_selector(request.selector(), context);
+  if (selector.all_of.empty() && selector.none_of.empty() && selector.where.empty()) {
+    refuse("the selector has no term; to despawn every entity, set `all`");
+  }
+  return {.selector = std::move(selector)};
+}
+
+UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext& context) {
+  UpdateWrite update{.entities = decode_entities(request.entities())};
+  refuse_repeated_entities(update.entities);
+  WriteSize size(update.entities.size(), context.limits);
+
+  if (!request.expect().empty() && update.entities.empty() && !request.resources().empty()) {
+    refuse("`expect` is about `entities`, and with none it would not guard the resources");
+  }
+  require_at_most(request.expect_size(), max_selector_terms, "the number of expectations");
+  for (const v1::Comparison& comparison : request.expect()) {
+    size.add_step();
+    update.expect.push_back(decode_comparison(comparison, context));
+  }
+  for (const std::string& name : request.remove()) {
+    size.add_step();
+    update.remove.push_back(&context.catalog.type(name, component_kinds));
+  }
+  for (const v1::RelationPattern& pattern : request.unrelate()) {
+    size.add_step();
+    update.unrelate.push_back(decode_pattern(pattern, context));
+  }
+  Patches components(context);
+  components.add(request.set(), component_kinds);
+  components.add(request.columns(), update.entities.size());
+  update.set = components.take(size);
+  update.relate = decode_links(request.relate(), context, size);
+
+  Patches resources(context);
+  resources.add(request.resources(), resource_kinds);
+  WriteSize once(1, context.limits);
+  update.resources = resources.take(once);
+  return update;
+}
+
+EmitWrite decode_action(const v1::EmitRequest& request, const DecodeContext& context) {
+  constexpr std::size_t receipt_bytes = 256;
+  EmitWrite emit{.queue_bytes = call_bytes, .skip_verdicts = request.skip_verdicts()};
+  for (const v1::Input& input : request.inputs()) {
+    emit.queue_bytes +=
+        receipt_bytes + memory_bytes(emit.inputs.emplace_back(decode_input(input, context)));
+    require_at_most(emit.queue_bytes, context.limits.input_bytes,
+                    "the memory in bytes that these inputs need", "limits.input_bytes");
+  }
+  return emit;
+}
+
+Schema decode_action(const v1::DefineTypeRequest& request, const DecodeContext& context) {
+  return decode_schema(request.schema(), context.limits);
+}
+
+EnableSystemWrite decode_action(const v1::SetSystemEnabledRequest& request,
+                                const DecodeContext& /*context*/) {
+  return {request.name(), request.enabled()};
+}
+
+std::size_t min_response_bytes(const Write& write) {
+  if (const auto* spawn = std::get_if<SpawnWrite>(&write.action)) return spawn->count * 8;
+  const auto* emit = std::get_if<EmitWrite>(&write.action);
+  return emit == nullptr || emit->skip_verdicts ? 0 : emit->inputs.size() * 4;
+}
+
+void encode_outcome(const Outcome& outcome, v1::SpawnResponse& out) {
+  encode_entities(outcome.spawned, *out.mutable_entities());
+}
+
+void encode_outcome(const Outcome& outcome, v1::DespawnResponse& out) {
+  out.set_despawned(outcome.despawned);
+}
+
+void encode_outcome(const Outcome& outcome, v1::EmitResponse& out) {
+  out.MergeFromString(outcome.encoded_verdicts);
+  for (const Verdict& verdict : outcome.verdicts) {
+    v1::Verdict& encoded = *out.add_verdicts();
+    encoded.set_outcome(static_cast<v1::Verdict::Outcome>(verdict.outcome));
+    encoded.set_reason(valid_utf8(verdict.reason));
+    if (verdict.reply) encode_struct(*verdict.reply, *encoded.mutable_reply());
+  }
+}
+
+}  // namespace orrery::server

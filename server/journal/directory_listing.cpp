@@ -1,0 +1,74 @@
+#include "journal/directory_listing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <system_error>
+
+namespace orrery::server {
+namespace {
+
+/// 0 if there is none.
+std::uint64_t leading_number(std::string_view text) {
+  std::uint64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+}  // namespace
+
+std::string snapshot_name(const Stamp& stamp) {
+  return fmt::format("{:020}-tick-{}.snapshot", stamp.revision, stamp.tick);
+}
+
+std::string segment_name(std::uint64_t first_revision) {
+  return fmt::format("{:020}.journal", first_revision);
+}
+
+std::string temporary_name(const std::string& name) { return name + ".tmp"; }
+
+DirectoryListing::DirectoryListing(Disk& disk) {
+  for (const auto& [name, size] : disk.list()) {
+    const Stamp stamp{.revision = leading_number(name),
+                      .tick = leading_number(name.substr(name.rfind('-') + 1))};
+    if (name == snapshot_name(stamp)) {
+      snapshots.push_back({stamp, name, size});
+    } else if (name == segment_name(stamp.revision)) {
+      segments.insert(stamp.revision);
+    } else if (name.ends_with(temporary_name(".snapshot")) ||
+               name.ends_with(temporary_name(".journal"))) {
+      temporary_files.push_back(name);
+    } else {
+      continue;
+    }
+    bytes += size;
+  }
+  std::ranges::reverse(snapshots);
+}
+
+void remove_if_possible(Disk& disk, const std::string& name) {
+  try {
+    disk.remove(name);
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it is tried again later.
+  }
+}
+
+void prune(Disk& disk, std::size_t kept, const std::set<std::string>& damaged) {
+  const DirectoryListing listing(disk);
+  std::uint64_t oldest_kept = 0;
+  for (const SnapshotInfo& snapshot : listing.snapshots) {
+    if (kept == 0) {
+      remove_if_possible(disk, snapshot.name);
+    } else if (!damaged.contains(snapshot.name)) {
+      oldest_kept = snapshot.stamp.revision;
+      --kept;
+    }
+  }
+  // What follows a snapshot always starts a segment.
+  for (const std::uint64_t first : listing.segments) {
+    if (first <= oldest_kept) remove_if_possible(disk, segment_name(first));
+  }
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "journal/disk.hpp"
+#include "state/stamp.hpp"
+
+namespace orrery::server {
+
+std::string snapshot_name(const Stamp& stamp);
+std::string segment_name(std::uint64_t first_revision);
+/// Of a file while it is written.
+std::string temporary_name(const std::string& name);
+
+struct SnapshotInfo {
+  /// Only the revision and the tick show in the name.
+  Stamp stamp;
+  std::string name;
+  std::uint64_t bytes = 0;
+};
+
+/// What a data directory holds. Files of other names are left alone.
+struct DirectoryListing {
+  explicit DirectoryListing(Disk& disk);
+
+  /// Newest first.
+  std::vector<SnapshotInfo> snapshots;
+  /// The first revision of each.
+  std::set<std::uint64_t> segments;
+  std::vector<std::string> temporary_files;
+  std::uint64_t bytes = 0;
+};
+
+/// For a file that does no harm if it stays.
+void remove_if_possible(Disk& disk, const std::string& name);
+
+/// Keeps the newest snapshots that are not among the `damaged`, and all that follows the oldest of
+/// them.
+void prune(Disk& disk, std::size_t kept, const std::set<std::string>& damaged);
+
+}  // namespace orrery::server

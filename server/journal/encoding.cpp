@@ -1,0 +1,157 @@
+#include "journal/encoding.hpp"
+
+#include <stored.pb.h>
+
+namespace orrery::server {
+namespace {
+
+bool parse_stored(std::string_view bytes, google::protobuf::MessageLite& message) {
+  return bytes.size() <= INT_MAX &&
+         message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+void store_config(const SimulationConfig& config, stored::SimulationConfig& out) {
+  out.set_tick_rate(config.tick_rate);
+  out.set_chunk_bytes(config.chunk_bytes);
+  out.set_max_entities(config.max_entities);
+  for (const PluginConfig& plugin : config.plugins) {
+    stored::SimulationConfig::Plugin& encoded = *out.add_plugins();
+    encoded.set_name(plugin.name);
+    encoded.set_version(plugin.version);
+    encoded.set_digest(plugin.digest);
+    for (const auto& [key, value] : plugin.settings) {
+      stored::SimulationConfig::Setting& setting = *encoded.add_settings();
+      setting.set_key(key);
+      setting.set_value(value);
+    }
+  }
+  for (const auto& [first, then] : config.order) {
+    stored::SimulationConfig::Edge& edge = *out.add_order();
+    edge.set_first(first);
+    edge.set_then(then);
+  }
+}
+
+SimulationConfig config_in(const stored::SimulationConfig& given) {
+  SimulationConfig config{given.tick_rate(), given.chunk_bytes(), given.max_entities()};
+  for (const stored::SimulationConfig::Plugin& plugin : given.plugins()) {
+    config.plugins.push_back({plugin.name(), plugin.version(), plugin.digest()});
+    for (const stored::SimulationConfig::Setting& setting : plugin.settings()) {
+      config.plugins.back().settings[setting.key()] = setting.value();
+    }
+  }
+  for (const auto& edge : given.order()) config.order.push_back({edge.first(), edge.then()});
+  return config;
+}
+
+template <class Holder>
+void store_id(const std::string& id, const Fingerprint& fingerprint, Holder& out) {
+  if (id.empty()) return;
+  out.mutable_id()->set_id(id);
+  out.mutable_id()->set_fingerprint_high(fingerprint[0]);
+  out.mutable_id()->set_fingerprint_low(fingerprint[1]);
+}
+
+Fingerprint fingerprint_in(const stored::RequestId& id) {
+  return {id.fingerprint_high(), id.fingerprint_low()};
+}
+
+void store_stamp(const Stamp& stamp, stored::Stamp& out) {
+  out.set_timeline(stamp.timeline);
+  out.set_revision(stamp.revision);
+  out.set_tick(stamp.tick);
+  out.set_schema_version(stamp.schema_version);
+}
+
+Stamp stamp_in(const stored::Stamp& stamp) {
+  return {stamp.timeline(), stamp.revision(), stamp.tick(), stamp.schema_version()};
+}
+
+void store_completed(const RequestIds::Completed& completed, const WireCodec& codec,
+                     stored::Checkpoint::Completed& out) {
+  const Outcome& outcome = *completed.outcome;
+  store_id(completed.id, completed.fingerprint, out);
+  store_stamp(outcome.stamp, *out.mutable_stamp());
+  for (const Entity entity : outcome.spawned) out.add_spawned(entity.id());
+  out.set_despawned(outcome.despawned);
+  out.set_verdicts(codec.encode_verdicts(outcome));
+  out.set_bytes(completed.bytes);
+}
+
+RequestIds::Completed completed_in(const stored::Checkpoint::Completed& given) {
+  Outcome outcome{.stamp = stamp_in(given.stamp()),
+                  .spawned = std::vector<Entity>(given.spawned().begin(), given.spawned().end()),
+                  .despawned = given.despawned(),
+                  .encoded_verdicts = given.verdicts()};
+  return {given.id().id(), fingerprint_in(given.id()),
+          std::make_shared<const Outcome>(std::move(outcome)), given.bytes()};
+}
+
+}  // namespace
+
+std::string encode_record(const Record& record) {
+  stored::Record message;
+  message.set_revision(record.stamp.revision);
+  message.set_tick(record.stamp.tick);
+  message.set_checksum(record.checksum);
+  if (const auto* ticked = std::get_if<Record::Tick>(&record.cause)) {
+    message.set_tick_slices(ticked->checksum_slices);
+  } else if (const auto* wrote = std::get_if<Record::Write>(&record.cause)) {
+    const Request& request = **wrote;
+    message.mutable_write()->set_method(static_cast<std::uint32_t>(request.method));
+    message.mutable_write()->set_request(request.message);
+    store_id(request.id, request.fingerprint, *message.mutable_write());
+  } else {
+    store_config(*std::get<Record::Migration>(record.cause), *message.mutable_config());
+  }
+  return message.SerializeAsString();
+}
+
+std::optional<Record> decode_record(std::string_view bytes) {
+  stored::Record message;
+  if (!parse_stored(bytes, message)) return std::nullopt;
+  Record record{.stamp = {.revision = message.revision(), .tick = message.tick()},
+                .checksum = message.checksum()};
+  if (message.has_tick_slices()) {
+    record.cause = Record::Tick{message.tick_slices()};
+  } else if (message.has_config()) {
+    record.cause = std::make_shared<const SimulationConfig>(config_in(message.config()));
+  } else {
+    if (message.write().method() - 1 >= std::variant_size_v<Write::Action>) return std::nullopt;
+    stored::Record::Write& write = *message.mutable_write();
+    record.cause = std::make_shared<const Request>(
+        Request{static_cast<Request::Method>(write.method()), std::move(*write.mutable_request()),
+                write.id().id(), fingerprint_in(write.id())});
+  }
+  return record;
+}
+
+std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& codec) {
+  stored::Checkpoint out;
+  store_stamp(checkpoint.stamp, *out.mutable_stamp());
+  out.set_tick_revision(checkpoint.tick_revision);
+  store_config(checkpoint.config, *out.mutable_config());
+  for (const auto& completed : checkpoint.requests)
+    store_completed(*completed, codec, *out.add_requests());
+  for (const PendingEmit& call : checkpoint.pending_emits) {
+    stored::Checkpoint::PendingEmit& pending = *out.add_pending_emits();
+    pending.set_inputs(call.inputs);
+    store_id(call.request_id, call.fingerprint, pending);
+  }
+  return out.SerializeAsString();
+}
+
+std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
+  stored::Checkpoint given;
+  if (!parse_stored(bytes, given)) return std::nullopt;
+  Checkpoint checkpoint{stamp_in(given.stamp()), given.tick_revision(), config_in(given.config())};
+  for (const stored::Checkpoint::Completed& completed : given.requests()) {
+    checkpoint.requests.push_back(std::make_shared<RequestIds::Completed>(completed_in(completed)));
+  }
+  for (const stored::Checkpoint::PendingEmit& call : given.pending_emits()) {
+    checkpoint.pending_emits.push_back({call.inputs(), call.id().id(), fingerprint_in(call.id())});
+  }
+  return checkpoint;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,71 @@
+#include "journal/framing.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "journal/directory_listing.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// A disk that is full must get back the room that a failed attempt took.
+template <class Use>
+std::unique_ptr<File> with_temporary_file(Disk& disk, const std::string& draft, Use use) {
+  std::unique_ptr<File> file = disk.create(draft);
+  try {
+    use(*file);
+  } catch (...) {
+    remove_if_possible(disk, draft);
+    throw;
+  }
+  return file;
+}
+
+}  // namespace
+
+std::uint64_t checksum_of(std::string_view bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+std::string Signature::bytes() const {
+  std::string bytes(magic);
+  append_number(bytes, version);
+  append_number(bytes, static_cast<std::uint32_t>(checksum_of(bytes)));
+  return bytes;
+}
+
+bool Signature::opens(std::string_view file, const std::string& path) const {
+  if (file.size() < size) return false;
+  const Signature found{magic, number_at<std::uint32_t>(file, magic.size())};
+  if (!file.starts_with(found.bytes())) return false;
+  if (found.version == version) return true;
+  throw std::runtime_error(
+      fmt::format("{} is of format version {}, and this release reads version {}; use a later one",
+                  path, found.version, version));
+}
+
+std::unique_ptr<File> write_atomically(Disk& disk, const std::string& name,
+                                       const std::function<void(File&)>& fill) {
+  std::unique_ptr<File> placed = with_temporary_file(disk, temporary_name(name), [&](File& file) {
+    fill(file);
+    file.sync();
+    disk.rename(temporary_name(name), name);
+  });
+  disk.sync();
+  return placed;
+}
+
+void require_room(Disk& disk, std::uint64_t bytes) {
+  const std::string name = temporary_name("trial.snapshot");
+  with_temporary_file(disk, name, [&](File& file) {
+    const std::string zeros(std::min<std::uint64_t>(bytes, 1 << 20), '\0');
+    for (std::uint64_t done = 0; done < bytes; done += zeros.size()) file.write(zeros);
+    file.sync();
+    disk.remove(name);
+  });
+}
+
+}  // namespace orrery::server

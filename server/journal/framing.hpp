@@ -1,0 +1,56 @@
+// What the two kinds of file have in common. docs/formats.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "journal/disk.hpp"
+
+namespace orrery::server {
+
+/// A file that is not as it was written.
+struct CorruptionError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+template <class Number>
+void append_number(std::string& bytes, Number number) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
+}
+
+/// The bytes must reach so far.
+template <class Number>
+Number number_at(std::string_view bytes, std::size_t offset) {
+  Number number;
+  std::memcpy(&number, &bytes[offset], sizeof(number));
+  return number;
+}
+
+std::uint64_t checksum_of(std::string_view bytes, std::uint64_t seed = 0);
+
+/// The first bytes of a file, which are laid out alike in every version.
+struct Signature {
+  static constexpr std::size_t size = 16;
+
+  /// Of 8 letters.
+  std::string_view magic;
+  std::uint32_t version;
+
+  [[nodiscard]] std::string bytes() const;
+  /// Whether the file starts so. Throws if it is of a later version, which is no damage.
+  [[nodiscard]] bool opens(std::string_view file, const std::string& path) const;
+};
+
+/// Makes a file appear whole or not at all, and outlast a loss of power. Returns it still open.
+std::unique_ptr<File> write_atomically(Disk& disk, const std::string& name,
+                                       const std::function<void(File&)>& fill);
+
+/// Throws unless a file of that size can be written and synced just now.
+void require_room(Disk& disk, std::uint64_t bytes);
+
+}  // namespace orrery::server

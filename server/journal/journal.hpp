@@ -1,0 +1,103 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/budget.hpp"
+#include "base/metrics.hpp"
+#include "base/status.hpp"
+#include "base/threads.hpp"
+#include "journal/segment.hpp"
+
+namespace orrery::server {
+
+/// Counts the error if it is the disk's, and returns what it says.
+std::string note_disk_error(const std::exception& error, Metrics& metrics);
+
+/// Takes records from the tick thread, which never waits, and writes all that have gathered with
+/// one sync. Any thread may use it.
+///
+/// When the disk fails, what was not synced stays in memory, and `repair` writes it to a new
+/// segment: the old one may hold a torn record, or pages that the kernel has given up on.
+class Journal {
+ public:
+  /// Both are called on any thread.
+  struct Listener {
+    std::function<void(const Stamp&)> synced;
+    std::function<void(const Status&)> failed;
+  };
+  /// Told OK, or UNAVAILABLE and why.
+  using Waiter = std::function<void(const Status&)>;
+
+  Journal(Disk& disk, const Limits& limits, Metrics& metrics, Threads::Post flush_thread,
+          Listener listener);
+
+  /// What is on disk already. It comes before the first record.
+  void start_after(std::uint64_t revision);
+  /// An urgent record starts a flush. Any other waits for the next one.
+  void append(Record record, bool urgent);
+  /// The next record starts a segment.
+  void cut();
+  /// Records after that revision stay in memory until `release`.
+  void hold_after(std::uint64_t revision);
+  void release();
+  /// Calls `waiter` at once, or on the thread that flushes.
+  void when_synced(std::uint64_t revision, Waiter waiter);
+
+  void flush();
+  void fail(const std::string& why);
+  /// Tries again to write what failed, and then calls `also`. It stays failed if that throws.
+  Status repair(const std::function<void()>& also);
+
+  /// Why it cannot be written, or nothing.
+  [[nodiscard]] std::string failure() const;
+  /// Throws UNAVAILABLE if it has failed, and RESOURCE_EXHAUSTED if the disk is too far behind.
+  void require_room_for(std::size_t request_bytes) const;
+  /// Returns UNAVAILABLE in either case.
+  [[nodiscard]] Status admit_tick() const;
+  [[nodiscard]] std::uint64_t synced_revision() const;
+  [[nodiscard]] std::uint64_t written_bytes() const { return written_bytes_; }
+
+ private:
+  static constexpr std::uint64_t no_hold = std::numeric_limits<std::uint64_t>::max();
+
+  void want_flush(std::unique_lock<std::mutex>& lock);
+  /// These three need `disk_mutex_`. The first returns why it failed, or nothing.
+  std::string write_batch();
+  [[nodiscard]] std::size_t next_run();
+  void write_run(std::size_t count);
+
+  Disk& disk_;
+  Metrics& metrics_;
+  Threads::Post flush_thread_;
+  Listener listener_;
+  Budget budget_;
+  std::atomic<std::uint64_t> written_bytes_ = 0;
+
+  /// Never held while the disk is used.
+  mutable std::mutex mutex_;
+  std::vector<Record> queue_;
+  /// One for each record that is not yet synced, oldest first.
+  std::deque<Lease> leases_;
+  std::set<std::uint64_t> cuts_;
+  std::uint64_t appended_ = 0;
+  std::uint64_t synced_ = 0;
+  std::uint64_t held_after_ = no_hold;
+  std::multimap<std::uint64_t, std::pair<Waiter, Lease>> waiters_;
+  std::string failure_;
+  bool flush_wanted_ = false;
+
+  std::mutex disk_mutex_;
+  /// Taken from the queue, and not yet synced.
+  std::vector<Record> batch_;
+  std::optional<SegmentWriter> segment_;
+};
+
+}  // namespace orrery::server

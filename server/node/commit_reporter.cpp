@@ -1,0 +1,115 @@
+#include "node/commit_reporter.hpp"
+
+#include <cmath>
+
+#include "base/log.hpp"
+
+namespace orrery::server {
+
+CommitReporter::CommitReporter(const StateMachine& state, Metrics& metrics, bool log_timings)
+    : state_(state),
+      metrics_(metrics),
+      log_timings_(log_timings),
+      verdicts_{{Verdict::Outcome::accepted, &metrics.inputs.with({"accepted"})},
+                {Verdict::Outcome::cancelled, &metrics.inputs.with({"cancelled"})},
+                {Verdict::Outcome::failed, &metrics.inputs.with({"failed"})},
+                {Verdict::Outcome::unread, &metrics.inputs.with({"unread"})}},
+      window_busy_(state.workers()) {
+  for (std::size_t worker = 0; worker < state.workers(); ++worker) {
+    workers_.push_back(&metrics.worker_busy.with({std::to_string(worker)}));
+  }
+  bind_instruments();
+}
+
+void CommitReporter::report(const Commit& commit) {
+  if (commit.record.is<Record::Migration>()) bind_instruments();
+  if (commit.record.is<Record::Write>()) ++metrics_.writes;
+  if (commit.report != nullptr) report_tick(*commit.report);
+  for (const auto& [write, outcome] : commit.completions) {
+    for (const Verdict& verdict : outcome->verdicts) ++*verdicts_.at(verdict.outcome);
+  }
+  for (const Commit::Failures& failures : commit.failures) report_failures(failures);
+  for (const auto& note : commit.notes) log::write(log::Level::warn, "migration", {{"note", note}});
+  report_world();
+}
+
+void CommitReporter::bind_instruments() {
+  window_ticks_ = static_cast<std::uint64_t>(std::ceil(state_.game().config.tick_rate));
+  LoggingDiagnostics::Options options{.timings_every_ticks = window_ticks_};
+  options.failures = [](std::string_view line) {
+    log::write(log::Level::error, with_setting_name(std::string(line)));
+  };
+  if (log_timings_) {
+    options.timings = [](std::string_view line) { log::write(log::Level::debug, line); };
+  }
+  logging_ = LoggingDiagnostics(options);
+
+  systems_.clear();
+  phases_ = {};
+  for (const SystemInfo& system : state_.schedule()) {
+    if (system.phase < Phase::pre_update) continue;
+    systems_[system.name] = {&metrics_.system_duration.with({system.name}),
+                             &metrics_.system_failures.with({system.name})};
+    phases_.at(static_cast<std::size_t>(system.phase)) =
+        &metrics_.phase_duration.with({std::string(to_string(system.phase))});
+  }
+}
+
+void CommitReporter::report_tick(const TickReport& report) {
+  ++metrics_.ticks;
+  std::array<std::chrono::nanoseconds, phase_count> phase_busy{};
+  for (const SystemReport& system : report.systems) {
+    phase_busy.at(static_cast<std::size_t>(system.phase)) += system.busy;
+    const auto found = systems_.find(system.name);
+    if (found != systems_.end()) found->second.duration->observe(system.busy);
+  }
+  for (std::size_t phase = 0; phase < phase_count; ++phase) {
+    if (phases_[phase] != nullptr) phases_[phase]->observe(phase_busy[phase]);
+  }
+  report_workers(report.worker_busy);
+  logging_.on_tick(report);
+}
+
+void CommitReporter::report_workers(std::span<const std::chrono::nanoseconds> busy) {
+  for (std::size_t worker = 0; worker < busy.size(); ++worker) {
+    workers_.at(worker)->add(busy[worker]);
+    window_busy_.at(worker) += busy[worker];
+  }
+  if (++ticks_in_window_ < window_ticks_) return;
+  metrics_.worker_imbalance = imbalance(window_busy_);
+  std::ranges::fill(window_busy_, std::chrono::nanoseconds::zero());
+  ticks_in_window_ = 0;
+}
+
+void CommitReporter::report_failures(const Commit::Failures& failures) {
+  if (failures.source == Failure::Source::system) {
+    const auto found = systems_.find(failures.name);
+    // A start-up system's failure stops the start or the reload, which reports it.
+    if (found == systems_.end()) return;
+    *found->second.failures += failures.count;
+  }
+  // The logger writes one line a second, and counts the failures that it leaves out.
+  for (std::uint64_t i = 0; i < failures.count; ++i) {
+    logging_.on_failure({failures.source, failures.name, failures.message});
+  }
+}
+
+void CommitReporter::report_world() {
+  const World& world = state_.world();
+  const WorldStats stats = world.stats();
+  metrics_.request_ids = state_.request_ids().size();
+  metrics_.entities = stats.entities;
+  metrics_.archetypes = stats.archetypes;
+  metrics_.types = world.types().size();
+  metrics_.relations = stats.relations;
+  metrics_.sparse_components = stats.sparse_components;
+  metrics_.reclamation_epochs = stats.reclamation_epochs;
+  metrics_.chunk_memory_bytes = stats.chunk_memory_bytes;
+  metrics_.events = stats.events_emitted;
+  metrics_.events_cancelled = stats.events_cancelled;
+  metrics_.events_dropped = stats.events_dropped;
+  metrics_.commands_skipped = stats.commands_skipped;
+  metrics_.observer_failures = stats.observer_failures;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "base/metrics.hpp"
+#include "state/state_machine.hpp"
+
+namespace orrery::server {
+
+/// Turns commits into metrics and log lines. A steady tick takes no lock and allocates nothing.
+class CommitReporter {
+ public:
+  /// Logs the systems' timings only if `log_timings`.
+  CommitReporter(const StateMachine& state, Metrics& metrics, bool log_timings);
+
+  void report(const Commit& commit);
+
+ private:
+  static constexpr std::size_t phase_count = static_cast<std::size_t>(Phase::pre_render) + 1;
+
+  struct SystemInstruments {
+    Histogram* duration;
+    Count* failures;
+  };
+
+  /// Looks up the instruments of the present game's systems, which a migration replaces.
+  void bind_instruments();
+  void report_tick(const TickReport& report);
+  void report_workers(std::span<const std::chrono::nanoseconds> busy);
+  void report_failures(const Commit::Failures& failures);
+  void report_world();
+
+  const StateMachine& state_;
+  Metrics& metrics_;
+  bool log_timings_;
+  LoggingDiagnostics logging_;
+  std::map<Verdict::Outcome, Count*> verdicts_;
+  std::map<std::string, SystemInstruments, std::less<>> systems_;
+  /// Null for a phase that has no system in a tick.
+  std::array<Histogram*, phase_count> phases_{};
+  std::vector<DurationCounter*> workers_;
+
+  /// The workers' imbalance is measured over a window of one second.
+  std::uint64_t window_ticks_ = 0;
+  std::uint64_t ticks_in_window_ = 0;
+  std::vector<std::chrono::nanoseconds> window_busy_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,288 @@
+#include "node/node.hpp"
+
+#include <fmt/core.h>
+
+#include "base/log.hpp"
+#include "journal/framing.hpp"
+
+namespace orrery::server {
+namespace {
+
+Status applied_but(const Status& failure) {
+  return {failure.code,
+          failure.message + ". This write was applied, and is kept if Resume succeeds"};
+}
+
+}  // namespace
+
+Node::Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metrics,
+           Services services)
+    : settings_(settings),
+      metrics_(metrics),
+      services_(std::move(services)),
+      threads_{[this](Inbox::Job job) { inbox_.push(std::move(job)); }, services_.journal_thread,
+               services_.background_thread},
+      responses_(metrics.response_bytes, settings.limits.response_bytes,
+                 "responses that wait to be sent", "limits.response_bytes"),
+      inputs_(metrics.input_bytes, settings.limits.input_bytes, "inputs that wait for a tick",
+              "limits.input_bytes"),
+      state_(std::move(game), settings.limits),
+      reporter_(state_, metrics, settings.log_level == log::Level::debug),
+      change_feed_(settings.limits, Time::clock::now, metrics),
+      tracer_(settings.tick_rate),
+      loop_(settings.tick_rate, Time::clock::now, inbox_, metrics, [this] { return tick(); }),
+      watchers_(settings, state_, responses_, metrics,
+                {threads_.tick, [this] { return loop_.paused(); }, services_.wake_streams}) {}
+
+// The path of a write, from admission to its reply.
+void Node::write(const Write& write, Acknowledge acknowledge) {
+  require_leader();
+  if (persistence_) persistence_->journal().require_room_for(write.request->message.size());
+  if (write.timeline != 0 && write.timeline != state_.stamp().timeline) {
+    throw StatusError(Code::aborted, fmt::format("the write is for timeline {}, and this is {}",
+                                                 write.timeline, state_.stamp().timeline));
+  }
+
+  // A retry shares the outcome of the original, and applies nothing.
+  Reply reply{std::move(acknowledge), write.skip_sync};
+  if (const RequestIds::Entry* original = state_.request_ids().find(write)) {
+    if (!original->outcome) input_leases_.push_back(inputs_.take(call_bytes));
+    ++metrics_.write_repeats;
+    if (original->outcome) return send(std::move(reply), original->outcome);
+    replies_.emplace(original->write, std::move(reply));
+    return;
+  }
+  if (write.error) throw StatusError(*write.error);
+  const auto* emit = std::get_if<EmitWrite>(&write.action);
+  Lease lease = emit == nullptr ? nullptr : inputs_.take(emit->queue_bytes);
+
+  Commit commit = state_.apply(WriteCommand{write});
+
+  if (lease) input_leases_.push_back(std::move(lease));
+  replies_.emplace(commit.record.stamp.revision, std::move(reply));
+  publish(std::move(commit));
+}
+
+// Every commit passes here, whatever its source.
+void Node::publish(Commit commit) {
+  const Record& record = commit.record;
+  if (role_ == Role::leader && persistence_) {
+    // A tick that nobody observes is left to the periodic flush, so that a quiet world syncs
+    // seldom.
+    const bool urgent = !record.is<Record::Tick>() || !commit.changes.empty();
+    persistence_->journal().append(record, urgent);
+  } else {
+    change_feed_.mark_durable(record.stamp);
+  }
+
+  if (change_feed_.append(std::move(commit.changes))) services_.wake_streams();
+  watchers_.on_commit(record);
+
+  reporter_.report(commit);
+  latest_report_ = commit.report;
+
+  // Replies come last, so that a client that has one finds its write in the metrics too.
+  for (const auto& [write, outcome] : commit.completions) {
+    while (auto waiting = replies_.extract(write)) send(std::move(waiting.mapped()), outcome);
+  }
+}
+
+void Node::send(Reply reply, const std::shared_ptr<const Outcome>& outcome) {
+  if (!persistence_ || reply.skip_sync) return reply.acknowledge({}, outcome);
+  persistence_->journal().when_synced(
+      outcome->stamp.revision, [reply = std::move(reply), outcome](const Status& status) {
+        reply.acknowledge(status.ok() ? status : applied_but(status), outcome);
+      });
+}
+
+Status Node::tick() {
+  const Time start = Time::clock::now();
+  if (Status status = apply_tick(); !status.ok()) return status;
+  input_leases_.clear();
+  const Duration recorded = Time::clock::now() - start;
+  watchers_.capture_due();
+  trace_tick(start, recorded);
+  return {};
+}
+
+Status Node::apply_tick() {
+  if (role_ == Role::follower) {
+    Status status = replayer_.value().step();
+    if (!status.ok()) {
+      log::write(log::Level::warn, "the replay is paused", {{"cause", status.message}});
+    }
+    return status;
+  }
+  Status status = persistence_ ? persistence_->journal().admit_tick() : Status();
+  if (status.ok()) publish(state_.apply(TickCommand{}));
+  return status;
+}
+
+void Node::trace_tick(Time start, Duration recorded) {
+  const Duration duration = Time::clock::now() - start;
+  tracer_.on_tick(*latest_report_, {latest_report_->duration, recorded, duration});
+  const Duration pause = persistence_ ? persistence_->snapshotter().take_pause() : Duration();
+  if (!tick_feed_.watched()) return;
+  tick_feed_.publish(*latest_report_, duration, pause, state_.world().size());
+  // While ticks run back to back, sending each one's timings would take a CPU from the next.
+  if (!timings_unsent_since_) timings_unsent_since_ = start;
+  if (start - *timings_unsent_since_ >= std::chrono::milliseconds(100)) send_timings();
+}
+
+void Node::send_timings() {
+  if (std::exchange(timings_unsent_since_, std::nullopt)) services_.wake_streams();
+}
+
+void Node::open(std::unique_ptr<Disk> disk) try {
+  disk_ = std::move(disk);
+  if (disk_) state_.enable_checksums();
+  if (settings_.replay_to) {
+    replayer_.emplace(settings_, *disk_, state_, services_.codec, publish_);
+    replayer_->travel_to(*settings_.replay_to);
+    return change_feed_.start_at(state_.stamp());
+  }
+  if (disk_) {
+    const auto synced = [this](const Stamp& stamp) {
+      if (change_feed_.mark_durable(stamp)) services_.wake_streams();
+    };
+    const auto failed = [this](const Status& why) { inbox_.push([this, why] { halt(why); }); };
+    persistence_.emplace(settings_, *disk_, state_, services_.codec, threads_, metrics_,
+                         Journal::Listener{synced, failed});
+  }
+  reloader_.emplace(settings_, state_, persistence(), threads_, metrics_, publish_);
+  persistence_ && persistence_->has_world() ? recover() : create_world();
+  if (persistence_) persistence_->remove_leftovers();
+  change_feed_.start_at(state_.stamp());
+  if (!settings_.paused) loop_.resume();
+} catch (const CorruptionError& error) {
+  throw CorruptionError(std::string(error.what()) +
+                        ". No file was changed; see docs/durability.md");
+}
+
+void Node::create_world() {
+  publish(state_.start());
+  role_ = Role::leader;
+  if (!persistence_) return;
+  persistence_->journal().start_after(state_.stamp().revision);
+  persistence_->snapshotter().take_now();
+}
+
+void Node::recover() {
+  Replayer replayer(settings_, *disk_, state_, services_.codec, publish_);
+  replayer.replay_to_end();
+  const std::uint64_t last_recorded = state_.stamp().revision;
+  // The migration may fail, so it comes before anything is written.
+  std::optional<Commit> migration = replayer.migrate_to_configured();
+
+  Snapshotter& snapshotter = persistence_->snapshotter();
+  snapshotter.start_from(replayer.snapshot(), replayer.damaged_snapshots());
+  persistence_->continue_journal(last_recorded, replayer.last_segment());
+  role_ = Role::leader;
+  if (migration) publish(*std::move(migration));
+  // After a divergence, only a snapshot can bring this world back.
+  if (replayer.diverged()) return snapshotter.take_now();
+  if (migration || !replayer.damaged_snapshots().empty()) snapshotter.request();
+}
+
+void Node::run() {
+  loop_.run([this] { send_timings(); });
+}
+
+void Node::on_second() {
+  state_.recorder().expire();
+  if (persistence_) persistence_->snapshotter().on_second();
+}
+
+void Node::when_durable(Done done) {
+  const Stamp& stamp = state_.stamp();
+  if (!persistence_) return done({}, stamp);
+  persistence_->journal().when_synced(
+      stamp.revision,
+      [done = std::move(done), stamp](const Status& status) { done(status, stamp); });
+}
+
+void Node::pause() {
+  loop_.pause();
+  watchers_.catch_up_if_paused();
+}
+
+void Node::halt(const Status& why) {
+  pause();
+  loop_.fail_steps(why);
+  for (const auto& [write, reply] : std::exchange(replies_, {})) {
+    reply.acknowledge(applied_but(why), nullptr);
+  }
+}
+
+void Node::resume(const Done& done) {
+  const auto repaired = [this, done](const Status& status) {
+    if (status.ok()) loop_.resume();
+    done(status, state_.stamp());
+  };
+  if (!persistence_ || persistence_->journal().failure().empty()) return repaired({});
+  persistence_->repair(repaired);
+}
+
+void Node::step(std::uint32_t ticks, std::function<bool()> cancelled, const Done& done) {
+  constexpr std::size_t max_pending_steps = 1024;
+  if (!loop_.paused()) {
+    throw StatusError(Code::failed_precondition, "the world is running; pause it before a step");
+  }
+  require_at_most(loop_.pending_steps() + 1, max_pending_steps,
+                  "the number of Step calls that wait");
+  const auto ended = [this, done, ticks](std::uint32_t not_run) {
+    if (not_run == 0) return when_durable(done);
+    done({Code::failed_precondition,
+          fmt::format("the world was resumed after {} of {} ticks", ticks - not_run, ticks)},
+         {});
+  };
+  loop_.step({ticks, std::move(cancelled), ended, [done](const Status& why) { done(why, {}); }});
+}
+
+void Node::snapshot(Snapshotter::Done done) {
+  require_leader();
+  if (!persistence_) {
+    throw StatusError(Code::failed_precondition,
+                      "this world is in memory only; start the daemon with --data-dir");
+  }
+  persistence_->snapshotter().request(std::move(done));
+}
+
+void Node::reload(const std::string& plugin, Reloader::Done done) {
+  require_leader();
+  reloader_.value().reload(plugin, std::move(done));
+}
+
+void Node::require_leader() const {
+  if (role_ == Role::leader) return;
+  throw StatusError(Code::failed_precondition,
+                    "this daemon replays the past (--replay-to), which cannot be changed");
+}
+
+std::shared_ptr<const ObserveFilter> Node::subscribe(const ObserveFilter& filter,
+                                                     const std::optional<Stamp>& after) {
+  if (after) {
+    change_feed_.require_history_after(*after);
+    state_.recorder().require_recorded(filter, after->revision);
+  }
+  state_.recorder().add(filter);
+  const auto held = std::make_shared<const ObserveFilter>(filter);
+  return {held.get(), [this, held](const ObserveFilter*) {
+            inbox_.push([this, held] { state_.recorder().remove(*held); });
+          }};
+}
+
+std::optional<Node::DirectoryStatus> Node::directory_status() {
+  if (replayer_) {
+    return DirectoryStatus{.read_only = true,
+                           .synced_revision = state_.stamp().revision,
+                           .snapshot_tick = replayer_->snapshot().stamp.tick};
+  }
+  if (!persistence_) return std::nullopt;
+  return DirectoryStatus{.journal_failure = persistence_->journal().failure(),
+                         .synced_revision = persistence_->journal().synced_revision(),
+                         .snapshot_tick = persistence_->snapshotter().latest().stamp.tick,
+                         .snapshot_failure = persistence_->snapshotter().failure()};
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "node/commit_reporter.hpp"
+#include "node/persistence.hpp"
+#include "node/reloader.hpp"
+#include "node/replayer.hpp"
+#include "node/tick_loop.hpp"
+#include "node/tracer.hpp"
+#include "views/change_feed.hpp"
+#include "views/tick_feed.hpp"
+#include "views/watchers.hpp"
+
+namespace orrery::server {
+
+/// Runs one world: feeds commands to its state machine, and hands each commit on. It is for the
+/// tick thread, except where it says otherwise.
+class Node {
+ public:
+  /// A leader takes commands from its clients and its clock, and journals them. A follower takes
+  /// them from records. A node follows its own journal while it recovers, and then leads.
+  enum class Role { follower, leader };
+
+  /// What the node needs from the rest of the daemon.
+  struct Services {
+    Threads::Post journal_thread;
+    Threads::Post background_thread;
+    /// Says that some stream may have more to send. It is called on any thread.
+    std::function<void()> wake_streams;
+    WireCodec codec;
+  };
+
+  struct DirectoryStatus {
+    bool read_only = false;
+    std::string journal_failure;
+    std::uint64_t synced_revision = 0;
+    std::uint64_t snapshot_tick = 0;
+    std::string snapshot_failure;
+  };
+
+  /// These two are called on any thread. The second argument counts only if the status is OK.
+  using Acknowledge = std::function<void(const Status&, const std::shared_ptr<const Outcome>&)>;
+  using Done = std::function<void(const Status&, const Stamp&)>;
+
+  Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metrics, Services services);
+
+  /// Starts or recovers the world, which `disk` keeps unless it is null. Throws
+  /// `std::runtime_error`.
+  void open(std::unique_ptr<Disk> disk);
+  /// Runs ticks and the inbox's jobs until the inbox is closed.
+  void run();
+  void on_second();
+
+  /// Throws if the write is refused.
+  void write(const Write& write, Acknowledge acknowledge);
+  /// Runs one tick, or says why there can be none.
+  Status tick();
+  /// Calls `done` once the present revision is on disk, or at once if the world is in memory.
+  void when_durable(Done done);
+
+  void pause();
+  /// Tries a failed disk again first.
+  void resume(const Done& done);
+  /// These three throw if the call does not fit the node's state.
+  void step(std::uint32_t ticks, std::function<bool()> cancelled, const Done& done);
+  void snapshot(Snapshotter::Done done);
+  void reload(const std::string& plugin, Reloader::Done done);
+
+  /// Records the filter's topics until the last copy of the result is destroyed, on any thread.
+  /// Throws OUT_OF_RANGE unless a stream that resumes `after` a stamp can miss nothing.
+  std::shared_ptr<const ObserveFilter> subscribe(const ObserveFilter& filter,
+                                                 const std::optional<Stamp>& after);
+
+  [[nodiscard]] const StateMachine& state() const { return state_; }
+  [[nodiscard]] std::optional<DirectoryStatus> directory_status();
+  [[nodiscard]] Watchers& watchers() { return watchers_; }
+  [[nodiscard]] const Tracer& tracer() const { return tracer_; }
+
+  // Any thread may ask for these.
+  [[nodiscard]] const TickLoop& loop() const { return loop_; }
+  [[nodiscard]] Inbox& inbox() { return inbox_; }
+  [[nodiscard]] ChangeFeed& change_feed() { return change_feed_; }
+  [[nodiscard]] TickFeed& tick_feed() { return tick_feed_; }
+  [[nodiscard]] Metrics& metrics() { return metrics_; }
+  /// Pays for every copy of the world that is on its way to a client.
+  [[nodiscard]] Budget& responses() { return responses_; }
+  /// Null unless the world is journalled. It does not change after `open`.
+  [[nodiscard]] Persistence* persistence() { return persistence_ ? &*persistence_ : nullptr; }
+
+ private:
+  struct Reply {
+    Acknowledge acknowledge;
+    bool skip_sync;
+  };
+
+  void publish(Commit commit);
+  void send(Reply reply, const std::shared_ptr<const Outcome>& outcome);
+  void create_world();
+  void recover();
+  Status apply_tick();
+  void trace_tick(Time start, Duration recorded);
+  void send_timings();
+  /// Pauses the world because the journal has failed, and fails the calls that wait for a tick.
+  void halt(const Status& why);
+  void require_leader() const;
+
+  // Members are destroyed from the last to the first, and each may refer to those before it.
+  const Settings& settings_;
+  Metrics& metrics_;
+  const Services services_;
+  Inbox inbox_;
+  const Threads threads_;
+  const Publish publish_ = [this](Commit commit) { publish(std::move(commit)); };
+  Budget responses_;
+  Budget inputs_;
+  Role role_ = Role::follower;
+
+  StateMachine state_;
+  CommitReporter reporter_;
+  ChangeFeed change_feed_;
+  TickFeed tick_feed_;
+  Tracer tracer_;
+  TickLoop loop_;
+  Watchers watchers_;
+  std::unique_ptr<Disk> disk_;
+  std::optional<Persistence> persistence_;
+  /// The source of records of a node that stays a follower.
+  std::optional<Replayer> replayer_;
+  std::optional<Reloader> reloader_;
+
+  /// The clients of the writes that have no outcome yet. A write has several if it was retried.
+  std::multimap<WriteId, Reply> replies_;
+  /// Pay for the inputs and the retries that wait for the next tick.
+  std::vector<Lease> input_leases_;
+  const TickReport* latest_report_ = nullptr;
+  std::optional<Time> timings_unsent_since_;
+};
+
+}  // namespace orrery::server

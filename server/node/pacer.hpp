@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/clock.hpp"
+
+namespace orrery::server {
+
+/// Says when ticks are due. Slot n is at `origin + n / rate`, worked out afresh each time, so
+/// rounding never adds up.
+class Pacer {
+ public:
+  static constexpr Duration max_catch_up = std::chrono::milliseconds(250);
+
+  Pacer(double rate, Time origin);
+
+  /// Makes the next tick due at `origin`, owing nothing for the time before.
+  void restart(Time origin);
+  /// When the next tick is due.
+  [[nodiscard]] Time deadline() const { return time_of(slot_); }
+  [[nodiscard]] Duration period() const { return time_of(1) - origin_; }
+
+  /// Takes the next tick, which must be due. Returns how many were dropped before it, to leave at
+  /// most a quarter of a second to catch up.
+  std::uint64_t take(Time now);
+
+ private:
+  [[nodiscard]] Time time_of(std::uint64_t slot) const;
+
+  double rate_;
+  Time origin_;
+  std::uint64_t slot_ = 0;
+};
+
+}  // namespace orrery::server

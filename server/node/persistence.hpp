@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+
+#include "node/snapshotter.hpp"
+
+namespace orrery::server {
+
+/// Owns a data directory's journal and snapshots, and does the work that involves both. It is for
+/// the tick thread, except where it says otherwise.
+class Persistence {
+ public:
+  Persistence(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
+              const Threads& threads, Metrics& metrics, Journal::Listener listener);
+
+  [[nodiscard]] bool has_world() const;
+  /// Goes on from a recovery that ended at `revision`, in `last_segment`. It waits for the disk.
+  void continue_journal(std::uint64_t revision, const std::optional<SegmentReader>& last_segment);
+  /// Removes the temporary files that an earlier daemon left.
+  void remove_leftovers();
+  /// Syncs and writes a last snapshot, once the ticks have stopped for good. It waits for the disk.
+  void close();
+
+  /// For a world that was just saved to `copy` and then migrated to other code. The records so far
+  /// need the old code, so no later record is written until the copy is a snapshot.
+  void hold_journal_until_written(std::shared_ptr<const WorldCopy> copy);
+  /// Tries a failed disk again. `done` is called later, on this thread.
+  void repair(Journal::Waiter done);
+  /// Throws unless a snapshot as large as the last could be written now. Any thread may call it.
+  void require_room_for_snapshot();
+
+  [[nodiscard]] Journal& journal() { return journal_; }
+  [[nodiscard]] Snapshotter& snapshotter() { return snapshotter_; }
+
+ private:
+  void rewrite_tail(std::uint64_t revision, const SegmentReader& segment);
+  /// These two are for the background thread.
+  void write_barrier();
+  Status repair_now();
+
+  Disk& disk_;
+  const StateMachine& state_;
+  const Threads& threads_;
+  Metrics& metrics_;
+  const DirectoryListing found_at_start_;
+  Journal journal_;
+  Snapshotter snapshotter_;
+  /// The snapshot that the journal is held for. It belongs to the background thread.
+  std::shared_ptr<const WorldCopy> barrier_;
+};
+
+}  // namespace orrery::server

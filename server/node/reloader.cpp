@@ -1,0 +1,124 @@
+#include "node/reloader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <orrery/host/suggestion.hpp>
+#include "base/log.hpp"
+
+namespace orrery::server {
+
+struct Reloader::Attempt {
+  std::string name;
+  Done done;
+  LoadedPlugin plugin;
+  std::shared_ptr<WorldCopy> copy = std::make_shared<WorldCopy>();
+};
+
+Reloader::Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
+                   const Threads& threads, Metrics& metrics, Publish publish)
+    : settings_(settings),
+      state_(state),
+      persistence_(persistence),
+      threads_(threads),
+      metrics_(metrics),
+      publish_(std::move(publish)) {
+  for (const char* outcome : {"done", "failed"}) metrics.reloads.with({outcome});
+}
+
+void Reloader::reload(const std::string& name, Done done) {
+  const std::vector<LoadedPlugin>& plugins = state_.game().plugins;
+  const auto running = std::ranges::find(plugins, name, &LoadedPlugin::name);
+  if (running == plugins.end()) {
+    std::vector<std::string> known;
+    known.reserve(plugins.size());
+    for (const LoadedPlugin& plugin : plugins) known.emplace_back(plugin.name());
+    throw StatusError(
+        Code::invalid_argument,
+        fmt::format("no plugin {} is loaded{}", host::quote(name), host::suggestion(name, known)));
+  }
+  require_journal();
+  if (busy_.exchange(true)) throw StatusError(Code::failed_precondition, "a reload is under way");
+
+  const auto attempt = std::make_shared<Attempt>(Attempt{name, std::move(done)});
+  threads_.background(
+      [this, attempt, load = running->load_again, bytes = state_.estimate_image_bytes()] {
+        try {
+          prepare(*attempt, load(), bytes);
+        } catch (const std::exception& error) {
+          return give_up(*attempt, error);
+        }
+        threads_.tick([this, attempt] { swap(*attempt); });
+      });
+}
+
+void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_bytes) {
+  if (loaded.name() != attempt.name) {
+    throw std::runtime_error("its file now holds the plugin " + host::quote(loaded.name()));
+  }
+  attempt.plugin = std::move(loaded);
+  if (persistence_ != nullptr) persistence_->require_room_for_snapshot();
+  attempt.copy->image.reserve(image_bytes);
+}
+
+void Reloader::swap(Attempt& attempt) {
+  Commit commit;
+  try {
+    require_journal();
+    std::unique_ptr<Game> game = game_with(attempt.plugin);
+    attempt.copy->checkpoint = state_.save(attempt.copy->image);
+    commit = state_.apply(MigrateCommand{std::move(game), &attempt.copy->image});
+  } catch (const std::exception& error) {
+    return give_up(attempt, error);
+  }
+  if (persistence_ != nullptr) persistence_->hold_journal_until_written(std::move(attempt.copy));
+  Result result{.stamp = state_.stamp(), .notes = commit.notes};
+  ++metrics_.reloads.with({"done"});
+  log::write(log::Level::info, "plugin reloaded",
+             {{"plugin", attempt.name},
+              {"version", attempt.plugin.entry.version},
+              {"digest", attempt.plugin.digest}});
+  publish_(std::move(commit));
+
+  const Journal::Waiter finish = [this, done = attempt.done, result](const Status& status) mutable {
+    busy_ = false;
+    if (!status.ok()) {
+      result.status = {status.code, "the new version runs, but " + status.message};
+    }
+    done(result);
+  };
+  if (persistence_ == nullptr) return finish({});
+  persistence_->journal().when_synced(result.stamp.revision, finish);
+  // Snapshot again, so that the fallback snapshot also opens without the old plugin.
+  persistence_->snapshotter().request();
+}
+
+std::unique_ptr<Game> Reloader::game_with(const LoadedPlugin& plugin) const {
+  std::vector<LoadedPlugin> plugins = state_.game().plugins;
+  SimulationConfig config = state_.game().config;
+  const auto place =
+      std::ranges::find(plugins, plugin.name(), &LoadedPlugin::name) - plugins.begin();
+  plugins[place] = plugin;
+  config.plugins[place].version = plugin.entry.version;
+  config.plugins[place].digest = plugin.digest;
+  return std::make_unique<Game>(std::move(config), plugins, settings_);
+}
+
+void Reloader::require_journal() const {
+  const Status status = persistence_ == nullptr ? Status() : persistence_->journal().admit_tick();
+  if (!status.ok()) throw StatusError(status);
+}
+
+void Reloader::give_up(const Attempt& attempt, const std::exception& error) {
+  const auto* const refusal = dynamic_cast<const StatusError*>(&error);
+  const std::string why = with_setting_name(error.what());
+  ++metrics_.reloads.with({"failed"});
+  log::write(log::Level::error, "a reload failed, and the running version stays",
+             {{"plugin", attempt.name}, {"error", why}});
+  busy_ = false;
+  attempt.done({{refusal == nullptr ? Code::failed_precondition : refusal->code(),
+                 fmt::format("{}; the running version of {} stays", why, attempt.name)}});
+}
+
+}  // namespace orrery::server

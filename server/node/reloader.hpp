@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "node/persistence.hpp"
+
+namespace orrery::server {
+
+/// Reloads a plugin by building a whole new game beside the running one, and migrating the world
+/// into it. The running one is not touched until nothing can fail. It is for the tick thread.
+class Reloader {
+ public:
+  struct Result {
+    Status status;
+    Stamp stamp;
+    std::vector<std::string> notes;
+  };
+  /// Is called on any thread.
+  using Done = std::function<void(const Result&)>;
+
+  /// `persistence` is null for a world in memory.
+  Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
+           const Threads& threads, Metrics& metrics, Publish publish);
+
+  /// Throws if it cannot begin.
+  void reload(const std::string& name, Done done);
+
+ private:
+  struct Attempt;
+
+  /// On the background thread.
+  void prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_bytes);
+  void swap(Attempt& attempt);
+  [[nodiscard]] std::unique_ptr<Game> game_with(const LoadedPlugin& plugin) const;
+  void require_journal() const;
+  void give_up(const Attempt& attempt, const std::exception& error);
+
+  const Settings& settings_;
+  StateMachine& state_;
+  Persistence* persistence_;
+  const Threads& threads_;
+  Metrics& metrics_;
+  Publish publish_;
+  std::atomic<bool> busy_ = false;
+};
+
+}  // namespace orrery::server

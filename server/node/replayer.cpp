@@ -1,0 +1,287 @@
+#include "node/replayer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <system_error>
+
+#include <orrery/host/quote.hpp>
+#include "base/log.hpp"
+#include "journal/framing.hpp"
+
+namespace orrery::server {
+namespace {
+
+std::string seconds_since(Time start) {
+  return fmt::format("{:.4f}", std::chrono::duration<double>(Time::clock::now() - start).count());
+}
+
+const PluginConfig* find_plugin_in(const SimulationConfig& config, const std::string& name) {
+  const auto found = std::ranges::find(config.plugins, name, &PluginConfig::name);
+  return found == config.plugins.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+Replayer::Replayer(const Settings& settings, Disk& disk, StateMachine& state,
+                   const WireCodec& codec, Publish publish)
+    : settings_(settings),
+      disk_(disk),
+      state_(state),
+      codec_(codec),
+      publish_(std::move(publish)),
+      timeline_(state.stamp().timeline),
+      plugins_(state.game().plugins),
+      configured_(state.game().config) {}
+
+void Replayer::replay_to_end() {
+  restore(std::nullopt);
+  replay(std::nullopt);
+  if (state_.stamp().revision < reached_ && !settings_.accept_divergence) {
+    throw CorruptionError(
+        fmt::format("the journal ends at revision {}, but {} is damaged and shows that there was "
+                    "more; put back "
+                    "a copy of it, or move it away to go on without the rest",
+                    state_.stamp().revision, disk_.path_of(*damaged_.rbegin())));
+  }
+}
+
+std::optional<Commit> Replayer::migrate_to_configured() {
+  if (recorded_ == configured_) return std::nullopt;
+  return state_.apply(MigrateCommand{game_for(configured_)});
+}
+
+void Replayer::travel_to(std::uint64_t tick) {
+  restore(tick);
+  replay(tick);
+  if (state_.stamp().tick == tick) return;
+  throw std::runtime_error(fmt::format("cannot replay to tick {}: the journal ends at tick {}",
+                                       tick, state_.stamp().tick));
+}
+
+Status Replayer::step() try {
+  std::size_t writes = 0;
+  while (peek(writes) != nullptr && !peek(writes)->is<Record::Tick>()) ++writes;
+  if (peek(writes) == nullptr) {
+    return {Code::out_of_range,
+            fmt::format("the journal holds no tick after {}", state_.stamp().tick)};
+  }
+  for (std::size_t left = writes + 1; left > 0; --left) play_next();
+  return {};
+} catch (const std::runtime_error& error) {
+  return {Code::failed_precondition, error.what()};
+}
+
+std::unique_ptr<SnapshotFile> Replayer::read_snapshot(std::optional<std::uint64_t> tick) {
+  const DirectoryListing listing(disk_);
+  for (const SnapshotInfo& info : listing.snapshots) {
+    if (tick && info.stamp.tick > *tick) continue;
+    log::write(log::Level::info, "restoring", {{"file", disk_.path_of(info.name)}});
+    try {
+      auto file = std::make_unique<SnapshotFile>(disk_, info);
+      // It may hold writes that followed the tick's end.
+      if (info.stamp.tick == tick && file->checkpoint().tick_revision != info.stamp.revision)
+        continue;
+      snapshot_ = {file->checkpoint().stamp, info.name, info.bytes};
+      return file;
+    } catch (const CorruptionError& damage) {
+      pass_over(info, damage);
+    } catch (const std::system_error& error) {
+      pass_over(info, error);
+    }
+  }
+  if (tick && damaged_.empty() && !listing.snapshots.empty()) {
+    throw std::runtime_error(fmt::format(
+        "cannot replay to tick {}: the oldest snapshot follows tick {}; see snapshots_kept", *tick,
+        listing.snapshots.back().stamp.tick));
+  }
+  throw CorruptionError(fmt::format("{} has no {}snapshot to start from", disk_.path_of(""),
+                                    damaged_.empty() ? "" : "undamaged "));
+}
+
+void Replayer::pass_over(const SnapshotInfo& info, const std::exception& why) {
+  log::write(log::Level::warn, "a snapshot is damaged, so the one before it is used",
+             {{"error", why.what()}});
+  damaged_.insert(info.name);
+  reached_ = std::max(reached_, info.stamp.revision);
+}
+
+void Replayer::restore(std::optional<std::uint64_t> tick) {
+  const Time start = Time::clock::now();
+  const std::unique_ptr<SnapshotFile> file = read_snapshot(tick);
+  const Checkpoint& checkpoint = file->checkpoint();
+  recorded_ = checkpoint.config;
+  journal_.emplace(disk_, checkpoint.stamp.revision);
+
+  // If the world is about to change its rules, the old ones are not needed, nor their plugins.
+  const Record* const next = checkpoint.stamp.tick == tick ? nullptr : peek();
+  const auto* const change =
+      next == nullptr ? nullptr : std::get_if<Record::Migration>(&next->cause);
+  const SimulationConfig config = change != nullptr          ? nearest_to(**change)
+                                  : next == nullptr && !tick ? configured_
+                                                             : nearest_to(recorded_);
+  try {
+    publish_(state_.restore(checkpoint, [&] { return file->open_image(); }, game_for(config)));
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot restore {}: {}", disk_.path_of(snapshot_.name), error.what()));
+  }
+  log::write(log::Level::info, "restored",
+             {{"tick", std::to_string(checkpoint.stamp.tick)},
+              {"entities", std::to_string(state_.world().size())},
+              {"seconds", seconds_since(start)}});
+}
+
+void Replayer::replay(std::optional<std::uint64_t> tick) {
+  const Stamp first = state_.stamp();
+  const Time start = Time::clock::now();
+  Time reported = start;
+  while (state_.stamp().tick != tick && peek() != nullptr) {
+    // So that a retry is told what the first try was.
+    if (peek()->stamp.timeline != state_.stamp().timeline) {
+      state_.set_timeline(peek()->stamp.timeline);
+    }
+    play_next();
+    if (Time::clock::now() - reported < std::chrono::seconds(2)) continue;
+    reported = Time::clock::now();
+    log::write(log::Level::info, "replaying", {{"tick", std::to_string(state_.stamp().tick)}});
+  }
+  state_.set_timeline(timeline_);
+  const Stamp& last = state_.stamp();
+  if (last.revision == first.revision) return;
+  log::write(log::Level::info, "replayed",
+             {{"tick", std::to_string(last.tick)},
+              {"ticks", std::to_string(last.tick - first.tick)},
+              {"writes", std::to_string(last.revision - first.revision - last.tick + first.tick)},
+              {"seconds", seconds_since(start)}});
+  if (const std::string changes = plugin_changes(); !changes.empty() && !diverged_) {
+    log::write(log::Level::warn, "the journal's checks held, though " + changes);
+  }
+}
+
+const Record* Replayer::peek(std::size_t ahead) {
+  while (ahead_.size() <= ahead) {
+    std::optional<Record> record = journal_.value().next();
+    if (!record) return nullptr;
+    ahead_.push_back(*std::move(record));
+  }
+  return &ahead_[ahead];
+}
+
+void Replayer::play_next() {
+  const Record record = std::move(ahead_.front());
+  ahead_.pop_front();
+  Commit commit = apply(record);
+  const std::uint64_t checksum = commit.record.checksum;
+  publish_(std::move(commit));
+  if (checksum != record.checksum) diverge(record, "it did not come out as it first did");
+  if (upgraded_early()) diverge(record, "an upgrade step has run before it, and not after");
+}
+
+// No check would show that the step has missed what the journal's writes put in.
+bool Replayer::upgraded_early() const {
+  const Game& game = state_.game();
+  return std::ranges::any_of(game.config.plugins, [&](const PluginConfig& running) {
+    const PluginConfig* const then = find_plugin_in(recorded_, running.name);
+    return then != nullptr && then->version != running.version &&
+           host::has_upgrade_steps(game.app, running.name);
+  });
+}
+
+Commit Replayer::apply(const Record& record) {
+  if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
+    return state_.apply(TickCommand{tick->checksum_slices});
+  }
+  if (const auto* migration = std::get_if<Record::Migration>(&record.cause)) {
+    recorded_ = **migration;
+    return state_.apply(MigrateCommand{game_for(nearest_to(recorded_))});
+  }
+  try {
+    const auto& request = std::get<Record::Write>(record.cause);
+    return state_.apply(WriteCommand{codec_.decode_write(request, *state_.catalog())});
+  } catch (const std::runtime_error& error) {
+    if (settings_.accept_divergence) {
+      log::write(log::Level::warn, "a write in the journal is left out",
+                 {{"revision", std::to_string(record.stamp.revision)}, {"error", error.what()}});
+    }
+    // An empty write keeps the revisions in step with the journal.
+    Commit placeholder = state_.apply(WriteCommand{{.action = UpdateWrite{}}});
+    diverge(record, fmt::format("it is now refused ({})", error.what()));
+    return placeholder;
+  }
+}
+
+void Replayer::diverge(const Record& record, const std::string& how) {
+  const char* const what = record.is<Record::Tick>()    ? ""
+                           : record.is<Record::Write>() ? "a write after "
+                                                        : "the migration after ";
+  const std::string where =
+      fmt::format("the replay diverges at {}tick {}: {}", what, record.stamp.tick, how);
+  if (settings_.accept_divergence) {
+    if (!std::exchange(diverged_, true)) log::write(log::Level::warn, where + "; going on");
+    return;
+  }
+  const std::string changes = plugin_changes();
+  std::string cause = "Since the journal was written, " + changes + ". Start with what wrote it";
+  if (!settings_.replay_to) cause += ", stop with SIGTERM, and then make the change";
+  if (changes.empty()) {
+    cause =
+        "The plugins are the same, so a limit has been lowered, or one of them depends on "
+        "something outside the world, such as a clock or a static variable";
+  }
+  throw DivergenceError(fmt::format(
+      "{}. {}. Or add --accept-divergence, to go on with a world that differs from what clients "
+      "saw. No file was changed",
+      where, cause));
+}
+
+SimulationConfig Replayer::nearest_to(const SimulationConfig& recorded) {
+  SimulationConfig config = recorded;
+  config.plugins.clear();
+  for (const PluginConfig& plugin : recorded.plugins) {
+    // A look into the past needs no flags for the plugins that come with the daemon.
+    if (settings_.replay_to && find_plugin_in(configured_, plugin.name) == nullptr &&
+        !names_a_file(plugin.name) &&
+        std::filesystem::exists(plugin_folder() / (plugin.name + ".so"))) {
+      const LoadedPlugin& found = plugins_.emplace_back(load_plugin(plugin.name, plugin_folder()));
+      configured_.plugins.push_back(
+          {found.entry.name, found.entry.version, found.digest, plugin.settings});
+    }
+    const PluginConfig* const at_hand = find_plugin_in(configured_, plugin.name);
+    if (at_hand == nullptr) continue;
+    config.plugins.push_back({plugin.name, at_hand->version, at_hand->digest, plugin.settings});
+  }
+  return config;
+}
+
+std::string Replayer::plugin_changes() const {
+  std::string changes;
+  for (const PluginConfig& plugin : recorded_.plugins) {
+    const PluginConfig* const at_hand = find_plugin_in(configured_, plugin.name);
+    if (at_hand != nullptr && at_hand->digest == plugin.digest) continue;
+    changes += fmt::format("{}the plugin {} (version {}, {}) {}", changes.empty() ? "" : ", and ",
+                           plugin.name, host::quote(plugin.version), plugin.digest,
+                           at_hand == nullptr ? "is not loaded" : "has changed");
+  }
+  return changes;
+}
+
+std::unique_ptr<Game> Replayer::game_for(const SimulationConfig& config) const {
+  if (config == state_.game().config) return nullptr;
+  try {
+    return std::make_unique<Game>(config, plugins_, settings_, Game::Edges::where_known);
+  } catch (const std::runtime_error&) {
+    // A plugin that has changed may no longer take the settings that it had.
+    SimulationConfig present = config;
+    for (PluginConfig& plugin : present.plugins) {
+      const PluginConfig* const then = find_plugin_in(recorded_, plugin.name);
+      if (then != nullptr && then->digest == plugin.digest) continue;
+      plugin = *find_plugin_in(configured_, plugin.name);
+    }
+    if (present == config) throw;
+    return std::make_unique<Game>(present, plugins_, settings_, Game::Edges::where_known);
+  }
+}
+
+}  // namespace orrery::server

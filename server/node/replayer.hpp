@@ -1,0 +1,83 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "journal/journal_reader.hpp"
+#include "journal/snapshot_file.hpp"
+#include "state/state_machine.hpp"
+
+namespace orrery::server {
+
+/// A replay that has not come out as the journal says.
+struct DivergenceError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Brings a stored world back: a snapshot, then the journal, under the rules that each part was
+/// written with, as far as the plugins at hand allow. It writes no file.
+class Replayer {
+ public:
+  /// The state machine has not started, and has the game that the settings ask for.
+  Replayer(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
+           Publish publish);
+
+  void replay_to_end();
+  /// Moves the recovered world into the game that the settings ask for, unless the journal ends
+  /// with that game. The commit is new history, so it is the caller's to publish.
+  [[nodiscard]] std::optional<Commit> migrate_to_configured();
+  /// Replays to where that tick ended.
+  void travel_to(std::uint64_t tick);
+  /// Replays the writes up to the next tick, and that tick. Returns OUT_OF_RANGE if there is no
+  /// such tick yet.
+  Status step();
+
+  [[nodiscard]] const SnapshotInfo& snapshot() const { return snapshot_; }
+  [[nodiscard]] const std::set<std::string>& damaged_snapshots() const { return damaged_; }
+  [[nodiscard]] const std::optional<SegmentReader>& last_segment() const {
+    return journal_.value().segment();
+  }
+  /// Whether a divergence was accepted.
+  [[nodiscard]] bool diverged() const { return diverged_; }
+
+ private:
+  void restore(std::optional<std::uint64_t> tick);
+  [[nodiscard]] std::unique_ptr<SnapshotFile> read_snapshot(std::optional<std::uint64_t> tick);
+  void pass_over(const SnapshotInfo& info, const std::exception& why);
+  void replay(std::optional<std::uint64_t> tick);
+  /// Null past the journal's end.
+  [[nodiscard]] const Record* peek(std::size_t ahead = 0);
+  void play_next();
+  Commit apply(const Record& record);
+  [[nodiscard]] bool upgraded_early() const;
+  void diverge(const Record& record, const std::string& how);
+
+  /// Those rules, with the plugins that are at hand in place of the ones that they name.
+  [[nodiscard]] SimulationConfig nearest_to(const SimulationConfig& recorded);
+  [[nodiscard]] std::string plugin_changes() const;
+  /// Null if the simulation has those rules already.
+  [[nodiscard]] std::unique_ptr<Game> game_for(const SimulationConfig& config) const;
+
+  const Settings& settings_;
+  Disk& disk_;
+  StateMachine& state_;
+  const WireCodec& codec_;
+  Publish publish_;
+  /// The timeline of this run. Replayed records keep the timelines that they were made in.
+  std::uint64_t timeline_;
+  std::vector<LoadedPlugin> plugins_;
+  SimulationConfig configured_;
+  SimulationConfig recorded_;
+  SnapshotInfo snapshot_;
+  std::set<std::string> damaged_;
+  /// The newest revision that a damaged snapshot shows to have been reached.
+  std::uint64_t reached_ = 0;
+  std::optional<JournalReader> journal_;
+  std::deque<Record> ahead_;
+  bool diverged_ = false;
+};
+
+}  // namespace orrery::server

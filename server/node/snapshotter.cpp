@@ -1,0 +1,157 @@
+#include "node/snapshotter.hpp"
+
+#include <fmt/core.h>
+
+#include <ctime>
+
+#include "base/log.hpp"
+#include "journal/snapshot_file.hpp"
+
+namespace orrery::server {
+
+Snapshotter::Snapshotter(const Settings& settings, Disk& disk, StateMachine& state,
+                         const WireCodec& codec, Journal& journal, const Threads& threads,
+                         Metrics& metrics)
+    : settings_(settings),
+      disk_(disk),
+      state_(state),
+      codec_(codec),
+      journal_(journal),
+      threads_(threads),
+      metrics_(metrics) {}
+
+void Snapshotter::start_from(const SnapshotInfo& snapshot, std::set<std::string> damaged) {
+  const std::lock_guard lock(mutex_);
+  latest_ = snapshot;
+  metrics_.snapshot_bytes = snapshot.bytes;
+  damaged_ = std::move(damaged);
+}
+
+bool Snapshotter::up_to_date() const { return latest().stamp.revision == state_.stamp().revision; }
+
+void Snapshotter::on_second() {
+  constexpr std::uint64_t retry_seconds = 10;
+  ++seconds_since_;
+  const bool due = seconds_since_ >= settings_.snapshot_seconds ||
+                   (failure().empty() ? journal_.written_bytes() - journal_bytes_then_ >=
+                                            settings_.snapshot_journal_bytes
+                                      : seconds_since_ >= retry_seconds);
+  if (due && !busy_ && !up_to_date() && journal_.failure().empty()) begin();
+}
+
+void Snapshotter::request(Done done) {
+  constexpr std::size_t most_waiting = 1024;
+  if (waiting_.size() >= most_waiting) {
+    return done({Code::resource_exhausted,
+                 fmt::format("{} Snapshot calls wait, which is the limit", most_waiting)},
+                {});
+  }
+  waiting_.push_back(std::move(done));
+  if (!busy_) begin();
+}
+
+void Snapshotter::begin() {
+  busy_ = true;
+  if (up_to_date()) {
+    served_ = std::exchange(waiting_, {});
+    return finish({});
+  }
+  seconds_since_ = 0;
+  threads_.background([this, bytes = state_.estimate_image_bytes()] {
+    attempt([&] {
+      const auto copy = std::make_shared<WorldCopy>();
+      copy->image.reserve(bytes);
+      threads_.tick([this, copy] { attempt([&] { capture(copy); }); });
+    });
+  });
+}
+
+void Snapshotter::capture(const std::shared_ptr<WorldCopy>& copy) {
+  served_ = std::exchange(waiting_, {});
+  journal_bytes_then_ = journal_.written_bytes();
+  const Time start = Time::clock::now();
+  copy->checkpoint = state_.save(copy->image);
+  const Duration pause = Time::clock::now() - start;
+  pause_ += pause;
+  metrics_.snapshot_pause.observe(pause);
+  journal_.cut();
+  journal_.when_synced(copy->checkpoint.stamp.revision, [this, copy](const Status& status) {
+    threads_.background([this, copy, status] {
+      attempt([&] {
+        // Its memory goes back here, and not on whichever thread is the last to hold it.
+        if (const WorldCopy owned = std::move(*copy); status.ok()) write(owned);
+        threads_.tick([this, status] { finish(status); });
+      });
+    });
+  });
+}
+
+void Snapshotter::attempt(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    ++metrics_.snapshot_failures;
+    log::write(log::Level::error, "a snapshot cannot be written", {{"error", error.what()}});
+    {
+      const std::lock_guard lock(mutex_);
+      failure_ = note_disk_error(error, metrics_);
+    }
+    const Status status{Code::unavailable,
+                        fmt::format("the snapshot cannot be written: {}", error.what())};
+    threads_.tick([this, status] {
+      if (served_.empty()) served_ = std::exchange(waiting_, {});
+      finish(status);
+    });
+  }
+}
+
+void Snapshotter::finish(const Status& status) {
+  busy_ = false;
+  for (const Done& done : std::exchange(served_, {})) done(status, latest());
+  if (!waiting_.empty()) begin();
+}
+
+void Snapshotter::take_now() {
+  if (up_to_date()) return;
+  WorldCopy copy;
+  copy.checkpoint = state_.save(copy.image);
+  journal_.cut();
+  journal_.flush();
+  if (journal_.synced_revision() < copy.checkpoint.stamp.revision) {
+    throw std::runtime_error(journal_.failure());
+  }
+  write(copy);
+}
+
+void Snapshotter::write(const WorldCopy& copy) {
+  const Time start = Time::clock::now();
+  const SnapshotInfo info = write_snapshot(disk_, copy.checkpoint, copy.image.bytes(), codec_);
+  const Duration took = Time::clock::now() - start;
+  metrics_.snapshot_duration.observe(took);
+  ++metrics_.snapshots;
+  metrics_.snapshot_bytes = info.bytes;
+  metrics_.snapshot_unix_seconds = std::time(nullptr);
+  log::write(log::Level::info, "snapshot written",
+             {{"file", info.name}, {"bytes", std::to_string(info.bytes)}});
+
+  std::unique_lock lock(mutex_);
+  if (info.stamp.revision >= latest_.stamp.revision) latest_ = info;
+  failure_.clear();
+  damaged_.erase(info.name);
+  const std::set<std::string> damaged = damaged_;
+  lock.unlock();
+  prune(disk_, settings_.snapshots_kept, damaged);
+  metrics_.data_dir_bytes = DirectoryListing(disk_).bytes;
+}
+
+SnapshotInfo Snapshotter::latest() const {
+  const std::lock_guard lock(mutex_);
+  return latest_;
+}
+
+std::string Snapshotter::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+}  // namespace orrery::server

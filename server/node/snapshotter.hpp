@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "base/threads.hpp"
+#include "journal/directory_listing.hpp"
+#include "journal/journal.hpp"
+#include "journal/wire_codec.hpp"
+#include "state/state_machine.hpp"
+
+namespace orrery::server {
+
+/// All that a snapshot is written from.
+struct WorldCopy {
+  Checkpoint checkpoint;
+  host::Image image;
+};
+
+/// Decides when a snapshot is due, and takes it through its steps, one snapshot at a time:
+///
+///   background   gets the memory for a copy
+///   tick         copies the world, between two ticks
+///   journal      syncs up to that revision, or an older snapshot could not reach this one
+///   background   compresses, places and prunes
+///
+/// It is for the tick thread, except where it says otherwise.
+class Snapshotter {
+ public:
+  using Done = std::function<void(const Status&, const SnapshotInfo&)>;
+
+  Snapshotter(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
+              Journal& journal, const Threads& threads, Metrics& metrics);
+
+  /// The one that the world was restored from, and those that it could not be.
+  void start_from(const SnapshotInfo& snapshot, std::set<std::string> damaged);
+  void on_second();
+  /// Asks for one that holds the present revision at least.
+  void request(Done done = [](const Status&, const SnapshotInfo&) {});
+  /// Does all the steps on this thread, unless the latest is of this revision. Throws.
+  void take_now();
+
+  /// On any thread, once the journal has got as far as the copy. Throws.
+  void write(const WorldCopy& copy);
+  [[nodiscard]] SnapshotInfo latest() const;
+  /// Of the latest attempt, or nothing.
+  [[nodiscard]] std::string failure() const;
+  /// The time spent copying since the last call.
+  Duration take_pause() { return std::exchange(pause_, {}); }
+
+ private:
+  [[nodiscard]] bool up_to_date() const;
+  void begin();
+  void capture(const std::shared_ptr<WorldCopy>& copy);
+  void finish(const Status& status);
+  /// Runs one of the steps, and finishes with its failure if it throws.
+  void attempt(const std::function<void()>& step);
+
+  const Settings& settings_;
+  Disk& disk_;
+  StateMachine& state_;
+  const WireCodec& codec_;
+  Journal& journal_;
+  const Threads& threads_;
+  Metrics& metrics_;
+
+  bool busy_ = false;
+  /// For the next copy, and for the one that is being written.
+  std::vector<Done> waiting_;
+  std::vector<Done> served_;
+  std::uint64_t seconds_since_ = 0;
+  std::uint64_t journal_bytes_then_ = 0;
+  Duration pause_{};
+
+  mutable std::mutex mutex_;
+  SnapshotInfo latest_;
+  std::string failure_;
+  std::set<std::string> damaged_;
+};
+
+}  // namespace orrery::server

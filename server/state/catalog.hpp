@@ -1,0 +1,60 @@
+#pragma once
+
+#include <orrery/value.hpp>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace orrery {
+class World;
+}
+
+namespace orrery::server {
+
+/// The kinds of type that fit some place in a request.
+struct KindRange {
+  /// As an error names them: "a component".
+  std::string_view wording;
+  Kind first;
+  Kind last;
+};
+
+constexpr KindRange component_kinds{"a component", Kind::component, Kind::sparse_component};
+constexpr KindRange attachable_kinds{"a component or a relation", Kind::component, Kind::relation};
+constexpr KindRange relation_kinds{"a relation", Kind::relation, Kind::relation};
+constexpr KindRange resource_kinds{"a resource", Kind::resource, Kind::resource};
+constexpr KindRange event_kinds{"an event or an input", Kind::event, Kind::input};
+constexpr KindRange input_kinds{"an input", Kind::input, Kind::input};
+
+/// A world's types and bundles at one moment. It never changes, so requests can be decoded against
+/// it while the world ticks. Look-ups throw INVALID_ARGUMENT, with a near match.
+class Catalog {
+ public:
+  explicit Catalog(const World& world, std::uint64_t generation = 0);
+
+  /// Rises when the world is migrated, which replaces all of its types.
+  [[nodiscard]] std::uint64_t generation() const { return generation_; }
+
+  /// Whether the world has registered nothing since.
+  [[nodiscard]] bool describes(const World& world) const;
+
+  [[nodiscard]] std::span<const Type* const> types() const { return types_; }
+  [[nodiscard]] std::span<const Bundle> bundles() const { return bundles_; }
+
+  [[nodiscard]] const Type& type(std::string_view name, const KindRange& kinds) const;
+  [[nodiscard]] const Bundle& bundle(std::string_view name) const;
+  /// A component's field: "Transform.position.x".
+  [[nodiscard]] FieldRef field(std::string_view path) const;
+
+ private:
+  std::uint64_t generation_;
+  std::vector<const Type*> types_;
+  std::unordered_map<std::string_view, const Type*> types_by_name_;
+  std::vector<Bundle> bundles_;
+};
+
+/// Whether `field` is `prefix`, or lies within it, as "position.x" does in "position".
+bool lies_within(std::string_view field, std::string_view prefix);
+
+}  // namespace orrery::server

@@ -1,0 +1,42 @@
+#include "state/checksum.hpp"
+
+#include <xxhash.h>
+
+#include <orrery/host/checksum.hpp>
+
+#include "state/rows.hpp"
+
+namespace orrery::server {
+namespace {
+
+std::uint64_t checksum_of_scalar(const Scalar& scalar, std::uint64_t so_far) {
+  return std::visit(
+      [&]<class V>(const V& value) {
+        if constexpr (is_text<V>) {
+          return XXH3_64bits_withSeed(value.data(), value.size(), so_far);
+        } else {
+          return XXH3_64bits_withSeed(&value, sizeof(V), so_far);
+        }
+      },
+      scalar);
+}
+
+}  // namespace
+
+std::uint64_t checksum_of(const App& app, std::uint32_t slices) {
+  return host::digest_sample(app, slices, XXH3_64bits_withSeed);
+}
+
+std::uint64_t checksum_of(const Outcome& outcome, std::uint64_t so_far) {
+  so_far = XXH3_64bits_withSeed(outcome.spawned.data(), outcome.spawned.size() * sizeof(Entity),
+                                so_far + outcome.despawned);
+  for (const Verdict& verdict : outcome.verdicts) {
+    so_far = checksum_of_scalar(static_cast<std::uint8_t>(verdict.outcome), so_far);
+    for (std::size_t i = 0; verdict.reply && i < verdict.reply->type().fields().size(); ++i) {
+      so_far = checksum_of_scalar(verdict.reply->get(i), so_far);
+    }
+  }
+  return so_far;
+}
+
+}  // namespace orrery::server

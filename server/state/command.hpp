@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <orrery/host/image.hpp>
+#include <variant>
+
+#include "state/game.hpp"
+#include "state/write.hpp"
+
+namespace orrery::server {
+
+struct TickCommand {
+  /// A replay gives the number in the record, so that its checksum covers the same slice.
+  std::optional<std::uint32_t> checksum_slices;
+};
+
+struct WriteCommand {
+  const Write& write;
+};
+
+struct MigrateCommand {
+  /// A game that has not started. Null if the world was restored straight into the new game.
+  std::unique_ptr<Game> game;
+  /// The world as it is now, if the caller has saved it already.
+  const host::Image* image = nullptr;
+};
+
+/// Everything that can change a running world.
+using Command = std::variant<TickCommand, WriteCommand, MigrateCommand>;
+
+}  // namespace orrery::server

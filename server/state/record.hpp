@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "state/simulation_config.hpp"
+#include "state/write.hpp"
+
+namespace orrery::server {
+
+/// The cause of one revision, as the journal stores it. Applying it again makes the same revision.
+struct Record {
+  struct Tick {
+    /// The checksum covers one of this many slices of the world.
+    std::uint32_t checksum_slices;
+  };
+  using Write = std::shared_ptr<const Request>;
+  /// The configuration that the world was migrated to.
+  using Migration = std::shared_ptr<const SimulationConfig>;
+
+  Stamp stamp;
+  std::variant<Tick, Write, Migration> cause;
+  /// A digest of the result, by which a replay notices divergence.
+  std::uint64_t checksum = 0;
+
+  template <class Cause>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<Cause>(cause);
+  }
+};
+
+}  // namespace orrery::server

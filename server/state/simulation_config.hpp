@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/settings.hpp"
+
+namespace orrery::server {
+
+struct PluginConfig {
+  std::string name;
+  std::string version;
+  /// Of its file.
+  std::string digest;
+  std::map<std::string, std::string> settings;
+
+  friend bool operator==(const PluginConfig&, const PluginConfig&) = default;
+};
+
+/// All that a tick's result depends on, besides the world.
+struct SimulationConfig {
+  double tick_rate = 0;
+  std::uint64_t chunk_bytes = 0;
+  std::uint64_t max_entities = 0;
+  /// In the order in which they are built.
+  std::vector<PluginConfig> plugins;
+  std::vector<OrderEdge> order;
+
+  friend bool operator==(const SimulationConfig&, const SimulationConfig&) = default;
+};
+
+}  // namespace orrery::server

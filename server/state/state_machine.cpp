@@ -1,0 +1,214 @@
+#include "state/state_machine.hpp"
+
+#include <orrery/host/checksum.hpp>
+#include <random>
+
+#include "state/apply_write.hpp"
+#include "state/checksum.hpp"
+
+namespace orrery::server {
+namespace {
+
+template <class... Case>
+struct Overloaded : Case... {
+  using Case::operator()...;
+};
+
+/// A number that no other start of a daemon is likely to have, and never 0.
+std::uint64_t new_timeline() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
+}
+
+}  // namespace
+
+/// Gathers what game code throws, for the next commit.
+class StateMachine::FailureCollector final : public Diagnostics {
+ public:
+  void on_failure(const Failure& failure) override {
+    auto found = std::ranges::find_if(collected, [&](const Commit::Failures& known) {
+      return known.source == failure.source && known.name == failure.name;
+    });
+    if (found == collected.end()) {
+      found = collected.insert(
+          found, {failure.source, std::string(failure.name), std::string(failure.message)});
+    }
+    ++found->count;
+  }
+
+  std::vector<Commit::Failures> collected;
+};
+
+StateMachine::StateMachine(std::unique_ptr<Game> game, const Limits& limits)
+    : game_(std::move(game)),
+      failures_(std::make_shared<FailureCollector>()),
+      stamp_{.timeline = new_timeline(), .schema_version = 1},
+      recorder_(std::make_unique<ChangeRecorder>(game_->app.world(), stamp_,
+                                                 std::chrono::seconds(limits.history_seconds),
+                                                 Time::clock::now)),
+      catalog_(std::make_shared<const Catalog>(world())) {}
+
+Commit StateMachine::start() {
+  game_->app.set_diagnostics(failures_);
+  game_->app.start();
+  Commit commit = next_revision(present_config());
+  tick_revision_ = stamp_.revision;
+  return commit;
+}
+
+Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open,
+                             std::unique_ptr<Game> game) {
+  for (const auto& request : checkpoint.requests) request_ids_.remember(request);
+  for (PendingEmit emit : checkpoint.pending_emits) {
+    // Each of these made a revision before the checkpoint, so no later write can have its number.
+    emit.write = pending_emits_.size() + 1;
+    request_ids_.open(emit.request_id, emit.fingerprint, emit.write);
+    pending_emits_.push_back(std::move(emit));
+  }
+  const std::uint64_t timeline = std::exchange(stamp_, checkpoint.stamp).timeline;
+  set_timeline(timeline);
+  tick_revision_ = checkpoint.tick_revision;
+  std::vector<std::string> notes = load(std::move(game), open);
+  return {.record = {stamp_, present_config()}, .changes = {stamp_}, .notes = std::move(notes)};
+}
+
+Commit StateMachine::apply(Command command) {
+  return std::visit([this](auto& specific) { return execute(specific); }, command);
+}
+
+Commit StateMachine::execute(const TickCommand& tick) {
+  const TickReport& report = game_->app.tick();
+  ++stamp_.tick;
+  std::uint32_t slices = 0;
+  if (checksums_) {
+    slices = tick.checksum_slices ? *tick.checksum_slices : host::slices_to_sample(game_->app);
+  }
+  Commit commit = next_revision(Record::Tick{slices});
+  commit.report = &report;
+  tick_revision_ = stamp_.revision;
+  std::uint64_t& checksum = commit.record.checksum;
+  if (checksums_) checksum = checksum_of(game_->app, slices);
+
+  auto receipt = receipts_.begin();
+  for (const PendingEmit& emit : pending_emits_) {
+    Outcome outcome;
+    for (std::size_t i = 0; i < emit.inputs; ++i) {
+      outcome.verdicts.push_back(receipt++->verdict().value());
+    }
+    if (checksums_) checksum = checksum_of(outcome, checksum);
+    complete(commit, emit.write, emit.request_id, std::move(outcome));
+  }
+  pending_emits_.clear();
+  receipts_.clear();
+  return commit;
+}
+
+Commit StateMachine::execute(const WriteCommand& command) {
+  const Write& write = command.write;
+  Outcome outcome = perform(write.action);
+  // What observers did in return belongs to this revision, or a paused world would never show it.
+  game_->app.world().flush();
+  Commit commit = next_revision(write.request);
+  commit.record.checksum = checksum_of(outcome, world().size());
+
+  const WriteId id = stamp_.revision;
+  request_ids_.open(write.request_id, write.fingerprint, id);
+  if (const auto* emit = std::get_if<EmitWrite>(&write.action)) {
+    const auto inputs = static_cast<std::uint32_t>(emit->inputs.size());
+    pending_emits_.push_back(
+        {inputs, emit->skip_verdicts ? "" : write.request_id, write.fingerprint, id});
+    if (!emit->skip_verdicts) return commit;
+  }
+  complete(commit, id, write.request_id, std::move(outcome));
+  return commit;
+}
+
+Commit StateMachine::execute(MigrateCommand& migration) {
+  std::vector<std::string> notes;
+  if (migration.game) {
+    host::Image saved;
+    if (migration.image == nullptr) host::save_image(game_->app, receipts_, saved);
+    const host::Image& image = migration.image == nullptr ? saved : *migration.image;
+    notes = load(std::move(migration.game), [&] { return host::stream_of(image.bytes()); });
+  }
+  ++stamp_.schema_version;
+  Commit commit = next_revision(present_config());
+  if (checksums_) commit.record.checksum = checksum_of(game_->app, 1);
+  commit.notes = std::move(notes);
+  return commit;
+}
+
+Outcome StateMachine::perform(const Write::Action& action) {
+  App& app = game_->app;
+  World& world = app.world();
+  Outcome outcome;
+  const Overloaded cases{
+      [&](const SpawnWrite& spawn) { outcome.spawned = apply_spawn(world, spawn); },
+      [&](const DespawnWrite& despawn) { outcome.despawned = apply_despawn(world, despawn); },
+      [&](const UpdateWrite& update) { apply_update(world, update); },
+      [&](const EmitWrite& emit) {
+        for (const Value& input : emit.inputs) receipts_.push_back(world.emit_tracked(input));
+      },
+      [&](const Schema& schema) { world.define(schema); },
+      [&](const EnableSystemWrite& change) { app.set_enabled(change.system, change.enabled); }};
+  std::visit(cases, action);
+  return outcome;
+}
+
+void StateMachine::complete(Commit& commit, WriteId write, const std::string& request_id,
+                            Outcome outcome) {
+  outcome.stamp = stamp_;
+  commit.completions.push_back({write, std::make_shared<const Outcome>(std::move(outcome))});
+  request_ids_.complete(request_id, commit.completions.back().outcome);
+}
+
+std::size_t StateMachine::estimate_image_bytes() const {
+  return host::estimate_image_bytes(game_->app);
+}
+
+Checkpoint StateMachine::save(host::Image& image) const {
+  host::save_image(game_->app, receipts_, image);
+  return {stamp_, tick_revision_, game_->config, request_ids_.completed(), pending_emits_};
+}
+
+std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open) {
+  App& app = game ? game->app : game_->app;
+  app.set_diagnostics(failures_);
+  // The recorder moves over before the upgrade steps run, so that streams hear of their changes.
+  std::unique_ptr<ChangeRecorder> recorder;
+  host::Restored restored = host::restore_image(app, open, [&] {
+    if (game) recorder = std::make_unique<ChangeRecorder>(*recorder_, app.world());
+  });
+  app.start();
+  std::uint64_t inputs = 0;
+  for (const PendingEmit& emit : pending_emits_) inputs += emit.inputs;
+  if (inputs != restored.receipts.size()) {
+    throw std::runtime_error("its inputs do not match its calls");
+  }
+
+  receipts_ = std::move(restored.receipts);
+  if (game) {
+    for (const Type* type : world().types()) retired_types_.push_back(type->shared_from_this());
+    game_ = std::move(game);
+    recorder_ = std::move(recorder);
+  }
+  catalog_ = std::make_shared<const Catalog>(world(), catalog()->generation() + 1);
+  return std::move(restored.notes);
+}
+
+Commit StateMachine::next_revision(decltype(Record::cause) cause) {
+  ++stamp_.revision;
+  if (!catalog()->describes(world())) {
+    ++stamp_.schema_version;
+    catalog_ = std::make_shared<const Catalog>(world(), catalog()->generation());
+  }
+  return {.record = {stamp_, std::move(cause)},
+          .changes = recorder_->take(),
+          .failures = std::exchange(failures_->collected, {})};
+}
+
+Record::Migration StateMachine::present_config() const {
+  return std::make_shared<const SimulationConfig>(game_->config);
+}
+
+}  // namespace orrery::server

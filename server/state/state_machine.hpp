@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <orrery/host/parallel_for.hpp>
+
+#include "state/catalog.hpp"
+#include "state/change_recorder.hpp"
+#include "state/checkpoint.hpp"
+#include "state/command.hpp"
+#include "state/commit.hpp"
+
+namespace orrery::server {
+
+/// The world, as a deterministic function of the commands that it is given. Each command makes one
+/// revision, and all that came of it is returned as a value. Live clients and a replay of the
+/// journal feed the same `apply`.
+///
+/// Only `catalog` may be called off the tick thread.
+class StateMachine {
+ public:
+  using OpenImage = std::function<host::ImageStream()>;
+
+  StateMachine(std::unique_ptr<Game> game, const Limits& limits);
+
+  /// Runs the start-up phases of a new world, which makes its first revision.
+  [[nodiscard]] Commit start();
+  /// Takes the place of `start` for a stored world. A null `game` keeps the present one.
+  [[nodiscard]] Commit restore(const Checkpoint& checkpoint, const OpenImage& open,
+                               std::unique_ptr<Game> game);
+  /// A write or a migration that throws has changed nothing.
+  [[nodiscard]] Commit apply(Command command);
+
+  void set_timeline(std::uint64_t timeline) { stamp_.timeline = timeline; }
+  /// Ticks and migrations have a checksum only from then on, because it takes time.
+  void enable_checksums() { checksums_ = true; }
+
+  [[nodiscard]] std::size_t estimate_image_bytes() const;
+  [[nodiscard]] Checkpoint save(host::Image& image) const;
+
+  /// Calls `job(index)` for each index, on the workers. The jobs may only read the world.
+  void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job) const {
+    host::parallel_for(game_->app, jobs, job);
+  }
+
+  [[nodiscard]] const Game& game() const { return *game_; }
+  [[nodiscard]] const World& world() const { return game_->app.world(); }
+  [[nodiscard]] std::vector<SystemInfo> schedule() const { return game_->app.schedule(); }
+  [[nodiscard]] std::size_t workers() const { return game_->app.workers(); }
+  [[nodiscard]] const Stamp& stamp() const { return stamp_; }
+  [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_; }
+  [[nodiscard]] const RequestIds& request_ids() const { return request_ids_; }
+  [[nodiscard]] ChangeRecorder& recorder() { return *recorder_; }
+
+ private:
+  class FailureCollector;
+
+  Commit execute(const TickCommand& tick);
+  Commit execute(const WriteCommand& command);
+  Commit execute(MigrateCommand& migration);
+  Outcome perform(const Write::Action& action);
+  void complete(Commit& commit, WriteId write, const std::string& request_id, Outcome outcome);
+  /// Loads an image into `game`, or into the present game if that is null. Returns the notes.
+  std::vector<std::string> load(std::unique_ptr<Game> game, const OpenImage& open);
+  Commit next_revision(decltype(Record::cause) cause);
+  [[nodiscard]] Record::Migration present_config() const;
+
+  std::unique_ptr<Game> game_;
+  /// The types of earlier games, which streams and their copies may still point to.
+  std::vector<std::shared_ptr<const Type>> retired_types_;
+  std::shared_ptr<FailureCollector> failures_;
+  Stamp stamp_;
+  std::uint64_t tick_revision_ = 0;
+  bool checksums_ = false;
+  std::unique_ptr<ChangeRecorder> recorder_;
+  std::atomic<std::shared_ptr<const Catalog>> catalog_;
+  RequestIds request_ids_{{}};
+  std::vector<PendingEmit> pending_emits_;
+  /// One for each input of `pending_emits_`, in order.
+  std::vector<Receipt> receipts_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <orrery/patch.hpp>
+#include <orrery/receipt.hpp>
+#include <orrery/selector.hpp>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/status.hpp"
+#include "state/stamp.hpp"
+
+// Writes as they are once decoded: every name is resolved and every value fits. What is left to
+// check depends on the state of the world.
+
+namespace orrery::server {
+
+/// One relation, less its source.
+struct RelationValue {
+  Entity target;
+  Value value;
+};
+
+struct SpawnWrite {
+  std::size_t count = 0;
+  std::vector<Patch> components;
+  std::vector<RelationValue> relations;
+};
+
+struct DespawnWrite {
+  /// Takes the place of `entities`.
+  std::optional<Selector> selector;
+  std::vector<Entity> entities;
+  bool ignore_missing = false;
+};
+
+struct UpdateWrite {
+  std::vector<Entity> entities;
+  std::vector<Comparison> expect;
+  std::vector<const Type*> remove;
+  std::vector<Term> unrelate;
+  std::vector<Patch> set;
+  std::vector<RelationValue> relate;
+  std::vector<Patch> resources;
+};
+
+struct EmitWrite {
+  std::vector<Value> inputs;
+  /// The memory that the inputs take until a tick has read them.
+  std::uint64_t queue_bytes = 0;
+  bool skip_verdicts = false;
+};
+
+struct EnableSystemWrite {
+  std::string system;
+  bool enabled = true;
+};
+
+/// Tells a retry from a different request under the same id.
+using Fingerprint = std::array<std::uint64_t, 2>;
+
+/// A write as its client sent it, less its options, which is how the journal keeps it.
+struct Request {
+  /// Journals hold these numbers.
+  enum class Method { spawn = 1, despawn, update, emit, define_type, set_system_enabled };
+
+  Method method;
+  std::string message;
+  std::string id;
+  Fingerprint fingerprint{};
+};
+
+struct Write {
+  using Action =
+      std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema, EnableSystemWrite>;
+
+  Action action;
+  /// Empty if there is none.
+  std::string request_id;
+  Fingerprint fingerprint{};
+  /// 0 if any will do.
+  std::uint64_t timeline = 0;
+  bool skip_sync = false;
+  /// Why the action could not be decoded. The write may still be a retry of one that could be.
+  std::optional<Status> error;
+  /// Null if there is no journal.
+  std::shared_ptr<const Request> request;
+};
+
+/// What a write's client is told.
+struct Outcome {
+  Stamp stamp;
+  std::vector<Entity> spawned;
+  std::uint64_t despawned = 0;
+  std::vector<Verdict> verdicts;
+  /// In place of those, as an EmitResponse, once they have been through a snapshot.
+  std::string encoded_verdicts;
+};
+
+/// Identifies a write that has been applied: the revision that it made.
+using WriteId = std::uint64_t;
+
+}  // namespace orrery::server

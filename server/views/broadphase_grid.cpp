@@ -1,0 +1,132 @@
+#include "views/broadphase_grid.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <orrery/host/each_where.hpp>
+
+#include "views/coordinates.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// By the number of axes, so that the cells stay in a core's cache.
+constexpr std::array<std::uint32_t, 4> bits_an_axis{0, 16, 8, 6};
+/// A sphere of the mean size takes at most 9 cells along an axis.
+constexpr std::size_t max_links_per_sphere = 1024;
+
+/// Cells a unit: two to four to the mean reach, or half as many in space.
+double scale_for(std::size_t axis, std::size_t axes, std::span<const Sphere> spheres) {
+  double mean = 0;
+  for (const Sphere& sphere : spheres)
+    mean += sphere.reach(axis) / static_cast<double>(spheres.size());
+  if (mean == 0) return 1;
+  return std::ldexp(axes < 3 ? 2.0 : 1.0, -std::ilogb(std::clamp(mean, 1e-100, 1e100)));
+}
+
+/// The low bits of the nearest integer, if that is below 2^51. The sum has no room for a fraction.
+std::uint32_t cell_of(double scaled) {
+  return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(scaled + 0x1.8p52));
+}
+
+}  // namespace
+
+void BroadphaseGrid::assign(std::span<const FieldRef> axes, std::span<const Sphere> spheres) {
+  axes_.assign(axes.begin(), axes.end());
+  axis_bits_ = bits_an_axis.at(axes.size());
+  axis_mask_ = (1U << axis_bits_) - 1;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    scales_[axis] = scale_for(axis, axes.size(), spheres);
+  cells_.assign(std::size_t{1} << axis_bits_ * axes.size(), 0);
+  reached_.assign(cells_.size() / 64, 0);
+  links_.assign(1, {});
+  for (std::uint32_t sphere = 0; sphere < spheres.size(); ++sphere) {
+    std::array<Stretch, 3> stretches;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      stretches[axis] =
+          stretch_of(spheres[sphere].center[axis], spheres[sphere].reach(axis), scales_[axis]);
+    }
+    mark(sphere, 0, std::span(stretches).first(axes.size()));
+    if (links_.size() > cells_.size() + max_links_per_sphere * spheres.size()) {
+      std::ranges::fill(reached_, ~std::uint64_t{0});
+      return links_.clear();
+    }
+  }
+}
+
+BroadphaseGrid::Stretch BroadphaseGrid::stretch_of(double center, double radius,
+                                                   double scale) const {
+  // Distances are compared as rounded squares, which reach a little further than the radius, or, if
+  // its square overflows, everywhere.
+  const double reach = std::sqrt(radius * radius) * (1 + 1e-9) + std::abs(center) * 1e-15 + 1e-150;
+  const double low = (center - reach) * scale;
+  const double high = (center + reach) * scale;
+  const bool exact = std::abs(low) < 0x1p50 && std::abs(high) < 0x1p50;
+  if (!exact || high - low >= axis_mask_ - 1) return {0, axis_mask_ + 1};
+  return {cell_of(low), cell_of(high) - cell_of(low) + 1};
+}
+
+void BroadphaseGrid::mark(std::uint32_t sphere, std::uint32_t place,
+                          std::span<const Stretch> stretches) {
+  for (std::uint32_t i = 0; i < stretches[0].count; ++i) {
+    const std::uint32_t cell = place << axis_bits_ | ((stretches[0].first + i) & axis_mask_);
+    if (stretches.size() > 1) {
+      mark(sphere, cell, stretches.subspan(1));
+    } else {
+      reached_[cell / 64] |= std::uint64_t{1} << cell % 64;
+      links_.push_back(
+          {sphere, std::exchange(cells_[cell], static_cast<std::uint32_t>(links_.size()))});
+    }
+  }
+}
+
+void BroadphaseGrid::find(const World& world, const host::ChunkView& window,
+                          Candidates& found) const {
+  const std::uint32_t rows = window.size();
+  std::array<std::optional<Coordinates>, 3> coordinates;
+  std::array<std::uint32_t, window_rows> places;
+  std::fill_n(places.begin(), rows, 0);
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    coordinates[axis].emplace(world, window, axes_[axis]).with([&](auto at) {
+      const auto extend = [bits = axis_bits_, mask = axis_mask_, scale = scales_[axis]](
+                              std::uint32_t place, double x) {
+        return place << bits | (cell_of(x * scale) & mask);
+      };
+      for (std::size_t row = 0, end = rows; row < end; ++row)
+        places[row] = extend(places[row], at(row));
+    });
+  }
+
+  // These tests need no new memory, so meanwhile it asks for what comes next: the rows' ids, and
+  // the coordinates of the next window.
+  const std::uint64_t* const reached = reached_.data();
+  const Entity* const entities = window.entities().data();
+  const bool more = rows <= window.rows_after();
+  std::size_t count = 0;
+  for (std::uint32_t first = 0; first < rows; first += 64) {
+    const std::uint32_t some = std::min(64U, rows - first);
+    for (std::uint32_t row = first; row < first + some; row += 8) {
+      __builtin_prefetch(entities + row);
+      for (std::size_t axis = 0; more && row % 16 == 0 && axis < axes_.size(); ++axis)
+        coordinates[axis]->prefetch(rows + row);
+    }
+    const std::uint32_t* const at = places.data() + first;
+    host::each_where(
+        some, [&](std::uint32_t i) { return reached[at[i] / 64] >> at[i] % 64 & 1; },
+        [&](std::uint32_t i) { found.rows[count++] = first + i; });
+  }
+  for (std::size_t i = 0; i < count; ++i) found.links[i] = cells_[places[found.rows[i]]];
+  found.count = count;
+  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
+    double* const out = found.coordinates[axis].data();
+    if (!coordinates[axis]) {
+      std::fill_n(out, count, 0);
+      continue;
+    }
+    coordinates[axis]->with([&](auto at) {
+      for (std::size_t i = 0; i < count; ++i) out[i] = at(found.rows[i]);
+    });
+  }
+}
+
+}  // namespace orrery::server

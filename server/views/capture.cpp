@@ -1,0 +1,234 @@
+#include "views/capture.hpp"
+
+#include <fmt/core.h>
+
+#include <orrery/host/compiled_query.hpp>
+#include <orrery/world.hpp>
+
+#include "base/call.hpp"
+#include "state/apply_write.hpp"
+#include "views/sweep_result.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// Adds up a Get as it is copied, to stop as soon as it cannot fit a response.
+class GetSize {
+ public:
+  void add_entity() { add(11, sizeof(GetCopy::EntityCopy)); }
+
+  Value add(Value value) {
+    std::size_t wire_bytes = value.type().name().size() + 4;
+    for (std::size_t i = 0; i < value.type().fields().size(); ++i) {
+      wire_bytes += 4 + text_bytes(value.get(i));
+    }
+    add(wire_bytes, memory_bytes(value));
+    return value;
+  }
+
+  [[nodiscard]] std::size_t memory() const { return memory_; }
+
+ private:
+  void add(std::size_t wire_bytes, std::size_t memory) {
+    memory_ += memory;
+    least_wire_bytes_ += wire_bytes;
+    if (least_wire_bytes_ <= max_response_bytes) return;
+    throw StatusError(Code::resource_exhausted,
+                      fmt::format("the response would be over {} bytes; get fewer entities, or use "
+                                  "Query",
+                                  max_response_bytes));
+  }
+
+  std::size_t least_wire_bytes_ = 0;
+  std::size_t memory_ = 0;
+};
+
+/// Reads fields straight from the world, as BatchReader does from a sweep's copies.
+struct WorldReader {
+  [[nodiscard]] bool has(Entity entity, const Type& type) const { return world.has(entity, type); }
+  [[nodiscard]] Column gather(std::span<const Entity> entities, FieldRef field) const {
+    return world.gather(entities, field);
+  }
+  static std::vector<Entity> entities_of(std::vector<Entity> entities) { return entities; }
+
+  const World& world;
+};
+
+/// Copies fields of some rows. The part of their size that is known is paid for first.
+template <class Reader, class Row>
+Rows gather_rows(const Reader& reader, std::vector<Row> rows, std::vector<FieldRef> fields,
+                 Budget& budget, std::vector<Lease>& leases) {
+  Rows copy{.count = rows.size(), .fields = std::move(fields)};
+  std::size_t row_bytes = sizeof(Entity);
+  for (const FieldRef& field : copy.fields) row_bytes += fixed_bytes(field.field().type());
+  leases.push_back(budget.take(copy.count * row_bytes));
+  copy.columns.reserve(copy.fields.size());
+  for (const FieldRef& field : copy.fields) {
+    const std::size_t bytes = text_bytes(copy.columns.emplace_back(reader.gather(rows, field)));
+    if (bytes > 0) leases.push_back(budget.take(bytes));
+  }
+  copy.entities = reader.entities_of(std::move(rows));
+  copy.entities.shrink_to_fit();
+  return copy;
+}
+
+/// The rows that have the same set of the requested components.
+template <class Row>
+struct RowGroup {
+  std::vector<Row> rows;
+  std::vector<const Type*> components;
+  std::vector<FieldRef> fields;
+};
+
+/// Splits each group into the rows that lack the component and the rows that have it.
+template <class Reader, class Row>
+std::vector<RowGroup<Row>> split_groups(const Reader& reader, std::vector<RowGroup<Row>> groups,
+                                        const ComponentFields& part, bool all_have_it) {
+  std::vector<RowGroup<Row>> result;
+  for (RowGroup<Row>& group : groups) {
+    std::vector<Row> lacking;
+    if (!all_have_it) {
+      std::erase_if(group.rows, [&](Row row) {
+        const bool lacks = !reader.has(row, *part.type);
+        if (lacks) lacking.push_back(row);
+        return lacks;
+      });
+    }
+    if (!lacking.empty()) result.push_back({std::move(lacking), group.components, group.fields});
+    if (group.rows.empty()) continue;
+    group.components.push_back(part.type);
+    group.fields.reserve(group.fields.size() + part.fields.size());
+    for (const std::size_t field : part.fields) group.fields.push_back({part.type, field});
+    result.push_back(std::move(group));
+  }
+  return result;
+}
+
+template <class Reader, class Row>
+QueryCopy capture_rows(const Reader& reader, std::vector<Row> rows, const QueryRead& read,
+                       Budget& budget) {
+  QueryCopy copy{.matched = rows.size()};
+  if (rows.empty()) return copy;
+  if (read.limit != 0 && read.limit < rows.size()) rows.resize(read.limit);
+
+  std::vector<RowGroup<Row>> groups;
+  groups.push_back({std::move(rows)});
+  for (const ComponentFields& part : read.parts) {
+    const bool required = std::ranges::count(read.selector.all_of, part.type, &Term::type) > 0 ||
+                          std::ranges::count(read.implied, part.type) > 0;
+    groups = split_groups(reader, std::move(groups), part, required);
+  }
+  for (auto& [group_rows, components, fields] : groups) {
+    copy.tables.push_back(
+        {std::move(components),
+         gather_rows(reader, std::move(group_rows), std::move(fields), budget, copy.leases)});
+  }
+  return copy;
+}
+
+Rows existing_relations(const World& world, const Type& type, Entity only_target,
+                        std::vector<FieldRef> fields) {
+  Rows rows{.fields = std::move(fields)};
+  if (only_target) {
+    if (world.alive(only_target)) rows.entities = world.sources(only_target, type);
+    rows.targets.assign(rows.entities.size(), only_target);
+  } else {
+    for (const Entity source : world.select({.all_of = {{&type}}})) {
+      for (const Entity target : world.targets(source, type)) {
+        rows.entities.push_back(source);
+        rows.targets.push_back(target);
+      }
+    }
+  }
+  rows.count = rows.entities.size();
+
+  for (const FieldRef& field : rows.fields) {
+    rows.columns.emplace_back(field.field().type(), rows.count);
+  }
+  for (std::size_t row = 0; row < rows.count && !rows.columns.empty(); ++row) {
+    const Value value = *world.relation(rows.entities[row], rows.targets[row], type);
+    for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+      std::visit([&]<class V>(V scalar) { rows.columns[i].as<V>()[row] = std::move(scalar); },
+                 value.get(i));
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
+  require_alive(world, read.entities);
+  GetCopy copy;
+  GetSize size;
+  for (const Entity entity : read.entities) {
+    size.add_entity();
+    GetCopy::EntityCopy& whole = copy.entities.emplace_back(GetCopy::EntityCopy{entity});
+    for (const Type* type : world.types_of(entity)) {
+      if (type->kind() != Kind::relation) {
+        whole.components.push_back(size.add(world.get(entity, *type)));
+        continue;
+      }
+      for (const Entity target : world.targets(entity, *type)) {
+        whole.relations.push_back({target, size.add(*world.relation(entity, target, *type))});
+      }
+    }
+  }
+  for (const Type* type : read.resources) copy.resources.push_back(size.add(world.resource(*type)));
+  copy.lease = budget.take(size.memory());
+  return copy;
+}
+
+std::size_t fixed_row_bytes(std::span<const ComponentFields> parts) {
+  std::size_t bytes = sizeof(Entity);
+  for (const auto& [type, fields] : parts) {
+    for (const std::size_t field : fields) bytes += fixed_bytes(type->fields()[field].type());
+  }
+  return bytes;
+}
+
+QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget) {
+  // Archetypes can tell that all have a component, which saves asking each entity.
+  QueryRead informed = read;
+  for (const ComponentFields& part : read.parts) {
+    if (part.type->kind() != Kind::component) continue;
+    Selector lacking = read.selector;
+    lacking.none_of.push_back({part.type});
+    if (host::CompiledQuery(world, lacking).chunks().empty()) informed.implied.push_back(part.type);
+  }
+  return capture_entities(world, world.select(read.selector), informed, budget);
+}
+
+QueryCopy capture_entities(const World& world, std::vector<Entity> entities, const QueryRead& read,
+                           Budget& budget) {
+  return capture_rows(WorldReader{world}, std::move(entities), read, budget);
+}
+
+QueryCopy capture_swept(const SweepResult& result, std::size_t query, const QueryRead& read,
+                        Budget& budget) {
+  return capture_rows(result.reader(), result.rows(query), read, budget);
+}
+
+ExistingCopy capture_existing(const World& world, const ObserveFilter& filter, Budget& budget) {
+  ExistingCopy copy;
+  for (const Topic& topic : filter.topics) {
+    if (topic.on != Trigger::On::spawned && topic.on != Trigger::On::added) continue;
+    std::vector<FieldRef> fields;
+    for (std::size_t i = 0; filter.wants_values(topic) && i < topic.type->fields().size(); ++i) {
+      fields.push_back({topic.type, i});
+    }
+
+    Rows& rows = copy.changes.emplace_back(ChangeRun{topic}).rows;
+    if (topic.type != nullptr && topic.type->kind() == Kind::relation) {
+      rows = existing_relations(world, *topic.type, filter.target, std::move(fields));
+      copy.leases.push_back(budget.take(rows.memory_bytes()));
+    } else {
+      const Selector selector = topic.type == nullptr ? Selector{} : Selector{{{topic.type}}};
+      rows = gather_rows(WorldReader{world}, world.select(selector), std::move(fields), budget,
+                         copy.leases);
+    }
+  }
+  return copy;
+}
+
+}  // namespace orrery::server

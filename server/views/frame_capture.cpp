@@ -1,0 +1,76 @@
+#include "views/frame_capture.hpp"
+
+#include <fmt/core.h>
+
+namespace orrery::server {
+namespace {
+
+/// Whatever goes wrong, even a want of memory, ends the shot's stream and not the world.
+template <class Work>
+void contain(std::span<FrameCapture::PendingFrame> frames, Work work) {
+  try {
+    work();
+  } catch (const std::exception&) {
+    for (FrameCapture::PendingFrame& pending : frames) {
+      if (!pending.failed.exchange(true)) pending.failure = current_status();
+    }
+  }
+}
+
+}  // namespace
+
+void FrameCapture::capture(std::span<PendingFrame> frames) {
+  std::vector<const View*> views;
+  std::vector<std::pair<PendingFrame*, Frame::Content*>> homes;
+  for (PendingFrame& pending : frames) {
+    for (Frame::Content& content : pending.frame.views) {
+      views.push_back(content.open.view.get());
+      homes.emplace_back(&pending, &content);
+    }
+  }
+  const auto wants = [&](std::size_t view) { return !homes[view].first->failed; };
+  const auto copy_now = [&](std::size_t view, const auto& capture) {
+    PendingFrame& pending = *homes[view].first;
+    contain({&pending, 1}, [&] {
+      const QueryCopy& copy = homes[view].second->copy = capture(views[view]->read);
+      std::size_t bytes = 0;
+      for (const QueryCopy::Table& table : copy.tables) bytes += table.rows.memory_bytes();
+      charge(pending, bytes);
+    });
+  };
+  const auto found = [&](std::size_t view, std::vector<Entity> entities) {
+    copy_now(view, [&](const QueryRead& read) {
+      return capture_entities(state_.world(), std::move(entities), read, responses_);
+    });
+  };
+  const auto swept = [&](std::size_t view, const SweepResult& result, std::size_t query) {
+    copy_now(view,
+             [&](const QueryRead& read) { return capture_swept(result, query, read, responses_); });
+  };
+  const auto deferred = [&](std::size_t view, const std::shared_ptr<const SweepResult>& result,
+                            std::size_t query) {
+    PendingFrame& pending = *homes[view].first;
+    Frame::Content& content = *homes[view].second;
+    if (std::exchange(pending.result, result.get()) != result.get())
+      pending.frame.bytes += result->bytes();
+    content.materialize = [result, query, open = content.open, &responses = responses_] {
+      return capture_swept(*result, query, open.view->read, responses);
+    };
+    contain({&pending, 1}, [&] {
+      charge(pending, result->count(query) * fixed_row_bytes(views[view]->read.parts));
+    });
+  };
+  contain(frames, [&] { manager_.find(views, {wants, found, swept, deferred}); });
+}
+
+void FrameCapture::charge(PendingFrame& pending, std::size_t bytes) const {
+  pending.bytes += bytes;
+  if (pending.bytes <= limits_.frame_bytes) return;
+  throw StatusError(
+      Code::resource_exhausted,
+      fmt::format("the stream's views hold over {} bytes (limits.frame_bytes); narrow "
+                  "them, or share them among more streams",
+                  limits_.frame_bytes));
+}
+
+}  // namespace orrery::server

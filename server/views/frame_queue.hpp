@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "state/stamp.hpp"
+#include "views/view.hpp"
+
+namespace orrery::server {
+
+/// A view of a stream.
+struct OpenView {
+  std::shared_ptr<const View> view;
+  /// Stays when the view is replaced, but not when it is dropped and set again.
+  std::uint64_t lineage = 0;
+};
+
+/// All that a stream's views held at one revision.
+struct Frame {
+  struct Content {
+    std::uint32_t id;
+    OpenView open;
+    QueryCopy copy;
+    /// If set, the copy is still to be made, by this. It may throw RESOURCE_EXHAUSTED.
+    std::function<QueryCopy()> materialize;
+  };
+
+  Stamp stamp;
+  std::uint64_t requests_applied = 0;
+  /// Of the views that were dropped since the frame before.
+  std::map<std::uint32_t, std::string> errors;
+  std::vector<Content> views;
+  /// Of the memory that it keeps.
+  std::size_t bytes = 0;
+};
+
+/// Takes a stream's frames from the tick thread to the output thread. It holds one large frame, or
+/// enough small ones for ticks that run back to back. While it is full no frame is captured, so a
+/// slow client costs the tick nothing.
+class FrameQueue {
+ public:
+  /// `remind` is called when a queue that was found full has room again, and when it is abandoned.
+  explicit FrameQueue(std::function<void()> remind) : remind_(std::move(remind)) {}
+
+  /// Says that the stream's call has ended.
+  void abandon() { remind_(); }
+
+  [[nodiscard]] bool has_room() {
+    const std::lock_guard lock(mutex_);
+    found_full_ = full();
+    return !found_full_;
+  }
+
+  void push(Frame frame) {
+    const std::lock_guard lock(mutex_);
+    bytes_ += frame.bytes;
+    frames_.push_back(std::move(frame));
+  }
+
+  std::optional<Frame> pop() {
+    std::unique_lock lock(mutex_);
+    if (frames_.empty()) return std::nullopt;
+    Frame frame = std::move(frames_.front());
+    frames_.pop_front();
+    bytes_ -= frame.bytes;
+    const bool awaited = !full() && std::exchange(found_full_, false);
+    lock.unlock();
+    if (awaited) remind_();
+    return frame;
+  }
+
+ private:
+  [[nodiscard]] bool full() const { return frames_.size() >= 256 || bytes_ >= 256 << 10; }
+
+  std::function<void()> remind_;
+  std::mutex mutex_;
+  std::deque<Frame> frames_;
+  std::size_t bytes_ = 0;
+  bool found_full_ = false;
+};
+
+}  // namespace orrery::server

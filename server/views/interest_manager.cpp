@@ -1,0 +1,278 @@
+#include "views/interest_manager.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+#include <list>
+#include <map>
+#include <set>
+
+#include "views/coordinates.hpp"
+#include "views/selector_bounds.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// Indexing so few for one view costs about as much as searching a shared index.
+constexpr std::size_t few_sources = 1024;
+/// Testing an entity that an index found costs about as much as passing over this many.
+constexpr std::size_t rows_a_test = 64;
+/// More selectors than this do not each get a pass of their own, if there is another way.
+constexpr std::size_t few_selectors = 8;
+
+/// Nothing if there is nobody to follow.
+std::optional<Sphere> sphere_of(const Region& region, const World& world) {
+  Sphere sphere = region.sphere;
+  for (std::size_t i = 0; region.follow && i < region.axes.size(); ++i) {
+    if (!world.has(region.follow, *region.axes[i].type)) return std::nullopt;
+    sphere.center[i] = coordinate_of(world.gather({&region.follow, 1}, region.axes[i]).at(0));
+  }
+  return is_finite(sphere.center) ? std::optional(sphere) : std::nullopt;
+}
+
+/// The term that names the target with the fewest sources, and their number.
+std::pair<const Term*, std::size_t> narrowest_relation(const Selector& selector,
+                                                       const World& world) {
+  std::pair<const Term*, std::size_t> best{nullptr, std::numeric_limits<std::size_t>::max()};
+  for (const Term& term : selector.all_of) {
+    if (!term.target) continue;
+    const std::size_t sources = host::count_sources(world, *term.target, *term.type);
+    if (sources < best.second) best = {&term, sources};
+  }
+  return best;
+}
+
+}  // namespace
+
+class InterestManager::Round {
+ public:
+  Round(InterestManager& manager, const Listener& listener)
+      : manager_(manager), world_(manager.state_.world()), listener_(listener) {}
+
+  void add(std::size_t index, const View& view) {
+    const Selector& selector = view.read.selector;
+    Group& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
+    const auto [relation, sources] = narrowest_relation(selector, world_);
+    std::optional<Region> region = view.region;
+    if (!region && sources > few_sources) region = bounds_of(selector);
+    if (!region) {
+      group.relation = relation;
+      if (group.unplaced.empty()) listed_.push_back(&group);
+      return group.unplaced.push_back(index);
+    }
+    const std::optional<Sphere> sphere = sphere_of(*region, world_);
+    if (!sphere) return;
+    const Search search{index, &group, *sphere, region->nearest, view.read.parts};
+    if (sources > few_sources) return add_search(region->axes, search);
+    group.relation = relation;
+    related_.emplace_back(region->axes, search);
+  }
+
+  void run() {
+    manager_.state_.parallel_for(listed_.size(), [&](std::size_t i) { list(*listed_[i]); });
+    manager_.state_.parallel_for(related_.size(), [&](std::size_t i) {
+      const auto& [axes, search] = related_[i];
+      if (listener_.wants(search.view)) search_among(matches_of(*search.group), axes, search);
+    });
+    for (; !by_axes_.empty(); by_axes_.pop_front()) {
+      auto& [axes, searches] = by_axes_.front();
+      sweep_what_can_be(axes, searches);
+      start_from_bounds(axes, searches);
+      axes.size() < 3 ? share(manager_.plane_, axes, searches)
+                      : share(manager_.volume_, axes, searches);
+    }
+  }
+
+ private:
+  /// The views that have one selector.
+  struct Group {
+    Group(const World& world, const Selector& given) : selector(given), compiled(world, given) {}
+
+    [[nodiscard]] bool takes_all() const {
+      return selector.all_of.empty() && selector.none_of.empty() && selector.where.empty();
+    }
+
+    const Selector& selector;
+    host::CompiledQuery compiled;
+    /// Set if its matches are sought among the sources of a target.
+    const Term* relation = nullptr;
+    /// Those that hold all of its matches.
+    std::vector<std::size_t> unplaced;
+    /// Entities that its searches of a shared index have tested.
+    std::atomic<std::size_t> tested = 0;
+  };
+
+  using Axes = std::vector<FieldRef>;
+
+  struct Search {
+    std::size_t view;
+    Group* group;
+    Sphere sphere;
+    std::uint32_t nearest;
+    std::span<const ComponentFields> parts;
+    /// A second search, among what this one finds.
+    std::shared_ptr<const std::pair<Axes, Search>> then;
+    bool done = false;
+  };
+  using Searches = std::pair<Axes, std::vector<Search>>;
+
+  /// While the first in the list is being served, it takes no more.
+  void add_search(const Axes& axes, const Search& search) {
+    const auto open = std::next(by_axes_.begin(), search.then ? 1 : 0);
+    auto shared = std::ranges::find(open, by_axes_.end(), axes, &Searches::first);
+    if (shared == by_axes_.end()) shared = by_axes_.insert(shared, {axes, {}});
+    shared->second.push_back(search);
+  }
+
+  void search_among(std::vector<Entity> entities, const Axes& axes, const Search& search) const {
+    ShardedIndex<3> space;
+    space.assign(world_, axes, std::move(entities));
+    listener_.found(search.view, space.find(search.sphere, search.nearest));
+  }
+
+  void finish(const Search& search, std::vector<Entity> entities) const {
+    if (!search.then) return listener_.found(search.view, std::move(entities));
+    search_among(std::move(entities), search.then->first, search.then->second);
+  }
+
+  /// Large regions with a selector each, such as one player's units, are found by their selectors.
+  void start_from_bounds(const Axes& axes, std::vector<Search>& searches) {
+    std::set<const Group*> groups;
+    for (const Search& search : searches) groups.insert(search.group);
+    if (groups.size() <= few_selectors) return;
+    std::erase_if(searches, [&](const Search& search) {
+      const std::optional<Region> bounds =
+          search.sphere.box ? std::nullopt : bounds_of(search.group->selector);
+      if (!bounds) return false;
+      const auto then = std::make_shared<const std::pair<Axes, Search>>(axes, search);
+      add_search(bounds->axes, {search.view, search.group, bounds->sphere, 0, {}, then});
+      return true;
+    });
+  }
+
+  [[nodiscard]] std::vector<Entity> matches_of(const Group& group) const {
+    if (group.relation == nullptr) return world_.select(group.selector);
+    std::vector<Entity> sources = world_.sources(*group.relation->target, *group.relation->type);
+    std::erase_if(sources, [&](Entity source) { return !group.compiled.matches(source); });
+    return sources;
+  }
+
+  void list(const Group& group) const {
+    if (std::ranges::none_of(group.unplaced, listener_.wants)) return;
+    const std::vector<Entity> matches = matches_of(group);
+    for (const std::size_t view : group.unplaced) {
+      if (listener_.wants(view)) listener_.found(view, matches);
+    }
+  }
+
+  static std::vector<Sphere> spheres_of(std::span<const Search> searches) {
+    std::vector<Sphere> spheres(searches.size());
+    std::ranges::transform(searches, spheres.begin(), &Search::sphere);
+    return spheres;
+  }
+
+  static bool of_one_group(std::span<const Search> searches) {
+    return std::ranges::all_of(
+        searches, [&](const Search& search) { return search.group == searches[0].group; });
+  }
+
+  /// Leaves the searches that it could not serve.
+  void sweep_what_can_be(const Axes& axes, std::vector<Search>& searches) {
+    if (sweep(axes, searches)) return searches.clear();
+    // Those that hold all of their sphere are seldom to blame.
+    const auto plain = std::ranges::partition(searches, [](const Search& search) {
+      return search.nearest != 0 || !search.group->takes_all();
+    });
+    if (plain.empty() || plain.size() == searches.size() || !sweep(axes, plain)) return;
+    searches.erase(plain.begin(), plain.end());
+  }
+
+  bool sweep(const Axes& axes, std::span<const Search> searches) {
+    const bool one_group = of_one_group(searches);
+    std::vector<Sweep::RegionQuery> queries;
+    queries.reserve(searches.size());
+    for (const Search& search : searches) {
+      const bool tests = !one_group && !search.group->takes_all();
+      queries.push_back({search.nearest, tests ? &search.group->compiled : nullptr, search.parts});
+    }
+    const Selector shared = one_group ? searches[0].group->selector : Selector{};
+    const auto result = manager_.sweep_.run(manager_.state_, axes, shared, spheres_of(searches),
+                                            std::move(queries));
+    if (!result) return false;
+    std::vector<std::size_t> now;
+    for (std::size_t query = 0; query < searches.size(); ++query) {
+      const Search& search = searches[query];
+      const bool can_wait =
+          !search.then && std::ranges::all_of(search.parts, [](const ComponentFields& part) {
+            return part.type->kind() == Kind::component;
+          });
+      can_wait ? listener_.deferred(search.view, result, query) : now.push_back(query);
+    }
+    manager_.state_.parallel_for(now.size(), [&](std::size_t i) {
+      const Search& search = searches[now[i]];
+      if (!listener_.wants(search.view)) return;
+      if (!search.then) return listener_.swept(search.view, *result, now[i]);
+      finish(search, result->reader().entities_of(result->rows(now[i])));
+    });
+    return true;
+  }
+
+  template <std::size_t N>
+  void share(ShardedIndex<N>& space, const Axes& axes, std::vector<Search>& searches) {
+    if (!of_one_group(searches)) search_all(space, axes, nullptr, searches);
+    std::erase_if(searches,
+                  [&](const Search& left) { return left.done || !listener_.wants(left.view); });
+    while (!searches.empty()) {
+      const Group* const group = searches[0].group;
+      const auto own = std::ranges::partition(
+          searches, [&](const Search& search) { return search.group != group; });
+      search_all(space, axes, group, own);
+      searches.erase(own.begin(), own.end());
+    }
+  }
+
+  /// In an index of one group's matches, or, with none, of everybody.
+  template <std::size_t N>
+  void search_all(ShardedIndex<N>& space, const Axes& axes, const Group* owner,
+                  std::span<Search> searches) {
+    space.assign(manager_.state_, axes, owner == nullptr ? Selector{} : owner->selector,
+                 spheres_of(searches));
+    manager_.state_.parallel_for(searches.size(), [&](std::size_t i) {
+      Search& search = searches[i];
+      if (!listener_.wants(search.view)) return;
+      auto entities = owner == nullptr ? search_shared(space, search)
+                                       : space.find(search.sphere, search.nearest);
+      search.done = entities.has_value();
+      if (entities) finish(search, std::move(*entities));
+    });
+  }
+
+  template <std::size_t N>
+  std::optional<std::vector<Entity>> search_shared(const ShardedIndex<N>& space,
+                                                   const Search& search) const {
+    Group& group = *search.group;
+    if (group.takes_all()) return space.find(search.sphere, search.nearest);
+    const std::size_t most = few_sources + world_.size() / rows_a_test;
+    if (group.tested > most) return std::nullopt;
+    std::size_t tests_left = most;
+    auto entities = space.find_matching(search.sphere, search.nearest, group.compiled, tests_left);
+    group.tested += most - tests_left + (entities ? 0 : 1);
+    return entities;
+  }
+
+  InterestManager& manager_;
+  const World& world_;
+  const Listener& listener_;
+  std::map<std::string_view, Group> groups_;
+  std::vector<const Group*> listed_;
+  std::vector<std::pair<Axes, Search>> related_;
+  std::list<Searches> by_axes_;
+};
+
+void InterestManager::find(std::span<const View* const> views, const Listener& listener) {
+  Round round(*this, listener);
+  for (std::size_t index = 0; index < views.size(); ++index) round.add(index, *views[index]);
+  round.run();
+}
+
+}  // namespace orrery::server

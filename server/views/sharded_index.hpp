@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <orrery/spatial_index.hpp>
+#include <span>
+#include <vector>
+
+#include "state/state_machine.hpp"
+#include "views/broadphase_grid.hpp"
+
+namespace orrery::server {
+
+/// Entities by where some of their fields put them. N is 2 or 3, and there may be fewer axes. Any
+/// number of threads may search at once.
+template <std::size_t N>
+class ShardedIndex {
+ public:
+  /// Holds the selector's matches that may lie within some sphere, and few of the others. Each
+  /// worker passes over a share of the chunks, and indexes what it finds by itself.
+  void assign(const StateMachine& state, std::span<const FieldRef> axes, const Selector& selector,
+              std::span<const Sphere> spheres);
+  /// Holds those of the entities that have the axes.
+  void assign(const World& world, std::span<const FieldRef> axes, std::vector<Entity> entities);
+
+  /// The entities within the sphere, or only the `nearest` of them if that is not 0.
+  [[nodiscard]] std::vector<Entity> find(const Sphere& sphere, std::uint32_t nearest) const;
+  /// The same among the query's matches. It gives up, with nothing, when no tests are left.
+  [[nodiscard]] std::optional<std::vector<Entity>> find_matching(const Sphere& sphere,
+                                                                 std::uint32_t nearest,
+                                                                 const host::CompiledQuery& query,
+                                                                 std::size_t& tests_left) const;
+
+ private:
+  using Position = std::array<double, N>;
+  using Index = SpatialIndex<Position>;
+
+  struct alignas(64) Shard {
+    std::vector<typename Index::Point> points;
+    Index index;
+  };
+
+  /// `accept(entity)` returns nothing to end the search, whose result is then to be ignored.
+  template <class Accept>
+  std::vector<Entity> search(const Sphere& sphere, std::uint32_t nearest, Accept accept) const;
+
+  BroadphaseGrid grid_;
+  /// Kept for their memory.
+  std::vector<Shard> shards_;
+};
+
+extern template class ShardedIndex<2>;
+extern template class ShardedIndex<3>;
+
+}  // namespace orrery::server

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+
+#include "base/call.hpp"
+#include "base/executor.hpp"
+#include "views/stream_source.hpp"
+
+namespace orrery::server {
+
+/// Moves messages from sources to their calls, one write in flight each, on the output thread.
+/// Any thread may call it.
+class StreamSet {
+ public:
+  /// A client that reads nothing for `stall_seconds` loses the copy that its source holds.
+  StreamSet(Executor& output, std::uint64_t stall_seconds)
+      : output_(output), stall_seconds_(stall_seconds) {}
+
+  /// The source is destroyed when the call ends.
+  void open(CallPtr call, std::shared_ptr<StreamSource> source);
+  /// Says that some source may have more.
+  void wake();
+  /// To be called once a second.
+  void on_second();
+
+ private:
+  struct Stream {
+    CallPtr call;
+    std::shared_ptr<StreamSource> source;
+    bool writing = false;
+    std::uint64_t stalled_seconds = 0;
+  };
+
+  void age(Stream& stream) const;
+  void pump(std::uint64_t id);
+  void pump_all();
+  void end(std::uint64_t id, Status status);
+
+  Executor& output_;
+  std::uint64_t stall_seconds_;
+  std::atomic<bool> wake_pending_ = false;
+  std::map<std::uint64_t, Stream> streams_;
+  std::uint64_t next_id_ = 0;
+};
+
+}  // namespace orrery::server

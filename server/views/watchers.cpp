@@ -1,0 +1,147 @@
+#include "views/watchers.hpp"
+
+#include <fmt/core.h>
+
+namespace orrery::server {
+
+Watchers::Watchers(const Settings& settings, const StateMachine& state, Budget& responses,
+                   Metrics& metrics, Host host)
+    : settings_(settings),
+      state_(state),
+      metrics_(metrics),
+      host_(std::move(host)),
+      capture_(state, settings.limits, responses) {}
+
+std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChanges& changes) {
+  const auto [place, first] = streams_.try_emplace(call.get(), Stream{call});
+  Stream& stream = place->second;
+  if (first) stream.queue = std::make_shared<FrameQueue>([this] { schedule_capture(); });
+
+  metrics_.views -= stream.views.size();
+  for (const std::uint32_t id : changes.remove) {
+    stream.views.erase(id);
+    stream.errors.erase(id);
+  }
+  for (const ViewChanges::Set& set : changes.set) set_view(stream, set);
+  metrics_.views += stream.views.size();
+  if (changes.every_ticks != 0) stream.every_ticks = changes.every_ticks;
+  ++stream.requests_applied;
+  stream.owed = true;
+  schedule_capture();
+
+  if (stream.errors.size() > max_view_changes) {
+    throw StatusError(Code::resource_exhausted,
+                      fmt::format("the errors of over {} views wait to be read", max_view_changes));
+  }
+  return first ? stream.queue : nullptr;
+}
+
+void Watchers::set_view(Stream& stream, const ViewChanges::Set& set) {
+  // A client that has yet to be told of an error still holds its copy, and need not be told now.
+  std::uint64_t lineage = 0;
+  if (const auto known = stream.views.extract(set.id)) lineage = known.mapped().lineage;
+  if (const auto untold = stream.errors.extract(set.id)) lineage = untold.mapped().lineage;
+  if (lineage == 0) lineage = ++lineages_;
+
+  if (!set.view) {
+    stream.errors[set.id] = {set.error, lineage};
+  } else if (stream.views.size() < settings_.limits.views) {
+    stream.views[set.id] = {set.view, lineage};
+  } else {
+    stream.errors[set.id] = {
+        fmt::format("the stream has {} views, which is the limit (limits.views)",
+                    stream.views.size()),
+        lineage};
+  }
+}
+
+// The capture queues behind the calls that wait, so that one frame answers them all. A running
+// world leaves the frame to its next tick, where streams share the work, unless that tick is far
+// off.
+void Watchers::schedule_capture() {
+  host_.tick_thread([this] {
+    constexpr double slow_tick_rate = 10;
+    forget_ended();
+    if (host_.paused() || settings_.tick_rate < slow_tick_rate) capture_due();
+  });
+}
+
+void Watchers::on_commit(const Record& record) {
+  if (record.is<Record::Migration>()) rebind_views();
+  if (!record.is<Record::Tick>()) return catch_up_if_paused();
+  for (auto& [call, stream] : streams_) {
+    // Counting by the tick's number captures streams with the same period together.
+    if (record.stamp.tick % stream.every_ticks != 0) continue;
+    if (!stream.queue->has_room()) ++metrics_.frames_coalesced;
+    stream.owed = true;
+  }
+}
+
+void Watchers::catch_up_if_paused() {
+  if (streams_.empty() || !host_.paused()) return;
+  for (auto& [call, stream] : streams_) {
+    stream.owed = stream.owed || stream.revision != state_.stamp().revision;
+  }
+  schedule_capture();
+}
+
+void Watchers::rebind_views() {
+  const std::shared_ptr<const Catalog> catalog = state_.catalog();
+  for (auto& [call, stream] : streams_) {
+    metrics_.views -= stream.views.size();
+    for (const auto& [id, open] : std::map(stream.views)) {
+      ViewChanges::Set set{id};
+      try {
+        set.view = std::make_shared<const View>(open.view->renew(*catalog, settings_.limits));
+      } catch (const std::exception&) {
+        set.error = current_status().message;
+      }
+      set_view(stream, set);
+    }
+    metrics_.views += stream.views.size();
+  }
+}
+
+void Watchers::forget_ended() {
+  std::erase_if(streams_, [&](const auto& entry) {
+    const bool ended = entry.first->ended();
+    if (ended) metrics_.views -= entry.second.views.size();
+    return ended;
+  });
+}
+
+void Watchers::capture_due() {
+  std::vector<Stream*> due;
+  for (auto& [call, stream] : streams_) {
+    if (stream.owed && stream.queue->has_room() && !call->ended()) due.push_back(&stream);
+  }
+  if (due.empty()) return;
+
+  const Time start = Time::clock::now();
+  std::vector<FrameCapture::PendingFrame> frames(due.size());
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    for (const auto& [id, open] : due[i]->views) frames[i].frame.views.push_back({id, open});
+  }
+  capture_.capture(frames);
+  for (std::size_t i = 0; i < due.size(); ++i) deliver(*due[i], frames[i]);
+  metrics_.capture_time.add(Time::clock::now() - start);
+  host_.on_frames();
+}
+
+void Watchers::deliver(Stream& stream, FrameCapture::PendingFrame& pending) {
+  stream.owed = false;
+  stream.revision = state_.stamp().revision;
+  if (pending.failed) return stream.call->finish(pending.failure);
+  Frame& frame = pending.frame;
+  frame.stamp = state_.stamp();
+  frame.requests_applied = stream.requests_applied;
+  frame.bytes += pending.bytes + frame.views.size() * sizeof(Frame::Content);
+  for (auto& [id, dropped] : std::exchange(stream.errors, {})) {
+    frame.bytes += dropped.error.size();
+    frame.errors[id] = std::move(dropped.error);
+  }
+  stream.queue->push(std::move(frame));
+  ++metrics_.frames;
+}
+
+}  // namespace orrery::server
