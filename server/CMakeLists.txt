@@ -44,11 +44,12 @@ orrery_merge_sources(orrery_server node node/*.cpp journal/*.cpp daemon.cpp OPTI
 orrery_merge_sources(orrery_server handlers grpc/*_service.cpp grpc/dispatcher.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server transport grpc/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server settings base/command_line.cpp base/config_file.cpp
-  base/setting_table.cpp serve.cpp OPTIMISE 0)
+  base/setting_table.cpp OPTIMISE 0)
 orrery_merge_sources(orrery_server base base/*.cpp OPTIMISE 1)
 
 add_executable(orreryd main.cpp)
 target_link_libraries(orreryd PRIVATE orrery_server)
+target_compile_options(orreryd PRIVATE -O0)
 # Workers allocate what the output thread frees, at which glibc's allocator is slow. A sanitizer
 # brings its own.
 if(NOT ORRERY_SANITIZE)

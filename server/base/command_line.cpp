@@ -1,5 +1,7 @@
 #include "base/command_line.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <CLI/App.hpp>
@@ -7,7 +9,6 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <orrery/error.hpp>
-#include <sstream>
 
 #include <orrery/host/suggestion.hpp>
 #include "base/config_file.hpp"
@@ -32,11 +33,8 @@ Variables own_variables(std::span<const std::string> environment) {
 
 std::vector<std::string> split_at_commas(const std::string& text) {
   std::vector<std::string> items;
-  std::istringstream stream(text);
-  for (std::string item; std::getline(stream >> std::ws, item, ',');) {
-    item.erase(item.find_last_not_of(" \t\r\n") + 1);
-    if (!item.empty()) items.push_back(item);
-  }
+  for (const auto item : absl::StrSplit(text, ',', absl::SkipWhitespace()))
+    items.emplace_back(absl::StripAsciiWhitespace(item));
   return items;
 }
 
@@ -115,9 +113,9 @@ void refuse_leftovers(const CLI::App& flags) {
   const std::string word = flags.remaining().front();
   std::vector<std::string> known;
   for (const CLI::Option* option : flags.get_options()) known.push_back(option->get_name());
-  const std::string near = host::suggestion(word.substr(0, word.find('=')), known);
-  throw UsageError(fmt::format("unknown argument {}{}", host::quote(word),
-                               near.empty() ? "; see --help" : near));
+  throw UsageError(
+      fmt::format("unknown argument {}{}", host::quote(word),
+                  host::suggestion(word.substr(0, word.find('=')), known, "see --help")));
 }
 
 void apply_flags(Settings& settings, const CLI::App& flags) {

@@ -96,8 +96,8 @@ class ConfigReader {
       if (key == "limits." + name) return fmt::format("; put {} above the first [table]", name);
       if (name == "limits." + key) return "; put it under [limits]";
     }
-    const std::string near = host::suggestion(key, known);
-    return near.empty() && node.is_table() ? "; a plugin's settings go in [settings.NAME]" : near;
+    return host::suggestion(key, known,
+                            node.is_table() ? "a plugin's settings go in [settings.NAME]" : "");
   }
 
   void read_plugins(const toml::node& node) {

@@ -1,73 +1,142 @@
 #pragma once
 
+#include <variant>
+
 #include "base/instruments.hpp"
 
 namespace orrery::server {
 
-/// All that the daemon measures of itself. The exporter gives each its name and meaning.
-struct Metrics {
-  Count ticks;
-  Count tick_overruns;
-  Count ticks_dropped;
-  Count paused;
-  DurationCounter tick_period;
-  Histogram tick_duration;
-  DurationCounter call_time;
+enum class MetricKind { counter, gauge, histogram };
 
-  Labelled<Histogram> phase_duration;
-  Labelled<Histogram> system_duration;
-  Labelled<Count> system_failures;
-  Count observer_failures;
-  Count commands_skipped;
-  Labelled<DurationCounter> worker_busy;
-  std::atomic<double> worker_imbalance;
+/// Lists the metrics that a scrape reads.
+struct MetricRegistry {
+  struct Entry {
+    MetricKind kind;
+    const char* name;
+    const char* help;
+    std::vector<const char*> label_names;
+    std::variant<const Count*, const std::atomic<double>*, const DurationCounter*, const Histogram*,
+                 const Labelled<Count>*, const Labelled<DurationCounter>*,
+                 const Labelled<Histogram>*>
+        instrument;
+  };
 
-  Count entities;
-  Count archetypes;
-  Count types;
-  Count relations;
-  Count sparse_components;
-  Count reclamation_epochs;
-  Count chunk_memory_bytes;
-  Count events;
-  Count events_cancelled;
-  Count events_dropped;
+  /// An instrument that lists itself.
+  template <MetricKind Kind, class Instrument>
+  struct Metric : Instrument {
+    Metric(MetricRegistry* registry, const char* name, const char* help, auto... label_names) {
+      registry->entries.push_back({Kind, name, help, {label_names...}, this});
+    }
+    using Instrument::operator=;
+  };
+  template <class Instrument = Count>
+  using Counter = Metric<MetricKind::counter, Instrument>;
+  template <class Instrument = Count>
+  using Gauge = Metric<MetricKind::gauge, Instrument>;
+  template <class Instrument = Histogram>
+  using Distribution = Metric<MetricKind::histogram, Instrument>;
 
-  Count writes;
-  Count write_repeats;
-  Count request_ids;
-  Labelled<Count> inputs;
-  Count notifications;
+  std::vector<Entry> entries;
+};
 
-  Count views;
-  Count frames;
-  Count frames_coalesced;
-  Count watch_bytes;
-  DurationCounter capture_time;
+/// Everything that the daemon measures of itself. The daemon only writes these, and never decides
+/// anything by them.
+struct Metrics : MetricRegistry {
+  Counter<> ticks{this, "orrery_ticks_total", "Ticks completed."};
+  Counter<> tick_overruns{this, "orrery_tick_overruns_total",
+                          "Ticks that took longer than their period."};
+  Counter<> ticks_dropped{this, "orrery_ticks_dropped_total", "Ticks given up to cap catching up."};
+  Gauge<DurationCounter> tick_period{this, "orrery_tick_period_seconds",
+                                     "The time that a tick may take."};
+  Gauge<> paused{this, "orrery_paused", "1 while the world is paused."};
+  Distribution<> tick_duration{this, "orrery_tick_duration_seconds", "Wall time of a tick."};
+  Distribution<Labelled<Histogram>> phase_duration{
+      this, "orrery_phase_duration_seconds", "Busy time of a phase in a tick, summed over workers.",
+      "phase"};
+  Distribution<Labelled<Histogram>> system_duration{
+      this, "orrery_system_duration_seconds",
+      "Busy time of a system in a tick, summed over workers.", "system"};
+  Counter<Labelled<Count>> system_failures{this, "orrery_system_failures_total",
+                                           "Exceptions that a system threw.", "system"};
+  Counter<> observer_failures{this, "orrery_observer_failures_total",
+                              "Exceptions that observers threw."};
+  Counter<> commands_skipped{this, "orrery_commands_skipped_total",
+                             "Commands whose entity had died."};
+  Counter<Labelled<DurationCounter>> worker_busy{this, "orrery_worker_busy_seconds_total",
+                                                 "Time that a worker ran systems.", "worker"};
+  Gauge<std::atomic<double>> worker_imbalance{
+      this, "orrery_worker_imbalance_ratio",
+      "(max - min) / mean of the workers' busy time over the last second."};
 
-  Labelled<Histogram> rpc_duration;
-  Labelled<Count> streams;
-  Count inbox_bytes;
-  Count response_bytes;
-  Count input_bytes;
-  Count history_bytes;
-  /// 0 without TLS.
-  Count tls_expiry_unix_seconds;
-  Count access_reload_failed;
+  Gauge<> entities{this, "orrery_entities", "Living entities."};
+  Gauge<> archetypes{this, "orrery_archetypes", "Archetypes."};
+  Gauge<> types{this, "orrery_types", "Registered types of every kind."};
+  Gauge<> relations{this, "orrery_relations", "Links from a source to a target."};
+  Gauge<> sparse_components{this, "orrery_sparse_components",
+                            "In memory, those that await reclamation included."};
+  Gauge<> reclamation_epochs{this, "orrery_reclamation_epochs",
+                             "Epochs that some sparse store has yet to pass."};
+  Gauge<> chunk_memory_bytes{this, "orrery_chunk_memory_bytes", "Memory in chunks that hold rows."};
+  Counter<> events{this, "orrery_events_emitted_total", "Events and inputs emitted."};
+  Counter<> events_cancelled{this, "orrery_events_cancelled_total",
+                             "Events and inputs cancelled or failed."};
+  Counter<> events_dropped{this, "orrery_events_dropped_total",
+                           "Events that a throttled reader lost."};
 
-  Count journal_failed;
-  Labelled<Count> disk_errors;
-  Count journal_bytes;
-  Count unsynced_bytes;
-  Histogram journal_sync;
-  Count snapshots;
-  Count snapshot_failures;
-  Count snapshot_bytes;
-  Count snapshot_unix_seconds;
-  Histogram snapshot_pause;
-  Histogram snapshot_duration;
-  Count data_dir_bytes;
-  Labelled<Count> reloads;
+  Distribution<Labelled<Histogram>> rpc_duration{this, "orrery_rpc_duration_seconds",
+                                                 "Time from a call's arrival to its end.", "method",
+                                                 "code"};
+  Gauge<Labelled<Count>> streams{this, "orrery_streams", "Open streams.", "method"};
+  Counter<DurationCounter> call_time{this, "orrery_rpc_busy_seconds_total",
+                                     "Time that the tick thread served calls."};
+  Counter<> writes{this, "orrery_writes_total", "Writes committed."};
+  Counter<> write_repeats{this, "orrery_write_repeats_total",
+                          "Retries answered by their request id."};
+  Gauge<> request_ids{this, "orrery_request_ids", "Request ids remembered."};
+  Counter<Labelled<Count>> inputs{this, "orrery_inputs_total", "Inputs from clients, by verdict.",
+                                  "outcome"};
+  Counter<> notifications{this, "orrery_observe_notifications_total",
+                          "Rows sent on Observe streams."};
+  Gauge<> views{this, "orrery_watch_views", "Views of all Watch streams."};
+  Counter<> frames{this, "orrery_watch_frames_total", "Frames captured for Watch streams."};
+  Counter<> frames_coalesced{this, "orrery_watch_frames_coalesced_total",
+                             "Frames that a slow client went without."};
+  Counter<> watch_bytes{this, "orrery_watch_sent_bytes_total", "Sent on Watch streams."};
+  Counter<DurationCounter> capture_time{this, "orrery_watch_capture_seconds_total",
+                                        "Wall time of capturing frames."};
+  Gauge<> inbox_bytes{this, "orrery_inbox_bytes", "Held by requests that wait to be served."};
+  Gauge<> response_bytes{this, "orrery_response_bytes", "Held by responses that wait to be sent."};
+  Gauge<> input_bytes{this, "orrery_input_bytes", "Held by inputs that wait for a tick."};
+  Gauge<> history_bytes{this, "orrery_history_bytes",
+                        "Held by changes that are kept for Observe streams."};
+
+  Gauge<> access_reload_failed{this, "orrery_access_reload_failed",
+                               "1 while a changed certificate or tokens file cannot be used."};
+  /// Not exported without TLS.
+  Gauge<> tls_expiry_unix_seconds{this, "orrery_tls_expiry_timestamp_seconds",
+                                  "When the certificate expires, in Unix time."};
+
+  Gauge<> journal_failed{this, "orrery_journal_failed", "1 while the journal cannot be written."};
+  Counter<Labelled<Count>> disk_errors{this, "orrery_disk_errors_total",
+                                       "Failed writes of the journal and of snapshots.", "error"};
+  Counter<> journal_bytes{this, "orrery_journal_written_bytes_total", "Written to the journal."};
+  Gauge<> unsynced_bytes{this, "orrery_journal_unsynced_bytes",
+                         "Held by what waits for the journal."};
+  Distribution<> journal_sync{this, "orrery_journal_sync_duration_seconds",
+                              "Time to write and sync a batch."};
+  Counter<> snapshots{this, "orrery_snapshots_total", "Snapshots written."};
+  Counter<> snapshot_failures{this, "orrery_snapshot_failures_total",
+                              "Snapshots that could not be written."};
+  Gauge<> snapshot_bytes{this, "orrery_snapshot_bytes", "Size of the latest snapshot."};
+  Gauge<> snapshot_unix_seconds{this, "orrery_snapshot_timestamp_seconds",
+                                "When this daemon last wrote a snapshot, in Unix time."};
+  Distribution<> snapshot_pause{this, "orrery_snapshot_pause_duration_seconds",
+                                "Time that the tick thread took to copy the world."};
+  Distribution<> snapshot_duration{this, "orrery_snapshot_duration_seconds",
+                                   "Time to compress, write and sync a snapshot."};
+  Gauge<> data_dir_bytes{this, "orrery_data_dir_bytes", "Size of the snapshots and the journal."};
+  Counter<Labelled<Count>> reloads{this, "orrery_plugin_reloads_total",
+                                   "ReloadPlugin calls, by how they ended.", "outcome"};
 };
 
 }  // namespace orrery::server

@@ -16,10 +16,6 @@ namespace {
 using prometheus::ClientMetric;
 using prometheus::MetricType;
 
-constexpr MetricType counter = MetricType::Counter;
-constexpr MetricType gauge = MetricType::Gauge;
-constexpr MetricType histogram = MetricType::Histogram;
-
 ClientMetric sample(double value) { return {.counter = {value}, .gauge = {value}}; }
 ClientMetric sample(const Count& count) { return sample(static_cast<double>(count)); }
 ClientMetric sample(const DurationCounter& stopwatch) { return sample(stopwatch.seconds()); }
@@ -37,134 +33,23 @@ ClientMetric sample(const Histogram& source) {
   return metric;
 }
 
-/// The families of one scrape.
-struct Page {
-  std::vector<prometheus::MetricFamily> families;
+template <class Instrument>
+std::vector<ClientMetric> samples(const Instrument& instrument,
+                                  const MetricRegistry::Entry& /*entry*/) {
+  return {sample(instrument)};
+}
 
-  template <class Instrument>
-  void add(MetricType type, const char* name, const char* help, const Instrument& instrument) {
-    families.push_back({name, help, type, {sample(instrument)}});
-  }
-
-  template <class Instrument>
-  void add(MetricType type, const char* name, const char* help, const Labelled<Instrument>& family,
-           const std::vector<std::string>& label_names) {
-    families.push_back({name, help, type, {}});
-    for (const auto& [labels, instrument] : family.all()) {
-      ClientMetric& metric = families.back().metric.emplace_back(sample(*instrument));
-      for (std::size_t i = 0; i < label_names.size(); ++i) {
-        metric.label.push_back({label_names[i], valid_utf8(labels->at(i))});
-      }
+template <class Instrument>
+std::vector<ClientMetric> samples(const Labelled<Instrument>& family,
+                                  const MetricRegistry::Entry& entry) {
+  std::vector<ClientMetric> all;
+  for (const auto& [labels, instrument] : family.all()) {
+    ClientMetric& metric = all.emplace_back(sample(*instrument));
+    for (std::size_t i = 0; i < entry.label_names.size(); ++i) {
+      metric.label.push_back({entry.label_names[i], valid_utf8(labels->at(i))});
     }
   }
-};
-
-void add_ticks(Page& page, const Metrics& m) {
-  page.add(counter, "orrery_ticks_total", "Ticks completed.", m.ticks);
-  page.add(counter, "orrery_tick_overruns_total", "Ticks that took longer than their period.",
-           m.tick_overruns);
-  page.add(counter, "orrery_ticks_dropped_total", "Ticks given up to cap catching up.",
-           m.ticks_dropped);
-  page.add(gauge, "orrery_tick_period_seconds", "The time that a tick may take.", m.tick_period);
-  page.add(gauge, "orrery_paused", "1 while the world is paused.", m.paused);
-  page.add(histogram, "orrery_tick_duration_seconds", "Wall time of a tick.", m.tick_duration);
-  page.add(histogram, "orrery_phase_duration_seconds",
-           "Busy time of a phase in a tick, summed over workers.", m.phase_duration, {"phase"});
-  page.add(histogram, "orrery_system_duration_seconds",
-           "Busy time of a system in a tick, summed over workers.", m.system_duration, {"system"});
-  page.add(counter, "orrery_system_failures_total", "Exceptions that a system threw.",
-           m.system_failures, {"system"});
-  page.add(counter, "orrery_observer_failures_total", "Exceptions that observers threw.",
-           m.observer_failures);
-  page.add(counter, "orrery_commands_skipped_total", "Commands whose entity had died.",
-           m.commands_skipped);
-  page.add(counter, "orrery_worker_busy_seconds_total", "Time that a worker ran systems.",
-           m.worker_busy, {"worker"});
-  page.add(gauge, "orrery_worker_imbalance_ratio",
-           "(max - min) / mean of the workers' busy time over the last second.",
-           m.worker_imbalance.load());
-}
-
-void add_world(Page& page, const Metrics& m) {
-  page.add(gauge, "orrery_entities", "Living entities.", m.entities);
-  page.add(gauge, "orrery_archetypes", "Archetypes.", m.archetypes);
-  page.add(gauge, "orrery_types", "Registered types of every kind.", m.types);
-  page.add(gauge, "orrery_relations", "Links from a source to a target.", m.relations);
-  page.add(gauge, "orrery_sparse_components", "In memory, those that await reclamation included.",
-           m.sparse_components);
-  page.add(gauge, "orrery_reclamation_epochs", "Epochs that some sparse store has yet to pass.",
-           m.reclamation_epochs);
-  page.add(gauge, "orrery_chunk_memory_bytes", "Memory in chunks that hold rows.",
-           m.chunk_memory_bytes);
-  page.add(counter, "orrery_events_emitted_total", "Events and inputs emitted.", m.events);
-  page.add(counter, "orrery_events_cancelled_total", "Events and inputs cancelled or failed.",
-           m.events_cancelled);
-  page.add(counter, "orrery_events_dropped_total", "Events that a throttled reader lost.",
-           m.events_dropped);
-}
-
-void add_calls(Page& page, const Metrics& m) {
-  page.add(histogram, "orrery_rpc_duration_seconds", "Time from a call's arrival to its end.",
-           m.rpc_duration, {"method", "code"});
-  page.add(gauge, "orrery_streams", "Open streams.", m.streams, {"method"});
-  page.add(counter, "orrery_rpc_busy_seconds_total", "Time that the tick thread served calls.",
-           m.call_time);
-  page.add(counter, "orrery_writes_total", "Writes committed.", m.writes);
-  page.add(counter, "orrery_write_repeats_total", "Retries answered by their request id.",
-           m.write_repeats);
-  page.add(gauge, "orrery_request_ids", "Request ids remembered.", m.request_ids);
-  page.add(counter, "orrery_inputs_total", "Inputs from clients, by verdict.", m.inputs,
-           {"outcome"});
-  page.add(counter, "orrery_observe_notifications_total", "Rows sent on Observe streams.",
-           m.notifications);
-  page.add(gauge, "orrery_watch_views", "Views of all Watch streams.", m.views);
-  page.add(counter, "orrery_watch_frames_total", "Frames captured for Watch streams.", m.frames);
-  page.add(counter, "orrery_watch_frames_coalesced_total",
-           "Frames that a slow client went without.", m.frames_coalesced);
-  page.add(counter, "orrery_watch_sent_bytes_total", "Sent on Watch streams.", m.watch_bytes);
-  page.add(counter, "orrery_watch_capture_seconds_total", "Wall time of capturing frames.",
-           m.capture_time);
-  page.add(gauge, "orrery_inbox_bytes", "Held by requests that wait to be served.", m.inbox_bytes);
-  page.add(gauge, "orrery_response_bytes", "Held by responses that wait to be sent.",
-           m.response_bytes);
-  page.add(gauge, "orrery_input_bytes", "Held by inputs that wait for a tick.", m.input_bytes);
-  page.add(gauge, "orrery_history_bytes", "Held by changes that are kept for Observe streams.",
-           m.history_bytes);
-}
-
-void add_access(Page& page, const Metrics& m) {
-  page.add(gauge, "orrery_access_reload_failed",
-           "1 while a changed certificate or tokens file cannot be used.", m.access_reload_failed);
-  if (m.tls_expiry_unix_seconds == 0) return;
-  page.add(gauge, "orrery_tls_expiry_timestamp_seconds",
-           "When the certificate expires, in Unix time.", m.tls_expiry_unix_seconds);
-}
-
-void add_durability(Page& page, const Metrics& m) {
-  page.add(gauge, "orrery_journal_failed", "1 while the journal cannot be written.",
-           m.journal_failed);
-  page.add(counter, "orrery_disk_errors_total", "Failed writes of the journal and of snapshots.",
-           m.disk_errors, {"error"});
-  page.add(counter, "orrery_journal_written_bytes_total", "Written to the journal.",
-           m.journal_bytes);
-  page.add(gauge, "orrery_journal_unsynced_bytes", "Held by what waits for the journal.",
-           m.unsynced_bytes);
-  page.add(histogram, "orrery_journal_sync_duration_seconds", "Time to write and sync a batch.",
-           m.journal_sync);
-  page.add(counter, "orrery_snapshots_total", "Snapshots written.", m.snapshots);
-  page.add(counter, "orrery_snapshot_failures_total", "Snapshots that could not be written.",
-           m.snapshot_failures);
-  page.add(gauge, "orrery_snapshot_bytes", "Size of the latest snapshot.", m.snapshot_bytes);
-  page.add(gauge, "orrery_snapshot_timestamp_seconds",
-           "When this daemon last wrote a snapshot, in Unix time.", m.snapshot_unix_seconds);
-  page.add(histogram, "orrery_snapshot_pause_duration_seconds",
-           "Time that the tick thread took to copy the world.", m.snapshot_pause);
-  page.add(histogram, "orrery_snapshot_duration_seconds",
-           "Time to compress, write and sync a snapshot.", m.snapshot_duration);
-  page.add(gauge, "orrery_data_dir_bytes", "Size of the snapshots and the journal.",
-           m.data_dir_bytes);
-  page.add(counter, "orrery_plugin_reloads_total", "ReloadPlugin calls, by how they ended.",
-           m.reloads, {"outcome"});
+  return all;
 }
 
 class Collector final : public prometheus::Collectable {
@@ -172,18 +57,33 @@ class Collector final : public prometheus::Collectable {
   explicit Collector(const Metrics& metrics) : metrics_(metrics) {}
 
   [[nodiscard]] std::vector<prometheus::MetricFamily> Collect() const override {
-    Page page;
-    add_ticks(page, metrics_);
-    add_world(page, metrics_);
-    add_calls(page, metrics_);
-    add_access(page, metrics_);
-    add_durability(page, metrics_);
-    page.add(gauge, "process_resident_memory_bytes", "Resident memory.", double(resident_bytes()));
-    page.add(counter, "process_cpu_seconds_total", "User and system CPU time.", cpu_seconds());
-    page.add(gauge, "process_open_fds", "Open file descriptors.", double(open_files()));
-    page.add(gauge, "process_start_time_seconds", "When the daemon started, in Unix time.",
-             started_.count());
-    return std::move(page.families);
+    constexpr std::array types{MetricType::Counter, MetricType::Gauge, MetricType::Histogram};
+    std::vector<prometheus::MetricFamily> families{{"process_resident_memory_bytes",
+                                                    "Resident memory.",
+                                                    MetricType::Gauge,
+                                                    {sample(double(resident_bytes()))}},
+                                                   {"process_cpu_seconds_total",
+                                                    "User and system CPU time.",
+                                                    MetricType::Counter,
+                                                    {sample(cpu_seconds())}},
+                                                   {"process_open_fds",
+                                                    "Open file descriptors.",
+                                                    MetricType::Gauge,
+                                                    {sample(double(open_files()))}},
+                                                   {"process_start_time_seconds",
+                                                    "When the daemon started, in Unix time.",
+                                                    MetricType::Gauge,
+                                                    {sample(started_.count())}}};
+    for (const MetricRegistry::Entry& entry : metrics_.entries) {
+      const auto read = [&](const auto* instrument) { return samples(*instrument, entry); };
+      families.push_back({entry.name, entry.help, types.at(static_cast<std::size_t>(entry.kind)),
+                          std::visit(read, entry.instrument)});
+    }
+    std::erase_if(families, [](const auto& family) {
+      return family.name == "orrery_tls_expiry_timestamp_seconds" &&
+             family.metric[0].gauge.value == 0;
+    });
+    return families;
   }
 
  private:

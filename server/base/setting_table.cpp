@@ -1,10 +1,11 @@
 #include "base/setting_table.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <orrery/host/quote.hpp>
@@ -18,11 +19,7 @@ using Parser = decltype(Setting::parse);
   throw std::runtime_error(fmt::format("{} is not {}", host::quote(text), expected));
 }
 
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
+std::string lower_case(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
 
 /// The number that all of `text` spells, or NaN, which is in no range.
 double number_in(std::string_view text) {
@@ -126,16 +123,10 @@ Setting limit(std::string_view name, std::uint64_t Limits::* member, std::uint64
 
 }  // namespace
 
-std::string Setting::flag() const {
-  std::string name = "--" + key;
-  std::ranges::replace(name, '_', '-');
-  return name;
-}
+std::string Setting::flag() const { return "--" + absl::StrReplaceAll(key, {{"_", "-"}}); }
 
 std::string Setting::variable() const {
-  std::string name = "ORRERY_";
-  for (const char c : key) name += c == '.' ? '_' : static_cast<char>(std::toupper(c));
-  return name;
+  return "ORRERY_" + absl::AsciiStrToUpper(absl::StrReplaceAll(key, {{".", "_"}}));
 }
 
 void Setting::apply(Settings& settings, std::string_view text, std::string_view origin) const {

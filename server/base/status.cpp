@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <orrery/error.hpp>
 
 #include "base/log.hpp"
@@ -42,35 +43,24 @@ std::string with_setting_name(std::string message) {
 }
 
 std::string_view name_of(Code code) {
-  switch (code) {
-    case Code::ok:
-      return "OK";
-    case Code::cancelled:
-      return "CANCELLED";
-    case Code::invalid_argument:
-      return "INVALID_ARGUMENT";
-    case Code::not_found:
-      return "NOT_FOUND";
-    case Code::already_exists:
-      return "ALREADY_EXISTS";
-    case Code::resource_exhausted:
-      return "RESOURCE_EXHAUSTED";
-    case Code::failed_precondition:
-      return "FAILED_PRECONDITION";
-    case Code::aborted:
-      return "ABORTED";
-    case Code::out_of_range:
-      return "OUT_OF_RANGE";
-    case Code::permission_denied:
-      return "PERMISSION_DENIED";
-    case Code::unauthenticated:
-      return "UNAUTHENTICATED";
-    case Code::internal:
-      return "INTERNAL";
-    case Code::unavailable:
-      return "UNAVAILABLE";
-  }
-  return "UNKNOWN";
+  constexpr std::array names{"OK",
+                             "CANCELLED",
+                             "UNKNOWN",
+                             "INVALID_ARGUMENT",
+                             "DEADLINE_EXCEEDED",
+                             "NOT_FOUND",
+                             "ALREADY_EXISTS",
+                             "PERMISSION_DENIED",
+                             "RESOURCE_EXHAUSTED",
+                             "FAILED_PRECONDITION",
+                             "ABORTED",
+                             "OUT_OF_RANGE",
+                             "UNIMPLEMENTED",
+                             "INTERNAL",
+                             "UNAVAILABLE",
+                             "DATA_LOSS",
+                             "UNAUTHENTICATED"};
+  return names.at(static_cast<std::size_t>(code));
 }
 
 Status current_status() {
