@@ -1,6 +1,6 @@
 // Stops a program that was built for AVX2 on a CPU without it, with a message in place of a crash.
-// A shared library is initialised before the program and the plugins that use it, and this before
-// the rest of the library.
+// The check runs before any AVX2 code: a shared library is initialised before the program and the
+// plugins that use it, and this constructor has the highest priority in the library.
 
 #if defined(__x86_64__) && defined(__AVX2__)
 

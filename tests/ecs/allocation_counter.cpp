@@ -16,7 +16,7 @@ void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept 
   const auto boundary = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
   void* memory = nullptr;
   if (posix_memalign(&memory, boundary, bytes) != 0) return nullptr;
-  // Relaxed, so that the counter gives threads no order that would hide a race from TSan.
+  // The counter is relaxed, so that it adds no synchronisation that would hide a race from TSan.
   allocation_count.fetch_add(1, std::memory_order_relaxed);
   allocated_bytes.fetch_add(malloc_usable_size(memory), std::memory_order_relaxed);
   return memory;
@@ -38,7 +38,7 @@ void release(void* memory) noexcept {
 std::uint64_t orrery::test::allocations() { return allocation_count.load(); }
 std::size_t orrery::test::live_bytes() { return allocated_bytes.load(); }
 
-// Every form is replaced, because a sanitizer's own do not forward to the basic ones.
+// Every overload is replaced, because a sanitizer's overloads do not forward to the basic ones.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 using Alignment = std::align_val_t;
 using NoThrow = const std::nothrow_t&;

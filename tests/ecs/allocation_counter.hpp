@@ -7,9 +7,9 @@
 
 namespace orrery::test {
 
-/// Calls of operator new since the program began.
+/// Returns the number of calls of operator new since the program began.
 [[nodiscard]] std::uint64_t allocations();
-/// What has been allocated and not yet freed.
+/// Returns the bytes that are allocated and not yet freed.
 [[nodiscard]] std::size_t live_bytes();
 
 template <class Work>

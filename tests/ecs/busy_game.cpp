@@ -16,7 +16,8 @@ void travel(Position& position, const Velocity& velocity, const Tick& now) {
   position.at.y += velocity.linear.y * now.dt;
 }
 
-/// Each entity picks on whoever was last seen to lead.
+/// Each entity occasionally links to the current leader, and later hits its link's target or
+/// itself.
 void attack(Entity self, const Position&, const Score& score, Relations<const Likes> likes,
             Lookup<const Health> healths, Random random, Emitter<Hit> hits, Commands commands) {
   if (!random.chance(0.1F)) return;

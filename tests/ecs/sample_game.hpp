@@ -35,7 +35,7 @@ ORRERY_COMPONENT(Frozen);
 
 enum class Side : std::uint8_t { red, blue };
 
-/// Its fields have every width, in an order that needs padding.
+/// A component with fields of every width, in an order that needs padding.
 struct Gear {
   bool worn = true;
   double weight = 2.5;
@@ -109,7 +109,7 @@ struct Character {
 };
 ORRERY_BUNDLE(Character, body, health, name);
 
-/// Too long for a string to hold without memory of its own.
+/// Returns a text that is too long for the small-string optimisation.
 inline std::string long_text(int number) { return std::to_string(number) + std::string(100, '.'); }
 
 }  // namespace orrery::test

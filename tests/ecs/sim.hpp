@@ -38,11 +38,12 @@ using Entities = std::vector<Entity>;
 using Numbers = std::vector<int>;
 using Lines = std::vector<std::string>;
 
-/// Rows enough for a few of the smallest chunks.
+/// Enough rows to fill a few of the smallest chunks.
 inline constexpr std::size_t several_chunks = 3000;
 
-/// An app with the smallest chunks. An app contains exceptions, so this fails the test for any
-/// fault that the test did not take.
+/// The test fixture: an app with the smallest chunks. An app catches the exceptions of systems and
+/// observers, so the fixture fails the test for any that the test did not collect with
+/// `take_faults`.
 class Sim {
  public:
   explicit Sim(std::size_t workers = 1, const WorldOptions& options = {.chunk_bytes = 16 << 10})
@@ -59,12 +60,13 @@ class Sim {
     for (int done = 0; done < ticks; ++done) app.tick();
   }
 
-  /// The k-th has k as its current health.
+  /// Spawns entities of which the k-th has k as its current health.
   Entities spawn_numbered(std::size_t count) {
     return world.spawn_many(count, [](std::size_t k) { return Health{static_cast<int>(k)}; });
   }
 
-  /// Each as "system NAME: MESSAGE" or "observer NAME: MESSAGE".
+  /// Returns and clears the faults so far, each as "system NAME: MESSAGE" or "observer NAME:
+  /// MESSAGE".
   Lines take_faults() { return std::exchange(log_->faults, {}); }
 
   App app;
@@ -89,7 +91,8 @@ std::vector<T> sorted(std::vector<T> values) {
   return values;
 }
 
-/// Matches an Error of a code, whose message has each of some words, which spaces divide.
+/// Matches an Error that has the code, and whose message contains each of the space-separated
+/// words.
 class ErrorMatcher final : public MatcherBase<Error> {
  public:
   ErrorMatcher(Error::Code code, std::string words) : code_(code), words_(std::move(words)) {}

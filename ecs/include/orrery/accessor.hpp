@@ -8,7 +8,7 @@
 namespace orrery {
 namespace detail {
 
-/// Overwrites a component in a system, and is World::set elsewhere.
+/// Inside a system, overwrites a component that the entity has. Elsewhere, acts as World::set.
 void assign_component(World& world, Entity entity, ComponentRef ref);
 
 template <class B, class T>
@@ -20,7 +20,7 @@ constexpr bool in_bundle() {
 
 }  // namespace detail
 
-/// An entity seen as a bundle. It reads a component only when asked, and writes at once. A const B
+/// An entity viewed as a bundle. It reads a component on demand, and writes immediately. A const B
 /// only reads. Derive from it to add methods; the result is a parameter too, and an argument of
 /// World::query_as.
 ///

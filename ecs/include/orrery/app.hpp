@@ -23,9 +23,10 @@ namespace detail {
 struct AppState;
 }
 
+/// Configures an App's worker threads, tick rate and world.
 struct AppOptions {
-  /// Threads that run systems, the one that ticks included; at most 1,024. 0 means as many as this
-  /// process may use: the lesser of its CPU affinity and its cgroup's quota.
+  /// The number of threads that run systems, including the one that ticks; at most 1,024. With 0,
+  /// the app takes the lesser of the process's CPU affinity and its cgroup's quota.
   std::size_t workers = 0;
   /// Ticks in a simulated second. Pacing them in real time is the host's job.
   double tick_rate = 60;
@@ -35,14 +36,16 @@ struct AppOptions {
 /// A plugin's settings as they were typed, by key, without the plugin's prefix.
 using Settings = std::map<std::string, std::string, std::less<>>;
 
+/// Describes one system of the schedule, for tools that list it.
 struct SystemInfo {
   std::string name;
   std::string plugin;
   Phase phase = Phase::update;
-  /// Names of types. A system that takes the whole world writes "*".
+  /// The names of the types that the system reads and writes. A system that takes World& writes
+  /// "*".
   std::vector<std::string> reads;
   std::vector<std::string> writes;
-  /// The systems of its phase that it waits for, by data flow or by request.
+  /// The systems of the same phase that this one waits for, by data flow or by an explicit order.
   std::vector<std::string> after;
   std::uint32_t every_ticks = 1;
   bool enabled = true;
@@ -63,7 +66,7 @@ class App {
   [[nodiscard]] std::size_t workers() const;
   [[nodiscard]] double tick_rate() const;
 
-  // What a plugin's build function does.
+  // The calls for a plugin's build function.
 
   /// Makes types and bundles known to clients before any system names them.
   template <class... T>
@@ -71,10 +74,12 @@ class App {
     world().define<T...>();
   }
 
-  /// Begins a system. Its name is unique in the app: letters, digits, '_', '-' and '.'.
+  /// Starts to describe a system. The name must be unique in the app, and made of letters, digits,
+  /// '_', '-' and '.'.
   SystemBuilder system(std::string_view name, Phase phase = Phase::update);
 
-  /// The building plugin's setting, or `fallback` if it was not given. Throws if it is not a T.
+  /// Returns a setting of the plugin that is being built, or `fallback` if the setting was not
+  /// given. Throws if the value is not a T.
   template <class T>
   [[nodiscard]] T setting(std::string_view key, T fallback) {
     if constexpr (std::is_same_v<T, bool>) {
@@ -87,7 +92,7 @@ class App {
       return text_setting(key, std::move(fallback));
     }
   }
-  /// Throws too if it is outside [min, max].
+  /// Reads a numeric setting, and also throws if the value is outside [min, max].
   template <class T>
   [[nodiscard]] T setting(std::string_view key, T fallback, std::type_identity_t<T> min,
                           std::type_identity_t<T> max) {
@@ -95,41 +100,45 @@ class App {
     return static_cast<T>(number_setting(key, fallback, min, max, type));
   }
 
-  /// Keys the Random parameters of the building plugin's systems, or, outside a build function, of
-  /// the systems that belong to no plugin. It starts as 0.
+  /// Seeds the Random parameters of the systems of the plugin that is being built. Outside a build
+  /// function, it seeds the systems that belong to no plugin. The default seed is 0.
   void set_seed(std::uint64_t seed);
 
-  // What a build function says about worlds that older versions stored. Types and fields are
-  // matched by name: new fields get their defaults, and numbers widen, with nothing said. These
-  // can stay in the plugin for good, since each applies only where it is needed.
+  // The calls with which a build function migrates a world that an older version stored. Types and
+  // fields are matched by name: new fields get their defaults and numbers widen, without any call.
+  // The calls can stay in the plugin for good, since each applies only where it is needed.
 
-  /// Of a type, as ("Hp", "Health"), or of a field or nested struct within its type's new name, as
-  /// ("Health.hp", "Health.current").
+  /// Renames a type, as in ("Hp", "Health"), or a field or nested struct, as in ("Health.hp",
+  /// "Health.current"). Both paths of a field start with the type's new name.
   void rename(std::string_view from, std::string_view to);
   /// Allows the stored values of a type or a field to be lost, where they no longer fit.
   void discard(std::string_view type_or_field);
-  /// Runs after the migration, once, if another version of the building plugin last ran the world.
+  /// Adds a step that runs once after the migration, if a different version of this plugin last ran
+  /// the world.
   void on_upgrade(std::function<void(World&, const Upgrade&)> step);
 
-  // What a host does.
+  // The calls for the host that runs the app.
 
   /// Runs the plugin's build function. Throws for another ABI version, a name that is taken, or a
-  /// setting that is bad or that the plugin never asks for. Its systems and observers are then
-  /// taken back.
+  /// setting that is bad or that the plugin never asks for. After a throw, the plugin's systems and
+  /// observers are removed again.
   void add_plugin(const Plugin& plugin, const Settings& settings = {});
   /// Runs one system or set before another, as SystemBuilder::before does.
   void order(std::string_view first, std::string_view then);
-  /// Null is silent. It starts as a LoggingDiagnostics on standard error.
+  /// Sets the receiver of failures and tick reports; null discards them. The default is a
+  /// LoggingDiagnostics on standard error.
   void set_diagnostics(std::shared_ptr<Diagnostics> diagnostics);
 
   /// Builds the schedule, and throws if it is ambiguous, has a cycle or names something unknown.
   void check();
-  /// Checks, then runs the start-up systems that have not run. Throws if one of them does.
+  /// Calls `check`, then runs the start-up systems that have not run yet. Throws if one of them
+  /// throws.
   void start();
-  /// Starts if need be, then runs one tick. What systems and observers throw is contained.
+  /// Calls `start` if needed, then runs one tick. Exceptions from systems and observers are caught
+  /// and reported to the diagnostics.
   const TickReport& tick();
 
-  /// In schedule order, start-up phases included. Checks first.
+  /// Calls `check`, then lists the systems in schedule order, including the start-up phases.
   [[nodiscard]] std::vector<SystemInfo> schedule();
   void set_enabled(std::string_view system, bool enabled);
 

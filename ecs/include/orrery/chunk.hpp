@@ -12,14 +12,15 @@
 namespace orrery {
 namespace detail {
 
-/// The start of a job's rows in a table component's column. Throws unless it holds `expected`.
+/// Returns the address of a table component's field in the first row of `iter`. Throws unless the
+/// field's type is `expected`.
 [[nodiscard]] void* column_start(Storage& storage, const IterContext& iter, FieldRef field,
                                  FieldType expected, bool writes);
 [[nodiscard]] std::size_t field_at_offset(const Type& type, std::size_t offset);
 
 }  // namespace detail
 
-/// The fields of the table component T, which is const to only read, for a run of rows.
+/// Gives the fields of the table component T as spans over a range of rows. A const T is read-only.
 template <class T>
 class Columns {
   using Bare = std::remove_const_t<T>;
@@ -31,12 +32,12 @@ class Columns {
 
  public:
   Columns(detail::Storage& storage, const Type& type, const detail::IterContext& iter)
-      : storage_(&storage), type_(&type), job_(&iter) {}
+      : storage_(&storage), type_(&type), iter_(&iter) {}
 
-  [[nodiscard]] std::size_t size() const { return job_->end - job_->begin; }
+  [[nodiscard]] std::size_t size() const { return iter_->end - iter_->begin; }
 
-  /// By the members that lead to it: `field(&Transform::position, &Vec3::x)`. An enum comes as its
-  /// underlying type.
+  /// Selects a field by the member pointers that lead to it, as in
+  /// `field(&Transform::position, &Vec3::x)`. An enum comes as its underlying type.
   template <class First, class... Rest>
   [[nodiscard]] auto field(First Bare::* first, Rest... rest) const {
     const Bare prototype{};
@@ -48,7 +49,7 @@ class Columns {
         reinterpret_cast<const char*>(&leaf) - reinterpret_cast<const char*>(&prototype);
     return span<detail::ScalarOf<L>>(detail::field_at_offset(*type_, offset));
   }
-  /// By its name: `field<float>("slots.0")`.
+  /// Selects a field by name, as in `field<float>("slots.0")`.
   template <class V>
   [[nodiscard]] Span<V> field(std::string_view name) const {
     return span<V>(type_->field_index(name));
@@ -57,29 +58,29 @@ class Columns {
  private:
   template <class V>
   [[nodiscard]] Span<V> span(std::size_t index) const {
-    void* const start = detail::column_start(*storage_, *job_, {type_, index},
+    void* const start = detail::column_start(*storage_, *iter_, {type_, index},
                                              detail::field_type_of<V>(), !std::is_const_v<T>);
     return {static_cast<V*>(start), size()};
   }
 
   detail::Storage* storage_;
   const Type* type_;
-  const detail::IterContext* job_;
+  const detail::IterContext* iter_;
 };
 
-/// A run of rows, whose fields are reached by name: "Transform.position.x". The system must have
-/// declared their types with `reads` or `writes`.
+/// A range of rows whose fields are accessed by name, such as "Transform.position.x". The system
+/// must have declared the types with `reads` or `writes`.
 class Rows {
  public:
   Rows(const detail::Signature& signature, const detail::IterContext& iter)
-      : signature_(&signature), job_(&iter) {}
+      : signature_(&signature), iter_(&iter) {}
 
-  [[nodiscard]] std::size_t size() const { return job_->end - job_->begin; }
+  [[nodiscard]] std::size_t size() const { return iter_->end - iter_->begin; }
   [[nodiscard]] std::span<const Entity> entities() const {
-    return {job_->chunk->entities() + job_->begin, size()};
+    return {iter_->chunk->entities() + iter_->begin, size()};
   }
 
-  /// A table component's field. V is the alternative of Scalar that it has.
+  /// Returns the values of a table component's field. V is the field's alternative of Scalar.
   template <class V>
   [[nodiscard]] std::span<const V> read(std::string_view field) const {
     return {static_cast<const V*>(start(field, detail::field_type_of<V>(), false)), size()};
@@ -89,7 +90,7 @@ class Rows {
     return {static_cast<V*>(start(field, detail::field_type_of<V>(), true)), size()};
   }
 
-  /// One value of any component's field.
+  /// Returns one row's value of a field of a table or sparse component.
   [[nodiscard]] Scalar get(std::string_view field, std::size_t row) const;
   void set(std::string_view field, std::size_t row, const Scalar& value) const;
   /// The value of a resource's field.
@@ -103,7 +104,7 @@ class Rows {
   [[nodiscard]] void* start(std::string_view field, FieldType expected, bool writes) const;
 
   const detail::Signature* signature_;
-  const detail::IterContext* job_;
+  const detail::IterContext* iter_;
 };
 
 namespace detail {

@@ -10,12 +10,12 @@
 
 namespace orrery {
 
-/// One field's values, a row each: the form in which bulk data enters and leaves a world.
+/// Holds one field's value for each of many rows. Bulk data enters and leaves a world in this form.
 class Column {
  public:
-  /// Of `rows` zeros.
+  /// Makes a column of `rows` zeros.
   explicit Column(FieldType type, std::size_t rows = 0);
-  /// Of one row.
+  /// Makes a column of one row.
   explicit Column(const Scalar& scalar);
 
   [[nodiscard]] FieldType type() const { return type_; }

@@ -8,14 +8,15 @@
 
 namespace orrery {
 
-/// Changes that apply at the end of the phase, in schedule order, then chunk and row order. One
-/// that names a dead entity is skipped and counted.
+/// Queues changes that apply at the end of the phase, in schedule order, then chunk and row order.
+/// A command that names a dead entity is skipped and counted.
 class Commands {
  public:
   explicit Commands(detail::CommandBuffer& buffer) : buffer_(&buffer) {}
 
-  /// Takes components and bundles. Returns a placeholder, which becomes the real handle in this
-  /// system's later commands, in what it writes, and in its events and replies.
+  /// Spawns an entity from components and bundles. Returns a placeholder, which becomes the real
+  /// handle in this system's later commands, in the values that it writes, and in its events and
+  /// replies.
   template <class... T>
   Entity spawn(const T&... components) const {
     return spawn_refs(detail::refs_to(components...));
@@ -29,7 +30,7 @@ class Commands {
   }
   void set(Entity entity, const Value& component) const;
 
-  /// T is a component, a bundle, or a relation to any target.
+  /// Removes T, which is a component, a bundle, or a relation to any target.
   template <class T>
   void remove(Entity entity) const {
     detail::visit_components<T>([&]<class C>(detail::Tag<C>) {
@@ -60,8 +61,8 @@ class Commands {
   detail::CommandBuffer* buffer_;
 };
 
-/// The row in hand. Its despawn is a command too, applied after the other commands of its chunk,
-/// but unlike Commands::despawn it leaves the loop vectorised.
+/// The current row of a system. Its despawn is a command too, applied after the other commands of
+/// the same job, but unlike Commands::despawn it leaves the loop vectorised.
 class Row {
  public:
   Row(Entity entity, std::uint8_t& despawned) : entity_(entity), despawned_(&despawned) {}

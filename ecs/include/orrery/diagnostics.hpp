@@ -12,7 +12,7 @@
 
 namespace orrery {
 
-/// An exception that was contained.
+/// An exception that a system or an observer threw, and that the library caught.
 struct Failure {
   enum class Source { system, observer };
 
@@ -21,58 +21,62 @@ struct Failure {
   std::string_view message;
 };
 
+/// The timing and outcome of one system in one tick.
 struct SystemReport {
   std::string_view name;
   Phase phase;
-  /// From the start of the tick. Those of systems that are fused, chunk by chunk, overlap.
+  /// `start` and `end` are measured from the start of the tick. The intervals of fused systems
+  /// overlap, since those systems alternate chunk by chunk.
   std::chrono::nanoseconds start;
   std::chrono::nanoseconds end;
-  /// Summed over workers.
+  /// The time spent in the system, summed over all workers.
   std::chrono::nanoseconds busy;
-  /// What it threw, if it did.
+  /// The message of the exception that the system threw, or empty.
   std::string_view failure;
 };
 
-/// A stretch of one worker's time.
+/// An interval that one worker spent on one kind of work.
 struct SpanReport {
   enum class Kind {
-    jobs,    ///< One job of a system, or a few small ones in a row.
-    flush,   ///< Applying commands, and telling observers.
-    upkeep,  ///< Settling events, and reclaiming the dead.
+    jobs,    ///< One job of a system, or a few consecutive small ones.
+    flush,   ///< Applying commands, and notifying observers.
+    upkeep,  ///< Finalising events, and reclaiming dead entities' sparse components.
   };
 
   Kind kind = Kind::jobs;
   std::uint32_t worker = 0;
-  /// Of jobs: an index into the tick's `systems`, and the rows that they were given.
+  /// For Kind::jobs only: the system's index in TickReport::systems, and the number of rows in the
+  /// jobs.
   std::uint32_t system = 0;
   std::uint32_t rows = 0;
-  /// From the start of the tick.
+  /// `start` and `end` are measured from the start of the tick.
   std::chrono::nanoseconds start{};
   std::chrono::nanoseconds end{};
 };
 
-/// Valid until the next tick starts.
+/// The timings of one tick. The report is valid until the next tick starts.
 struct TickReport {
   std::uint64_t tick = 0;
   std::chrono::nanoseconds duration{};
-  /// Those that ran, in schedule order.
+  /// The systems that ran, in schedule order.
   std::span<const SystemReport> systems;
-  /// Time in systems, for each worker. The first is the thread that called tick.
+  /// The time that each worker spent in systems. The first worker is the thread that called tick.
   std::span<const std::chrono::nanoseconds> worker_busy;
-  /// In no particular order. Those of one worker do not overlap.
+  /// The spans are in no particular order. The spans of one worker do not overlap.
   std::span<const SpanReport> spans;
 };
 
-/// (max - min) / mean, or 0 if nobody was busy.
+/// Returns (max - min) / mean of the workers' busy times, or 0 if no worker was busy.
 [[nodiscard]] double imbalance(std::span<const std::chrono::nanoseconds> worker_busy);
 
-/// Is told what the schedule did, on the thread that ticks. This base is the silent one.
+/// Receives tick reports and failures, on the thread that ticks. This base class ignores them.
 class Diagnostics {
  public:
   virtual ~Diagnostics() = default;
 
   virtual void on_tick(const TickReport& /*report*/) {}
-  /// Once for each run of a system that threw, and for each throw of an observer, in a tick or not.
+  /// Is called once for each run of a system that threw, and for each exception from an observer,
+  /// whether or not a tick is running.
   virtual void on_failure(const Failure& /*failure*/) {}
 };
 
@@ -82,10 +86,12 @@ class LoggingDiagnostics final : public Diagnostics {
  public:
   using Sink = std::function<void(std::string_view line)>;
 
+  /// Says where the lines go, and how often they are written.
   struct Options {
-    /// Standard error, if empty.
+    /// Receives the lines about failures. If it is empty, they go to standard error.
     Sink failures;
-    /// Gets a line with each system's start, end and busy time. Nothing, if empty.
+    /// Receives a line with each system's start, end and busy time. If it is empty, timings are not
+    /// logged.
     Sink timings;
     std::uint64_t timings_every_ticks = 60;
     std::chrono::nanoseconds failure_interval = std::chrono::seconds(1);
@@ -98,6 +104,7 @@ class LoggingDiagnostics final : public Diagnostics {
   void on_failure(const Failure& failure) override;
 
  private:
+  /// When one system or observer was last logged, and how many failures were left out since.
   struct Logged {
     std::chrono::steady_clock::time_point at;
     std::uint64_t left_out = 0;

@@ -6,8 +6,9 @@
 
 namespace orrery {
 
-/// A handle to an entity: a slot index, and the generation that tells the slot's owners apart.
-/// It goes stale for good when the entity is despawned. The default handle is nobody.
+/// A handle to an entity: a slot index, and the generation that tells the slot's owners apart. It
+/// goes stale for good when the entity is despawned. The default handle is null, and names no
+/// entity.
 class Entity {
  public:
   constexpr Entity() = default;
@@ -15,14 +16,14 @@ class Entity {
   constexpr Entity(std::uint32_t index, std::uint32_t generation)
       : id_(std::uint64_t{generation} << 32 | index) {}
 
-  /// The form that clients see.
+  /// The handle as one number, which is the form that clients see.
   [[nodiscard]] constexpr std::uint64_t id() const { return id_; }
   [[nodiscard]] constexpr std::uint32_t index() const { return static_cast<std::uint32_t>(id_); }
   [[nodiscard]] constexpr std::uint32_t generation() const {
     return static_cast<std::uint32_t>(id_ >> 32);
   }
 
-  /// Whether this names anybody, alive or not.
+  /// Whether the handle is not null. The entity may still be dead.
   constexpr explicit operator bool() const { return id_ != 0; }
   friend constexpr auto operator<=>(Entity, Entity) = default;
 

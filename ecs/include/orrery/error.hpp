@@ -12,7 +12,7 @@ class Error : public std::runtime_error {
     invalid_argument,     ///< An unknown name, or a value that does not fit.
     not_found,            ///< An entity that is not alive, or a component that it lacks.
     already_exists,       ///< A different definition under a name that is taken.
-    failed_precondition,  ///< A call that does not fit the moment.
+    failed_precondition,  ///< A call that is not allowed in the current state.
     limit_exceeded,
   };
 

@@ -16,18 +16,22 @@ namespace detail {
 class EventBatch;
 class EventQueue;
 
-/// One system's place in one type's events, which are numbered from the world's start.
+/// One system's position in the queue of one event type. Events are numbered from the start of the
+/// world.
 struct EventReader {
   EventQueue* queue = nullptr;
   std::uint64_t next = 0;
-  /// As `next`, less what it skipped without a look.
+  /// The number after the last event that the reader took or drained. Unlike `next`, it does not
+  /// advance when events are skipped.
   std::uint64_t read_end = 0;
-  /// It may cancel and reply.
+  /// Whether the reader may cancel and reply.
   bool can_cancel = false;
-  /// It has been given the event before `next`, and is not done with it.
+  /// Whether the system is still handling the event before `next`. If the system throws, that event
+  /// counts as unfinished.
   bool processing = false;
 };
 
+/// An untyped reference to one event in a batch.
 struct EventRef {
   EventBatch* batch = nullptr;
   std::size_t index = 0;
@@ -51,7 +55,8 @@ void queue_event(CommandBuffer& buffer, const Type& type, const void* record);
 
 }  // namespace detail
 
-/// Writes events, which readers get in the next tick, in the order that commands have.
+/// Emits events, which readers get in the next tick. Events are ordered in the same way as
+/// commands.
 template <class E>
 class Emitter {
   static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
@@ -73,7 +78,7 @@ class Emitter {
   const Type* type_;
 };
 
-/// One event, for as long as the system runs. It converts to `const E&`.
+/// A reference to one event, valid while the system runs. It converts to `const E&`.
 template <class E>
 class Event {
  public:
@@ -85,15 +90,15 @@ class Event {
 
   /// An event that failed counts as cancelled.
   [[nodiscard]] bool cancelled() const { return event_.cancelled(); }
-  /// Valid until another event is cancelled.
+  /// Returns why the event was cancelled. The text is valid until another event is cancelled.
   [[nodiscard]] std::string_view reason() const { return event_.reason(); }
 
-  /// Hides it from later readers. The first reason stands.
+  /// Hides the event from later readers. If it is cancelled twice, the first reason is kept.
   void cancel(std::string_view reason) const {
     static_assert(!std::is_const_v<E>, "take Events<E>, without const, to cancel");
     event_.cancel(reason);
   }
-  /// Answers whoever emitted it. The last reply stands.
+  /// Answers the event's emitter. If there are several replies, the last is kept.
   template <class Same = E>
   void reply(const typename Same::Reply& value) const {
     static_assert(!std::is_const_v<E>, "take Events<E>, without const, to reply");
@@ -104,11 +109,11 @@ class Event {
   detail::EventRef event_;
 };
 
-/// Reads the events that this system has not passed yet, skipping those that were cancelled. If it
-/// stops early, the rest are kept for its next run.
+/// Iterates over the events that this system has not read yet, skipping cancelled ones. If the
+/// system stops early, the rest are kept for its next run.
 ///
-/// `Events<const E>` only reads. `Events<E>` may cancel and reply: it then runs before the readers
-/// of its phase, in every tick, and gets only the events of that tick.
+/// `Events<const E>` only reads. `Events<E>` may cancel and reply: the system then runs before the
+/// other readers of its phase, runs in every tick, and gets only the events of that tick.
 template <class E>
 class Events {
   static_assert(detail::Message<std::remove_const_t<E>>,
@@ -117,6 +122,7 @@ class Events {
  public:
   struct End {};
 
+  /// Consumes one event from the reader at each step.
   class Iterator {
    public:
     Iterator(detail::EventReader& reader, bool with_cancelled)
@@ -143,6 +149,7 @@ class Events {
     Event<E> event_{{}};
   };
 
+  /// The iterable that `all` and `drain` return.
   class Range {
    public:
     Range(detail::EventReader& reader, bool with_cancelled, bool drains)
@@ -168,12 +175,12 @@ class Events {
   [[nodiscard]] Iterator begin() const { return {*reader_, false}; }
   [[nodiscard]] End end() const { return {}; }
 
-  /// The cancelled ones too.
+  /// Iterates over the cancelled events too.
   [[nodiscard]] Range all() const { return {*reader_, true, false}; }
-  /// Passes them all, however many of them are looked at.
+  /// Marks every event as read, even if the loop stops early.
   Range drain() const { return {*reader_, false, true}; }
 
-  /// How many are left, less the cancelled.
+  /// Returns the number of unread events that are not cancelled.
   [[nodiscard]] std::size_t size() const { return detail::count_events(*reader_); }
   [[nodiscard]] bool empty() const { return size() == 0; }
 

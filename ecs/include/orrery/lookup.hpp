@@ -7,8 +7,8 @@
 
 namespace orrery {
 
-/// Reaches any entity's T by its handle. `Lookup<const T>` only reads. `Lookup<T>` writes too, at
-/// once, and makes the system serial. To add or remove a component, use Commands.
+/// Accesses any entity's T by its handle. `Lookup<const T>` only reads. `Lookup<T>` also writes,
+/// immediately, and makes the system serial. To add or remove a component, use Commands.
 template <class T>
 class Lookup {
   using Bare = std::remove_const_t<T>;
@@ -18,18 +18,18 @@ class Lookup {
   Lookup(detail::Storage& storage, const Type& type)
       : storage_(&storage), locator_(&detail::locator_of(storage)), type_(&type) {}
 
-  /// False for the dead.
+  /// Returns false for a dead entity.
   [[nodiscard]] bool has(Entity entity) const {
     return detail::entity_has(*storage_, *type_, entity);
   }
-  /// A copy. Throws if the entity lacks it, as set and modify do.
+  /// Returns a copy. Throws if the entity lacks the component, as set and modify do.
   [[nodiscard]] Bare get(Entity entity) const {
     return detail::read<Bare>(*locator_, *type_, entity);
   }
   [[nodiscard]] std::optional<Bare> try_get(Entity entity) const {
     return detail::try_read<Bare>(*locator_, *type_, entity);
   }
-  /// A sparse component in place, or null.
+  /// Returns the address of a sparse component, or null if the entity lacks it.
   [[nodiscard]] const Bare* peek(Entity entity) const {
     static_assert(detail::HasRole<Bare, detail::Role::sparse_component>,
                   "only a sparse component has an address; use get");
@@ -46,7 +46,7 @@ class Lookup {
     change(value);
     set(entity, value);
   }
-  /// Returns whether the entity has a T, and does nothing if not.
+  /// Modifies the entity's T if it has one, and returns whether it does.
   template <class Function>
   bool try_modify(Entity entity, Function change) const {
     std::optional<Bare> value = try_get(entity);

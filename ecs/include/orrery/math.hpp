@@ -7,6 +7,7 @@
 
 namespace orrery {
 
+/// A vector in the plane.
 struct Vec2 {
   float x = 0;
   float y = 0;
@@ -35,25 +36,26 @@ inline float length(Vec2 v) { return std::sqrt(length_squared(v)); }
 inline float distance(Vec2 a, Vec2 b) { return length(a - b); }
 constexpr Vec2 lerp(Vec2 from, Vec2 to, float share) { return from + (to - from) * share; }
 
-/// `v` at length 1. Zero stays zero.
+/// Returns `v` scaled to length 1. The zero vector stays zero.
 inline Vec2 normalized(Vec2 v) {
   const float size = length(v);
   return v / (size > 0 ? size : 1);
 }
 
-/// Goes `step` along the way, and stops exactly at `to`.
+/// Moves `from` by `step` towards `to`, and stops exactly at `to`.
 inline Vec2 move_towards(Vec2 from, Vec2 to, float step) {
   const float gap = distance(from, to);
   return gap > step ? lerp(from, to, step / gap) : to;
 }
 
-/// `v` turned anticlockwise.
+/// Returns `v` rotated anticlockwise.
 inline Vec2 rotated(Vec2 v, float radians) {
   const float sine = sin(radians);
   const float cosine = cos(radians);
   return {v.x * cosine - v.y * sine, v.x * sine + v.y * cosine};
 }
 
+/// A vector in space.
 struct Vec3 {
   float x = 0;
   float y = 0;
@@ -88,13 +90,13 @@ inline float length(Vec3 v) { return std::sqrt(length_squared(v)); }
 inline float distance(Vec3 a, Vec3 b) { return length(a - b); }
 constexpr Vec3 lerp(Vec3 from, Vec3 to, float share) { return from + (to - from) * share; }
 
-/// `v` at length 1. Zero stays zero.
+/// Returns `v` scaled to length 1. The zero vector stays zero.
 inline Vec3 normalized(Vec3 v) {
   const float size = length(v);
   return v / (size > 0 ? size : 1);
 }
 
-/// Goes `step` along the way, and stops exactly at `to`.
+/// Moves `from` by `step` towards `to`, and stops exactly at `to`.
 inline Vec3 move_towards(Vec3 from, Vec3 to, float step) {
   const float gap = distance(from, to);
   return gap > step ? lerp(from, to, step / gap) : to;
@@ -117,7 +119,7 @@ inline Quat axis_angle(Vec3 axis, float radians) {
   return {v.x, v.y, v.z, cos(radians / 2)};
 }
 
-/// `first`, and then `second`.
+/// Returns the rotation that applies `first`, and then `second`.
 constexpr Quat operator*(Quat second, Quat first) {
   const Vec3 a{second.x, second.y, second.z};
   const Vec3 b{first.x, first.y, first.z};
@@ -128,7 +130,8 @@ constexpr Quat operator*(Quat second, Quat first) {
 constexpr Quat inverse(Quat q) { return {-q.x, -q.y, -q.z, q.w}; }
 constexpr float dot(Quat a, Quat b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
 
-/// `q` at length 1, which many products drift from. Zero becomes no rotation.
+/// Returns `q` scaled to length 1, which corrects the drift of repeated products. A zero quaternion
+/// becomes the identity.
 inline Quat normalized(Quat q) {
   const float size = std::sqrt(dot(q, q));
   return size > 0 ? Quat{q.x / size, q.y / size, q.z / size, q.w / size} : Quat{};

@@ -28,7 +28,7 @@ class Nearby {
   void each_within(Vec center, float radius, Visit visit) const {
     index_->each_within(center, radius, std::move(visit));
   }
-  /// Takes room for many, a condition, or both, as SpatialIndex::nearest does.
+  /// Takes an output span, a predicate, or both, as SpatialIndex::nearest does.
   template <class... More>
   [[nodiscard]] auto nearest(Vec center, float radius, More&&... more) const {
     return index_->nearest(center, radius, std::forward<More>(more)...);
@@ -40,7 +40,7 @@ class Nearby {
 
 template <auto Coordinates, class... Narrowing>
 struct detail::Param<Nearby<Coordinates, Narrowing...>> : ParamBase {
-  using Placed = OwnerOf<Coordinates>;
+  using Owner = OwnerOf<Coordinates>;
   using Index = SpatialIndex<MemberOf<Coordinates>>;
   static constexpr unsigned call_sites = in_system;
 
@@ -50,8 +50,8 @@ struct detail::Param<Nearby<Coordinates, Narrowing...>> : ParamBase {
     if (jobs == 0) return;
     select.prepare(iter, jobs);
     points.clear();
-    select.argument(iter).each([this](Entity entity, const Placed& placed) {
-      points.push_back({entity, placed.*Coordinates});
+    select.argument(iter).each([this](Entity entity, const Owner& owner) {
+      points.push_back({entity, owner.*Coordinates});
     });
     index.assign(points);
   }
@@ -59,7 +59,7 @@ struct detail::Param<Nearby<Coordinates, Narrowing...>> : ParamBase {
     return Nearby<Coordinates, Narrowing...>(index);
   }
 
-  Param<Select<const Placed, Narrowing...>> select;
+  Param<Select<const Owner, Narrowing...>> select;
   std::vector<typename Index::Point> points;
   Index index;
 };

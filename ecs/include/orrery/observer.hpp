@@ -13,46 +13,47 @@ namespace detail {
 class Storage;
 }
 
-/// Why a component or relation was removed. Numbered as on the wire.
+/// Why a component or relation was removed. The values equal those in the wire protocol.
 enum class Cause : std::uint8_t { none, removed, despawned, target_despawned };
 
 /// Names an observer, for World::unsubscribe.
 enum class Subscription : std::uint64_t {};
 
-/// What a typed on_add or on_remove observer is told.
+/// The argument of a typed on_add or on_remove observer.
 template <class T>
 struct Change {
   Entity entity;
-  /// Relations only.
+  /// The relation's target, or a null handle for a component.
   Entity target;
   Cause cause;
-  /// As it is just after the add, or just before the removal.
+  /// The value just after the addition, or just before the removal.
   const T& value;
 };
 
-/// What an untyped observer asks to be told of.
+/// Selects the notifications that an untyped observer receives.
 struct Trigger {
-  /// Numbered as on the wire. An event is told when its verdict is final, unless it was cancelled
-  /// or failed.
+  /// The values equal those in the wire protocol. An event is notified when its verdict is final,
+  /// unless it was cancelled or failed.
   enum class On : std::uint8_t { spawned = 1, added, removed, despawned, event };
 
   On on;
   /// Null for spawned and despawned.
   const Type* type = nullptr;
-  /// Narrows a relation to one target.
+  /// Restricts a relation's notifications to one target.
   std::optional<Entity> target{};
 };
 
-/// The same thing happening to a run of rows. It is valid only during the observer's call.
+/// Reports that the same thing happened to a batch of rows. It is valid only during the observer's
+/// call.
 struct Notification {
   Trigger::On on;
   const Type* type = nullptr;
   Cause cause = Cause::none;
-  /// Empty for events.
+  /// The entity of each row. It is empty for events.
   std::span<const Entity> entities;
-  /// Relations only.
+  /// The target of each row, for relations only.
   std::span<const Entity> targets;
-  /// Relations and events only.
+  /// The value of each row, for relations and events only.
   std::span<const void* const> records;
   const detail::Storage* storage = nullptr;
 

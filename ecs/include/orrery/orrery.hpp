@@ -1,4 +1,4 @@
-// All that game code needs.
+// Includes every header that game code needs.
 #pragma once
 
 #include "orrery/accessor.hpp"

@@ -9,14 +9,15 @@
 
 namespace orrery {
 
-/// New values for some fields of one type, for a run of entities. Fields left out keep their value,
-/// or get their default where the component is new.
+/// New values for some fields of one type, for a batch of entities. A field that is left out keeps
+/// its value, or gets its default where the component is new.
 class Patch {
  public:
+  /// The values for one field.
   struct Entry {
     std::size_t field;
     Column values;
-    /// Whether its one value is for every entity.
+    /// Whether `values` has a single value that applies to every entity.
     bool shared;
   };
 
@@ -24,10 +25,10 @@ class Patch {
   /// Gives every entity the whole value.
   explicit Patch(const Value& value);
 
-  /// The same value for every entity. Both forms replace what the field was given before, and
-  /// throw unless the values have exactly its type.
+  /// Gives every entity the same value of a field. Both overloads replace any earlier values of the
+  /// field, and throw unless the new ones have exactly the field's type.
   Patch& set(std::size_t field, const Scalar& value);
-  /// A value for each entity.
+  /// Gives each entity its own value of a field.
   Patch& set(std::size_t field, Column values);
 
   [[nodiscard]] const Type& type() const { return *type_; }

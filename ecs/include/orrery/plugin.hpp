@@ -8,19 +8,21 @@ namespace orrery {
 
 class App;
 
-/// Rises when a plugin built against older headers could not run. A host refuses any other.
+/// Is raised whenever a plugin built against older headers could not run. A host refuses a plugin
+/// of any other version.
 inline constexpr std::uint32_t abi_version = 2;
 
+/// Describes a plugin to its host.
 struct Plugin {
-  /// Stays first in every version.
+  /// This member stays first in every version, so that any host can read it.
   std::uint32_t abi = abi_version;
   /// An identifier, which is also the prefix of the plugin's settings.
   const char* name = nullptr;
   /// Registers types, systems and observers.
   void (*build)(App&) = nullptr;
-  /// When it differs from the one that last ran a stored world, the upgrade steps run.
+  /// If this differs from the version that last ran a stored world, the upgrade steps run.
   const char* version = "";
-  /// Set by ORRERY_PLUGIN.
+  /// The list of types that the plugin's code names, which ORRERY_PLUGIN sets.
   const detail::TypeRegistration* mentions = nullptr;
 };
 

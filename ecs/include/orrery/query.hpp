@@ -12,12 +12,12 @@
 namespace orrery {
 namespace detail {
 
-/// A query's filters, the archetypes that it has matched, and how far it has seen changes.
+/// A query's filters, the archetypes that it has matched, and its change cursor.
 class QueryState;
 
 [[nodiscard]] std::shared_ptr<QueryState> make_query(World& world);
 [[nodiscard]] Signature& edit_query(QueryState& query);
-/// Its filters, to which a loop adds its parameters.
+/// Returns a copy of the query's filters, to which a loop adds its parameters.
 [[nodiscard]] Signature loop_signature(const QueryState& query);
 void run_loop(QueryState& query, const Signature& signature, RangeVisitor visitor);
 [[nodiscard]] std::size_t count_matches(QueryState& query);
@@ -25,9 +25,10 @@ void run_loop(QueryState& query, const Signature& signature, RangeVisitor visito
 
 }  // namespace detail
 
-/// A query on a World, outside the schedule or in a system that has the whole world. Keep it, and
-/// it looks only at archetypes that are new. It is a handle: its copies share its filters and its
-/// place in the changes. It must not be used once its world is gone.
+/// A query on a World, for use outside the schedule or in a system that takes World&. It caches the
+/// archetypes that match, so a query that is kept examines only new archetypes. It is a handle:
+/// copies share the filters and the record of which changes were seen. It must not be used once its
+/// world is gone.
 ///
 ///   world.query().without<Frozen>().each([](Transform& transform, const Velocity& velocity) {});
 ///   for (Entity entity : world.query().with<Health>()) world.despawn(entity);
@@ -49,14 +50,14 @@ class Query : public detail::Filters<Query<Item>> {
                      [&](const detail::IterContext& iter) { params.each_aliased(function, iter); });
   }
 
-  /// Unlike each and iteration, this does not count as having seen the changes.
+  /// Counts the matches. Unlike `each` and iteration, it does not mark changes as seen.
   [[nodiscard]] std::size_t count() const { return detail::count_matches(*state_); }
   [[nodiscard]] std::vector<Entity> entities() { return detail::list_matches(*state_); }
 
   struct End {};
 
-  /// Goes through the entities that matched when it began, less those that have died since. Changes
-  /// made meanwhile apply at once.
+  /// Iterates over the entities that matched when it began, skipping any that have died since.
+  /// Changes to the world apply immediately during this iteration.
   class Iterator {
    public:
     Iterator(World& world, std::vector<Entity> entities)

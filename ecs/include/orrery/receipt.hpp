@@ -13,13 +13,13 @@ namespace detail {
 class ReceiptState;
 }
 
-/// What became of an event.
+/// The final outcome of an event, with its reason and its reply.
 struct Verdict {
-  /// Numbered as on the wire.
+  /// The values equal those in the wire protocol.
   enum class Outcome : std::uint8_t {
     accepted = 1,
     cancelled,
-    failed,  ///< A system that may cancel it threw before it was done with it.
+    failed,  ///< A system that may cancel the event threw before finishing with it.
     unread,  ///< No system read it in its tick.
   };
 
@@ -34,12 +34,12 @@ class Receipt {
  public:
   explicit Receipt(std::shared_ptr<detail::ReceiptState> state) : state_(std::move(state)) {}
 
-  /// Nothing, until it is final.
+  /// Returns the verdict, or nothing while it is not final.
   [[nodiscard]] std::optional<Verdict> verdict() const;
-  /// Waits for the verdict. Gives nothing if stopped first.
+  /// Waits for the verdict. Returns nothing if a stop is requested first.
   [[nodiscard]] std::optional<Verdict> wait(const std::stop_token& stop = {}) const;
-  /// Waits for a cancellation alone, and gives its reason without waiting for the tick to end.
-  /// Gives nothing once the event has gone through, or if stopped first.
+  /// Waits for the event to be cancelled, and returns the reason without waiting for the tick to
+  /// end. Returns nothing if the event completes uncancelled, or if a stop is requested first.
   [[nodiscard]] std::optional<std::string> wait_cancelled(const std::stop_token& stop = {}) const;
 
  private:

@@ -1,6 +1,6 @@
-// How a parallel system gives one result. Each chunk folds its own rows, the chunks are combined in
-// order, and the result replaces a member of a resource when the system ends. So it has the same
-// bits at any number of workers.
+// Reductions let a parallel system produce one result. Each job folds its own rows, the jobs are
+// combined in order, and the result replaces a member of a resource when the system ends. The
+// result therefore has the same bits at any number of workers.
 //
 //   each([](const Health& health, Count<&Totals::healthy> healthy) {
 //     healthy.add(health.current > 50);
@@ -27,18 +27,21 @@ using OwnerOf = typename decltype(owner_tag(Member))::Type;
 template <auto Member>
 using MemberOf = typename decltype(member_tag(Member))::Type;
 
+/// The fold of Sum and Count.
 template <class V>
 struct Add {
   static constexpr V identity{};
   constexpr V operator()(const V& a, const V& b) const { return static_cast<V>(a + b); }
 };
 
+/// The fold of Min.
 template <class V>
 struct Minimum {
   static constexpr V identity = std::numeric_limits<V>::max();
   constexpr V operator()(const V& a, const V& b) const { return b < a ? b : a; }
 };
 
+/// The fold of Max.
 template <class V>
 struct Maximum {
   static constexpr V identity = std::numeric_limits<V>::lowest();
@@ -47,7 +50,7 @@ struct Maximum {
 
 }  // namespace detail
 
-/// Folds with `Fold{}(so_far, value)`, starting from `Fold::identity`.
+/// A reduction that folds with `Fold{}(accumulator, value)`, starting from `Fold::identity`.
 template <auto Member, class Fold>
 class Reduce {
  public:
@@ -62,13 +65,14 @@ class Reduce {
 
 template <auto Member>
 using Sum = Reduce<Member, detail::Add<detail::MemberOf<Member>>>;
-/// With no values, these give the type's greatest and its lowest finite value.
+/// With no values, Min gives the type's greatest finite value, and Max gives its lowest.
 template <auto Member>
 using Min = Reduce<Member, detail::Minimum<detail::MemberOf<Member>>>;
 template <auto Member>
 using Max = Reduce<Member, detail::Maximum<detail::MemberOf<Member>>>;
 
-/// Counts. Within a chunk it does so in 32 bits, which vectorises far better than a Sum in 64.
+/// A reduction that counts. Within a job it counts in 32 bits, which vectorises far better than a
+/// Sum in 64.
 template <auto Member>
 class Count {
   static_assert(std::is_integral_v<detail::MemberOf<Member>>, "count into an integer");
@@ -88,13 +92,16 @@ class Count {
 
 namespace detail {
 
+/// Serves any reduction as a parameter: keeps a partial result for each job, and combines them when
+/// the system ends.
 template <auto Member, class Handle, class Partial, class Fold>
 class ReductionParam : public ParamBase {
   using Resource = OwnerOf<Member>;
   using Result = MemberOf<Member>;
   static_assert(HasRole<Resource, Role::resource>, "a reduction goes into a member of a resource");
 
-  /// In a struct, since threads cannot share a vector<bool>.
+  /// One job's partial result. It is wrapped in a struct because threads cannot write to separate
+  /// elements of a vector<bool>.
   struct JobResult {
     Partial value = static_cast<Partial>(Fold::identity);
   };
@@ -129,7 +136,7 @@ class ReductionParam : public ParamBase {
           with_row_(partial_) {}
     Fetch(const Fetch&) = delete;
     Fetch& operator=(const Fetch&) = delete;
-    /// Keeps the rows before one that throws.
+    /// Saves the result of the completed rows, so that a row that throws contributes nothing.
     ~Fetch() { partial_ = finished_; }
 
     Handle load(void* const* /*columns*/, std::size_t /*row*/) {

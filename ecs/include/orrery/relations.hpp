@@ -13,10 +13,11 @@ class RelationStore;
 
 enum class Direction : std::uint8_t { outgoing, incoming };
 
+/// A link whose value is untyped.
 struct RawLink {
   Entity source;
   Entity target;
-  /// Null past the last edge.
+  /// Null past the last link.
   void* record = nullptr;
 };
 
@@ -29,6 +30,7 @@ struct RawLink {
 
 }  // namespace detail
 
+/// One instance of the relation R, from a source to a target.
 template <class R>
 struct Link {
   Entity source;
@@ -71,7 +73,7 @@ class Relations {
       return {direction_, detail::first_link(*store_, entity_, direction_)};
     }
     [[nodiscard]] End end() const { return {}; }
-    /// In constant time.
+    /// Takes constant time.
     [[nodiscard]] std::size_t size() const {
       return detail::count_links(*store_, entity_, direction_);
     }
@@ -91,7 +93,7 @@ class Relations {
   [[nodiscard]] Links to(Entity target) const {
     return {*store_, target, detail::Direction::incoming};
   }
-  /// The source's first target, or nobody.
+  /// Returns the source's first target, or a null handle if it has none.
   [[nodiscard]] Entity target(Entity source) const {
     return detail::first_link(*store_, source, detail::Direction::outgoing).target;
   }

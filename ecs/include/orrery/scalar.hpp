@@ -14,7 +14,8 @@ namespace orrery {
 
 using Bytes = std::vector<std::byte>;
 
-/// Numbered as on the wire, and in the order of Scalar's alternatives.
+/// The type of a field. The values equal those in the wire protocol, and follow the order of
+/// Scalar's alternatives.
 enum class FieldType : std::uint8_t {
   boolean = 1,
   i8,
@@ -41,10 +42,10 @@ using Scalar = std::variant<bool, std::int8_t, std::int16_t, std::int32_t, std::
   return static_cast<FieldType>(scalar.index() + 1);
 }
 
-/// Zero, false or empty. Visit it to get from a FieldType to its C++ type.
+/// Returns the type's zero, false or empty value. Visit it to get from a FieldType to its C++ type.
 [[nodiscard]] const Scalar& zero_of(FieldType type);
 
-/// "bool", "f32", "entity" and so on.
+/// Returns the type's name: "bool", "f32", "entity" and so on.
 [[nodiscard]] std::string_view to_string(FieldType type);
 
 namespace detail {

@@ -9,7 +9,8 @@
 
 namespace orrery {
 
-/// Numbered as on the wire.
+/// What a type is used as, which decides how it is stored. The values equal those in the wire
+/// protocol.
 enum class Kind : std::uint8_t {
   component = 1,     ///< Plain data in archetype chunks: the fastest to iterate.
   sparse_component,  ///< Kept outside the archetype: the fastest to add and remove.
@@ -19,13 +20,14 @@ enum class Kind : std::uint8_t {
   input,             ///< An event that clients may emit.
 };
 
-/// "component", "sparse component" and so on.
+/// Returns the kind's name: "component", "sparse component" and so on.
 [[nodiscard]] std::string_view to_string(Kind kind);
 
+/// One scalar field of a schema.
 struct Field {
   /// Nesting is spelled with dots, at most 16 deep: "position.x", "slots.0".
   std::string name;
-  /// Gives the field's type too.
+  /// The default value also determines the field's type.
   Scalar default_value;
 
   [[nodiscard]] FieldType type() const { return type_of(default_value); }
@@ -39,7 +41,7 @@ struct Schema {
   std::vector<Field> fields{};
   /// Relations only: despawning a target despawns its sources.
   bool cascade = false;
-  /// Events and inputs only.
+  /// The fields of the reply, for events and inputs only.
   std::vector<Field> reply_fields{};
 };
 

@@ -20,11 +20,12 @@ namespace detail {
 
 class Matcher;
 
-/// Makes `inner` a second query of `outer`, which then has its accesses.
+/// Makes `inner` a second query of `outer`, and adds its accesses to those of `outer`.
 [[nodiscard]] std::shared_ptr<Matcher> add_second_query(Signature& outer, const Signature& inner);
 void refresh(Matcher& matcher);
 void visit_ranges(const Matcher& matcher, Scratch& scratch, RangeVisitor visitor);
 
+/// Folds a Select's terms into the Params for its components, leaving out With and Without.
 template <class... Given>
 struct SelectTerms {
   using Bound = Params<Param<Entity>, Given...>;
@@ -70,8 +71,8 @@ class Select {
   Select(Bound& params, const detail::Matcher& matcher, detail::Scratch& scratch)
       : params_(&params), matcher_(&matcher), scratch_(&scratch) {}
 
-  /// Calls `function` with the components in the order of the terms, after the Entity if it takes
-  /// that.
+  /// Calls `function` for each match, with the components in the order of the terms. The function
+  /// may take the Entity before them.
   template <class F>
   void each(F function) const {
     auto call = [&](Entity entity, auto&... components) {

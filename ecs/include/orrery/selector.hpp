@@ -7,7 +7,7 @@
 
 namespace orrery {
 
-/// A component, or a relation to one target or, with none given, to any.
+/// Names a component or a relation. A relation without a `target` matches any target.
 struct Term {
   const Type* type = nullptr;
   std::optional<Entity> target{};
@@ -15,13 +15,13 @@ struct Term {
   friend bool operator==(const Term&, const Term&) = default;
 };
 
-/// Holds for entities that have the field's component and whose value compares so.
+/// Matches the entities that have the field's component, and for which `field op value` is true.
 struct Comparison {
   enum class Op { equal, not_equal, less, less_equal, greater, greater_equal };
 
   FieldRef field;
   Op op = Op::equal;
-  /// Of exactly the field's type.
+  /// The value must have exactly the field's type.
   Scalar value;
 };
 

@@ -34,12 +34,12 @@ struct Neighbor {
   friend bool operator==(const Neighbor&, const Neighbor&) = default;
 };
 
-/// Finds entities by where they are, in the plane (Vec2) or in space (Vec3). With a std::array of
-/// two or three doubles, it works in doubles throughout.
+/// Finds entities by position, in the plane (Vec2) or in space (Vec3). With a std::array of two or
+/// three doubles, it works in doubles throughout.
 ///
 /// An entity is within a radius when `distance_squared(position, center) <= radius * radius`. The
-/// radius may be infinite. One that is negative or NaN, or a centre that is not finite, finds
-/// nobody. Any number of threads may search at once.
+/// radius may be infinite. A search finds nothing if the radius is negative or NaN, or the centre
+/// is not finite. Any number of threads may search at once.
 template <class Vec>
 class SpatialIndex {
   static_assert(detail::FloatVector<Vec> || detail::DoubleVector<Vec>,
@@ -48,6 +48,7 @@ class SpatialIndex {
  public:
   using Real = detail::RealOf<Vec>;
 
+  /// An entity and its position, as given to `assign`.
   struct Point {
     Entity entity;
     Vec position;
@@ -59,7 +60,8 @@ class SpatialIndex {
 
   [[nodiscard]] std::size_t size() const { return points_.size(); }
 
-  /// Calls `visit(neighbor)` for all within `radius`. The order follows from the assigned points.
+  /// Calls `visit(neighbor)` for each point within `radius`. The order depends only on the assigned
+  /// points.
   template <std::invocable<const Neighbor<Vec>&> Visit>
   void each_within(Vec center, Real radius, Visit visit) const {
     const auto visit_all = [&](const Neighbor<Vec>& neighbor) {
@@ -75,7 +77,8 @@ class SpatialIndex {
     return find_within(center, radius, Callback(test));
   }
 
-  /// The nearest within `radius` that `accept` allows. Of two as near, it is the lower id.
+  /// Returns the nearest point within `radius` that `accept` allows. A tie goes to the lower entity
+  /// id.
   template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
   [[nodiscard]] std::optional<Neighbor<Vec>> nearest(Vec center, Real radius,
                                                      Accept accept = accept_all) const {
@@ -84,7 +87,7 @@ class SpatialIndex {
     return found;
   }
 
-  /// As many of the nearest as fit in `room`, nearest first. Returns the part that was filled.
+  /// Fills `out` with the nearest points, nearest first, and returns the part that was filled.
   template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
   [[nodiscard]] std::span<Neighbor<Vec>> nearest(Vec center, Real radius,
                                                  std::span<Neighbor<Vec>> out,
@@ -93,7 +96,7 @@ class SpatialIndex {
   }
 
  private:
-  /// A borrowed callable, which lets the searches be compiled once.
+  /// A type-erased reference to a callable, so that the searches are compiled only once.
   struct Callback {
     template <class Function>
     explicit Callback(const Function& function)
@@ -106,7 +109,7 @@ class SpatialIndex {
     bool (*call)(const void*, const Neighbor<Vec>&);
   };
 
-  /// A box around a run of points. Its first child is the node after it.
+  /// The bounding box of a range of points. Its first child is the next node in `nodes_`.
   struct Node {
     Vec low;
     Vec high;
@@ -126,7 +129,7 @@ class SpatialIndex {
 
   std::vector<Point> points_;
   std::vector<Node> nodes_;
-  // Room for sorting, kept from one `assign` to the next.
+  // Scratch space for sorting, kept from one `assign` to the next.
   std::vector<Point> unsorted_;
   std::vector<std::uint16_t> unsorted_keys_;
   std::vector<std::uint16_t> keys_;

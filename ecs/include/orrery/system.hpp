@@ -31,27 +31,27 @@ class SystemBuilder : public detail::Filters<SystemBuilder> {
  public:
   explicit SystemBuilder(std::shared_ptr<detail::System> system) : system_(std::move(system)) {}
 
-  /// These name a system or a set, and override the order of data flow.
+  /// Orders this system relative to a named system or set, overriding the order of data flow.
   SystemBuilder before(std::string_view name);
   SystemBuilder after(std::string_view name);
   SystemBuilder in_set(std::string_view set);
 
   /// Runs only in ticks whose number is a multiple of `ticks`.
   SystemBuilder every_ticks(std::uint32_t ticks);
-  /// The same in simulated time, rounded to a whole number of ticks.
+  /// Runs once in each `period` of simulated time, rounded to a whole number of ticks.
   SystemBuilder every(std::chrono::duration<double> period);
 
-  /// For a system built from names, which reaches these components and resources through Rows.
+  /// Declares a component or resource by name, for a system that accesses it through Rows.
   SystemBuilder reads(std::string_view type);
   SystemBuilder writes(std::string_view type);
 
-  /// Calls `function` for each matching entity, spread over the workers. Its references die with
-  /// the row.
+  /// Calls `function` for each matching entity, in parallel on the workers. The references that it
+  /// gets are valid only for that call.
   template <class F>
   SystemBuilder each(F function) {
     return set_body(detail::bind<detail::in_each>(std::move(function), edit()), true);
   }
-  /// Calls `function` for each run of matching rows in a chunk, spread over the workers.
+  /// Calls `function` for each range of matching rows in a chunk, in parallel on the workers.
   template <class F>
   SystemBuilder each_chunk(F function) {
     return set_body(detail::bind<detail::in_each_chunk>(std::move(function), edit()), true);
@@ -62,7 +62,7 @@ class SystemBuilder : public detail::Filters<SystemBuilder> {
     return set_body(detail::bind<detail::in_run>(std::move(function), edit()), false);
   }
 
-  /// The same three for a plain function: `each<integrate>()`.
+  /// These overloads take a plain function as a template argument: `each<integrate>()`.
   template <auto Function>
   SystemBuilder each() {
     return each(detail::as_lambda<Function>(Function));

@@ -7,15 +7,17 @@ namespace orrery {
 
 /// Simulated time. A system takes it as `const Tick&`.
 struct Tick {
-  /// The tick that is running, counted from 1. Between ticks, the last one; before the first, 0.
+  /// The number of the running tick, counted from 1. Between ticks it is the number of the last
+  /// tick, and before the first it is 0.
   std::uint64_t number = 0;
-  /// Seconds a tick. It never varies.
+  /// The length of a tick in seconds. It never varies.
   float dt = 0;
-  /// Seconds at the end of this tick.
+  /// The simulated time at the end of this tick, in seconds.
   double time = 0;
 };
 
-/// The first three run once for each plugin, and the rest in every tick.
+/// The stages in which systems run. The three start-up phases run once for each plugin, and the
+/// rest in every tick.
 enum class Phase : std::uint8_t {
   pre_startup,
   startup,

@@ -1,7 +1,7 @@
 #pragma once
 
 // The C library's trigonometry differs in its last bit between versions and instruction sets, which
-// is enough to split a replay. These functions use only operations that IEEE 754 defines exactly.
+// makes a replay diverge. These functions use only operations that IEEE 754 defines exactly.
 // They work in doubles and round once, and they select instead of branching, so loops vectorise.
 
 #include <cmath>
@@ -13,7 +13,7 @@ inline constexpr float pi = std::numbers::pi_v<float>;
 
 namespace detail {
 
-/// An angle in turns, from -1/2 to 1/2.
+/// Converts an angle to turns, reduced to the range from -1/2 to 1/2.
 inline double turns(float radians) {
   const double whole = radians * (std::numbers::inv_pi / 2);
   return whole - std::rint(whole);

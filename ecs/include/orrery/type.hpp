@@ -16,7 +16,7 @@ namespace detail {
 
 class Layout;
 
-/// Where a struct keeps its fields.
+/// The size, alignment and field offsets of a C++ struct.
 struct StructLayout {
   std::size_t size = 0;
   std::size_t alignment = 1;
@@ -25,6 +25,7 @@ struct StructLayout {
   friend bool operator==(const StructLayout&, const StructLayout&) = default;
 };
 
+/// A schema together with its struct layouts. A layout of size 0 means that no C++ struct is given.
 struct TypeDefinition {
   Schema schema;
   StructLayout struct_layout;
@@ -46,15 +47,15 @@ class Type : public std::enable_shared_from_this<Type> {
   [[nodiscard]] const std::string& name() const { return schema_.name; }
   [[nodiscard]] Kind kind() const { return schema_.kind; }
   [[nodiscard]] std::span<const Field> fields() const { return schema_.fields; }
-  /// Its position in World::types().
+  /// The type's index in World::types().
   [[nodiscard]] std::uint32_t id() const { return id_; }
-  /// The plugin that first named it, if one did.
+  /// The plugin that first named the type, or an empty string.
   [[nodiscard]] const std::string& plugin() const { return plugin_; }
   /// The type of an event's reply, or null.
   [[nodiscard]] const Type* reply() const { return reply_.get(); }
 
   [[nodiscard]] std::optional<std::size_t> find_field_index(std::string_view name) const;
-  /// As find_field_index, but throws, with a near match.
+  /// Acts as find_field_index, but throws for an unknown name, and suggests a near match.
   [[nodiscard]] std::size_t field_index(std::string_view name) const;
 
   [[nodiscard]] const detail::Layout& layout() const { return *layout_; }

@@ -8,7 +8,7 @@ namespace orrery {
 
 class World;
 
-/// What a plugin's upgrade step is told of the world that it takes over.
+/// Gives a plugin's upgrade step the previous version and the world as it was stored.
 class Upgrade {
  public:
   Upgrade(std::string from_version, std::function<const World&()> old_world)
@@ -16,8 +16,8 @@ class Upgrade {
 
   /// The version of the plugin that last ran this world.
   [[nodiscard]] const std::string& from_version() const { return from_version_; }
-  /// The world before it was migrated, with the same entities, to be read by the old names. It is
-  /// a whole second copy, made when first asked for.
+  /// Returns the world as it was before the migration, with the same entities, to be read by the
+  /// old names. It is a full second copy, made on the first call.
   [[nodiscard]] const World& old_world() const { return old_world_(); }
 
  private:

@@ -13,7 +13,7 @@ namespace orrery {
 /// A whole value of a type that is known only at run time. It may outlive its world.
 class Value {
  public:
-  /// With the type's defaults.
+  /// Makes a value with the type's defaults.
   explicit Value(const Type& type);
   Value(const Type& type, const void* record);
   Value(const Value& other) : Value(*other.type_, other.record_) {}
@@ -26,7 +26,7 @@ class Value {
   /// Throws unless the scalar has exactly the field's type.
   void set(std::size_t field, const Scalar& scalar);
 
-  /// The value as a struct. Throws unless T has the same fields.
+  /// Returns the value as a struct. Throws unless T has the same fields.
   template <class T>
   [[nodiscard]] T as() const {
     require_fields_of(detail::define<T>());

@@ -35,24 +35,25 @@ class Lookup;
 template <class Item>
 class Query;
 
+/// The sizes and counters of a world, for monitoring.
 struct WorldStats {
   std::size_t entities = 0;
   std::size_t archetypes = 0;
   std::size_t relations = 0;
   /// Memory in chunks that hold rows.
   std::size_t chunk_memory_bytes = 0;
-  /// Sparse components in memory, those of the dead included until they are reclaimed.
+  /// The sparse components in memory, including those of dead entities that are not reclaimed yet.
   std::size_t sparse_components = 0;
-  /// Sealed epochs that some sparse store has yet to pass.
+  /// The epochs, each a batch of despawns, whose sparse components are not all reclaimed yet.
   std::size_t reclamation_epochs = 0;
 
-  // These only rise.
+  // The remaining members are counters that never decrease.
   std::uint64_t events_emitted = 0;
-  /// Cancelled or failed.
+  /// The events that were cancelled or failed.
   std::uint64_t events_cancelled = 0;
-  /// Dropped before a reader that was behind got to them.
+  /// The events that were dropped from the backlog before a slow reader got to them.
   std::uint64_t events_dropped = 0;
-  /// Commands on dead entities.
+  /// The commands that were skipped because they named a dead entity.
   std::uint64_t commands_skipped = 0;
   std::uint64_t observer_failures = 0;
 };
@@ -86,10 +87,10 @@ class World {
         key_index < types_by_key_index_->size() ? (*types_by_key_index_)[key_index] : nullptr;
     return known != nullptr ? *known : resolve(detail::key_of<T>);
   }
-  /// Throws for an unknown name, with a near match; so do field and bundle.
+  /// Throws for an unknown name and suggests a near match, as `field` and `bundle` do.
   [[nodiscard]] const Type& type(std::string_view name) const;
   [[nodiscard]] const Type* find_type(std::string_view name) const;
-  /// From a type and a field: "Transform.position.x".
+  /// Finds a field by its type's name and its own, as in "Transform.position.x".
   [[nodiscard]] FieldRef field(std::string_view path) const;
   [[nodiscard]] std::span<const Type* const> types() const;
   [[nodiscard]] const Bundle& bundle(std::string_view name) const;
@@ -97,7 +98,7 @@ class World {
 
   // Entities.
 
-  /// Takes components and bundles. Where a component occurs twice, the later one wins.
+  /// Spawns an entity from components and bundles. If a component occurs twice, the later one wins.
   template <class... T>
   Entity spawn(const T&... components) {
     if constexpr (detail::count_components<T...>() != 0 && detail::all_in_tables<T...>()) {
@@ -115,23 +116,24 @@ class World {
   /// `make(k)` gives the component or bundle of the k-th entity.
   template <std::invocable<std::size_t> Make>
   std::vector<Entity> spawn_many(std::size_t count, Make make);
-  /// Spawns as many as `entities` has room for, all alike, and puts their handles there.
+  /// Spawns `entities.size()` identical entities, and writes their handles to `entities`.
   template <class... T>
   void spawn_into(std::span<Entity> entities, const T&... components) {
     auto refs = detail::refs_to(components...);
     spawn_refs(entities, refs);
   }
-  /// Each patch adds its component. Later patches of a type lie over earlier ones.
+  /// Each patch adds its component to every entity. A later patch of the same type overrides the
+  /// fields that it sets.
   std::vector<Entity> spawn_many(std::size_t count, std::span<const Patch> patches);
 
-  /// Returns whether it was alive.
+  /// Returns whether the entity was alive.
   bool despawn(Entity entity) { return detail::despawn_one(*core_, entity); }
-  /// Skips repeats and the dead. Returns how many died, cascades included.
+  /// Skips repeated and dead entities. Returns the number despawned, including cascades.
   std::size_t despawn_many(std::span<const Entity> entities);
 
   [[nodiscard]] bool alive(Entity entity) const;
   [[nodiscard]] std::size_t size() const;
-  /// Its components and the types of its relations, in the order of their names.
+  /// Lists the entity's component and relation types, sorted by name.
   [[nodiscard]] std::vector<const Type*> types_of(Entity entity) const;
 
   // Components. A call that would change a dead entity throws.
@@ -143,7 +145,7 @@ class World {
   }
   [[nodiscard]] bool has(Entity entity, const Type& type) const;
 
-  /// A copy. Throws if the entity lacks it.
+  /// Returns a copy. Throws if the entity lacks the component.
   template <class T>
   [[nodiscard]] T get(Entity entity) const {
     return detail::read<T>(*locator_, type<T>(), entity);
@@ -152,12 +154,14 @@ class World {
   [[nodiscard]] std::optional<T> try_get(Entity entity) const {
     return detail::try_read<T>(*locator_, type<T>(), entity);
   }
-  /// For many look-ups of one component, since it finds the type only once.
+  /// Returns a Lookup, which is faster for many reads of one component, since it finds the type
+  /// only once.
   template <class T>
   [[nodiscard]] Lookup<const T> lookup() const {
     return {*storage_, type<T>()};
   }
-  /// A sparse component in place, or null. It keeps its address until it is removed.
+  /// Returns the address of a sparse component, or null. The address is stable until the component
+  /// is removed.
   template <class T>
   [[nodiscard]] const T* peek(Entity entity) const {
     static_assert(detail::HasRole<T, detail::Role::sparse_component>,
@@ -165,7 +169,7 @@ class World {
     return static_cast<const T*>(detail::find_sparse(*storage_, type<T>(), entity));
   }
   [[nodiscard]] Value get(Entity entity, const Type& type) const;
-  /// One field of each entity, all of which must have its component.
+  /// Reads one field of each entity. Every entity must have the field's component.
   [[nodiscard]] Column gather(std::span<const Entity> entities, FieldRef field) const;
 
   /// Adds or overwrites components and bundles.
@@ -181,8 +185,8 @@ class World {
   }
   void set_many(std::span<const Entity> entities, const Patch& patch);
 
-  /// Calls `change(T&)` on a copy, and sets it. An observer may not, since its writes are queued
-  /// and a second one would start from the same old value.
+  /// Calls `change(T&)` on a copy, and sets the result. An observer may not call this, since its
+  /// writes are queued and a second modify would start from the same old value.
   template <class T, class Function>
   void modify(Entity entity, Function change) {
     detail::require_immediate_writes(*this);
@@ -191,8 +195,8 @@ class World {
     set(entity, value);
   }
 
-  /// T is a component, a bundle, or a relation to any target. Removing what is not there does
-  /// nothing.
+  /// Removes T, which is a component, a bundle, or a relation to any target. Nothing happens if the
+  /// entity lacks it.
   template <class T>
   void remove(Entity entity) {
     detail::visit_components<T>([&]<class C>(detail::Tag<C>) {
@@ -241,7 +245,7 @@ class World {
   }
   [[nodiscard]] std::vector<Entity> sources(Entity target, const Type& type) const;
 
-  // Resources. One exists, with its defaults, from when its type is registered.
+  // Resources. A resource exists, with its defaults, as soon as its type is registered.
 
   template <class R>
   [[nodiscard]] const R& resource() const {
@@ -289,14 +293,16 @@ class World {
     return emit_tracked_record(event.type(), event.record());
   }
 
-  // Observers, called in the order of subscription. One that throws is reported by its name, and
-  // the change goes on.
+  // Observers, called in the order of subscription. An observer that throws is reported by name,
+  // and the change still completes.
 
-  /// `observer(World&, Entity)`, after the spawn and before the entity's on_add.
+  /// Calls `observer(World&, Entity)` after each spawn, before the entity's on_add observers.
   Subscription on_spawned(std::string name, std::function<void(World&, Entity)> observer);
-  /// `observer(World&, Entity)`, after the entity's on_remove, while it can still be read.
+  /// Calls `observer(World&, Entity)` at each despawn, after the entity's on_remove observers and
+  /// while the entity can still be read.
   Subscription on_despawned(std::string name, std::function<void(World&, Entity)> observer);
-  /// `observer(World&, const Change<T>&)`, for a component or a relation, which `target` narrows.
+  /// These call `observer(World&, const Change<T>&)` when the component or relation T is added or
+  /// removed. `target` restricts a relation to one target.
   template <class T, class Observer>
   Subscription on_add(std::string name, Observer observer, std::optional<Entity> target = {}) {
     return on_change<T>(std::move(name), {Trigger::On::added, &type<T>(), target}, observer);
@@ -305,8 +311,8 @@ class World {
   Subscription on_remove(std::string name, Observer observer, std::optional<Entity> target = {}) {
     return on_change<T>(std::move(name), {Trigger::On::removed, &type<T>(), target}, observer);
   }
-  /// `observer(World&, const E&)`, at the end of the tick that read the event, unless it was
-  /// cancelled or failed.
+  /// Calls `observer(World&, const E&)` at the end of the tick that read the event, unless the
+  /// event was cancelled or failed.
   template <class E, class Observer>
   Subscription on_event(std::string name, Observer observer) {
     return observe_rows(std::move(name), {Trigger::On::event, &type<E>()},
@@ -314,17 +320,18 @@ class World {
                           observer(*this, *static_cast<const E*>(row.records[0]));
                         });
   }
-  /// Is told of many rows at once.
+  /// Subscribes an untyped observer, which is notified of many rows at once.
   Subscription observe(std::string name, const Trigger& trigger,
                        std::function<void(const Notification&)> observer);
-  /// It is not called again, even by a notification that is under way.
+  /// Removes an observer. It is not called again, even by a notification that is under way.
   void unsubscribe(Subscription subscription);
 
-  // Upkeep, which an App does in each tick.
+  // Maintenance, which an App does in each tick.
 
-  /// Applies what observers have queued. What they queue in turn waits for the next flush.
+  /// Applies the changes that observers have queued. Changes that are queued during the flush wait
+  /// for the next one.
   void flush();
-  /// Seals an epoch, and destroys a bounded number of dead entities' sparse components.
+  /// Destroys the sparse components of dead entities, at most `reclaimed_per_tick` of them.
   void reclaim();
 
   [[nodiscard]] const Tick& tick() const;
@@ -356,7 +363,7 @@ class World {
   std::unique_ptr<detail::WorldCore> core_;
   detail::Storage* storage_;
   const detail::EntityLocator* locator_;
-  /// The types that keys have been matched to, by their slots.
+  /// The registry's cache of types, indexed by TypeKey::key_index.
   const std::vector<const Type*>* types_by_key_index_;
 };
 
@@ -392,7 +399,7 @@ bool World::try_fast_set(Entity entity, const T& component) {
 template <std::invocable<std::size_t> Make>
 std::vector<Entity> World::spawn_many(std::size_t count, Make make) {
   require_capacity(count);
-  // Everything is made first, so that a `make` that throws leaves the world as it was.
+  // All values are made before any spawn, so that a `make` that throws leaves the world unchanged.
   std::vector<std::decay_t<std::invoke_result_t<Make&, std::size_t>>> values;
   values.reserve(count);
   for (std::size_t k = 0; k < count; ++k) values.push_back(make(k));

@@ -4,15 +4,17 @@
 
 namespace orrery {
 
+/// The chunk size and the limits of a World.
 struct WorldOptions {
   /// The size that chunks grow to: a power of two from 16 KiB to 64 MiB. It decides where jobs and
   /// reductions are cut, so it is one of the inputs that results depend on.
   std::size_t chunk_bytes = std::size_t{1} << 20;
-  /// At most 2^31.
+  /// The limit on live entities, which can be at most 2^31.
   std::size_t max_entities = 50'000'000;
   std::size_t max_types = 4096;
   std::size_t max_fields = 1024;
-  /// For each type, of the events that are kept for readers that are behind. The oldest go first.
+  /// The limit, for each event type, on the events that are kept for slow readers. The oldest are
+  /// dropped first.
   std::size_t max_event_backlog_bytes = std::size_t{64} << 20;
   /// How many dead entities' sparse components are destroyed in one tick.
   std::size_t reclaimed_per_tick = 16'384;

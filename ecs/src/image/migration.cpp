@@ -9,7 +9,7 @@
 namespace orrery::detail {
 namespace {
 
-/// Whether every From is also a To.
+/// Whether To can represent every value of From.
 template <class From, class To>
 constexpr bool widens() {
   if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
@@ -45,19 +45,21 @@ Column widened(Column column, FieldType type) {
   return wide;
 }
 
-/// The kinds within a pair hold the same data.
+/// Maps kinds that can migrate into each other to one value: table and sparse components, and
+/// events and inputs.
 Kind family_of(Kind kind) {
   if (kind == Kind::sparse_component) return Kind::component;
   return kind == Kind::input ? Kind::event : kind;
 }
 
-/// "a.b" lies within "a", and within itself.
+/// Whether `path` is `outer` or is nested in it, as "a.b" is in "a".
 bool lies_within(std::string_view path, std::string_view outer) {
   return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '.');
 }
 
-/// A declaration stays in a plugin long after it has done its work, and the old name may be used
-/// anew. So a rename applies only while the new name is not stored, and only if it leads somewhere.
+/// Applies the declared renames to stored names. A rename stays in a plugin long after it has done
+/// its work, and the old name may be reused. So a rename applies only while the new name is not
+/// stored, and only if the app has the new name.
 template <class Exists>
 std::vector<std::string> renamed(const std::vector<std::string>& stored,
                                  const MigrationHints& migration_hints, Exists exists) {
@@ -101,7 +103,8 @@ std::vector<std::string> Migration::new_type_names(std::span<const StoredType> s
   for (const StoredType& type : stored) names.push_back(type.schema.name);
   names = renamed(names, migration_hints_, exists);
 
-  // A rename may come a version late, when both names are stored and the old one was only kept.
+  // A rename may be declared one version late. Both names are then stored, because the old type's
+  // data was kept although no plugin used it.
   for (const auto& [old_name, new_name] : migration_hints_.renames) {
     const std::size_t from = std::ranges::find(names, old_name) - names.begin();
     const std::size_t to = std::ranges::find(names, new_name) - names.begin();
@@ -139,7 +142,7 @@ void Migration::match_type(TypeMapping& mapping, const std::string& name,
   const Schema& stored = mapping.stored;
   const Type* const known = core_.registry.find(name);
   if (known == nullptr) {
-    // A type that a client defined is not a plugin's to discard.
+    // A plugin cannot discard a type that a client defined.
     if (!plugin.empty() && may_discard(name)) return notes_.push_back(name + ": discarded");
     if (!plugin.empty()) notes_.push_back(name + ": kept, though no plugin names it now");
     core_.registry.plugin = plugin;

@@ -1,4 +1,3 @@
-// Matches stored types and fields to a world's own, by name.
 #pragma once
 
 #include <optional>
@@ -11,44 +10,50 @@
 
 namespace orrery::detail {
 
+/// A type as an image describes it.
 struct StoredType {
   Schema schema;
   std::string plugin;
   bool has_values = false;
 };
 
-/// Where a stored type's values go.
+/// Maps a stored type and its fields to the type that receives their values.
 struct TypeMapping {
   Schema stored;
-  /// Null if they go nowhere.
+  /// Null if the stored values are dropped.
   const Type* target = nullptr;
-  /// For each stored field, the target's that takes it.
+  /// For each stored field, the index of the target's field that receives it, if there is one.
   std::vector<std::optional<std::size_t>> fields{};
-  /// The target has these very fields, in this order.
+  /// Whether the target has exactly the stored fields, in the same order.
   bool unchanged = false;
-  /// What would be lost without leave, if there are any values.
+  /// The data that would be lost without an App::discard. It is an error only if the image holds
+  /// values of the type.
   std::vector<std::string> losses{};
 };
 
+/// Matches an image's types and fields to the world's by name, and converts the stored values.
 class Migration {
  public:
-  /// Defines those of the stored types that the world lacks, so that their data is kept.
+  /// Defines any stored type that the world lacks, so that its data is kept.
   Migration(WorldCore& core, const MigrationHints& migration_hints, std::vector<StoredType> stored);
 
   [[nodiscard]] std::span<const TypeMapping> mappings() const { return mappings_; }
-  /// Reads a type's number.
+  /// Reads a type's number from the image, and returns that type's mapping.
   [[nodiscard]] const TypeMapping& mapping(ImageReader& reader) const;
-  /// Reads a column for each stored field, and gives them as the target has them, if there is one.
-  /// With `given`, only the stored fields that it marks.
+  /// Reads a column for each stored field, and returns the columns as a patch of the target type,
+  /// or nothing if there is no target. If `given` is not empty, the patch has only the fields that
+  /// it marks.
   [[nodiscard]] std::optional<Patch> read(ImageReader& reader, const TypeMapping& mapping,
                                           std::size_t rows,
                                           std::span<const std::uint8_t> given = {});
 
-  /// Throws, naming all that the values read so far would lose. Otherwise says what was done.
+  /// Throws if any value read so far would be lost, naming the losses. Otherwise returns the notes
+  /// on what was migrated.
   [[nodiscard]] std::vector<std::string> finish() const;
 
  private:
-  /// Empty for one that is replaced by another.
+  /// Returns each stored type's name after renames. The name is empty for a type that a renamed one
+  /// replaces.
   [[nodiscard]] std::vector<std::string> new_type_names(std::span<const StoredType> stored);
   [[nodiscard]] std::vector<std::string> new_field_paths(const TypeMapping& mapping) const;
   [[nodiscard]] bool may_discard(std::string_view path) const;

@@ -10,11 +10,11 @@
 
 namespace orrery::detail {
 
-/// Throws unless it holds. `flaw` goes on from "the stored world is malformed: ".
+/// Throws unless `holds` is true. `flaw` completes the message "the stored world is malformed: ".
 void require_well_formed(bool holds, const char* flaw);
 
-/// Reads what an ImageWriter wrote. It trusts nothing: no count is believed that the bytes that are
-/// left could not bear out.
+/// Reads what an ImageWriter wrote. The input is untrusted, so every count is checked against the
+/// number of bytes that remain.
 class ImageReader {
  public:
   explicit ImageReader(host::ImageStream stream)
@@ -31,7 +31,7 @@ class ImageReader {
     return value;
   }
   [[nodiscard]] bool flag() { return get<std::uint8_t>() != 0; }
-  /// Of things that take at least `least_bytes` each.
+  /// Reads a count of items that take at least `min_bytes` each.
   [[nodiscard]] std::size_t count(std::size_t min_bytes);
   [[nodiscard]] std::string text();
 
@@ -42,7 +42,7 @@ class ImageReader {
     read(values.data(), rows * sizeof(T));
     return values;
   }
-  /// Values that own no memory.
+  /// Reads `rows` values of a fixed-size field type into `to`.
   void cells(FieldType type, std::byte* to, std::size_t rows);
   [[nodiscard]] Column column(FieldType type, std::size_t rows);
   [[nodiscard]] Schema schema();
@@ -52,7 +52,7 @@ class ImageReader {
   [[nodiscard]] std::vector<Field> fields();
 
   host::ImageStream stream_;
-  /// Those in the window included.
+  /// The number of unread bytes, including those buffered in `window_`.
   std::uint64_t left_;
   Bytes window_;
   std::size_t window_at_ = 0;

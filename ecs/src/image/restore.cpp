@@ -1,5 +1,3 @@
-// Reads an image, in the order in which save.cpp writes it.
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -27,6 +25,7 @@ bool fits(Command::Op op, Kind kind, bool has_value) {
   return kind == Kind::relation && (op == Command::Op::unrelate || has_value);
 }
 
+/// Reads an image into an app, section by section, in the order in which save.cpp writes it.
 class Restorer {
  public:
   Restorer(AppState& state, host::ImageStream stream)
@@ -60,7 +59,7 @@ class Restorer {
     return restored;
   }
 
-  /// Of the plugins that last ran the world.
+  /// The versions of the plugins that last ran the world.
   [[nodiscard]] const Versions& versions() const { return versions_; }
 
  private:
@@ -138,7 +137,8 @@ class Restorer {
     }
   }
 
-  /// 0 is none, 1 is one that the host did not hold, and those that it held follow.
+  /// Makes the receipt for a stored receipt number: 0 means no receipt, 1 means a receipt that the
+  /// host did not hold, and 2 + i means the host's i-th receipt.
   std::shared_ptr<ReceiptState> receipt_for(std::uint32_t number) {
     if (number == 0) return nullptr;
     auto receipt = std::make_shared<ReceiptState>();
@@ -151,7 +151,7 @@ class Restorer {
     std::vector<Receipt> receipts;
     for (std::shared_ptr<ReceiptState>& state : receipts_) {
       if (!state) {
-        // Its event was discarded.
+        // The migration discarded the receipt's event, so the receipt completes as unread.
         state = std::make_shared<ReceiptState>();
         state->complete({});
       }

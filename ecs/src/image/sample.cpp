@@ -1,6 +1,7 @@
-// A check on a tick that costs far less than a hash of the world. Rows and slots are cut into
-// groups, and each tick digests every n-th group, so n ticks cover them all. As in the world's
-// hash, the digests start from names and are summed, so the order of types does not show.
+// The sampled checksum of a tick, which costs far less than a hash of the world. Rows and slots are
+// cut into groups, and each tick digests every n-th group, so n ticks cover them all. As in the
+// world's hash, the digests start from type names and are summed, so the order of types does not
+// affect the result.
 
 #include <algorithm>
 #include <bit>
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::uint32_t group_size = 256;
 
+/// Digests the groups that belong to the current tick's slice.
 class Sampler {
  public:
   Sampler(const WorldCore& core, std::uint32_t slices, host::HashFunction hash)
@@ -105,7 +107,7 @@ class Sampler {
   const WorldCore& core_;
   std::uint64_t slices_;
   std::uint64_t slice_;
-  /// The next group to digest, counted from the chunk in hand.
+  /// The next group of rows to digest, counted from the start of the current chunk.
   std::uint64_t next_row_group_ = slice_;
   host::HashFunction hash_;
   std::uint64_t sum_ = 0;
@@ -120,7 +122,7 @@ using namespace detail;
 
 std::uint32_t slices_to_sample(const App& app) {
   constexpr std::size_t slice_bytes = 128 << 10;
-  // Finding a record costs about as much as digesting so many bytes of a column.
+  // Finding a record costs about as much as digesting this many bytes of a column.
   constexpr std::size_t record_bytes = 256;
   const WorldCore& core = AppState::of(app).core;
   std::size_t bytes = core.storage.archetypes.bytes_in_use();

@@ -1,5 +1,3 @@
-// Writes an image. docs/formats.md gives its sections, which restore.cpp reads in the same order.
-
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
@@ -11,9 +9,11 @@
 namespace orrery::detail {
 namespace {
 
-/// So few that their records stay in the cache from one column to the next.
+/// A block is small enough that its records stay in the cache from one column to the next.
 constexpr std::size_t rows_per_block = 1024;
 
+/// Writes an app's image. docs/formats.md gives the sections, which restore.cpp reads in the same
+/// order.
 class Saver {
  public:
   Saver(const AppState& state, std::span<const Receipt> held, host::Image& image)
@@ -74,7 +74,7 @@ class Saver {
     }
   }
 
-  /// By id, whether the image will hold any value of the type.
+  /// Returns a flag for each type id, which says whether the image will hold any value of the type.
   [[nodiscard]] std::vector<std::uint8_t> types_with_values() const {
     std::vector<std::uint8_t> has_values;
     for (const Type* type : core_.registry.types())
@@ -155,8 +155,8 @@ class Saver {
     out_.count(0);
   }
 
-  /// Writes the items that `each(visit)` gives in blocks: their number, what `lead(items)` writes,
-  /// and the columns of `record_of(item)`.
+  /// Writes the items that `each(visit)` yields, in blocks. A block holds its item count, the
+  /// output of `write_leading_columns(items)`, and a column for each field of `record_of(item)`.
   template <class Item, class Each, class WriteLeadingColumns, class RecordOf>
   void save_blocks(const Type& type, Each each, WriteLeadingColumns write_leading_columns,
                    RecordOf record_of) {

@@ -111,7 +111,8 @@ void StorageRestorer::set_change_tick(Entity entity, TrackedChange change,
     (change.kind == TrackedChange::Kind::changes ? entry.changed : entry.added) = change_tick;
     return;
   }
-  // The chunk's newest stamp stays at the present, which no row's is later than.
+  // The chunk's `newest` needs no update: it is the current change tick, and no stored tick is
+  // later.
   const RowRange row = storage_.entities.find(entity);
   if (ChangeTicks* const change_ticks = row.chunk->change_ticks_of(change))
     change_ticks->rows[row.row] = change_tick;
@@ -135,7 +136,8 @@ void StorageRestorer::restore_sparse(const TypeMapping& mapping) {
   }
 }
 
-// Both ends list their links in the order in which they were made, so they are made again in it.
+// Links are inserted in their original order of creation, because that is the order in which both
+// ends list them.
 void StorageRestorer::restore_links(const TypeMapping& mapping) {
   struct Link {
     std::uint64_t number;

@@ -4,21 +4,22 @@
 
 namespace orrery::detail {
 
-/// Reads the sections of an image that fill a Storage. It notifies nobody.
+/// Reads the sections of an image that fill a Storage. It notifies no observers.
 class StorageRestorer {
  public:
   StorageRestorer(WorldCore& core, ImageReader& in, Migration& migration)
       : core_(core), storage_(core.storage), in_(in), migration_(migration) {}
 
-  /// Empties the storage first.
+  /// Clears the storage, then restores the entity slots and the archetypes.
   void restore_entities();
   void restore_sparse(const TypeMapping& mapping);
   void restore_links(const TypeMapping& mapping);
   void restore_resource(const TypeMapping& mapping);
-  /// Takes a slot that nothing else in the image has.
+  /// Reserves the entity's slot. Throws if the image has used that slot already.
   void claim(Entity entity);
 
  private:
+  /// A TrackedChange whose type is a stored one.
   struct StoredTrackedChange {
     const TypeMapping* mapping;
     TrackedChange::Kind kind;
@@ -35,7 +36,7 @@ class StorageRestorer {
   Storage& storage_;
   ImageReader& in_;
   Migration& migration_;
-  /// Of the block in hand, which may lie in several chunks.
+  /// The entities of the current block, and their rows, which may span several chunks.
   std::vector<Entity> entities_;
   std::vector<RowRange> ranges_;
 };

@@ -1,4 +1,3 @@
-// Spells values as docs/formats.md says: little-endian, unpadded, and a column at a time.
 #pragma once
 
 #include <bit>
@@ -16,6 +15,7 @@ namespace orrery::detail {
 
 static_assert(std::endian::native == std::endian::little);
 
+/// Encodes values as docs/formats.md specifies: little-endian, unpadded, and a column at a time.
 class ImageWriter {
  public:
   explicit ImageWriter(host::Image& image) : image_(image) {}
@@ -33,7 +33,7 @@ class ImageWriter {
     owns_memory(type) ? content(bytes) : raw(bytes);
   }
 
-  /// A column of `value_of(item)`.
+  /// Writes a column that holds `value_of(item)` for each item.
   template <class Items, class ValueOf>
   void column(const Items& items, ValueOf value_of) {
     using Value = std::remove_cvref_t<std::invoke_result_t<ValueOf, decltype(items[0])>>;
@@ -44,7 +44,7 @@ class ImageWriter {
     }
   }
 
-  /// A column for each field.
+  /// Writes a column for each field of the records.
   void records(const Type& type, std::span<const void* const> records) {
     for (const FieldLayout& field : type.layout().fields()) {
       if (owns_memory(field.type)) {
@@ -57,7 +57,8 @@ class ImageWriter {
     }
   }
 
-  /// Leaves room for bytes that `finish` copies.
+  /// Reserves space for bytes that `finish` copies in parallel. The source must stay valid until
+  /// then.
   void copy_later(const void* from, std::size_t bytes) {
     deferred_copies_.push_back({from, image_.bytes().size(), bytes});
     image_.extend(bytes);
@@ -77,6 +78,7 @@ class ImageWriter {
   }
 
  private:
+  /// A copy that `copy_later` has scheduled.
   struct DeferredCopy {
     const void* from;
     std::size_t offset;

@@ -11,7 +11,7 @@
 namespace orrery::detail {
 namespace {
 
-/// No quota is written as "max" or -1.
+/// Reads one cgroup's quota. A cgroup without a quota has "max" or -1 in its file.
 std::optional<std::size_t> quota_in(const std::filesystem::path& group) {
   std::int64_t quota = 0;
   std::int64_t period = 0;
@@ -29,7 +29,8 @@ std::optional<std::size_t> quota_in(const std::filesystem::path& group) {
 
 std::optional<std::size_t> cpu_quota(const std::filesystem::path& root) {
   std::optional<std::size_t> least;
-  // A container often has its own group mounted as the top, so each level is tried, the top too.
+  // A container often has its own cgroup mounted as the root, so every level of the path is tried,
+  // including the root.
   const auto descend = [&](std::filesystem::path folder, const std::filesystem::path& group) {
     for (const auto& step : "." / group.relative_path()) {
       const auto quota = quota_in(folder /= step);
@@ -55,7 +56,7 @@ std::optional<std::size_t> cpu_quota(const std::filesystem::path& root) {
 }
 
 std::size_t usable_cpus() {
-  // Room for the 8,192 CPUs that Linux can have.
+  // The array is large enough for the 8,192 CPUs that Linux supports.
   std::array<cpu_set_t, 8> allowed{};
   sched_getaffinity(0, sizeof(allowed), allowed.data());
   const auto affinity = std::max<std::size_t>(CPU_COUNT_S(sizeof(allowed), allowed.data()), 1);

@@ -17,9 +17,10 @@ std::uint64_t end_of(std::uint64_t range) { return range >> 32; }
 
 }  // namespace
 
-// With more workers than CPUs, one that spins keeps another from working.
+// Workers spin only if each can have a CPU. Otherwise a spinning worker would keep another from
+// working.
 ThreadPool::ThreadPool(std::size_t workers)
-    : workers_(workers), spin_(workers > 1 && workers <= usable_cpus() ? 100 : 0) {
+    : workers_(workers), spin_duration_(workers > 1 && workers <= usable_cpus() ? 100 : 0) {
   try {
     for (std::size_t worker = 1; worker < workers; ++worker) {
       threads_.emplace_back([this, worker] { worker_main(worker); });
@@ -40,7 +41,7 @@ void ThreadPool::stop() {
 
 template <class Ready>
 void ThreadPool::wait(Worker& worker, Ready ready) {
-  const auto deadline = std::chrono::steady_clock::now() + spin_;
+  const auto deadline = std::chrono::steady_clock::now() + spin_duration_;
   while (std::chrono::steady_clock::now() < deadline) {
     if (ready()) return;
   }
@@ -49,7 +50,8 @@ void ThreadPool::wait(Worker& worker, Ready ready) {
 }
 
 void ThreadPool::wake(Worker& worker) {
-  // Taking the lock means that the worker has either not yet looked, or is already parked.
+  // Taking the lock prevents a lost wake-up: the worker has either not yet checked its condition,
+  // or is already parked.
   {
     const std::scoped_lock lock(worker.mutex);
   }
@@ -77,8 +79,8 @@ void ThreadPool::dispatch(std::size_t jobs, std::size_t helpers) {
     wait(workers_[0], [this] { return join_state_ == 0; });
 }
 
-// When every CPU is busy for a moment, Linux queues a thread that wakes behind the one that woke
-// it, and can leave it there for milliseconds after another CPU has fallen idle.
+// When every CPU is busy for a moment, Linux queues a woken thread behind the thread that woke it,
+// and can leave it there for milliseconds after another CPU has fallen idle.
 void ThreadPool::keep_helpers_off_callers_cpu() {
   const int cpu = sched_getcpu();
   cpu_set_t allowed;
@@ -103,7 +105,7 @@ void ThreadPool::worker_main(std::size_t worker) {
     while ((seen & open_bit) != 0 && !join_state_.compare_exchange_weak(seen, seen + 1)) {
     }
     if ((seen & open_bit) == 0) continue;
-    // It may have been called for an earlier run, and not be wanted in this one.
+    // The worker may have been signalled for an earlier run, and not be needed in this one.
     if (worker < participants_) run_jobs(worker);
     if (join_state_.fetch_sub(1) == 1) wake(workers_[0]);
   }

@@ -1,9 +1,3 @@
-// Threads that share out numbered jobs.
-//
-// A worker's queue is one range of numbers in one word, so it cannot overflow. Its owner takes jobs
-// from the front, and a worker with none left steals the back half of another's. The caller is
-// worker 0, and will do every job itself if need be: it waits only for helpers that have joined, so
-// one that is slow to wake delays nothing.
 #pragma once
 
 #include <atomic>
@@ -17,6 +11,13 @@
 
 namespace orrery::detail {
 
+/// A work-stealing thread pool that runs numbered jobs.
+///
+/// A worker's queue is one range of job numbers packed in one word, so it cannot overflow. The
+/// owner takes jobs from the front, and a worker with none left steals the back half of another's
+/// range. The caller is worker 0, and the other workers are its helpers. The caller does every job
+/// itself if need be, and waits only for helpers that have joined the run, so a helper that is slow
+/// to wake delays nothing.
 class ThreadPool {
  public:
   explicit ThreadPool(std::size_t workers);
@@ -38,15 +39,17 @@ class ThreadPool {
   }
 
  private:
+  /// One worker's queue and wake-up state, on a cache line of its own.
   struct alignas(64) Worker {
-    /// The first job in the low half, and the end in the high.
+    /// The worker's queue: the first job in the low 32 bits, and the end in the high 32 bits.
     std::atomic<std::uint64_t> range{0};
     std::atomic<bool> signalled{false};
     std::mutex mutex;
     std::condition_variable woken;
   };
 
-  /// In `attendance_`, whose other bits count the helpers that have joined.
+  /// Is set in `join_state_` while helpers may join a run. The other bits count the helpers that
+  /// have joined.
   static constexpr std::uint32_t open_bit = std::uint32_t{1} << 31;
 
   void dispatch(std::size_t jobs, std::size_t helpers);
@@ -60,12 +63,13 @@ class ThreadPool {
   static void wake(Worker& worker);
 
   std::vector<Worker> workers_;
-  /// How long a worker looks for work before it parks: about the gap between a tick's waves.
-  std::chrono::microseconds spin_;
+  /// How long a worker spins for work before it parks, which is about the gap between a tick's
+  /// waves.
+  std::chrono::microseconds spin_duration_;
   const void* function_ = nullptr;
   void (*call_)(const void*, std::size_t, std::size_t) = nullptr;
   std::size_t participants_ = 0;
-  /// The one that helpers are kept off.
+  /// The CPU that the caller last ran on, which the helpers' affinity excludes.
   int callers_cpu_ = -1;
   alignas(64) std::atomic<std::uint32_t> join_state_{0};
   std::atomic<bool> stopping_{false};

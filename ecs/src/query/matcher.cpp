@@ -21,8 +21,8 @@ void filter_entities(const IterContext& window, std::uint8_t* __restrict keep, T
   }
 }
 
-/// Keeps the rows that have something, or with `wanted` false, those that do not. Only `members`
-/// can have it, and `has(entity)` decides for them.
+/// Clears `keep` for the rows where having a sparse component or a relation differs from `wanted`.
+/// Only the slots in `members` can have it, so `has(entity)` is called only for those.
 template <class Has>
 void filter_members(const IterContext& window, std::uint8_t* __restrict keep, bool wanted,
                     const SlotBitset& members, Has has) {
@@ -37,7 +37,7 @@ void filter_members(const IterContext& window, std::uint8_t* __restrict keep, bo
   for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= holds[i] ^ unwanted;
 }
 
-/// Calls `visit(first, last)` for each run of ones.
+/// Calls `visit(first, last)` for each range of consecutive ones in `keep`.
 template <class Visit>
 void each_kept_range(const std::uint8_t* keep, std::uint32_t rows, Visit visit) {
   const auto next = [&](std::uint32_t from, int byte) {
@@ -52,7 +52,7 @@ void each_kept_range(const std::uint8_t* keep, std::uint32_t rows, Visit visit) 
   }
 }
 
-/// Calls `use(comparator)`, so that its loop is compiled for each operator.
+/// Calls `use(comparator)`, so that the caller's loop is compiled separately for each operator.
 template <class Use>
 void with_comparator(Comparison::Op op, Use use) {
   switch (op) {
@@ -205,7 +205,8 @@ std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const
   return entities;
 }
 
-// Later tests count on earlier ones: they look at values that the row is known to have.
+// The order of the filters matters: the later ones read values that the earlier ones have shown the
+// row to have.
 void Matcher::filter_rows(const IterContext& window, std::uint8_t* keep) const {
   std::fill_n(keep, window.end - window.begin, 1);
   for (const Term& term : row_all_of_) filter_by_term(window, keep, term, true);

@@ -1,6 +1,3 @@
-// Finds the rows that meet some terms. Table components decide whole archetypes, which are
-// remembered. The other terms decide row by row, and cut a chunk into runs. Every kind of query
-// comes through here, so they cannot disagree.
 #pragma once
 
 #include <cstddef>
@@ -14,39 +11,44 @@
 
 namespace orrery::detail {
 
+/// Finds the rows that meet a set of terms. Terms on table components accept or reject whole
+/// archetypes, and the accepted archetypes are cached. The other terms are tested row by row, and
+/// cut a chunk into ranges. Every kind of query uses this class, so no two kinds can disagree.
 class Matcher {
  public:
   enum class Evaluation {
-    batched,  ///< Rows are tested in batches, and runs are as long as they can be.
-    per_row,  ///< The visitor may change whether later rows match.
+    batched,  ///< Rows are tested in batches, and ranges are as long as they can be.
+    per_row,  ///< Rows are tested singly, since the visitor may change whether later ones match.
   };
 
   /// The most rows that are tested in one batch.
   static constexpr std::uint32_t window_rows = 256;
 
-  /// A reader's place in the changes. It is made when first needed.
+  /// The change tick up to which a system or query has seen changes. It is created when first
+  /// needed.
   using ChangeCursor = std::shared_ptr<std::uint32_t>;
 
   Matcher(Storage& storage, Terms terms, ChangeCursor& cursor);
-  /// For terms with no changed or added.
+  /// This constructor is for terms without `changed` or `added`, which need no cursor.
   Matcher(Storage& storage, Terms terms);
 
-  /// Looks at the archetypes that are new.
+  /// Tests the archetypes that were created since the last refresh, and caches those that match.
   void refresh();
 
-  /// Visits the chunks that may hold matches, in order.
+  /// Visits the chunks whose archetype matches, in order, except those that a change filter rules
+  /// out.
   template <class Visit>
   void each_chunk(Visit visit) const {
-    // By index, since a loop inside this one may refresh.
+    // The loop uses an index because a nested loop may call `refresh`, which grows the vector.
     for (std::size_t i = 0; i < archetypes_.size(); ++i) {  // NOLINT(modernize-loop-convert)
       for (const auto& chunk : archetypes_[i]->chunks()) {
         if (has_changes(*chunk)) visit(*chunk);
       }
     }
   }
-  /// If not, every row of those chunks matches.
+  /// Whether any term is tested row by row. If none is, every row of a visited chunk matches.
   [[nodiscard]] bool tests_rows() const { return tests_rows_; }
-  /// Visits the runs of matches among the job's rows.
+  /// Visits each range of consecutive matches among the rows of `iter`.
   void each_range(const IterContext& iter, Evaluation evaluation, RangeVisitor visitor) const;
   void each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const;
 
@@ -54,8 +56,8 @@ class Matcher {
   [[nodiscard]] bool matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) const;
   [[nodiscard]] std::vector<Entity> list(Scratch& scratch, Evaluation evaluation) const;
 
-  /// Counts all changes so far as seen. Returns whether it follows any, in which case the clock
-  /// must advance before the next write.
+  /// Marks all changes so far as seen. Returns whether the matcher has change filters, in which
+  /// case the clock must advance before the next write.
   bool mark_changes_seen();
 
  private:
@@ -73,7 +75,7 @@ class Matcher {
   Terms terms_;
   std::vector<TrackedChange> tracked_changes_;
   ChangeCursor cursor_;
-  /// The terms that an archetype does not decide.
+  /// The terms on sparse components and relations, which are tested row by row.
   std::vector<Term> row_all_of_;
   std::vector<Term> row_none_of_;
   bool tests_rows_;

@@ -8,22 +8,24 @@
 
 namespace orrery::detail {
 
-/// Memory that one worker's jobs use in turn, so that they need not allocate.
+/// Memory that one worker reuses from job to job, so that jobs need not allocate.
 class alignas(64) Scratch {
  public:
   [[nodiscard]] std::uint32_t* dummy_change_ticks(std::size_t count) {
     return grown(dummy_change_ticks_, count);
   }
-  /// All zeros, and to be left so.
+  /// Returns a zeroed byte for each row. The caller must zero the bytes again after use.
   [[nodiscard]] std::uint8_t* despawn_mask(std::size_t rows) { return grown(despawns_, rows); }
 
   [[nodiscard]] void* borrow(const Type& type);
   void release(void* record) noexcept;
 
-  /// Grows to another's size, since that worker's jobs may come to this one next time.
+  /// Grows to the size of another worker's scratch, since this worker may get that worker's jobs in
+  /// the next tick.
   void grow_to_match(const Scratch& other);
 
  private:
+  /// A value that `borrow` lends out.
   struct PooledValue {
     Value value;
     bool in_use;

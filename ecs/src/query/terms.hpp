@@ -5,10 +5,11 @@
 
 namespace orrery::detail {
 
-/// Throws unless its types are the registry's, and of kinds that fit their terms.
+/// Throws unless every type in the selector belongs to the registry, and has a kind that fits its
+/// term.
 void require_valid(const Selector& selector, const TypeRegistry& registry);
 
-/// Whether no archetype can match both.
+/// Whether no archetype can match both sets of terms.
 [[nodiscard]] bool disjoint(const Terms& a, const Terms& b);
 
 }  // namespace orrery::detail

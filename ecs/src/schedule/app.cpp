@@ -39,7 +39,8 @@ void require_loadable(const Plugin& plugin) {
   }
 }
 
-/// In the order of their names, since that of loading is the compiler's choice.
+/// Defines the types that a plugin's code names. They are sorted by name, since the order of static
+/// initialisation is the compiler's choice.
 void define_registered_types(detail::WorldCore& core, const detail::TypeRegistration* last) {
   std::vector<detail::TypeDefinition> definitions;
   for (; last != nullptr; last = last->next) {

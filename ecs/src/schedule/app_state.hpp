@@ -10,22 +10,23 @@
 
 namespace orrery::detail {
 
+/// What an app remembers about one plugin.
 struct PluginState {
   std::string name;
   std::string version;
-  /// False for one that ran this world once, and whose data is only kept.
+  /// False for a plugin that once ran this world but is not loaded. Its data is kept.
   bool present = true;
   bool spawned_in_build = false;
   std::vector<std::function<void(World&, const Upgrade&)>> upgrade_steps{};
 };
 
-/// The parts that an App is a front on.
+/// The implementation behind an App.
 struct AppState {
   explicit AppState(const AppOptions& options);
 
   [[nodiscard]] static AppState& of(const App& app) { return *app.state_; }
 
-  /// Whose build function runs from now on: nobody's, by default.
+  /// Sets the plugin whose build function is running. With no arguments, it records that none is.
   void set_building_plugin(const std::string& plugin = {}, const Settings& given = {});
 
   std::size_t workers;
@@ -33,7 +34,7 @@ struct AppState {
   WorldCore& core = WorldCore::of(world);
   SystemRegistry system_registry;
   Schedule schedule;
-  /// In the order in which they were added.
+  /// The plugins in the order in which they were added.
   std::vector<PluginState> plugins;
   PluginSettings settings;
   MigrationHints migration_hints;

@@ -13,15 +13,15 @@
 namespace orrery::detail {
 namespace {
 
-/// Long enough to hide the cost of taking and timing it.
+/// The target length of a task, which is long enough to hide the cost of dequeuing and timing it.
 constexpr double task_nanoseconds = 5'000;
-/// Of work, that is worth waking one more helper for.
+/// The amount of work that justifies waking one more helper.
 constexpr double helper_nanoseconds = 20'000;
 
 constexpr std::size_t max_job_rows = 8192;
-/// The rows of a job that starts so far into its archetype. Jobs start small, so that a few
-/// thousand rows spread over the workers, and grow to where their columns are long but stay in the
-/// cache from one fused system to the next.
+/// Returns the size of a job that starts `rows_before` rows into its archetype. The first jobs are
+/// small, so that a few thousand rows spread over the workers. Later jobs grow until their columns
+/// are long but still stay in the cache from one fused system to the next.
 std::uint32_t job_rows(std::size_t rows_before) {
   return static_cast<std::uint32_t>(
       std::clamp<std::size_t>(std::bit_floor(rows_before / 4), 1024, max_job_rows));
@@ -39,7 +39,8 @@ void queue_despawns(const IterContext& iter) {
 
 double nanoseconds_of(std::chrono::nanoseconds time) { return static_cast<double>(time.count()); }
 
-/// Until it is measured, each row is taken to be worth a helper.
+/// Estimates the cost of one row. Until the system is measured, each row is assumed to justify a
+/// helper.
 double row_nanoseconds(const System& system) {
   return system.row_cost.nanoseconds(helper_nanoseconds);
 }
@@ -72,7 +73,7 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
     list_jobs(*system);
     jobs += system->run.jobs;
   }
-  // However they are packed this time.
+  // Reserving for the worst packing keeps later ticks from allocating when the packing changes.
   task_bounds_.reserve(jobs + systems.size() + 1);
 
   core_.mutations.locked = !systems[0]->signature.exclusive;
@@ -124,7 +125,7 @@ void BatchRunner::list_jobs(System& system) {
 
 void BatchRunner::prepare(std::span<System* const> systems) {
   for (System* system : systems) {
-    // One with no jobs must still be seen to have run.
+    // A system with no jobs is queued too, so that it gets a start and an end time.
     if (!system->prepares && system->run.jobs != 0) continue;
     jobs_.push_back({system});
     open_task_nanoseconds_ += system->prepare_cost.nanoseconds(0);
@@ -138,7 +139,7 @@ void BatchRunner::prepare(std::span<System* const> systems) {
   for (System* system : systems) {
     SystemRun& run = system->run;
     run.preparing = run.busy;
-    system->prepare_cost.measured(nanoseconds_of(run.preparing));
+    system->prepare_cost.record(nanoseconds_of(run.preparing));
     if (!run.error.empty()) run.jobs = run.rows = 0;
   }
 }
@@ -151,9 +152,9 @@ void BatchRunner::queue_alone(System& system) {
   end_task_if_full();
 }
 
-// A row-local system has a job for every slice of each archetype that it matches, in their order.
-// Small slices are taken a group at a time, by one system after another, so that each system still
-// has a long stint.
+// A row-local system has a job for every slice of each archetype that it matches, in archetype
+// order. Small slices are gathered into groups, and each system runs a whole group before the next
+// system starts on it, so that switches between systems stay rare.
 void BatchRunner::queue_fused(std::span<System* const> systems) {
   double cost = 0;
   for (const System* system : systems) cost += system->row_local ? row_nanoseconds(*system) : 0;
@@ -222,7 +223,8 @@ void BatchRunner::run_queued(std::span<System* const> systems, Work work) {
         fail(jobs_[i]);
       }
       rows += jobs_[i].rows;
-      // Reading the clock costs as much as a small job.
+      // Consecutive jobs of one system are timed together, since reading the clock costs as much as
+      // a small job.
       if (i + 1 < end && jobs_[i + 1].system == jobs_[i].system) continue;
       TimingSpan& timing = worker.timings[jobs_[i].system->number];
       if (!std::exchange(timing.begun, true)) timing.start = now;
@@ -293,8 +295,8 @@ void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
 void BatchRunner::finish(System& system) {
   SystemRun& run = system.run;
   if (run.rows != 0) {
-    system.row_cost.measured(nanoseconds_of(run.busy - run.preparing) /
-                             static_cast<double>(run.rows));
+    system.row_cost.record(nanoseconds_of(run.busy - run.preparing) /
+                           static_cast<double>(run.rows));
   }
   try {
     system.body->finish();

@@ -1,7 +1,3 @@
-// Runs a batch of systems on the pool. A job is one system on one slice of a chunk, and is the unit
-// of everything that shows in a result. A task is a few jobs that a worker does in one go. How jobs
-// are packed into tasks, and how many workers are woken, follows from measured cost, and shows in
-// nothing but the time taken.
 #pragma once
 
 #include <chrono>
@@ -16,21 +12,26 @@
 
 namespace orrery::detail {
 
+/// Runs a batch of systems on the thread pool.
+///
+/// A job is one system on one slice of a chunk, and results depend on how jobs are cut. A task is a
+/// few jobs that a worker runs in one go. Measured costs decide how jobs are packed into tasks and
+/// how many workers are woken, and those choices affect only the time taken.
 class BatchRunner {
  public:
   BatchRunner(WorldCore& core, SpanLog& log, std::size_t workers)
       : core_(core), log_(log), pool_(workers), workers_(workers), busy_(workers) {}
 
-  /// Makes room for so many systems.
+  /// Sizes each worker's timings for this many systems.
   void reserve_systems(std::size_t systems);
-  /// The systems are independent, but for the row-local ones if they are `fused`: those run in the
-  /// given order on one slice, and then on the next.
+  /// Runs systems that are independent of each other. If `fused` is true, the row-local systems may
+  /// depend on each other: they run in the given order on one slice, and then on the next.
   void run(std::span<System* const> systems, bool fused);
 
-  /// Whether the system's last runs were too short to be worth another worker.
+  /// Whether the system's recent runs were too short to justify another worker.
   [[nodiscard]] static bool is_cheap(const System& system);
 
-  /// Each worker's time in systems in the tick that has ended.
+  /// Each worker's time in systems during the last tick.
   [[nodiscard]] std::span<const std::chrono::nanoseconds> busy() const { return busy_; }
   void begin_tick();
   void end_tick();
@@ -39,13 +40,14 @@ class BatchRunner {
  private:
   using Clock = SystemRun::Clock;
 
+  /// One job of one system, waiting to run.
   struct QueuedJob {
     System* system;
     std::size_t index = 0;
     std::uint32_t rows = 0;
   };
 
-  /// One worker's part in one system's run.
+  /// The time that one worker spent in one run of a system.
   struct TimingSpan {
     Clock::time_point start;
     Clock::time_point end;
@@ -53,9 +55,10 @@ class BatchRunner {
     bool begun = false;
   };
 
+  /// The state that only one worker writes, on a cache line of its own.
   struct alignas(64) Worker {
     Scratch scratch;
-    /// By the system's number.
+    /// Indexed by System::number.
     std::vector<TimingSpan> timings;
     std::chrono::nanoseconds busy{};
   };
@@ -67,7 +70,8 @@ class BatchRunner {
   void queue(System& system, std::size_t index);
   void end_task();
   void end_task_if_full();
-  /// Calls `work(job, scratch)` for all that is queued, and books its time and its error.
+  /// Calls `work(job, scratch)` for every queued job, and records the time and any error in the
+  /// job's system.
   template <class Work>
   void run_queued(std::span<System* const> systems, Work work);
   void fail(const QueuedJob& job);
@@ -84,7 +88,7 @@ class BatchRunner {
   std::vector<QueuedJob> jobs_;
   /// Where each task starts in `jobs_`, and where the last one ends.
   std::vector<std::size_t> task_bounds_{0};
-  /// Of the task that is being packed, and of those before it.
+  /// The estimated cost of the task that is being packed, and of the tasks that are already packed.
   double open_task_nanoseconds_ = 0;
   double packed_nanoseconds_ = 0;
   std::vector<System*> archetype_systems_;

@@ -11,15 +11,17 @@ namespace {
 
 using Scope = Access::Scope;
 
-/// Null if it can reach any.
+/// Returns the terms that limit the rows which the access can touch, or null if it can touch any
+/// row.
 const Terms* rows_of(const System& system, const Access& access) {
   return access.scope == Scope::anywhere ? access.rows.get() : &system.signature.terms;
 }
 
-/// Whether they can touch the same memory, and one of them writes it.
+/// Whether two accesses can touch the same memory, with at least one of them writing.
 bool accesses_conflict(const System& a, const Access& x, const System& b, const Access& y) {
   if (x.type != y.type || !(x.writes || y.writes)) return false;
-  // A system with the whole world runs alone and may write anything, so only events order it.
+  // An exclusive system runs alone and may write anything, so only its event accesses affect its
+  // order.
   if ((a.signature.exclusive || b.signature.exclusive) && !is_message(*x.type)) return false;
   if (x.scope == Scope::emit || y.scope == Scope::emit) return false;
   if (x.member != Access::whole_type && y.member != Access::whole_type) return x.member == y.member;
@@ -52,7 +54,8 @@ void require_unaliased_rows(const System& system) {
   });
 }
 
-/// Changes to the world would pull the rows or links from under a parameter that walks them.
+/// Refuses parameters that iterate over rows or links beside World&, since a change through the
+/// world would invalidate the iteration.
 void require_valid_exclusive_params(const System& system) {
   const Signature& signature = system.signature;
   const auto refuse = [&](const std::string& parameter, const std::string& instead) {

@@ -1,24 +1,27 @@
-// What the accesses of systems allow.
+// Finds the conflicts between the accesses of systems, and within one system.
 #pragma once
 
 #include "schedule/system.hpp"
 
 namespace orrery::detail {
 
-/// Throws if the system, by itself, asks for what cannot be given.
+/// Throws if the system is invalid on its own, whatever other systems there are.
 void require_valid_system(const System& system);
 
-/// A type for each way in which two systems meet, or null.
+/// The ways in which two systems conflict. Each member names one type that causes that conflict, or
+/// is null.
 struct Conflict {
   const Type* both_write = nullptr;
-  /// The first writes it, and the second only reads it.
+  /// A type that the first system writes and the second only reads. `flows_backward` is the
+  /// reverse.
   const Type* flows_forward = nullptr;
   const Type* flows_backward = nullptr;
 };
 
 [[nodiscard]] Conflict conflict_between(const System& first, const System& second);
 
-/// Whether they conflict in nothing but the row in hand.
+/// Whether every conflict between the systems is on components of the current row, so that they can
+/// be fused.
 [[nodiscard]] bool conflict_only_within_row(const System& first, const System& second);
 
 }  // namespace orrery::detail

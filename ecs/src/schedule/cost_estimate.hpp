@@ -5,13 +5,15 @@
 
 namespace orrery::detail {
 
-/// How long something has taken of late. It only steers how work is shared, never a result.
+/// An estimate of how long some work takes, from recent measurements. It only decides how work is
+/// shared among workers, and never affects a result.
 class CostEstimate {
  public:
-  /// Until it is measured, it is taken to be `guess`.
+  /// Returns the estimate, or `guess` before the first measurement.
   [[nodiscard]] double nanoseconds(double guess) const { return nanoseconds_.value_or(guess); }
-  /// It falls slowly, since running heavy work inline costs more than waking a helper in vain.
-  void measured(double nanoseconds) {
+  /// The estimate falls slowly, since running heavy work on one thread costs more than waking a
+  /// helper needlessly.
+  void record(double nanoseconds) {
     nanoseconds_ = std::max(nanoseconds, nanoseconds_.value_or(0) / 2);
   }
 

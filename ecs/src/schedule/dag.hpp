@@ -9,19 +9,20 @@
 
 namespace orrery::detail {
 
-/// A graph with no cycles, which knows at all times which nodes lead to which.
+/// A directed acyclic graph that maintains its transitive closure, so reachability is one bit test.
 class Dag {
  public:
+  /// Says that the node `from` comes before the node `to`.
   struct Edge {
     std::size_t from;
     std::size_t to;
-    /// What flows along it, or null if it was asked for.
+    /// The type whose data flow causes the edge, or null for an explicit order.
     const Type* type = nullptr;
   };
 
   explicit Dag(std::size_t nodes);
 
-  /// A node leads to itself.
+  /// Whether there is a path between the nodes. Every node reaches itself.
   [[nodiscard]] bool reaches(std::size_t from, std::size_t to) const {
     return (reachable_[from][to / 64] >> to % 64 & 1) != 0;
   }
@@ -29,16 +30,17 @@ class Dag {
     return reaches(a, b) || reaches(b, a);
   }
 
-  /// Returns the cycle that the arrow would close, starting with it, in which case it is not added.
+  /// Adds the edge, unless it would close a cycle. In that case it returns the cycle, starting with
+  /// the edge.
   std::vector<Edge> add(const Edge& edge);
 
   [[nodiscard]] std::span<const Edge> edges_from(std::size_t node) const { return edges_[node]; }
-  /// Each node after those that lead to it, and otherwise the lowest first.
+  /// Returns the nodes in topological order. A tie goes to the lowest node.
   [[nodiscard]] std::vector<std::size_t> sorted() const;
 
  private:
   std::vector<std::vector<Edge>> edges_;
-  /// For each node, a bit for each that it leads to.
+  /// For each node, a bit set of the nodes that it reaches.
   std::vector<std::vector<std::uint64_t>> reachable_;
 };
 

@@ -5,7 +5,7 @@
 
 namespace orrery::detail {
 
-/// What plugins have said about data that older versions stored.
+/// The renames and discards that plugins have declared for data that older versions stored.
 struct MigrationHints {
   struct Rename {
     std::string from;

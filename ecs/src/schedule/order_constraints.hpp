@@ -13,7 +13,7 @@ namespace orrery::detail {
 
 using OrderConstraint = std::pair<const System*, const System*>;
 
-/// Turns the orders that name systems and sets into pairs of systems of one phase.
+/// Resolves the explicit orders, which name systems and sets, into pairs of systems of one phase.
 class OrderConstraints {
  public:
   explicit OrderConstraints(const SystemRegistry& system_registry) {

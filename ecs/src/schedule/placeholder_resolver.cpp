@@ -5,8 +5,8 @@
 namespace orrery::detail {
 namespace {
 
-// A world of 2^31 entities in chunks of 64 rows makes 2^25 jobs. The system's bits may wrap: they
-// only keep one system's placeholder from working in another.
+// A world of 2^31 entities in chunks of 64 rows makes 2^25 jobs. The system's number may overflow
+// its bits, which is harmless: they only keep one system's placeholder from resolving in another.
 constexpr unsigned spawn_bits = 28;
 constexpr unsigned job_bits = 26;
 

@@ -1,7 +1,3 @@
-// Workers cannot take ids as they go, since which got which would depend on timing. So a spawn by
-// command gives a placeholder: a handle with its top bit set, which holds the system, the job, and
-// how many the job spawned before. Ids are taken at the end of the phase, in schedule order, and
-// put wherever the system could have left a placeholder.
 #pragma once
 
 #include <cstddef>
@@ -13,18 +9,25 @@
 
 namespace orrery::detail {
 
+/// Replaces the placeholders that Commands::spawn returns with real handles.
+///
+/// Workers cannot allocate ids as they run, since the ids would depend on timing. So a spawn
+/// command returns a placeholder: a handle with its top bit set, which encodes the system, the job,
+/// and the number of the job's earlier spawns. Real ids are allocated at the end of the phase, in
+/// schedule order, and written wherever the system could have stored a placeholder.
 class PlaceholderResolver {
  public:
   explicit PlaceholderResolver(WorldCore& core) : core_(core) {}
 
   [[nodiscard]] static std::uint64_t first_of(const System& system, std::size_t job);
 
-  /// Makes the system's commands ready to play: finds their types, and gives their spawns ids.
+  /// Prepares the system's commands for playback: resolves their types, and gives their spawns real
+  /// ids.
   void resolve(System& system);
 
  private:
   void prepare_commands(System& system);
-  /// These two return whether there was one to replace.
+  /// `replace` and `replace_in_record` return whether they replaced a placeholder.
   bool replace(Entity& entity) const;
   bool replace_in_record(const Type& type, void* record) const;
   void replace_in_commands(CommandBuffer& buffer) const;
@@ -34,7 +37,7 @@ class PlaceholderResolver {
   WorldCore& core_;
   std::uint64_t system_bits_ = 0;
   std::vector<Entity> spawned_;
-  /// For each job, where its entities start in `spawned_`; then where the last one's end.
+  /// The index in `spawned_` of each job's first entity, followed by the total.
   std::vector<std::size_t> job_starts_;
 };
 

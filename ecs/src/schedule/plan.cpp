@@ -1,7 +1,6 @@
 #include "schedule/plan.hpp"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "schedule/conflicts.hpp"
@@ -12,11 +11,12 @@
 namespace orrery::detail {
 namespace {
 
+/// Builds the dependency graph of one phase's systems, and divides them into waves.
 class PhasePlanner {
  public:
   PhasePlanner(Phase phase, std::vector<System*> systems)
       : phase_(phase), systems_(std::move(systems)), dag_(systems_.size()) {
-    // Not by the order of loading, which must not change results.
+    // Ties go by plugin name, because the order in which plugins load must not change results.
     std::ranges::sort(systems_, {}, [](const System* system) {
       return std::tie(system->plugin, system->number);
     });
@@ -65,8 +65,8 @@ class PhasePlanner {
     if (found.flows_backward != nullptr) add({b, a, found.flows_backward});
   }
 
-  // Plugins know nothing of each other, so their start-up systems cannot be expected to name an
-  // order.
+  // Conflicting start-up systems of different plugins run in load order. Plugins know nothing of
+  // each other, so they cannot be expected to name an order.
   void order_by_load_order(std::size_t a, std::size_t b) {
     if (dag_.ordered(a, b) || systems_[a]->load_order == systems_[b]->load_order) return;
     if (!exclusive(a) && !exclusive(b) && conflict(a, b).both_write == nullptr) return;

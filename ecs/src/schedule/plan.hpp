@@ -1,6 +1,6 @@
-// Puts systems in order. Within a phase, the orders that were asked for come first. Where those
-// leave a pair open, a writer precedes its readers. Two writers that are then still unordered are
-// an error, since either order would be a guess. A system that takes the whole world goes last.
+// Puts systems in order. Within a phase, explicit orders take precedence. Where they leave a pair
+// of systems unordered, a writer precedes its readers. Two writers that are then still unordered
+// are an error, since either order would be a guess. A system that takes World& goes last.
 #pragma once
 
 #include <array>
@@ -10,14 +10,16 @@
 
 namespace orrery::detail {
 
-/// Systems that are independent, and wait only for those of earlier waves.
+/// A set of systems that can run in parallel, since they wait only for systems of earlier waves.
 struct Wave {
-  /// Counted through all the phases.
+  /// The wave's index, counted across all phases.
   std::size_t number = 0;
   std::vector<System*> systems;
 };
 
+/// The order of one phase's systems.
 struct PhasePlan {
+  /// A system, and the systems that it directly depends on.
   struct Step {
     System* system;
     std::vector<const System*> waits_for;
@@ -30,7 +32,8 @@ struct PhasePlan {
 
 using Plan = std::array<PhasePlan, static_cast<std::size_t>(Phase::pre_render) + 1>;
 
-/// Throws if a system is unsound, or the order is ambiguous, has a cycle or names the unknown.
+/// Throws if a system is invalid, or if the order is ambiguous, has a cycle or names an unknown
+/// system or set.
 [[nodiscard]] Plan make_plan(const SystemRegistry& system_registry);
 
 }  // namespace orrery::detail

@@ -10,7 +10,7 @@
 namespace orrery::detail {
 namespace {
 
-/// Reads the whole text, less the white space around it.
+/// Parses the whole text, ignoring white space around it.
 template <class T>
 bool parse(const std::string& text, T& value) {
   std::istringstream stream(text);
@@ -64,7 +64,8 @@ long double PluginSettings::number(std::string_view key, long double fallback, l
   std::erase(digits, '_');
   const bool whole = type != FieldType::f32 && type != FieldType::f64;
   if (long double value = 0; parse(digits, value)) {
-    // As it will be held, so that "0.1" is within a range that starts at 0.1F.
+    // The value is rounded to the setting's type first, so that "0.1" is within a range that starts
+    // at 0.1F.
     if (type == FieldType::f32) value = static_cast<float>(value);
     if (type == FieldType::f64) value = static_cast<double>(value);
     if (value >= min && value <= max && (!whole || value == std::trunc(value))) return value;

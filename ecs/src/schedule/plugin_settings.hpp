@@ -8,7 +8,8 @@
 
 namespace orrery::detail {
 
-/// The settings of a plugin that is being built: parses them, and notes which it asks for.
+/// Parses the settings of the plugin that is being built, and records which of them the plugin asks
+/// for.
 class PluginSettings {
  public:
   PluginSettings() = default;
@@ -20,11 +21,12 @@ class PluginSettings {
   [[nodiscard]] long double number(std::string_view key, long double fallback, long double min,
                                    long double max, FieldType type);
 
-  /// A setting that the plugin never asked for is most likely misspelt.
+  /// Throws for a setting that the plugin never asked for, since it is most likely misspelt.
   void require_all_asked_for() const;
 
  private:
-  /// Null if it was not given.
+  /// Records that the plugin asked for the key. Returns the value, or null if the setting was not
+  /// given.
   const std::string* ask(std::string_view key);
   [[nodiscard]] Error invalid_setting(std::string_view key, const std::string& wanted) const;
 

@@ -57,7 +57,7 @@ FieldRef Rows::declared(std::string_view path, bool writes) const {
 }
 
 void* Rows::start(std::string_view field, FieldType expected, bool writes) const {
-  return detail::column_start(*signature_->storage, *job_, declared(field, writes), expected,
+  return detail::column_start(*signature_->storage, *iter_, declared(field, writes), expected,
                               writes);
 }
 

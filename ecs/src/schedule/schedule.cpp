@@ -18,7 +18,7 @@ bool uses_commands(const Signature& signature) {
          std::ranges::count(signature.accesses, Access::Scope::emit, &Access::scope) != 0;
 }
 
-/// Returns whether its latest run failed.
+/// Counts the failure if the system's latest run failed, and returns whether it did.
 bool count_failure(System& system) {
   if (system.run.error.empty()) return false;
   ++system.failures;
@@ -187,7 +187,7 @@ void Schedule::run_phase(const PhasePlan& phase) {
 }
 
 void Schedule::apply_commands() {
-  // Every placeholder is gone before any observer can look.
+  // All placeholders are resolved first, so that no observer sees one.
   for (System* system : systems_with_commands_) placeholders_.resolve(*system);
   core_.mutations.flush();
   for (System* system : systems_with_commands_) {
@@ -201,7 +201,8 @@ void Schedule::apply_commands() {
   }
 }
 
-// Nobody may be told that all went well, with the id of an entity that never came to be.
+// Fails the system, and each event whose reply names an entity that could not be spawned. Otherwise
+// the emitter would be told of success, with the id of an entity that never existed.
 void Schedule::fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure) {
   system.run.fail(failure);
   std::set<Entity> unspawned;

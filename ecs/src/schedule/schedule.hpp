@@ -11,10 +11,11 @@
 
 namespace orrery::detail {
 
-/// Takes a world through its phases.
+/// Runs a world's systems, phase by phase, at start-up and in each tick.
 class Schedule {
  public:
-  /// Where the tick rate last changed. Time goes on from there, and so never jumps.
+  /// The tick and time at which the tick rate last changed. Time is counted from there, so that it
+  /// never jumps.
   struct TimeOrigin {
     std::uint64_t tick = 0;
     double time = 0;
@@ -30,7 +31,7 @@ class Schedule {
         runner_(core, spans_, workers),
         placeholders_(core) {}
 
-  /// These are App's.
+  /// These implement the corresponding calls of App.
   void check();
   void start();
   const TickReport& tick();
@@ -38,13 +39,13 @@ class Schedule {
   void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job);
 
   [[nodiscard]] const TimeOrigin& time_origin() const { return time_origin_; }
-  /// Goes on from a tick that was reached at `rate`.
+  /// Continues from a restored tick, which was reached at the tick rate `rate`.
   void resume_at(std::uint64_t tick, double rate, TimeOrigin time_origin);
 
  private:
   void require_idle() const;
   [[nodiscard]] bool should_run(System& system) const;
-  /// Its systems may still be held back by the fuser.
+  /// Submits the phase's systems. The fuser may still hold some of them back when this returns.
   void run_phase(const PhasePlan& phase);
   void start_up(const PhasePlan& phase);
   void apply_commands();
@@ -61,10 +62,10 @@ class Schedule {
   TimeOrigin time_origin_;
   bool startup_due_ = false;
   std::vector<System*> due_;
-  /// Those of the phase that can have left commands, in schedule order.
+  /// The systems of the current phase that may have queued commands, in schedule order.
   std::vector<System*> systems_with_commands_;
   std::vector<SystemReport> system_reports_;
-  /// By a system's number: its index in `system_reports_`.
+  /// Maps System::number to the system's index in `system_reports_`.
   std::vector<std::uint32_t> report_indices_;
   TickReport report_;
 };

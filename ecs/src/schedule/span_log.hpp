@@ -8,8 +8,8 @@
 
 namespace orrery::detail {
 
-/// What each worker did when, in the tick in progress. Every job has a slot, so workers write with
-/// no lock, and a tick needs the same room however its jobs were shared out.
+/// Records what each worker did, and when, during the current tick. Every job has its own slot, so
+/// workers write without a lock, and a tick needs the same memory however its jobs are distributed.
 class SpanLog {
  public:
   using Clock = std::chrono::steady_clock;
@@ -19,7 +19,8 @@ class SpanLog {
     spans_.clear();
   }
 
-  /// Valid until the next call. Those that stay as they are do not show.
+  /// Appends empty slots, which are valid until the next call. A slot that is left empty is not
+  /// reported.
   std::span<SpanReport> add_slots(std::size_t count) {
     spans_.resize(spans_.size() + count);
     return std::span(spans_).last(count);
@@ -29,7 +30,7 @@ class SpanLog {
     return time - start_;
   }
 
-  /// Does `work` on the thread that ticks, and gives it a span.
+  /// Runs `work` on the thread that ticks, and records a span for it.
   template <class Work>
   void time(SpanReport::Kind kind, Work work) {
     const auto start = since_start(Clock::now());
@@ -37,8 +38,8 @@ class SpanLog {
     spans_.push_back({.kind = kind, .start = start, .end = since_start(Clock::now())});
   }
 
-  /// Until now, spans have named systems by their numbers. `places` has the index of each in the
-  /// tick's report.
+  /// Returns the tick's spans. Spans are recorded with System::number, which `report_indices` maps
+  /// to the system's index in the tick's report.
   std::span<const SpanReport> end_tick(std::span<const std::uint32_t> report_indices) {
     std::erase_if(spans_, [](const SpanReport& span) { return span.end.count() == 0; });
     for (SpanReport& span : spans_) {

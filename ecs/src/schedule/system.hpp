@@ -19,32 +19,35 @@ class SystemRegistry;
 
 inline bool is_startup(Phase phase) { return phase < Phase::pre_update; }
 
-/// What a system did in its latest run, and the memory that its next will use again.
+/// The state and outcome of a system's latest run. The next run reuses its memory.
 struct SystemRun {
   using Clock = std::chrono::steady_clock;
 
+  /// The rows of one job.
   struct Slice {
     const Chunk* chunk;
     std::uint32_t begin;
     std::uint32_t end;
   };
 
-  /// A job each, for a system that has rows.
+  /// One slice for each job, if the system iterates over rows.
   std::vector<Slice> slices;
   std::size_t jobs = 0;
   std::size_t rows = 0;
-  /// How many of its jobs a fused batch has queued, and how many it has put in a group.
+  /// While a fused batch is being packed, the number of jobs that are queued, and the number that
+  /// are assigned to a group.
   std::size_t queued = 0;
   std::size_t grouped = 0;
   std::uint64_t seed = 0;
-  /// At least one for each job, if the system can queue anything.
+  /// At least one buffer for each job, if the system can queue commands or events.
   std::vector<std::unique_ptr<CommandBuffer>> buffers;
   Clock::time_point start;
   Clock::time_point end;
   std::chrono::nanoseconds busy{};
-  /// The part of that before its first job.
+  /// The part of `busy` that was spent in SystemBody::prepare.
   std::chrono::nanoseconds preparing{};
-  /// The first, in the order of jobs.
+  /// The error of the failed job with the lowest index, so that the message does not depend on
+  /// timing.
   std::string error;
   std::size_t failed_job = 0;
 
@@ -53,10 +56,13 @@ struct SystemRun {
   }
 };
 
+/// A registered system: its declaration, what the schedule derives from that, and its run-time
+/// state.
 struct System {
   System(SystemRegistry& owner, World& world) : system_registry(owner), signature(world) {}
 
-  /// For a start-up system, which will not run again, so that nothing is kept for it.
+  /// Marks a start-up system as done, and frees its buffers and event readers, since it will not
+  /// run again.
   void finish_startup() {
     startup_done = true;
     run.buffers.clear();
@@ -67,9 +73,10 @@ struct System {
   std::string name;
   std::string plugin;
   Phase phase = Phase::update;
-  /// Of registration.
+  /// The system's index in the order of registration.
   std::size_t number = 0;
-  /// Rises with each plugin, and each start. Start-up systems that clash go by it.
+  /// Increases with each plugin that is added, and with each start. Conflicting start-up systems
+  /// run in this order.
   std::size_t load_order = 0;
 
   std::vector<std::string> before;
@@ -80,23 +87,23 @@ struct System {
   std::unique_ptr<SystemBody> body;
   bool iterates_rows = false;
 
-  // Set when the schedule is built.
+  // The next members are set when the schedule is built.
   std::optional<Matcher> matcher;
   bool uses_commands = false;
   bool prepares = false;
-  /// What it does to a chunk does not depend on what is done to the others meanwhile, except
-  /// through the systems that `fuses_from` keeps it apart from.
+  /// Whether the system's result for one chunk is independent of what happens to other chunks
+  /// meanwhile. `first_fusable_wave` keeps it apart from the systems for which that does not hold.
   bool row_local = false;
-  /// The first wave of the tick that it can be fused with.
+  /// The earliest wave of the tick that the system can be fused with.
   std::size_t first_fusable_wave = 0;
-  /// Of its random numbers.
+  /// A digest of the system's name and its plugin's seed, from which its random numbers derive.
   std::uint64_t random_key = 0;
 
   Matcher::ChangeCursor cursor;
   bool enabled = true;
-  /// A start-up system that has had its turn.
+  /// Whether this is a start-up system that must not run again.
   bool startup_done = false;
-  /// When its phase last came round.
+  /// Whether the system ran the last time that its phase did.
   bool ran = false;
   std::uint64_t failures = 0;
   std::string last_failure;
@@ -105,7 +112,7 @@ struct System {
   CostEstimate row_cost;
 };
 
-/// `system "name"`.
+/// Returns `system "name"`, for error messages.
 [[nodiscard]] std::string label_of(const System& system);
 
 }  // namespace orrery::detail

@@ -7,11 +7,12 @@
 namespace orrery::detail {
 namespace {
 
-/// A smaller world stays in the cache anyway, and its few chunks are better shared out a system at
-/// a time.
+/// A smaller world is not fused: it stays in the cache anyway, and its few chunks spread better
+/// over the workers one system at a time.
 constexpr std::size_t min_fused_bytes = std::size_t{512} << 10;
 
-/// A reader of changes is not, since the clock must advance between it and later writers.
+/// A system with change filters is not row-local, since the clock must advance between it and later
+/// writers.
 bool is_row_local(const System& system) {
   const Terms& terms = system.signature.terms;
   return system.iterates_rows && !system.signature.serial && terms.changed.empty() &&
@@ -46,7 +47,8 @@ void SystemFuser::add(const Wave& wave, std::span<System* const> due) {
     if (!system->row_local) others_.push_back(system);
     if (!system->row_local || system->first_fusable_wave > first_wave_) drain();
   }
-  // The others are worth running beside the row-local ones only if they take a while.
+  // Systems that are not row-local run beside the row-local ones only if they are slow. Cheap ones
+  // run first, so that the row-local ones can wait to be fused with later waves.
   if (!std::ranges::all_of(others_,
                            [](const System* other) { return BatchRunner::is_cheap(*other); })) {
     return runner_.run(due, true);

@@ -1,10 +1,3 @@
-// Gathers a tick's waves into batches.
-//
-// Systems that touch only their own row give the same result whether each goes over all the chunks
-// before the next starts, or all go over one chunk before the next chunk. The second way reads a
-// chunk from memory once, not once a system, so a world that is larger than the cache runs so
-// wherever nobody could tell: across waves and phases, up to a system that is not row-local, one
-// that looks beyond its row at what the others write, or a flush that may have work to do.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +9,13 @@
 
 namespace orrery::detail {
 
+/// Gathers a tick's waves into batches of fused systems.
+///
+/// Systems that touch only their own row give the same result in two orders: each system over all
+/// chunks, or all systems over one chunk before the next. The second order reads a chunk from
+/// memory only once, so it is used for a world that is larger than the cache. A fused batch extends
+/// across waves and phases. It ends at a system that is not row-local, at a system that looks
+/// outside its row at what the batch writes, or at a flush that may have work to do.
 class SystemFuser {
  public:
   SystemFuser(const Storage& storage, BatchRunner& runner) : storage_(storage), runner_(runner) {}
@@ -23,7 +23,7 @@ class SystemFuser {
   /// Finds which of the plan's systems can be fused with which.
   void analyze(const Plan& plan);
 
-  /// The systems of a wave that are to run. They may be held back until `drain`.
+  /// Submits the systems of a wave that are due. They may be held back until `drain`.
   void add(const Wave& wave, std::span<System* const> due);
   void drain();
 
@@ -31,7 +31,7 @@ class SystemFuser {
   const Storage& storage_;
   BatchRunner& runner_;
   std::vector<System*> pending_;
-  /// Of the first that is held.
+  /// The wave of the first system in `pending_`.
   std::size_t first_wave_ = 0;
   std::vector<System*> others_;
 };

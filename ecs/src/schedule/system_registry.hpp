@@ -13,19 +13,21 @@
 
 namespace orrery::detail {
 
-/// `what` is "a system" or "a set".
+/// Throws unless the name is valid for a system or a set. `what` is "a system" or "a set", for the
+/// message.
 void require_system_name(std::string_view name, const std::string& what);
 
-/// The systems and orders that an app has been given, from which its schedule is built.
+/// The systems and explicit orders that an app has been given, from which its schedule is built.
 class SystemRegistry {
  public:
+  /// An order from App::order, between two systems or sets.
   struct Order {
     std::string first;
     std::string then;
-    /// It is left out if a name is unknown.
+    /// Whether the order is ignored if either name is unknown.
     bool optional = false;
   };
-  /// Lives while game code runs, which must not change the roster.
+  /// Sets `running` while game code runs, so that the game code cannot change the registry.
   class RunningScope {
    public:
     explicit RunningScope(SystemRegistry& system_registry) : system_registry_(system_registry) {
@@ -38,7 +40,7 @@ class SystemRegistry {
    private:
     SystemRegistry& system_registry_;
   };
-  /// How much there was at some moment.
+  /// The numbers of systems and orders at some moment, for `roll_back_to`.
   struct Savepoint {
     std::size_t systems;
     std::size_t orders;
@@ -50,23 +52,24 @@ class SystemRegistry {
   [[nodiscard]] std::span<const std::shared_ptr<System>> systems() const { return systems_; }
   [[nodiscard]] std::span<const Order> orders() const { return orders_; }
   [[nodiscard]] System* find(std::string_view name) const;
-  /// Throws, with a near match.
+  /// Throws for an unknown name, and suggests a near match.
   [[nodiscard]] System& system(std::string_view name) const;
   [[nodiscard]] std::uint64_t seed_of(const std::string& plugin) const;
 
   std::shared_ptr<System> add(std::string_view name, Phase phase, const std::string& plugin);
   void add(Order order);
   void set_seed(const std::string& plugin, std::uint64_t seed);
-  /// Systems that come after this start up after those that came before.
+  /// Makes the start-up systems that are added from now on run after earlier ones that they
+  /// conflict with.
   void advance_load_order() { ++load_order_; }
 
   [[nodiscard]] Savepoint savepoint() const { return {systems_.size(), orders_.size()}; }
   void roll_back_to(Savepoint savepoint);
 
-  /// Throws while systems run.
+  /// Marks the schedule for rebuilding, ahead of a change. Throws while systems run.
   void invalidate_schedule();
 
-  /// Whether it has changed since the schedule was built.
+  /// Whether the registry has changed since the schedule was built.
   bool stale = true;
   bool running = false;
 

@@ -1,4 +1,4 @@
-// One field's value in memory, be it in a record or in a column, handled by its FieldType.
+// Untyped operations on a cell, which is one field's value in memory, in a record or in a column.
 #pragma once
 
 #include <cstddef>
@@ -49,7 +49,8 @@ inline Scalar read_cell(FieldType type, const void* cell) {
   });
 }
 
-/// The bytes that make up the value: for a string, its text.
+/// Returns the bytes of the value. For a string or Bytes, these are the contents and not the
+/// object.
 inline std::span<const std::byte> content_of(FieldType type, std::size_t bytes, const void* cell) {
   if (type == FieldType::string) {
     return std::as_bytes(std::span(*static_cast<const std::string*>(cell)));
@@ -58,7 +59,7 @@ inline std::span<const std::byte> content_of(FieldType type, std::size_t bytes, 
   return {static_cast<const std::byte*>(cell), bytes};
 }
 
-/// Floats compare by their bits.
+/// Compares two cells. Floats are compared by their bits.
 inline bool same_cell(FieldType type, std::size_t bytes, const void* a, const void* b) {
   if (type == FieldType::string) {
     return *static_cast<const std::string*>(a) == *static_cast<const std::string*>(b);

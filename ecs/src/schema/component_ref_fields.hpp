@@ -1,4 +1,4 @@
-// Reading a Part, whether records or a patch give its values.
+// Reads the fields of a ComponentRef, whether records or a patch hold its values.
 #pragma once
 
 #include <cstddef>
@@ -16,8 +16,8 @@ inline ComponentRef ref_to_record(const Type& type, const void* record) {
   return {.type = &type, .record = record};
 }
 
-/// Calls `visit(field, value, stride)` for each field that the part gives, with its value in `row`
-/// and the distance to that of the next row.
+/// Calls `visit(field, value, stride)` for each field that `ref` gives. `value` points to the field
+/// in `row`, and `stride` is the distance to the next row's value.
 template <class Visit>
 void each_given_field(const ComponentRef& ref, std::size_t row, Visit visit) {
   const std::span<const FieldLayout> fields = ref.type->layout().fields();
@@ -35,7 +35,8 @@ void each_given_field(const ComponentRef& ref, std::size_t row, Visit visit) {
   }
 }
 
-/// Writes the part's `row` to the cells that `cell_of(field)` finds. Returns whether a bit changed.
+/// Writes row `row` of `ref` to the cells that `cell_of(field)` returns. Returns whether any bit
+/// changed.
 template <class CellOf>
 bool assign_given(const ComponentRef& ref, std::size_t row, CellOf cell_of) {
   bool changed = false;

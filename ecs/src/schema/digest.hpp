@@ -1,4 +1,4 @@
-// A 64-bit digest, for telling worlds apart and keying random numbers. It keeps no secrets.
+// A 64-bit hash, for telling worlds apart and seeding random numbers. It is not cryptographic.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace orrery::detail {
 
-/// For any state, no two words give the same result.
+/// Mixes a word into the state. For a given state, different words give different results.
 constexpr std::uint64_t digest(std::uint64_t state, std::uint64_t word) {
   std::uint64_t bits = (state * 0x9E3779B97F4A7C15 + 1) ^ word;
   bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93;

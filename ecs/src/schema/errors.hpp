@@ -1,4 +1,4 @@
-// Short ways to make the errors that every part throws.
+// Makes the errors that are thrown throughout the library.
 #pragma once
 
 #include <functional>
@@ -30,14 +30,14 @@ inline Error not_alive(Entity entity) {
   return {Error::Code::not_found, "entity " + std::to_string(entity.id()) + " is not alive"};
 }
 
-/// `wanted` comes with its article: "a relation".
+/// `wanted` includes its article, as in "a relation".
 inline Error wrong_kind(const Type& type, const std::string& wanted) {
   const bool vowel = type.kind() == Kind::event || type.kind() == Kind::input;
   return invalid_argument(type.name() + (vowel ? " is an " : " is a ") +
                           std::string(to_string(type.kind())) + ", not " + wanted);
 }
 
-/// As `suggestion`, among the names of `items`.
+/// Returns `suggestion` for `unknown` among the names of `items`.
 template <class Items, class Name>
 std::string suggest(std::string_view unknown, const Items& items, Name name) {
   std::vector<std::string> names;
@@ -46,14 +46,14 @@ std::string suggest(std::string_view unknown, const Items& items, Name name) {
   return suggestion(unknown, names);
 }
 
-/// "Health.current".
+/// Returns the field's full name, such as "Health.current".
 inline std::string path_of(FieldRef field) { return field.type->name() + '.' + field.field().name; }
 
-/// Throws unless the type has such a field, which holds `given`.
+/// Throws unless the field exists and has the type `given`.
 void require_field(FieldRef field, FieldType given);
 void require_field(FieldRef field);
 
-/// What the exception in flight says.
+/// Returns the message of the exception that is being handled.
 std::string current_exception_message();
 
 }  // namespace orrery::detail

@@ -14,7 +14,7 @@ inline bool is_message(const Type& type) {
   return type.kind() == Kind::event || type.kind() == Kind::input;
 }
 
-// Each of these gives its type back, or throws.
+// Each `require_` function returns its argument, or throws if the type is of another kind.
 
 inline const Type& require_kind(const Type& type, bool fits, const char* wanted) {
   if (!fits) throw wrong_kind(type, wanted);
@@ -26,7 +26,7 @@ inline const Type& require_component(const Type& type) {
 inline const Type& require_relation(const Type& type) {
   return require_kind(type, is_relation(type), "a relation");
 }
-/// What an entity can have.
+/// Requires a type that an entity can have: a component or a relation.
 inline const Type& require_attachable(const Type& type) {
   return require_kind(type, is_component(type) || is_relation(type), "a component or a relation");
 }
@@ -37,8 +37,8 @@ inline const Type& require_message(const Type& type) {
   return require_kind(type, is_message(type), "an event or an input");
 }
 
-/// Where the order of types can show in a result, it is this one, which unlike that of their ids
-/// does not depend on who named a type first.
+/// Orders types by name. Use it wherever the order of types can affect a result, since the order of
+/// ids depends on which code named a type first.
 struct ByName {
   bool operator()(const Type* a, const Type* b) const { return a->name() < b->name(); }
 };

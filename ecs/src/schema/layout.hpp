@@ -1,7 +1,6 @@
-// A value has two forms. As a record it is laid out like the user's struct: so are sparse
-// components, relations, resources, events and commands held. In a chunk, each field is a column.
-// A Layout knows both, and does for a record what the struct's own members would. So no value
-// depends on code in a plugin.
+// A value has two forms in memory. A record is laid out like the user's struct, and is the form of
+// sparse components, relations, resources, events and the values in commands. In a chunk, each
+// field is a column instead.
 #pragma once
 
 #include <cstddef>
@@ -14,12 +13,13 @@
 
 namespace orrery::detail {
 
+/// Where one field is, in a record and in a chunk.
 struct FieldLayout {
   FieldType type;
   std::uint32_t bytes;
-  /// In a record.
+  /// The field's byte offset in a record.
   std::uint32_t offset;
-  /// The bytes of the fields before it, which places its column.
+  /// The field's column offset (see ChunkHeader), relative to the component's first column.
   std::uint32_t column_offset;
 
   [[nodiscard]] std::byte* address_in(void* record) const {
@@ -34,9 +34,11 @@ struct FieldLayout {
   void assign(void* to, const void* from) const { assign_cell(type, bytes, to, from); }
 };
 
-/// Where a flat struct of these fields would keep them.
+/// Returns the layout that a flat C++ struct of these fields would have.
 [[nodiscard]] StructLayout natural_struct_layout(std::span<const Field> fields);
 
+/// Describes both forms of one type, and copies, moves and destroys records as the struct's own
+/// member functions would. No stored value therefore depends on code in a plugin.
 class Layout {
  public:
   Layout(std::span<const Field> fields, StructLayout struct_layout);
@@ -47,22 +49,23 @@ class Layout {
   [[nodiscard]] const StructLayout& struct_layout() const { return struct_layout_; }
   [[nodiscard]] std::size_t size() const { return struct_layout_.size; }
   [[nodiscard]] std::size_t alignment() const { return struct_layout_.alignment; }
-  /// Of all its columns.
+  /// The bytes that one row takes across all of the type's columns.
   [[nodiscard]] std::uint32_t row_bytes() const { return row_bytes_; }
   [[nodiscard]] std::span<const FieldLayout> fields() const { return fields_; }
   [[nodiscard]] std::span<const FieldLayout> entity_fields() const { return entity_fields_; }
   [[nodiscard]] const void* defaults() const { return defaults_; }
 
-  /// These two make a record in raw memory. The one moved from must still be destroyed.
+  /// `copy` and `move` construct a record in raw memory. A record that was moved from must still be
+  /// destroyed.
   void copy(void* to, const void* from) const;
   void move(void* to, void* from) const noexcept;
   void destroy(void* record) const noexcept;
 
   [[nodiscard]] bool equal(const void* a, const void* b) const noexcept;
-  /// What its strings and bytes hold.
+  /// Returns the total length of the record's strings and Bytes.
   [[nodiscard]] std::size_t owned_bytes(const void* record) const;
 
-  /// A copy on the heap, for `release`.
+  /// Returns a copy on the heap, which the caller frees with `release`.
   [[nodiscard]] void* clone(const void* from) const;
   void release(void* record) const noexcept;
 

@@ -91,7 +91,7 @@ void TypeRegistry::add(Bundle bundle) {
 }
 
 void TypeRegistry::cache(const TypeKey& key, const Type& type) {
-  // Slots are shared by all of the process's worlds, and 0 is none.
+  // Key indices are shared by all worlds of the process, and 0 means that a key has none yet.
   static std::atomic<std::uint32_t> last_index{0};
   std::uint32_t none = 0;
   if (key.key_index == none) key.key_index.compare_exchange_strong(none, ++last_index);

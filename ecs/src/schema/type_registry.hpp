@@ -12,31 +12,32 @@
 
 namespace orrery::detail {
 
-/// A world's types and bundles, by name. It only grows.
+/// Holds a world's types and bundles, by name. Nothing is ever removed.
 class TypeRegistry {
  public:
   explicit TypeRegistry(const WorldOptions& options) : options_(options) {}
 
   [[nodiscard]] std::span<const Type* const> types() const { return types_; }
   [[nodiscard]] const Type* find(std::string_view name) const;
-  /// These three throw, with a near match.
+  /// `type`, `field` and `bundle` throw for an unknown name, and suggest a near match.
   [[nodiscard]] const Type& type(std::string_view name) const;
   [[nodiscard]] FieldRef field(std::string_view path) const;
   [[nodiscard]] const Bundle& bundle(std::string_view name) const;
   [[nodiscard]] std::span<const Bundle> bundles() const { return bundles_; }
 
-  /// Throws for null, and for a type of another world.
+  /// Returns the type if it belongs to this registry. Throws for null, and for a type of another
+  /// world.
   const Type& require_own(const Type* type) const;
 
-  /// The type of that name, or null. Throws if it has another schema or, where the definition has
-  /// a placement, another of those.
+  /// Returns the registered type with the definition's name, or null. Throws if that type has a
+  /// different schema, or a different struct layout where the definition gives one.
   [[nodiscard]] const Type* find_matching(const TypeDefinition& definition) const;
-  /// Its name must be free.
+  /// Registers a type, whose name must not be taken.
   const Type& add(TypeDefinition definition);
-  /// Repeating one does nothing.
+  /// Registers a bundle. Repeating the same definition does nothing.
   void add(Bundle bundle);
 
-  /// What `remember` was told, or null.
+  /// Returns the type that `cache` stored for the key, or null.
   [[nodiscard]] const Type* find_cached(const TypeKey& key) const {
     const std::uint32_t key_index = key.key_index.load(std::memory_order_relaxed);
     return key_index < by_key_index_.size() ? by_key_index_[key_index] : nullptr;
@@ -44,7 +45,7 @@ class TypeRegistry {
   [[nodiscard]] const std::vector<const Type*>& by_key_index() const { return by_key_index_; }
   void cache(const TypeKey& key, const Type& type);
 
-  /// Gets the credit for new types.
+  /// The plugin that is being built, which new types record as their owner.
   std::string plugin;
 
  private:

@@ -26,7 +26,8 @@ bool is_index(std::string_view name) {
   return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, is_digit);
 }
 
-/// Dotted names must spell a tree of structs and arrays, since clients see a value as one.
+/// Checks that dotted field names form a tree of structs and arrays, since clients see a value as
+/// such a tree.
 class FieldTree {
  public:
   explicit FieldTree(std::string owner) : owner_(std::move(owner)) {}

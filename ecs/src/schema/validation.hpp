@@ -1,4 +1,4 @@
-// What a schema must be like.
+// Validates and compares schemas and their names.
 #pragma once
 
 #include <cstddef>
@@ -11,15 +11,16 @@ namespace orrery::detail {
 
 inline constexpr std::size_t max_name_bytes = 128;
 
-/// Throws unless it is an identifier. `what` is "a type's name" or the like.
+/// Throws unless `name` is an identifier. `what` describes the name for the message, as in "a
+/// type's name".
 void require_identifier(std::string_view name, const std::string& what);
 
-/// "Health" for "game::Health", as a macro may be given it.
+/// Strips the namespace from a name that a macro was given: "game::Health" becomes "Health".
 [[nodiscard]] std::string_view unqualified(std::string_view name);
 
 void require_valid(const Schema& schema, std::size_t max_fields);
 
-/// The first thing in which two schemas of one name differ, or nothing.
+/// Describes the first difference between two schemas of one name, or returns an empty string.
 [[nodiscard]] std::string schema_difference(const Schema& known, const Schema& given);
 
 }  // namespace orrery::detail

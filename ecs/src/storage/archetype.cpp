@@ -7,9 +7,11 @@ namespace {
 
 /// A capacity is a multiple of this, so every column is aligned to 64 bytes.
 constexpr std::size_t row_step = 64;
-/// Columns that are a multiple of 2 KiB apart would compete for the same lines of the cache.
+/// Capacities avoid multiples of this, because columns that are a multiple of 2 KiB apart compete
+/// for the same cache sets.
 constexpr std::size_t aliased_rows = 8 * row_step;
-/// An archetype grows by this part of its rows at least, and so wastes no more than that.
+/// An archetype grows by at least its row count divided by this, which also bounds the unused
+/// capacity.
 constexpr std::size_t growth_divisor = 4;
 
 std::unique_ptr<ChangeTicks> change_ticks_for(const Chunk& chunk) {
@@ -29,7 +31,7 @@ Archetype::Archetype(std::vector<const Type*> types, Arena& arena, RowPageTable&
     column_offsets_[type->id()] = row_bytes_;
     row_bytes_ += type->layout().row_bytes();
   }
-  // Rows too wide for the setting get a chunk that is larger.
+  // A chunk holds at least `row_step` rows, even if very wide rows make it exceed `chunk_bytes`.
   max_chunk_rows_ = std::max(row_step, chunk_bytes / row_bytes_ / row_step * row_step);
   if (max_chunk_rows_ % aliased_rows == 0) max_chunk_rows_ -= row_step;
   own_copier_ = copier_to(*this);

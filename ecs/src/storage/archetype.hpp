@@ -1,7 +1,3 @@
-// An archetype holds the entities that have one set of table components, in a list of chunks. All
-// but its last chunk are full, with as many rows as fit `chunk_bytes`. The last one grows with the
-// archetype, by moving to a larger block. So a few entities take little memory, and columns are as
-// long as they can be. Which chunk a row is in depends only on its place among the rows.
 #pragma once
 
 #include <memory>
@@ -15,35 +11,41 @@
 
 namespace orrery::detail {
 
-/// The way to the archetype with one type more or less.
+/// An edge of the archetype graph, which leads to the archetype with one component added or
+/// removed.
 struct ArchetypeEdge {
   Archetype* to;
-  /// As in a Block, of the type if it is gained, and else 0.
+  /// The column offset of the added component in `to`, or 0 if the edge removes a component.
   std::uint32_t added_column_offset;
   RowCopier copier;
 };
 
+/// Stores the entities that have one set of table components, in a list of chunks.
+///
+/// Every chunk but the last is full, with as many rows as fit `chunk_bytes`. The last chunk grows
+/// by moving to a larger block, so a few entities take little memory and columns are as long as
+/// possible. A row's chunk depends only on the row's index in the archetype.
 class Archetype {
  public:
-  /// `types` are in the order of their ids.
+  /// `types` must be sorted by id.
   Archetype(std::vector<const Type*> types, Arena& arena, RowPageTable& pages,
             std::size_t chunk_bytes);
 
   [[nodiscard]] std::span<const Type* const> types() const { return types_; }
-  /// The entity's handle included.
+  /// The bytes of one row, including the entity handle.
   [[nodiscard]] std::size_t row_bytes() const { return row_bytes_; }
-  /// As in a Block.
+  /// Returns the component's column offset (see ChunkHeader), or 0 if the archetype lacks it.
   [[nodiscard]] std::uint32_t column_offset_of(const Type& type) const {
     return type.id() < column_offsets_.size() ? column_offsets_[type.id()] : 0;
   }
   [[nodiscard]] bool has(const Type& type) const { return column_offset_of(type) != 0; }
-  /// Those that hold rows.
+  /// The chunks that hold rows.
   [[nodiscard]] std::span<const std::unique_ptr<Chunk>> chunks() const {
     return {chunks_.data(), used_chunks_};
   }
 
-  /// Adds as many of `count` rows as fit in one chunk, stamped `now` and with no values yet. That
-  /// chunk's memory may move.
+  /// Appends as many of `count` rows as fit in one chunk. The rows get the change tick `now`, and
+  /// their values are uninitialised. The chunk's memory may move.
   RowRange append(std::size_t count, std::uint32_t now) {
     if (last_ == nullptr || last_->size + count > last_->capacity) [[unlikely]] {
       count = make_room(count);
@@ -55,10 +57,10 @@ class Archetype {
     }
     return range;
   }
-  /// There must be a row.
+  /// The archetype must not be empty.
   [[nodiscard]] RowRange last_row() const { return {last_, last_->size - 1}; }
-  /// Its values stay where they are until `free_empty_chunks`. Returns whether there is one to
-  /// free.
+  /// Removes the last row, whose values stay readable until `free_empty_chunks`. Returns whether a
+  /// chunk became empty.
   bool pop_row() {
     if (--last_->size != 0) [[likely]] {
       return false;
@@ -73,26 +75,27 @@ class Archetype {
   void track(TrackedChange change);
   void rebase_change_ticks(const ChangeTickRebase& rebase);
 
-  /// For the components that it shares with another, or with itself.
+  /// Returns a copier for the components that this archetype shares with `other`, which may be
+  /// itself.
   [[nodiscard]] RowCopier copier_to(const Archetype& other) const;
   [[nodiscard]] const RowCopier& own_copier() const { return own_copier_; }
 
-  /// By type id, those that have been taken.
+  /// The edges that have been used so far, indexed by the id of the type that is added or removed.
   std::vector<std::unique_ptr<ArchetypeEdge>> edges;
 
  private:
-  /// Returns for how many there is room now.
+  /// Makes room at the end for up to `count` rows in one chunk, and returns how many fit.
   std::size_t make_room(std::size_t count);
   void add_chunk();
   void grow(Chunk& chunk, std::size_t rows);
   void mark_last_rows(std::uint32_t rows, std::uint32_t now);
 
-  /// Of those that hold rows.
+  /// The last chunk that holds rows, or null.
   Chunk* last_ = nullptr;
   std::vector<TrackedChange> tracked_changes_;
   RowCopier own_copier_;
   std::vector<std::uint32_t> column_offsets_;
-  /// Those past the filled ones have no memory, and wait to be used again.
+  /// The chunks after the first `used_chunks_` have no memory, and are kept for reuse.
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::size_t used_chunks_ = 0;
   std::vector<const Type*> types_;

@@ -11,8 +11,8 @@
 
 namespace orrery::detail {
 
-/// All of a world's archetypes, in the order of their creation, and the ways between them. Only an
-/// archetype that an entity lands in is made.
+/// Holds a world's archetypes, in order of creation, and the edges between them. An archetype is
+/// created only when an entity ends up in it.
 class ArchetypeGraph {
  public:
   ArchetypeGraph(EntityLocator& locator, std::size_t chunk_bytes)
@@ -21,18 +21,19 @@ class ArchetypeGraph {
   [[nodiscard]] std::span<const std::unique_ptr<Archetype>> all() const { return all_; }
   [[nodiscard]] std::size_t bytes_in_use() const { return arena_.bytes_in_use(); }
 
-  /// Has the table components among `parts`, and those of `from` unless that is null.
+  /// Returns the archetype that has the table components among `refs`, plus those of `from` unless
+  /// it is null.
   Archetype& with(Archetype* from, std::span<const ComponentRef> refs);
   Archetype& without(Archetype& from, const Type& type) {
     return from.has(type) ? *edge(from, type).to : from;
   }
-  /// By the table component that it gains or loses.
+  /// Returns the edge that adds the table component to `from`, or removes it if `from` has it.
   const ArchetypeEdge& edge(Archetype& from, const Type& type) {
     const bool known = type.id() < from.edges.size() && from.edges[type.id()];
     return known ? *from.edges[type.id()] : add_edge(from, type);
   }
 
-  /// Stamps its rows from now on.
+  /// Starts to keep change ticks for `change`, in present and future archetypes.
   void track(TrackedChange change);
 
  private:
@@ -45,7 +46,7 @@ class ArchetypeGraph {
   std::vector<std::unique_ptr<Archetype>> all_;
   std::map<std::vector<const Type*>, Archetype*> by_type_list_;
   std::vector<TrackedChange> tracked_changes_;
-  /// The one that is being looked for.
+  /// The type list that `find_or_create` looks up. It is a member so that its memory is reused.
   std::vector<const Type*> type_list_;
 };
 

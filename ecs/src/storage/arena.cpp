@@ -5,7 +5,7 @@
 namespace orrery::detail {
 namespace {
 
-/// Less than a huge page, so that a small world stays small.
+/// The first slab is smaller than a huge page, so that a small world takes little memory.
 constexpr std::size_t first_slab_bytes = std::size_t{1} << 20;
 constexpr std::size_t slab_bytes = std::size_t{4} << 20;
 

@@ -1,7 +1,3 @@
-// The memory of chunks. It is cut from slabs of huge pages, since a loop over many columns would
-// otherwise spend its time on address translation. Chunks come in every size as they grow, so a
-// request gets the smallest gap that fits, and gaps that touch are joined. Slabs go back to the
-// system with the world.
 #pragma once
 
 #include <cstddef>
@@ -15,9 +11,13 @@
 
 namespace orrery::detail {
 
+/// Allocates the memory of chunks from slabs of huge pages, since a loop over many columns would
+/// otherwise spend its time on address translation. Growing chunks come in every size, so
+/// allocation is best-fit, and adjacent free blocks are merged. Slabs return to the system only
+/// when the world is destroyed.
 class Arena {
  public:
-  /// `bytes` is a multiple of 64, and the block is aligned to that.
+  /// `bytes` must be a multiple of 64, and the block is aligned to 64 bytes.
   [[nodiscard]] std::byte* allocate(std::size_t bytes);
   void free(std::byte* block, std::size_t bytes);
 
@@ -28,11 +28,11 @@ class Arena {
 
   void add_slab(std::size_t min_bytes);
   void add_free_block(std::byte* start, std::size_t bytes);
-  /// Returns its size.
+  /// Removes the block from the free lists, and returns its size.
   std::size_t take_free_block(FreeBlocks::iterator free_block);
 
   std::vector<MappedBuffer> slabs_;
-  /// A huge page's first touch can stall, so another thread makes the next slab ahead of need.
+  /// The first touch of a huge page can stall, so another thread prepares the next slab in advance.
   std::future<MappedBuffer> next_slab_;
   std::size_t bytes_in_use_ = 0;
   std::pmr::unsynchronized_pool_resource nodes_;

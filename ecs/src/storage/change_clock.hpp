@@ -1,7 +1,3 @@
-// Change detection's time. A write stamps its row with the clock. A reader has a cursor, and sees
-// the rows stamped later than that; when it has run, its cursor takes the clock's value and the
-// clock moves on. Stamps are 32 bits, since wider ones slow every tracked loop. Long before they
-// would wrap, each is replaced by its rank among the cursors, which keeps every comparison.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +7,8 @@
 
 namespace orrery::detail {
 
-/// Maps old stamps to new.
+/// Maps each change tick to its rank among the cursors, which preserves its order relative to every
+/// cursor.
 class ChangeTickRebase {
  public:
   explicit ChangeTickRebase(std::vector<std::uint32_t> cursors) : cursors_(std::move(cursors)) {
@@ -28,13 +25,20 @@ class ChangeTickRebase {
   std::vector<std::uint32_t> cursors_;
 };
 
+/// The clock for change detection.
+///
+/// A write stores the clock's value as the row's change tick. A system or query with change filters
+/// has a cursor, and sees the rows whose change tick is later. After it runs, its cursor takes the
+/// clock's value and the clock advances. Change ticks have 32 bits, since wider ones slow every
+/// tracked loop, so they are rebased long before they would wrap.
 class ChangeClock {
  public:
-  /// The stamp of rows that were there before their type was tracked. Only a new cursor is older.
+  /// The change tick of rows that existed before their type was tracked. Only a new cursor is
+  /// older.
   static constexpr std::uint32_t oldest_tick = 1;
 
   [[nodiscard]] const std::uint32_t& now() const { return now_; }
-  /// Skips time in which nothing happened.
+  /// Moves the clock forward to `change_tick`, unless it is already later.
   void skip_to(std::uint32_t change_tick) { now_ = std::max(now_, change_tick); }
 
   [[nodiscard]] std::shared_ptr<std::uint32_t> new_cursor() {
@@ -47,7 +51,8 @@ class ChangeClock {
     return cursor;
   }
 
-  /// `restamp(rebase)` is called when it is time, and must apply it to every stamp.
+  /// Advances the clock. When a rebase is due, it calls `rebase_change_ticks(rebase)`, which must
+  /// apply `rebase` to every stored change tick.
   template <class ApplyRebase>
   void advance(ApplyRebase rebase_change_ticks) {
     if (now_ >= rebase_at) rebase_change_ticks(rebase_cursors());

@@ -15,7 +15,8 @@ namespace orrery::detail {
 
 class Archetype;
 
-/// Something that a reader follows, and for which rows are therefore stamped.
+/// The changes or the additions of one component, which some query filters on. Chunks keep change
+/// ticks only for what is tracked.
 struct TrackedChange {
   enum class Kind : std::uint8_t { changes, additions };
 
@@ -25,9 +26,11 @@ struct TrackedChange {
   friend bool operator==(const TrackedChange&, const TrackedChange&) = default;
 };
 
+/// The change tick of each row of a chunk, for one TrackedChange.
 struct ChangeTicks {
   std::vector<std::uint32_t> rows;
-  /// No row's is later. The jobs that share a chunk may all set it, to the same value.
+  /// No row has a later change tick than this. Jobs that share the chunk may all set it, to the
+  /// same value.
   std::uint32_t newest = ChangeClock::oldest_tick;
 
   void mark(std::uint32_t row, std::uint32_t count, std::uint32_t now) {
@@ -36,13 +39,15 @@ struct ChangeTicks {
   }
 };
 
+/// A block of an archetype's rows, stored as a column for each field.
 struct Chunk : ChunkHeader {
   Archetype* archetype = nullptr;
-  /// The location of each page's first row.
+  /// The global row number of the first row of each of the chunk's pages.
   std::vector<std::uint32_t> pages;
-  /// One for each of the archetype's tracks. A loop may hold on to one while another is added.
+  /// One entry for each of the archetype's tracked changes. The entries are on the heap because a
+  /// loop may refer to one while another is added.
   std::vector<std::unique_ptr<ChangeTicks>> change_ticks;
-  /// How many of the archetype's rows come before it.
+  /// The number of the archetype's rows in earlier chunks.
   std::size_t rows_before = 0;
 
   [[nodiscard]] std::uint32_t global_row_of(std::uint32_t row) const {
@@ -52,11 +57,11 @@ struct Chunk : ChunkHeader {
     return data + std::size_t{capacity} * (column_offsets[type.id()] + field.column_offset) +
            row * field.bytes;
   }
-  /// Null if nobody follows it.
+  /// Returns null if the change is not tracked.
   [[nodiscard]] ChangeTicks* change_ticks_of(TrackedChange change) const;
 };
 
-/// Rows next to each other.
+/// Consecutive rows of one chunk.
 struct RowRange {
   Chunk* chunk = nullptr;
   std::uint32_t row = 0;

@@ -1,5 +1,3 @@
-// Where each entity's row is. A slot is free, reserved for a spawn that is yet to apply, or alive.
-// Freeing it raises its generation, which makes every handle to it stale.
 #pragma once
 
 #include <cstddef>
@@ -13,9 +11,12 @@
 
 namespace orrery::detail {
 
+/// Allocates entity handles, and maps each to its row. A slot is free, reserved for a spawn that
+/// has not applied yet, or alive. Freeing a slot raises its generation, which makes every handle to
+/// it stale.
 class EntityIndex {
  public:
-  /// The top bit of a handle is left to the placeholders of commands.
+  /// A generation has 31 bits, because the top bit of a handle marks the placeholders of commands.
   static constexpr std::uint32_t last_generation = (std::uint32_t{1} << 31) - 1;
 
   explicit EntityIndex(const Storage& storage) : locator_{.storage = &storage} {}
@@ -26,7 +27,7 @@ class EntityIndex {
   [[nodiscard]] std::size_t alive_count() const { return alive_; }
   [[nodiscard]] std::size_t reserved_count() const { return reserved_; }
 
-  /// Has no chunk unless the entity is alive.
+  /// Returns the entity's row, whose chunk is null unless the entity is alive.
   [[nodiscard]] RowRange find(Entity entity) const {
     const EntityLocation location = locator_.locate(entity);
     return {static_cast<Chunk*>(const_cast<ChunkHeader*>(location.chunk)), location.row};
@@ -36,12 +37,12 @@ class EntityIndex {
     return global_row_of(entity) == reserved_marker;
   }
 
-  /// Takes the slot that was freed last, or else a new one.
+  /// Reserves a handle, in the most recently freed slot or else in a new one.
   Entity reserve() {
     ++reserved_;
     return take(reserved_marker);
   }
-  /// The same, for a row that is there already.
+  /// Allocates a handle as `reserve` does, and makes it alive in an existing row.
   Entity spawn_at(const Chunk& chunk, std::uint32_t row) {
     ++alive_;
     return take(chunk.global_row_of(row));
@@ -56,7 +57,7 @@ class EntityIndex {
     slot_of(entity).global_row = chunk.global_row_of(row);
   }
 
-  /// The entity is alive or reserved. A slot whose generations are used up is never given again.
+  /// Frees a live or reserved entity's slot. A slot whose generations are used up is never reused.
   void free(Entity entity) {
     EntitySlot& slot = slot_of(entity);
     slot.global_row == reserved_marker ? --reserved_ : --alive_;
@@ -64,7 +65,8 @@ class EntityIndex {
     if (entity.generation() != last_generation) free_.push_back(entity.index());
   }
 
-  /// A mark for finding repeats without a set. Returns whether the live entity had none.
+  /// Marks a live entity, so that callers can find duplicates without a set. Returns whether it was
+  /// unmarked.
   bool mark(Entity entity) {
     if (marked(entity)) return false;
     marks_.insert(entity.index());
@@ -73,9 +75,10 @@ class EntityIndex {
   void unmark(Entity entity) { marks_.erase(entity.index()); }
   [[nodiscard]] bool marked(Entity entity) const { return marks_.contains(entity.index()); }
 
-  // For an image.
+  // The next functions are for saving and restoring an image.
 
-  /// Forgets all, and leaves so many slots, which are retired until they are claimed.
+  /// Forgets all entities, and makes `slot_count` slots, which stay unusable until `claim` takes
+  /// them.
   void reset(std::uint32_t slot_count) {
     memory_ = {};
     locator_.slot_count = 0;
@@ -84,14 +87,15 @@ class EntityIndex {
     alive_ = reserved_ = 0;
   }
   [[nodiscard]] std::uint32_t slot_count() const { return locator_.slot_count; }
-  /// The last is given first.
+  /// The free list, whose last slot is reused first.
   [[nodiscard]] std::span<const std::uint32_t> free_slots() const { return free_; }
-  /// The slot's owner, or if it is free, its next.
+  /// Returns the handle of the slot's entity or, if the slot is free, the handle that it will give
+  /// next.
   [[nodiscard]] Entity handle_at(std::uint32_t index) const {
     return {index, locator_.slots[index].generation};
   }
-  /// Reserves this very handle. Returns false if its slot is taken, or it could not have been
-  /// given.
+  /// Reserves exactly this handle. Returns false if its slot is taken, or its index or generation
+  /// is out of range.
   [[nodiscard]] bool claim(Entity entity) {
     if (entity.index() >= slot_count() || entity.generation() - 1 >= last_generation) return false;
     if (slot_of(entity).generation != 0) return false;
@@ -99,14 +103,15 @@ class EntityIndex {
     ++reserved_;
     return true;
   }
-  /// Puts it on the free list, to be given as it is.
+  /// Puts a reserved handle on the free list without raising its generation, so that a later spawn
+  /// gets that handle.
   void unreserve(Entity entity) {
     slot_of(entity).global_row = free_marker;
     --reserved_;
     free_.push_back(entity.index());
   }
 
-  /// Ages a free slot, as if it had had that many owners.
+  /// Sets a free slot's generation, as if the slot had been reused that often.
   void skip_to_generation(std::uint32_t index, std::uint32_t generation) {
     locator_.slots[index].generation = generation;
   }

@@ -53,7 +53,8 @@ std::uint64_t hash_of_records(const Storage& storage, const Type& type) {
       sum += digest_record(pair, type, entry.record());
     });
   } else if (is_resource(type)) {
-    // Merely naming a resource registers it, and that must not show.
+    // A resource with its default value is left out, because merely naming a resource registers it,
+    // and that must not change the hash.
     const void* const record = storage.resource(type);
     if (!type.layout().equal(record, type.layout().defaults())) {
       sum = digest_record(name, type, record);

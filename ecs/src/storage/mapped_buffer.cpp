@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t small_page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
-/// Only an aligned range gets huge pages, so more is mapped, and the ends are cut off.
+/// Only an aligned range gets huge pages, so this maps extra memory and unmaps the unaligned ends.
 std::byte* map_aligned(std::size_t bytes) {
   void* const mapped = mmap(nullptr, bytes + huge_page_bytes, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -43,7 +43,7 @@ MappedBuffer::~MappedBuffer() {
 
 void MappedBuffer::grow(std::size_t bytes) {
   if (bytes <= capacity_) return;
-  // The largest page that any Linux port calls small.
+  // The capacity is a multiple of 64 KiB, the largest base page size of any Linux port.
   const std::size_t capacity = round_up(bytes, 16 * small_page_bytes);
   std::byte* const start = map_aligned(capacity);
   if (data_ != nullptr &&

@@ -8,29 +8,29 @@
 
 namespace orrery::detail {
 
-/// An array by entity index, whose pages are made as they are needed. Growing it moves nothing, so
-/// it never stalls a tick.
+/// A sparse array by entity index, whose pages are allocated on demand. Growth moves no elements,
+/// so it never stalls a tick.
 template <class T, std::size_t PageSize = 1024>
 class PagedArray {
  public:
-  /// A zero where there is no page. It takes no branch.
+  /// Returns the element, or a zero if its page does not exist. It has no branch.
   [[nodiscard]] const T& get(std::size_t index) const {
     return (*table_[std::min(index / PageSize, last_)])[index % PageSize];
   }
 
-  /// Makes the page if need be.
+  /// Returns the element, and allocates its page if needed.
   T& at(std::size_t index) {
     const std::size_t page = index / PageSize;
     if (table_[std::min(page, last_)] == &zeros) add_page(page);
     return (*this)[index];
   }
 
-  /// Null where there is no page.
+  /// Returns null if the element's page does not exist.
   [[nodiscard]] T* find(std::size_t index) {
     if (index / PageSize >= last_ || table_[index / PageSize] == &zeros) return nullptr;
     return &(*this)[index];
   }
-  /// Its page must exist.
+  /// The element's page must exist.
   T& operator[](std::size_t index) { return (*table_[index / PageSize])[index % PageSize]; }
 
   /// Visits the elements of the pages that exist.
@@ -54,7 +54,8 @@ class PagedArray {
   /// Stands in for the pages that do not exist, and is never written.
   static inline Page zeros{};
 
-  /// Ends with the zeros, at `last_`.
+  /// The page table. Its last entry, at `last_`, is always `zeros`, which serves every index beyond
+  /// the end.
   std::vector<Page*> table_{&zeros};
   std::size_t last_ = 0;
   std::vector<std::unique_ptr<Page>> pages_;

@@ -18,8 +18,8 @@ void Reclaimer::add_to_epoch(Entity entity) {
 }
 
 void Reclaimer::reclaim(std::size_t budget) {
-  // While more die than the budget covers, the open epoch gathers them. Otherwise epochs would pile
-  // up without end.
+  // While despawns outpace the budget, they accumulate in the open epoch. Otherwise sealed epochs
+  // would pile up without bound.
   constexpr std::size_t max_sealed = 64;
   if (!open_.pages.empty() && sealed_.size() < max_sealed) seal();
   if (sealed_.empty()) return;
@@ -58,7 +58,7 @@ void Reclaimer::advance(Watermark& watermark, std::size_t& budget) {
 }
 
 bool Reclaimer::sweep(SparseStore& store, const Page& page, std::size_t& budget) {
-  // Most pages have none of a store's members, which takes one cache line to find out.
+  // Most pages hold none of a store's members, and this test finds that out from one cache line.
   const auto members = store.members().words<words_per_page>(page.first_word);
   std::uint64_t any = 0;
   for (std::size_t i = 0; i < words_per_page; ++i) any |= page.words[i] & members[i];

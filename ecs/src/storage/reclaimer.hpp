@@ -1,9 +1,3 @@
-// Destroys the sparse components of the dead, some time after their death.
-//
-// A despawn only sets its slot's bit in the open epoch, so its cost does not depend on how many
-// sparse types there are. Each tick seals that epoch. Each store has a watermark, and goes through
-// the epochs beyond it, intersecting them with its members, until the tick's budget is spent. An
-// epoch that every store has passed is used again.
 #pragma once
 
 #include <array>
@@ -17,6 +11,13 @@
 
 namespace orrery::detail {
 
+/// Destroys the sparse components of dead entities, some time after the despawn.
+///
+/// An epoch is the set of slots that were despawned in some period. A despawn only sets its slot's
+/// bit in the open epoch, so its cost does not depend on the number of sparse types. Each tick
+/// seals the open epoch. Each store then works through the sealed epochs after its watermark,
+/// intersecting them with its members, until the tick's budget is spent. An epoch that every store
+/// has finished is reused.
 class Reclaimer {
  public:
   explicit Reclaimer(const EntityIndex& entities) : entities_(entities) {}
@@ -28,7 +29,7 @@ class Reclaimer {
   /// Seals the open epoch, and destroys at most `budget` values.
   void reclaim(std::size_t budget);
 
-  /// False if no store can have a zombie in the slot.
+  /// Returns false only if no store can hold a dead entity's value in the slot.
   [[nodiscard]] bool may_have_stale_value(std::uint32_t index) const {
     if (!sealed_.empty()) return true;
     const std::uint32_t position = open_pages_.get(index / 64 / words_per_page);
@@ -40,16 +41,18 @@ class Reclaimer {
  private:
   static constexpr std::size_t words_per_page = 8;
 
+  /// The despawn bits of 512 consecutive slots.
   struct Page {
     std::size_t first_word;
     std::array<std::uint64_t, words_per_page> words;
   };
+  /// The slots that were despawned between two seals.
   struct Epoch {
     std::uint64_t number = 0;
-    /// Only those with a bit set.
+    /// Only the pages that have a bit set are stored.
     std::vector<Page> pages;
   };
-  /// The first page that a store has not passed.
+  /// A store's progress: the first epoch and page that it has not finished.
   struct Watermark {
     SparseStore* store;
     std::uint64_t epoch;
@@ -59,13 +62,13 @@ class Reclaimer {
   void add_to_epoch(Entity entity);
   void seal();
   void advance(Watermark& watermark, std::size_t& budget);
-  /// Returns whether it got to the end of the page.
+  /// Destroys the store's stale values in the page. Returns false if the budget ran out first.
   bool sweep(SparseStore& store, const Page& page, std::size_t& budget);
 
   const EntityIndex& entities_;
   std::vector<Watermark> watermarks_;
   Epoch open_;
-  /// By a page's number, 1 + its place in the open epoch.
+  /// Maps a page's number to 1 + its index in `open_.pages`, or to 0 if it is not there.
   PagedArray<std::uint32_t> open_pages_;
   std::list<Epoch> sealed_;
   std::list<Epoch> spare_;

@@ -12,7 +12,8 @@
 
 namespace orrery::detail {
 
-/// Records that keep their address, each with a Header just before it. Its owner destroys them.
+/// A pool of records with stable addresses, each directly preceded by a Header. The pool's owner
+/// must destroy the records.
 template <class Header>
 class RecordPool {
   static_assert(std::is_trivially_destructible_v<Header>);
@@ -28,7 +29,8 @@ class RecordPool {
   [[nodiscard]] static Header& header_of(void* record) { return static_cast<Header*>(record)[-1]; }
 
   [[nodiscard]] bool has_room() const { return !free_.empty(); }
-  /// There must be room. Its record is raw memory, which the caller must make a value in.
+  /// Allocates a header and an uninitialised record, in which the caller must construct the value.
+  /// `has_room()` must be true.
   Header& make_raw(const Header& header) {
     void* const memory = free_.back();
     free_.pop_back();
@@ -46,7 +48,7 @@ class RecordPool {
     release(&header);
   }
 
-  /// Takes back a place whose value is gone, or needs no destroying.
+  /// Returns memory to the free list. Its value must be destroyed already, or need no destructor.
   void release(void* memory) noexcept { free_.push_back(memory); }
 
  private:
@@ -71,7 +73,7 @@ class RecordPool {
   std::size_t stride_;
   std::vector<std::unique_ptr<std::byte[]>> pages_;
   std::size_t capacity_ = 0;
-  /// It has room for every place.
+  /// The free list has capacity for every record, so `release` never allocates.
   std::vector<void*> free_;
 };
 

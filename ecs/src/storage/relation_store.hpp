@@ -1,6 +1,3 @@
-// The links of one relation. Each is in its source's list and in its target's, both in the order
-// in which the links were made, and in a hash chain for finding a pair. So adding, finding and
-// removing one take constant time, however many either end has.
 #pragma once
 
 #include <array>
@@ -15,7 +12,9 @@
 
 namespace orrery::detail {
 
+/// The header of one link, which is followed in memory by the link's value.
 struct RelationEntry {
+  /// The link's neighbours in one doubly linked list.
   struct Neighbours {
     RelationEntry* previous;
     RelationEntry* next;
@@ -23,9 +22,9 @@ struct RelationEntry {
 
   Entity source;
   Entity target;
-  /// Rises with each link that the store makes.
+  /// The link's sequence number, which gives the order of creation.
   std::uint64_t number;
-  /// By direction.
+  /// The link's position in its source's list and in its target's, indexed by Direction.
   std::array<Neighbours, 2> lists;
   RelationEntry* next_in_bucket;
 
@@ -41,6 +40,9 @@ struct RelationEntry {
   [[nodiscard]] void* record() { return RecordPool<RelationEntry>::record_of(*this); }
 };
 
+/// Stores the links of one relation. Each link is in its source's list and in its target's, both in
+/// order of creation, and in a hash table for finding a pair. Adding, finding and removing a link
+/// therefore take constant time, however many links either end has.
 class RelationStore {
  public:
   explicit RelationStore(const Type& type) : type_(type), pool_(type.layout()), buckets_(16) {}
@@ -51,7 +53,7 @@ class RelationStore {
   [[nodiscard]] const Type& type() const { return type_; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  /// These take any handle: a stale one has no links.
+  /// The look-ups accept any handle. A stale handle has no links.
   [[nodiscard]] RelationEntry* find(Entity source, Entity target) const;
   [[nodiscard]] RelationEntry* first(Entity entity, Direction direction) const {
     return list_of(entity, direction).first;
@@ -61,7 +63,7 @@ class RelationStore {
     return list_of(entity, direction).count;
   }
 
-  /// The slots of those that have a target, or, `incoming`, a source.
+  /// Returns the slots of the entities that have at least one link in this direction.
   [[nodiscard]] const SlotBitset& linked(Direction direction) const {
     return linked_[static_cast<std::size_t>(direction)];
   }
@@ -75,7 +77,7 @@ class RelationStore {
       visit(entry);
     }
   }
-  /// In no order that means anything.
+  /// Visits every link, in unspecified order.
   template <class Visit>
   void each(Visit visit) const {
     for (RelationEntry* next : buckets_) {
@@ -88,7 +90,8 @@ class RelationStore {
   void erase(RelationEntry& entry);
 
  private:
-  /// It repeats enough of its first link that asking for one target misses the cache only once.
+  /// One entity's links in one direction. It caches the other end of the first link, so that asking
+  /// for one target misses the CPU cache only once.
   struct alignas(32) List {
     RelationEntry* first;
     RelationEntry* last;

@@ -9,11 +9,11 @@
 
 namespace orrery::detail {
 
-/// The columns that a row takes along from one archetype to another, or within one. Those of one
-/// width that lie together are a stretch, which is copied in one tight loop.
+/// Copies a row's fields from one archetype to another, or within one. Adjacent columns of the same
+/// width form a group, which is copied in one tight loop.
 class RowCopier {
  public:
-  /// The prefixes are as in a Block.
+  /// Adds a column, given its column offsets (see ChunkHeader) in the source and the destination.
   void add(std::uint32_t from_offset, std::uint32_t to_offset, std::uint32_t width) {
     if (!groups_.empty()) {
       ColumnGroup& last = groups_.back();
@@ -39,6 +39,7 @@ class RowCopier {
   }
 
  private:
+  /// Columns of one width that are adjacent in both the source and the destination.
   struct ColumnGroup {
     std::uint32_t from_offset;
     std::uint32_t to_offset;

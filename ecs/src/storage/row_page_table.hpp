@@ -7,14 +7,14 @@
 
 namespace orrery::detail {
 
-/// Gives out the pages of row numbers that a Locator looks up.
+/// Allocates the pages of global row numbers that an EntityLocator resolves.
 class RowPageTable {
  public:
   explicit RowPageTable(EntityLocator& locator) : locator_(locator) {
     locator_.pages = pages_.data();
   }
 
-  /// Returns the location of the row at `first`.
+  /// Allocates a page that starts at the row `first`, and returns that row's global number.
   [[nodiscard]] std::uint32_t allocate(EntityLocation first) {
     if (free_.empty()) {
       if (pages_.size() > UINT32_MAX / EntityLocator::rows_per_page) {

@@ -1,6 +1,3 @@
-// The values of one sparse component, by entity index. A despawn does not come here, so a value
-// may be a zombie: one whose owner is dead. No live handle equals a zombie's owner, which makes it
-// invisible until it is reclaimed, or purged by the slot's next owner.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +11,7 @@
 
 namespace orrery::detail {
 
+/// The header of one sparse value: its owner, and the change ticks of its addition and last change.
 struct SparseEntry {
   Entity owner;
   std::uint32_t added;
@@ -25,6 +23,10 @@ struct SparseEntry {
   }
 };
 
+/// Stores the values of one sparse component, by entity index. A despawn does not visit the store,
+/// so a value may be stale, which means that its owner is dead. No live handle equals a stale
+/// value's owner, so the value is invisible until the Reclaimer destroys it or the slot's next
+/// owner replaces it.
 class SparseStore {
  public:
   explicit SparseStore(const Type& type) : type_(type), pool_(type.layout()) {}
@@ -35,21 +37,22 @@ class SparseStore {
   }
 
   [[nodiscard]] const Type& type() const { return type_; }
-  /// Zombies included.
+  /// The number of values, including stale ones.
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// The entity must be alive.
   [[nodiscard]] SparseEntry* find(Entity entity) const {
-    // The bits are far likelier to be in the cache, and most entities have no value.
+    // The bit set is tested first: it is far likelier to be in the cache, and most entities have no
+    // value.
     if (!members_.contains(entity.index())) return nullptr;
     SparseEntry* const entry = at(entity.index());
     return entry->owner == entity ? entry : nullptr;
   }
   [[nodiscard]] SparseEntry* at(std::uint32_t index) const { return entries_.get(index); }
-  /// The slots that have a value, zombies included.
+  /// The slots that have a value, including stale ones.
   [[nodiscard]] const SlotBitset& members() const { return members_; }
 
-  /// Zombies included.
+  /// Visits every value, including stale ones.
   template <class Visit>
   void each(Visit visit) const {
     entries_.each([&](SparseEntry* entry) {
@@ -57,7 +60,7 @@ class SparseStore {
     });
   }
 
-  /// With the defaults, for an entity that has no value.
+  /// Inserts the default value for an entity that has no value.
   SparseEntry& insert(Entity entity, std::uint32_t now) {
     if (SparseEntry* stale = at(entity.index())) erase(*stale);
     SparseEntry& entry = pool_.make({entity, now, now}, type_.layout().defaults());
@@ -67,7 +70,8 @@ class SparseStore {
     return entry;
   }
 
-  /// Hides a value that somebody may still be looking at. It is destroyed later.
+  /// Removes a value from the index without destroying it, since a loop may still refer to it. The
+  /// caller calls `destroy` later.
   void unlink(SparseEntry& entry) {
     entries_[entry.owner.index()] = nullptr;
     members_.erase(entry.owner.index());
@@ -79,10 +83,10 @@ class SparseStore {
     destroy(entry);
   }
 
-  // The commonest cases of `insert` and `erase`, for a live entity, with no call in them.
+  // The fast paths of `insert` and `erase`. They are for live entities, and make no calls.
 
-  /// Gives a raw record, in which the caller must make the value. Null if the slot has a value, or
-  /// if memory would have to be got.
+  /// Returns an uninitialised record, in which the caller must construct the value. Returns null if
+  /// the slot has a value, or if the insertion would need an allocation.
   [[nodiscard]] void* try_insert_raw(Entity entity, std::uint32_t now) {
     SparseEntry** const entry_pointer = entries_.find(entity.index());
     if (entry_pointer == nullptr || *entry_pointer != nullptr || !pool_.has_room()) return nullptr;
@@ -92,7 +96,8 @@ class SparseStore {
     ++size_;
     return entry.record();
   }
-  /// Its values must own no memory.
+  /// Erases the entity's value, if there is one, without destroying it. The type must own no
+  /// memory.
   void erase_trivial(Entity entity) {
     SparseEntry** const entry_pointer = entries_.find(entity.index());
     if (entry_pointer == nullptr || *entry_pointer == nullptr || (*entry_pointer)->owner != entity)
@@ -103,7 +108,7 @@ class SparseStore {
     pool_.release(&entry);
   }
 
-  /// Whether anybody follows its changes.
+  /// Whether any query filters on changes to this component.
   bool tracked = false;
 
  private:

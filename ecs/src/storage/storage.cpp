@@ -65,7 +65,7 @@ Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
                                     range.row * sizeof(Bits);
       std::size_t rows = 1;
       if (range.chunk == last_chunk && range.row == next_row) {
-        // Two rows that follow each other are most likely the start of many.
+        // Two consecutive rows most likely start a long range, which is copied at once.
         const std::span<const Entity> rest(range.chunk->entities() + range.row,
                                            range.chunk->size - range.row);
         rows = std::ranges::mismatch(rest, from.subspan(i)).in1 - rest.begin();
@@ -126,16 +126,16 @@ void Storage::advance_clock() {
   });
 }
 
-// What the templates in the public headers call.
+// The rest of this file implements the functions that the public headers' templates call.
 
 const EntityLocator& locator_of(const Storage& storage) noexcept {
   return storage.entities.locator();
 }
 
-ChangeTicksRef change_ticks_of(const Storage& storage, const ChunkHeader& block,
+ChangeTicksRef change_ticks_of(const Storage& storage, const ChunkHeader& chunk,
                                const Type& type) noexcept {
   ChangeTicks* const change_ticks =
-      static_cast<const Chunk&>(block).change_ticks_of({&type, TrackedChange::Kind::changes});
+      static_cast<const Chunk&>(chunk).change_ticks_of({&type, TrackedChange::Kind::changes});
   if (change_ticks == nullptr) return {.now = &storage.clock.now()};
   return {change_ticks->rows.data(), &change_ticks->newest, &storage.clock.now()};
 }

@@ -16,14 +16,14 @@
 
 namespace orrery::detail {
 
-/// Every value in a world. It checks nothing and notifies nobody.
+/// Holds every value in a world. It validates nothing, and notifies no observers.
 class Storage {
  public:
   explicit Storage(std::size_t chunk_bytes) : archetypes(entities.locator(), chunk_bytes) {}
 
-  /// Types come in the order of their ids.
+  /// Types must be added in the order of their ids.
   void add_type(const Type& type);
-  /// Forgets every entity, and leaves so many slots to be claimed.
+  /// Removes every entity, and leaves `slots` slots for EntityIndex::claim.
   void clear(std::uint32_t slots);
 
   [[nodiscard]] SparseStore& sparse(const Type& type) const {
@@ -39,7 +39,7 @@ class Storage {
     return all_relations_;
   }
 
-  /// Whether a relation has it at either end.
+  /// Whether the entity is the source or the target of any link.
   [[nodiscard]] bool is_linked(Entity entity) const {
     for (const auto& [type, store] : all_relations_) {
       if (store->linked(Direction::outgoing).contains(entity.index()) ||
@@ -50,27 +50,29 @@ class Storage {
     return false;
   }
 
-  /// A field of a component that the live entity has, whichever its kind.
+  /// Returns the address of a field of a table or sparse component, which the live entity must
+  /// have.
   [[nodiscard]] std::byte* cell(Entity entity, const Type& type, const FieldLayout& field) const;
   /// Throws for an entity that lacks the component.
   [[nodiscard]] Column gather(std::span<const Entity> from, FieldRef field) const;
 
-  /// Writes the part's `row` to a live entity. It must have a table component already; a sparse
-  /// one is added if need be.
+  /// Writes row `row` of `ref` to a live entity. A table component must be present already, and a
+  /// sparse one is added if needed.
   void write(Entity entity, const ComponentRef& ref, std::size_t row);
 
-  /// For a component that was written in place.
+  /// Updates the change tick of a component that was written in place.
   void mark_changed(Entity entity, const Type& type);
 
-  /// The entity has it.
+  /// The entity must have the component.
   void remove_sparse(Entity entity, const Type& type);
-  /// While they are pinned, removed sparse values vanish but are not destroyed, since a loop may
-  /// have a reference to one.
+  /// While values are pinned, a removed sparse value becomes invisible but is not destroyed, since
+  /// a loop may hold a reference to it.
   void pin_sparse_values() { pinned_ = true; }
   void unpin_sparse_values();
 
   void track(TrackedChange change);
-  /// Call it when a reader of changes has run, so that later writes are later than its cursor.
+  /// Must be called after a system or query with change filters has run, so that later writes get a
+  /// change tick after its cursor.
   void advance_clock();
 
   ChangeClock clock;
@@ -80,7 +82,7 @@ class Storage {
   Reclaimer reclaimer{entities};
 
  private:
-  /// At most one is set.
+  /// The storage of one type outside the archetypes. At most one member is set.
   struct TypeStorage {
     std::unique_ptr<SparseStore> sparse;
     std::unique_ptr<RelationStore> relations;

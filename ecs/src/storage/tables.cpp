@@ -9,10 +9,10 @@
 namespace orrery::detail {
 namespace {
 
-/// So few that the plan stays in the cache from one column to the next.
+/// The list of planned moves is kept short enough to stay in the cache from one column to the next.
 constexpr std::size_t max_planned_moves = 512;
 
-/// Gives the rows of a run the part's values, from its `first` on.
+/// Writes the values of `ref`, starting at its row `first`, to the rows of `range`.
 void scatter(RowRange range, const ComponentRef& ref, std::size_t first) {
   each_given_field(ref, first,
                    [&](const FieldLayout& field, const std::byte* from, std::size_t stride) {
@@ -179,8 +179,8 @@ void Tables::copy_change_ticks(const Chunk& from, std::uint32_t from_row, const 
   }
 }
 
-// Each hole takes its archetype's last row. Holes at the end are dropped first, so that no row is
-// moved only to be erased.
+// Each hole is filled with its archetype's last row. Holes at the end are dropped first, so that no
+// row is moved only to be erased.
 void Tables::fill_holes() {
   for (std::size_t i = 0; i < holes_.size(); ++i) {
     const RowRange hole = holes_[i];

@@ -1,5 +1,3 @@
-// Puts rows into archetypes, moves them between them, and takes them out. A batch is planned first,
-// on the entity column alone, and then carried out a column at a time.
 #pragma once
 
 #include <cstddef>
@@ -11,34 +9,39 @@
 
 namespace orrery::detail {
 
-/// Each call heeds only the table components among the parts that it is given.
+/// Inserts rows into archetypes, moves them between archetypes, and erases them. A batch is first
+/// planned on the entity column alone, and then applied a column at a time. Every call ignores the
+/// `refs` that are not table components.
 class Tables {
  public:
   Tables(ArchetypeGraph& archetypes, EntityIndex& entities, const ChangeClock& clock)
       : archetypes_(archetypes), entities_(entities), clock_(clock) {}
 
-  /// Brings reserved entities to life.
+  /// Gives reserved entities their rows, which makes them alive.
   void insert(std::span<const Entity> entities, std::span<const ComponentRef> refs);
-  /// The same for entities that are yet to be given slots, whose handles it fills in.
+  /// Inserts rows for new entities, and writes their handles to `entities`.
   void insert_new(std::span<Entity> entities, std::span<const ComponentRef> refs);
-  /// Gives new rows the parts' values from `first` on, and defaults for what patches leave out.
+  /// Initialises new rows from `refs`, starting at their row `first`. Fields that a patch leaves
+  /// out get their defaults.
   static void fill(RowRange rows, std::span<const ComponentRef> refs, std::size_t first);
-  /// Gives live entities the components that they lack, with their defaults.
+  /// Adds the components that the live entities lack, with default values.
   void add_components(std::span<const Entity> entities, std::span<const ComponentRef> refs);
   void remove_component(std::span<const Entity> entities, const Type& type);
-  /// The entities are alive, and none comes twice. Their slots are left to the caller.
+  /// Erases the rows of live, distinct entities. The caller frees their slots.
   void erase(std::span<const Entity> entities);
 
-  /// The same in two steps: each row is left, and then all the holes are filled.
+  /// Erases rows in two steps: `vacate` turns each row into a hole, and `fill_holes` then compacts
+  /// the archetypes.
   void vacate(RowRange row) {
     row.chunk->entities()[row.row] = Entity{};
     holes_.push_back(row);
   }
   void fill_holes();
 
-  // For one row, with the same result as a batch of one.
+  // The single-row operations, which have the same result as a batch of one.
 
-  /// Gives the entity a row in another archetype, with the cells that the two share.
+  /// Appends a row for the entity to another archetype, and copies the components that both
+  /// archetypes have. The caller erases the old row.
   [[gnu::always_inline]] RowRange copy_to_archetype(Entity entity, RowRange from,
                                                     Archetype& archetype, const RowCopier& copier) {
     const RowRange to = archetype.append(1, clock_.now());
@@ -54,11 +57,12 @@ class Tables {
     if (archetype.pop_row()) archetype.free_empty_chunks();
   }
 
-  /// Writes the part's `part_row` over a component that the row has.
+  /// Writes row `ref_row` of `ref` over a component that the row already has.
   void overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_row);
   void mark_changed(RowRange rows, const Type& type);
 
  private:
+  /// A planned copy of consecutive rows.
   struct Move {
     RowRange from;
     Chunk* to;
@@ -87,9 +91,10 @@ class Tables {
   ArchetypeGraph& archetypes_;
   EntityIndex& entities_;
   const ChangeClock& clock_;
-  /// All from one archetype, and all to one.
+  /// The planned moves, which all have the same source archetype and the same destination
+  /// archetype.
   std::vector<Move> moves_;
-  /// Rows that were left. Their entity is nobody.
+  /// The vacated rows, whose entity handles are null.
   std::vector<RowRange> holes_;
 };
 

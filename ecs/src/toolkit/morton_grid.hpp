@@ -11,17 +11,19 @@
 
 namespace orrery::detail {
 
-/// Of a cell's place on the curve. With more, the counts would not stay in the cache.
+/// The most bits in a Morton code. With more, the counting sort's counts would not stay in the
+/// cache.
 constexpr int max_curve_bits = 16;
 
-/// How many bits number the cells along one axis of a grid for this many points.
+/// Returns the bits of a cell's coordinate along one axis, in a grid for this many points.
 template <class Vec>
 int cell_bits(std::uint32_t points) {
   return std::min(static_cast<int>(std::bit_width(points)), max_curve_bits) / axes<Vec>;
 }
 
-/// Square cells over a box, with what lies outside it in the cells at the edge. It works on halves
-/// of doubles, between any two of which the gap fits.
+/// Divides a box into square cells, and gives each cell's Morton code. Points outside the box fall
+/// in the cells at its edge. Coordinates are halved, so that the difference of two doubles cannot
+/// overflow.
 template <class Vec>
 class MortonGrid {
  public:
@@ -35,7 +37,7 @@ class MortonGrid {
   /// Whether the box is too small to divide.
   [[nodiscard]] bool is_degenerate() const { return side() < 1e-300; }
 
-  /// Cuts the box down to what lies within half a side of `core`.
+  /// Shrinks the box to the part that lies within half a side of `bulk`.
   void clip_around(const MortonGrid& bulk) {
     for (int i = 0; i < axes<Vec>; ++i) {
       low_[i] = std::max(low_[i], bulk.low_[i] - bulk.side() / 2);
@@ -60,7 +62,7 @@ class MortonGrid {
  private:
   static double half(const Vec& v, int axis) { return 0.5 * coordinates(v)[axis]; }
 
-  /// Leaves room between the bits for those of the other axes.
+  /// Spreads the bits apart, so that the bits of the other axes can be interleaved with them.
   static std::uint32_t spread_bits(std::uint32_t bits) {
     if constexpr (axes<Vec> == 2) {
       bits = (bits | bits << 4) & 0x0F0F;
@@ -85,7 +87,8 @@ class MortonGrid {
   double scale_ = 0;
 };
 
-/// The box of an even sample of the points, less the sample's extremes on each axis.
+/// Returns the bounds of an evenly spaced sample of the points, ignoring the sample's extremes on
+/// each axis.
 template <class Vec, class Point>
 MortonGrid<Vec> trimmed_bounds(std::span<const Point> points) {
   constexpr std::size_t extremes = 4;

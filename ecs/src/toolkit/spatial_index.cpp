@@ -1,8 +1,8 @@
-// The index is a tree of bounding boxes over points sorted along a Z-order curve, which one
-// counting sort builds in linear time. The curve runs through a grid laid over the bulk of the
-// points, with about a cell for each, and far outliers go in the cells at its edge. A crowded cell
-// gets a finer grid over its own points, so no search ever scans a crowd. Each box knows its lowest
-// id, which settles ties without opening it.
+// The index is a tree of bounding boxes over points sorted along a Z-order (Morton) curve, which
+// one counting sort builds in linear time. The curve runs through a grid laid over the bulk of the
+// points, with about one cell for each point, and far outliers go in the cells at its edge. A
+// crowded cell gets a finer grid over its own points, so no search ever scans a dense cluster. Each
+// box stores its lowest entity id, so a search can break ties without visiting the box's points.
 
 #include "orrery/spatial_index.hpp"
 
@@ -18,7 +18,7 @@
 namespace orrery {
 namespace detail {
 
-/// Nearer first, then by id.
+/// The order of search results: nearer first, then by entity id.
 template <class Real>
 struct Rank {
   Real distance_squared;
@@ -44,6 +44,7 @@ bool ranks_before(const Neighbor<Vec>& a, const Neighbor<Vec>& b) {
 
 }  // namespace
 
+/// Sorts the points, and builds the tree of bounding boxes.
 template <class Vec>
 class SpatialIndex<Vec>::Builder {
  public:
@@ -60,7 +61,7 @@ class SpatialIndex<Vec>::Builder {
   }
 
  private:
-  /// Appends the tree over a run of points that are sorted by their keys.
+  /// Appends the subtree for a range of points that are sorted by their keys.
   void add_tree(std::uint32_t begin, std::uint32_t end) {
     std::vector<Node>& nodes = index_.nodes_;
     const std::span<const Point> points(index_.points_.data() + begin, end - begin);
@@ -102,11 +103,12 @@ class SpatialIndex<Vec>::Builder {
     return index_.keys_[begin] ^ index_.keys_[end - 1];
   }
 
-  /// Where the highest bit in which the run's keys differ turns from 0 to 1.
+  /// Returns the index at which the highest bit that differs among the range's keys turns from 0 to
+  /// 1.
   [[nodiscard]] std::uint32_t split(std::uint32_t begin, std::uint32_t end) const {
     const std::uint32_t bit = std::bit_floor(differing_bits(begin, end));
     const std::uint16_t* keys = index_.keys_.data();
-    // A binary search that selects instead of branching: its outcomes cannot be predicted.
+    // This binary search selects instead of branching, because its outcomes cannot be predicted.
     std::uint32_t last_clear = begin;
     for (std::uint32_t left = end - begin; left > 1; left -= left / 2) {
       last_clear += (keys[last_clear + left / 2] & bit) == 0 ? left / 2 : 0;
@@ -114,8 +116,8 @@ class SpatialIndex<Vec>::Builder {
     return last_clear + 1;
   }
 
-  /// Gives each point its cell's place on the curve, and returns the number of cells. Of more
-  /// points than fit a leaf, at least two get different keys.
+  /// Computes each point's key, which is its cell's Morton code, and returns the number of cells.
+  /// If there are more points than fit a leaf, at least two get different keys.
   static std::uint32_t compute_keys(std::span<const Point> points, std::uint16_t* keys) {
     const auto count = static_cast<std::uint32_t>(points.size());
     const int bits = detail::cell_bits<Vec>(count);
@@ -123,7 +125,7 @@ class SpatialIndex<Vec>::Builder {
     const Node box = box_around(points, 0);
     detail::MortonGrid<Vec> grid(box.low, box.high);
     if (grid.is_degenerate()) {
-      // All on one spot, so any cut is as good as another.
+      // All points coincide, so any split is as good as another.
       for (std::uint64_t i = 0; i < count; ++i) {
         keys[i] = static_cast<std::uint16_t>(i * cells / count);
       }
@@ -157,6 +159,7 @@ class SpatialIndex<Vec>::Builder {
   SpatialIndex& index_;
 };
 
+/// One radius search or nearest-neighbour search of the tree.
 template <class Vec>
 class SpatialIndex<Vec>::Search {
  public:
@@ -181,7 +184,8 @@ class SpatialIndex<Vec>::Search {
  private:
   using Rank = detail::Rank<Real>;
 
-  /// No point in the box ranks before this, rounding included: each step of it is monotonic.
+  /// Returns a rank that no point in the box precedes. This holds despite rounding, because each
+  /// step of the computation is monotonic.
   [[nodiscard]] Rank lower_bound_rank(const Node& box) const {
     return {detail::squared_distance(
                 detail::min_by_axis(detail::max_by_axis(center_, box.low), box.high), center_),
@@ -222,7 +226,8 @@ class SpatialIndex<Vec>::Search {
     if (!(limit_ < far.first)) keep_nearest_under(far.second);
   }
 
-  /// What is kept is a heap with the worst on top, which is the limit once the room is full.
+  /// Adds a candidate to the results, which are a heap with the worst on top. Once the output is
+  /// full, the worst result becomes the search's limit.
   void keep(const Neighbor<Vec>& found) {
     if (!callback_.call(callback_.context, found)) return;
     Neighbor<Vec>* heap = out_.data();
@@ -246,14 +251,15 @@ template <class Vec>
 void SpatialIndex<Vec>::assign(std::span<const Point> points) {
   nodes_.clear();
   if (points.size() > points_.capacity()) {
-    // For the worst layout and a growing population. Pages that stay unused cost no memory.
-    const std::size_t out = points.size() + points.size() / 2;
-    nodes_.reserve(2 * out);
-    unsorted_.reserve(out);
-    keys_.reserve(out);
-    unsorted_keys_.reserve(out);
-    cell_starts_.reserve(std::min<std::size_t>(2 * out, 1 << detail::max_curve_bits));
-    points_.reserve(out);
+    // The buffers are sized for the worst layout and for a growing population. Pages that stay
+    // unused cost no memory.
+    const std::size_t capacity = points.size() + points.size() / 2;
+    nodes_.reserve(2 * capacity);
+    unsorted_.reserve(capacity);
+    keys_.reserve(capacity);
+    unsorted_keys_.reserve(capacity);
+    cell_starts_.reserve(std::min<std::size_t>(2 * capacity, 1 << detail::max_curve_bits));
+    points_.reserve(capacity);
   }
   const auto has_finite_position = [](const Point& point) {
     return detail::finite(point.position);

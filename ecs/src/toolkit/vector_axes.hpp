@@ -39,7 +39,7 @@ Vec max_by_axis(const Vec& a, const Vec& b) {
   return by_axis(a, b, [](auto x, auto y) { return x > y ? x : y; });
 }
 
-/// For floats, it has the bits of `distance_squared`.
+/// For floats, the result has the same bits as `distance_squared` in math.hpp.
 template <class Vec>
 RealOf<Vec> squared_distance(const Vec& a, const Vec& b) {
   const auto squares = coordinates(by_axis(a, b, [](auto x, auto y) { return (x - y) * (x - y); }));

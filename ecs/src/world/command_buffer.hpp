@@ -13,11 +13,12 @@
 
 namespace orrery::detail {
 
+/// One queued change or event. Its values are in the CommandBuffer that holds it.
 struct Command {
   enum class Op : std::uint8_t { spawn, despawn, set, remove, relate, unrelate, emit, dropped };
 
   Op op;
-  /// For an event that is tracked, 1 + the place of its receipt.
+  /// For a tracked event, 1 + the index of its receipt in the buffer; otherwise 0.
   std::uint32_t receipt = 0;
   Entity entity;
   Entity target;
@@ -25,8 +26,8 @@ struct Command {
   std::uint32_t ref_count = 0;
 };
 
-/// Changes and events that wait to be applied, with copies of their values. One thread fills it.
-/// Clearing it keeps its memory.
+/// Holds changes and events that wait to be applied, with copies of their values. Only one thread
+/// fills a buffer. Clearing it keeps its memory.
 class alignas(64) CommandBuffer {
  public:
   explicit CommandBuffer(const TypeRegistry& registry) : registry_(registry) {}
@@ -36,13 +37,13 @@ class alignas(64) CommandBuffer {
 
   [[nodiscard]] const TypeRegistry& registry() const { return registry_; }
 
-  /// Copies the parts' `row`.
+  /// Appends a command, with a copy of row `row` of each of `refs`.
   void push(Command command, std::span<const ComponentRef> refs = {}, std::size_t row = 0);
-  /// For `Command::receipt`.
+  /// Stores a receipt, and returns the value for `Command::receipt`.
   [[nodiscard]] std::uint32_t keep_receipt(std::shared_ptr<ReceiptState> receipt);
 
   [[nodiscard]] std::span<Command> commands() { return commands_; }
-  /// Their records are the buffer's own, and may be written.
+  /// Returns the command's values. The buffer owns their records, so they may be written.
   [[nodiscard]] std::span<ComponentRef> refs(const Command& command) {
     return std::span(refs_).subspan(command.first_ref, command.ref_count);
   }
@@ -52,7 +53,7 @@ class alignas(64) CommandBuffer {
 
   void clear();
 
-  /// What Commands::spawn gives next.
+  /// The id of the placeholder that Commands::spawn returns next.
   std::uint64_t next_placeholder = 0;
 
  private:
@@ -64,7 +65,7 @@ class alignas(64) CommandBuffer {
   std::vector<ComponentRef> refs_;
   std::vector<std::shared_ptr<ReceiptState>> receipts_;
   std::forward_list<Patch> patches_;
-  /// Of the records, which never move.
+  /// The memory of the copied records, which never move.
   std::vector<Bytes> pages_;
   std::size_t pages_used_ = 0;
   void* unused_ = nullptr;

@@ -26,10 +26,11 @@ class CommandPlayback {
         events_(events),
         options_(options) {}
 
-  /// Goes on past a command that fails, and returns the first failure, if there was one.
+  /// Applies the commands, continuing after any that fail. Returns the first failure's message, or
+  /// an empty string.
   std::string play(CommandBuffer& buffer, std::span<const Command> commands);
 
-  /// Commands on dead entities.
+  /// The number of commands that were skipped because they named a dead entity.
   std::uint64_t skipped = 0;
 
  private:

@@ -32,7 +32,8 @@ void DeferredMutations::require_idle(const char* what) const {
                             " inside an observer or a query's loop");
 }
 
-// An observer's spawns are checked as they apply, since the despawn that it is told of makes room.
+// An observer's spawns are checked against the entity count only when they apply, since the despawn
+// that it observes may make room for them.
 void DeferredMutations::require_capacity(std::size_t count) const {
   const EntityIndex& entities = storage_.entities;
   const std::size_t present =
@@ -144,7 +145,8 @@ void DeferredMutations::unrelate(Entity source, Entity target, const Type& type)
   }
 }
 
-// A loop inside an observer changes nothing at once, so it needs no queue of its own.
+// A loop inside an observer needs no queue of its own, since all of an observer's changes are
+// queued anyway.
 void DeferredMutations::begin_loop() {
   require_unlocked();
   if (!in_observer() && loops_++ == 0) storage_.pin_sparse_values();
@@ -154,7 +156,7 @@ void DeferredMutations::end_loop() {
   if (in_observer() || --loops_ != 0) return;
   storage_.unpin_sparse_values();
   queued_in_loop_.clear();
-  // Nothing can fail here: there was room for each spawn when it was queued.
+  // Playback cannot fail here, because the entity limit was checked when each spawn was queued.
   playback_.play(loop_queue_, loop_queue_.commands());
   loop_queue_.clear();
 }

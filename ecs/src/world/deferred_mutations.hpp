@@ -1,9 +1,3 @@
-// Every change that comes through World passes here, and is applied, queued or refused:
-//
-//   while systems run      refused, unless the system has the whole world
-//   inside an observer     queued for the next flush
-//   inside a loop          queued for the loop's end if it would move rows, else applied
-//   otherwise              applied
 #pragma once
 
 #include <cstddef>
@@ -19,23 +13,29 @@
 
 namespace orrery::detail {
 
+/// Decides whether each change that comes through World is applied, queued or refused:
+///
+///   while systems run      refused, unless the system takes World&
+///   inside an observer     queued for the next flush
+///   inside a loop          queued for the loop's end if it would move rows, else applied
+///   otherwise              applied
 class DeferredMutations {
  public:
   DeferredMutations(const TypeRegistry& registry, Storage& storage, Observers& observers,
                     EventQueues& events, FailureReporter& reporter, const WorldOptions& options);
 
-  /// Set while systems share the world.
+  /// Is set while systems that do not take World& are running.
   bool locked = false;
   void require_unlocked() const;
-  /// Throws unless changes would apply at once. `what` is "flush" or the like.
+  /// Throws while systems run, and inside an observer, a loop or a flush. `what` names the
+  /// operation for the message, as in "flush".
   void require_idle(const char* what) const;
   [[nodiscard]] bool in_observer() const { return observers_.current_observer() != nullptr; }
   [[nodiscard]] bool in_loop() const { return loops_ != 0; }
-  /// Whether changes apply at once.
   [[nodiscard]] bool applies_immediately() const { return !locked && !deferring(); }
   void require_capacity(std::size_t count) const;
 
-  // The parts' types are resolved, and of the right kinds.
+  // In the next functions, the types of `refs` must be resolved and of the right kinds.
 
   void spawn(std::span<Entity> entities, std::span<const ComponentRef> refs);
   std::size_t despawn(std::span<const Entity> entities);
@@ -44,7 +44,7 @@ class DeferredMutations {
   void relate(Entity source, Entity target, const ComponentRef& ref);
   void unrelate(Entity source, Entity target, const Type& type);
 
-  /// Runs `body` as a loop. What it queued applies even if it throws.
+  /// Runs `body` as a query's loop. The changes that it queued apply even if it throws.
   template <class Body>
   void loop(Body body) {
     begin_loop();
@@ -57,7 +57,7 @@ class DeferredMutations {
     end_loop();
   }
 
-  /// Whether observers have left work for a flush.
+  /// Whether observers have queued changes for the next flush.
   [[nodiscard]] bool has_queued() const { return !observer_queue_->ranges.empty(); }
   void flush();
   [[nodiscard]] ObserverQueue& observer_queue() { return *observer_queue_; }
@@ -72,7 +72,8 @@ class DeferredMutations {
     return queued_in_loop_.contains({entity, &type});
   }
   void set_in_loop(Entity entity, std::span<const ComponentRef> refs, std::size_t row);
-  /// Queues a command on a link if need be, and returns whether it can be applied now.
+  /// Queues a relate or unrelate command if it must wait or be repeated later. Returns whether the
+  /// caller should also apply it now.
   bool queue_link_if_needed(const Command& command, const ComponentRef& ref);
   void begin_loop();
   void end_loop();
@@ -87,15 +88,16 @@ class DeferredMutations {
 
   std::size_t loops_ = 0;
   CommandBuffer loop_queue_;
-  /// Removals and links that wait for the loop's end. A later change to the same type of the same
-  /// entity is applied now and queued as well, so that the last word stays the last.
+  /// `queued_in_loop_` holds the entity and type of each removal and link that waits for the loop's
+  /// end. A later change to the same type of the same entity is applied now and queued as well, so
+  /// that the queued removal cannot undo the later write.
   std::pmr::unsynchronized_pool_resource loop_memory_;
   std::pmr::set<std::pair<Entity, const Type*>> queued_in_loop_{&loop_memory_};
   std::vector<ComponentRef> immediate_refs_;
   std::vector<ComponentRef> deferred_refs_;
 
   std::unique_ptr<ObserverQueue> observer_queue_;
-  /// Null during a flush, which has it.
+  /// Replaces `observer_queue_` during a flush, and is null until the flush ends.
   std::unique_ptr<ObserverQueue> spare_queue_;
 };
 

@@ -40,7 +40,8 @@ Despawner::Result Despawner::despawn(std::span<const Entity> entities) {
   return result;
 }
 
-// With nobody to tell and nothing to take along, each can die as it is found, to the same result.
+// With no observers and no links, each entity can be despawned as it is found, with the same
+// result.
 Despawner::Result Despawner::despawn_unobserved(std::span<const Entity> entities) {
   const std::size_t before = storage_.entities.alive_count();
   for (const Entity entity : entities) {
@@ -71,7 +72,7 @@ Despawner::Result Despawner::collect_with_cascades(std::span<const Entity> entit
       continue;
     }
     despawned.push_back(entity);
-    // The list is its own queue of work, so a chain of any length needs no stack.
+    // The output list doubles as the work queue, so a cascade of any depth needs no recursion.
     for (std::size_t next = despawned.size() - 1; next < despawned.size(); ++next) {
       for (const auto& [type, store] : storage_.all_relations()) {
         if (store->size() == 0 || !type->schema().cascade) continue;
@@ -85,7 +86,7 @@ Despawner::Result Despawner::collect_with_cascades(std::span<const Entity> entit
   return result;
 }
 
-// A link between two victims goes with its source.
+// A link whose ends are both despawned is collected once, with its source.
 void Despawner::find_links() {
   links_.clear();
   link_groups_.clear();
@@ -106,7 +107,7 @@ void Despawner::find_links() {
 }
 
 void Despawner::notify_components() {
-  // A copy, since observers may subscribe and unsubscribe.
+  // The types are copied first, since observers may subscribe and unsubscribe during the loop.
   observed_.clear();
   for (const auto& [type, count] : observers_.observed_removals()) observed_.push_back(type);
   for (const Type* type : observed_) {

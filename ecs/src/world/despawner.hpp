@@ -9,25 +9,30 @@
 
 namespace orrery::detail {
 
-/// Despawns now. All the victims are found first, and all observers are told while the victims can
-/// still be read, so each dies once and notifies once however they are related.
+/// Despawns entities immediately, with their cascades. It collects all the entities first, and
+/// notifies observers while those entities can still be read. Each entity is therefore despawned
+/// and notified once, however the entities are related.
 class Despawner {
  public:
+  /// The counts from one batch of despawns.
   struct Result {
-    /// Cascades included.
+    /// The number of entities that were despawned, including cascades.
     std::size_t despawned = 0;
-    /// Of those asked for: the dead, and those that an earlier one took along.
+    /// The number of requested entities that were already dead, repeated, or covered by an earlier
+    /// one's cascade.
     std::size_t skipped = 0;
   };
 
   Despawner(Storage& storage, Observers& observers) : storage_(storage), observers_(observers) {}
 
   Result despawn(std::span<const Entity> entities);
-  /// How many would die. An observer may ask this in the middle of a despawn.
+  /// Returns how many entities `despawn` would remove. An observer may call this in the middle of a
+  /// despawn.
   [[nodiscard]] std::size_t count_with_cascades(std::span<const Entity> entities);
 
  private:
-  /// The links in `links_` up to `end`, from where the last group ended.
+  /// Links that are removed from one store for one cause. They are in `links_`, from the previous
+  /// group's `end` to this one's.
   struct LinkGroup {
     RelationStore* store;
     Cause cause;
@@ -35,7 +40,8 @@ class Despawner {
   };
 
   Result despawn_unobserved(std::span<const Entity> entities);
-  /// Leaves the victims marked.
+  /// Lists the live entities and their cascades in `despawned`, and leaves them marked in the
+  /// entity index.
   Result collect_with_cascades(std::span<const Entity> entities, std::vector<Entity>& despawned);
   void find_links();
   void notify_components();

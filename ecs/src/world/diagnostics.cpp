@@ -12,7 +12,7 @@ std::string microseconds(std::chrono::nanoseconds time) {
   return std::to_string(std::chrono::round<std::chrono::microseconds>(time).count());
 }
 
-/// What game code threw is text, and must not start a line of its own.
+/// Replaces control characters, so that a message from game code cannot forge a log line.
 std::string on_one_line(std::string_view text) {
   constexpr std::size_t max_bytes = 1000;
   std::string line(text.substr(0, max_bytes));
@@ -66,7 +66,7 @@ void LoggingDiagnostics::on_failure(const Failure& failure) {
   auto& logged = logged_[system ? 0 : 1];
   auto found = logged.find(failure.name);
   if (found == logged.end()) {
-    // Observers come and go, so those that have been quiet are forgotten.
+    // Observers come and go, so names that have not failed recently are dropped to bound the map.
     constexpr std::size_t names_kept = 4096;
     if (logged.size() >= names_kept) {
       std::erase_if(logged, [&](const auto& entry) {

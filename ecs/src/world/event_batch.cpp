@@ -8,7 +8,7 @@
 namespace orrery::detail {
 
 EventBatch::~EventBatch() {
-  // Nobody may be left waiting for a tick that will never come.
+  // Pending receipts are completed, so that no thread waits for a tick that will never come.
   complete_receipts(0);
   clear();
   free_records();

@@ -14,8 +14,8 @@
 
 namespace orrery::detail {
 
-/// Events of one type in a row, with what readers have decided about each. Clearing it keeps its
-/// memory.
+/// A contiguous array of events of one type, with each event's outcome so far. Clearing it keeps
+/// its memory.
 class EventBatch {
  public:
   /// An event whose emitter wants the verdict. Only such an event keeps its reply.
@@ -34,31 +34,32 @@ class EventBatch {
   [[nodiscard]] void* record(std::size_t index) const {
     return records_ + index * type_.layout().size();
   }
-  /// What keeping the event costs.
+  /// Returns the memory that the event takes, which counts towards the backlog limit.
   [[nodiscard]] std::size_t bytes(std::size_t index) const;
 
   void push(const void* event, std::shared_ptr<ReceiptState> receipt);
-  /// Takes the other's events from `first` on, and clears it. It has none that are tracked there,
-  /// or none before.
+  /// Moves the events of `other` from `first` on to the end of this batch, and clears `other`. No
+  /// event before `first` may be tracked.
   void take_from(EventBatch& other, std::size_t first);
   void clear();
 
-  /// Cancelled or failed, or else nothing.
+  /// Returns `cancelled` or `failed` if the event was rejected, and otherwise nothing.
   [[nodiscard]] std::optional<Verdict::Outcome> rejection(std::size_t index) const {
     return states_[index].rejection;
   }
   [[nodiscard]] std::string_view reason(std::size_t index) const {
     return std::string_view(reasons_).substr(states_[index].reason_at, states_[index].reason_bytes);
   }
-  /// The first to stop an event stands.
+  /// Marks the event as cancelled or failed. Only the first rejection of an event counts.
   void reject(std::size_t index, Verdict::Outcome outcome, std::string_view why);
   void reply(std::size_t index, const void* value);
 
   [[nodiscard]] std::span<Tracked> tracked() { return tracked_; }
-  /// Gives the verdicts. The events before `read` were read.
+  /// Gives each tracked event its verdict. The events from index `read` on count as unread.
   void complete_receipts(std::size_t read);
 
  private:
+  /// Whether an event was rejected, and where the reason is in `reasons_`.
   struct State {
     std::size_t reason_at = 0;
     std::uint32_t reason_bytes = 0;
@@ -74,7 +75,7 @@ class EventBatch {
   std::size_t capacity_ = 0;
   std::vector<State> states_;
   std::string reasons_;
-  /// In the order of their events.
+  /// Sorted by event index.
   std::vector<Tracked> tracked_;
 };
 

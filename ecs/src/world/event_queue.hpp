@@ -1,9 +1,3 @@
-// The events of one type, numbered from the world's start. They are written to one batch and read
-// from another, and the two change places as a tick starts. Only when a reader is behind are the
-// new ones put after those that are kept for it:
-//
-//   readable:  [ passed by all | backlog     | this tick's ]      writable: [ for the next tick ]
-//              first_          kept_from_    fresh_from_   end()
 #pragma once
 
 #include <cstddef>
@@ -19,27 +13,35 @@
 
 namespace orrery::detail {
 
+/// A world's running totals of events, across all types.
 struct EventCounts {
   std::uint64_t emitted = 0;
   std::uint64_t cancelled = 0;
   std::uint64_t dropped = 0;
 };
 
+/// Queues the events of one type, numbered from the start of the world. Events are written to one
+/// batch and read from another, and the two are swapped as a tick starts. If a reader is behind,
+/// the new events are instead appended to the backlog that is kept for it:
+///
+///   readable:  [ read by all | backlog    | this tick's  ]       writable: [ for the next tick ]
+///              first_        kept_from_   current_from_  end()
 class EventQueue {
  public:
   EventQueue(const Type& type, EventCounts& counts);
 
   void emit(const void* event, std::shared_ptr<ReceiptState> receipt = nullptr);
 
-  /// It starts with the events of the next tick, and counts for as long as it lives.
+  /// Adds a reader that starts with the next tick's events. The queue keeps events for the reader
+  /// until the pointer expires.
   [[nodiscard]] std::shared_ptr<EventReader> add_reader(bool can_cancel);
   [[nodiscard]] EventRef take(EventReader& reader, bool with_cancelled);
   [[nodiscard]] std::size_t count(const EventReader& reader) const;
   void skip(EventReader& reader) const { reader.next = end(); }
-  /// Fails what the reader was not done with.
+  /// Fails the event that the reader was processing, and all that it had not reached.
   void fail(EventReader& reader, std::string_view reason);
 
-  /// Fails the events whose reply names an entity that `unborn` holds for.
+  /// Fails each event whose reply names an entity for which `unspawned` returns true.
   void fail_replies(const std::function<bool(Entity)>& unspawned, std::string_view reason);
 
   void begin_tick(std::size_t max_backlog_bytes);
@@ -48,11 +50,11 @@ class EventQueue {
 
   [[nodiscard]] std::span<EventBatch::Tracked> tracked() { return readable_->tracked(); }
 
-  // For an image, between ticks.
+  // The next functions are for saving and restoring an image, between ticks.
   [[nodiscard]] const Type& type() const { return type_; }
   [[nodiscard]] EventBatch& readable() { return *readable_; }
   [[nodiscard]] EventBatch& writable() { return *writable_; }
-  /// How many of the readable ones are kept for the reader.
+  /// Returns how many of the readable events are kept for the reader.
   [[nodiscard]] std::uint64_t unread(const EventReader& reader) const {
     return reader.can_cancel ? 0 : end() - reader.next;
   }

@@ -11,7 +11,7 @@ namespace orrery::detail {
 /// A queue for each event and input type.
 class EventQueues {
  public:
-  /// Types come in the order of their ids.
+  /// Types must be added in the order of their ids.
   void add_type(const Type& type) {
     by_id_.push_back(is_message(type) ? &queues_.try_emplace(&type, type, counts_).first->second
                                       : nullptr);

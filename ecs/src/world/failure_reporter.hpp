@@ -7,14 +7,16 @@
 
 namespace orrery::detail {
 
-/// Where contained exceptions go.
+/// Passes the exceptions caught from systems and observers to the Diagnostics, and counts those of
+/// observers.
 struct FailureReporter {
   void report(const Failure& failure) noexcept {
     if (failure.source == Failure::Source::observer) ++observer_failures;
     try {
       diagnostics->on_failure(failure);
     } catch (...) {  // NOLINT(bugprone-empty-catch)
-      // A change is half done, and nobody is left to tell.
+      // The exception is dropped: a change may be half applied, and there is nowhere else to report
+      // it.
     }
   }
 

@@ -34,7 +34,8 @@ namespace {
 [[gnu::noinline, gnu::cold]] void fill_cache(WorldCore& core, FastPathCache::ComponentEntry& cached,
                                              const TypeKey& key) {
   const Type& type = core.resolve(key);
-  // While systems share the world, several threads may be here, only to be refused.
+  // While systems run, several threads may get here. They must be refused before they write to the
+  // cache.
   core.mutations.require_unlocked();
   cached = {&key, &type, is_sparse(type) ? &core.storage.sparse(type) : nullptr};
 }

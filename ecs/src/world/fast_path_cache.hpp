@@ -1,6 +1,3 @@
-// What the shortcuts found last time. Each of them is a short chain of loads that wait for each
-// other, so its time goes by the length of that chain. A cache that is indexed by a key's address
-// starts the chain near its end, and leaves the check to a branch that the CPU predicts.
 #pragma once
 
 #include <array>
@@ -14,9 +11,13 @@
 
 namespace orrery::detail {
 
+/// Caches the types, archetypes and edges that the fast path last looked up. Each fast-path
+/// operation is a short chain of dependent loads, so its time depends on the length of that chain.
+/// A cache that is indexed by a key's address skips most of the chain, and leaves the validity
+/// check to a branch that the CPU predicts.
 class FastPathCache {
  public:
-  /// A list of components that has been spawned.
+  /// The archetype and column offsets for one list of spawned components.
   struct SpawnEntry {
     const TypeKey* const* address = nullptr;
     Archetype* archetype = nullptr;
@@ -24,13 +25,14 @@ class FastPathCache {
     std::vector<ComponentRef> refs;
   };
 
-  /// The last way by which a table component was gained, or lost.
+  /// The archetype edge by which a table component was last added or removed.
   struct CachedEdge {
     Archetype* from = nullptr;
     Archetype* to = nullptr;
     const ArchetypeEdge* edge = nullptr;
   };
 
+  /// The type, the sparse store and the edges for one component's key.
   struct ComponentEntry {
     const void* address = nullptr;
     const Type* type = nullptr;

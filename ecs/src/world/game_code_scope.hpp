@@ -2,8 +2,8 @@
 
 namespace orrery::detail {
 
-/// Lives while a thread runs a system or an observer. A verdict cannot come until that returns, so
-/// waiting for one is refused.
+/// Marks the current thread as running a system or an observer. No verdict can arrive until that
+/// code returns, so Receipt refuses to wait inside the scope.
 class GameCodeScope {
  public:
   GameCodeScope();
@@ -11,7 +11,7 @@ class GameCodeScope {
   GameCodeScope& operator=(const GameCodeScope&) = delete;
   ~GameCodeScope();
 
-  /// Whether this thread is.
+  /// Whether the current thread is inside such a scope.
   [[nodiscard]] static bool active();
 };
 

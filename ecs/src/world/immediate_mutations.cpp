@@ -46,7 +46,8 @@ void ImmediateMutations::set(std::span<const Entity> entities, std::span<const C
 
   storage_.tables.add_components(entities, refs);
   for (const ComponentRef& ref : refs) {
-    // Overruled values are not written, or a change and its undoing would count as a change.
+    // A value that a later one replaces is not written. Otherwise a write that the later value
+    // undoes would count as a change.
     const bool superseded =
         std::any_of(&ref + 1, refs.data() + refs.size(), [&](const ComponentRef& later) {
           return later.type == ref.type && later.patch == nullptr;

@@ -9,27 +9,28 @@
 
 namespace orrery::detail {
 
-/// Changes entities now, and tells the observers: after an addition, and before a removal. The
-/// entities that it is given are alive, and may repeat.
+/// Applies changes to entities immediately, and notifies observers: after an addition, and before a
+/// removal. Except in the spawn functions, the given entities must be alive, and may repeat.
 class ImmediateMutations {
  public:
   ImmediateMutations(Storage& storage, Observers& observers)
       : storage_(storage), observers_(observers) {}
 
-  /// These are reserved instead, and distinct.
+  /// Spawns entities that are reserved and distinct.
   void spawn(std::span<const Entity> entities, std::span<const ComponentRef> refs);
-  /// Fills in their handles.
+  /// Spawns new entities, and writes their handles to `entities`.
   void spawn_new(std::span<Entity> entities, std::span<const ComponentRef> refs);
-  /// The first entity gets the parts' `first_row`.
+  /// Adds or overwrites components. Entity i gets row `first_row + i` of `refs`.
   void set(std::span<const Entity> entities, std::span<const ComponentRef> refs,
            std::size_t first_row = 0);
-  /// A component, or a relation to any target.
+  /// Removes a component, or a relation to any target.
   void remove(std::span<const Entity> entities, const Type& type);
   void relate(Entity source, Entity target, const ComponentRef& ref);
   void unrelate(Entity source, Entity target, const Type& type);
 
  private:
-  /// The entities in `picked_` up to `end`, from where the last group ended, are to gain `type`.
+  /// The entities that are about to gain `type`. They are in `selected_`, from the previous group's
+  /// `end` to this one's.
   struct AddedGroup {
     const Type* type;
     std::size_t end;
@@ -38,7 +39,8 @@ class ImmediateMutations {
   void finish_spawn(std::span<const Entity> entities, std::span<const ComponentRef> refs);
   [[nodiscard]] bool is_first_observed_ref(std::span<const ComponentRef> refs,
                                            const ComponentRef& ref) const;
-  /// Adds to `picked_`, once each, those that hold the type, or those that do not.
+  /// Appends to `selected_`, without duplicates, the entities that have the type or, if `holding`
+  /// is false, those that lack it.
   void select_entities(std::span<const Entity> entities, const Type& type, bool holding);
   void remove_links(const Type& type);
 

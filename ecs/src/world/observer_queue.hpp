@@ -9,11 +9,12 @@
 
 namespace orrery::detail {
 
-/// What observers have queued, and for each run of commands, where it starts and whose it is.
+/// The commands that observers have queued. `ranges` gives the start of each observer's consecutive
+/// commands, so that a failure is reported under that observer's name.
 struct ObserverQueue {
   explicit ObserverQueue(const TypeRegistry& registry) : buffer(registry) {}
 
-  /// The buffer, for commands of this observer.
+  /// Returns the buffer, and attributes the commands that are pushed next to `observer`.
   CommandBuffer& of(const Observers::Name& observer) {
     if (ranges.empty() || ranges.back().second != observer) {
       ranges.emplace_back(buffer.commands().size(), observer);

@@ -58,7 +58,8 @@ std::vector<std::string> Observers::subscribed_by_game_code() const {
 
 void Observers::erase_removed() {
   while (!removed_.empty()) {
-    // It is destroyed last, since what its callback holds may unsubscribe others as it goes.
+    // The observer is destroyed only at the end of the iteration, since the destructors of its
+    // captures may unsubscribe other observers.
     const auto node = all_.extract(removed_.back());
     removed_.pop_back();
     const Trigger& trigger = node.mapped().trigger;
@@ -74,7 +75,8 @@ void Observers::notify(Notification notification) {
   notification.storage = &storage_;
   const GameCodeScope game_code;
   const std::size_t list = list_of(notification.on, notification.type);
-  // One that subscribes meanwhile is told only of what happens later.
+  // The count is fixed first, so that an observer that subscribes meanwhile gets only later
+  // notifications.
   // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t i = 0, count = lists_[list].size(); i < count; ++i) {
     current_observer_ = &lists_[list][i]->name;

@@ -15,11 +15,11 @@
 
 namespace orrery::detail {
 
-/// Who wants to be told of what. What an observer changes is queued, so a notification never starts
-/// inside another.
+/// Holds a world's observers, and delivers notifications to them. An observer's changes are queued,
+/// so a notification never starts inside another.
 class Observers {
  public:
-  /// It outlives the observer, whose queued changes may still fail.
+  /// A name is shared so that it can outlive its observer, whose queued changes may fail later.
   using Name = std::shared_ptr<const std::string>;
   using Callback = std::function<void(const Notification&)>;
   enum class Delivery { batched, per_row };
@@ -29,10 +29,11 @@ class Observers {
 
   Subscription add(std::string name, const Trigger& trigger, Delivery delivery, Callback callback);
   void remove(Subscription subscription);
-  /// The next one to be given.
+  /// The subscription that the next `add` will return.
   [[nodiscard]] Subscription next_subscription() const { return Subscription{next_id_}; }
   void remove_from(Subscription first);
-  /// The names of those that no build function would subscribe again.
+  /// Returns the names of the observers that systems or other observers subscribed. A restore
+  /// cannot bring these back, since no build function subscribes them.
   [[nodiscard]] std::vector<std::string> subscribed_by_game_code() const;
 
   [[nodiscard]] bool any(Trigger::On on, const Type* type = nullptr) const {
@@ -40,11 +41,11 @@ class Observers {
     return list < lists_.size() && !lists_[list].empty();
   }
   [[nodiscard]] bool empty() const { return all_.empty(); }
-  /// Whether any would be told of a despawn of an entity that has no links.
+  /// Whether despawning an entity without links could notify any observer.
   [[nodiscard]] bool observes_despawns() const {
     return !observed_removals_.empty() || any(Trigger::On::despawned);
   }
-  /// The components whose removal is observed.
+  /// The components whose removal is observed, each with its number of observers.
   [[nodiscard]] const std::map<const Type*, std::size_t, ByName>& observed_removals() const {
     return observed_removals_;
   }
@@ -56,6 +57,7 @@ class Observers {
   [[nodiscard]] const Name* current_observer() const { return current_observer_; }
 
  private:
+  /// One subscription.
   struct Observer {
     Name name;
     Trigger trigger;
@@ -78,7 +80,7 @@ class Observers {
   std::map<Subscription, Observer> all_;
   std::vector<std::vector<const Observer*>> lists_;
   std::map<const Type*, std::size_t, ByName> observed_removals_;
-  /// They stay in their lists until no notification is under way.
+  /// Unsubscribed observers, which stay in `lists_` until no notification is under way.
   std::vector<Subscription> removed_;
   const Name* current_observer_ = nullptr;
 

@@ -7,6 +7,7 @@
 
 namespace orrery::detail {
 
+/// The state that the copies of a Query share: its filters, its matchers and its change cursor.
 class QueryState {
  public:
   explicit QueryState(World& world) : core_(WorldCore::of(world)), filters_(world) {}
@@ -18,17 +19,18 @@ class QueryState {
     return filters_;
   }
 
-  /// Calls `body(matcher)` as a loop. `terms` are the filters', and those of a loop's parameters.
+  /// Calls `body(matcher)` with structural changes deferred. `terms` combines the query's filters
+  /// with the terms of the loop's parameters.
   template <class Body>
   void loop(const Terms& terms, Body body) {
     core_.mutations.loop([&] {
-      // A copy, since the body may edit the query.
+      // The pointer is copied because the body may edit the query, which drops its matchers.
       const std::shared_ptr<Matcher> matcher = matcher_for(terms);
       matcher->refresh();
       body(*matcher);
     });
   }
-  /// The same, for one that counts as having seen the changes, even if it throws.
+  /// Acts as `loop`, and then marks the changes as seen, even if the body throws.
   template <class Body>
   void read(const Terms& terms, Body body) {
     loop(terms, [&](Matcher& matcher) {
@@ -49,7 +51,8 @@ class QueryState {
     matcher_for(filters_.terms);
     if (cursor_) *cursor_ = seen;
   }
-  /// With no loop's body, only a predicate could change the world.
+  /// Chooses the evaluation for counting and listing. These run no loop body, so only a predicate
+  /// could change the world.
   [[nodiscard]] Matcher::Evaluation evaluation() const {
     return filters_.terms.predicates.empty() ? Matcher::Evaluation::batched
                                              : Matcher::Evaluation::per_row;
@@ -71,7 +74,8 @@ class QueryState {
   WorldCore& core_;
   Signature filters_;
   Matcher::ChangeCursor cursor_;
-  /// Loops with different parameters need different components.
+  /// One matcher for each set of required components, since loops over one query can take different
+  /// parameters.
   std::vector<std::pair<std::vector<Term>, std::shared_ptr<Matcher>>> matchers_;
 };
 

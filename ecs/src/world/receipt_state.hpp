@@ -9,7 +9,7 @@
 
 namespace orrery::detail {
 
-/// What an event's queue tells the holders of its Receipt.
+/// The state that an event's queue shares with the holders of its Receipt.
 class ReceiptState {
  public:
   [[nodiscard]] static const ReceiptState& of(const Receipt& receipt) { return *receipt.state_; }

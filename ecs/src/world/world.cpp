@@ -1,4 +1,4 @@
-// World checks its arguments, and hands each call to the part that it concerns.
+// World validates its arguments, and forwards each call to the member of WorldCore that handles it.
 
 #include "orrery/world.hpp"
 
@@ -290,7 +290,7 @@ void World::unsubscribe(Subscription subscription) {
   core_->observers.remove(subscription);
 }
 
-// Upkeep.
+// Maintenance.
 
 void World::flush() { core_->mutations.flush(); }
 

@@ -46,12 +46,12 @@ const Type& WorldCore::resolve_uncached(const TypeKey& key) {
   TypeDefinition definition = key.define();
   definition.schema.name = std::string(unqualified(definition.schema.name));
   const Type& type = define(std::move(definition));
-  // Other workers may be reading the registry.
+  // The cache is not written while systems run, since other workers may be reading it.
   if (!mutations.locked) registry.cache(key, type);
   return type;
 }
 
-// What the templates in the public headers call.
+// The rest of this file implements the functions that the public headers' templates call.
 
 Signature::Signature(World& owner) : world(&owner), storage(&WorldCore::of(owner).storage) {}
 

@@ -14,11 +14,11 @@ namespace orrery::detail {
 
 class QueryState;
 
-/// How far a query has seen changes, or 0.
+/// Returns the value of the query's change cursor, or 0 if it has none.
 [[nodiscard]] std::uint32_t changes_seen(const QueryState& query);
 void set_changes_seen(QueryState& query, std::uint32_t seen);
 
-/// The parts that a World is a front on.
+/// The implementation behind a World.
 struct WorldCore {
   explicit WorldCore(const WorldOptions& given);
 
@@ -40,10 +40,10 @@ struct WorldCore {
   Observers observers{storage, reporter};
   DeferredMutations mutations{registry, storage, observers, events, reporter, options};
   FastPathCache fast_path;
-  /// For loops outside the schedule.
+  /// The scratch memory for queries that run outside the schedule.
   Scratch scratch;
-  /// Those that build functions made, whose places in the changes belong to the world's state. Each
-  /// is named for its plugin and for how many that had made before.
+  /// The queries that build functions made, whose change cursors are saved in the image. Each is
+  /// named by its plugin and by its index among that plugin's queries.
   std::map<std::string, std::weak_ptr<QueryState>> kept_queries;
 
  private:

@@ -6,35 +6,35 @@
 
 namespace orrery::test {
 
-// says: a field of Forgetful is left out
-struct Forgetful {
+// says: a field of MissingField is left out
+struct MissingField {
   int listed;
   Point forgotten;
 };
-ORRERY_COMPONENT(Forgetful, listed);
+ORRERY_COMPONENT(MissingField, listed);
 
-// says: a field of Stammering is listed twice
-struct Stammering {
+// says: a field of RepeatedField is listed twice
+struct RepeatedField {
   int one, other;
 };
-ORRERY_COMPONENT(Stammering, one, one);
+ORRERY_COMPONENT(RepeatedField, one, one);
 
-// says: Hoarder owns memory
-struct Hoarder {
+// says: WithString owns memory
+struct WithString {
   std::string text;
 };
-ORRERY_COMPONENT(Hoarder, text);
+ORRERY_COMPONENT(WithString, text);
 
-// says: Fancy must be a plain struct
-struct Fancy {
-  Fancy() {}
+// says: WithConstructor must be a plain struct
+struct WithConstructor {
+  WithConstructor() {}
 };
-ORRERY_COMPONENT(Fancy);
+ORRERY_COMPONENT(WithConstructor);
 
-struct Pointing {
+struct WithPointer {
   int* address;
 };
-ORRERY_COMPONENT(Pointing, address);
+ORRERY_COMPONENT(WithPointer, address);
 
 struct Unknown {};
 
@@ -42,7 +42,7 @@ void heal(Health&);
 
 void misuse_types(World& world, Entity entity) {
   // says: a field is a bool, number, enum
-  world.define<Pointing>();
+  world.define<WithPointer>();
   // says: describe this type with ORRERY_COMPONENT or one of its kin
   world.define<Unknown>();
   // says: a bundle or an ORRERY_STRUCT cannot stand here

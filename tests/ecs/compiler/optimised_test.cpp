@@ -8,10 +8,10 @@
 namespace orrery::test {
 namespace {
 
-/// No multiple of a vector's width, so that each loop has a remainder.
+/// The count is not a multiple of any vector width, so that each loop has a remainder.
 constexpr int row_count = 5003;
 
-/// The rule that both the system and the plain loop follow. Returns whether it bounced.
+/// The movement that both the system and the plain loop apply. Returns whether the entity bounced.
 inline bool advance(Position& position, const Velocity& velocity, float dt) {
   const float x = position.at.x + velocity.linear.x * dt;
   const bool bounced = std::sqrt(x * x + position.at.y * position.at.y) > 3;
@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Sim, "a vectorised loop marks exactly the rows whose bits chang
   CHECK(changed.entities() == e);
   app.system("wear").each([](Health& health, Gear& gear) {
     gear.worn = health.current % 7 != 0;
-    // Equal to what was there, but not the same bits.
+    // Negative zero compares equal to the old value, but has different bits.
     gear.grips[1].y = health.current % 11 == 0 ? -0.F : 0.F;
     health.max = gear.slots[1];
   });
@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Sim, "a vectorised loop marks exactly the rows whose bits chang
 TEST_CASE_METHOD(Sim, "a sum of floats is folded in row order" BY_COMPILER) {
   Random random(2);
   float expected = 0;
-  // Few enough for one job, whose result is then a plain loop's.
+  // The rows fit in one job, so the result must equal that of a plain loop.
   world.spawn_many(61, [&](std::size_t) {
     const float x = random.uniform(-1, 1) * static_cast<float>(1 << random.below(20));
     expected += x;

@@ -3,7 +3,7 @@
 namespace orrery::test {
 namespace {
 
-/// A stored world with one value of one type, in whichever way its kind is held.
+/// The image of a world that holds one value of one type, of any kind.
 class StoredWorld {
  public:
   explicit StoredWorld(const Schema& schema) {
@@ -21,7 +21,7 @@ class StoredWorld {
     image = image_of(sim.app);
   }
 
-  /// That value in a world that it was restored to.
+  /// Reads the value's fields from a world into which the image was restored.
   std::vector<Scalar> fields_in(Sim& sim, std::string_view name) const {
     const Type& type = sim.world.type(name);
     std::vector<Scalar> fields;
@@ -49,7 +49,7 @@ using Scalars = std::vector<Scalar>;
 
 }  // namespace
 
-TEST_CASE("fields of every kind of type are added, reordered, widened and renamed by name") {
+TEST_CASE("fields are added, reordered, widened and renamed by name, in every kind of type") {
   const Kind kind = GENERATE(Kind::component, Kind::sparse_component, Kind::relation,
                              Kind::resource, Kind::event);
   const StoredWorld stored({"Old", kind, {{"a", std::int8_t{-3}}, {"at.x", 1.5F}, {"b", true}}});
@@ -91,7 +91,7 @@ TEST_CASE("a number widens only to a type that holds all of its values") {
   }
 }
 
-TEST_CASE("all that would be lost is refused by name, unless it is declared") {
+TEST_CASE("a migration that would lose data is refused, naming each loss, unless it is discarded") {
   const StoredWorld stored({"Unit", Kind::component, {{"gone", 1}, {"narrowed", 2}, {"kept", 3}}});
   Sim sim;
   sim.world.define({"Unit", Kind::component, {{"narrowed", std::int8_t{7}}, {"kept", 0}}});
@@ -106,7 +106,7 @@ TEST_CASE("all that would be lost is refused by name, unless it is declared") {
   }
 }
 
-TEST_CASE("a field of a type that has no values can go with nothing said") {
+TEST_CASE("a field can be dropped without a discard if its type has no stored values") {
   Sim before;
   before.world.define<Hit, Health>();
   Sim after;
@@ -149,7 +149,7 @@ TEST_CASE("the data of a type whose plugin is absent is kept until it returns, o
   }
 }
 
-TEST_CASE("a rename that has done its work leaves a new field of the old name alone") {
+TEST_CASE("a rename that was already applied leaves a new field of the old name alone") {
   const StoredWorld stored({"Unit", Kind::component, {{"hp", 5}}});
   const Schema schema{"Unit", Kind::component, {{"hp", 0}, {"health", 0}}};
   Sim first;

@@ -13,7 +13,7 @@ inline Bytes image_of(App& app, std::span<const Receipt> held = {}) {
   return {image.bytes().begin(), image.bytes().end()};
 }
 
-/// Returns the notes.
+/// Restores the image into the app, and returns the migration notes.
 inline Lines restore(App& app, const Bytes& image) {
   return host::restore_image(app, [&] { return host::stream_of(image); }).notes;
 }

@@ -6,14 +6,14 @@
 
 namespace orrery::test {
 
-TEST_CASE("a busy game that is restored before every tick stays equal to an unbroken one") {
+TEST_CASE("a busy game that is restored before every tick stays equal to an uninterrupted one") {
   Sim unbroken;
   build_busy_game(unbroken.app, 700);
   auto broken = std::make_unique<Sim>();
   build_busy_game(broken->app, 700);
   for (std::size_t number = 1; number <= 25; ++number) {
     auto next = std::make_unique<Sim>(1 + number % 3);
-    // Types that are met in another order get other ids.
+    // Defining the types in a different order gives them different ids.
     if (number % 2 == 0) next->world.define<Totals, Name, Hit, Health, Likes>();
     build_busy_game(next->app, 700);
     next->world.define<Gear, Frozen>();
@@ -28,7 +28,7 @@ TEST_CASE("a busy game that is restored before every tick stays equal to an unbr
   CHECK(broken->world.stats().events_cancelled == unbroken.world.stats().events_cancelled);
 }
 
-TEST_CASE("a spawn after a restore gets the id that it would have got without") {
+TEST_CASE("a spawn gets the same id with or without a restore before it") {
   Sim before;
   const Entities entities = before.spawn_numbered(4);
   before.world.despawn(entities[2]);
@@ -39,7 +39,7 @@ TEST_CASE("a spawn after a restore gets the id that it would have got without") 
   CHECK_FALSE(after.world.alive(entities[1]));
 }
 
-TEST_CASE("a restore keeps the order of links at both ends, and drops the values of the dead") {
+TEST_CASE("a restore keeps the order of links at both ends, and drops dead entities' values") {
   Sim before;
   const Entities entities = before.spawn_numbered(40);
   Random random(3);
@@ -61,7 +61,7 @@ TEST_CASE("a restore keeps the order of links at both ends, and drops the values
   CHECK(after.world.stats().sparse_components == 0);
 }
 
-TEST_CASE("after a restore, each reader sees just the changes and events that it had not") {
+TEST_CASE("after a restore, each reader sees only the changes and events that it had not seen") {
   static Numbers seen;
   const Plugin game{
       .name = "game", .build = [](App& app) {
@@ -104,7 +104,7 @@ TEST_CASE("after a restore, each reader sees just the changes and events that it
   CHECK(seen == Numbers{5, 6, 7, 8, -1});
 }
 
-TEST_CASE("what observers had queued applies after a restore, with the ids that it was given") {
+TEST_CASE("changes queued by observers apply after a restore, with the ids already given out") {
   const auto build = [](Sim& sim) {
     sim.world.define<Name, Position, Likes, Frozen>();
     sim.world.on_add<Stun>("react", [](World& world, const Change<Stun>& stun) {
@@ -148,7 +148,7 @@ TEST_CASE("a receipt that the host holds gets its verdict from the restored worl
   CHECK(restored.receipts.at(0).verdict()->reply->as<Joined>().greeting == "hello Ada");
 }
 
-TEST_CASE("start-up runs once in a world's life for each plugin, even one that was away") {
+TEST_CASE("start-up runs once in a world's life for each plugin, even one that was unloaded") {
   const auto build = [](App& app) {
     const std::string name = app.setting<std::string>("system", "");
     app.system(name, Phase::startup).run([](World& world) { world.spawn(); });
@@ -192,7 +192,7 @@ TEST_CASE("a restore keeps a disabled system, and names an observer that it cann
   CHECK(after.world.resource<Score>().points == 11);
 }
 
-TEST_CASE("under another tick rate and chunk size, time goes on and rows keep their order") {
+TEST_CASE("a restore under another tick rate and chunk size keeps the time and the row order") {
   Sim before;
   const Entities entities = before.spawn_numbered(several_chunks);
   before.tick(30);
@@ -208,8 +208,7 @@ TEST_CASE("under another tick rate and chunk size, time goes on and rows keep th
   CHECK_REFUSED(limit_exceeded, "max_entities", save_and_restore(before, small));
 }
 
-TEST_CASE(
-    "an image that is cut short or has a wrong byte is refused or restored, and nothing else") {
+TEST_CASE("a truncated or corrupt image is refused or restored, and never crashes") {
   Sim before;
   build_busy_game(before.app, 12);
   before.tick(9);
@@ -229,7 +228,7 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("one round of samples notices a change to any value, and each sample is a share") {
+TEST_CASE("a round of sampled checksums notices any changed value, and each covers only a part") {
   const auto hash = [](const void* bytes, std::size_t size, std::uint64_t seed) -> std::uint64_t {
     const std::string_view text(static_cast<const char*>(bytes), size);
     return Random(seed, std::hash<std::string_view>{}(text)).next();

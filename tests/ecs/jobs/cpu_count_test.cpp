@@ -46,7 +46,7 @@ TEST_CASE_METHOD(FakeRoot, "a cgroup v2 quota is rounded up to whole CPUs") {
   CHECK_FALSE(quota_of(""));
 }
 
-TEST_CASE_METHOD(FakeRoot, "the tightest quota of a cgroup and its ancestors holds") {
+TEST_CASE_METHOD(FakeRoot, "the smallest quota of a cgroup and its ancestors applies") {
   write("proc/self/cgroup", "0::/pods/game/main\n");
   write("sys/fs/cgroup/pods/cpu.max", "800000 100000\n");
   write("sys/fs/cgroup/pods/game/cpu.max", "200000 100000\n");

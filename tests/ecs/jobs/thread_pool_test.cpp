@@ -33,7 +33,7 @@ TEST_CASE("work with no helpers runs on the calling thread, as worker 0") {
   CHECK(inline_jobs == 1000);
 }
 
-TEST_CASE("the jobs behind a stuck one are stolen") {
+TEST_CASE("the jobs queued behind a blocked job are stolen") {
   constexpr int jobs = 100;
   const std::size_t stuck = GENERATE(0, 50, 99);
   detail::ThreadPool pool(2);
@@ -51,13 +51,13 @@ TEST_CASE("no wake-up is lost just after start or as workers park, and stop alwa
   for (int life = 0; life < 40; ++life) {
     detail::ThreadPool pool(workers);
     for (int round = 0; round < life % 4 * 4; ++round) {
-      // The round ends only if every worker comes, so a lost wake-up hangs it.
+      // The round ends only if every worker arrives, so a lost wake-up hangs the test.
       std::latch everyone(workers);
       pool.run(workers, workers - 1, [&](std::size_t, std::size_t) {
         everyone.arrive_and_wait();
         ++met;
       });
-      // This waits for nothing: it varies how far the workers have got with parking.
+      // The sleep does not wait for an event: it varies how far the workers have got with parking.
       std::this_thread::sleep_for(std::chrono::microseconds(random.below(2) * random.below(500)));
     }
   }

@@ -5,7 +5,7 @@
 namespace orrery::test {
 namespace {
 
-/// How much the heap grows in the rounds that follow a warm-up.
+/// Returns how much the heap grows in the rounds that follow a warm-up.
 template <class Round>
 std::ptrdiff_t growth_over(int rounds, Round round) {
   for (int i = 0; i < 2000; ++i) round();
@@ -20,7 +20,8 @@ constexpr int many_rounds = 1'000'000;
 constexpr int many_rounds = 10'000;
 #endif
 
-/// The allocator may round equal requests differently. A byte a round is more than this.
+/// The tolerance for the allocator, which may round equal requests differently. A leak of one byte
+/// in each round exceeds it.
 constexpr std::ptrdiff_t rounding_bytes = 1024;
 
 }  // namespace
@@ -96,7 +97,7 @@ TEST_CASE_METHOD(Sim, "memory levels off as events go unread, and queries come a
   CHECK(growth_over(10'000, round) < rounding_bytes);
 }
 
-TEST_CASE("every string is freed, however its owner moved, died or lost its slot") {
+TEST_CASE("every string is freed, whether its entity moved, died or had its slot reused") {
   const auto live = [](std::size_t reclaimed_per_tick) {
     App app({.workers = 2, .world = {.reclaimed_per_tick = reclaimed_per_tick}});
     World& world = app.world();

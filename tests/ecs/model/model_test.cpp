@@ -1,12 +1,13 @@
-// Plays random steps on a real world and a naive one, by every route that a change can take, and
-// compares their contents, their queries and what their observers and event readers were told.
+// Applies random operations to a real world and a naive one, through every API that can make a
+// change. Then compares their contents, their queries, and what their observers and event readers
+// received.
 #include "model/naive_world.hpp"
 #include "sim.hpp"
 
 namespace orrery::test {
 namespace {
 
-/// So wide that a few dozen rows fill a chunk.
+/// A component so wide that a few dozen rows fill a chunk.
 struct Wide {
   int first = 0;
   std::array<double, 40> filler{};
@@ -14,7 +15,7 @@ struct Wide {
 };
 ORRERY_COMPONENT(Wide, first, filler, last);
 
-/// In the order of Trait.
+/// The types are in the order of TypeId.
 using ModelTypes = std::tuple<Health, Wide, Frozen, Stun, Name, Likes, ChildOf>;
 constexpr int component_types = 5;
 
@@ -39,7 +40,7 @@ int value_of(const Name& name) { return std::stoi(name.text); }
 int value_of(const Likes& likes) { return likes.how_much; }
 int value_of(const ChildOf&) { return 0; }
 
-/// Calls `visit(trait, value of its type)` for each.
+/// Calls `visit(type_id, value)` with a default value of each type.
 template <class Visit>
 void each_type(Visit visit) {
   int index = 0;
@@ -52,7 +53,7 @@ struct Step {
 
   Op op;
   TypeId type_id;
-  /// Places among all the handles so far, which need not exist until the step is played.
+  /// Indices into the list of all handles so far. A handle need not exist until the step is played.
   std::size_t entity, target;
   int value;
 
@@ -169,7 +170,7 @@ class ModelCheck : public Sim {
     });
   }
 
-  /// Mostly the newest, so that steps meet each other.
+  /// Picks a handle's index, usually among the newest, so that steps often touch the same entities.
   std::size_t pick(std::size_t count) {
     const auto window = std::min<std::size_t>(count, random_.chance(0.7F) ? 12 : 600);
     return count - 1 - random_.below(static_cast<std::uint32_t>(window));
@@ -197,7 +198,7 @@ class ModelCheck : public Sim {
            (dead(step.entity) || (step.op == set && step.is_relation() && dead(step.target)));
   }
 
-  /// Takes the handle that the real world gave to its next spawn.
+  /// Spawns in the naive world, with the handle that the real world gave to the same spawn.
   Entity spawn_naively() {
     const Entity entity = spawned_.at(handles_.size());
     REQUIRE(std::ranges::count(spawned_, entity) == 1);
@@ -206,7 +207,7 @@ class ModelCheck : public Sim {
     return entity;
   }
 
-  /// Despawns that follow each other are one batch, which shows in the causes of lost relations.
+  /// Consecutive despawns form one batch, which affects the causes reported for removed relations.
   void play_script_naively() {
     std::set<Entity> to_despawn;
     for (const Step& step : script_) {
@@ -287,7 +288,8 @@ class ModelCheck : public Sim {
     }
     tick();
 
-    // A tick has more flushes before its update phase, and after, than these observers need.
+    // A real tick flushes often enough, before and after its update phase, to drain these
+    // observers.
     naive_.flush_all();
     for (const Hit& hit : std::exchange(hits_, {})) {
       if (hit.damage % 3 == 0) continue;
@@ -348,7 +350,8 @@ class ModelCheck : public Sim {
 
   Random random_;
   NaiveWorld naive_;
-  /// Nobody, then every entity that there has been: as the naive world and the real one know them.
+  /// The null handle, then every entity ever spawned: `handles_` for the naive world, and
+  /// `spawned_` for the real one.
   Entities handles_{Entity{}};
   Entities spawned_{Entity{}};
   std::vector<Step> script_;

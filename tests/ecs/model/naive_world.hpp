@@ -12,14 +12,14 @@
 
 namespace orrery::test {
 
-/// The types in play. Each holds one number, which for a tag is 0.
+/// The types that the model uses. Each holds one number, which for a tag is 0.
 enum class TypeId { health, wide, frozen, stun, name, likes, child_of, none };
 
-/// What an observer is told: what happened, to which type, entity and target, why, and the value.
+/// One notification: what happened, the type, the entity, the target, the cause and the value.
 using Observation = std::tuple<Trigger::On, TypeId, Entity, Entity, Cause, int>;
 
-/// It has two observers that change it: a new stun freezes its entity, and an entity that loses
-/// someone it likes is stunned.
+/// The reference model of a World. It has two built-in observers that change it: a new Stun freezes
+/// its entity, and an entity is stunned when the target of its Likes is despawned.
 class NaiveWorld {
  public:
   using Components = std::map<TypeId, int>;
@@ -87,7 +87,7 @@ class NaiveWorld {
     return to_despawn;
   }
 
-  /// Returns how many died.
+  /// Returns the number of entities despawned, including cascades.
   std::size_t despawn(const std::set<Entity>& roots) {
     const std::set<Entity> to_despawn = with_cascades(roots);
     remove_links(Cause::despawned,
@@ -119,9 +119,9 @@ class NaiveWorld {
   }
 
   std::map<Entity, Components> entities;
-  /// In the order in which they were made.
+  /// The links in order of creation.
   std::vector<Link> links;
-  /// Since these were last cleared.
+  /// The entities that changed or gained each type since the test last cleared these sets.
   std::map<TypeId, std::set<Entity>> changed, added;
   std::vector<Observation> observations;
   std::uint64_t skipped = 0;

@@ -22,7 +22,7 @@ TEST_CASE_METHOD(Sim, "a reader first sees everything, then each change once") {
   CHECK(changed.count() == 0);
 }
 
-TEST_CASE_METHOD(Sim, "each reader has its own place in the changes, which its copies share") {
+TEST_CASE_METHOD(Sim, "each reader has its own change cursor, which its copies share") {
   const Entities e = spawn_numbered(2);
   auto eager = world.query().changed<Health>();
   auto lazy = world.query().changed("Health");
@@ -35,7 +35,8 @@ TEST_CASE_METHOD(Sim, "each reader has its own place in the changes, which its c
   CHECK(lazy.entities() == e);
 }
 
-TEMPLATE_TEST_CASE("added sees only adds, and changed sees those too", "", Health, Stun) {
+TEMPLATE_TEST_CASE("the added filter sees only additions, and the changed filter sees them too", "",
+                   Health, Stun) {
   World world;
   const Entity old = world.spawn(TestType{1});
   const Entity again = world.spawn(TestType{1});
@@ -54,7 +55,7 @@ TEMPLATE_TEST_CASE("added sees only adds, and changed sees those too", "", Healt
   CHECK(added.count() == 0);
 }
 
-TEST_CASE_METHOD(Sim, "a change survives moves, and a move is no change") {
+TEST_CASE_METHOD(Sim, "a change survives archetype moves, and a move does not count as a change") {
   const Entities e = spawn_numbered(several_chunks);
   auto changed = world.query().changed<Health>();
   auto added = world.query().added<Health>();
@@ -155,7 +156,7 @@ TEST_CASE_METHOD(Sim, "a reader that was disabled sees what changed meanwhile") 
   CHECK(seen == Entities{e[0], e[1], e[2], e[1]});
 }
 
-TEST_CASE_METHOD(Sim, "a system is not woken by its own writes") {
+TEST_CASE_METHOD(Sim, "a system's changed filter does not see its own writes") {
   const Entity entity = world.spawn(Health{0});
   app.system("react").changed<Health>().each([](Health& health) { ++health.current; });
   tick(3);
@@ -165,7 +166,7 @@ TEST_CASE_METHOD(Sim, "a system is not woken by its own writes") {
   CHECK(world.get<Health>(entity).current == 11);
 }
 
-TEMPLATE_TEST_CASE("no change is missed or repeated as stamps pass 2^32", "", Health, Stun) {
+TEMPLATE_TEST_CASE("no change is missed or repeated as change ticks pass 2^32", "", Health, Stun) {
   Sim sim;
   World& world = sim.world;
   const Entities e = world.spawn_many(60, [](std::size_t) { return TestType{0}; });

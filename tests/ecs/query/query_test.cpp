@@ -121,7 +121,8 @@ TEST_CASE_METHOD(Sim, "in a loop, sparse adds and removes are immediate and safe
   CHECK(world.get<Name>(e[3]).text == long_text(1) + "!");
 }
 
-TEST_CASE_METHOD(Sim, "in a loop, a write through the world is not undone by the row in hand") {
+TEST_CASE_METHOD(Sim,
+                 "in a loop, a write through the world is not undone by storing the current row") {
   const Entities e = spawn_numbered(2);
   world.query().each([&](Entity entity, Health& health) {
     if (entity == e[0]) {
@@ -134,7 +135,8 @@ TEST_CASE_METHOD(Sim, "in a loop, a write through the world is not undone by the
   CHECK(world.get<Health>(e[1]).max == 60);
 }
 
-TEST_CASE_METHOD(Sim, "a field that is written both in the row and by another way is an error") {
+TEST_CASE_METHOD(
+    Sim, "writing a field both through the loop's reference and through the world is an error") {
   const Entity entity = world.spawn(Health{1});
   const auto add_ten = [](Health& health) { health.current += 10; };
   SECTION("through the world") {
@@ -197,7 +199,7 @@ TEST_CASE_METHOD(Sim, "a loop that throws keeps its earlier rows, and leaves the
   CHECK(world.alive(world.spawn()));
 }
 
-TEST_CASE_METHOD(Sim, "a for loop changes the world at once, and skips those who have died") {
+TEST_CASE_METHOD(Sim, "a for loop changes the world at once, and skips entities that have died") {
   const Entities e = spawn_numbered(3);
   Entities visited;
   for (const Entity entity : world.query().with<Health>()) {

@@ -92,7 +92,7 @@ TEST_CASE_METHOD(Sim, "a row's despawn comes after the other commands of its chu
   CHECK(world.stats().commands_skipped == 0);
 }
 
-TEST_CASE_METHOD(Sim, "a row that a filter passes over is not despawned by an earlier mark") {
+TEST_CASE_METHOD(Sim, "a row that a filter skips is not despawned by a stale despawn flag") {
   const Entities e = spawn_numbered(several_chunks);
   app.system("reap")
       .where([](const Health& health, const Tick& now) {
@@ -147,7 +147,7 @@ TEST_CASE_METHOD(Sim, "a placeholder becomes the real handle in resources and by
   CHECK(world.get<Health>(world.get<Gear>(keeper).owner).current == 2);
 }
 
-TEST_CASE_METHOD(Sim, "a placeholder's becoming the real handle is a change") {
+TEST_CASE_METHOD(Sim, "replacing a placeholder with the real handle counts as a change") {
   const Entity keeper = world.spawn(Gear{});
   app.system("give").run([&](Commands commands, Lookup<Gear> gear, const Tick& now) {
     if (now.number == 1) gear.set(keeper, {.owner = commands.spawn()});
@@ -158,7 +158,7 @@ TEST_CASE_METHOD(Sim, "a placeholder's becoming the real handle is a change") {
   CHECK(world.alive(world.resource<Score>().leader));
 }
 
-TEST_CASE_METHOD(Sim, "a placeholder names nobody in another system's commands") {
+TEST_CASE_METHOD(Sim, "a placeholder names no entity in another system's commands") {
   app.system("crown").run([](Commands commands, Score& score) { score.leader = commands.spawn(); });
   app.system("usurp").run([](Commands commands, const Score& score) {
     commands.spawn();
@@ -169,7 +169,8 @@ TEST_CASE_METHOD(Sim, "a placeholder names nobody in another system's commands")
   CHECK(world.stats().commands_skipped == 1);
 }
 
-TEST_CASE_METHOD(Sim, "a system that shares the world cannot change it behind its parameters") {
+TEST_CASE_METHOD(
+    Sim, "a system that does not take World& cannot change the world except by its parameters") {
   const Entity entity = world.spawn(Health{});
   world.define<Hit>();
   app.system("sneak").run([&] {
@@ -184,7 +185,7 @@ TEST_CASE_METHOD(Sim, "a system that shares the world cannot change it behind it
   CHECK(world.hash() == before);
 }
 
-TEST_CASE("a spawn command past the entity limit is its system's fault, and the rest go on") {
+TEST_CASE("a spawn command past the entity limit fails its system, and the other commands apply") {
   Sim sim(1, {.max_entities = 2});
   const Entity first = sim.world.spawn();
   sim.app.system("flood").run([&](Commands commands) {

@@ -46,7 +46,7 @@ TEST_CASE("a tick's report times each system that ran, in schedule order") {
 TEST_CASE("a tick's spans add up to the busy time of each system and each worker") {
   Sim sim(2);
   sim.app.system("throttled").every_ticks(9).run([] {});
-  // Work that has not been measured yet is always shared.
+  // Work that has not been measured yet always wakes a helper.
   std::latch both_workers(2);
   sim.app.system("one").run([&](Score&) { both_workers.arrive_and_wait(); });
   sim.app.system("other").run([&](Totals&) { both_workers.arrive_and_wait(); });
@@ -71,7 +71,7 @@ TEST_CASE("imbalance is the spread of busy times over their mean") {
   CHECK(imbalance({}) == 0);
 }
 
-TEST_CASE("the log has one line for each culprit in an interval") {
+TEST_CASE("the log has one line in an interval for each failing system or observer") {
   Lines lines;
   LoggingDiagnostics log({.failures = sink_into(lines), .failure_interval = 1h});
   for (int i = 0; i < 100; ++i) {

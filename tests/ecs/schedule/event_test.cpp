@@ -10,7 +10,7 @@ class EventSim : public Sim {
   void emit(const Numbers& damages) {
     for (const int damage : damages) world.emit(Hit{damage});
   }
-  /// Logs the damage that it reads under its name.
+  /// Adds a system that logs the damage of each event that it reads, under the system's name.
   SystemBuilder listener(const std::string& name, Phase phase = Phase::update) {
     return app.system(name, phase).run([&log = heard[name]](Events<const Hit> hits) {
       for (const Hit& hit : hits) log.push_back(hit.damage);
@@ -178,7 +178,8 @@ TEST_CASE_METHOD(EventSim, "a reader that may cancel gets only the events of its
   CHECK(heard["lazy"] == Numbers{1, 3});
 }
 
-TEST_CASE_METHOD(EventSim, "an observer hears of an event when its tick ends, unless cancelled") {
+TEST_CASE_METHOD(
+    EventSim, "an observer is notified of an event when its tick ends, unless it was cancelled") {
   shield_against_odd();
   world.on_event<Hit>("echo", [&](World& whole, const Hit& hit) {
     heard["echo"].push_back(hit.damage);
@@ -206,7 +207,8 @@ TEST_CASE_METHOD(EventSim, "a reader may emit the type that it is reading") {
   CHECK(heard["log"] == Numbers{4, 2, 2, 1, 1, 1, 1});
 }
 
-TEST_CASE_METHOD(EventSim, "an untyped event reaches typed readers, and a typed one untyped") {
+TEST_CASE_METHOD(EventSim,
+                 "an untyped event reaches typed readers, and a typed event reaches untyped ones") {
   listener("log");
   Value hit(world.type<Hit>());
   hit.set(0, 7);

@@ -28,7 +28,7 @@ TEST_CASE("a throw ends only its own job, is named and counted, and the tick com
   CHECK(play(1) == play(4));
 }
 
-TEST_CASE_METHOD(Sim, "what came before a throw stands, but for the throwing row's own writes") {
+TEST_CASE_METHOD(Sim, "work done before a throw is kept, except the throwing row's own writes") {
   const Entities e = spawn_numbered(3);
   for (const Entity entity : e) world.set(entity, Name{long_text(0)}, Stun{});
   auto changed = world.query().changed<Health>();
@@ -54,7 +54,7 @@ TEST_CASE_METHOD(Sim, "what came before a throw stands, but for the throwing row
   CHECK(world.resource<Totals>().count == 1);
 }
 
-TEST_CASE_METHOD(Sim, "a row that despawns itself and then throws lives") {
+TEST_CASE_METHOD(Sim, "a row that despawns itself and then throws stays alive") {
   const Entities e = spawn_numbered(3);
   app.system("frail").each([](Row row, const Health& health) {
     row.despawn();
@@ -93,7 +93,8 @@ TEST_CASE_METHOD(Sim, "a system's error is reported only for the tick in which i
   CHECK(take_faults().size() == 1);
 }
 
-TEST_CASE_METHOD(Sim, "an observer that throws during a system's change is the one to blame") {
+TEST_CASE_METHOD(
+    Sim, "an observer that throws during a system's change is blamed instead of the system") {
   world.on_spawned("frail", [](World&, Entity) { throw std::runtime_error("no"); });
   app.system("commands").run([](Commands commands) { commands.spawn(); });
   app.system("whole").run([](World& whole) { whole.spawn(); });

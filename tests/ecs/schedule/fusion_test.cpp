@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::size_t enough_to_fuse = 60'000;
 
-/// Writes down the order in which systems were called, once for each stretch of calls.
+/// Records the order in which systems are called, with one entry for consecutive calls of one
+/// system.
 class FusionSim : public Sim {
  public:
   FusionSim() {
@@ -44,7 +45,7 @@ TEST_CASE_METHOD(FusionSim, "row-local systems take turns on each chunk, across 
   CHECK(world.query().where(copied).count() == enough_to_fuse);
 }
 
-TEST_CASE_METHOD(FusionSim, "a system is not fused with one whose results it could see half made") {
+TEST_CASE_METHOD(FusionSim, "a system is not fused with one whose partial results it could see") {
   SECTION("it looks up what the other writes") {
     add_mover(Phase::pre_update);
     app.system("other").each([this](const Velocity&, Lookup<const Position>) { called('o'); });

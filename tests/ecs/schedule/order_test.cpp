@@ -114,8 +114,8 @@ TEST_CASE_METHOD(OrderSim, "writers whose rows are kept apart by table component
   for (const SystemInfo& system : app.schedule()) CHECK(system.after.empty());
 }
 
-TEST_CASE_METHOD(OrderSim,
-                 "sparse terms, relations, predicates and look-ups keep no writers apart") {
+TEST_CASE_METHOD(
+    OrderSim, "sparse terms, relations, predicates and look-ups do not make two writers disjoint") {
   writer("one").with<Frozen, Stun, Likes>();
   SECTION("sparse") { writer("other").without<Stun>(); }
   SECTION("relation") { writer("other").without<Likes>(); }
@@ -128,7 +128,9 @@ TEST_CASE_METHOD(OrderSim,
   CHECK_REFUSED(invalid_argument, "one other Health", app.check());
 }
 
-TEST_CASE_METHOD(OrderSim, "writers of a resource or a relation, and deciders, need an order too") {
+TEST_CASE_METHOD(
+    OrderSim,
+    "writers of a resource or a relation, and readers that may cancel, need an order too") {
   const auto refuses_two = [&](const char* type, auto function) {
     app.system("one").run(function);
     app.system("other").run(function);
@@ -175,7 +177,7 @@ TEST_CASE_METHOD(OrderSim, "a cycle is an error that names its systems and no ot
   CHECK_THROWS_WITH(app.check(), !Contains("bystander"));
 }
 
-TEST_CASE_METHOD(OrderSim, "an order that names nothing known is an error with a near match") {
+TEST_CASE_METHOD(OrderSim, "an order that names an unknown system is an error with a near match") {
   idle("gravity");
   SECTION("in code") { idle("move").after("gravty"); }
   SECTION("from the host") { app.order("gravty", "gravity"); }
@@ -190,7 +192,7 @@ TEST_CASE_METHOD(OrderSim, "an order may agree with the phases, but not contradi
   CHECK_REFUSED(invalid_argument, "early late pre_update", app.check());
 }
 
-TEST_CASE_METHOD(OrderSim, "a system that has the whole world runs last, unless it is ordered") {
+TEST_CASE_METHOD(OrderSim, "a system that takes World& runs last, unless it is ordered") {
   SystemBuilder whole = exclusive("whole");
   reader("read");
   writer("write");
@@ -199,7 +201,7 @@ TEST_CASE_METHOD(OrderSim, "a system that has the whole world runs last, unless 
   CHECK(order() == Lines{"write", "whole", "read"});
 }
 
-TEST_CASE_METHOD(OrderSim, "a system that has the whole world cancels before others read") {
+TEST_CASE_METHOD(OrderSim, "a system that takes World& cancels events before others read them") {
   app.system("read").run([](Events<const Hit>) {});
   app.system("decide").run([](World&, Events<Hit>) {});
   CHECK(order() == Lines{"decide", "read"});
@@ -217,7 +219,8 @@ TEST_CASE_METHOD(OrderSim, "ties go by plugin name and then registration, not by
   CHECK(order() == Lines{"c", "b", "a"});
 }
 
-TEST_CASE_METHOD(OrderSim, "a system may not reach what it writes by another way") {
+TEST_CASE_METHOD(OrderSim,
+                 "a system may not access a component that it writes through a second parameter") {
   const auto refused = [&](auto function) {
     CHECK_REFUSED(invalid_argument, "greedy Health",
                   (app.system("greedy").each(function), app.check()));
@@ -236,7 +239,7 @@ TEST_CASE_METHOD(OrderSim, "a system may not reach what it writes by another way
   }
 }
 
-TEST_CASE_METHOD(OrderSim, "a system that is badly put together is refused by name") {
+TEST_CASE_METHOD(OrderSim, "a malformed system is refused, and the error names it") {
   const auto refused = [&](const auto& build) {
     CHECK_REFUSED(invalid_argument, "odd", (build(app.system("odd")), app.check()));
   };
@@ -249,13 +252,13 @@ TEST_CASE_METHOD(OrderSim, "a system that is badly put together is refused by na
   SECTION("a filter with no rows") {
     refused([](SystemBuilder odd) { odd.with<Health>().run([] {}); });
   }
-  SECTION("commands beside the world") {
+  SECTION("commands beside World&") {
     refused([](SystemBuilder odd) { odd.run([](World&, Commands) {}); });
   }
-  SECTION("a second query beside the world") {
+  SECTION("a second query beside World&") {
     refused([](SystemBuilder odd) { odd.run([](World&, Select<With<Frozen>>) {}); });
   }
-  SECTION("relations beside the world") {
+  SECTION("relations beside World&") {
     refused([](SystemBuilder odd) { odd.run([](World&, Relations<const Likes>) {}); });
   }
   SECTION("no period") {

@@ -9,10 +9,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Finds out whether two threads are ever inside it at the same time.
+/// Detects whether two threads are ever inside `enter` at the same time.
 class OverlapDetector {
  public:
-  /// Stays a while, which also makes the caller's work heavy enough to be worth sharing.
+  /// Waits briefly for another thread, which also makes the caller's work heavy enough to wake a
+  /// helper.
   void enter() {
     std::unique_lock lock(mutex_);
     overlapped_ = overlapped_ || inside_ > 0;
@@ -21,7 +22,7 @@ class OverlapDetector {
     arrived_.wait_for(lock, 5ms, [this] { return overlapped_; });
     --inside_;
   }
-  /// Ticks until they are.
+  /// Ticks until two threads overlap, and returns whether they did.
   bool happens_in(App& app, int ticks = 1000) {
     for (int done = 0; done < ticks && !overlapped_; ++done) app.tick();
     return overlapped_;
@@ -44,7 +45,7 @@ TEST_CASE("independent systems run at once") {
   CHECK(overlap.happens_in(sim.app));
 }
 
-TEST_CASE("a system that has the whole world runs alone") {
+TEST_CASE("a system that takes World& runs alone") {
   Sim sim(4);
   OverlapDetector overlap;
   sim.app.system("whole").before("later").run([&](World&) { overlap.enter(); });
@@ -54,7 +55,7 @@ TEST_CASE("a system that has the whole world runs alone") {
   CHECK_FALSE(overlap.happens_in(sim.app, 5));
 }
 
-TEST_CASE("a heavy system over a few thousand entities spreads, even with large chunks") {
+TEST_CASE("a heavy system over a few thousand entities runs in parallel, even with large chunks") {
   Sim sim(2, {});
   sim.spawn_numbered(4000);
   OverlapDetector overlap;
@@ -79,7 +80,7 @@ TEST_CASE("a small world is ticked by the calling thread, however many workers t
 
 TEST_CASE("every one of 20,000 chunks runs once, in each of five systems") {
   Sim sim(GENERATE(1, 2));
-  // An archetype for each subset of the tags makes that many chunks from few entities.
+  // An archetype for each subset of the tags makes many chunks from few entities.
   std::vector<Patch> tags;
   tags.reserve(15);
   for (int i = 0; i < 15; ++i) tags.emplace_back(sim.world.define({"Tag" + std::to_string(i)}));

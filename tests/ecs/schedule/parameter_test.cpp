@@ -9,13 +9,13 @@ void heal_fully(Health& health) { health.current = health.max; }
 void raise_ceiling(Columns<Health> health) { std::ranges::fill(health.field(&Health::max), 7); }
 void add_point(Score& score) { ++score.points; }
 
-/// Shows the order in which values were folded.
+/// A fold whose result shows the order in which values were folded.
 struct Latest {
   static constexpr int identity = -1;
   int operator()(int so_far, int value) const { return value == identity ? so_far : value; }
 };
 
-/// What two systems draw for two entities in two ticks.
+/// Returns the random numbers that two systems draw for two entities in two ticks.
 std::set<std::uint64_t> draws_with_seed(std::uint64_t seed) {
   Sim sim;
   sim.app.set_seed(seed);
@@ -122,7 +122,7 @@ TEST_CASE("a writable resource, look-up or second query makes a system serial, i
   const Entities entities = sim.spawn_numbered(10 * several_chunks);
   const Entity tally = sim.world.spawn(Stun{}, Position{});
   sim.world.resource<Score>().points = 0;
-  // Each tally advances only if it is met by the rows in turn.
+  // Each tally advances only if the rows are visited in order.
   sim.app.system("resource").each([](const Health& health, Score& score) {
     score.points += score.points == health.current;
   });
@@ -204,7 +204,7 @@ TEST_CASE("an entity's random numbers depend neither on its row nor on other sys
   CHECK(draw(true) == draw(false));
 }
 
-TEST_CASE_METHOD(Sim, "a system that has the whole world changes it at once") {
+TEST_CASE_METHOD(Sim, "a system that takes World& changes the world at once") {
   app.system("whole").run([](World& whole) { whole.set(whole.spawn(Health{}), Gear{}); });
   app.system("count").after("whole").each(
       [](const Gear&, Count<&Totals::count> count) { count.add(); });

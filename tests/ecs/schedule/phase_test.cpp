@@ -35,7 +35,7 @@ TEST_CASE("dt never varies, and time does not drift") {
   CHECK(app.world().tick().time == 100);
 }
 
-TEST_CASE_METHOD(Sim, "every throttles a system in simulated time") {
+TEST_CASE_METHOD(Sim, "every() throttles a system in simulated time") {
   using namespace std::chrono_literals;
   std::map<std::string, Numbers> ran;
   const auto logger = [&](const std::string& name) {
@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Sim, "every throttles a system in simulated time") {
   CHECK(ran["tiny"].size() == 12);
 }
 
-TEST_CASE_METHOD(Sim, "a period that is no number of ticks is refused") {
+TEST_CASE_METHOD(Sim, "a period that cannot be converted to ticks is refused") {
   const std::chrono::duration<double> period(
       GENERATE(-1.0, 1e30, std::numeric_limits<double>::quiet_NaN()));
   CHECK_REFUSED(invalid_argument, "rare", app.system("rare").every(period));
@@ -93,7 +93,7 @@ TEST_CASE("an entity that dies in post_update is not counted in pre_render") {
   CHECK(sim.world.resource<Totals>().count == several_chunks / 3 * 2);
 }
 
-TEST_CASE_METHOD(Sim, "what observers queued between ticks is there for the first phase") {
+TEST_CASE_METHOD(Sim, "changes queued by observers between ticks apply before the first phase") {
   world.on_spawned("equip", [](World& whole, Entity entity) { whole.set(entity, Health{}); });
   app.system("count", Phase::pre_update).each([](const Health&, Count<&Totals::count> count) {
     count.add();
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Sim, "what observers queued between ticks is there for the firs
   CHECK(world.resource<Totals>().count == 1);
 }
 
-TEST_CASE_METHOD(Sim, "a start-up system that throws stops the start, by name") {
+TEST_CASE_METHOD(Sim, "a start-up system that throws fails the start, and the error names it") {
   app.system("load_map", Phase::startup).run([] { throw std::runtime_error("no such map"); });
   CHECK_THROWS_WITH(app.start(), Contains("load_map") && Contains("no such map"));
   CHECK(world.tick().number == 0);

@@ -3,7 +3,7 @@
 namespace orrery::test {
 namespace {
 
-/// Its start-up system appends a digit to the score.
+/// Builds a plugin whose start-up system appends a digit to the score.
 template <int Digit>
 void build_digit(App& app) {
   app.system("digit" + std::to_string(Digit), Phase::startup).run([](World& world) {
@@ -27,7 +27,7 @@ constexpr Plugin arena{.name = "arena", .build = build_arena};
 }  // namespace
 
 TEST_CASE_METHOD(Sim,
-                 "start-up systems that clash go by load order, and a later plugin starts too") {
+                 "conflicting start-up systems run in load order, and a later plugin starts too") {
   app.add_plugin({.name = "zebra", .build = build_digit<1>});
   app.add_plugin({.name = "ant", .build = build_digit<2>});
   tick(2);
@@ -61,7 +61,7 @@ TEST_CASE_METHOD(Sim, "a setting is read as its type, or else is its fallback") 
   CHECK(world.get<Name>(entity).text == "two words");
 }
 
-TEST_CASE_METHOD(Sim, "a bad setting is refused by its key") {
+TEST_CASE_METHOD(Sim, "a bad setting is refused, and the error names its key") {
   const auto [key, value, words] = GENERATE(table<std::string, std::string, std::string>({
       {"units", "many", "many"},
       {"units", "", ""},
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Sim, "a bad setting is refused by its key") {
                 app.add_plugin(arena, {{key, value}}));
 }
 
-TEST_CASE_METHOD(Sim, "a plugin that fails takes its systems and observers with it") {
+TEST_CASE_METHOD(Sim, "a plugin that fails to build leaves none of its systems and observers") {
   CHECK_THROWS(app.add_plugin(arena, {{"units", "0"}}));
   CHECK(app.schedule().empty());
   const Entity entity = world.spawn();

@@ -8,7 +8,7 @@ namespace {
 
 using Outcome = Verdict::Outcome;
 
-/// Refuses the nameless, fails on "crash", and answers the rest.
+/// Cancels a join without a name, throws on the name "crash", and replies to the rest.
 void admit(Events<Join> joins, Commands commands) {
   for (const auto& join : joins) {
     if (join->name == "crash") throw std::runtime_error("lobby fell over");
@@ -71,7 +71,8 @@ TEST_CASE_METHOD(Sim, "a system's receipt completes when the next tick ends") {
   CHECK(receipt->verdict().value().reply.value().as<Joined>().greeting == "hello bot");
 }
 
-TEST_CASE_METHOD(Sim, "events that a deciding reader had not finished with when it threw fail") {
+TEST_CASE_METHOD(Sim,
+                 "when a reader that may cancel throws, the events that it had not finished fail") {
   app.system("admit").run<admit>();
   Lines seen;
   app.system("greet").run([&](Events<const Join> joins) {
@@ -105,7 +106,7 @@ TEST_CASE("an event fails if its reply names an entity that there was no room to
   CHECK_FALSE(second.verdict()->reply);
 }
 
-TEST_CASE_METHOD(Sim, "a plain reader that throws fails no event, and goes on from the next") {
+TEST_CASE_METHOD(Sim, "a read-only reader that throws fails no event, and resumes at the next") {
   Numbers seen;
   app.system("frail").run([&](Events<const Hit> hits) {
     for (const Hit& hit : hits) {

@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Sim, "a type keeps its address and id as others are defined") {
   CHECK(world.types().size() == 201);
 }
 
-TEST_CASE("worlds that meet their types in different orders keep them apart") {
+TEST_CASE("worlds that register their types in different orders do not confuse them") {
   World first;
   World second;
   first.define<Health, Position>();
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Sim, "a struct reaches a type that was defined at run time with
   CHECK(world.get<Name>(entity).text == long_text(1));
 }
 
-TEST_CASE_METHOD(Sim, "a malformed schema is refused by the name at fault") {
+TEST_CASE_METHOD(Sim, "a malformed schema is refused, and the error gives the name at fault") {
   const auto with_fields = [](std::vector<Field> fields) {
     return Schema{"Bad", Kind::component, std::move(fields)};
   };

@@ -14,7 +14,7 @@ TEST_CASE_METHOD(Sim, "get gives a copy, and set and modify write") {
   CHECK(world.get<Health>(entity).max == 52);
 }
 
-TEST_CASE_METHOD(Sim, "a missing component is an error to get, and nothing to remove") {
+TEST_CASE_METHOD(Sim, "getting a missing component is an error, and removing it does nothing") {
   const Entity entity = world.spawn(Health{});
   CHECK_REFUSED(not_found, "Position", world.get<Position>(entity));
   CHECK_REFUSED(not_found, "Stun", world.get<Stun>(entity));
@@ -40,7 +40,8 @@ TEST_CASE_METHOD(Sim, "fields of every width survive a move between archetypes")
   CHECK(world.get<Health>(entity).current == 9);
 }
 
-TEST_CASE_METHOD(Sim, "the same components share an archetype, in whatever order they came") {
+TEST_CASE_METHOD(Sim,
+                 "entities with the same components share an archetype, in any order of addition") {
   world.spawn(Health{});
   world.spawn(Position{});
   world.spawn(Health{}, Position{});
@@ -103,7 +104,7 @@ TEST_CASE("an archetype of few entities takes little memory, whatever the chunk 
   CHECK(world.stats().chunk_memory_bytes <= 2 * world.options().chunk_bytes);
 }
 
-TEST_CASE_METHOD(Sim, "chunks that empty are given back") {
+TEST_CASE_METHOD(Sim, "chunks that become empty are freed") {
   const Entities entities = spawn_numbered(10 * several_chunks);
   const std::size_t full = world.stats().chunk_memory_bytes;
   world.despawn_many(entities);
@@ -130,7 +131,7 @@ TEST_CASE("a chunk holds each field as a column, aligned to 64 bytes, within the
   CHECK(rows == several_chunks + 1);
 }
 
-TEST_CASE("changes that take the shortcuts leave the same world as observed ones, which do not") {
+TEST_CASE("the fast path leaves the same world as the general path, which observed changes take") {
   const auto play = [](bool observed) {
     Sim sim;
     World& world = sim.world;

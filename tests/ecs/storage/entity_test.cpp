@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Sim, "a despawned entity's handle stays stale after its slot is
   CHECK(world.hash() == before);
 }
 
-TEST_CASE_METHOD(Sim, "a handle that was never given out is nobody") {
+TEST_CASE_METHOD(Sim, "a handle that was never given out is not alive") {
   const Entity gone = world.spawn(Health{});
   world.despawn(gone);
   for (const Entity forged :
@@ -86,14 +86,14 @@ TEST_CASE_METHOD(Sim, "churn reuses slots and repeats no id") {
   CHECK(std::ranges::max(seen, {}, &Entity::index).index() == 49);
 }
 
-TEST_CASE_METHOD(Sim, "a batch despawn skips repeats and the dead") {
+TEST_CASE_METHOD(Sim, "a batch despawn skips repeated and dead entities") {
   const Entities e = spawn_numbered(4);
   world.despawn(e[3]);
   CHECK(world.despawn_many(Entities{e[0], e[3], e[0], Entity{}, e[2]}) == 2);
   CHECK(world.query().entities() == Entities{e[1]});
 }
 
-TEST_CASE_METHOD(Sim, "a batch spawn whose maker throws leaves the world as it was") {
+TEST_CASE_METHOD(Sim, "a batch spawn whose callback throws leaves the world as it was") {
   const auto make = [](std::size_t k) { return k < 5 ? Health{} : throw std::runtime_error("no"); };
   CHECK_THROWS_WITH(world.spawn_many(10, make), "no");
   CHECK(spawn_numbered(0).empty());

@@ -91,7 +91,8 @@ TEST_CASE_METHOD(Sim, "a cascade deeper than any stack completes") {
   CHECK(world.size() == 0);
 }
 
-TEST_CASE_METHOD(Sim, "victims that relate to each other, in a cycle or to self, each die once") {
+TEST_CASE_METHOD(
+    Sim, "despawned entities that relate to each other, in a cycle or to self, each die once") {
   const Entities e = spawn_numbered(5);
   const std::pair<int, int> links[] = {{0, 1}, {1, 2}, {2, 0}, {3, 3}, {4, 0}, {4, 3}};
   for (const auto& [source, target] : links) {
@@ -136,7 +137,8 @@ TEST_CASE_METHOD(Sim, "a unit survives one batch that despawns both of its targe
         Removals{{e[2], e[0], Cause::target_despawned}, {e[2], e[1], Cause::target_despawned}});
 }
 
-TEST_CASE_METHOD(Sim, "an observer of a dying target's relation adds to the source, later") {
+TEST_CASE_METHOD(
+    Sim, "an observer of a despawned target's relation can queue an addition to the source") {
   const Entity source = world.spawn(Health{});
   const Entity target = world.spawn();
   world.relate<Likes>(source, target);
@@ -149,7 +151,7 @@ TEST_CASE_METHOD(Sim, "an observer of a dying target's relation adds to the sour
   CHECK_FALSE(world.has<Likes>(source));
 }
 
-TEST_CASE_METHOD(Sim, "a wildcard removal tells an observer of one target, as a single one does") {
+TEST_CASE_METHOD(Sim, "removing a relation to all targets notifies an observer of one target") {
   const Entities e = spawn_numbered(4);
   Removals log;
   log_removals<Likes>(world, log, e[2]);
@@ -158,7 +160,8 @@ TEST_CASE_METHOD(Sim, "a wildcard removal tells an observer of one target, as a 
   CHECK(log == Removals{{e[0], e[2], Cause::removed}});
 }
 
-TEST_CASE_METHOD(Sim, "an observer of a new relation gets its value, and none of an overwrite") {
+TEST_CASE_METHOD(Sim,
+                 "an observer gets a new relation's value, and is not notified of an overwrite") {
   const Entities e = spawn_numbered(3);
   Numbers any;
   Numbers one;

@@ -9,7 +9,8 @@ Entities spawn_named(World& world, std::size_t count) {
                           [](std::size_t k) { return Name{long_text(static_cast<int>(k))}; });
 }
 
-/// A run whose ids, order and hash would show how far reclamation had got, if they could.
+/// Churns sparse components, and returns the entity order and the hash, neither of which may depend
+/// on the rate of reclamation.
 std::pair<Entities, std::uint64_t> churn_sparse(std::size_t reclaimed_per_tick) {
   Sim sim(1, {.reclaimed_per_tick = reclaimed_per_tick});
   Entities order;
@@ -61,7 +62,8 @@ TEST_CASE_METHOD(Sim, "a sparse component may be set from the one that it replac
   CHECK(world.get<Name>(copy).text == long_text(1));
 }
 
-TEST_CASE("the dead are invisible at once, and destroyed later, a bounded number a tick") {
+TEST_CASE(
+    "dead entities' sparse values vanish at once, and are destroyed a bounded number a tick") {
   Sim sim(1, {.reclaimed_per_tick = 10});
   World& world = sim.world;
   const Entities entities = spawn_named(world, 36);
@@ -117,7 +119,7 @@ TEST_CASE("no order, id or hash depends on how far reclamation has got") {
   CHECK(churn_sparse(1) == prompt);
 }
 
-TEST_CASE("every way to count agrees on a sparse without term") {
+TEST_CASE("every way of counting agrees on a without filter for a sparse component") {
   Sim sim(GENERATE(1, 4));
   World& world = sim.world;
   Entities expected;

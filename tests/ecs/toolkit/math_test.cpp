@@ -18,7 +18,7 @@ constexpr float infinite = std::numeric_limits<float>::infinity();
 
 bool close(Vec3 a, Vec3 b) { return distance(a, b) < 1e-6F; }
 
-/// The worst error of `ours` from `low` to `high`, in units of the result's last place.
+/// Returns the worst error of `ours` from `low` to `high`, in units in the last place.
 template <class Ours, class Exact>
 double worst_error(float low, float high, Ours ours, Exact exact) {
   orrery::Random random(1);
@@ -71,7 +71,7 @@ TEST_CASE("atan2 treats zeros and infinities as the C library does") {
         std::bit_cast<std::uint32_t>(expected));
 }
 
-TEST_CASE("a huge angle stays on the circle, and one that is no number gives none") {
+TEST_CASE("a huge angle gives a point on the unit circle, and NaN gives NaN") {
   for (const float angle : {1e10F, -1e20F, std::numeric_limits<float>::max()}) {
     CHECK(length(Vec2{orrery::cos(angle), orrery::sin(angle)}) == Approx(1));
   }

@@ -37,7 +37,7 @@ void look(const Place& place, Hunter& hunter,
   prey.each_within(place.at, 10, [&](const Neighbor<Vec3>&) { ++hunter.in_sight; });
 }
 
-TEST_CASE("Nearby holds those that pass its filters, as they are in this tick") {
+TEST_CASE("Nearby holds the entities that pass its filters, at this tick's positions") {
   App app({.workers = 2});
   World& world = app.world();
   app.system("look").each<look>();

@@ -48,7 +48,7 @@ TEST_CASE("draws are even along a stream, across streams and across seeds") {
   CHECK(spreads_evenly([](std::uint64_t i) { return Random(i).next() % 16; }));
 }
 
-TEST_CASE("the ends of each range hold") {
+TEST_CASE("draws respect the bounds of each range") {
   Random random(3);
   int never = 0;
   int always = 0;

@@ -49,7 +49,8 @@ Vec place(Layout layout, Random& random) {
   return v;
 }
 
-/// Ids are in no order, so that the order of assignment cannot stand in for them.
+/// The ids are shuffled, so that a tie broken by order of assignment cannot pass for one broken by
+/// id.
 template <class Vec>
 Points<Vec> scatter(Layout layout, std::uint32_t count, Random& random) {
   Points<Vec> points;
@@ -132,7 +133,7 @@ TEST_CASE("the order of a radius search does not depend on what the index held b
   CHECK(within(used, {}, unlimited) == within(fresh, {}, unlimited));
 }
 
-TEST_CASE("positions, centres and radii that are not numbers find nobody") {
+TEST_CASE("positions, centres and radii that are not numbers match nothing") {
   const float nan = std::nanf("");
   SpatialIndex<Vec3> index;
   index.assign(Points<Vec3>{{Entity(1), {nan, 0, 0}},
@@ -151,7 +152,7 @@ TEST_CASE("positions, centres and radii that are not numbers find nobody") {
   CHECK(index.nearest({}, 1, std::span<Neighbor<Vec3>>()).empty());
 }
 
-TEST_CASE("a search for the nearest weighs few candidates, in a crowd or among outliers") {
+TEST_CASE("a search for the nearest tests few candidates, in a cluster or among outliers") {
   const Layout layout = GENERATE(Layout::one_spot, Layout::lattice, Layout::outliers);
   Random random(3);
   SpatialIndex<Vec2> index;

@@ -76,7 +76,8 @@ TEST_CASE_METHOD(Sim, "a defined bundle is known by name, with its starting valu
   CHECK(world.get<Name>(entity).text == "nameless");
 }
 
-TEST_CASE_METHOD(Sim, "an accessor serves a capability across kinds, or exactly one kind") {
+TEST_CASE_METHOD(
+    Sim, "an accessor query matches every entity with its components, or one exact archetype") {
   const Body moving{.velocity = {{2, 0}}};
   const Entity rock = world.spawn(moving);
   const Entity person = world.spawn(Character{moving});

@@ -49,7 +49,8 @@ TEST_CASE_METHOD(ObservedSim,
                             "0 lose Stun=2", "0 despawned"});
 }
 
-TEST_CASE_METHOD(ObservedSim, "overwrites, moves and removals of nothing are silent") {
+TEST_CASE_METHOD(ObservedSim,
+                 "overwrites, moves and removals of absent components notify no observer") {
   const Entity entity = world.spawn(Health{}, Stun{});
   const Entity bare = world.spawn();
   take_log();
@@ -112,7 +113,8 @@ TEST_CASE_METHOD(ObservedSim,
   CHECK_FALSE(world.alive(entity));
 }
 
-TEST_CASE_METHOD(Sim, "an observer that feeds itself makes one step a flush, and the tick ends") {
+TEST_CASE_METHOD(Sim,
+                 "an observer that triggers itself advances one step a flush, and the tick ends") {
   world.on_spawned("breed", [](World& whole, Entity) { whole.spawn(); });
   world.spawn();
   world.flush();
@@ -170,7 +172,7 @@ TEST_CASE_METHOD(Sim, "an observer may remove itself and the next one, and add a
   CHECK(calls == "a0dade");
 }
 
-TEST_CASE_METHOD(Sim, "an observer that unsubscribes in a batch hears no more of it") {
+TEST_CASE_METHOD(Sim, "an observer that unsubscribes in a batch gets none of its remaining rows") {
   int calls = 0;
   Subscription self{};
   self = world.on_add<Health>("once", [&](World& whole, const Change<Health>&) {
@@ -210,7 +212,7 @@ TEST_CASE_METHOD(Sim, "an observer may not modify, flush or tick") {
   CHECK(world.tick().number == 0);
 }
 
-TEST_CASE("a fault in what an observer deferred is the observer's") {
+TEST_CASE("a failure of an observer's queued change is reported as the observer's") {
   Sim sim(1, {.max_entities = 2});
   sim.world.on_add<Health>("greedy", [](World& whole, const Change<Health>&) {
     whole.spawn();
@@ -246,7 +248,7 @@ TEST_CASE_METHOD(Sim, "an observer's loop may read, but not write in place") {
   CHECK(total == 7);
 }
 
-TEST_CASE_METHOD(Sim, "what an observer queues because of a command waits one more phase") {
+TEST_CASE_METHOD(Sim, "a change that an observer queues during commands waits one more phase") {
   world.on_spawned("equip", [](World& whole, Entity entity) { whole.set(entity, Health{}); });
   app.system("spawn").run([](Commands commands) { commands.spawn(); });
   std::vector<std::size_t> equipped;

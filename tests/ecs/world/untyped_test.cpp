@@ -80,7 +80,7 @@ TEST_CASE("a column starts as zeros, and keeps its rows as it grows") {
   CHECK(Column(FieldType::string, 2).at(1) == Scalar(std::string()));
 }
 
-TEST_CASE_METHOD(Sim, "a batch spawn lays later patches over earlier ones, and over defaults") {
+TEST_CASE_METHOD(Sim, "in a batch spawn, later patches override earlier ones and the defaults") {
   const Type& health = world.type<Health>();
   const Patch patches[] = {Patch(health).set(0, 5), Patch(world.type<Frozen>()),
                            Patch(health).set(0, column_of({1, 2, 3})),
@@ -254,7 +254,7 @@ TEST_CASE_METHOD(Sim, "a system built from names cannot reach what it did not de
   CHECK_REFUSED(invalid_argument, "Helth Health", app.system("typo").reads("Helth"));
 }
 
-TEST_CASE_METHOD(Sim, "a component's value is not read without saying of which row") {
+TEST_CASE_METHOD(Sim, "reading a component's field through Rows requires a row") {
   world.spawn(Health{});
   app.system("vague").reads("Health").each_chunk([](Rows rows) { (void)rows.get("Health.max"); });
   tick();

@@ -1,4 +1,4 @@
-// What typed code needs of storage: the shape of a chunk, and moving a row to and from a struct.
+// The functions through which the typed templates read and write components in storage.
 #pragma once
 
 #include <bit>
@@ -13,7 +13,8 @@
 
 namespace orrery::detail {
 
-/// Where to note that a chunk's rows changed. `rows` is null if nobody tracks the type.
+/// Points to one component's change ticks in a chunk, and to the change clock. `rows` and `newest`
+/// are null if no query tracks changes to the type.
 struct ChangeTicksRef {
   std::uint32_t* rows = nullptr;
   std::uint32_t* newest = nullptr;
@@ -25,16 +26,18 @@ struct ChangeTicksRef {
 [[nodiscard]] bool entity_has(const Storage& storage, const Type& type, Entity entity) noexcept;
 [[nodiscard]] void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept;
 [[nodiscard]] void* resource_record(const Storage& storage, const Type& type) noexcept;
-/// Marks a sparse component that was written in place, if it differs from `before`.
+/// Updates the change tick of a sparse component that was written in place, if its value differs
+/// from `before`.
 void mark_sparse_if_changed(Storage& storage, const Type& type, void* record,
                             const void* before) noexcept;
 /// Replaces a component's value, and throws if the entity lacks it.
 void overwrite(Storage& storage, const Type& type, Entity entity, const void* record);
-/// Says whether the entity is dead or lacks the type.
+/// Throws the error for a missing component, which says whether the entity is dead or only lacks
+/// the type.
 [[noreturn]] void throw_missing(const Storage& storage, const Type& type, Entity entity);
 
-/// What a column holds for a leaf. Bools are bytes, since a loop that loads a bool is not
-/// vectorised.
+/// The type that a column stores for a field of type L. Bools are stored as bytes, since a loop
+/// that loads a bool is not vectorised.
 template <class L>
 using ColumnValue =
     std::conditional_t<std::is_same_v<ScalarOf<L>, bool>, std::uint8_t, ScalarOf<L>>;

@@ -9,6 +9,7 @@
 
 namespace orrery::detail {
 
+/// A leaf visitor that loads each field of a row from its column.
 struct LoadLeaf {
   void* const* columns;
   std::size_t row;
@@ -20,7 +21,8 @@ struct LoadLeaf {
   }
 };
 
-/// Notes whether the callable changed a field that was also changed another way meanwhile.
+/// A leaf visitor that detects a field which the callable changed both in its copy of the row and
+/// directly in the column, since storing the copy would lose one of the writes.
 struct FindWriteConflict {
   void* const* columns;
   std::size_t row;
@@ -37,6 +39,7 @@ struct FindWriteConflict {
 
 [[noreturn]] void throw_written_twice(const Type& type);
 
+/// A leaf visitor that stores each field of a row in its column, and notes whether any bit changed.
 template <LoopMode M>
 struct StoreLeaf {
   void* const* columns;
@@ -46,15 +49,17 @@ struct StoreLeaf {
   template <class L>
   [[gnu::always_inline]] void operator()(Extent before, const L& leaf, const L& loaded) {
     const bool same = same_bits(leaf, loaded);
-    // A field that the callable never writes then costs neither a load nor a store. Comparing at
-    // run time instead, or storing every field, is 3 to 5 times slower.
+    // When the compiler can prove that the callable never writes a field, the field costs neither a
+    // load nor a store. Comparing at run time instead, or storing every field, is 3 to 5 times
+    // slower.
     if ((M == LoopMode::aliased || __builtin_constant_p(same)) && same) return;
     static_cast<ColumnValue<L>*>(columns[before.leaves])[row] = static_cast<ColumnValue<L>>(leaf);
     changed |= static_cast<std::uint32_t>(!same);
   }
 };
 
-/// Gathers a row's fields into a struct, and scatters back what the callable wrote.
+/// Serves a table component as a parameter: gathers a row's fields into a struct, and scatters back
+/// the fields that the callable wrote.
 template <class T, bool IsOptional>
 class TableParam : public ParamBase {
   using Bare = std::remove_const_t<T>;
@@ -102,7 +107,7 @@ class TableParam : public ParamBase {
     Fetch& operator=(const Fetch&) = delete;
     ~Fetch() {
       if (marks_changes && any_changed_ != 0 && newest_ != nullptr) {
-        // Other workers may have other rows of the chunk.
+        // The store is atomic because other workers may be running other rows of the same chunk.
         std::atomic_ref(*newest_).store(*clock_, std::memory_order_relaxed);
       }
     }
@@ -133,12 +138,14 @@ class TableParam : public ParamBase {
         visit_leaves<Extent{}>(store_leaf, value_, loaded_);
         if (!marks_changes || (M == LoopMode::aliased && to[leaves] == nullptr)) return;
         if constexpr (M == LoopMode::aliased) {
-          // The callable may have run a reader of changes, and may run it again for the next row.
+          // The clock is read for each row, because the callable may run a `changed` query, which
+          // advances it.
           now_ = *clock_;
           if (store_leaf.changed != 0) *newest_ = now_;
         }
         std::uint32_t& change_tick = static_cast<std::uint32_t*>(to[leaves])[row];
-        // Without a branch, which would become a masked store, and those are slow on some CPUs.
+        // The update has no branch, since a branch would become a masked store, which is slow on
+        // some CPUs.
         change_tick ^= (change_tick ^ now_) & (0 - store_leaf.changed);
         any_changed_ |= store_leaf.changed;
       }
@@ -160,8 +167,8 @@ class TableParam : public ParamBase {
   const Type* type_;
 };
 
-/// Hands out a sparse component in place. A writer keeps a copy, to tell whether the row changed
-/// and to undo a row that throws.
+/// Serves a sparse component as a parameter, in place. A writable parameter keeps a copy of the old
+/// value, to detect a change and to undo the write if the row throws.
 template <class T, bool IsOptional>
 class SparseParam : public ParamBase {
   using Bare = std::remove_const_t<T>;
@@ -179,7 +186,7 @@ class SparseParam : public ParamBase {
   template <LoopMode>
   class Fetch {
    public:
-    Fetch(const SparseParam& param, const IterContext& iter) : param_(param), job_(iter) {
+    Fetch(const SparseParam& param, const IterContext& iter) : param_(param), iter_(iter) {
       if constexpr (borrows)
         before_ = static_cast<Bare*>(borrow_record(*iter.scratch, *param.type_));
     }
@@ -187,11 +194,11 @@ class SparseParam : public ParamBase {
     Fetch& operator=(const Fetch&) = delete;
     ~Fetch() {
       if (in_progress_ != nullptr) std::swap(*in_progress_, *before_);
-      if constexpr (borrows) return_record(*job_.scratch, before_);
+      if constexpr (borrows) return_record(*iter_.scratch, before_);
     }
 
     std::conditional_t<IsOptional, T*, T&> load(void* const* /*columns*/, std::size_t row) {
-      const Entity entity = job_.chunk->entities()[row];
+      const Entity entity = iter_.chunk->entities()[row];
       auto* const value = static_cast<Bare*>(find_sparse(*param_.storage_, *param_.type_, entity));
       if (writes && value != nullptr) {
         *before_ = *value;
@@ -212,7 +219,7 @@ class SparseParam : public ParamBase {
 
    private:
     const SparseParam& param_;
-    const IterContext& job_;
+    const IterContext& iter_;
     std::optional<Bare> copy_;
     Bare* before_ = writes && !borrows ? &copy_.emplace() : nullptr;
     Bare* in_progress_ = nullptr;

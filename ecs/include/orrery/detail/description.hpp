@@ -1,5 +1,5 @@
-// A described struct, seen as a tree whose leaves are its columns. Nested structs and fixed arrays
-// are the branches.
+// Compile-time reflection of the structs that the macros in reflect.hpp describe. A struct is a
+// tree: nested structs and fixed arrays are the branches, and each leaf is one field.
 #pragma once
 
 #include <array>
@@ -14,12 +14,13 @@
 
 namespace orrery::detail {
 
+/// Carries a type as a value, for overloads and generic lambdas.
 template <class T>
 struct Tag {
   using Type = T;
 };
 
-/// The first six match Kind.
+/// Says which macro described a struct. The first six values equal those of Kind.
 enum class Role : std::uint8_t {
   component = 1,
   sparse_component,
@@ -32,12 +33,14 @@ enum class Role : std::uint8_t {
   plain,
 };
 
+/// The name of one member of a described struct, and the pointer to it.
 template <class T, class M>
 struct Member {
   const char* name;
   M T::* pointer;
 };
 
+/// Everything that a macro records about a struct.
 template <class... Members>
 struct Description {
   const char* name;
@@ -121,7 +124,7 @@ template <std::size_t I, class T>
 template <std::size_t I, class T>
 using Child = std::remove_reference_t<decltype(child<I>(std::declval<T&>()))>;
 
-/// So many leaves, of so many bytes a row.
+/// The size of part of a struct: its number of leaves, and their total bytes without padding.
 struct Extent {
   std::size_t leaves = 0;
   std::size_t bytes = 0;

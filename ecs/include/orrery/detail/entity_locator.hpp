@@ -1,6 +1,3 @@
-// Finds an entity's row, inline. A slot takes 8 bytes, so that as many as can be stay in the cache:
-// it holds a row's number among all the world's, and a small table says which chunk has each page
-// of those numbers.
 #pragma once
 
 #include <cstdint>
@@ -12,18 +9,23 @@ namespace orrery::detail {
 class Storage;
 struct ChunkHeader;
 
+/// The chunk and row that hold an entity.
 struct EntityLocation {
   /// Null if the entity is not alive.
   const ChunkHeader* chunk = nullptr;
   std::uint32_t row = 0;
 };
 
+/// One entry of the entity index. It takes only 8 bytes, so that many entries fit in the cache.
 struct EntitySlot {
   std::uint32_t generation;
-  /// Those in the first page are of no row.
+  /// The row's number among all rows of the world. Numbers in the first page mark a slot that has
+  /// no row.
   std::uint32_t global_row;
 };
 
+/// Finds an entity's row from inline code. The entity's slot gives a global row number, and a small
+/// page table says which chunk holds each page of those numbers.
 struct EntityLocator {
   static constexpr std::uint32_t rows_per_page = 1024;
 
@@ -45,7 +47,7 @@ struct EntityLocator {
 
   EntitySlot* slots = nullptr;
   std::uint32_t slot_count = 0;
-  /// Where each page's first row is.
+  /// The page table, which holds the location of each page's first row.
   const EntityLocation* pages = nullptr;
   const Storage* storage = nullptr;
 };

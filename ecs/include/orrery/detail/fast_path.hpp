@@ -1,6 +1,8 @@
-// The commonest changes to one entity, where nothing has to be queued, told or compared. Each finds
-// or makes a place, and the typed caller stores the value there. Where one does not apply, it
-// changes nothing and gives null, and the caller goes the general way, to the very same result.
+// The fast path for the commonest changes to one entity. It applies when the change need not be
+// queued, observed or compared with the old value. A `try_` function finds or makes room for the
+// value, and the typed caller stores it there. When the fast path does not apply, the function
+// changes nothing and returns null, and the caller takes the general path, which has the same
+// result.
 #pragma once
 
 #include <span>
@@ -12,7 +14,7 @@ namespace orrery::detail {
 
 struct WorldCore;
 
-/// The keys of one or more table components. Its address stands for the list.
+/// The keys of a list of table components. The array's address identifies the list in the cache.
 template <class... T>
 inline constexpr auto component_keys = [] {
   std::array<const TypeKey*, count_components<T...>()> keys{};
@@ -32,15 +34,17 @@ template <class T>
 inline constexpr bool is_trivial_sparse =
     HasRole<T, Role::sparse_component> && std::is_trivially_copyable_v<T>;
 
+/// A new entity's row, whose values the caller must store. `data` is null if nothing was spawned.
 struct SpawnedRow {
   Entity entity;
   std::byte* data = nullptr;
   std::uint32_t capacity = 0;
   std::uint32_t row = 0;
-  /// As in a Block, for each of the shape's keys.
+  /// The column offset (see ChunkHeader) of each component, in the order of the keys.
   const std::uint32_t* column_offsets = nullptr;
 };
 
+/// Where one table component of one row is stored.
 struct ComponentLocation {
   /// The component's first column.
   std::byte* columns = nullptr;
@@ -52,7 +56,8 @@ struct ComponentLocation {
 [[nodiscard]] ComponentLocation try_set_table_component(WorldCore& core, Entity entity,
                                                         const TypeKey& key);
 [[nodiscard]] void* try_add_sparse_component(WorldCore& core, Entity entity, const TypeKey& key);
-/// These go the general way themselves. The second is for a sparse component that owns no memory.
+/// These functions fall back to the general path themselves. `remove_sparse_component` is only for
+/// a component that owns no memory.
 void remove_table_component(WorldCore& core, Entity entity, const TypeKey& key);
 void remove_sparse_component(WorldCore& core, Entity entity, const TypeKey& key);
 bool despawn_one(WorldCore& core, Entity entity);
@@ -66,7 +71,8 @@ template <class T>
   visit_leaves<Extent{}>(store_leaf, value);
 }
 
-/// Moves on past the prefixes that it uses.
+/// Stores a component or a bundle in a new row, and advances `row.column_offsets` past the offsets
+/// that it used.
 template <class T>
 [[gnu::always_inline]] inline void store_next(SpawnedRow& row, const T& value) {
   if constexpr (HasRole<T, Role::bundle>) {

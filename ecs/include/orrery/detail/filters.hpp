@@ -21,24 +21,26 @@ void add_filters(Signature& signature, Filter filter) {
   });
 }
 
-/// The terms that systems and queries share. A row must meet all of them, and have the components
-/// that the callable takes by reference. Self is a handle, so each returns a copy of it.
+/// The filter methods that systems and queries share. A row must pass every filter, and have the
+/// components that the callable takes by reference. Self is a handle, so each method returns a copy
+/// of it.
 template <class Self>
 class Filters {
  public:
-  /// Has these components and bundles, and these relations to any target.
+  /// Matches entities that have these components and bundles, and these relations to any target.
   template <class... T>
   Self with() {
     return filter<T...>(Filter::with);
   }
-  /// Has the relation R to this target.
+  /// Matches entities that have the relation R to this target.
   template <Relation R>
   Self with(Entity target) {
     return filter(Filter::with, {&type_in<R>(edited()), target});
   }
   Self with(std::string_view type) { return filter(Filter::with, named(type)); }
 
-  /// Has none of these components, and none of these relations to any target.
+  /// Matches entities that have none of these components, and none of these relations to any
+  /// target.
   template <class... T>
   Self without() {
     static_assert(!(HasRole<T, Role::bundle> || ...), "without takes components, not a bundle");
@@ -50,28 +52,31 @@ class Filters {
   }
   Self without(std::string_view type) { return filter(Filter::without, named(type)); }
 
-  /// Has these components and bundles, and no other table component.
+  /// Matches entities that have these components and bundles, and no other table component.
   template <class... T>
   Self exactly() {
     if (!edited().terms.exactly) edited().terms.exactly.emplace();
     return filter<T...>(Filter::exactly);
   }
 
-  /// T was added, or some bit of it changed, since this reader last ran. Its first run sees all.
+  /// Matches entities whose T was added, or changed in any bit, since this system or query last
+  /// ran. The first run matches every entity that has a T.
   template <Component T>
   Self changed() {
     return filter<T>(Filter::changed);
   }
   Self changed(std::string_view type) { return filter(Filter::changed, named(type)); }
 
-  /// T was added since this reader last ran. Its first run sees all.
+  /// Matches entities whose T was added since this system or query last ran. The first run matches
+  /// every entity that has a T.
   template <Component T>
   Self added() {
     return filter<T>(Filter::added);
   }
   Self added(std::string_view type) { return filter(Filter::added, named(type)); }
 
-  /// `predicate` takes what `each` does, but only to read, and returns whether the row matches.
+  /// Matches the rows for which `predicate` returns true. It takes the same parameters as `each`,
+  /// but may only read.
   template <class F>
   Self where(F predicate) {
     Signature& signature = edited();

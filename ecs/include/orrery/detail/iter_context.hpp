@@ -10,26 +10,27 @@ namespace orrery::detail {
 class CommandBuffer;
 class Scratch;
 
-/// A run of rows in one chunk, or no rows for a system that runs once.
+/// The rows that a callable is to iterate over, which are a range of one chunk, and the per-job
+/// state that its parameters need. A system that runs once has no chunk.
 struct IterContext {
   const ChunkHeader* chunk = nullptr;
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
-  /// Its place among the system's jobs, which is the order in which their results are combined.
+  /// The job's index among the system's jobs. Their results are combined in this order.
   std::uint32_t job_index = 0;
-  /// Keyed by the plugin's seed, the system and the tick.
+  /// The seed for Random, derived from the plugin's seed, the system and the tick.
   std::uint64_t seed = 0;
   CommandBuffer* commands = nullptr;
-  /// The worker's own.
+  /// The scratch memory of the worker that runs the job.
   Scratch* scratch = nullptr;
-  /// A system sets a byte for each row of the chunk that it despawns. A predicate writes a byte
-  /// for each row of the run.
+  /// In a system, a byte for each row of the chunk, which Row::despawn sets. In a predicate, a byte
+  /// for each row of the range, which receives the result.
   std::uint8_t* mask = nullptr;
 };
 
-/// Room for `count` columns of stamps that nobody reads.
+/// Returns scratch memory for `count` columns of change ticks that are written but never read.
 [[nodiscard]] std::uint32_t* dummy_change_ticks(const IterContext& iter, std::size_t count);
-/// Lends a value whose strings keep their capacity from one use to the next.
+/// Lends a scratch value, whose strings keep their capacity from one use to the next.
 [[nodiscard]] void* borrow_record(Scratch& scratch, const Type& type);
 void return_record(Scratch& scratch, void* record) noexcept;
 

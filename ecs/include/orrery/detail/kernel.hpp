@@ -26,7 +26,7 @@ template <class F, class... Argument>
 template <std::size_t>
 using ColumnPointer = void*;
 
-/// The parameters of one callable, each served by its Param.
+/// Holds the Param for each parameter of one callable, and runs the callable over rows.
 template <class... P>
 class Params {
  public:
@@ -49,7 +49,7 @@ class Params {
     loop<LoopMode::aliased>(function, iter, iter.begin, iter.begin + 1, nullptr, Indices{});
   }
 
-  /// Calls it for each row, while nothing else touches the columns.
+  /// Calls the function for each row. Nothing else may touch the columns meanwhile.
   template <class F>
   void each(F& function, const IterContext& iter) {
     Pointers pointers = locate(iter, Indices{});
@@ -60,7 +60,8 @@ class Params {
     launch<LoopMode::untracked>(function, iter, pointers, Columns{});
   }
 
-  /// Calls it for each row, where it may reach the same rows by another way.
+  /// Calls the function for each row, allowing it to access the same rows through the world or
+  /// another parameter.
   template <class F>
   void each_aliased(F& function, const IterContext& iter) {
     const Pointers pointers = locate(iter, Indices{});
@@ -90,7 +91,8 @@ class Params {
     return pointers;
   }
 
-  /// Whether anything written is tracked. If so, the rest get spare stamps to write to.
+  /// Returns whether any written component is tracked. If one is, the untracked components get
+  /// dummy change ticks, so that the loop needs no branch.
   static bool bind_change_ticks(const IterContext& iter, Pointers& pointers) {
     constexpr bool has_change_ticks[] = {P::has_change_ticks...};
     bool any = false;
@@ -164,12 +166,13 @@ constexpr bool is_const_call(R (F::* /*call*/)(A...) const noexcept(NoThrow)) {
 }
 constexpr bool is_const_call(...) { return false; }
 
-/// A function as a callable that can be inlined.
+/// Wraps a plain function in a lambda, so that the call can be inlined.
 template <auto Function, class R, bool NoThrow, class... A>
 constexpr auto as_lambda(R (* /*function*/)(A...) noexcept(NoThrow)) {
   return [](A... arguments) { return Function(arguments...); };
 }
 
+/// The SystemBody for a callable of type F.
 template <class F, CallSite Where>
 class BoundBody final : public SystemBody {
  public:

@@ -5,7 +5,8 @@
 
 namespace orrery::detail {
 
-/// Bytes that start as zeros, grow without being copied, and lie on huge pages once they are many.
+/// A zero-filled byte buffer in mapped memory. It grows without copying, and uses huge pages once
+/// it is large enough.
 class MappedBuffer {
  public:
   MappedBuffer() = default;
@@ -13,9 +14,10 @@ class MappedBuffer {
   MappedBuffer& operator=(MappedBuffer&& other) noexcept;
   ~MappedBuffer();
 
-  /// Gets the memory now, which takes longer than filling it, and which any thread can do.
+  /// Maps the memory and faults it in now. That takes longer than filling it, so it is worth doing
+  /// ahead of time, on any thread.
   void reserve(std::size_t bytes);
-  /// Returns the new bytes. The earlier ones may have moved.
+  /// Appends `bytes` zeros and returns their address. The existing contents may move.
   std::byte* extend(std::size_t bytes) {
     if (size_ + bytes > capacity_)
       grow(size_ + bytes > 2 * capacity_ ? size_ + bytes : 2 * capacity_);

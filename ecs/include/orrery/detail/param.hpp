@@ -1,8 +1,9 @@
-// How a parameter of a system's callable is served.
+// The protocol by which a parameter of a system's callable gets its argument.
 //
-// Param<P> is made once, from the system's Signature, in which it declares what it touches. The
-// simple ones then have `open(job)`, which gives the argument for all of the job's rows. The rest
-// have a `Cursor`, which lives for a run of rows and is told to `load` and `store` each.
+// Param<P> is constructed once from the system's Signature, in which it declares what it accesses.
+// A simple Param has `argument(iter)`, which gives one argument for a whole range of rows. Any
+// other has a nested `Fetch`, which lives for one range: the kernel calls its `load` before each
+// row and its `store` after.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +14,7 @@
 
 namespace orrery::detail {
 
-/// Where a parameter may stand.
+/// The kinds of callable that a parameter is allowed in, as a bit mask.
 enum CallSite : unsigned {
   in_each = 1,
   in_each_chunk = 2,
@@ -25,29 +26,34 @@ enum CallSite : unsigned {
   in_any = in_system | in_row,
 };
 
-/// A predicate may only read.
+/// Removes `in_predicate` from the call sites of a parameter that writes, since a predicate may
+/// only read.
 constexpr unsigned unless_writing(bool writes, unsigned call_sites) {
   return writes ? call_sites & ~unsigned{in_predicate} : call_sites;
 }
 
 enum class LoopMode {
-  untracked,  ///< Nothing else touches the columns, and nobody tracks what is written.
-  tracked,    ///< As plain, but the rows whose bits change are stamped.
-  aliased,    ///< The callable may write the same row by another way.
+  untracked,  ///< Nothing else touches the columns, and no query tracks what is written.
+  tracked,    ///< As untracked, but rows whose bits change get a new change tick.
+  aliased,    ///< The callable may write the same row through the world or a parameter.
 };
 
+/// The defaults for every Param.
 struct ParamBase {
-  /// How many pointers it passes to the kernel, which `locate` fills in.
+  /// The number of column pointers that the parameter passes to the kernel. `locate` fills them in.
   static constexpr std::size_t columns = 0;
-  /// Whether the last of those is a column of stamps, or null where nobody tracks the type.
+  /// Whether the last of the pointers is to change ticks. That pointer is null if no query tracks
+  /// the type.
   static constexpr bool has_change_ticks = false;
 
   void locate(const IterContext& /*iter*/, void** /*columns*/) const {}
-  /// As in Body.
+  /// These are called from SystemBody::prepare and SystemBody::finish.
   void prepare(const IterContext& /*iter*/, std::size_t /*jobs*/) {}
   void finish() {}
 };
 
+/// Serves a parameter of type P. Each supported type specialises it, so the primary template only
+/// reports misuse.
 template <class P>
 struct Param : ParamBase {
   static_assert(sizeof(P*) == 0,
@@ -55,10 +61,11 @@ struct Param : ParamBase {
                 "it with ORRERY_COMPONENT or one of its kin");
 };
 
-/// Marks a component or resource that is asked for by reference or value, or by pointer. T is const
+/// Selects the Param for a component or resource that is taken by reference or by value. T is const
 /// if it is only read.
 template <class T>
 struct Required {};
+/// Selects the Param for a component that is taken by pointer.
 template <class T>
 struct Optional {};
 
@@ -87,7 +94,7 @@ const Type& type_in(const Signature& signature) {
   return signature.type(key_of<std::remove_const_t<T>>);
 }
 
-/// The cursor of a parameter that has `open`.
+/// The Fetch of a Param that has `argument`: it passes the same value for every row.
 template <class P>
 struct ArgumentFetch {
   ArgumentFetch(P& param, const IterContext& iter) : value(param.argument(iter)) {}

@@ -6,7 +6,8 @@
 
 namespace orrery::detail {
 
-/// Refers to a callable that takes each run of matching rows. It neither owns nor allocates.
+/// A reference to a callable that takes each range of matching rows. It neither owns the callable
+/// nor allocates.
 class RangeVisitor {
  public:
   template <class F>

@@ -1,4 +1,4 @@
-// What a system or a query asks for, and what it is handed when it runs.
+// What a system or a query asks for: its filters and its accesses.
 #pragma once
 
 #include <cstddef>
@@ -21,22 +21,22 @@ namespace orrery::detail {
 
 struct EventReader;
 
-/// A callable with its parameters bound.
+/// A type-erased callable with its parameters bound: the body of a system, or a predicate.
 class SystemBody {
  public:
   virtual ~SystemBody() = default;
 
   /// Whether `prepare` does anything.
   [[nodiscard]] virtual bool prepares() const = 0;
-  /// Before the first of `jobs` jobs. It gets one with no rows, and may touch only what was
-  /// declared.
+  /// Runs before the first of `jobs` jobs. `iter` has no rows, and the call may touch only the
+  /// declared accesses.
   virtual void prepare(const IterContext& iter, std::size_t jobs) = 0;
-  /// After the last, while no other system runs.
+  /// Runs after the last job, while no other system runs.
   virtual void finish() = 0;
   virtual void run(const IterContext& iter) = 0;
 };
 
-/// Which rows match.
+/// The conditions that a row must meet to match a system or a query.
 struct Terms {
   Selector selector;
   /// The only table components that a row may have.
@@ -46,10 +46,11 @@ struct Terms {
   std::vector<std::shared_ptr<SystemBody>> predicates;
 };
 
+/// One read or write of a type by a system. The scheduler orders systems by their accesses.
 struct Access {
   enum class Scope : std::uint8_t {
-    row,       ///< The row in hand.
-    filter,    ///< The row in hand, only to choose it.
+    row,       ///< The current row.
+    filter,    ///< The current row, read only by a filter.
     anywhere,  ///< A resource, an event, or other entities' components.
     emit,      ///< New events, which conflict with nothing.
   };
@@ -60,18 +61,19 @@ struct Access {
   Scope scope = Scope::anywhere;
   /// The offset of the one member that a reduction writes.
   std::ptrdiff_t member = whole_type;
-  /// The rows of a second query.
+  /// If the access is made by a second query, the terms of that query.
   std::shared_ptr<const Terms> rows{};
 };
 
-/// Filled in by filters and parameters.
+/// The terms and accesses of a system or a query, which its filters and parameters fill in.
 struct Signature {
   explicit Signature(World& owner);
 
   [[nodiscard]] const Type& type(const TypeKey& key) const;
-  /// Asks for a component of the row in hand, which rows must then have unless it is optional.
+  /// Declares access to a component of the current row. Unless the component is optional, only rows
+  /// that have it match.
   void use_row(const Type& type, bool writes, bool optional = false);
-  /// Asks for a type beyond the row in hand. Writing it makes the system serial.
+  /// Declares access to a type outside the current row. Writing it makes the system serial.
   void use_anywhere(const Type& type, bool writes);
 
   World* world;
@@ -79,9 +81,9 @@ struct Signature {
   Terms terms;
   std::vector<Access> accesses;
   std::vector<std::shared_ptr<EventReader>> event_readers;
-  /// Its chunks run one after another.
+  /// Whether the system's jobs must run one after another.
   bool serial = false;
-  /// It takes the whole world.
+  /// Whether the system takes World&, and so runs alone.
   bool exclusive = false;
   bool has_commands = false;
   bool despawns_rows = false;

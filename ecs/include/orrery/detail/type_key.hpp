@@ -61,13 +61,14 @@ TypeDefinition define() {
   return result;
 }
 
-/// Each shared library has its own key for a struct. A world matches keys to types by name, and
-/// remembers the answer under the key's slot.
+/// Identifies a C++ struct to the untyped core. Each shared library has its own key for a struct,
+/// so a world matches keys to types by name, and caches the match under `key_index`.
 struct TypeKey {
   TypeDefinition (*define)();
   std::size_t size;
   std::size_t alignment;
-  /// For commands, which hold values before their type is looked up. Null for plain data.
+  /// Commands use these to hold a value before its type is resolved. Both are null for a trivially
+  /// copyable type.
   void (*copy)(void* to, const void* from);
   void (*destroy)(void* record);
   mutable std::atomic<std::uint32_t> key_index{0};
@@ -91,8 +92,9 @@ constexpr TypeKey make_key() {
 template <class T>
 inline constinit TypeKey key_of = make_key<T>();
 
-/// A value on its way into the world, named by its key or by its type. Row n of a batch is at
-/// `record + n * stride`, unless a patch gives the values.
+/// A non-owning reference to a component, relation or event value that is being written to the
+/// world. Either `key` or `type` identifies the type. Row n of a batch is at `record + n * stride`,
+/// unless `patch` gives the values.
 struct ComponentRef {
   const TypeKey* key = nullptr;
   const Type* type = nullptr;
@@ -137,7 +139,7 @@ void append_refs(ComponentRef*& out, const T& value) {
   }
 }
 
-/// Flattens components and bundles.
+/// Returns a reference to each component, with bundles flattened.
 template <class... T>
 std::array<ComponentRef, count_components<T...>()> refs_to(const T&... values) {
   std::array<ComponentRef, count_components<T...>()> refs;

@@ -1,11 +1,13 @@
-// Each shared library lists, as it is loaded, the types that its code names anywhere. So a plugin's
-// types are all known before a stored world is restored, even one that only a command uses.
+// While a shared library loads, it builds a list of every type that its code names. A plugin's
+// types are therefore all known before a stored world is restored, even a type that only a command
+// uses.
 #pragma once
 
 namespace orrery::detail {
 
 struct TypeDefinition;
 
+/// A node in a shared library's list of types.
 struct TypeRegistration {
   TypeDefinition (*define)();
   const TypeRegistration* next;
@@ -13,6 +15,7 @@ struct TypeRegistration {
 
 [[gnu::visibility("hidden")]] inline const TypeRegistration* last_type_registration = nullptr;
 
+/// Adds one type to the list during static initialisation.
 template <TypeDefinition (*Define)()>
 struct [[gnu::visibility("hidden")]] TypeRegistrar : TypeRegistration {
   TypeRegistrar() noexcept : TypeRegistration{Define, last_type_registration} {

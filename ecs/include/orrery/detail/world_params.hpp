@@ -31,7 +31,7 @@ struct Param<Tick> : ParamBase {
   static constexpr unsigned call_sites = in_any;
 
   explicit Param(Signature& signature) : tick(&signature.world->tick()) {}
-  /// A copy, which the compiler can keep in registers.
+  /// Returns a copy, which the compiler can keep in registers.
   [[nodiscard]] Tick argument(const IterContext& /*iter*/) const { return *tick; }
 
   const Tick* tick;

@@ -30,31 +30,33 @@ struct ImageStream {
   std::function<void(std::span<std::byte>)> read;
 };
 
-/// The bytes must outlive it.
+/// Returns a stream over `image`, which must outlive the stream.
 [[nodiscard]] ImageStream stream_of(std::span<const std::byte> image);
 
-/// About how large an image would be, less its strings.
+/// Estimates the size of the app's image, not counting the contents of strings.
 [[nodiscard]] std::size_t estimate_image_bytes(const App& app);
-/// Between ticks, on all workers. `held` are receipts of events that the next tick will read.
+/// Saves the app's state between two ticks, using all workers. `held` are the host's receipts for
+/// events that the next tick will read.
 void save_image(App& app, std::span<const Receipt> held, Image& image);
 
+/// The result of restore_image.
 struct Restored {
-  /// In place of those that were held.
+  /// The receipts that replace the `held` ones given to save_image, in the same order.
   std::vector<Receipt> receipts;
-  /// What was migrated, and what could not be brought back, a line each.
+  /// One line for each thing that was migrated or could not be restored.
   std::vector<std::string> notes;
 };
 
 /// Replaces the state of an app that is built but not started. Then calls `before_upgrades`, and
-/// runs the upgrade steps that are due. Start-up systems are left to App::start, and only those of
-/// plugins that the image has not met. After a throw, the app is fit only to be destroyed.
+/// runs the upgrade steps that are due. A later App::start runs the start-up systems of only those
+/// plugins that are new to the image. After a throw, the app may only be destroyed.
 Restored restore_image(
     App& app, const std::function<ImageStream()>& open,
     const std::function<void()>& before_upgrades = [] {});
 
 [[nodiscard]] bool has_upgrade_steps(const App& app, std::string_view plugin);
 
-/// As App::order, but it is left out if either name is unknown.
+/// Acts as App::order, except that the order is ignored if either name is unknown.
 void order_if_known(App& app, std::string_view first, std::string_view then);
 
 }  // namespace orrery::host
