@@ -42,7 +42,7 @@ void announce(std::string_view service, const Address& address) {
   log::write(log::Level::info, "listening", {{"service", service}, {"address", address.text()}});
 }
 
-/// For when the tick thread is still in game code, so that nothing that it uses may be destroyed.
+/// Exits without running destructors, because the tick thread is still in game code.
 [[noreturn]] void leave_without_tick_thread(Daemon::Stop state) {
   if (state == Daemon::Stop::stuck) {
     log::write(log::Level::error, "the tick thread is stuck; leaving without it");
@@ -112,10 +112,10 @@ std::string check(const Settings& settings) {
 void run(const std::vector<std::string>& arguments) {
   // Made before anything slow and never destroyed, so that a signal at any moment is a clean stop.
   static StopSignal& stop = *new StopSignal;
-  // The write that would raise either then fails with an error.
+  // With these signals ignored, the write that would raise one fails with an error instead.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  // Tools that renew certificates send it, and the daemon notices new files by itself.
+  // Tools that renew certificates send SIGHUP, but the daemon notices new files by itself.
   std::signal(SIGHUP, SIG_IGN);
 
   std::vector<std::string> environment;

@@ -53,7 +53,7 @@ Address Address::as_target() const {
   return *this;
 }
 
-std::string Address::obstacle() const {
+std::string Address::bind_error() const {
   const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   const int failure = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found);

@@ -6,7 +6,7 @@
 
 namespace orrery::server {
 
-/// Where to listen. Port 0 lets the system choose.
+/// An IP address and a port to listen on. Port 0 lets the system choose.
 struct Address {
   /// An IPv4 or IPv6 address in its canonical spelling, with no brackets.
   std::string host;
@@ -19,8 +19,8 @@ struct Address {
   [[nodiscard]] bool is_loopback() const;
   /// Where a client on this machine reaches a server that listens here.
   [[nodiscard]] Address as_target() const;
-  /// Why a server cannot listen here, in the system's words, for libraries that do not say.
-  [[nodiscard]] std::string obstacle() const;
+  /// Tries a bind and returns the system's error text, for libraries that do not report it.
+  [[nodiscard]] std::string bind_error() const;
 };
 
 }  // namespace orrery::server

@@ -14,8 +14,8 @@ using Lease = std::shared_ptr<const void>;
 /// A bound on the bytes that one kind of pending work may hold. Any thread may use it.
 class Budget {
  public:
-  /// `gauge` mirrors the bytes in use, and must outlive the leases. `what` and `setting` word the
-  /// error.
+  /// `gauge` mirrors the bytes in use, and must outlive the leases. `what` and `setting` appear in
+  /// the error message.
   Budget(Count& gauge, std::uint64_t limit, std::string what, std::string setting);
 
   /// These two throw RESOURCE_EXHAUSTED if the bytes are not free.

@@ -11,7 +11,7 @@ namespace orrery::server {
 
 /// The largest message that gRPC clients accept by default.
 constexpr std::size_t max_response_bytes = 4 << 20;
-/// What budgets charge for a call that waits, on top of its message.
+/// The fixed overhead that budgets charge for a pending call, on top of its message.
 constexpr std::size_t call_bytes = 1024;
 
 /// The server's end of one RPC, in encoded messages. Any thread may use it at any time: once the
@@ -28,8 +28,8 @@ class Call {
   virtual void finish(Status status) = 0;
 
   [[nodiscard]] virtual bool ended() const = 0;
-  /// Has `callback` called once when the call is over, which may be at once.
-  virtual void when_over(std::function<void()> callback) = 0;
+  /// Calls `callback` once when the call has ended, which may be immediately.
+  virtual void when_ended(std::function<void()> callback) = 0;
 };
 
 using CallPtr = std::shared_ptr<Call>;

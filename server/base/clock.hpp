@@ -8,7 +8,7 @@ namespace orrery::server {
 using Duration = std::chrono::steady_clock::duration;
 using Time = std::chrono::steady_clock::time_point;
 
-/// Tells the time. Tests hand in one that they move themselves.
+/// The source of the current time. Tests inject a clock that they advance themselves.
 using Clock = std::function<Time()>;
 
 }  // namespace orrery::server

@@ -19,7 +19,7 @@ namespace {
 
 using Variables = std::map<std::string, std::string>;
 
-/// The ORRERY_* variables. An empty one counts as unset, as templates leave them.
+/// The ORRERY_* variables. An empty one counts as unset, since templates often leave them empty.
 Variables own_variables(std::span<const std::string> environment) {
   Variables variables;
   for (const std::string& entry : environment) {
@@ -108,7 +108,7 @@ void declare_flags(CLI::App& flags) {
       "Example: orreryd --plugin million --set million.entities=10000\n");
 }
 
-void refuse_leftovers(const CLI::App& flags) {
+void refuse_unknown_arguments(const CLI::App& flags) {
   if (flags.remaining().empty()) return;
   const std::string word = flags.remaining().front();
   std::vector<std::string> known;
@@ -127,7 +127,7 @@ void apply_flags(Settings& settings, const CLI::App& flags) {
   for (const std::string& item : flags["--set"]->results()) set_for_plugin(settings, item, "--set");
 }
 
-void refuse_half_tls(const AccessFiles& access) {
+void require_complete_tls(const AccessFiles& access) {
   if (access.tls_cert.empty() != access.tls_key.empty()) {
     throw std::runtime_error("--tls-cert and --tls-key go together");
   }
@@ -139,22 +139,22 @@ void refuse_half_tls(const AccessFiles& access) {
 void check_listeners(const Settings& settings) {
   const AccessFiles& access = settings.access;
   const bool encrypted = !access.tls_cert.empty();
-  const bool guarded = !access.tokens_file.empty() || !access.tls_client_ca.empty();
-  const char* lacking = encrypted ? "--tokens-file or --tls-client-ca"
-                        : guarded ? "--tls-cert and --tls-key"
-                                  : "--tls-cert, --tls-key and --tokens-file";
+  const bool authenticated = !access.tokens_file.empty() || !access.tls_client_ca.empty();
+  const char* missing = encrypted       ? "--tokens-file or --tls-client-ca"
+                        : authenticated ? "--tls-cert and --tls-key"
+                                        : "--tls-cert, --tls-key and --tokens-file";
   std::map<std::string, const char*> taken;
   for (const auto& [flag, address] : {std::pair{"--listen", std::optional(settings.listen)},
                                       {"--metrics-listen", settings.metrics_listen},
                                       {"--health-listen", settings.health_listen}}) {
     if (!address) continue;
-    if (!address->is_loopback() && !settings.insecure && !(encrypted && guarded)) {
+    if (!address->is_loopback() && !settings.insecure && !(encrypted && authenticated)) {
       throw std::runtime_error(fmt::format(
           "{} {} is beyond loopback, which needs {}; or, if the network is private, add --insecure",
-          flag, address->text(), lacking));
+          flag, address->text(), missing));
     }
-    const auto [first, fresh] = taken.emplace(address->text(), flag);
-    if (!fresh && address->port != 0) {
+    const auto [first, inserted] = taken.emplace(address->text(), flag);
+    if (!inserted && address->port != 0) {
       throw std::runtime_error(
           fmt::format("{} and {} are both {}", first->second, flag, address->text()));
     }
@@ -176,7 +176,7 @@ Invocation read_invocation(std::span<const std::string> arguments,
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
-  refuse_leftovers(flags);
+  refuse_unknown_arguments(flags);
 
   Invocation invocation;
   if (flags.count("--check") > 0) invocation.action = Invocation::Action::check;
@@ -190,7 +190,7 @@ Invocation read_invocation(std::span<const std::string> arguments,
   }
   apply_variables(invocation, variables);
   apply_flags(invocation.settings, flags);
-  refuse_half_tls(invocation.settings.access);
+  require_complete_tls(invocation.settings.access);
   if (invocation.action != Invocation::Action::probe) check_listeners(invocation.settings);
   if (invocation.settings.replay_to && invocation.settings.data_dir.empty()) {
     throw std::runtime_error("--replay-to needs the --data-dir that holds the world");

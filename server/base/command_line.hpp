@@ -9,7 +9,7 @@
 
 namespace orrery::server {
 
-/// Flags that cannot be understood, as against a value that does not fit.
+/// A command line that cannot be parsed, as opposed to a setting with an invalid value.
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -20,7 +20,7 @@ struct Invocation {
 
   Action action = Action::serve;
   Settings settings;
-  /// What to print: the help or the version.
+  /// The help or version text, for `Action::print`.
   std::string text;
   std::vector<std::string> warnings;
 };

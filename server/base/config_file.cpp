@@ -24,6 +24,7 @@ std::string read_config(const std::filesystem::path& path) {
   return text;
 }
 
+/// Applies a parsed config file to the settings, and reports errors with their line.
 class ConfigReader {
  public:
   ConfigReader(Settings& settings, const std::filesystem::path& path)
@@ -45,7 +46,7 @@ class ConfigReader {
         read_setting(std::string(key.str()), node);
       }
     }
-    // The file is the first to give any of these.
+    // The file is applied before variables and flags, so these paths are all relative to it.
     AccessFiles& access = settings_.access;
     for (std::string* path : {&settings_.data_dir, &access.tls_cert, &access.tls_key,
                               &access.tls_client_ca, &access.tokens_file}) {
@@ -54,12 +55,12 @@ class ConfigReader {
   }
 
  private:
-  [[nodiscard]] std::string place(const toml::node& node) const {
+  [[nodiscard]] std::string location(const toml::node& node) const {
     return fmt::format("{}:{}", path_.string(), node.source().begin.line);
   }
 
   [[noreturn]] void refuse(const toml::node& node, std::string_view why) const {
-    throw std::runtime_error(fmt::format("{}: {}", place(node), why));
+    throw std::runtime_error(fmt::format("{}: {}", location(node), why));
   }
 
   [[nodiscard]] const toml::table& table_of(const toml::node& node, std::string_view name) const {
@@ -84,12 +85,12 @@ class ConfigReader {
     const auto table = setting_table();
     const auto setting = std::ranges::find(table, key, &Setting::key);
     if (setting == table.end()) {
-      refuse(node, fmt::format("unknown key {}{}", host::quote(key), advice_for(key, node)));
+      refuse(node, fmt::format("unknown key {}{}", host::quote(key), hint_for(key, node)));
     }
-    setting->apply(settings_, text_of(node, key), fmt::format("{}: {}", place(node), key));
+    setting->apply(settings_, text_of(node, key), fmt::format("{}: {}", location(node), key));
   }
 
-  static std::string advice_for(const std::string& key, const toml::node& node) {
+  static std::string hint_for(const std::string& key, const toml::node& node) {
     std::vector<std::string> known{"plugins", "settings", "order", "limits"};
     for (const Setting& setting : setting_table()) known.push_back(setting.key);
     for (const std::string& name : known) {
@@ -105,7 +106,7 @@ class ConfigReader {
     for (const toml::node& entry : array_of(node, form)) {
       if (!entry.is_string()) refuse(entry, fmt::format("expected {}", form));
       const std::string& plugin = entry.as_string()->get();
-      const bool is_path = names_a_file(plugin);
+      const bool is_path = is_plugin_path(plugin);
       settings_.plugins.push_back(is_path ? (path_.parent_path() / plugin).string() : plugin);
     }
   }

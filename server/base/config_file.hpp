@@ -6,7 +6,7 @@
 
 namespace orrery::server {
 
-/// Lays a TOML file over `settings`. Throws `std::runtime_error`, giving the file and the line.
+/// Applies a TOML file to `settings`. Throws `std::runtime_error`, giving the file and the line.
 void apply_config_file(Settings& settings, const std::filesystem::path& path);
 
 }  // namespace orrery::server

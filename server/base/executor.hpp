@@ -6,8 +6,8 @@
 
 namespace orrery::server {
 
-/// A thread that runs tasks one at a time, in the order posted. What only its tasks touch needs no
-/// lock.
+/// A thread that runs tasks one at a time, in the order posted. State that only its tasks touch
+/// needs no lock.
 class Executor {
  public:
   using Task = std::function<void()>;
@@ -22,7 +22,7 @@ class Executor {
   void repeat(std::chrono::milliseconds interval, Task task);
   /// Waits until the tasks posted so far have run.
   void drain();
-  /// Ends the thread. Executors that post to each other are all halted before any is stopped.
+  /// Joins the thread. Executors that post to each other are all halted before any is stopped.
   void halt();
   /// Halts, and drops the tasks that are left.
   void stop();

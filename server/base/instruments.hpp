@@ -27,9 +27,10 @@ class DurationCounter {
   std::atomic<std::int64_t> nanoseconds_ = 0;
 };
 
+/// A lock-free histogram of durations.
 class Histogram {
  public:
-  /// Upper bounds, with one at the budget of 120, 60, 30 and 20 Hz.
+  /// The buckets' upper bounds, which include the tick periods of 120, 60, 30 and 20 Hz.
   static constexpr std::array bounds_seconds{0.00001, 0.0001, 0.00025, 0.0005, 0.001,  0.002,
                                              0.004,   0.0083, 0.0125,  0.0166, 0.0333, 0.05,
                                              0.1,     0.25,   1.0,     10.0};
@@ -40,7 +41,7 @@ class Histogram {
     sum_.add(duration);
   }
 
-  /// Not cumulative. The bucket after the last bound is unbounded.
+  /// The count of one bucket, not cumulative. The bucket after the last bound is unbounded.
   [[nodiscard]] std::uint64_t count(std::size_t bucket) const { return counts_[bucket]; }
   [[nodiscard]] double sum_seconds() const { return sum_.seconds(); }
 
@@ -49,8 +50,8 @@ class Histogram {
   DurationCounter sum_;
 };
 
-/// An instrument for each set of label values. Finding one takes a lock, so the tick thread finds
-/// its own once and keeps the reference.
+/// An instrument for each set of label values. A look-up takes a lock, so the tick thread looks up
+/// its instruments once and keeps the references.
 template <class Instrument>
 class Labelled {
  public:

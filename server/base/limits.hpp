@@ -6,7 +6,7 @@ namespace orrery::server {
 
 constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
 
-/// The bounds that an operator can move. docs/configuration.md says what each one guards.
+/// The limits that an operator can configure. docs/configuration.md describes each one.
 struct Limits {
   std::uint64_t request_bytes = 64 * mebibyte;
   std::uint64_t decoded_bytes = 256 * mebibyte;

@@ -18,16 +18,16 @@ namespace orrery::server::log {
 namespace {
 
 constexpr std::size_t queued_lines = 4096;
-constexpr std::chrono::seconds flush_patience{1};
+constexpr std::chrono::seconds flush_timeout{1};
 
-/// Writes past stdio, whose lock would make the process's exit wait on a full pipe.
+/// A sink that bypasses stdio, whose lock would make the process's exit wait on a full pipe.
 class StandardError final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
  public:
   void await_flush(spdlog::logger& logger) {
     std::unique_lock lock(flush_mutex_);
     flushed_ = false;
     logger.flush();
-    flush_done_.wait_for(lock, flush_patience, [this] { return flushed_; });
+    flush_done_.wait_for(lock, flush_timeout, [this] { return flushed_; });
   }
 
  private:
@@ -63,7 +63,7 @@ struct Writer {
 
 // Never destroyed: libraries log from their own threads until the process ends, and joining a
 // writer that is blocked on a full pipe would hang the exit.
-std::atomic<Writer*> the_writer = nullptr;
+std::atomic<Writer*> global_writer = nullptr;
 
 bool needs_quotes(std::string_view value) {
   return value.empty() || std::ranges::any_of(value, [](char c) {
@@ -73,10 +73,10 @@ bool needs_quotes(std::string_view value) {
 
 }  // namespace
 
-void start(Level level, Format format) { the_writer = new Writer{level, format}; }
+void start(Level level, Format format) { global_writer = new Writer{level, format}; }
 
 void flush() {
-  if (Writer* writer = the_writer) writer->sink->await_flush(*writer->logger);
+  if (Writer* writer = global_writer) writer->sink->await_flush(*writer->logger);
 }
 
 std::string format_line(Format format, std::chrono::system_clock::time_point time, Level level,
@@ -103,7 +103,7 @@ std::string format_line(Format format, std::chrono::system_clock::time_point tim
 }
 
 void write(Level level, std::string_view message, Fields fields) {
-  const Writer* writer = the_writer;
+  const Writer* writer = global_writer;
   if (writer == nullptr || level < writer->level) return;
   const std::string line =
       format_line(writer->format, std::chrono::system_clock::now(), level, message, fields);

@@ -17,10 +17,10 @@ using Fields = std::initializer_list<std::pair<std::string_view, std::string_vie
 /// oldest lines are dropped if it cannot keep up, so no caller waits on a disk or a pipe.
 void start(Level level, Format format);
 
-/// Waits briefly for what was logged to be written.
+/// Waits up to a second for the queued lines to be written.
 void flush();
 
-/// One record, which is one line whatever its text holds.
+/// Formats a log record as a single line, whatever characters its text holds.
 std::string format_line(Format format, std::chrono::system_clock::time_point time, Level level,
                         std::string_view message, Fields fields);
 

@@ -21,7 +21,7 @@ struct MetricRegistry {
         instrument;
   };
 
-  /// An instrument that lists itself.
+  /// An instrument that adds itself to the registry.
   template <MetricKind Kind, class Instrument>
   struct Metric : Instrument {
     Metric(MetricRegistry* registry, const char* name, const char* help, auto... label_names) {
@@ -90,7 +90,7 @@ struct Metrics : MetricRegistry {
   Counter<DurationCounter> call_time{this, "orrery_rpc_busy_seconds_total",
                                      "Time that the tick thread served calls."};
   Counter<> writes{this, "orrery_writes_total", "Writes committed."};
-  Counter<> write_repeats{this, "orrery_write_repeats_total",
+  Counter<> write_retries{this, "orrery_write_repeats_total",
                           "Retries answered by their request id."};
   Gauge<> request_ids{this, "orrery_request_ids", "Request ids remembered."};
   Counter<Labelled<Count>> inputs{this, "orrery_inputs_total", "Inputs from clients, by verdict.",

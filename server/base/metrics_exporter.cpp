@@ -18,7 +18,7 @@ using prometheus::MetricType;
 
 ClientMetric sample(double value) { return {.counter = {value}, .gauge = {value}}; }
 ClientMetric sample(const Count& count) { return sample(static_cast<double>(count)); }
-ClientMetric sample(const DurationCounter& stopwatch) { return sample(stopwatch.seconds()); }
+ClientMetric sample(const DurationCounter& counter) { return sample(counter.seconds()); }
 
 ClientMetric sample(const Histogram& source) {
   ClientMetric metric;
@@ -101,7 +101,7 @@ MetricsExporter::MetricsExporter(const Metrics& metrics, Address address)
         "listening_ports", address_.text(), "num_threads", "4", "request_timeout_ms", "2000"});
   } catch (const std::exception&) {
     throw std::runtime_error(fmt::format("cannot listen on {} (--metrics-listen): {}",
-                                         address_.text(), address_.obstacle()));
+                                         address_.text(), address_.bind_error()));
   }
   exposer_->RegisterCollectable(collector_);
   address_.port = static_cast<std::uint16_t>(exposer_->GetListeningPorts().at(0));

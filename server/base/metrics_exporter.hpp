@@ -19,7 +19,7 @@ class MetricsExporter {
   MetricsExporter(const Metrics& metrics, Address address);
   ~MetricsExporter();
 
-  /// With the port that was bound.
+  /// The listening address, with the port that was actually bound.
   [[nodiscard]] const Address& address() const { return address_; }
 
  private:

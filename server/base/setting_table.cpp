@@ -21,22 +21,22 @@ using Parser = decltype(Setting::parse);
 
 std::string lower_case(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
 
-/// The number that all of `text` spells, or NaN, which is in no range.
-double number_in(std::string_view text) {
+/// Parses all of `text` as a number. Returns NaN on failure, which fails every range check.
+double parse_number(std::string_view text) {
   double value = NAN;
   const char* stop = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
   return stop == text.data() + text.size() ? value : NAN;
 }
 
-std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
-  const double value = number_in(text);
-  if (value != std::floor(value) || value < double(least) || value > double(most)) {
-    refuse_text(text, fmt::format("a whole number from {} to {}", least, most));
+std::uint64_t parse_count(std::string_view text, std::uint64_t min, std::uint64_t max) {
+  const double value = parse_number(text);
+  if (value != std::floor(value) || value < double(min) || value > double(max)) {
+    refuse_text(text, fmt::format("a whole number from {} to {}", min, max));
   }
   return static_cast<std::uint64_t>(value);
 }
 
-std::uint64_t parse_bytes(std::string_view text, std::uint64_t least, std::uint64_t most) {
+std::uint64_t parse_bytes(std::string_view text, std::uint64_t min, std::uint64_t max) {
   std::string_view digits = text;
   double unit = 1;
   for (const auto& [suffix, bytes] : {std::pair{"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}}) {
@@ -45,10 +45,10 @@ std::uint64_t parse_bytes(std::string_view text, std::uint64_t least, std::uint6
     if (digits.ends_with(' ')) digits.remove_suffix(1);
     unit = bytes;
   }
-  const double value = number_in(digits) * unit;
-  if (value != std::floor(value) || value < double(least) || value > double(most)) {
-    refuse_text(text, fmt::format("a size from {} to {} bytes; its unit may be KiB, MiB or GiB",
-                                  least, most));
+  const double value = parse_number(digits) * unit;
+  if (value != std::floor(value) || value < double(min) || value > double(max)) {
+    refuse_text(
+        text, fmt::format("a size from {} to {} bytes; its unit may be KiB, MiB or GiB", min, max));
   }
   return static_cast<std::uint64_t>(value);
 }
@@ -60,7 +60,7 @@ std::uint64_t parse_chunk_bytes(std::string_view text) {
 }
 
 double parse_rate(std::string_view text) {
-  const double rate = number_in(text);
+  const double rate = parse_number(text);
   if (std::isnan(rate) || rate < 0.001 || rate > 10'000) {
     refuse_text(text, "a rate from 0.001 to 10000");
   }
@@ -112,12 +112,12 @@ Parser into(std::string AccessFiles::* member) {
   };
 }
 
-Setting limit(std::string_view name, std::uint64_t Limits::* member, std::uint64_t least,
-              std::uint64_t most) {
+Setting limit(std::string_view name, std::uint64_t Limits::* member, std::uint64_t min,
+              std::uint64_t max) {
   const auto parse = name.ends_with("_bytes") ? parse_bytes : parse_count;
   return {.key = fmt::format("limits.{}", name),
           .parse = [=](Settings& settings, std::string_view text) {
-            settings.limits.*member = parse(text, least, most);
+            settings.limits.*member = parse(text, min, max);
           }};
 }
 

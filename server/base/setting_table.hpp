@@ -9,10 +9,10 @@
 
 namespace orrery::server {
 
-/// A setting of one value. The file, the environment and the flags all hand it over as text, so
-/// the three accept and refuse the same things.
+/// A single-valued setting. The file, the environment and the flags all supply it as text, so all
+/// three are validated alike.
 struct Setting {
-  /// As the file spells it: "tick_rate", "limits.entities".
+  /// The key in the config file: "tick_rate", "limits.entities".
   std::string key;
   /// What `--help` calls the value. Empty for a switch.
   std::string_view value_name;

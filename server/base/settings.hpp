@@ -19,20 +19,20 @@ struct OrderEdge {
   friend bool operator==(const OrderEdge&, const OrderEdge&) = default;
 };
 
-/// What was given for one plugin.
+/// The settings that the operator gave for one plugin.
 struct PluginSettings {
   std::map<std::string, std::string> values;
-  /// Whether it is a mistake if the plugin is not loaded. It is none once the list of plugins that
-  /// these were written for has been replaced.
+  /// Whether it is an error if the plugin is not loaded. It is cleared when a later source replaces
+  /// the list of plugins that these settings were written for.
   bool plugin_required = true;
 };
 
 /// Whether an entry in the list of plugins is a path and not a name.
-inline bool names_a_file(std::string_view plugin) {
+inline bool is_plugin_path(std::string_view plugin) {
   return plugin.find('/') != std::string_view::npos || plugin.ends_with(".so");
 }
 
-/// Paths, each empty unless given.
+/// The paths of the TLS and token files. A path that was not given is empty.
 struct AccessFiles {
   std::string tls_cert;
   std::string tls_key;
@@ -40,6 +40,7 @@ struct AccessFiles {
   std::string tokens_file;
 };
 
+/// The daemon's configuration, merged from the file, the environment and the flags.
 struct Settings {
   Address listen{"127.0.0.1", 7460};
   std::optional<Address> metrics_listen = Address{"127.0.0.1", 7461};
@@ -47,13 +48,13 @@ struct Settings {
   AccessFiles access;
   bool insecure = false;
 
-  /// 0 means the CPUs allowed.
+  /// 0 means one for each CPU that the process may use.
   std::uint64_t workers = 0;
   double tick_rate = 60;
   bool paused = false;
   std::uint64_t chunk_bytes = mebibyte;
 
-  /// Names or paths.
+  /// Each entry is a plugin's name or its path.
   std::vector<std::string> plugins;
   std::map<std::string, PluginSettings> plugin_settings;
   std::vector<OrderEdge> order;

@@ -24,7 +24,7 @@ enum class Code {
   unauthenticated = 16,
 };
 
-/// As gRPC spells it: "NOT_FOUND".
+/// The code's name as gRPC spells it: "NOT_FOUND".
 std::string_view name_of(Code code);
 
 struct Status {
@@ -46,15 +46,14 @@ class StatusError : public std::runtime_error {
   Code code_;
 };
 
-/// Throws RESOURCE_EXHAUSTED if `amount` is over `limit`. `setting` moves the limit, if any does.
+/// Throws RESOURCE_EXHAUSTED if `amount` is over `limit`. `setting`, if any, names the limit.
 void require_at_most(std::uint64_t amount, std::uint64_t limit, std::string_view what,
                      std::string_view setting = {});
 
-/// The library ends the message of a limit with its option, "(max_types)", which operators know as
-/// "limits.types".
+/// Rewrites the ECS option in a limit's message, "(max_types)", as the setting "(limits.types)".
 std::string with_setting_name(std::string message);
 
-/// What a client is told of the exception that is being handled.
+/// Converts the exception that is being handled into a status for the client.
 Status current_status();
 
 }  // namespace orrery::server

@@ -15,9 +15,9 @@ std::size_t character_length(std::string_view text) {
 
   // The second byte's range rules out overlong forms, surrogates and anything past U+10FFFF.
   const auto second = static_cast<unsigned char>(text[1]);
-  const int least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-  const int most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-  if (second < least || second > most) return 0;
+  const int min = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+  const int max = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+  if (second < min || second > max) return 0;
   for (std::size_t i = 2; i < length; ++i) {
     if ((static_cast<unsigned char>(text[i]) & 0xC0) != 0x80) return 0;
   }

@@ -28,7 +28,7 @@ std::string read_text_file(const std::filesystem::path& path, std::string_view k
     throw std::runtime_error(
         fmt::format("{}:1: a {} must be text, saved as UTF-8", path.string(), kind));
   }
-  // Files that were joined have one at the start of each part.
+  // Concatenated files have a byte-order mark at the start of each part.
   return absl::StrReplaceAll('\n' + std::string(read), {{"\n\uFEFF", "\n"}}).substr(1);
 }
 

@@ -4,8 +4,8 @@
 
 namespace orrery::server {
 
-/// Hands a task to a thread, which runs its tasks in order. None of them waits for another thread,
-/// so a test can run all three on one, in any interleaving.
+/// Posts tasks to the node's three threads, each of which runs its tasks in order. No task waits
+/// for another thread, so a test can run all three on one, in any interleaving.
 struct Threads {
   using Post = std::function<void(std::function<void()>)>;
 

@@ -86,10 +86,10 @@ Credentials AccessControl::credentials_of(std::string_view authorization) const 
 }
 
 Status AccessControl::admit(const Route& route, const Credentials& credentials) const {
-  const std::optional<Role> least = required_role(route.service, route.method);
-  if (!least) return {Code::permission_denied, "no role may call " + route.method};
-  // Where client certificates are asked for, the handshake has seen to that.
-  if (least == Role::anonymous || files_.tokens_file.empty()) return {};
+  const std::optional<Role> required = required_role(route.service, route.method);
+  if (!required) return {Code::permission_denied, "no role may call " + route.method};
+  // If client certificates are required, the TLS handshake has already checked them.
+  if (required == Role::anonymous || files_.tokens_file.empty()) return {};
 
   if (!credentials) {
     return {Code::unauthenticated, R"(this daemon needs the header "authorization: Bearer TOKEN")"};
@@ -97,9 +97,9 @@ Status AccessControl::admit(const Route& route, const Credentials& credentials) 
   const Role role = tokens()->role_of(*credentials);
   if (role == Role::anonymous)
     return {Code::unauthenticated, "this daemon does not know the token"};
-  if (role >= *least) return {};
+  if (role >= *required) return {};
   return {Code::permission_denied, fmt::format("{} needs the role {}, and this token's is {}",
-                                               route.method, name_of(*least), name_of(role))};
+                                               route.method, name_of(*required), name_of(role))};
 }
 
 std::shared_ptr<const Certificates> AccessControl::certificates() const {

@@ -12,17 +12,17 @@
 
 namespace orrery::server {
 
-/// What a call has shown: the digest of its token, if it has one and tokens are in use.
+/// The digest of a call's token. Empty if it has no token, or tokens are not in use.
 using Credentials = std::optional<TokenDigest>;
 
-/// Decides who may call what, by the latest files that could be used. Any thread may ask it.
+/// Decides who may call what, from the latest valid certificates and tokens. It is thread-safe.
 class AccessControl {
  public:
   /// Throws `std::runtime_error` if a file cannot be used. With no files, everybody is an admin.
   AccessControl(AccessFiles files, Metrics& metrics);
 
-  /// Reads the files again, from one thread at a time. What cannot be used is logged, and what it
-  /// would replace stays. Returns whether the tokens have changed.
+  /// Reads the files again, from one thread at a time. An invalid file is logged, and its previous
+  /// contents stay in use. Returns whether the tokens have changed.
   bool reload();
   void log_warnings() const;
 

@@ -6,7 +6,7 @@
 
 namespace orrery::server {
 
-/// Each may do all that those before it may. An anonymous caller has shown no token.
+/// Each role may do all that the roles before it may. An anonymous caller has shown no token.
 enum class Role { anonymous, reader, gateway, admin };
 
 constexpr std::string_view name_of(Role role) {
@@ -14,8 +14,7 @@ constexpr std::string_view name_of(Role role) {
   return names.at(static_cast<std::size_t>(role));
 }
 
-/// The least role that may call a method, or nothing if nobody may. `service` is in full:
-/// "orrery.v1.WorldService".
+/// The lowest role that may call a method, or nullopt if none may. `service` is fully qualified.
 std::optional<Role> required_role(std::string_view service, std::string_view method);
 
 }  // namespace orrery::server

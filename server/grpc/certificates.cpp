@@ -18,7 +18,7 @@ namespace {
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-/// From a "-----BEGIN" up to the next one.
+/// The text from one "-----BEGIN" up to the next.
 struct PemBlock {
   const SecretFile& file;
   std::string_view text;
@@ -81,9 +81,9 @@ std::time_t unix_time(const ASN1_TIME* time) {
   return timegm(&parts);
 }
 
-/// Returns when it expires.
+/// Throws unless the certificate is valid at present. Returns its expiry time.
 std::time_t require_current(const PemBlock& block) {
-  // The clock of whoever has just issued it may be ahead of ours.
+  // The issuer's clock may be slightly ahead of this machine's.
   constexpr std::time_t skew_seconds = 60;
   const Owned<X509> certificate = read_certificate(block);
   const std::time_t from = unix_time(X509_get0_notBefore(certificate.get()));

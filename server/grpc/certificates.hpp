@@ -5,15 +5,15 @@
 
 namespace orrery::server {
 
+/// The path and the contents of a certificate, key or tokens file.
 struct SecretFile {
-  /// Empty if none was given.
   std::string path;
   std::string text;
 
   friend bool operator==(const SecretFile&, const SecretFile&) = default;
 };
 
-/// What TLS is served with, in PEM.
+/// The server's TLS files, in PEM format.
 struct Certificates {
   SecretFile chain;
   SecretFile key;

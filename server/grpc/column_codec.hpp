@@ -30,11 +30,11 @@ struct RowRange {
 void encode_columns(const Rows& rows, RowRange range, WireColumns& out);
 void encode_table(std::span<const Type* const> components, const Rows& rows, RowRange range,
                   v1::Table& out);
-/// What a table's list of components takes of a message.
+/// The encoded size of a table's list of component names.
 std::size_t names_bytes(std::span<const Type* const> components);
 
-/// What is left of one message of a stream. It aims at 1 MiB, which still fits what clients accept
-/// if every byte of its strings has to become U+FFFD.
+/// Tracks the space left in one stream message. It aims at 1 MiB, which still fits what clients
+/// accept if every byte of its strings has to become U+FFFD.
 class MessageBudget {
  public:
   /// Takes room for as many of the rows as fit, with their columns' names, and returns those. An

@@ -16,7 +16,7 @@ namespace orrery::server {
 struct DecodeContext {
   const Catalog& catalog;
   const Limits& limits;
-  /// Whether writes are to keep their request, for a journal.
+  /// Whether a decoded write keeps its encoded request, which the journal needs.
   bool keeps_requests = false;
   /// Set by a decoder that has left an error for the tick thread to report.
   mutable bool deferred_error = false;

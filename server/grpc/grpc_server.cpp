@@ -20,7 +20,8 @@
 namespace orrery::server {
 namespace {
 
-/// gRPC reports each failed bind and handshake on standard error, so its log joins ours.
+/// gRPC reports each failed bind and handshake on standard error, so its log is redirected to the
+/// daemon's.
 void init_grpc() {
   static std::once_flag once;
   std::call_once(once, [] {
@@ -30,8 +31,8 @@ void init_grpc() {
                  {{"library", "grpc"}});
       if (aborts) log::flush();
     });
-    // Never undone. Shutting the library down waits up to 10 s for a poller that it starts whenever
-    // a write has had to wait for a client.
+    // There is no matching shutdown: shutting the library down waits up to 10 s for a poller that
+    // it starts whenever a write has had to wait for a client.
     grpc_init();
   });
 }
@@ -63,7 +64,7 @@ void configure(grpc::ServerBuilder& builder, const Limits& limits) {
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Clients may ping every 10 s; half of that leaves room for jitter. Our own pings reap the dead.
+  // Clients may ping every 10 s; half of that leaves room for jitter. Server pings find dead peers.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
@@ -105,7 +106,7 @@ GrpcServer::GrpcServer(Address address, std::string_view flag, const std::vector
   state_->server = builder.BuildAndStart();
   if (!state_->server) {
     throw std::runtime_error(
-        fmt::format("cannot listen on {} ({}): {}", address_.text(), flag, address_.obstacle()));
+        fmt::format("cannot listen on {} ({}): {}", address_.text(), flag, address_.bind_error()));
   }
   address_.port = static_cast<std::uint16_t>(port);
   state_->upload_timer.repeat(std::chrono::milliseconds(25),

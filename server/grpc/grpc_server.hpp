@@ -13,9 +13,8 @@
 
 namespace orrery::server {
 
-/// Serves routes over gRPC, to those whom a guard admits. It moves encoded messages and knows no
-/// method, so that decoding happens on threads of our choosing and the rest of the daemon needs no
-/// gRPC.
+/// Serves routes over gRPC, to the callers that AccessControl admits. It only moves encoded
+/// messages, so decoding happens on the daemon's own threads and no other code depends on gRPC.
 class GrpcServer {
  public:
   /// Throws `std::runtime_error`, naming `flag`, if it cannot listen.
@@ -23,12 +22,12 @@ class GrpcServer {
              const Limits& limits, const AccessControl& access, Metrics& metrics);
   ~GrpcServer();
 
-  /// With the port that was bound.
+  /// The listening address, with the port that was actually bound.
   [[nodiscard]] const Address& address() const { return address_; }
 
-  /// Ends the streams that the guard would no longer admit.
+  /// Ends the streams whose credentials are no longer accepted.
   void review_streams();
-  /// Ends every call with UNAVAILABLE, and cuts off clients that have not taken that by the
+  /// Ends every call with UNAVAILABLE, and cuts off clients that have not received it by the
   /// deadline. No route is called afterwards.
   void stop(std::chrono::system_clock::time_point deadline);
 

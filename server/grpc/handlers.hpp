@@ -1,4 +1,4 @@
-// The shapes that the handlers of both services share.
+// Building blocks for the handlers of both services.
 #pragma once
 
 #include "grpc/request_parser.hpp"
@@ -42,7 +42,7 @@ void reply_stamped(const Responder& out, const Stamp& stamp, Fill fill,
 template <class Message, class Response>
 Dispatcher::Job write_job(Message& request, const DecodeContext& context) {
   return [write = decode_write(request, context)](Node& node, const Responder& out) {
-    // A write cannot be taken back, so this is the last moment to find no room for its response.
+    // A write cannot be undone, so the budget for its response is checked before it is applied.
     const std::size_t bytes = min_response_bytes(write);
     if (bytes > call_bytes) node.responses().require_room(bytes);
     node.write(write, [out](const Status& status, const std::shared_ptr<const Outcome>& outcome) {

@@ -10,7 +10,7 @@
 
 namespace orrery::server {
 
-/// The questions behind the health service. Any thread may ask them.
+/// The readiness and liveness checks behind the health service. Any thread may call them.
 struct HealthChecks {
   std::function<bool()> ready;
   std::function<bool()> alive;

@@ -14,10 +14,10 @@ class Stamp;
 
 namespace orrery::server {
 
-/// The same for equal requests, in whatever order their maps were sent.
+/// Equal requests have equal fingerprints, in whatever order their maps were sent.
 Fingerprint fingerprint_of(const google::protobuf::Message& request);
 
-/// Throws RESOURCE_EXHAUSTED if a client could not take it. `what` names it in the error.
+/// Throws RESOURCE_EXHAUSTED if it is too large for clients. `what` names it in the error.
 std::string encode_response(const google::protobuf::Message& response, std::string_view what);
 
 void encode_stamp(const Stamp& stamp, v1::Stamp& out);

@@ -8,7 +8,7 @@
 namespace orrery::server {
 namespace {
 
-/// The next run of rows, from `row` on, that a stream narrowed to `target` is told of.
+/// The next run of rows, from `row` on, that passes a stream's `target` filter.
 RowRange run_for(const Rows& rows, std::size_t row, Entity target) {
   if (!target || rows.targets.empty()) return {row, rows.count};
   while (row < rows.count && rows.targets[row] != target) ++row;
@@ -49,34 +49,35 @@ std::optional<std::string> ObserveSource::next() {
     stamp = read_feed(response);
   }
   first_ = false;
-  if (!std::exchange(owed_, false) && response.notifications().empty()) return std::nullopt;
+  if (!std::exchange(heartbeat_due_, false) && response.notifications().empty())
+    return std::nullopt;
   encode_stamp(stamp, *response.mutable_stamp());
   return encode_response(response, "one row");
 }
 
 void ObserveSource::on_second() {
-  owed_ = true;
-  // Finds out that a stalled client has lost its place, so that it stops holding observers.
+  heartbeat_due_ = true;
+  // This throws if a stalled client has fallen out of the history, which frees its observers.
   if (!existing_) reader_.peek();
 }
 
 Stamp ObserveSource::read_feed(v1::ObserveResponse& response) {
   MessageBudget room;
-  while (const std::shared_ptr<const ChangeSet> revision = reader_.peek()) {
-    for (const Topic& topic : revision->lost) {
+  while (const std::shared_ptr<const ChangeSet> change_set = reader_.peek()) {
+    for (const Topic& topic : change_set->lost) {
       if (!filter_->topics.contains(topic)) continue;
-      // What came before is sent first.
+      // Send the earlier changes before the error.
       if (!room.empty()) return reader_.stamp();
       throw StatusError(Code::failed_precondition,
                         topic.type->name() + " is gone since a plugin was reloaded; call Describe");
     }
     const bool resumed = change_ > 0 || row_ > 0;
-    if (!encode_changes(revision->changes, revision->stamp.tick, room, response)) {
+    if (!encode_changes(change_set->changes, change_set->stamp.tick, room, response)) {
       response.set_partial(true);
-      return revision->stamp;
+      return change_set->stamp;
     }
-    reader_.advance(*revision);
-    // Ending on a whole revision where it can gives a client that is behind stamps to rely on.
+    reader_.advance(*change_set);
+    // Prefer to end on a whole revision, so that a lagging client gets stamps to resume from.
     if ((resumed && !room.empty()) || room.half_full()) break;
   }
   return reader_.stamp();

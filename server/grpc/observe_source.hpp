@@ -14,10 +14,10 @@ namespace orrery::server {
 
 class MessageBudget;
 
-/// Sends what existed, if that was asked for, and then its share of the change log.
+/// Sends an Observe stream the existing state, if it asked for that, and then its topics' changes.
 class ObserveSource final : public StreamSource {
  public:
-  /// `start` is the stamp that it follows on from, at which `existing` must have been copied.
+  /// The stream follows on from `start`, which must also be the stamp of `existing`.
   ObserveSource(std::shared_ptr<const ObserveFilter> filter, std::optional<ExistingCopy> existing,
                 const Stamp& start, ChangeFeed& feed, Metrics& metrics);
 
@@ -28,7 +28,7 @@ class ObserveSource final : public StreamSource {
  private:
   /// Returns the stamp that the response has reached.
   Stamp read_feed(v1::ObserveResponse& response);
-  /// Goes on from `change_` and `row_`. Returns whether it got to the end.
+  /// Continues from `change_` and `row_`. Returns whether all the changes fitted.
   bool encode_changes(std::span<const ChangeRun> changes, std::uint64_t tick, MessageBudget& room,
                       v1::ObserveResponse& response);
 
@@ -38,10 +38,10 @@ class ObserveSource final : public StreamSource {
   Metrics& metrics_;
   std::size_t change_ = 0;
   std::size_t row_ = 0;
-  /// The first response has nothing from the log, so that its stamp is where the stream starts.
+  /// The first response has nothing from the feed, so that its stamp is where the stream starts.
   bool first_ = true;
-  /// Whether a response is owed even if it is empty.
-  bool owed_ = true;
+  /// Whether a response is due even if it is empty.
+  bool heartbeat_due_ = true;
 };
 
 }  // namespace orrery::server

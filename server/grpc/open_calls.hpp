@@ -24,34 +24,34 @@ class OpenCalls {
   Reactor* open(const Route& route, const grpc::CallbackServerContext& context) {
     const auto start = std::chrono::steady_clock::now();
     const Credentials credentials = access_.credentials_of(authorization_of(context));
-    Allowance& allowance = allowance_for(route);
-    // Held from the guard's answer on, so that `review` cannot miss a token that has just gone.
+    Quota& quota = quota_for(route);
+    // The lock covers the admission, so that `review` cannot miss a token that was just revoked.
     const std::lock_guard lock(mutex_);
-    const Status admission = admit(route, credentials, allowance);
+    const Status admission = admit(route, credentials, quota);
     const bool admitted = admission.ok();
     Count* gauge =
         admitted && route.type != CallType::unary ? &metrics_.streams.with({route.label}) : nullptr;
     const std::uint64_t id = next_id_++;
-    const auto reactor = std::make_shared<Reactor>(
-        route, accounted_bytes_, [=, this, &route, &allowance](Code code) {
+    const auto reactor =
+        std::make_shared<Reactor>(route, accounted_bytes_, [=, this, &route, &quota](Code code) {
           metrics_.rpc_duration.with({route.label, std::string(name_of(code))})
               .observe(std::chrono::steady_clock::now() - start);
           if (gauge != nullptr) --*gauge;
           const std::lock_guard closing(mutex_);
-          if (admitted) --allowance.used;
+          if (admitted) --quota.used;
           calls_.erase(id);
         });
     if (gauge != nullptr) ++*gauge;
-    if (admitted) ++allowance.used;
-    // Its headers; or all that a client may send before it learns that it was refused.
+    if (admitted) ++quota.used;
+    // Account for the headers, or for all that a client may send before it learns of a refusal.
     accounted_bytes_ += admitted ? call_bytes : 16 * mebibyte;
     // Until the reactor is returned, gRPC only notes what is asked of it, so the lock is safe.
     admitted ? reactor->read_request() : reactor->finish(admission);
-    calls_.emplace(id, Open{reactor, &route, credentials, &context});
+    calls_.emplace(id, Entry{reactor, &route, credentials, &context});
     return reactor.get();
   }
 
-  /// Ends the streams that the guard would no longer admit.
+  /// Ends the streams whose credentials are no longer accepted.
   void review() {
     for (const auto& [id, call] : all()) {
       if (call.route->type == CallType::unary) continue;
@@ -60,23 +60,23 @@ class OpenCalls {
     }
   }
 
-  /// Ends the calls whose requests are turning out too large. From one thread, many times a second.
+  /// Ends the calls whose requests are growing too large. One thread calls it many times a second.
   void check_uploads() {
-    UploadMonitor::Waiting waiting;
+    UploadMonitor::Uploads waiting;
     std::map<std::uint64_t, std::shared_ptr<Reactor>> reactors;
     {
       const std::lock_guard lock(mutex_);
       for (const auto& [id, call] : calls_) {
-        const std::optional<UploadMonitor::Awaits> awaits = awaited_by(call);
-        if (!awaits) continue;
-        waiting[id] = {call.context->peer(), *awaits};
+        const std::optional<UploadMonitor::Stage> stage = upload_stage(call);
+        if (!stage) continue;
+        waiting[id] = {call.context->peer(), *stage};
         reactors[id] = call.reactor;
       }
     }
-    for (const auto& [id, refusal] : uploads_.sample(waiting, accounted_bytes_.exchange(0))) {
+    for (const auto& [id, error] : uploads_.sample(waiting, accounted_bytes_.exchange(0))) {
       Reactor& reactor = *reactors.at(id);
-      waiting.at(id).awaits == UploadMonitor::Awaits::another ? reactor.finish(refusal)
-                                                              : reactor.refuse_unread(refusal);
+      waiting.at(id).stage == UploadMonitor::Stage::next_request ? reactor.finish(error)
+                                                                 : reactor.refuse_unread(error);
     }
   }
 
@@ -86,7 +86,7 @@ class OpenCalls {
   }
 
  private:
-  struct Open {
+  struct Entry {
     std::shared_ptr<Reactor> reactor;
     const Route* route;
     Credentials credentials;
@@ -94,8 +94,8 @@ class OpenCalls {
     const grpc::CallbackServerContext* context;
   };
 
-  struct Allowance {
-    std::string_view refusal;
+  struct Quota {
+    std::string_view error;
     std::uint64_t limit;
     std::uint64_t used = 0;
   };
@@ -108,35 +108,35 @@ class OpenCalls {
 
   static Status stopping() { return {Code::unavailable, "the daemon is stopping"}; }
 
-  static bool is_open(const Route& route) {
+  static bool is_anonymous(const Route& route) {
     return required_role(route.service, route.method) == Role::anonymous;
   }
 
-  static std::optional<UploadMonitor::Awaits> awaited_by(const Open& call) {
-    using enum UploadMonitor::Awaits;
+  static std::optional<UploadMonitor::Stage> upload_stage(const Entry& call) {
+    using enum UploadMonitor::Stage;
     const bool listens =
         call.route->type == CallType::bidirectional || call.route->type == CallType::lockstep;
     if ((call.reactor->has_read() && !listens) || call.reactor->ended()) return std::nullopt;
-    if (call.reactor->has_read()) return another;
-    return is_open(*call.route) ? anonymous : first;
+    if (call.reactor->has_read()) return next_request;
+    return is_anonymous(*call.route) ? anonymous : first_request;
   }
 
-  /// Health has its own, so that strangers cannot crowd out clients, nor a flood the probes.
-  Allowance& allowance_for(const Route& route) {
-    if (is_open(route)) return health_;
+  /// Health has its own quota, so that anonymous calls and clients cannot crowd each other out.
+  Quota& quota_for(const Route& route) {
+    if (is_anonymous(route)) return health_;
     return route.type == CallType::unary ? unary_ : streams_;
   }
 
   [[nodiscard]] Status admit(const Route& route, const Credentials& credentials,
-                             const Allowance& allowance) const {
+                             const Quota& quota) const {
     if (Status status = access_.admit(route, credentials); !status.ok()) return status;
     if (stopping_) return stopping();
     if (Status status = route.admit(); !status.ok()) return status;
-    if (allowance.used < allowance.limit) return {};
-    return {Code::resource_exhausted, fmt::format("{} {}", allowance.used, allowance.refusal)};
+    if (quota.used < quota.limit) return {};
+    return {Code::resource_exhausted, fmt::format("{} {}", quota.used, quota.error)};
   }
 
-  std::unordered_map<std::uint64_t, Open> all() {
+  std::unordered_map<std::uint64_t, Entry> all() {
     const std::lock_guard lock(mutex_);
     return calls_;
   }
@@ -148,11 +148,11 @@ class OpenCalls {
   std::atomic<bool> stopping_ = false;
 
   std::mutex mutex_;
-  std::unordered_map<std::uint64_t, Open> calls_;
+  std::unordered_map<std::uint64_t, Entry> calls_;
   std::uint64_t next_id_ = 0;
-  Allowance unary_;
-  Allowance streams_;
-  Allowance health_{"health calls are open, which is the limit", 4096};
+  Quota unary_;
+  Quota streams_;
+  Quota health_{"health calls are open, which is the limit", 4096};
 };
 
 }  // namespace orrery::server

@@ -32,7 +32,7 @@ class Reactor final : public Call,
   void read_request() { StartRead(&request_); }
 
   [[nodiscard]] bool has_read() const { return has_read_; }
-  /// Does nothing once the first request has come, since that may be taking effect.
+  /// Refuses the call, unless its first request has arrived and so may be taking effect.
   void refuse_unread(Status status) {
     if (!has_read_.exchange(true)) finish(std::move(status));
   }
@@ -62,16 +62,16 @@ class Reactor final : public Call,
     return outcome_.has_value();
   }
 
-  void when_over(std::function<void()> callback) override {
+  void when_ended(std::function<void()> callback) override {
     {
       const std::lock_guard lock(mutex_);
-      if (!over_) return when_over_.swap(callback);
+      if (!closed_) return when_ended_.swap(callback);
     }
     callback();
   }
 
  private:
-  /// Whether it falls to the caller to finish.
+  /// Sets the outcome if there is none yet. Returns whether the caller must call Finish.
   bool end_with(Status status) {
     const std::lock_guard lock(mutex_);
     if (outcome_) return false;
@@ -119,8 +119,8 @@ class Reactor final : public Call,
     const std::shared_ptr<Reactor> alive = shared_from_this();
     response_.Clear();
     std::unique_lock lock(mutex_);
-    over_ = true;
-    const std::function<void()> callback = std::exchange(when_over_, nullptr);
+    closed_ = true;
+    const std::function<void()> callback = std::exchange(when_ended_, nullptr);
     lock.unlock();
     if (callback) callback();
     done_(outcome_->code);
@@ -139,8 +139,8 @@ class Reactor final : public Call,
   std::optional<Status> outcome_;
   /// Set while a write is in flight.
   std::function<void()> written_;
-  std::function<void()> when_over_;
-  bool over_ = false;
+  std::function<void()> when_ended_;
+  bool closed_ = false;
 };
 
 }  // namespace orrery::server

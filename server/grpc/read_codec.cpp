@@ -11,15 +11,15 @@ namespace orrery::server {
 namespace {
 
 /// Adds the fields that lie within `prefix`, or all of them if there is none, in the type's order.
-void add_fields(ComponentFields& part, std::optional<std::string_view> prefix) {
+void add_fields(ComponentFields& component, std::optional<std::string_view> prefix) {
   bool found = false;
-  for (std::size_t i = 0; i < part.type->fields().size(); ++i) {
-    if (prefix && !lies_within(part.type->fields()[i].name, *prefix)) continue;
+  for (std::size_t i = 0; i < component.type->fields().size(); ++i) {
+    if (prefix && !is_field_within(component.type->fields()[i].name, *prefix)) continue;
     found = true;
-    if (std::ranges::count(part.fields, i) == 0) part.fields.push_back(i);
+    if (std::ranges::count(component.fields, i) == 0) component.fields.push_back(i);
   }
-  // `field` gives the error and a near match.
-  if (prefix && !found) part.fields.push_back(part.type->field_index(*prefix));
+  // `field_index` throws the error, with a suggestion.
+  if (prefix && !found) component.fields.push_back(component.type->field_index(*prefix));
 }
 
 }  // namespace
@@ -33,24 +33,25 @@ GetRead decode_get(const v1::GetRequest& request, const DecodeContext& context) 
   return read;
 }
 
-std::vector<ComponentFields> decode_parts(const WireNames& fields, const DecodeContext& context) {
-  std::vector<ComponentFields> parts;
+std::vector<ComponentFields> decode_projection(const WireNames& fields,
+                                               const DecodeContext& context) {
+  std::vector<ComponentFields> projection;
   std::set<std::string_view> seen;
   for (const std::string_view path : fields) {
     if (!seen.insert(path).second) continue;
     const std::size_t dot = path.find('.');
     const Type& type = context.catalog.type(path.substr(0, dot), component_kinds);
-    auto part = std::ranges::find(parts, &type, &ComponentFields::type);
-    if (part == parts.end()) part = parts.insert(part, {&type});
-    require_at_most(parts.size(), max_selector_terms, "the number of components in `fields`");
-    add_fields(*part, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
+    auto component = std::ranges::find(projection, &type, &ComponentFields::type);
+    if (component == projection.end()) component = projection.insert(component, {&type});
+    require_at_most(projection.size(), max_selector_terms, "the number of components in `fields`");
+    add_fields(*component, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
   }
-  return parts;
+  return projection;
 }
 
 QueryRead decode_query(const v1::QueryRequest& request, const DecodeContext& context) {
-  return {decode_selector(request.selector(), context), decode_parts(request.fields(), context),
-          request.limit()};
+  return {decode_selector(request.selector(), context),
+          decode_projection(request.fields(), context), request.limit()};
 }
 
 ObserveFilter decode_filter(const v1::ObserveRequest& request, const DecodeContext& context) {
@@ -71,13 +72,13 @@ ObserveFilter decode_filter(const v1::ObserveRequest& request, const DecodeConte
 }
 
 void encode_get(const GetCopy& copy, v1::GetResponse& out) {
-  for (const GetCopy::EntityCopy& whole : copy.entities) {
+  for (const GetCopy::EntityCopy& entity_copy : copy.entities) {
     v1::Entity& entity = *out.add_entities();
-    entity.set_id(whole.entity.id());
-    for (const Value& component : whole.components) {
+    entity.set_id(entity_copy.entity.id());
+    for (const Value& component : entity_copy.components) {
       encode_struct(component, (*entity.mutable_components())[component.type().name()]);
     }
-    for (const RelationValue& link : whole.relations) {
+    for (const RelationValue& link : entity_copy.relations) {
       v1::Relation& relation = *entity.add_relations();
       relation.set_type(link.value.type().name());
       relation.set_target(link.target.id());

@@ -62,7 +62,7 @@ ServerReflectionResponse reflect(const ServerReflectionRequest& request,
 }  // namespace
 
 std::vector<Route> reflection_routes(const std::vector<Route>& routes) {
-  // Naming a file's messages is also what links its description in.
+  // Referring to a file's messages also makes the linker keep its descriptor.
   const std::array versions{ServerReflectionRequest::descriptor()->file()->service(0)->full_name(),
                             grpc::reflection::v1alpha::ServerReflectionRequest::descriptor()
                                 ->file()

@@ -44,7 +44,7 @@ struct RequestScan {
   static constexpr std::uint64_t message_bytes = 128;
   static constexpr std::uint64_t string_bytes = 48;
   static constexpr std::uint64_t number_bytes = 8;
-  /// The parser's own bound.
+  /// This matches protobuf's own recursion limit.
   static constexpr int max_depth = 100;
 
   /// Returns false at the first malformed byte, or once the estimate is over the limit.
@@ -105,7 +105,7 @@ struct RequestScan {
 
   std::uint64_t limit;
   std::uint64_t decoded_bytes = 0;
-  /// Describes the first one.
+  /// Describes the first unknown field, if there is one.
   std::string unknown_field;
 };
 

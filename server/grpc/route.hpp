@@ -13,15 +13,15 @@ enum class CallType {
 
 /// One method that a server offers.
 struct Route {
-  /// In full: "orrery.v1.WorldService".
+  /// The fully qualified name: "orrery.v1.WorldService".
   std::string service;
   std::string method;
   /// The method's name in metrics.
   std::string label;
   CallType type = CallType::unary;
-  /// Is asked before the request is read. Any status but OK ends the call.
+  /// Runs before the request is read. Any status but OK ends the call.
   std::function<Status()> admit;
-  /// Is given the call and each of its requests in turn, on a thread that it may not block.
+  /// Receives the call and each of its requests in turn, on a thread that it must not block.
   std::function<void(const CallPtr&, std::string)> serve;
 };
 

@@ -39,7 +39,7 @@ std::string describe_value(const WireValue& value) {
 }
 
 template <class Wide>
-std::optional<Wide> decimal_in(const WireValue& value) {
+std::optional<Wide> parse_decimal(const WireValue& value) {
   const std::string& text = value.string_value();
   Wide number = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -49,8 +49,10 @@ std::optional<Wide> decimal_in(const WireValue& value) {
 
 template <class V>
 V decode_integer(const WireValue& value, const FieldName& name) {
-  if (const auto whole = decimal_in<std::int64_t>(value)) return checked_integer<V>(*whole, name);
-  if (const auto whole = decimal_in<std::uint64_t>(value)) return checked_integer<V>(*whole, name);
+  if (const auto whole = parse_decimal<std::int64_t>(value))
+    return checked_integer<V>(*whole, name);
+  if (const auto whole = parse_decimal<std::uint64_t>(value))
+    return checked_integer<V>(*whole, name);
 
   const double number = value.number_value();
   if (!value.has_number_value() || number != std::floor(number)) {
@@ -85,7 +87,7 @@ Scalar decode_scalar(const WireValue& value, FieldType type, const FieldName& na
       if (!value.has_number_value()) refuse_value(value, name, "a finite number");
       return checked_float<V>(value.number_value(), name);
     } else if constexpr (std::is_same_v<V, Entity>) {
-      const auto id = decimal_in<std::uint64_t>(value);
+      const auto id = parse_decimal<std::uint64_t>(value);
       if (!id) refuse_value(value, name, "an entity id as a decimal string");
       return Entity(*id);
     } else if constexpr (std::is_same_v<V, std::string>) {

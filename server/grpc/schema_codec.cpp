@@ -9,7 +9,7 @@ namespace orrery::server {
 namespace {
 
 Field decode_field(const v1::Field& field, std::string_view type_name, const Limits& limits) {
-  // Neither name has been checked yet.
+  // Neither name has been validated yet, so both are shortened and escaped for messages.
   constexpr std::size_t shown_bytes = 128;
   const std::string shown_type = one_line(type_name.substr(0, shown_bytes));
   const std::string shown_field = one_line(field.name().substr(0, shown_bytes));

@@ -6,7 +6,7 @@
 
 namespace orrery::server {
 
-/// For DefineType, so events and inputs are refused.
+/// Decodes a DefineType schema. Events and inputs are refused, since only plugins define them.
 Schema decode_schema(const v1::Schema& schema, const Limits& limits);
 
 v1::DescribeResponse encode_catalog(const Catalog& catalog);

@@ -8,7 +8,7 @@
 
 namespace orrery::server {
 
-/// Each term may be tested on every entity, on the tick thread.
+/// Terms are bounded because each may be tested on every entity, on the tick thread.
 constexpr std::size_t max_selector_terms = 256;
 
 Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& context);

@@ -7,6 +7,7 @@
 namespace orrery::server {
 namespace {
 
+/// Flattens a nested Struct into the fields of a type.
 class StructReader {
  public:
   StructReader(const Type& type, const Limits& limits) : type_(type), limits_(limits) {}
@@ -20,8 +21,8 @@ class StructReader {
   void read_value(const std::string& path, const google::protobuf::Value& value) {
     if (const auto index = type_.find_field_index(path)) return read_field(*index, value);
 
-    const auto within = [&](const Field& field) { return lies_within(field.name, path); };
-    // With nothing within it either, `field` gives the error and a near match.
+    const auto within = [&](const Field& field) { return is_field_within(field.name, path); };
+    // If the path is no prefix of a field either, `field_index` throws, with a suggestion.
     if (std::ranges::none_of(type_.fields(), within))
       return read_field(type_.field_index(path), value);
 

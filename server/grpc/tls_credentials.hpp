@@ -8,11 +8,11 @@
 
 namespace orrery::server {
 
-/// Serves each new connection with the guard's latest certificates. gRPC's own file watcher would
-/// swap in a file that is half written or wrong, and then fail every handshake.
+/// Serves each new connection with AccessControl's latest certificates. gRPC's own file watcher
+/// would swap in a file that is half written or wrong, and then fail every handshake.
 class TlsCredentials final : public grpc::ServerCredentials {
  public:
-  /// Both must outlive the server.
+  /// `access` and this object must outlive the server.
   explicit TlsCredentials(const AccessControl& access) : access_(access) {}
 
   void SetAuthMetadataProcessor(const std::shared_ptr<grpc::AuthMetadataProcessor>&) override {}

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t max_tokens = 4096;
 constexpr std::size_t max_token_bytes = 1024;
-constexpr std::size_t least_sound_token_bytes = 16;
+constexpr std::size_t min_safe_token_bytes = 16;
 
 Role role_named(const std::string& word) {
   for (const Role role : {Role::reader, Role::gateway, Role::admin}) {
@@ -67,13 +67,13 @@ void Tokens::add(const std::vector<std::string>& words, const std::string& path,
           fmt::format("a token is at most {} characters", max_token_bytes));
   require(entries_.size() < max_tokens, fmt::format("a file has at most {} tokens", max_tokens));
   const TokenDigest digest = digest_token(token);
-  if (const auto twin = std::ranges::find(entries_, digest, &Entry::digest);
-      twin != entries_.end()) {
-    return require(twin->role == role,
-                   fmt::format("line {} gives this token another role", twin->line));
+  if (const auto duplicate = std::ranges::find(entries_, digest, &Entry::digest);
+      duplicate != entries_.end()) {
+    return require(duplicate->role == role,
+                   fmt::format("line {} gives this token another role", duplicate->line));
   }
   entries_.push_back({digest, role, line});
-  if (token.size() < least_sound_token_bytes) {
+  if (token.size() < min_safe_token_bytes) {
     warnings_.push_back(fmt::format(
         "{}:{}: this token is short enough to guess; `openssl rand -hex 32` makes a sound one",
         path, line));

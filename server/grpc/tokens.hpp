@@ -14,13 +14,13 @@ using TokenDigest = std::array<unsigned char, 32>;
 
 TokenDigest digest_token(std::string_view token);
 
-/// What a tokens file says. No message quotes a word of it, since any word may be a token.
+/// A parsed tokens file. No message quotes a word of the file, since any word may be a token.
 class Tokens {
  public:
   /// Throws `std::runtime_error`, with `path` and the line.
   Tokens(std::string_view text, const std::string& path);
 
-  /// A stranger's, if the file does not have the token.
+  /// Returns Role::anonymous for an unknown token.
   [[nodiscard]] Role role_of(const TokenDigest& digest) const;
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 

@@ -14,13 +14,13 @@
 namespace orrery::server {
 namespace {
 
-/// For what else the connection carried meanwhile, which counts towards the estimate.
+/// The estimate includes the connection's other traffic, so the limits get this margin.
 constexpr std::uint64_t arrival_margin_bytes = 64 * mebibyte;
 constexpr std::uint64_t max_anonymous_bytes = 8 * mebibyte;
-/// Pings and window updates, in one sample.
-constexpr std::uint64_t chatter_bytes = mebibyte / 16;
+/// The bytes of pings and window updates that one sample allows for.
+constexpr std::uint64_t control_frame_bytes = mebibyte / 16;
 
-/// As "HOST:PORT", with no brackets, and an IPv4 address as such.
+/// Normalises a peer to "HOST:PORT", with no brackets and no IPv4-mapped prefix.
 std::string plain_peer(const std::string& peer) {
   return absl::StrReplaceAll(peer, {{"ipv4:", ""},
                                     {"ipv6:", ""},
@@ -50,7 +50,7 @@ std::map<std::string, int> sockets_by_peer() {
   return sockets;
 }
 
-/// 0 once the socket has gone.
+/// Returns 0 once the socket is closed.
 std::uint64_t bytes_received(int socket) {
   tcp_info info{};
   socklen_t size = sizeof info;
@@ -60,12 +60,12 @@ std::uint64_t bytes_received(int socket) {
 
 }  // namespace
 
-void UploadMonitor::measure(const Waiting& waiting) {
-  for (auto& [peer, connection] : connections_) connection.calls = connection.beginners = 0;
-  for (const auto& [call, waiter] : waiting) {
-    Connection& connection = connections_[waiter.peer];
+void UploadMonitor::measure(const Uploads& waiting) {
+  for (auto& [peer, connection] : connections_) connection.calls = connection.first_requests = 0;
+  for (const auto& [call, upload] : waiting) {
+    Connection& connection = connections_[upload.peer];
     ++connection.calls;
-    if (waiter.awaits != Awaits::another) ++connection.beginners;
+    if (upload.stage != Stage::next_request) ++connection.first_requests;
   }
   std::erase_if(connections_, [](const auto& entry) { return entry.second.calls == 0; });
 
@@ -77,39 +77,40 @@ void UploadMonitor::measure(const Waiting& waiting) {
     }
     const std::uint64_t now = bytes_received(connection.socket);
     const std::uint64_t before = std::exchange(connection.received, now);
-    connection.news = before == 0 || now < before ? 0 : now - before;
+    connection.new_bytes = before == 0 || now < before ? 0 : now - before;
   }
 }
 
-std::uint64_t UploadMonitor::estimate(std::uint64_t call, const Waiter& waiter,
+std::uint64_t UploadMonitor::estimate(std::uint64_t call, const Upload& upload,
                                       std::uint64_t accounted) {
-  const Connection& connection = connections_.at(waiter.peer);
+  const Connection& connection = connections_.at(upload.peer);
   std::uint64_t& bytes = bytes_by_call_[call];
-  if (waiter.awaits != Awaits::another) return bytes += connection.news / connection.beginners;
-  // A stream waits for all of its life, so it is charged only with what nothing else explains.
-  if (connection.beginners == 0) bytes += connection.news;
-  return bytes -= std::min(bytes, accounted + chatter_bytes);
+  if (upload.stage != Stage::next_request)
+    return bytes += connection.new_bytes / connection.first_requests;
+  // A stream is always waiting, so it is charged only for bytes that nothing else explains.
+  if (connection.first_requests == 0) bytes += connection.new_bytes;
+  return bytes -= std::min(bytes, accounted + control_frame_bytes);
 }
 
-std::map<std::uint64_t, Status> UploadMonitor::sample(const Waiting& waiting,
+std::map<std::uint64_t, Status> UploadMonitor::sample(const Uploads& waiting,
                                                       std::uint64_t accounted) {
   measure(waiting);
   std::erase_if(bytes_by_call_, [&](const auto& entry) { return !waiting.contains(entry.first); });
 
-  std::map<std::uint64_t, Status> refusals;
+  std::map<std::uint64_t, Status> errors;
   std::uint64_t held = 0;
   std::uint64_t held_anonymously = 0;
-  for (const auto& [call, waiter] : waiting) {
-    const std::uint64_t bytes = estimate(call, waiter, accounted);
+  for (const auto& [call, upload] : waiting) {
+    const std::uint64_t bytes = estimate(call, upload, accounted);
     std::string why;
-    if (waiter.awaits == Awaits::anonymous) {
+    if (upload.stage == Stage::anonymous) {
       held_anonymously += bytes;
       if (held_anonymously > max_anonymous_bytes)
         why = "the request is far larger than any of this method";
     } else if (bytes > limits_.request_bytes + arrival_margin_bytes) {
       why = fmt::format("the request is larger than the limit of {} bytes (limits.request_bytes)",
                         limits_.request_bytes);
-    } else if (waiter.awaits == Awaits::first) {
+    } else if (upload.stage == Stage::first_request) {
       if (held + bytes <= limits_.inbox_bytes + arrival_margin_bytes) {
         held += bytes;
       } else {
@@ -118,9 +119,9 @@ std::map<std::uint64_t, Status> UploadMonitor::sample(const Waiting& waiting,
             limits_.inbox_bytes);
       }
     }
-    if (!why.empty()) refusals[call] = {Code::resource_exhausted, why};
+    if (!why.empty()) errors[call] = {Code::resource_exhausted, why};
   }
-  return refusals;
+  return errors;
 }
 
 }  // namespace orrery::server

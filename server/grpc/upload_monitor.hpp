@@ -12,42 +12,42 @@
 
 namespace orrery::server {
 
-/// Estimates how much has come of requests that are still on their way. For one thread.
+/// Estimates the bytes received so far of requests that are still arriving. It is not thread-safe.
 class UploadMonitor {
  public:
-  enum class Awaits {
-    first,      ///< Its first request.
-    anonymous,  ///< The same, of a method that is open to all, and whose requests are tiny.
-    another,    ///< A stream's next request, which may never come.
+  enum class Stage {
+    first_request,  ///< The call waits for its first request.
+    anonymous,      ///< As above, for an anonymous method, whose requests are tiny.
+    next_request,   ///< A stream waits for its next request, which may never come.
   };
 
-  struct Waiter {
-    /// As gRPC spells it: "ipv4:127.0.0.1:50000".
+  struct Upload {
+    /// The client's address as gRPC spells it: "ipv4:127.0.0.1:50000".
     std::string peer;
-    Awaits awaits;
+    Stage stage;
   };
-  /// By the call's number, which rises.
-  using Waiting = std::map<std::uint64_t, Waiter>;
+  /// The calls that wait for a request, by call id, and so oldest first.
+  using Uploads = std::map<std::uint64_t, Upload>;
 
   explicit UploadMonitor(const Limits& limits) : limits_(limits) {}
 
-  /// Is given, many times a second, the calls that wait for a request, and the bytes that all calls
-  /// have accounted for since the last time. Returns those to refuse.
-  std::map<std::uint64_t, Status> sample(const Waiting& waiting, std::uint64_t accounted);
+  /// Takes the waiting calls, and the bytes that all calls have accounted for since the last
+  /// sample. Returns the calls to refuse. It must be called many times a second.
+  std::map<std::uint64_t, Status> sample(const Uploads& waiting, std::uint64_t accounted);
 
  private:
   struct Connection {
     int socket = -1;
     std::uint64_t received = 0;
-    /// Since the last sample.
-    std::uint64_t news = 0;
+    /// The bytes received since the last sample.
+    std::uint64_t new_bytes = 0;
     std::uint64_t calls = 0;
-    /// Those that lack their first request.
-    std::uint64_t beginners = 0;
+    /// The number of calls that still wait for their first request.
+    std::uint64_t first_requests = 0;
   };
 
-  void measure(const Waiting& waiting);
-  std::uint64_t estimate(std::uint64_t call, const Waiter& waiter, std::uint64_t accounted);
+  void measure(const Uploads& waiting);
+  std::uint64_t estimate(std::uint64_t call, const Upload& upload, std::uint64_t accounted);
 
   Limits limits_;
   std::map<std::string, Connection> connections_;

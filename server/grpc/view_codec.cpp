@@ -48,7 +48,7 @@ Region decode_region(const v1::Region& given, const DecodeContext& context) {
 
 View decode_view(const v1::View& given, const DecodeContext& context) {
   View view{.read = {.selector = decode_selector(given.selector(), context),
-                     .parts = decode_parts(given.fields(), context)},
+                     .projection = decode_projection(given.fields(), context)},
             .selector_key = given.selector().SerializeAsString()};
   view.renew = [bytes = given.SerializeAsString()](const Catalog& catalog, const Limits& limits) {
     v1::View again;

@@ -7,7 +7,7 @@
 
 namespace orrery::server {
 
-/// A view that is invalid gets its error, and does not refuse the request.
+/// An invalid view carries its own error, and does not fail the whole request.
 ViewChanges decode_view_changes(const v1::WatchRequest& request, const DecodeContext& context);
 
 }  // namespace orrery::server

@@ -31,9 +31,9 @@ std::optional<std::string> WatchSource::next() {
   response.set_requests_applied(frame_->requests_applied);
 
   MessageBudget room;
-  while (find_pieces() && encode(pieces_.front(), room, response)) pieces_.pop_front();
-  response.set_partial(!pieces_.empty());
-  if (pieces_.empty()) frame_.reset();
+  while (queue_parts() && encode(parts_.front(), room, response)) parts_.pop_front();
+  response.set_partial(!parts_.empty());
+  if (parts_.empty()) frame_.reset();
   std::string message = encode_response(response, "one row");
   metrics_.watch_bytes += message.size();
   return message;
@@ -44,56 +44,56 @@ bool WatchSource::begin_frame() {
   if (!frame_) return false;
   view_ = 0;
   for (auto& [view, error] : frame_->errors) {
-    pieces_.push_back({view, Piece::Kind::error, {.rows = {.count = 1}}, std::move(error)});
+    parts_.push_back({view, DeltaPart::Kind::error, {.rows = {.count = 1}}, std::move(error)});
   }
   std::erase_if(held_, [&](const auto& entry) {
     const auto same = std::ranges::lower_bound(frame_->views, entry.first, {}, &Frame::Content::id);
-    return same == frame_->views.end() || same->open.lineage != entry.second.open.lineage;
+    return same == frame_->views.end() || same->open.generation != entry.second.open.generation;
   });
   return true;
 }
 
-bool WatchSource::find_pieces() {
-  while (pieces_.empty() && view_ < frame_->views.size()) {
+bool WatchSource::queue_parts() {
+  while (parts_.empty() && view_ < frame_->views.size()) {
     Frame::Content& next = frame_->views[view_++];
     if (next.materialize) next.copy = std::exchange(next.materialize, nullptr)();
     Frame::Content& held = held_[next.id];
     const bool same_fields =
-        held.open.view && held.open.view->read.parts == next.open.view->read.parts;
+        held.open.view && held.open.view->read.projection == next.open.view->read.projection;
     Delta delta = delta_between(held.copy, next.copy, same_fields);
     if (!delta.left.empty()) {
-      pieces_.push_back({next.id, Piece::Kind::left, {.rows = rows_of(std::move(delta.left))}});
+      parts_.push_back({next.id, DeltaPart::Kind::left, {.rows = rows_of(std::move(delta.left))}});
     }
     for (auto& table : delta.entered) {
-      pieces_.push_back({next.id, Piece::Kind::entered, std::move(table)});
+      parts_.push_back({next.id, DeltaPart::Kind::entered, std::move(table)});
     }
     for (auto& table : delta.updated) {
-      pieces_.push_back({next.id, Piece::Kind::updated, std::move(table)});
+      parts_.push_back({next.id, DeltaPart::Kind::updated, std::move(table)});
     }
     held = std::move(next);
   }
-  return !pieces_.empty();
+  return !parts_.empty();
 }
 
-bool WatchSource::encode(const Piece& piece, MessageBudget& room, v1::WatchResponse& response) {
-  const Rows& rows = piece.table.rows;
-  const std::size_t heading_bytes = piece.error.size() + names_bytes(piece.table.components);
+bool WatchSource::encode(const DeltaPart& part, MessageBudget& room, v1::WatchResponse& response) {
+  const Rows& rows = part.table.rows;
+  const std::size_t heading_bytes = part.error.size() + names_bytes(part.table.components);
   const RowRange range = room.take(rows, {row_, rows.count}, heading_bytes, true);
   if (range.size() == 0) return false;
 
-  v1::ViewDelta& delta = delta_for(piece.view, response);
-  switch (piece.kind) {
-    case Piece::Kind::error:
-      delta.set_error(valid_utf8(piece.error));
+  v1::ViewDelta& delta = delta_for(part.view, response);
+  switch (part.kind) {
+    case DeltaPart::Kind::error:
+      delta.set_error(valid_utf8(part.error));
       break;
-    case Piece::Kind::left:
+    case DeltaPart::Kind::left:
       encode_entities(range.of(rows.entities), *delta.mutable_left());
       break;
-    case Piece::Kind::entered:
-      encode_table(piece.table.components, rows, range, *delta.add_entered());
+    case DeltaPart::Kind::entered:
+      encode_table(part.table.components, rows, range, *delta.add_entered());
       break;
-    case Piece::Kind::updated:
-      encode_table(piece.table.components, rows, range, *delta.add_updated());
+    case DeltaPart::Kind::updated:
+      encode_table(part.table.components, rows, range, *delta.add_updated());
       break;
   }
   row_ = range.end % rows.count;

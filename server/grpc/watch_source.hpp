@@ -24,14 +24,14 @@ class WatchSource final : public StreamSource {
   ~WatchSource() override { queue_->abandon(); }
 
   std::optional<std::string> next() override;
-  /// A gateway may stall for as long as it likes, unless others are short of room.
+  /// A stalled client is ended only while the shared response budget is over half full.
   [[nodiscard]] bool holds_copy() const override {
     return responses_.used() > responses_.limit() / 2;
   }
 
  private:
-  /// A part of one view's delta.
-  struct Piece {
+  /// A part of one view's delta that waits to be encoded.
+  struct DeltaPart {
     enum class Kind { error, left, entered, updated };
 
     std::uint32_t view;
@@ -41,20 +41,20 @@ class WatchSource final : public StreamSource {
   };
 
   bool begin_frame();
-  /// Returns whether the frame has any left.
-  bool find_pieces();
-  /// Goes on from `row_`. Returns whether it got to the end.
-  bool encode(const Piece& piece, MessageBudget& room, v1::WatchResponse& response);
+  /// Diffs further views until a part is queued. Returns false when the frame has no more.
+  bool queue_parts();
+  /// Continues from `row_`. Returns whether the rest of the part fitted.
+  bool encode(const DeltaPart& part, MessageBudget& room, v1::WatchResponse& response);
 
   std::shared_ptr<FrameQueue> queue_;
   const Budget& responses_;
   Metrics& metrics_;
-  /// What the client will hold once it has the pieces.
+  /// The copy of each view that the client will hold once it has the queued parts.
   std::map<std::uint32_t, Frame::Content> held_;
   std::optional<Frame> frame_;
-  /// In `frame_`, the first that has yet to be cut into pieces.
+  /// The index in `frame_` of the next view to diff.
   std::size_t view_ = 0;
-  std::deque<Piece> pieces_;
+  std::deque<DeltaPart> parts_;
   std::size_t row_ = 0;
 };
 

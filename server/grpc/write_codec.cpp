@@ -40,7 +40,7 @@ class WriteSize {
   std::uint64_t bytes_ = 0;
 };
 
-/// Lays values over each other, into one patch a type, so that an observer sees only the result.
+/// Merges values into one patch for each type, so that an observer sees only the final result.
 class Patches {
  public:
   explicit Patches(const DecodeContext& context) : context_(context) {}
@@ -76,7 +76,7 @@ class Patches {
     return rows;
   }
 
-  /// In the order of the types' names, which a replay keeps, unlike their ids or a map's order.
+  /// Returns the patches by type name. A replay keeps that order, but not ids or a map's order.
   std::vector<Patch> take(WriteSize& size) {
     std::vector<Patch> result;
     for (auto& [name, patch] : patches_) {
@@ -135,7 +135,7 @@ Value decode_input(const v1::Input& input, const DecodeContext& context) {
   return value;
 }
 
-/// A recorded write was within the limits of its day, so today's do not apply.
+/// A journalled write passed the limits in force at the time, so the present ones do not apply.
 Write decode_recorded(const std::shared_ptr<const Request>& request, const Catalog& catalog) {
   static const auto blanks = []<std::size_t... I>(std::index_sequence<I...>) {
     return std::array{WriteRequests(std::in_place_index<I>)...};

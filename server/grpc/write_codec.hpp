@@ -50,7 +50,7 @@ Write decode_write(Message& request, const DecodeContext& context) {
 
 std::size_t min_response_bytes(const Write& write);
 
-/// All but the stamp.
+/// These encode everything except the stamp.
 void encode_outcome(const Outcome& outcome, v1::SpawnResponse& out);
 void encode_outcome(const Outcome& outcome, v1::DespawnResponse& out);
 void encode_outcome(const Outcome& outcome, v1::EmitResponse& out);

@@ -9,7 +9,7 @@
 namespace orrery::server {
 namespace {
 
-/// 0 if there is none.
+/// Returns 0 if the text does not start with a number.
 std::uint64_t leading_number(std::string_view text) {
   std::uint64_t number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);
@@ -65,7 +65,7 @@ void prune(Disk& disk, std::size_t kept, const std::set<std::string>& damaged) {
       --kept;
     }
   }
-  // What follows a snapshot always starts a segment.
+  // A snapshot always ends a segment, so these segments hold no later revision.
   for (const std::uint64_t first : listing.segments) {
     if (first <= oldest_kept) remove_if_possible(disk, segment_name(first));
   }

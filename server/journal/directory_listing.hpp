@@ -13,11 +13,11 @@ namespace orrery::server {
 
 std::string snapshot_name(const Stamp& stamp);
 std::string segment_name(std::uint64_t first_revision);
-/// Of a file while it is written.
+/// The name that a file has while it is being written.
 std::string temporary_name(const std::string& name);
 
 struct SnapshotInfo {
-  /// Only the revision and the tick show in the name.
+  /// A listing fills in only the revision and the tick, which are in the file's name.
   Stamp stamp;
   std::string name;
   std::uint64_t bytes = 0;
@@ -29,17 +29,16 @@ struct DirectoryListing {
 
   /// Newest first.
   std::vector<SnapshotInfo> snapshots;
-  /// The first revision of each.
+  /// The first revision of each journal segment.
   std::set<std::uint64_t> segments;
   std::vector<std::string> temporary_files;
   std::uint64_t bytes = 0;
 };
 
-/// For a file that does no harm if it stays.
+/// Removes a file and ignores errors, for a file that does no harm if it stays.
 void remove_if_possible(Disk& disk, const std::string& name);
 
-/// Keeps the newest snapshots that are not among the `damaged`, and all that follows the oldest of
-/// them.
+/// Keeps the newest `kept` undamaged snapshots and the files after them, and removes the rest.
 void prune(Disk& disk, std::size_t kept, const std::set<std::string>& damaged);
 
 }  // namespace orrery::server

@@ -13,10 +13,10 @@ class File {
  public:
   virtual ~File() = default;
 
-  /// Returns how many bytes it took, which is at least one.
+  /// Returns the number of bytes written, which is at least one.
   virtual std::size_t write_some(std::string_view bytes) = 0;
-  /// After this has failed, what was written since the last one may never reach the disk, even if a
-  /// later one succeeds.
+  /// After a failed sync, data written since the previous sync may never reach the disk, even if a
+  /// later sync succeeds.
   virtual void sync() = 0;
 
   void write(std::string_view bytes) {
@@ -24,17 +24,17 @@ class File {
   }
 };
 
-/// One folder. Tests put a simulated one in its place. Any thread may use it, and what fails throws
-/// `std::system_error`, naming the file.
+/// The file operations on one data directory, which tests simulate. Any thread may use it. A
+/// failure throws `std::system_error`, naming the file.
 class Disk {
  public:
   virtual ~Disk() = default;
 
-  /// How messages name a file, or with no name, the folder.
+  /// The path of a file for messages, or of the directory if `name` is empty.
   [[nodiscard]] virtual std::string path_of(std::string_view name) const = 0;
-  /// Sizes by name.
+  /// Returns the size of each file, by name.
   [[nodiscard]] virtual std::map<std::string, std::uint64_t> list() = 0;
-  /// From `offset` to where the file ended when the read began.
+  /// Reads from `offset` to where the file ended when the read began.
   [[nodiscard]] virtual std::string read(const std::string& name, std::uint64_t offset) = 0;
 
   /// Replaces any file of that name.
@@ -42,7 +42,7 @@ class Disk {
   virtual void rename(const std::string& from, const std::string& to) = 0;
   virtual void truncate(const std::string& name, std::uint64_t size) = 0;
   virtual void remove(const std::string& name) = 0;
-  /// Until this is done, a loss of power may undo any of the four above.
+  /// Syncs the directory. Until then, a power loss may undo any of the four operations above.
   virtual void sync() = 0;
 };
 

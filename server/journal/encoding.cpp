@@ -32,7 +32,7 @@ void store_config(const SimulationConfig& config, stored::SimulationConfig& out)
   }
 }
 
-SimulationConfig config_in(const stored::SimulationConfig& given) {
+SimulationConfig load_config(const stored::SimulationConfig& given) {
   SimulationConfig config{given.tick_rate(), given.chunk_bytes(), given.max_entities()};
   for (const stored::SimulationConfig::Plugin& plugin : given.plugins()) {
     config.plugins.push_back({plugin.name(), plugin.version(), plugin.digest()});
@@ -52,7 +52,7 @@ void store_id(const std::string& id, const Fingerprint& fingerprint, Holder& out
   out.mutable_id()->set_fingerprint_low(fingerprint[1]);
 }
 
-Fingerprint fingerprint_in(const stored::RequestId& id) {
+Fingerprint load_fingerprint(const stored::RequestId& id) {
   return {id.fingerprint_high(), id.fingerprint_low()};
 }
 
@@ -63,7 +63,7 @@ void store_stamp(const Stamp& stamp, stored::Stamp& out) {
   out.set_schema_version(stamp.schema_version);
 }
 
-Stamp stamp_in(const stored::Stamp& stamp) {
+Stamp load_stamp(const stored::Stamp& stamp) {
   return {stamp.timeline(), stamp.revision(), stamp.tick(), stamp.schema_version()};
 }
 
@@ -78,12 +78,12 @@ void store_completed(const RequestIds::Completed& completed, const WireCodec& co
   out.set_bytes(completed.bytes);
 }
 
-RequestIds::Completed completed_in(const stored::Checkpoint::Completed& given) {
-  Outcome outcome{.stamp = stamp_in(given.stamp()),
+RequestIds::Completed load_completed(const stored::Checkpoint::Completed& given) {
+  Outcome outcome{.stamp = load_stamp(given.stamp()),
                   .spawned = std::vector<Entity>(given.spawned().begin(), given.spawned().end()),
                   .despawned = given.despawned(),
                   .encoded_verdicts = given.verdicts()};
-  return {given.id().id(), fingerprint_in(given.id()),
+  return {given.id().id(), load_fingerprint(given.id()),
           std::make_shared<const Outcome>(std::move(outcome)), given.bytes()};
 }
 
@@ -94,10 +94,10 @@ std::string encode_record(const Record& record) {
   message.set_revision(record.stamp.revision);
   message.set_tick(record.stamp.tick);
   message.set_checksum(record.checksum);
-  if (const auto* ticked = std::get_if<Record::Tick>(&record.cause)) {
-    message.set_tick_slices(ticked->checksum_slices);
-  } else if (const auto* wrote = std::get_if<Record::Write>(&record.cause)) {
-    const Request& request = **wrote;
+  if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
+    message.set_tick_slices(tick->checksum_slices);
+  } else if (const auto* request_ptr = std::get_if<Record::Write>(&record.cause)) {
+    const Request& request = **request_ptr;
     message.mutable_write()->set_method(static_cast<std::uint32_t>(request.method));
     message.mutable_write()->set_request(request.message);
     store_id(request.id, request.fingerprint, *message.mutable_write());
@@ -115,13 +115,13 @@ std::optional<Record> decode_record(std::string_view bytes) {
   if (message.has_tick_slices()) {
     record.cause = Record::Tick{message.tick_slices()};
   } else if (message.has_config()) {
-    record.cause = std::make_shared<const SimulationConfig>(config_in(message.config()));
+    record.cause = std::make_shared<const SimulationConfig>(load_config(message.config()));
   } else {
     if (message.write().method() - 1 >= std::variant_size_v<Write::Action>) return std::nullopt;
     stored::Record::Write& write = *message.mutable_write();
     record.cause = std::make_shared<const Request>(
         Request{static_cast<Request::Method>(write.method()), std::move(*write.mutable_request()),
-                write.id().id(), fingerprint_in(write.id())});
+                write.id().id(), load_fingerprint(write.id())});
   }
   return record;
 }
@@ -133,10 +133,10 @@ std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& cod
   store_config(checkpoint.config, *out.mutable_config());
   for (const auto& completed : checkpoint.requests)
     store_completed(*completed, codec, *out.add_requests());
-  for (const PendingEmit& call : checkpoint.pending_emits) {
+  for (const PendingEmit& emit : checkpoint.pending_emits) {
     stored::Checkpoint::PendingEmit& pending = *out.add_pending_emits();
-    pending.set_inputs(call.inputs);
-    store_id(call.request_id, call.fingerprint, pending);
+    pending.set_inputs(emit.inputs);
+    store_id(emit.request_id, emit.fingerprint, pending);
   }
   return out.SerializeAsString();
 }
@@ -144,12 +144,15 @@ std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& cod
 std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
   stored::Checkpoint given;
   if (!parse_stored(bytes, given)) return std::nullopt;
-  Checkpoint checkpoint{stamp_in(given.stamp()), given.tick_revision(), config_in(given.config())};
+  Checkpoint checkpoint{load_stamp(given.stamp()), given.tick_revision(),
+                        load_config(given.config())};
   for (const stored::Checkpoint::Completed& completed : given.requests()) {
-    checkpoint.requests.push_back(std::make_shared<RequestIds::Completed>(completed_in(completed)));
+    checkpoint.requests.push_back(
+        std::make_shared<RequestIds::Completed>(load_completed(completed)));
   }
-  for (const stored::Checkpoint::PendingEmit& call : given.pending_emits()) {
-    checkpoint.pending_emits.push_back({call.inputs(), call.id().id(), fingerprint_in(call.id())});
+  for (const stored::Checkpoint::PendingEmit& emit : given.pending_emits()) {
+    checkpoint.pending_emits.push_back(
+        {emit.inputs(), emit.id().id(), load_fingerprint(emit.id())});
   }
   return checkpoint;
 }

@@ -1,4 +1,4 @@
-// To and from the messages of stored.proto. Decoding gives nothing for what is malformed.
+// Converts to and from the messages of stored.proto. Malformed input decodes to nullopt.
 #pragma once
 
 #include <optional>

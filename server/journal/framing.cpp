@@ -11,14 +11,14 @@
 namespace orrery::server {
 namespace {
 
-/// A disk that is full must get back the room that a failed attempt took.
+/// Removes the file on failure, so that a full disk gets its space back.
 template <class Use>
-std::unique_ptr<File> with_temporary_file(Disk& disk, const std::string& draft, Use use) {
-  std::unique_ptr<File> file = disk.create(draft);
+std::unique_ptr<File> with_temporary_file(Disk& disk, const std::string& name, Use use) {
+  std::unique_ptr<File> file = disk.create(name);
   try {
     use(*file);
   } catch (...) {
-    remove_if_possible(disk, draft);
+    remove_if_possible(disk, name);
     throw;
   }
   return file;
@@ -37,7 +37,7 @@ std::string Signature::bytes() const {
   return bytes;
 }
 
-bool Signature::opens(std::string_view file, const std::string& path) const {
+bool Signature::matches(std::string_view file, const std::string& path) const {
   if (file.size() < size) return false;
   const Signature found{magic, number_at<std::uint32_t>(file, magic.size())};
   if (!file.starts_with(found.bytes())) return false;
@@ -49,13 +49,13 @@ bool Signature::opens(std::string_view file, const std::string& path) const {
 
 std::unique_ptr<File> write_atomically(Disk& disk, const std::string& name,
                                        const std::function<void(File&)>& fill) {
-  std::unique_ptr<File> placed = with_temporary_file(disk, temporary_name(name), [&](File& file) {
+  std::unique_ptr<File> written = with_temporary_file(disk, temporary_name(name), [&](File& file) {
     fill(file);
     file.sync();
     disk.rename(temporary_name(name), name);
   });
   disk.sync();
-  return placed;
+  return written;
 }
 
 void require_room(Disk& disk, std::uint64_t bytes) {

@@ -1,4 +1,4 @@
-// What the two kinds of file have in common. docs/formats.md describes them.
+// The framing that segments and snapshots share. docs/formats.md describes both.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ void append_number(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
 }
 
-/// The bytes must reach so far.
+/// The caller must have checked that the number lies within `bytes`.
 template <class Number>
 Number number_at(std::string_view bytes, std::size_t offset) {
   Number number;
@@ -37,16 +37,16 @@ std::uint64_t checksum_of(std::string_view bytes, std::uint64_t seed = 0);
 struct Signature {
   static constexpr std::size_t size = 16;
 
-  /// Of 8 letters.
+  /// Exactly 8 characters.
   std::string_view magic;
   std::uint32_t version;
 
   [[nodiscard]] std::string bytes() const;
-  /// Whether the file starts so. Throws if it is of a later version, which is no damage.
-  [[nodiscard]] bool opens(std::string_view file, const std::string& path) const;
+  /// Whether the file has this signature. A later version throws, so it is not taken for damage.
+  [[nodiscard]] bool matches(std::string_view file, const std::string& path) const;
 };
 
-/// Makes a file appear whole or not at all, and outlast a loss of power. Returns it still open.
+/// Makes a file appear whole or not at all, and survive a power loss. Returns it still open.
 std::unique_ptr<File> write_atomically(Disk& disk, const std::string& name,
                                        const std::function<void(File&)>& fill);
 

@@ -13,12 +13,12 @@
 namespace orrery::server {
 namespace {
 
-/// A replay holds one segment in memory.
+/// Segments are bounded because a replay holds a whole one in memory.
 constexpr std::uint64_t full_segment_bytes = 64 * mebibyte;
 
 std::uint64_t memory_of(const Record& record) {
-  const auto* wrote = std::get_if<Record::Write>(&record.cause);
-  return sizeof(Record) + (wrote == nullptr ? 0 : sizeof(Request) + (*wrote)->message.size());
+  const auto* write = std::get_if<Record::Write>(&record.cause);
+  return sizeof(Record) + (write == nullptr ? 0 : sizeof(Request) + (*write)->message.size());
 }
 
 Status journal_failed(const std::string& why) {
@@ -29,8 +29,8 @@ Status journal_failed(const std::string& why) {
 }  // namespace
 
 std::string note_disk_error(const std::exception& error, Metrics& metrics) {
-  if (const auto* refused = dynamic_cast<const std::system_error*>(&error)) {
-    const char* const name = strerrorname_np(refused->code().value());
+  if (const auto* io_error = dynamic_cast<const std::system_error*>(&error)) {
+    const char* const name = strerrorname_np(io_error->code().value());
     ++metrics.disk_errors.with({name == nullptr ? "unknown" : name});
   }
   return error.what();
@@ -55,7 +55,7 @@ void Journal::append(Record record, bool urgent) {
   leases_.push_back(budget_.overdraw(memory_of(record)));
   appended_ = record.stamp.revision;
   queue_.push_back(std::move(record));
-  if (urgent) want_flush(lock);
+  if (urgent) request_flush(lock);
 }
 
 void Journal::cut() {
@@ -71,22 +71,22 @@ void Journal::hold_after(std::uint64_t revision) {
 void Journal::release() {
   std::unique_lock lock(mutex_);
   held_after_ = no_hold;
-  want_flush(lock);
+  request_flush(lock);
 }
 
 void Journal::when_synced(std::uint64_t revision, Waiter waiter) {
   std::unique_lock lock(mutex_);
   if (revision > synced_ && failure_.empty()) {
     waiters_.emplace(revision, std::pair(std::move(waiter), budget_.overdraw(call_bytes)));
-    return want_flush(lock);
+    return request_flush(lock);
   }
   const Status status = revision > synced_ ? journal_failed(failure_) : Status();
   lock.unlock();
   waiter(status);
 }
 
-void Journal::want_flush(std::unique_lock<std::mutex>& lock) {
-  if (std::exchange(flush_wanted_, true)) return;
+void Journal::request_flush(std::unique_lock<std::mutex>& lock) {
+  if (std::exchange(flush_requested_, true)) return;
   lock.unlock();
   flush_thread_([this] { flush(); });
 }
@@ -95,21 +95,21 @@ void Journal::flush() {
   const std::lock_guard disk_lock(disk_mutex_);
   {
     const std::lock_guard lock(mutex_);
-    flush_wanted_ = false;
+    flush_requested_ = false;
     if (!failure_.empty()) return;
   }
   const std::string why = write_batch();
   if (!why.empty()) fail(why);
 }
 
-Status Journal::repair(const std::function<void()>& also) {
+Status Journal::repair(const std::function<void()>& then) {
   const std::lock_guard disk_lock(disk_mutex_);
   if (failure().empty()) return {};
   std::string why;
   try {
     disk_.sync();
     why = write_batch();
-    if (why.empty()) also();
+    if (why.empty()) then();
   } catch (const std::exception& error) {
     why = error.what();
   }
@@ -150,7 +150,7 @@ std::string Journal::write_batch() {
   }
 }
 
-// As many as go into one segment, which is left if they cannot go into the one that is open.
+// Counts the leading records that share a segment, and closes the open one if they need a new one.
 std::size_t Journal::next_run() {
   const std::lock_guard lock(mutex_);
   const Stamp& first = batch_[0].stamp;
@@ -203,7 +203,7 @@ void Journal::require_room_for(std::size_t request_bytes) const {
 
 Status Journal::admit_tick() const {
   std::string why = failure();
-  // Writes are refused long before, and ticks take little, so this is a disk that hangs for days.
+  // Writes are refused long before this, and tick records are small, so it takes days of stall.
   if (why.empty() && budget_.used() > 2 * budget_.limit() + 64 * mebibyte) {
     why = "the disk is too far behind (limits.unsynced_bytes)";
   }

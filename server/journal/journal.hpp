@@ -18,11 +18,11 @@
 
 namespace orrery::server {
 
-/// Counts the error if it is the disk's, and returns what it says.
+/// Counts the error in the metrics if it is an I/O error, and returns its message.
 std::string note_disk_error(const std::exception& error, Metrics& metrics);
 
-/// Takes records from the tick thread, which never waits, and writes all that have gathered with
-/// one sync. Any thread may use it.
+/// The write-ahead journal, with group commit: the tick thread appends without waiting, and a flush
+/// writes all queued records with one sync. Any thread may use it.
 ///
 /// When the disk fails, what was not synced stays in memory, and `repair` writes it to a new
 /// segment: the old one may hold a torn record, or pages that the kernel has given up on.
@@ -33,17 +33,17 @@ class Journal {
     std::function<void(const Stamp&)> synced;
     std::function<void(const Status&)> failed;
   };
-  /// Told OK, or UNAVAILABLE and why.
+  /// Receives OK, or UNAVAILABLE with the cause.
   using Waiter = std::function<void(const Status&)>;
 
   Journal(Disk& disk, const Limits& limits, Metrics& metrics, Threads::Post flush_thread,
           Listener listener);
 
-  /// What is on disk already. It comes before the first record.
+  /// Sets the last revision that is already on disk. Call it before the first `append`.
   void start_after(std::uint64_t revision);
   /// An urgent record starts a flush. Any other waits for the next one.
   void append(Record record, bool urgent);
-  /// The next record starts a segment.
+  /// Makes the next record start a new segment.
   void cut();
   /// Records after that revision stay in memory until `release`.
   void hold_after(std::uint64_t revision);
@@ -53,14 +53,14 @@ class Journal {
 
   void flush();
   void fail(const std::string& why);
-  /// Tries again to write what failed, and then calls `also`. It stays failed if that throws.
-  Status repair(const std::function<void()>& also);
+  /// Tries again to write what failed, and then calls `then`. It stays failed if that throws.
+  Status repair(const std::function<void()>& then);
 
-  /// Why it cannot be written, or nothing.
+  /// Why the journal cannot be written, or an empty string.
   [[nodiscard]] std::string failure() const;
-  /// Throws UNAVAILABLE if it has failed, and RESOURCE_EXHAUSTED if the disk is too far behind.
+  /// Throws UNAVAILABLE after a failure, and RESOURCE_EXHAUSTED if the disk is too far behind.
   void require_room_for(std::size_t request_bytes) const;
-  /// Returns UNAVAILABLE in either case.
+  /// Returns UNAVAILABLE after a failure, or if the disk is too far behind even for ticks.
   [[nodiscard]] Status admit_tick() const;
   [[nodiscard]] std::uint64_t synced_revision() const;
   [[nodiscard]] std::uint64_t written_bytes() const { return written_bytes_; }
@@ -68,8 +68,8 @@ class Journal {
  private:
   static constexpr std::uint64_t no_hold = std::numeric_limits<std::uint64_t>::max();
 
-  void want_flush(std::unique_lock<std::mutex>& lock);
-  /// These three need `disk_mutex_`. The first returns why it failed, or nothing.
+  void request_flush(std::unique_lock<std::mutex>& lock);
+  /// These three need `disk_mutex_`. `write_batch` returns its error, or an empty string.
   std::string write_batch();
   [[nodiscard]] std::size_t next_run();
   void write_run(std::size_t count);
@@ -92,10 +92,10 @@ class Journal {
   std::uint64_t held_after_ = no_hold;
   std::multimap<std::uint64_t, std::pair<Waiter, Lease>> waiters_;
   std::string failure_;
-  bool flush_wanted_ = false;
+  bool flush_requested_ = false;
 
   std::mutex disk_mutex_;
-  /// Taken from the queue, and not yet synced.
+  /// The records that were taken from the queue and are not yet synced.
   std::vector<Record> batch_;
   std::optional<SegmentWriter> segment_;
 };

@@ -7,16 +7,16 @@
 
 namespace orrery::server {
 
-/// Reads the records that follow a snapshot, from one segment to the next. Where a segment starts
-/// with the revision that is wanted, that one counts, whatever else the one before it holds.
+/// Reads the records that follow a snapshot, from one segment to the next. A segment that starts at
+/// the next revision takes precedence over the rest of the previous segment.
 class JournalReader {
  public:
   JournalReader(Disk& disk, std::uint64_t snapshot_revision);
 
-  /// Nothing at the end, though a live daemon may add more. Throws CorruptionError.
+  /// Returns nullopt at the end, though a live daemon may append more. Throws CorruptionError.
   std::optional<Record> next();
 
-  /// The one that was read last, if any was.
+  /// The segment that was read last, if any.
   [[nodiscard]] const std::optional<SegmentReader>& segment() const { return segment_; }
 
  private:
@@ -24,7 +24,7 @@ class JournalReader {
   void require_no_gap() const;
 
   Disk& disk_;
-  std::uint64_t wanted_;
+  std::uint64_t next_revision_;
   std::set<std::uint64_t> segments_;
   std::optional<SegmentReader> segment_;
 };

@@ -60,7 +60,7 @@ class LocalFile final : public File {
 
  private:
   Descriptor file_;
-  /// A file stays open when it takes its lasting name.
+  /// The path for messages. It has no ".tmp", since the file stays open after its rename.
   std::string shown_path_;
 };
 
@@ -83,7 +83,7 @@ class LocalDisk final : public Disk {
     std::map<std::string, std::uint64_t> sizes;
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator(path_, error)) {
-      // A file that is gone by now, or cannot be looked at, is for its reader to report.
+      // A file that has vanished or cannot be examined is listed, so that its reader reports it.
       std::error_code unknown;
       const std::uint64_t size = entry.file_size(unknown);
       sizes[entry.path().filename()] = unknown ? 0 : size;
@@ -129,7 +129,7 @@ class LocalDisk final : public Disk {
   std::optional<Descriptor> lock_;
 };
 
-/// A new folder's name is in its parent, which must be synced for it to outlast a loss of power.
+/// A new folder's name is in its parent, which must be synced to survive a power loss.
 void make_folder(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::exists(path, ignored)) return;

@@ -15,7 +15,7 @@ constexpr Signature segment_signature{"ORRYJRNL", 1};
 constexpr std::size_t segment_header_bytes = Signature::size + 32;
 constexpr std::size_t record_header_bytes = 12;
 
-/// Secret from clients, so that no request can hold what looks like a seal.
+/// The salt is hidden from clients, so that no request can contain bytes that pass for a seal.
 std::uint64_t new_salt() {
   std::random_device entropy;
   return std::uniform_int_distribution<std::uint64_t>()(entropy);
@@ -83,7 +83,7 @@ void SegmentReader::refresh() {
 
 void SegmentReader::read_header() {
   const std::string_view header = std::string_view(bytes_).substr(0, segment_header_bytes - 8);
-  if (!segment_signature.opens(bytes_, disk_.path_of(name_)) ||
+  if (!segment_signature.matches(bytes_, disk_.path_of(name_)) ||
       number_at<std::uint64_t>(bytes_, header.size()) != checksum_of(header)) {
     refuse("its header is damaged");
   }
@@ -99,9 +99,9 @@ std::optional<std::string_view> SegmentReader::record_at(std::uint64_t offset) c
   if (bytes_.size() - offset < record_header_bytes) return std::nullopt;
   const auto size = number_at<std::uint32_t>(bytes_, offset);
   const auto payload = std::string_view(bytes_).substr(offset + record_header_bytes, size);
-  const bool whole = payload.size() == size && number_at<std::uint64_t>(bytes_, offset + 4) ==
-                                                   checksum_of(payload, salt_ + offset);
-  return whole ? std::optional(payload) : std::nullopt;
+  const bool intact = payload.size() == size && number_at<std::uint64_t>(bytes_, offset + 4) ==
+                                                    checksum_of(payload, salt_ + offset);
+  return intact ? std::optional(payload) : std::nullopt;
 }
 
 bool SegmentReader::sealed_later() const {
@@ -131,9 +131,9 @@ std::optional<Record> SegmentReader::next() {
   return std::nullopt;
 }
 
-void SegmentReader::refuse(std::string_view flaw) const {
+void SegmentReader::refuse(std::string_view reason) const {
   throw CorruptionError(
-      fmt::format("{} is damaged at offset {}: {}", disk_.path_of(name_), offset_, flaw));
+      fmt::format("{} is damaged at offset {}: {}", disk_.path_of(name_), offset_, reason));
 }
 
 }  // namespace orrery::server

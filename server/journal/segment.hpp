@@ -1,9 +1,8 @@
 // One file of the journal: a header, then records, each with a checksum.
 //
-// Power can fail after any part of what was not yet synced has reached the disk, so a good record
-// behind a bad one proves nothing. What does is a seal: an empty record, written only after a sync.
-// A bad record with a seal behind it is damage, and one with none is a tail that nobody was
-// promised.
+// A power loss can keep any part of the unsynced data, so a good record after a bad one proves
+// nothing. A seal does: it is an empty record, written only after a sync. A bad record before a
+// seal is corruption, and one with no seal after it is a torn tail that was never acknowledged.
 #pragma once
 
 #include <memory>
@@ -17,10 +16,11 @@
 
 namespace orrery::server {
 
+/// Writes and syncs the records of one segment.
 class SegmentWriter {
  public:
-  /// Places a segment that starts with the records. When this or `append` returns, they are on
-  /// disk. After a throw the segment must be left for a new one.
+  /// Creates a segment that starts with the records. When this or `append` returns, they are on
+  /// disk. After an exception, the caller must start a new segment.
   SegmentWriter(Disk& disk, std::span<const Record> records);
   void append(std::span<const Record> records);
 
@@ -40,14 +40,15 @@ class SegmentWriter {
   std::string buffer_;
 };
 
+/// Reads the records of one segment, and tells a torn tail from corruption.
 class SegmentReader {
  public:
   /// This and `next` throw CorruptionError.
   SegmentReader(Disk& disk, std::uint64_t first_revision);
 
-  /// Nothing at the end, or at a torn tail.
+  /// Returns nullopt at the end, or at a torn tail.
   std::optional<Record> next();
-  /// Reads what has been appended since.
+  /// Reads what has been appended since the last read.
   void refresh();
 
   [[nodiscard]] std::uint64_t first_revision() const { return first_revision_; }
@@ -55,7 +56,7 @@ class SegmentReader {
   /// Where the next record starts.
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
   [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
-  /// Where the last seal that was passed ends, and the records that have been read since.
+  /// The end of the last seal that was read, and the records that were read after it.
   [[nodiscard]] std::uint64_t sealed_bytes() const { return sealed_bytes_; }
   [[nodiscard]] const std::vector<Record>& unsealed() const { return unsealed_; }
 
@@ -63,7 +64,7 @@ class SegmentReader {
   void read_header();
   [[nodiscard]] std::optional<std::string_view> record_at(std::uint64_t offset) const;
   [[nodiscard]] bool sealed_later() const;
-  [[noreturn]] void refuse(std::string_view flaw) const;
+  [[noreturn]] void refuse(std::string_view reason) const;
 
   Disk& disk_;
   std::uint64_t first_revision_;

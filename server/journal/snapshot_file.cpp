@@ -78,7 +78,7 @@ SnapshotInfo write_snapshot(Disk& disk, const Checkpoint& checkpoint,
 SnapshotFile::SnapshotFile(Disk& disk, const SnapshotInfo& info)
     : path_(disk.path_of(info.name)), bytes_(disk.read(info.name, 0)) {
   const std::string_view file = bytes_;
-  if (!snapshot_signature.opens(file, path_) ||
+  if (!snapshot_signature.matches(file, path_) ||
       file.size() < Signature::size + snapshot_trailer_bytes ||
       number_at<std::uint64_t>(file, file.size() - 8) !=
           checksum_of(file.substr(0, file.size() - 8))) {
@@ -90,7 +90,7 @@ SnapshotFile::SnapshotFile(Disk& disk, const SnapshotInfo& info)
     throw CorruptionError(path_ + " is malformed");
   image_frame_ = file.substr(image_offset, end - image_offset);
 
-  // It grows as it is read, so that a size that is wrong costs nothing.
+  // The buffer grows as data arrives, so that a corrupt size cannot cause a huge allocation.
   const host::ImageStream stream =
       open_frame(file.substr(Signature::size, image_offset - Signature::size));
   std::string encoded;
@@ -111,7 +111,7 @@ SnapshotFile::SnapshotFile(Disk& disk, const SnapshotInfo& info)
 host::ImageStream SnapshotFile::open_image() const { return open_frame(image_frame_); }
 
 host::ImageStream SnapshotFile::open_frame(std::string_view frame) const {
-  // A block of the format takes at least 4 bytes, and gives at most 128 KiB.
+  // A zstd block takes at least 4 bytes, and expands to at most 128 KiB.
   const std::uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size > frame.size() * (ZSTD_BLOCKSIZE_MAX / 4))
     throw CorruptionError(path_ + " is malformed");

@@ -10,11 +10,11 @@
 
 namespace orrery::server {
 
-/// When it returns, the file is in place and on disk.
+/// Writes a snapshot atomically. It is on disk when this returns.
 SnapshotInfo write_snapshot(Disk& disk, const Checkpoint& checkpoint,
                             std::span<const std::byte> image, const WireCodec& codec);
 
-/// A snapshot that has been read and found whole. It stays compressed.
+/// A snapshot that has been read and has passed its checksum. The image stays compressed.
 class SnapshotFile {
  public:
   /// Throws CorruptionError.
@@ -23,7 +23,7 @@ class SnapshotFile {
   SnapshotFile& operator=(const SnapshotFile&) = delete;
 
   [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
-  /// It must not outlive this.
+  /// The stream must not outlive this object.
   [[nodiscard]] host::ImageStream open_image() const;
 
  private:

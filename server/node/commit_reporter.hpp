@@ -11,7 +11,6 @@ namespace orrery::server {
 /// Turns commits into metrics and log lines. A steady tick takes no lock and allocates nothing.
 class CommitReporter {
  public:
-  /// Logs the systems' timings only if `log_timings`.
   CommitReporter(const StateMachine& state, Metrics& metrics, bool log_timings);
 
   void report(const Commit& commit);

@@ -21,11 +21,11 @@ Inbox::Job Inbox::pop() {
 
 void Inbox::wait(std::optional<Time> deadline) {
   std::unique_lock lock(mutex_);
-  const auto has_news = [this] { return closed_ || !jobs_.empty(); };
+  const auto ready = [this] { return closed_ || !jobs_.empty(); };
   if (deadline) {
-    changed_.wait_until(lock, *deadline, has_news);
+    changed_.wait_until(lock, *deadline, ready);
   } else {
-    changed_.wait(lock, has_news);
+    changed_.wait(lock, ready);
   }
 }
 

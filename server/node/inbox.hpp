@@ -10,15 +10,15 @@
 
 namespace orrery::server {
 
-/// The work that waits for the tick thread, in order of arrival. Those who push bound it, by
-/// holding a lease on the inbox budget in each job.
+/// The work that waits for the tick thread, in order of arrival. It has no bound of its own: each
+/// client's job holds a lease on the inbox budget.
 class Inbox {
  public:
   using Job = std::function<void()>;
 
   /// Drops the job once closed.
   void push(Job job);
-  /// The oldest job, or an empty one.
+  /// Returns the oldest job, or an empty function if there is none.
   Job pop();
   /// Sleeps until there is a job, the deadline comes or the inbox is closed.
   void wait(std::optional<Time> deadline);

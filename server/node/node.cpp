@@ -8,7 +8,7 @@
 namespace orrery::server {
 namespace {
 
-Status applied_but(const Status& failure) {
+Status applied_but_not_durable(const Status& failure) {
   return {failure.code,
           failure.message + ". This write was applied, and is kept if Resume succeeds"};
 }
@@ -47,7 +47,7 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   Reply reply{std::move(acknowledge), write.skip_sync};
   if (const RequestIds::Entry* original = state_.request_ids().find(write)) {
     if (!original->outcome) input_leases_.push_back(inputs_.take(call_bytes));
-    ++metrics_.write_repeats;
+    ++metrics_.write_retries;
     if (original->outcome) return send(std::move(reply), original->outcome);
     replies_.emplace(original->write, std::move(reply));
     return;
@@ -91,7 +91,7 @@ void Node::send(Reply reply, const std::shared_ptr<const Outcome>& outcome) {
   if (!persistence_ || reply.skip_sync) return reply.acknowledge({}, outcome);
   persistence_->journal().when_synced(
       outcome->stamp.revision, [reply = std::move(reply), outcome](const Status& status) {
-        reply.acknowledge(status.ok() ? status : applied_but(status), outcome);
+        reply.acknowledge(status.ok() ? status : applied_but_not_durable(status), outcome);
       });
 }
 
@@ -138,7 +138,7 @@ void Node::open(std::unique_ptr<Disk> disk) try {
   if (disk_) state_.enable_checksums();
   if (settings_.replay_to) {
     replayer_.emplace(settings_, *disk_, state_, services_.codec, publish_);
-    replayer_->travel_to(*settings_.replay_to);
+    replayer_->replay_to_tick(*settings_.replay_to);
     return change_feed_.start_at(state_.stamp());
   }
   if (disk_) {
@@ -179,7 +179,7 @@ void Node::recover() {
   persistence_->continue_journal(last_recorded, replayer.last_segment());
   role_ = Role::leader;
   if (migration) publish(*std::move(migration));
-  // After a divergence, only a snapshot can bring this world back.
+  // A replay cannot reproduce a diverged world, so it must be saved in a snapshot at once.
   if (replayer.diverged()) return snapshotter.take_now();
   if (migration || !replayer.damaged_snapshots().empty()) snapshotter.request();
 }
@@ -210,7 +210,7 @@ void Node::halt(const Status& why) {
   pause();
   loop_.fail_steps(why);
   for (const auto& [write, reply] : std::exchange(replies_, {})) {
-    reply.acknowledge(applied_but(why), nullptr);
+    reply.acknowledge(applied_but_not_durable(why), nullptr);
   }
 }
 

@@ -15,8 +15,8 @@
 
 namespace orrery::server {
 
-/// Runs one world: feeds commands to its state machine, and hands each commit on. It is for the
-/// tick thread, except where it says otherwise.
+/// Runs one world: feeds commands to its state machine, and hands each commit on. Only the tick
+/// thread may use it, except where noted.
 class Node {
  public:
   /// A leader takes commands from its clients and its clock, and journals them. A follower takes
@@ -27,7 +27,7 @@ class Node {
   struct Services {
     Threads::Post journal_thread;
     Threads::Post background_thread;
-    /// Says that some stream may have more to send. It is called on any thread.
+    /// Signals that some stream may have more to send. It is called on any thread.
     std::function<void()> wake_streams;
     WireCodec codec;
   };
@@ -40,13 +40,13 @@ class Node {
     std::string snapshot_failure;
   };
 
-  /// These two are called on any thread. The second argument counts only if the status is OK.
+  /// These two are called on any thread. The second argument is valid only if the status is OK.
   using Acknowledge = std::function<void(const Status&, const std::shared_ptr<const Outcome>&)>;
   using Done = std::function<void(const Status&, const Stamp&)>;
 
   Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metrics, Services services);
 
-  /// Starts or recovers the world, which `disk` keeps unless it is null. Throws
+  /// Starts or recovers the world, which is stored on `disk` unless that is null. Throws
   /// `std::runtime_error`.
   void open(std::unique_ptr<Disk> disk);
   /// Runs ticks and the inbox's jobs until the inbox is closed.
@@ -55,13 +55,13 @@ class Node {
 
   /// Throws if the write is refused.
   void write(const Write& write, Acknowledge acknowledge);
-  /// Runs one tick, or says why there can be none.
+  /// Runs one tick, or returns why it cannot run.
   Status tick();
   /// Calls `done` once the present revision is on disk, or at once if the world is in memory.
   void when_durable(Done done);
 
   void pause();
-  /// Tries a failed disk again first.
+  /// Resumes the ticks, after repairing the journal if it has failed.
   void resume(const Done& done);
   /// These three throw if the call does not fit the node's state.
   void step(std::uint32_t ticks, std::function<bool()> cancelled, const Done& done);
@@ -69,7 +69,7 @@ class Node {
   void reload(const std::string& plugin, Reloader::Done done);
 
   /// Records the filter's topics until the last copy of the result is destroyed, on any thread.
-  /// Throws OUT_OF_RANGE unless a stream that resumes `after` a stamp can miss nothing.
+  /// Throws OUT_OF_RANGE if a stream that resumes `after` that stamp would miss a change.
   std::shared_ptr<const ObserveFilter> subscribe(const ObserveFilter& filter,
                                                  const std::optional<Stamp>& after);
 
@@ -132,7 +132,7 @@ class Node {
 
   /// The clients of the writes that have no outcome yet. A write has several if it was retried.
   std::multimap<WriteId, Reply> replies_;
-  /// Pay for the inputs and the retries that wait for the next tick.
+  /// The budget leases of the inputs and the retries that wait for the next tick.
   std::vector<Lease> input_leases_;
   const TickReport* latest_report_ = nullptr;
   std::optional<Time> timings_unsent_since_;

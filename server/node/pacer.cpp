@@ -14,12 +14,13 @@ void Pacer::restart(Time origin) {
 
 std::uint64_t Pacer::take(Time now) {
   constexpr double catch_up_seconds = std::chrono::duration<double>(max_catch_up).count();
-  const auto most_owed =
+  const auto max_backlog =
       std::max<std::uint64_t>(1, std::llround(std::floor(catch_up_seconds * rate_)));
   const double elapsed_seconds = std::chrono::duration<double>(now - origin_).count();
   const auto slots_due = static_cast<std::uint64_t>(elapsed_seconds * rate_) + 1;
 
-  const std::uint64_t dropped = slots_due > slot_ + most_owed ? slots_due - slot_ - most_owed : 0;
+  const std::uint64_t dropped =
+      slots_due > slot_ + max_backlog ? slots_due - slot_ - max_backlog : 0;
   slot_ += dropped + 1;
   return dropped;
 }

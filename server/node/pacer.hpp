@@ -6,17 +6,15 @@
 
 namespace orrery::server {
 
-/// Says when ticks are due. Slot n is at `origin + n / rate`, worked out afresh each time, so
-/// rounding never adds up.
+/// Computes when ticks are due. Slot n is at `origin + n / rate`, so rounding errors never add up.
 class Pacer {
  public:
   static constexpr Duration max_catch_up = std::chrono::milliseconds(250);
 
   Pacer(double rate, Time origin);
 
-  /// Makes the next tick due at `origin`, owing nothing for the time before.
+  /// Makes the next tick due at `origin`, with no catching up for the time before.
   void restart(Time origin);
-  /// When the next tick is due.
   [[nodiscard]] Time deadline() const { return time_of(slot_); }
   [[nodiscard]] Duration period() const { return time_of(1) - origin_; }
 

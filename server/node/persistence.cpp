@@ -41,8 +41,8 @@ void Persistence::continue_journal(std::uint64_t revision,
   if (last_segment) rewrite_tail(revision, *last_segment);
 }
 
-// What follows the last seal can be read, yet may not be on disk, and no sync can be trusted to put
-// it there, since the last may have failed. So it is written again.
+// Records after the last seal are readable but may not be on disk. The last sync may have failed,
+// so another sync cannot be trusted to persist them, and they are written again.
 void Persistence::rewrite_tail(std::uint64_t revision, const SegmentReader& segment) {
   const std::vector<Record>& unsealed = segment.unsealed();
   journal_.start_after(revision - unsealed.size());
@@ -63,7 +63,7 @@ void Persistence::rewrite_tail(std::uint64_t revision, const SegmentReader& segm
     if (segment.size() > segment.sealed_bytes())
       disk_.truncate(segment.name(), segment.sealed_bytes());
   } catch (const std::system_error& error) {
-    // No reader will look at it again.
+    // This is harmless, since readers take these records from the new segment.
     log::write(log::Level::warn, note_disk_error(error, metrics_));
   }
 }
@@ -115,7 +115,7 @@ void Persistence::repair(Journal::Waiter done) {
 Status Persistence::repair_now() {
   return journal_.repair([this] {
     write_barrier();
-    // The mending may have been an empty disk, on which the journal would have nothing to follow.
+    // The operator may have swapped in an empty disk, where the journal needs a new snapshot.
     if (!disk_.list().contains(snapshotter_.latest().name)) snapshotter_.start_from({}, {});
   });
 }

@@ -6,25 +6,25 @@
 
 namespace orrery::server {
 
-/// Owns a data directory's journal and snapshots, and does the work that involves both. It is for
-/// the tick thread, except where it says otherwise.
+/// Owns a data directory's journal and snapshots, and does the work that involves both. Only the
+/// tick thread may use it, except where noted.
 class Persistence {
  public:
   Persistence(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
               const Threads& threads, Metrics& metrics, Journal::Listener listener);
 
   [[nodiscard]] bool has_world() const;
-  /// Goes on from a recovery that ended at `revision`, in `last_segment`. It waits for the disk.
+  /// Continues the journal after a recovery that ended at `revision`. It blocks on the disk.
   void continue_journal(std::uint64_t revision, const std::optional<SegmentReader>& last_segment);
   /// Removes the temporary files that an earlier daemon left.
   void remove_leftovers();
-  /// Syncs and writes a last snapshot, once the ticks have stopped for good. It waits for the disk.
+  /// Syncs and writes a last snapshot, once the ticks have stopped for good. It blocks on the disk.
   void close();
 
-  /// For a world that was just saved to `copy` and then migrated to other code. The records so far
-  /// need the old code, so no later record is written until the copy is a snapshot.
+  /// Called after the world was saved to `copy` and migrated to new code. The earlier records need
+  /// the old code, so later records are held back until the copy is on disk as a snapshot.
   void hold_journal_until_written(std::shared_ptr<const WorldCopy> copy);
-  /// Tries a failed disk again. `done` is called later, on this thread.
+  /// Retries a failed disk in the background. `done` is called later, on the tick thread.
   void repair(Journal::Waiter done);
   /// Throws unless a snapshot as large as the last could be written now. Any thread may call it.
   void require_room_for_snapshot();

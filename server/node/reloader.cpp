@@ -47,9 +47,9 @@ void Reloader::reload(const std::string& name, Done done) {
         try {
           prepare(*attempt, load(), bytes);
         } catch (const std::exception& error) {
-          return give_up(*attempt, error);
+          return fail(*attempt, error);
         }
-        threads_.tick([this, attempt] { swap(*attempt); });
+        threads_.tick([this, attempt] { migrate(*attempt); });
       });
 }
 
@@ -62,7 +62,7 @@ void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_
   attempt.copy->image.reserve(image_bytes);
 }
 
-void Reloader::swap(Attempt& attempt) {
+void Reloader::migrate(Attempt& attempt) {
   Commit commit;
   try {
     require_journal();
@@ -70,7 +70,7 @@ void Reloader::swap(Attempt& attempt) {
     attempt.copy->checkpoint = state_.save(attempt.copy->image);
     commit = state_.apply(MigrateCommand{std::move(game), &attempt.copy->image});
   } catch (const std::exception& error) {
-    return give_up(attempt, error);
+    return fail(attempt, error);
   }
   if (persistence_ != nullptr) persistence_->hold_journal_until_written(std::move(attempt.copy));
   Result result{.stamp = state_.stamp(), .notes = commit.notes};
@@ -97,11 +97,11 @@ void Reloader::swap(Attempt& attempt) {
 std::unique_ptr<Game> Reloader::game_with(const LoadedPlugin& plugin) const {
   std::vector<LoadedPlugin> plugins = state_.game().plugins;
   SimulationConfig config = state_.game().config;
-  const auto place =
+  const auto index =
       std::ranges::find(plugins, plugin.name(), &LoadedPlugin::name) - plugins.begin();
-  plugins[place] = plugin;
-  config.plugins[place].version = plugin.entry.version;
-  config.plugins[place].digest = plugin.digest;
+  plugins[index] = plugin;
+  config.plugins[index].version = plugin.entry.version;
+  config.plugins[index].digest = plugin.digest;
   return std::make_unique<Game>(std::move(config), plugins, settings_);
 }
 
@@ -110,14 +110,14 @@ void Reloader::require_journal() const {
   if (!status.ok()) throw StatusError(status);
 }
 
-void Reloader::give_up(const Attempt& attempt, const std::exception& error) {
-  const auto* const refusal = dynamic_cast<const StatusError*>(&error);
+void Reloader::fail(const Attempt& attempt, const std::exception& error) {
+  const auto* const status_error = dynamic_cast<const StatusError*>(&error);
   const std::string why = with_setting_name(error.what());
   ++metrics_.reloads.with({"failed"});
   log::write(log::Level::error, "a reload failed, and the running version stays",
              {{"plugin", attempt.name}, {"error", why}});
   busy_ = false;
-  attempt.done({{refusal == nullptr ? Code::failed_precondition : refusal->code(),
+  attempt.done({{status_error == nullptr ? Code::failed_precondition : status_error->code(),
                  fmt::format("{}; the running version of {} stays", why, attempt.name)}});
 }
 

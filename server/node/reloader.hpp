@@ -8,7 +8,7 @@
 namespace orrery::server {
 
 /// Reloads a plugin by building a whole new game beside the running one, and migrating the world
-/// into it. The running one is not touched until nothing can fail. It is for the tick thread.
+/// into it. The running game is untouched until nothing can fail. Only the tick thread may use it.
 class Reloader {
  public:
   struct Result {
@@ -23,18 +23,18 @@ class Reloader {
   Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
            const Threads& threads, Metrics& metrics, Publish publish);
 
-  /// Throws if it cannot begin.
+  /// Throws if the plugin is unknown, the journal has failed or another reload is under way.
   void reload(const std::string& name, Done done);
 
  private:
   struct Attempt;
 
-  /// On the background thread.
+  /// Runs on the background thread.
   void prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_bytes);
-  void swap(Attempt& attempt);
+  void migrate(Attempt& attempt);
   [[nodiscard]] std::unique_ptr<Game> game_with(const LoadedPlugin& plugin) const;
   void require_journal() const;
-  void give_up(const Attempt& attempt, const std::exception& error);
+  void fail(const Attempt& attempt, const std::exception& error);
 
   const Settings& settings_;
   StateMachine& state_;

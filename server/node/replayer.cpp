@@ -38,7 +38,7 @@ Replayer::Replayer(const Settings& settings, Disk& disk, StateMachine& state,
 void Replayer::replay_to_end() {
   restore(std::nullopt);
   replay(std::nullopt);
-  if (state_.stamp().revision < reached_ && !settings_.accept_divergence) {
+  if (state_.stamp().revision < damaged_revision_ && !settings_.accept_divergence) {
     throw CorruptionError(
         fmt::format("the journal ends at revision {}, but {} is damaged and shows that there was "
                     "more; put back "
@@ -52,7 +52,7 @@ std::optional<Commit> Replayer::migrate_to_configured() {
   return state_.apply(MigrateCommand{game_for(configured_)});
 }
 
-void Replayer::travel_to(std::uint64_t tick) {
+void Replayer::replay_to_tick(std::uint64_t tick) {
   restore(tick);
   replay(tick);
   if (state_.stamp().tick == tick) return;
@@ -80,15 +80,15 @@ std::unique_ptr<SnapshotFile> Replayer::read_snapshot(std::optional<std::uint64_
     log::write(log::Level::info, "restoring", {{"file", disk_.path_of(info.name)}});
     try {
       auto file = std::make_unique<SnapshotFile>(disk_, info);
-      // It may hold writes that followed the tick's end.
+      // A snapshot of the target tick is too late if it includes writes that followed the tick.
       if (info.stamp.tick == tick && file->checkpoint().tick_revision != info.stamp.revision)
         continue;
       snapshot_ = {file->checkpoint().stamp, info.name, info.bytes};
       return file;
-    } catch (const CorruptionError& damage) {
-      pass_over(info, damage);
+    } catch (const CorruptionError& error) {
+      skip_damaged(info, error);
     } catch (const std::system_error& error) {
-      pass_over(info, error);
+      skip_damaged(info, error);
     }
   }
   if (tick && damaged_.empty() && !listing.snapshots.empty()) {
@@ -100,11 +100,11 @@ std::unique_ptr<SnapshotFile> Replayer::read_snapshot(std::optional<std::uint64_
                                     damaged_.empty() ? "" : "undamaged "));
 }
 
-void Replayer::pass_over(const SnapshotInfo& info, const std::exception& why) {
+void Replayer::skip_damaged(const SnapshotInfo& info, const std::exception& why) {
   log::write(log::Level::warn, "a snapshot is damaged, so the one before it is used",
              {{"error", why.what()}});
   damaged_.insert(info.name);
-  reached_ = std::max(reached_, info.stamp.revision);
+  damaged_revision_ = std::max(damaged_revision_, info.stamp.revision);
 }
 
 void Replayer::restore(std::optional<std::uint64_t> tick) {
@@ -114,13 +114,13 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
   recorded_ = checkpoint.config;
   journal_.emplace(disk_, checkpoint.stamp.revision);
 
-  // If the world is about to change its rules, the old ones are not needed, nor their plugins.
+  // If a migration comes next, neither the old config nor its plugins are needed.
   const Record* const next = checkpoint.stamp.tick == tick ? nullptr : peek();
-  const auto* const change =
+  const auto* const migration =
       next == nullptr ? nullptr : std::get_if<Record::Migration>(&next->cause);
-  const SimulationConfig config = change != nullptr          ? nearest_to(**change)
+  const SimulationConfig config = migration != nullptr       ? with_available_plugins(**migration)
                                   : next == nullptr && !tick ? configured_
-                                                             : nearest_to(recorded_);
+                                                             : with_available_plugins(recorded_);
   try {
     publish_(state_.restore(checkpoint, [&] { return file->open_image(); }, game_for(config)));
   } catch (const std::runtime_error& error) {
@@ -138,7 +138,7 @@ void Replayer::replay(std::optional<std::uint64_t> tick) {
   const Time start = Time::clock::now();
   Time reported = start;
   while (state_.stamp().tick != tick && peek() != nullptr) {
-    // So that a retry is told what the first try was.
+    // Replay under the recorded timeline, so that a retry gets the original stamp.
     if (peek()->stamp.timeline != state_.stamp().timeline) {
       state_.set_timeline(peek()->stamp.timeline);
     }
@@ -161,17 +161,17 @@ void Replayer::replay(std::optional<std::uint64_t> tick) {
 }
 
 const Record* Replayer::peek(std::size_t ahead) {
-  while (ahead_.size() <= ahead) {
+  while (lookahead_.size() <= ahead) {
     std::optional<Record> record = journal_.value().next();
     if (!record) return nullptr;
-    ahead_.push_back(*std::move(record));
+    lookahead_.push_back(*std::move(record));
   }
-  return &ahead_[ahead];
+  return &lookahead_[ahead];
 }
 
 void Replayer::play_next() {
-  const Record record = std::move(ahead_.front());
-  ahead_.pop_front();
+  const Record record = std::move(lookahead_.front());
+  lookahead_.pop_front();
   Commit commit = apply(record);
   const std::uint64_t checksum = commit.record.checksum;
   publish_(std::move(commit));
@@ -179,12 +179,12 @@ void Replayer::play_next() {
   if (upgraded_early()) diverge(record, "an upgrade step has run before it, and not after");
 }
 
-// No check would show that the step has missed what the journal's writes put in.
+// Checksums cannot show that an upgrade step ran too early to see the journal's writes.
 bool Replayer::upgraded_early() const {
   const Game& game = state_.game();
   return std::ranges::any_of(game.config.plugins, [&](const PluginConfig& running) {
-    const PluginConfig* const then = find_plugin_in(recorded_, running.name);
-    return then != nullptr && then->version != running.version &&
+    const PluginConfig* const recorded = find_plugin_in(recorded_, running.name);
+    return recorded != nullptr && recorded->version != running.version &&
            host::has_upgrade_steps(game.app, running.name);
   });
 }
@@ -195,7 +195,7 @@ Commit Replayer::apply(const Record& record) {
   }
   if (const auto* migration = std::get_if<Record::Migration>(&record.cause)) {
     recorded_ = **migration;
-    return state_.apply(MigrateCommand{game_for(nearest_to(recorded_))});
+    return state_.apply(MigrateCommand{game_for(with_available_plugins(recorded_))});
   }
   try {
     const auto& request = std::get<Record::Write>(record.cause);
@@ -236,21 +236,21 @@ void Replayer::diverge(const Record& record, const std::string& how) {
       where, cause));
 }
 
-SimulationConfig Replayer::nearest_to(const SimulationConfig& recorded) {
+SimulationConfig Replayer::with_available_plugins(const SimulationConfig& recorded) {
   SimulationConfig config = recorded;
   config.plugins.clear();
   for (const PluginConfig& plugin : recorded.plugins) {
-    // A look into the past needs no flags for the plugins that come with the daemon.
+    // With --replay-to, the plugins that ship with the daemon are loaded without flags.
     if (settings_.replay_to && find_plugin_in(configured_, plugin.name) == nullptr &&
-        !names_a_file(plugin.name) &&
+        !is_plugin_path(plugin.name) &&
         std::filesystem::exists(plugin_folder() / (plugin.name + ".so"))) {
       const LoadedPlugin& found = plugins_.emplace_back(load_plugin(plugin.name, plugin_folder()));
       configured_.plugins.push_back(
           {found.entry.name, found.entry.version, found.digest, plugin.settings});
     }
-    const PluginConfig* const at_hand = find_plugin_in(configured_, plugin.name);
-    if (at_hand == nullptr) continue;
-    config.plugins.push_back({plugin.name, at_hand->version, at_hand->digest, plugin.settings});
+    const PluginConfig* const available = find_plugin_in(configured_, plugin.name);
+    if (available == nullptr) continue;
+    config.plugins.push_back({plugin.name, available->version, available->digest, plugin.settings});
   }
   return config;
 }
@@ -258,11 +258,11 @@ SimulationConfig Replayer::nearest_to(const SimulationConfig& recorded) {
 std::string Replayer::plugin_changes() const {
   std::string changes;
   for (const PluginConfig& plugin : recorded_.plugins) {
-    const PluginConfig* const at_hand = find_plugin_in(configured_, plugin.name);
-    if (at_hand != nullptr && at_hand->digest == plugin.digest) continue;
+    const PluginConfig* const available = find_plugin_in(configured_, plugin.name);
+    if (available != nullptr && available->digest == plugin.digest) continue;
     changes += fmt::format("{}the plugin {} (version {}, {}) {}", changes.empty() ? "" : ", and ",
                            plugin.name, host::quote(plugin.version), plugin.digest,
-                           at_hand == nullptr ? "is not loaded" : "has changed");
+                           available == nullptr ? "is not loaded" : "has changed");
   }
   return changes;
 }
@@ -275,8 +275,8 @@ std::unique_ptr<Game> Replayer::game_for(const SimulationConfig& config) const {
     // A plugin that has changed may no longer take the settings that it had.
     SimulationConfig present = config;
     for (PluginConfig& plugin : present.plugins) {
-      const PluginConfig* const then = find_plugin_in(recorded_, plugin.name);
-      if (then != nullptr && then->digest == plugin.digest) continue;
+      const PluginConfig* const recorded = find_plugin_in(recorded_, plugin.name);
+      if (recorded != nullptr && recorded->digest == plugin.digest) continue;
       plugin = *find_plugin_in(configured_, plugin.name);
     }
     if (present == config) throw;

@@ -12,16 +12,16 @@
 
 namespace orrery::server {
 
-/// A replay that has not come out as the journal says.
+/// A replay whose result differs from the one that the journal recorded.
 struct DivergenceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Brings a stored world back: a snapshot, then the journal, under the rules that each part was
-/// written with, as far as the plugins at hand allow. It writes no file.
+/// Restores a stored world from a snapshot and then the journal, each part under the config that it
+/// was written with, as far as the available plugins allow. It writes no file.
 class Replayer {
  public:
-  /// The state machine has not started, and has the game that the settings ask for.
+  /// `state` must not have started, and must hold the game that the settings ask for.
   Replayer(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
            Publish publish);
 
@@ -30,7 +30,7 @@ class Replayer {
   /// with that game. The commit is new history, so it is the caller's to publish.
   [[nodiscard]] std::optional<Commit> migrate_to_configured();
   /// Replays to where that tick ended.
-  void travel_to(std::uint64_t tick);
+  void replay_to_tick(std::uint64_t tick);
   /// Replays the writes up to the next tick, and that tick. Returns OUT_OF_RANGE if there is no
   /// such tick yet.
   Status step();
@@ -46,19 +46,19 @@ class Replayer {
  private:
   void restore(std::optional<std::uint64_t> tick);
   [[nodiscard]] std::unique_ptr<SnapshotFile> read_snapshot(std::optional<std::uint64_t> tick);
-  void pass_over(const SnapshotInfo& info, const std::exception& why);
+  void skip_damaged(const SnapshotInfo& info, const std::exception& why);
   void replay(std::optional<std::uint64_t> tick);
-  /// Null past the journal's end.
+  /// Returns null past the journal's end.
   [[nodiscard]] const Record* peek(std::size_t ahead = 0);
   void play_next();
   Commit apply(const Record& record);
   [[nodiscard]] bool upgraded_early() const;
   void diverge(const Record& record, const std::string& how);
 
-  /// Those rules, with the plugins that are at hand in place of the ones that they name.
-  [[nodiscard]] SimulationConfig nearest_to(const SimulationConfig& recorded);
+  /// Returns the recorded config, with the available plugins in place of the ones that it names.
+  [[nodiscard]] SimulationConfig with_available_plugins(const SimulationConfig& recorded);
   [[nodiscard]] std::string plugin_changes() const;
-  /// Null if the simulation has those rules already.
+  /// Returns null if the state machine already runs that config.
   [[nodiscard]] std::unique_ptr<Game> game_for(const SimulationConfig& config) const;
 
   const Settings& settings_;
@@ -73,10 +73,10 @@ class Replayer {
   SimulationConfig recorded_;
   SnapshotInfo snapshot_;
   std::set<std::string> damaged_;
-  /// The newest revision that a damaged snapshot shows to have been reached.
-  std::uint64_t reached_ = 0;
+  /// The revision of the newest damaged snapshot, which the journal must reach.
+  std::uint64_t damaged_revision_ = 0;
   std::optional<JournalReader> journal_;
-  std::deque<Record> ahead_;
+  std::deque<Record> lookahead_;
   bool diverged_ = false;
 };
 

@@ -31,19 +31,19 @@ bool Snapshotter::up_to_date() const { return latest().stamp.revision == state_.
 
 void Snapshotter::on_second() {
   constexpr std::uint64_t retry_seconds = 10;
-  ++seconds_since_;
-  const bool due = seconds_since_ >= settings_.snapshot_seconds ||
-                   (failure().empty() ? journal_.written_bytes() - journal_bytes_then_ >=
+  ++seconds_since_attempt_;
+  const bool due = seconds_since_attempt_ >= settings_.snapshot_seconds ||
+                   (failure().empty() ? journal_.written_bytes() - journal_bytes_at_capture_ >=
                                             settings_.snapshot_journal_bytes
-                                      : seconds_since_ >= retry_seconds);
+                                      : seconds_since_attempt_ >= retry_seconds);
   if (due && !busy_ && !up_to_date() && journal_.failure().empty()) begin();
 }
 
 void Snapshotter::request(Done done) {
-  constexpr std::size_t most_waiting = 1024;
-  if (waiting_.size() >= most_waiting) {
+  constexpr std::size_t max_waiting = 1024;
+  if (waiting_.size() >= max_waiting) {
     return done({Code::resource_exhausted,
-                 fmt::format("{} Snapshot calls wait, which is the limit", most_waiting)},
+                 fmt::format("{} Snapshot calls wait, which is the limit", max_waiting)},
                 {});
   }
   waiting_.push_back(std::move(done));
@@ -53,10 +53,10 @@ void Snapshotter::request(Done done) {
 void Snapshotter::begin() {
   busy_ = true;
   if (up_to_date()) {
-    served_ = std::exchange(waiting_, {});
+    in_progress_ = std::exchange(waiting_, {});
     return finish({});
   }
-  seconds_since_ = 0;
+  seconds_since_attempt_ = 0;
   threads_.background([this, bytes = state_.estimate_image_bytes()] {
     attempt([&] {
       const auto copy = std::make_shared<WorldCopy>();
@@ -67,8 +67,8 @@ void Snapshotter::begin() {
 }
 
 void Snapshotter::capture(const std::shared_ptr<WorldCopy>& copy) {
-  served_ = std::exchange(waiting_, {});
-  journal_bytes_then_ = journal_.written_bytes();
+  in_progress_ = std::exchange(waiting_, {});
+  journal_bytes_at_capture_ = journal_.written_bytes();
   const Time start = Time::clock::now();
   copy->checkpoint = state_.save(copy->image);
   const Duration pause = Time::clock::now() - start;
@@ -78,7 +78,7 @@ void Snapshotter::capture(const std::shared_ptr<WorldCopy>& copy) {
   journal_.when_synced(copy->checkpoint.stamp.revision, [this, copy](const Status& status) {
     threads_.background([this, copy, status] {
       attempt([&] {
-        // Its memory goes back here, and not on whichever thread is the last to hold it.
+        // Free the copy here, and not on whichever thread drops the last reference.
         if (const WorldCopy owned = std::move(*copy); status.ok()) write(owned);
         threads_.tick([this, status] { finish(status); });
       });
@@ -99,7 +99,7 @@ void Snapshotter::attempt(const std::function<void()>& step) {
     const Status status{Code::unavailable,
                         fmt::format("the snapshot cannot be written: {}", error.what())};
     threads_.tick([this, status] {
-      if (served_.empty()) served_ = std::exchange(waiting_, {});
+      if (in_progress_.empty()) in_progress_ = std::exchange(waiting_, {});
       finish(status);
     });
   }
@@ -107,7 +107,7 @@ void Snapshotter::attempt(const std::function<void()>& step) {
 
 void Snapshotter::finish(const Status& status) {
   busy_ = false;
-  for (const Done& done : std::exchange(served_, {})) done(status, latest());
+  for (const Done& done : std::exchange(in_progress_, {})) done(status, latest());
   if (!waiting_.empty()) begin();
 }
 

@@ -21,12 +21,12 @@ struct WorldCopy {
 
 /// Decides when a snapshot is due, and takes it through its steps, one snapshot at a time:
 ///
-///   background   gets the memory for a copy
+///   background   allocates the memory for a copy
 ///   tick         copies the world, between two ticks
 ///   journal      syncs up to that revision, or an older snapshot could not reach this one
-///   background   compresses, places and prunes
+///   background   compresses and writes the copy, and prunes old files
 ///
-/// It is for the tick thread, except where it says otherwise.
+/// Only the tick thread may use it, except where noted.
 class Snapshotter {
  public:
   using Done = std::function<void(const Status&, const SnapshotInfo&)>;
@@ -34,18 +34,18 @@ class Snapshotter {
   Snapshotter(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
               Journal& journal, const Threads& threads, Metrics& metrics);
 
-  /// The one that the world was restored from, and those that it could not be.
+  /// Sets the snapshot that the world was restored from, and the damaged ones that were skipped.
   void start_from(const SnapshotInfo& snapshot, std::set<std::string> damaged);
   void on_second();
-  /// Asks for one that holds the present revision at least.
+  /// Requests a snapshot of the present revision or a later one.
   void request(Done done = [](const Status&, const SnapshotInfo&) {});
-  /// Does all the steps on this thread, unless the latest is of this revision. Throws.
+  /// Takes a snapshot synchronously, unless the latest is of this revision. Throws on failure.
   void take_now();
 
-  /// On any thread, once the journal has got as far as the copy. Throws.
+  /// Writes the copy, on any thread, once the journal has synced its revision. Throws on failure.
   void write(const WorldCopy& copy);
   [[nodiscard]] SnapshotInfo latest() const;
-  /// Of the latest attempt, or nothing.
+  /// The error of the latest attempt, or an empty string.
   [[nodiscard]] std::string failure() const;
   /// The time spent copying since the last call.
   Duration take_pause() { return std::exchange(pause_, {}); }
@@ -67,11 +67,11 @@ class Snapshotter {
   Metrics& metrics_;
 
   bool busy_ = false;
-  /// For the next copy, and for the one that is being written.
+  /// The callers that wait for the next copy, and for the copy that is being written.
   std::vector<Done> waiting_;
-  std::vector<Done> served_;
-  std::uint64_t seconds_since_ = 0;
-  std::uint64_t journal_bytes_then_ = 0;
+  std::vector<Done> in_progress_;
+  std::uint64_t seconds_since_attempt_ = 0;
+  std::uint64_t journal_bytes_at_capture_ = 0;
   Duration pause_{};
 
   mutable std::mutex mutex_;

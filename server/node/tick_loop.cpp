@@ -77,7 +77,7 @@ void TickLoop::serve_calls() {
     metrics_.call_time.add(cost);
     const std::optional<Time> due = next_tick();
     if (!due || clock_() < std::max(*due, share_end)) continue;
-    // Only ticks that leave calls their share can win time back.
+    // Calls run up debt only if ticks are short enough for the loop to catch up.
     if (steps_.empty() && last_tick_cost_ < pacer_.period() - share) {
       calls_debt_ = std::min({clock_() - std::max(*due, share_end), cost, Pacer::max_catch_up});
     }

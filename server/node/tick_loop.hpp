@@ -17,14 +17,14 @@ namespace orrery::server {
 /// and at least a quarter of a period after each tick, so neither starves the other. A call that
 /// runs past that is paid for from the quarters that follow, until the ticks have caught up.
 ///
-/// All but `busy_for` is for the tick thread.
+/// Only the tick thread may use it, except for `busy_for`.
 class TickLoop {
  public:
   /// A run of ticks on a paused world.
   struct Step {
     std::uint32_t ticks = 1;
     std::function<bool()> cancelled;
-    /// Told how many ticks did not run, which is 0 unless it was cancelled or the world resumed.
+    /// Receives the number of ticks not run, which is 0 unless cancelled or the world resumed.
     std::function<void(std::uint32_t)> done;
     /// Is called in place of `done` if a tick cannot run.
     std::function<void(const Status&)> failed;
@@ -53,7 +53,7 @@ class TickLoop {
   [[nodiscard]] std::optional<Time> next_tick() const;
   void serve_calls();
   void run_step_tick();
-  /// Returns whether it ran.
+  /// Returns whether the tick ran.
   bool run_tick();
   Duration timed(const std::function<void()>& work);
 

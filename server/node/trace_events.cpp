@@ -48,14 +48,14 @@ class TickEvents {
  private:
   static double microseconds(nanoseconds time) { return static_cast<double>(time.count()) / 1000; }
 
-  /// Viewers take a thread's number for unique among all processes.
-  [[nodiscard]] std::string place(std::size_t worker) const {
+  /// Viewers assume that thread ids are unique across processes.
+  [[nodiscard]] std::string ids(std::size_t worker) const {
     return fmt::format(R"("pid":{},"tid":{})", process_, process_ * 1000 + worker);
   }
 
   [[nodiscard]] std::string name(std::string_view of, std::size_t worker,
                                  std::string_view text) const {
-    return fmt::format(R"({{"ph":"M",{},"name":"{}","args":{{"name":"{}"}}}},)", place(worker), of,
+    return fmt::format(R"({{"ph":"M",{},"name":"{}","args":{{"name":"{}"}}}},)", ids(worker), of,
                        text);
   }
 
@@ -64,7 +64,7 @@ class TickEvents {
                                   std::string_view more = "") const {
     return fmt::format(
         R"({{"ph":"X",{},"cat":"{}","name":{},"ts":{},"dur":{},"args":{{"worker":{}{}}}}},)",
-        place(worker), category, json_string(title), microseconds(start), microseconds(end - start),
+        ids(worker), category, json_string(title), microseconds(start), microseconds(end - start),
         worker, more);
   }
 
@@ -75,7 +75,7 @@ class TickEvents {
 }  // namespace
 
 std::string trace_events(std::vector<TracedTick> ticks, std::size_t max_bytes) {
-  // For a tick's outline, and the brackets around them all.
+  // Space that is reserved for a tick's outline and the enclosing brackets.
   constexpr std::size_t spare_bytes = 1024;
   std::string events;
   for (std::size_t i = 0; i < ticks.size(); ++i) {

@@ -6,7 +6,7 @@
 namespace orrery::server {
 
 Tracer::Tracer(double tick_rate)
-    : stretch_ticks_(static_cast<std::uint64_t>(std::ceil(10 * tick_rate))) {}
+    : window_ticks_(static_cast<std::uint64_t>(std::ceil(10 * tick_rate))) {}
 
 void Tracer::on_tick(const TickReport& report, const TracedTick::Marks& marks) {
   latest_.tick = report.tick;
@@ -19,9 +19,9 @@ void Tracer::on_tick(const TickReport& report, const TracedTick::Marks& marks) {
     latest_.systems[i].phase = report.systems[i].phase;
   }
 
-  const std::uint64_t stretch = report.tick / stretch_ticks_;
-  TracedTick& slowest = slowest_.at(stretch % slowest_.size());
-  if (slowest.tick / stretch_ticks_ != stretch || marks.captured > slowest.marks.captured) {
+  const std::uint64_t window = report.tick / window_ticks_;
+  TracedTick& slowest = slowest_.at(window % slowest_.size());
+  if (slowest.tick / window_ticks_ != window || marks.captured > slowest.marks.captured) {
     slowest = latest_;
   }
 }

@@ -21,7 +21,7 @@ struct TracedTick {
     std::chrono::nanoseconds captured{};
   };
 
-  /// 0 for none.
+  /// 0 marks an unused slot.
   std::uint64_t tick = 0;
   Marks marks;
   std::size_t workers = 0;
@@ -29,18 +29,18 @@ struct TracedTick {
   std::vector<SpanReport> spans;
 };
 
-/// Keeps the latest tick, and the slowest of each of the last six stretches of ten simulated
-/// seconds. Their memory is reused. For the tick thread.
+/// Keeps the latest tick, and the slowest in each of the last six windows of ten simulated seconds.
+/// Their memory is reused. Only the tick thread may use it.
 class Tracer {
  public:
   explicit Tracer(double tick_rate);
 
   void on_tick(const TickReport& report, const TracedTick::Marks& marks);
-  /// The latest, and then the slow ones, slowest first. Empty before the first tick.
+  /// Returns the latest tick, and then the slow ones, slowest first. Empty before the first tick.
   [[nodiscard]] std::vector<TracedTick> ticks() const;
 
  private:
-  std::uint64_t stretch_ticks_;
+  std::uint64_t window_ticks_;
   TracedTick latest_;
   std::array<TracedTick, 6> slowest_;
 };

@@ -4,17 +4,16 @@
 
 #include "state/write.hpp"
 
-// Each of these checks all that could refuse it before it changes anything, so that a write
-// applies whole or not at all.
+// Each function validates the whole write before it changes anything, so writes are atomic.
 
 namespace orrery::server {
 
 std::vector<Entity> apply_spawn(World& world, const SpawnWrite& spawn);
-/// Returns how many died.
+/// Returns the number of entities that were despawned.
 std::uint64_t apply_despawn(World& world, const DespawnWrite& despawn);
 void apply_update(World& world, const UpdateWrite& update);
 
-/// Throws NOT_FOUND for the first that is not.
+/// Throws NOT_FOUND for the first entity that is not alive.
 void require_alive(const World& world, std::span<const Entity> entities);
 
 }  // namespace orrery::server

@@ -16,7 +16,7 @@ Catalog::Catalog(const World& world, std::uint64_t generation)
   for (const Type* type : types_) types_by_name_.emplace(type->name(), type);
 }
 
-bool Catalog::describes(const World& world) const {
+bool Catalog::is_current(const World& world) const {
   return world.types().size() == types_.size() && world.bundles().size() == bundles_.size();
 }
 
@@ -26,7 +26,7 @@ const Type& Catalog::type(std::string_view name, const KindRange& kinds) const {
     if (std::ranges::count(bundles_, name, &Bundle::name) != 0) {
       throw StatusError(Code::invalid_argument,
                         fmt::format("{} is a bundle, and not {}; Describe lists its components",
-                                    name, kinds.wording));
+                                    name, kinds.description));
     }
     std::vector<std::string> known;
     known.reserve(types_.size());
@@ -38,7 +38,7 @@ const Type& Catalog::type(std::string_view name, const KindRange& kinds) const {
   if (type.kind() < kinds.first || type.kind() > kinds.last) {
     throw StatusError(
         Code::invalid_argument,
-        fmt::format("the {} {} is not {}", to_string(type.kind()), type.name(), kinds.wording));
+        fmt::format("the {} {} is not {}", to_string(type.kind()), type.name(), kinds.description));
   }
   return type;
 }
@@ -63,7 +63,7 @@ FieldRef Catalog::field(std::string_view path) const {
   return {&component, component.field_index(path.substr(dot + 1))};
 }
 
-bool lies_within(std::string_view field, std::string_view prefix) {
+bool is_field_within(std::string_view field, std::string_view prefix) {
   return field.starts_with(prefix) &&
          (field.size() == prefix.size() || field[prefix.size()] == '.');
 }

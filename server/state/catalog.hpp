@@ -12,10 +12,10 @@ class World;
 
 namespace orrery::server {
 
-/// The kinds of type that fit some place in a request.
+/// The kinds of type that a field of a request accepts.
 struct KindRange {
-  /// As an error names them: "a component".
-  std::string_view wording;
+  /// How an error message names these kinds: "a component".
+  std::string_view description;
   Kind first;
   Kind last;
 };
@@ -28,7 +28,7 @@ constexpr KindRange event_kinds{"an event or an input", Kind::event, Kind::input
 constexpr KindRange input_kinds{"an input", Kind::input, Kind::input};
 
 /// A world's types and bundles at one moment. It never changes, so requests can be decoded against
-/// it while the world ticks. Look-ups throw INVALID_ARGUMENT, with a near match.
+/// it while the world ticks. Look-ups throw INVALID_ARGUMENT, with a suggestion.
 class Catalog {
  public:
   explicit Catalog(const World& world, std::uint64_t generation = 0);
@@ -36,15 +36,15 @@ class Catalog {
   /// Rises when the world is migrated, which replaces all of its types.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
-  /// Whether the world has registered nothing since.
-  [[nodiscard]] bool describes(const World& world) const;
+  /// Whether the world has registered no type or bundle since this catalog was made.
+  [[nodiscard]] bool is_current(const World& world) const;
 
   [[nodiscard]] std::span<const Type* const> types() const { return types_; }
   [[nodiscard]] std::span<const Bundle> bundles() const { return bundles_; }
 
   [[nodiscard]] const Type& type(std::string_view name, const KindRange& kinds) const;
   [[nodiscard]] const Bundle& bundle(std::string_view name) const;
-  /// A component's field: "Transform.position.x".
+  /// Resolves the path of a component's field: "Transform.position.x".
   [[nodiscard]] FieldRef field(std::string_view path) const;
 
  private:
@@ -55,6 +55,6 @@ class Catalog {
 };
 
 /// Whether `field` is `prefix`, or lies within it, as "position.x" does in "position".
-bool lies_within(std::string_view field, std::string_view prefix);
+bool is_field_within(std::string_view field, std::string_view prefix);
 
 }  // namespace orrery::server

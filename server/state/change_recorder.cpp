@@ -8,69 +8,69 @@ namespace orrery::server {
 
 ChangeRecorder::ChangeRecorder(const ChangeRecorder& earlier, World& world)
     : ChangeRecorder(world, earlier.present_, earlier.linger_, earlier.clock_) {
-  demands_ = earlier.demands_;
-  for (auto& [topic, demand] : demands_) {
-    if (!std::exchange(demand.subscription, {})) continue;
+  topics_ = earlier.topics_;
+  for (auto& [topic, state] : topics_) {
+    if (!std::exchange(state.subscription, {})) continue;
     const Type* const type = topic.type == nullptr ? nullptr : world.find_type(topic.type->name());
     const bool survives = topic.type == nullptr ||
                           (type != nullptr && type->kind() != Kind::resource &&
                            (type->kind() >= Kind::event) == (topic.on == Trigger::On::event));
-    survives ? subscribe({topic.on, type}, demand) : lost_.push_back(topic);
+    survives ? subscribe({topic.on, type}, state) : lost_.push_back(topic);
   }
 }
 
 void ChangeRecorder::add(const ObserveFilter& filter) {
   for (const Topic& topic : filter.topics) {
-    Demand& demand = demands_[topic];
-    if (!demand.subscription) {
-      demand.rows.since = present_.revision;
-      subscribe(topic, demand);
+    TopicState& state = topics_[topic];
+    if (!state.subscription) {
+      state.rows.since = present_.revision;
+      subscribe(topic, state);
     }
-    ++demand.rows.streams;
+    ++state.rows.streams;
     if (!filter.wants_values(topic)) continue;
-    if (!demand.values) demand.values = Need{present_.revision};
-    ++demand.values->streams;
+    if (!state.values) state.values = Usage{present_.revision};
+    ++state.values->streams;
   }
 }
 
-void ChangeRecorder::subscribe(const Topic& topic, Demand& demand) {
-  demand.subscription = world_.observe("orreryd.observe", {topic.on, topic.type},
-                                       [this, &demand](const Notification& notification) {
-                                         record(notification, demand.values.has_value());
-                                       });
+void ChangeRecorder::subscribe(const Topic& topic, TopicState& state) {
+  state.subscription = world_.observe("orreryd.observe", {topic.on, topic.type},
+                                      [this, &state](const Notification& notification) {
+                                        record(notification, state.values.has_value());
+                                      });
 }
 
 void ChangeRecorder::remove(const ObserveFilter& filter) {
-  const auto release = [now = clock_()](Need& need) {
-    --need.streams;
-    need.last_wanted = now;
+  const auto release = [now = clock_()](Usage& usage) {
+    --usage.streams;
+    usage.last_used = now;
   };
   for (const Topic& topic : filter.topics) {
-    Demand& demand = demands_.at(topic);
-    release(demand.rows);
-    if (filter.wants_values(topic)) release(*demand.values);
+    TopicState& state = topics_.at(topic);
+    release(state.rows);
+    if (filter.wants_values(topic)) release(*state.values);
   }
 }
 
 void ChangeRecorder::expire() {
-  const auto expired = [long_ago = clock_() - linger_](const Need& need) {
-    return need.streams == 0 && need.last_wanted < long_ago;
+  const auto expired = [cutoff = clock_() - linger_](const Usage& usage) {
+    return usage.streams == 0 && usage.last_used < cutoff;
   };
-  for (auto& [topic, demand] : demands_) {
-    if (demand.values && expired(*demand.values)) demand.values.reset();
-    if (expired(demand.rows) && demand.subscription) world_.unsubscribe(*demand.subscription);
+  for (auto& [topic, state] : topics_) {
+    if (state.values && expired(*state.values)) state.values.reset();
+    if (expired(state.rows) && state.subscription) world_.unsubscribe(*state.subscription);
   }
-  std::erase_if(demands_, [&](const auto& entry) { return expired(entry.second.rows); });
+  std::erase_if(topics_, [&](const auto& entry) { return expired(entry.second.rows); });
 }
 
 void ChangeRecorder::require_recorded(const ObserveFilter& filter, std::uint64_t revision) const {
   for (const Topic& topic : filter.topics) {
     const bool values = filter.wants_values(topic);
-    std::optional<Need> need;
-    if (const auto found = demands_.find(topic); found != demands_.end()) {
-      need = values ? found->second.values : found->second.rows;
+    std::optional<Usage> usage;
+    if (const auto found = topics_.find(topic); found != topics_.end()) {
+      usage = values ? found->second.values : found->second.rows;
     }
-    if (revision >= (need ? need->since : present_.revision)) continue;
+    if (revision >= (usage ? usage->since : present_.revision)) continue;
     constexpr std::array names{"on_spawned", "on_add", "on_remove", "on_despawned", "on_event"};
     throw history_gone(fmt::format("nobody observed {}{}{} for some of the time since revision {}",
                                    names.at(static_cast<std::size_t>(topic.on) - 1),

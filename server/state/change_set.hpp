@@ -40,7 +40,7 @@ struct ChangeSet {
   [[nodiscard]] bool empty() const { return changes.empty() && lost.empty(); }
 };
 
-/// The error for a client that asks for changes which are not kept.
+/// The error for a client that asks for changes which are no longer in the history.
 inline StatusError history_gone(const std::string& cause) {
   return {Code::out_of_range, cause + "; observe again with include_existing"};
 }

@@ -8,10 +8,10 @@ namespace orrery::server {
 /// An Emit whose inputs the next tick reads.
 struct PendingEmit {
   std::uint32_t inputs = 0;
-  /// Empty unless a retry would get the verdicts.
+  /// Empty if the Emit had no id or skipped its verdicts.
   std::string request_id;
   Fingerprint fingerprint{};
-  /// Not stored.
+  /// This is not stored: a restore assigns a new id.
   WriteId write = 0;
 };
 
@@ -21,9 +21,9 @@ struct Checkpoint {
   /// The revision that the latest tick made. Writes may have followed it.
   std::uint64_t tick_revision = 0;
   SimulationConfig config;
-  /// Oldest first.
+  /// The completed writes that had a request id, oldest first.
   std::vector<std::shared_ptr<const RequestIds::Completed>> requests;
-  /// In the order of the image's receipts.
+  /// These are in the same order as the image's receipts.
   std::vector<PendingEmit> pending_emits;
 };
 

@@ -9,13 +9,13 @@
 namespace orrery::server {
 namespace {
 
-std::uint64_t checksum_of_scalar(const Scalar& scalar, std::uint64_t so_far) {
+std::uint64_t checksum_of_scalar(const Scalar& scalar, std::uint64_t seed) {
   return std::visit(
       [&]<class V>(const V& value) {
         if constexpr (is_text<V>) {
-          return XXH3_64bits_withSeed(value.data(), value.size(), so_far);
+          return XXH3_64bits_withSeed(value.data(), value.size(), seed);
         } else {
-          return XXH3_64bits_withSeed(&value, sizeof(V), so_far);
+          return XXH3_64bits_withSeed(&value, sizeof(V), seed);
         }
       },
       scalar);
@@ -27,16 +27,16 @@ std::uint64_t checksum_of(const App& app, std::uint32_t slices) {
   return host::digest_sample(app, slices, XXH3_64bits_withSeed);
 }
 
-std::uint64_t checksum_of(const Outcome& outcome, std::uint64_t so_far) {
-  so_far = XXH3_64bits_withSeed(outcome.spawned.data(), outcome.spawned.size() * sizeof(Entity),
-                                so_far + outcome.despawned);
+std::uint64_t checksum_of(const Outcome& outcome, std::uint64_t seed) {
+  seed = XXH3_64bits_withSeed(outcome.spawned.data(), outcome.spawned.size() * sizeof(Entity),
+                              seed + outcome.despawned);
   for (const Verdict& verdict : outcome.verdicts) {
-    so_far = checksum_of_scalar(static_cast<std::uint8_t>(verdict.outcome), so_far);
+    seed = checksum_of_scalar(static_cast<std::uint8_t>(verdict.outcome), seed);
     for (std::size_t i = 0; verdict.reply && i < verdict.reply->type().fields().size(); ++i) {
-      so_far = checksum_of_scalar(verdict.reply->get(i), so_far);
+      seed = checksum_of_scalar(verdict.reply->get(i), seed);
     }
   }
-  return so_far;
+  return seed;
 }
 
 }  // namespace orrery::server

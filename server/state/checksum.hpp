@@ -1,5 +1,5 @@
-// The digests by which a replay knows that it has come out as the first run did. Journals hold
-// them, so they must be the same in every release.
+// The checksums by which a replay detects divergence from the original run. Journals store them, so
+// they must be computed the same way in every release.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 namespace orrery::server {
 
 std::uint64_t checksum_of(const App& app, std::uint32_t slices);
-/// Of what a client was told, less the stamp.
-std::uint64_t checksum_of(const Outcome& outcome, std::uint64_t so_far);
+/// Folds a write's outcome, except its stamp, into `seed`.
+std::uint64_t checksum_of(const Outcome& outcome, std::uint64_t seed);
 
 }  // namespace orrery::server

@@ -10,7 +10,7 @@
 namespace orrery::server {
 
 struct TickCommand {
-  /// A replay gives the number in the record, so that its checksum covers the same slice.
+  /// A replay passes the recorded count, so that its checksum covers the same slice.
   std::optional<std::uint32_t> checksum_slices;
 };
 

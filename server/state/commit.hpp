@@ -8,7 +8,7 @@
 
 namespace orrery::server {
 
-/// Everything that came of one command: what to store, what to answer and what to report.
+/// The result of one command: what to store, what to answer and what to report.
 struct Commit {
   /// The outcome of a write. An Emit has one in the commit of the tick that reads its inputs.
   struct Completion {
@@ -29,7 +29,7 @@ struct Commit {
   std::vector<Failures> failures;
   /// A tick's timings, valid until the next command.
   const TickReport* report = nullptr;
-  /// What a migration did, a line each.
+  /// What a migration changed, one line for each note.
   std::vector<std::string> notes;
 };
 

@@ -10,23 +10,24 @@
 
 namespace orrery::server {
 
-/// Throws `std::runtime_error` for the settings of a plugin that is not there.
+/// Throws `std::runtime_error` if there are settings for a plugin that is not loaded.
 SimulationConfig config_of(const Settings& settings, std::span<const LoadedPlugin> plugins);
 
 /// An app with the plugins built in, the config file's edges added and the schedule checked. No
 /// system has run.
 struct Game {
-  /// Whether an edge that names no system is an error. One that an old journal holds is not.
+  /// Whether an edge that names an unknown system is an error. In a replayed config it is not.
   enum class Edges { required, where_known };
 
-  /// Builds those of the plugins that the rules name. Throws `std::runtime_error`.
+  /// Builds the available plugins that the config names. Throws `std::runtime_error`.
   Game(SimulationConfig given, std::span<const LoadedPlugin> available, const Settings& settings,
        Edges edges = Edges::required);
   Game(const Settings& settings, std::span<const LoadedPlugin> all)
       : Game(config_of(settings, all), all, settings) {}
 
   const SimulationConfig config;
-  /// As in the rules. They outlive the app, which holds their code.
+  /// In the config's order. Declared before `app`, which must be destroyed while their code is
+  /// loaded.
   std::vector<LoadedPlugin> plugins;
   App app;
 };

@@ -48,8 +48,7 @@ std::string read_library(const fs::path& path) {
   return image;
 }
 
-/// The loader maps what the headers promise without checking that it is there, and so crashes on a
-/// half-copied file.
+/// The dynamic loader trusts the ELF headers, and so would crash on a half-copied file.
 void require_whole_library(std::string_view image) {
   const auto require = [&](std::uint64_t offset, std::uint64_t size) {
     if (offset > image.size() || size > image.size() - offset) {
@@ -73,7 +72,7 @@ void require_whole_library(std::string_view image) {
 
 /// g++ marks the statics of inline functions and templates as unique in the process, unless it is
 /// told not to. A reloaded plugin would then use those of its old version.
-void make_statics_its_own(std::string& image) {
+void weaken_unique_symbols(std::string& image) {
   Elf64_Ehdr header{};
   std::memcpy(&header, image.data(), sizeof(header));
   for (std::size_t i = 0; header.e_shentsize == sizeof(Elf64_Shdr) && i < header.e_shnum; ++i) {
@@ -95,7 +94,7 @@ class PrivateCopy {
  public:
   explicit PrivateCopy(const std::string& name) : file_(memfd_create(name.c_str(), MFD_CLOEXEC)) {
     if (file_ < 0) throw std::system_error(errno, std::generic_category(), "cannot copy it");
-    // With the process's number in place of "self", debuggers can open it too.
+    // The path has the process id in place of "self", so that debuggers can open it too.
     path_ = fs::canonical("/proc/self/fd") / std::to_string(file_);
   }
   PrivateCopy(const PrivateCopy&) = delete;
@@ -103,7 +102,8 @@ class PrivateCopy {
 
   ~PrivateCopy() {
     if (library_ != nullptr) dlclose(library_);
-    // The loader knows a library by its path. If it keeps this one, the path must never recur.
+    // The loader identifies a library by its path. While it stays loaded, the path must not be
+    // reused.
     if (dlopen(path_.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) close(file_);
   }
 
@@ -150,12 +150,12 @@ fs::path plugin_folder() {
 
 LoadedPlugin load_plugin(const std::string& name_or_path, const fs::path& folder) {
   const fs::path path =
-      names_a_file(name_or_path) ? fs::path(name_or_path) : find_plugin(name_or_path, folder);
+      is_plugin_path(name_or_path) ? fs::path(name_or_path) : find_plugin(name_or_path, folder);
   try {
     std::string image = read_library(path);
     require_whole_library(image);
     const XXH128_hash_t digest = XXH3_128bits(image.data(), image.size());
-    make_statics_its_own(image);
+    weaken_unique_symbols(image);
     const auto copy = std::make_shared<PrivateCopy>(path.filename().string().substr(0, 100));
     return {entry_of(copy->open(image)),
             fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64), copy,

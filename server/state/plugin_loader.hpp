@@ -8,13 +8,14 @@
 
 namespace orrery::server {
 
+/// A plugin whose shared library is loaded.
 struct LoadedPlugin {
   Plugin entry;
-  /// Of the file as it was loaded.
+  /// The digest of the file as it was loaded.
   std::string digest;
-  /// The code is unloaded with the last copy of this.
+  /// The library is unloaded when the last copy of this pointer is destroyed.
   std::shared_ptr<const void> library;
-  /// Loads whatever its file holds by then.
+  /// Loads the plugin's file again, with whatever it contains at that time.
   std::function<LoadedPlugin()> load_again;
 
   [[nodiscard]] std::string_view name() const { return entry.name; }

@@ -50,7 +50,7 @@ void RequestIds::remember(const std::shared_ptr<const Completed>& completed) {
   outcome_bytes_ += completed->bytes;
   while (completed_.size() > bounds_.count || outcome_bytes_ > bounds_.outcome_bytes) {
     const Completed& oldest = *completed_.front();
-    // A journal may use an id again that its writer had forgotten sooner than this would.
+    // A replayed journal may reuse an id that its writer had evicted earlier than this does.
     const auto found = entries_.find(oldest.id);
     if (found != entries_.end() && found->second.outcome == oldest.outcome) entries_.erase(found);
     outcome_bytes_ -= oldest.bytes;

@@ -27,7 +27,7 @@ class RequestIds {
     std::string id;
     Fingerprint fingerprint;
     std::shared_ptr<const Outcome> outcome;
-    /// What it counts for.
+    /// The size that counts against `Bounds::outcome_bytes`.
     std::size_t bytes;
   };
 
@@ -36,12 +36,12 @@ class RequestIds {
   /// The earlier write that this one repeats, or null. Throws INVALID_ARGUMENT if a different
   /// request had the id.
   [[nodiscard]] const Entry* find(const Write& write) const;
-  /// Notes a write that has been applied. This and `complete` do nothing for an empty id.
+  /// Registers a write that has been applied. This and `complete` do nothing for an empty id.
   void open(const std::string& id, const Fingerprint& fingerprint, WriteId write);
   /// Stores the outcome, and forgets the oldest outcomes that are over the bounds.
   void complete(const std::string& id, const std::shared_ptr<const Outcome>& outcome);
 
-  /// Oldest first, as `remember` takes them back.
+  /// The completed writes, oldest first, which is the order in which `remember` restores them.
   [[nodiscard]] std::vector<std::shared_ptr<const Completed>> completed() const {
     return {completed_.begin(), completed_.end()};
   }
@@ -52,7 +52,6 @@ class RequestIds {
  private:
   Bounds bounds_;
   std::unordered_map<std::string, Entry> entries_;
-  /// Oldest first.
   std::deque<std::shared_ptr<const Completed>> completed_;
   std::size_t outcome_bytes_ = 0;
 };

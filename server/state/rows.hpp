@@ -13,7 +13,7 @@ struct Rows {
   std::size_t count = 0;
   /// Empty for events.
   std::vector<Entity> entities;
-  /// Relations only.
+  /// The target of each row. Empty except for relations.
   std::vector<Entity> targets;
   /// What each of `columns` holds.
   std::vector<FieldRef> fields;
@@ -24,7 +24,7 @@ struct Rows {
   [[nodiscard]] std::size_t memory_bytes() const;
 };
 
-/// With no columns.
+/// Makes rows that have entities and no columns.
 inline Rows rows_of(std::vector<Entity> entities) {
   return {.count = entities.size(), .entities = std::move(entities)};
 }
@@ -39,9 +39,9 @@ decltype(auto) with_value_type(FieldType type, const Visit& visit) {
 template <class V>
 constexpr bool is_text = std::is_same_v<V, std::string> || std::is_same_v<V, Bytes>;
 
-/// The memory of one value, less what a string or bytes hold.
+/// The size of one value, excluding the contents of a string or bytes.
 std::size_t fixed_bytes(FieldType type);
-/// The bytes that strings and bytes hold; 0 for anything else.
+/// The size of the contents of strings and bytes, and 0 for any other type.
 std::size_t text_bytes(const Scalar& scalar);
 std::size_t text_bytes(const Column& column);
 std::size_t memory_bytes(const Value& value);

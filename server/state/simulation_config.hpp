@@ -9,10 +9,11 @@
 
 namespace orrery::server {
 
+/// The exact plugin and settings that a simulation runs with.
 struct PluginConfig {
   std::string name;
   std::string version;
-  /// Of its file.
+  /// The digest of the plugin's file.
   std::string digest;
   std::map<std::string, std::string> settings;
 
@@ -24,7 +25,7 @@ struct SimulationConfig {
   double tick_rate = 0;
   std::uint64_t chunk_bytes = 0;
   std::uint64_t max_entities = 0;
-  /// In the order in which they are built.
+  /// The plugins, in build order.
   std::vector<PluginConfig> plugins;
   std::vector<OrderEdge> order;
 

@@ -14,7 +14,7 @@ struct Overloaded : Case... {
   using Case::operator()...;
 };
 
-/// A number that no other start of a daemon is likely to have, and never 0.
+/// Returns a random nonzero id, which no other run of a daemon is likely to share.
 std::uint64_t new_timeline() {
   std::random_device entropy;
   return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
@@ -60,7 +60,7 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
                              std::unique_ptr<Game> game) {
   for (const auto& request : checkpoint.requests) request_ids_.remember(request);
   for (PendingEmit emit : checkpoint.pending_emits) {
-    // Each of these made a revision before the checkpoint, so no later write can have its number.
+    // Each of these made a revision before the checkpoint, so no later write can have the same id.
     emit.write = pending_emits_.size() + 1;
     request_ids_.open(emit.request_id, emit.fingerprint, emit.write);
     pending_emits_.push_back(std::move(emit));
@@ -106,7 +106,7 @@ Commit StateMachine::execute(const TickCommand& tick) {
 Commit StateMachine::execute(const WriteCommand& command) {
   const Write& write = command.write;
   Outcome outcome = perform(write.action);
-  // What observers did in return belongs to this revision, or a paused world would never show it.
+  // Observers' reactions belong to this revision, or a paused world would never show them.
   game_->app.world().flush();
   Commit commit = next_revision(write.request);
   commit.record.checksum = checksum_of(outcome, world().size());
@@ -198,7 +198,7 @@ std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const Op
 
 Commit StateMachine::next_revision(decltype(Record::cause) cause) {
   ++stamp_.revision;
-  if (!catalog()->describes(world())) {
+  if (!catalog()->is_current(world())) {
     ++stamp_.schema_version;
     catalog_ = std::make_shared<const Catalog>(world(), catalog()->generation());
   }

@@ -12,8 +12,8 @@
 namespace orrery::server {
 
 /// The world, as a deterministic function of the commands that it is given. Each command makes one
-/// revision, and all that came of it is returned as a value. Live clients and a replay of the
-/// journal feed the same `apply`.
+/// revision, whose result is returned as a Commit. Live clients and a replay of the journal feed
+/// the same `apply`.
 ///
 /// Only `catalog` may be called off the tick thread.
 class StateMachine {
@@ -31,7 +31,7 @@ class StateMachine {
   [[nodiscard]] Commit apply(Command command);
 
   void set_timeline(std::uint64_t timeline) { stamp_.timeline = timeline; }
-  /// Ticks and migrations have a checksum only from then on, because it takes time.
+  /// Gives later ticks and migrations a checksum. It takes time, so it is off without a journal.
   void enable_checksums() { checksums_ = true; }
 
   [[nodiscard]] std::size_t estimate_image_bytes() const;

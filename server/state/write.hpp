@@ -19,7 +19,7 @@
 
 namespace orrery::server {
 
-/// One relation, less its source.
+/// A relation without its source entity.
 struct RelationValue {
   Entity target;
   Value value;
@@ -32,7 +32,7 @@ struct SpawnWrite {
 };
 
 struct DespawnWrite {
-  /// Takes the place of `entities`.
+  /// If set, it selects the entities, and `entities` is ignored.
   std::optional<Selector> selector;
   std::vector<Entity> entities;
   bool ignore_missing = false;
@@ -63,7 +63,7 @@ struct EnableSystemWrite {
 /// Tells a retry from a different request under the same id.
 using Fingerprint = std::array<std::uint64_t, 2>;
 
-/// A write as its client sent it, less its options, which is how the journal keeps it.
+/// A write as the journal stores it: the client's encoded request, without its options.
 struct Request {
   /// Journals hold these numbers.
   enum class Method { spawn = 1, despawn, update, emit, define_type, set_system_enabled };
@@ -74,15 +74,16 @@ struct Request {
   Fingerprint fingerprint{};
 };
 
+/// A decoded write, with its options.
 struct Write {
   using Action =
       std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema, EnableSystemWrite>;
 
   Action action;
-  /// Empty if there is none.
+  /// Empty if the client gave no id.
   std::string request_id;
   Fingerprint fingerprint{};
-  /// 0 if any will do.
+  /// The timeline that the client expects, or 0 for any.
   std::uint64_t timeline = 0;
   bool skip_sync = false;
   /// Why the action could not be decoded. The write may still be a retry of one that could be.
@@ -91,13 +92,13 @@ struct Write {
   std::shared_ptr<const Request> request;
 };
 
-/// What a write's client is told.
+/// The result of a write, from which its response is encoded.
 struct Outcome {
   Stamp stamp;
   std::vector<Entity> spawned;
   std::uint64_t despawned = 0;
   std::vector<Verdict> verdicts;
-  /// In place of those, as an EmitResponse, once they have been through a snapshot.
+  /// The verdicts as an encoded EmitResponse. It replaces `verdicts` after a restore.
   std::string encoded_verdicts;
 };
 

@@ -10,12 +10,12 @@
 namespace orrery::server {
 namespace {
 
-/// By the number of axes, so that the cells stay in a core's cache.
-constexpr std::array<std::uint32_t, 4> bits_an_axis{0, 16, 8, 6};
+/// Bits of a cell's index for each axis, by the number of axes. The grid must fit a core's cache.
+constexpr std::array<std::uint32_t, 4> bits_per_axis{0, 16, 8, 6};
 /// A sphere of the mean size takes at most 9 cells along an axis.
 constexpr std::size_t max_links_per_sphere = 1024;
 
-/// Cells a unit: two to four to the mean reach, or half as many in space.
+/// Cells per unit: two to four per mean extent, or half as many in three dimensions.
 double scale_for(std::size_t axis, std::size_t axes, std::span<const Sphere> spheres) {
   double mean = 0;
   for (const Sphere& sphere : spheres)
@@ -24,7 +24,7 @@ double scale_for(std::size_t axis, std::size_t axes, std::span<const Sphere> sph
   return std::ldexp(axes < 3 ? 2.0 : 1.0, -std::ilogb(std::clamp(mean, 1e-100, 1e100)));
 }
 
-/// The low bits of the nearest integer, if that is below 2^51. The sum has no room for a fraction.
+/// The low bits of the nearest integer, if below 2^51. Adding the constant rounds off the fraction.
 std::uint32_t cell_of(double scaled) {
   return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(scaled + 0x1.8p52));
 }
@@ -33,29 +33,29 @@ std::uint32_t cell_of(double scaled) {
 
 void BroadphaseGrid::assign(std::span<const FieldRef> axes, std::span<const Sphere> spheres) {
   axes_.assign(axes.begin(), axes.end());
-  axis_bits_ = bits_an_axis.at(axes.size());
+  axis_bits_ = bits_per_axis.at(axes.size());
   axis_mask_ = (1U << axis_bits_) - 1;
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
     scales_[axis] = scale_for(axis, axes.size(), spheres);
   cells_.assign(std::size_t{1} << axis_bits_ * axes.size(), 0);
-  reached_.assign(cells_.size() / 64, 0);
+  occupied_.assign(cells_.size() / 64, 0);
   links_.assign(1, {});
   for (std::uint32_t sphere = 0; sphere < spheres.size(); ++sphere) {
-    std::array<Stretch, 3> stretches;
+    std::array<CellRange, 3> ranges;
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      stretches[axis] =
-          stretch_of(spheres[sphere].center[axis], spheres[sphere].reach(axis), scales_[axis]);
+      ranges[axis] =
+          cell_range(spheres[sphere].center[axis], spheres[sphere].reach(axis), scales_[axis]);
     }
-    mark(sphere, 0, std::span(stretches).first(axes.size()));
+    mark(sphere, 0, std::span(ranges).first(axes.size()));
     if (links_.size() > cells_.size() + max_links_per_sphere * spheres.size()) {
-      std::ranges::fill(reached_, ~std::uint64_t{0});
+      std::ranges::fill(occupied_, ~std::uint64_t{0});
       return links_.clear();
     }
   }
 }
 
-BroadphaseGrid::Stretch BroadphaseGrid::stretch_of(double center, double radius,
-                                                   double scale) const {
+BroadphaseGrid::CellRange BroadphaseGrid::cell_range(double center, double radius,
+                                                     double scale) const {
   // Distances are compared as rounded squares, which reach a little further than the radius, or, if
   // its square overflows, everywhere.
   const double reach = std::sqrt(radius * radius) * (1 + 1e-9) + std::abs(center) * 1e-15 + 1e-150;
@@ -66,14 +66,14 @@ BroadphaseGrid::Stretch BroadphaseGrid::stretch_of(double center, double radius,
   return {cell_of(low), cell_of(high) - cell_of(low) + 1};
 }
 
-void BroadphaseGrid::mark(std::uint32_t sphere, std::uint32_t place,
-                          std::span<const Stretch> stretches) {
-  for (std::uint32_t i = 0; i < stretches[0].count; ++i) {
-    const std::uint32_t cell = place << axis_bits_ | ((stretches[0].first + i) & axis_mask_);
-    if (stretches.size() > 1) {
-      mark(sphere, cell, stretches.subspan(1));
+void BroadphaseGrid::mark(std::uint32_t sphere, std::uint32_t prefix,
+                          std::span<const CellRange> ranges) {
+  for (std::uint32_t i = 0; i < ranges[0].count; ++i) {
+    const std::uint32_t cell = prefix << axis_bits_ | ((ranges[0].first + i) & axis_mask_);
+    if (ranges.size() > 1) {
+      mark(sphere, cell, ranges.subspan(1));
     } else {
-      reached_[cell / 64] |= std::uint64_t{1} << cell % 64;
+      occupied_[cell / 64] |= std::uint64_t{1} << cell % 64;
       links_.push_back(
           {sphere, std::exchange(cells_[cell], static_cast<std::uint32_t>(links_.size()))});
     }
@@ -84,38 +84,38 @@ void BroadphaseGrid::find(const World& world, const host::ChunkView& window,
                           Candidates& found) const {
   const std::uint32_t rows = window.size();
   std::array<std::optional<Coordinates>, 3> coordinates;
-  std::array<std::uint32_t, window_rows> places;
-  std::fill_n(places.begin(), rows, 0);
+  std::array<std::uint32_t, window_rows> row_cells;
+  std::fill_n(row_cells.begin(), rows, 0);
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     coordinates[axis].emplace(world, window, axes_[axis]).with([&](auto at) {
       const auto extend = [bits = axis_bits_, mask = axis_mask_, scale = scales_[axis]](
-                              std::uint32_t place, double x) {
-        return place << bits | (cell_of(x * scale) & mask);
+                              std::uint32_t prefix, double x) {
+        return prefix << bits | (cell_of(x * scale) & mask);
       };
       for (std::size_t row = 0, end = rows; row < end; ++row)
-        places[row] = extend(places[row], at(row));
+        row_cells[row] = extend(row_cells[row], at(row));
     });
   }
 
-  // These tests need no new memory, so meanwhile it asks for what comes next: the rows' ids, and
-  // the coordinates of the next window.
-  const std::uint64_t* const reached = reached_.data();
+  // This loop touches only cached memory, so it also prefetches what is needed next: the rows' ids,
+  // and the coordinates of the next window.
+  const std::uint64_t* const occupied = occupied_.data();
   const Entity* const entities = window.entities().data();
   const bool more = rows <= window.rows_after();
   std::size_t count = 0;
   for (std::uint32_t first = 0; first < rows; first += 64) {
-    const std::uint32_t some = std::min(64U, rows - first);
-    for (std::uint32_t row = first; row < first + some; row += 8) {
+    const std::uint32_t block_rows = std::min(64U, rows - first);
+    for (std::uint32_t row = first; row < first + block_rows; row += 8) {
       __builtin_prefetch(entities + row);
       for (std::size_t axis = 0; more && row % 16 == 0 && axis < axes_.size(); ++axis)
         coordinates[axis]->prefetch(rows + row);
     }
-    const std::uint32_t* const at = places.data() + first;
+    const std::uint32_t* const at = row_cells.data() + first;
     host::each_where(
-        some, [&](std::uint32_t i) { return reached[at[i] / 64] >> at[i] % 64 & 1; },
+        block_rows, [&](std::uint32_t i) { return occupied[at[i] / 64] >> at[i] % 64 & 1; },
         [&](std::uint32_t i) { found.rows[count++] = first + i; });
   }
-  for (std::size_t i = 0; i < count; ++i) found.links[i] = cells_[places[found.rows[i]]];
+  for (std::size_t i = 0; i < count; ++i) found.links[i] = cells_[row_cells[found.rows[i]]];
   found.count = count;
   for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
     double* const out = found.coordinates[axis].data();

@@ -1,4 +1,4 @@
-// A grid that lists, for each cell, the spheres that reach it, and so rules out most entities at
+// A grid that lists, for each cell, the spheres that overlap it, and so rules out most entities at
 // the cost of a few instructions each. It wraps around, and needs no bounds: a far position may
 // share a cell with a near one, and is then ruled out by its distance.
 #pragma once
@@ -20,13 +20,13 @@ class BroadphaseGrid {
   struct Candidates {
     std::size_t count = 0;
     std::array<std::uint32_t, window_rows> rows;
-    /// Where the list of each one's cell starts.
+    /// The first link of each candidate's cell.
     std::array<std::uint32_t, window_rows> links;
-    /// By axis. Those that there are not are 0.
+    /// The candidates' coordinates, by axis. Unused axes are zero.
     std::array<std::array<double, window_rows>, 3> coordinates;
   };
 
-  /// Of a cell's list. The number of the next is 0 at the end.
+  /// A node in a cell's linked list of spheres. `next` is 0 at the end.
   struct Link {
     std::uint32_t sphere;
     std::uint32_t next;
@@ -37,27 +37,27 @@ class BroadphaseGrid {
   [[nodiscard]] bool lists_spheres() const { return !links_.empty(); }
   [[nodiscard]] std::span<const Link> links() const { return links_; }
 
-  /// The window's rows have the axes.
+  /// Finds the window's candidates. Every row of the window must have the axes.
   void find(const World& world, const host::ChunkView& window, Candidates& found) const;
 
  private:
-  /// Cells along one axis, which may wrap.
-  struct Stretch {
+  /// A range of cells along one axis, which may wrap around.
+  struct CellRange {
     std::uint32_t first = 0;
     std::uint32_t count = 1;
   };
 
-  [[nodiscard]] Stretch stretch_of(double center, double radius, double scale) const;
-  void mark(std::uint32_t sphere, std::uint32_t place, std::span<const Stretch> stretches);
+  [[nodiscard]] CellRange cell_range(double center, double radius, double scale) const;
+  void mark(std::uint32_t sphere, std::uint32_t prefix, std::span<const CellRange> ranges);
 
   std::vector<FieldRef> axes_;
   std::uint32_t axis_bits_ = 0;
   std::uint32_t axis_mask_ = 0;
   std::array<double, 3> scales_{};
-  /// The number of each one's first link.
+  /// The index of each cell's first link.
   std::vector<std::uint32_t> cells_;
-  /// A bit for each cell that has any.
-  std::vector<std::uint64_t> reached_;
+  /// A bit for each cell, set if any sphere overlaps it.
+  std::vector<std::uint64_t> occupied_;
   std::vector<Link> links_;
 };
 

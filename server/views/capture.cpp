@@ -31,15 +31,15 @@ class GetSize {
  private:
   void add(std::size_t wire_bytes, std::size_t memory) {
     memory_ += memory;
-    least_wire_bytes_ += wire_bytes;
-    if (least_wire_bytes_ <= max_response_bytes) return;
+    min_wire_bytes_ += wire_bytes;
+    if (min_wire_bytes_ <= max_response_bytes) return;
     throw StatusError(Code::resource_exhausted,
                       fmt::format("the response would be over {} bytes; get fewer entities, or use "
                                   "Query",
                                   max_response_bytes));
   }
 
-  std::size_t least_wire_bytes_ = 0;
+  std::size_t min_wire_bytes_ = 0;
   std::size_t memory_ = 0;
 };
 
@@ -54,7 +54,7 @@ struct WorldReader {
   const World& world;
 };
 
-/// Copies fields of some rows. The part of their size that is known is paid for first.
+/// Copies fields of some rows. Their fixed size is charged to the budget before they are copied.
 template <class Reader, class Row>
 Rows gather_rows(const Reader& reader, std::vector<Row> rows, std::vector<FieldRef> fields,
                  Budget& budget, std::vector<Lease>& leases) {
@@ -83,22 +83,23 @@ struct RowGroup {
 /// Splits each group into the rows that lack the component and the rows that have it.
 template <class Reader, class Row>
 std::vector<RowGroup<Row>> split_groups(const Reader& reader, std::vector<RowGroup<Row>> groups,
-                                        const ComponentFields& part, bool all_have_it) {
+                                        const ComponentFields& component, bool all_have_it) {
   std::vector<RowGroup<Row>> result;
   for (RowGroup<Row>& group : groups) {
     std::vector<Row> lacking;
     if (!all_have_it) {
       std::erase_if(group.rows, [&](Row row) {
-        const bool lacks = !reader.has(row, *part.type);
+        const bool lacks = !reader.has(row, *component.type);
         if (lacks) lacking.push_back(row);
         return lacks;
       });
     }
     if (!lacking.empty()) result.push_back({std::move(lacking), group.components, group.fields});
     if (group.rows.empty()) continue;
-    group.components.push_back(part.type);
-    group.fields.reserve(group.fields.size() + part.fields.size());
-    for (const std::size_t field : part.fields) group.fields.push_back({part.type, field});
+    group.components.push_back(component.type);
+    group.fields.reserve(group.fields.size() + component.fields.size());
+    for (const std::size_t field : component.fields)
+      group.fields.push_back({component.type, field});
     result.push_back(std::move(group));
   }
   return result;
@@ -113,10 +114,11 @@ QueryCopy capture_rows(const Reader& reader, std::vector<Row> rows, const QueryR
 
   std::vector<RowGroup<Row>> groups;
   groups.push_back({std::move(rows)});
-  for (const ComponentFields& part : read.parts) {
-    const bool required = std::ranges::count(read.selector.all_of, part.type, &Term::type) > 0 ||
-                          std::ranges::count(read.implied, part.type) > 0;
-    groups = split_groups(reader, std::move(groups), part, required);
+  for (const ComponentFields& component : read.projection) {
+    const bool required =
+        std::ranges::count(read.selector.all_of, component.type, &Term::type) > 0 ||
+        std::ranges::count(read.implied, component.type) > 0;
+    groups = split_groups(reader, std::move(groups), component, required);
   }
   for (auto& [group_rows, components, fields] : groups) {
     copy.tables.push_back(
@@ -163,14 +165,14 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
   GetSize size;
   for (const Entity entity : read.entities) {
     size.add_entity();
-    GetCopy::EntityCopy& whole = copy.entities.emplace_back(GetCopy::EntityCopy{entity});
+    GetCopy::EntityCopy& entity_copy = copy.entities.emplace_back(GetCopy::EntityCopy{entity});
     for (const Type* type : world.types_of(entity)) {
       if (type->kind() != Kind::relation) {
-        whole.components.push_back(size.add(world.get(entity, *type)));
+        entity_copy.components.push_back(size.add(world.get(entity, *type)));
         continue;
       }
       for (const Entity target : world.targets(entity, *type)) {
-        whole.relations.push_back({target, size.add(*world.relation(entity, target, *type))});
+        entity_copy.relations.push_back({target, size.add(*world.relation(entity, target, *type))});
       }
     }
   }
@@ -179,24 +181,25 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
   return copy;
 }
 
-std::size_t fixed_row_bytes(std::span<const ComponentFields> parts) {
+std::size_t fixed_row_bytes(std::span<const ComponentFields> projection) {
   std::size_t bytes = sizeof(Entity);
-  for (const auto& [type, fields] : parts) {
+  for (const auto& [type, fields] : projection) {
     for (const std::size_t field : fields) bytes += fixed_bytes(type->fields()[field].type());
   }
   return bytes;
 }
 
 QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget) {
-  // Archetypes can tell that all have a component, which saves asking each entity.
-  QueryRead informed = read;
-  for (const ComponentFields& part : read.parts) {
-    if (part.type->kind() != Kind::component) continue;
+  // If every matching archetype has a component, no entity needs to be checked for it.
+  QueryRead narrowed = read;
+  for (const ComponentFields& component : read.projection) {
+    if (component.type->kind() != Kind::component) continue;
     Selector lacking = read.selector;
-    lacking.none_of.push_back({part.type});
-    if (host::CompiledQuery(world, lacking).chunks().empty()) informed.implied.push_back(part.type);
+    lacking.none_of.push_back({component.type});
+    if (host::CompiledQuery(world, lacking).chunks().empty())
+      narrowed.implied.push_back(component.type);
   }
-  return capture_entities(world, world.select(read.selector), informed, budget);
+  return capture_entities(world, world.select(read.selector), narrowed, budget);
 }
 
 QueryCopy capture_entities(const World& world, std::vector<Entity> entities, const QueryRead& read,

@@ -6,8 +6,8 @@
 #include "state/change_recorder.hpp"
 #include "state/write.hpp"
 
-// Reads copy what they need on the tick thread, and leave the encoding to another. Each copy is
-// paid for from the budget for responses, and is refused with RESOURCE_EXHAUSTED if it cannot be.
+// Reads copy what they need on the tick thread, and the output thread encodes it. Each copy is
+// charged to the response budget, and fails with RESOURCE_EXHAUSTED if it does not fit.
 
 namespace orrery::server {
 
@@ -42,15 +42,15 @@ struct ComponentFields {
 
 struct QueryRead {
   Selector selector;
-  std::vector<ComponentFields> parts;
-  /// 0 means all.
+  std::vector<ComponentFields> projection;
+  /// The most rows to return, or 0 for no limit.
   std::uint64_t limit = 0;
   /// Components that every match is known to have, besides those that the selector asks for.
   std::vector<const Type*> implied;
 };
 
-/// What an entity with all of the parts takes in a copy, less what strings and bytes hold.
-std::size_t fixed_row_bytes(std::span<const ComponentFields> parts);
+/// The size of a row that has all the components, excluding the contents of strings and bytes.
+std::size_t fixed_row_bytes(std::span<const ComponentFields> projection);
 
 struct QueryCopy {
   /// Entities that have the same set of the requested components.
@@ -69,11 +69,11 @@ QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budge
 /// As `capture_query`, for entities that are known to match.
 QueryCopy capture_entities(const World& world, std::vector<Entity> entities, const QueryRead& read,
                            Budget& budget);
-/// The same for the rows that a sweep has copied for one of its queries.
+/// As `capture_query`, for the rows that a sweep has copied for one of its queries.
 QueryCopy capture_swept(const SweepResult& result, std::size_t query, const QueryRead& read,
                         Budget& budget);
 
-/// What exists, told as spawns and adds.
+/// The existing entities and components, expressed as spawns and adds.
 struct ExistingCopy {
   std::vector<ChangeRun> changes;
   std::vector<Lease> leases;

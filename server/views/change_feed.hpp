@@ -13,8 +13,8 @@
 namespace orrery::server {
 
 /// The one history behind all Observe streams. The tick thread appends, and each stream reads at
-/// its own pace, as far as the history is durable. A change set stays, for clients that may come
-/// back, until the history outgrows its bounds. A reader that still needed it then gets an error.
+/// its own pace, as far as the history is durable. A change set stays, for clients that may resume,
+/// until the history outgrows its bounds. A reader that still needed it then gets an error.
 ///
 /// The lock is held only to move pointers, never to encode or to free.
 class ChangeFeed {
@@ -23,12 +23,12 @@ class ChangeFeed {
    public:
     Reader(ChangeFeed& feed, const Stamp& after) : feed_(feed), stamp_(after) {}
 
-    /// The next change set. If there is none, null, and the reader moves up to the latest durable
-    /// revision. Throws OUT_OF_RANGE if the history that it needs is gone.
+    /// Returns the next change set. If there is none, returns null and advances to the latest
+    /// durable revision. Throws OUT_OF_RANGE if the history that the reader needs is gone.
     std::shared_ptr<const ChangeSet> peek();
     /// Moves past the change set that `peek` gave.
     void advance(const ChangeSet& changes) { stamp_ = changes.stamp; }
-    /// The reader has passed everything up to this.
+    /// The reader has consumed every change up to this stamp.
     [[nodiscard]] const Stamp& stamp() const { return stamp_; }
 
    private:

@@ -15,14 +15,14 @@ void pick(std::span<const std::uint32_t> rows, const V* from, V* to) {
 
 }  // namespace
 
-void ColumnBatch::reset(std::span<const ComponentFields> parts) {
+void ColumnBatch::reset(std::span<const ComponentFields> projection) {
   entities_.clear();
-  if (std::ranges::equal(copies_, parts, {}, &Copy::part)) return;
+  if (std::ranges::equal(copies_, projection, {}, &ComponentCopy::component)) return;
   copies_.clear();
-  for (const ComponentFields& part : parts) {
-    Copy& copy = copies_.emplace_back(Copy{part});
-    for (const std::size_t field : part.fields) {
-      copy.columns.emplace_back(part.type->fields()[field].type());
+  for (const ComponentFields& component : projection) {
+    ComponentCopy& copy = copies_.emplace_back(ComponentCopy{component});
+    for (const std::size_t field : component.fields) {
+      copy.columns.emplace_back(component.type->fields()[field].type());
     }
   }
 }
@@ -31,15 +31,15 @@ void ColumnBatch::append(const host::ChunkView& window, std::span<const std::uin
   const std::size_t first = size();
   entities_.resize(first + rows.size());
   pick(rows, window.entities().data(), entities_.data() + first);
-  for (auto& [part, present, columns] : copies_) {
-    const bool has_it = window.has(*part.type);
+  for (auto& [component, present, columns] : copies_) {
+    const bool has_it = window.has(*component.type);
     present.resize(first);
     present.resize(size(), has_it ? 1 : 0);
     for (std::size_t i = 0; i < columns.size(); ++i) {
       Column& column = columns[i];
       if (column.size() < size()) column.resize(entities_.capacity());
       if (!has_it) continue;
-      const void* const cells = window.column({part.type, part.fields[i]});
+      const void* const cells = window.column({component.type, component.fields[i]});
       with_value_type(column.type(), [&]<class V>() {
         pick(rows, static_cast<const V*>(cells), column.as<V>().data() + first);
       });
@@ -51,8 +51,8 @@ void ColumnBatch::assign(const ColumnBatch& from, std::span<const std::uint32_t>
   entities_.resize(rows.size());
   pick(rows, from.entities_.data(), entities_.data());
   for (std::size_t number = 0; number < copies_.size(); ++number) {
-    const Copy& source = from.copies_[number];
-    Copy& copy = copies_[number];
+    const ComponentCopy& source = from.copies_[number];
+    ComponentCopy& copy = copies_[number];
     copy.present.resize(rows.size());
     pick(rows, source.present.data(), copy.present.data());
     for (std::size_t i = 0; i < copy.columns.size(); ++i) {
@@ -65,21 +65,21 @@ void ColumnBatch::assign(const ColumnBatch& from, std::span<const std::uint32_t>
   }
 }
 
-std::size_t BatchReader::copy_of(const Type& type) const {
-  const std::vector<ColumnBatch::Copy>& copies = batches_[0]->copies_;
-  const auto type_of = [](const ColumnBatch::Copy& copy) { return copy.part.type; };
+std::size_t BatchReader::index_of(const Type& type) const {
+  const std::vector<ColumnBatch::ComponentCopy>& copies = batches_[0]->copies_;
+  const auto type_of = [](const ColumnBatch::ComponentCopy& copy) { return copy.component.type; };
   return std::ranges::find(copies, &type, type_of) - copies.begin();
 }
 
 bool BatchReader::has(RowRef ref, const Type& type) const {
   if (type.kind() != Kind::component) return world_.has(entity_of(ref), type);
-  return batches_[ref.batch]->copies_[copy_of(type)].present[ref.row] != 0;
+  return batches_[ref.batch]->copies_[index_of(type)].present[ref.row] != 0;
 }
 
 Column BatchReader::gather(std::span<const RowRef> refs, FieldRef field) const {
   if (field.type->kind() != Kind::component) return world_.gather(entities_of(refs), field);
-  const std::size_t copy = copy_of(*field.type);
-  const std::vector<std::size_t>& fields = batches_[0]->copies_[copy].part.fields;
+  const std::size_t copy = index_of(*field.type);
+  const std::vector<std::size_t>& fields = batches_[0]->copies_[copy].component.fields;
   const std::size_t number = std::ranges::find(fields, field.index) - fields.begin();
   Column column(field.field().type(), refs.size());
   with_value_type(column.type(), [&]<class V>() {

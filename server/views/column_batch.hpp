@@ -1,5 +1,5 @@
-// The entities of a region lie all over memory, and fetching one's fields costs some fifty times
-// what passing over it does. So the pass that finds them copies their fields as it goes.
+// A region's entities are scattered in memory, and fetching one's fields later costs some fifty
+// times as much as scanning it. So the scan that finds them copies their fields as it goes.
 #pragma once
 
 #include <cstdint>
@@ -14,24 +14,24 @@ namespace orrery::server {
 /// Some entities, and a copy of some fields of their table components.
 class ColumnBatch {
  public:
-  /// Empties it, but keeps its memory if it can. The parts are of table components.
-  void reset(std::span<const ComponentFields> parts);
+  /// Empties the batch, keeping its memory if it can. `projection` has only table components.
+  void reset(std::span<const ComponentFields> projection);
   void append(const host::ChunkView& window, std::span<const std::uint32_t> rows);
-  /// Becomes those rows of another batch, which has the same parts.
+  /// Replaces the contents with those rows of another batch, which has the same projection.
   void assign(const ColumnBatch& from, std::span<const std::uint32_t> rows);
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entities_.size()); }
 
  private:
   friend class BatchReader;
 
-  struct Copy {
-    ComponentFields part;
+  struct ComponentCopy {
+    ComponentFields component;
     std::vector<std::uint8_t> present;
     std::vector<Column> columns;
   };
 
   std::vector<Entity> entities_;
-  std::vector<Copy> copies_;
+  std::vector<ComponentCopy> copies_;
 };
 
 /// A row of one of a reader's batches.
@@ -54,7 +54,7 @@ class BatchReader {
   [[nodiscard]] Column gather(std::span<const RowRef> refs, FieldRef field) const;
 
  private:
-  [[nodiscard]] std::size_t copy_of(const Type& type) const;
+  [[nodiscard]] std::size_t index_of(const Type& type) const;
 
   const World& world_;
   std::vector<const ColumnBatch*> batches_;

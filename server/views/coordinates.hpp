@@ -8,9 +8,9 @@
 
 namespace orrery::server {
 
-/// Numbers and entity ids keep their order. Text is hashed, which keeps only equality.
+/// Maps a value to a coordinate. Numbers and ids keep their order, and text only its equality.
 template <class V>
-double widened(const V& value) {
+double to_coordinate(const V& value) {
   if constexpr (is_text<V>) {
     const std::string_view text(reinterpret_cast<const char*>(value.data()), value.size());
     return static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
@@ -22,10 +22,10 @@ double widened(const V& value) {
 }
 
 inline double coordinate_of(const Scalar& value) {
-  return std::visit([](const auto& held) { return widened(held); }, value);
+  return std::visit([](const auto& held) { return to_coordinate(held); }, value);
 }
 
-/// One axis of some rows.
+/// Reads one field of some rows as coordinates.
 class Coordinates {
  public:
   Coordinates(const World& world, std::span<const Entity> entities, FieldRef axis)
@@ -40,7 +40,7 @@ class Coordinates {
     }
   }
 
-  /// Of the chunk, counted from the window's first. It does nothing for a sparse component.
+  /// Prefetches a row, counted from the window's start. It does nothing for a sparse component.
   void prefetch(std::size_t row) const { __builtin_prefetch(in_place_ + row * stride_); }
 
   /// Calls `use(at)`, where `at(row)` is a row's coordinate.
@@ -48,7 +48,7 @@ class Coordinates {
   void with(Use use) const {
     const void* const cells = copy_ ? copy_->data(type_) : in_place_;
     with_value_type(type_, [&]<class V>() {
-      use([cells](std::size_t row) { return widened(static_cast<const V*>(cells)[row]); });
+      use([cells](std::size_t row) { return to_coordinate(static_cast<const V*>(cells)[row]); });
     });
   }
 

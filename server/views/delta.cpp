@@ -11,42 +11,42 @@ namespace {
 using Table = QueryCopy::Table;
 using RowNumbers = std::vector<std::uint32_t>;
 
-constexpr std::uint32_t nowhere = ~0U;
+constexpr std::uint32_t no_row = ~0U;
 
-/// For each entity of `next`, its row in `held`, or `nowhere`. The rows of a view mostly keep their
-/// order, so it walks the two in step, and hashes only those that this leaves.
-RowNumbers pair_up(std::span<const Entity> held, std::span<const Entity> next,
-                   std::vector<Entity>& gone) {
+/// For each entity of `next`, its row in `held`, or `no_row`. A view's rows mostly keep their
+/// order, so this walks both lists in step, and hashes only the rows that are left unmatched.
+RowNumbers match_rows(std::span<const Entity> held, std::span<const Entity> next,
+                      std::vector<Entity>& gone) {
   constexpr std::size_t look_ahead = 8;
-  RowNumbers rows(next.size(), nowhere);
+  RowNumbers rows(next.size(), no_row);
   RowNumbers unpaired;
-  absl::flat_hash_map<std::uint64_t, std::uint32_t> passed_over;
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> skipped;
   std::uint32_t at = 0;
-  const auto pass_up_to = [&](std::size_t end) {
-    for (; at < end; ++at) passed_over.try_emplace(held[at].id(), at);
+  const auto skip_to = [&](std::size_t end) {
+    for (; at < end; ++at) skipped.try_emplace(held[at].id(), at);
   };
   for (std::uint32_t row = 0; row < next.size(); ++row) {
     const std::size_t end = std::min(held.size(), at + look_ahead);
-    std::size_t twin = at;
-    while (twin < end && held[twin] != next[row]) ++twin;
-    if (twin == end) {
+    std::size_t match = at;
+    while (match < end && held[match] != next[row]) ++match;
+    if (match == end) {
       unpaired.push_back(row);
       continue;
     }
-    pass_up_to(twin);
+    skip_to(match);
     rows[row] = at++;
   }
-  pass_up_to(held.size());
+  skip_to(held.size());
 
   for (const std::uint32_t row : unpaired) {
-    if (const auto twin = passed_over.extract(next[row].id())) rows[row] = twin.mapped();
+    if (const auto match = skipped.extract(next[row].id())) rows[row] = match.mapped();
   }
-  for (const auto& [id, row] : passed_over) gone.emplace_back(id);
+  for (const auto& [id, row] : skipped) gone.emplace_back(id);
   return rows;
 }
 
-/// Some rows of a table, in the columns that are `wanted`.
-Table excerpt(const Table& table, const RowNumbers& numbers, const std::vector<bool>& wanted) {
+/// Copies some rows of a table, with only the `wanted` columns.
+Table select_rows(const Table& table, const RowNumbers& numbers, const std::vector<bool>& wanted) {
   const auto pick = [&](auto from, auto to) {
     std::ranges::transform(numbers, to, [&](std::uint32_t row) { return from[row]; });
   };
@@ -64,8 +64,8 @@ Table excerpt(const Table& table, const RowNumbers& numbers, const std::vector<b
   return {table.components, std::move(rows)};
 }
 
-/// The rows that are in both tables, by their numbers in each.
-struct Stayers {
+/// The entities that are in both tables, as their row numbers in each.
+struct CommonRows {
   const Table* held = nullptr;
   RowNumbers before;
   RowNumbers after;
@@ -80,88 +80,88 @@ bool same(const V& a, const V& b) {
   }
 }
 
-/// Sets `changed` for the stayers whose value differs, and returns whether any does.
+/// Sets `changed` for the common rows whose value differs, and returns whether any does.
 template <class V>
-bool note_changes(const V* before, const V* after, const Stayers& stayers,
+bool mark_changes(const V* before, const V* after, const CommonRows& common,
                   std::uint8_t* __restrict changed) {
   std::uint8_t any = 0;
-  for (std::size_t k = 0; k < stayers.after.size(); ++k) {
-    const std::uint8_t differs = same(before[stayers.before[k]], after[stayers.after[k]]) ? 0 : 1;
+  for (std::size_t k = 0; k < common.after.size(); ++k) {
+    const std::uint8_t differs = same(before[common.before[k]], after[common.after[k]]) ? 0 : 1;
     changed[k] |= differs;
     any |= differs;
   }
   return any != 0;
 }
 
-void add_updates(const Stayers& stayers, const Table& next, Delta& delta) {
-  std::vector<std::uint8_t> row_changed(stayers.after.size());
+void add_updates(const CommonRows& common, const Table& next, Delta& delta) {
+  std::vector<std::uint8_t> row_changed(common.after.size());
   std::vector<bool> column_changed;
   column_changed.reserve(next.rows.columns.size());
   for (std::size_t i = 0; i < next.rows.columns.size(); ++i) {
     column_changed.push_back(with_value_type(next.rows.columns[i].type(), [&]<class V>() {
-      const std::span before = stayers.held->rows.columns[i].as<V>();
+      const std::span before = common.held->rows.columns[i].as<V>();
       const std::span after = next.rows.columns[i].as<V>();
-      return note_changes(before.data(), after.data(), stayers, row_changed.data());
+      return mark_changes(before.data(), after.data(), common, row_changed.data());
     }));
   }
   RowNumbers changed;
   changed.reserve(row_changed.size());
   for (std::size_t k = 0; k < row_changed.size(); ++k) {
-    if (row_changed[k] != 0) changed.push_back(stayers.after[k]);
+    if (row_changed[k] != 0) changed.push_back(common.after[k]);
   }
-  if (!changed.empty()) delta.updated.push_back(excerpt(next, changed, column_changed));
+  if (!changed.empty()) delta.updated.push_back(select_rows(next, changed, column_changed));
 }
 
-/// One that has only changed tables has not left. `left` is sorted.
-void keep_those_that_enter_again(Delta& delta) {
-  std::vector<Entity> again;
+/// An entity that only moved to another table has not left. `delta.left` must be sorted.
+void drop_moved_from_left(Delta& delta) {
+  std::vector<Entity> moved;
   for (const Table& table : delta.entered) {
-    std::ranges::copy_if(table.rows.entities, std::back_inserter(again), [&](Entity entity) {
+    std::ranges::copy_if(table.rows.entities, std::back_inserter(moved), [&](Entity entity) {
       return std::ranges::binary_search(delta.left, entity);
     });
   }
-  std::ranges::sort(again);
+  std::ranges::sort(moved);
   std::erase_if(delta.left,
-                [&](Entity entity) { return std::ranges::binary_search(again, entity); });
+                [&](Entity entity) { return std::ranges::binary_search(moved, entity); });
 }
 
 }  // namespace
 
 Delta delta_between(const QueryCopy& held, const QueryCopy& next, bool same_fields) {
   Delta delta;
-  std::vector<bool> has_twin(held.tables.size());
+  std::vector<bool> matched(held.tables.size());
   for (const Table& table : next.tables) {
-    const auto twin = std::ranges::find(held.tables, table.components, &Table::components);
-    if (!same_fields || twin == held.tables.end()) {
+    const auto match = std::ranges::find(held.tables, table.components, &Table::components);
+    if (!same_fields || match == held.tables.end()) {
       delta.entered.push_back(table);
       continue;
     }
-    has_twin[twin - held.tables.begin()] = true;
-    Stayers stayers{&*twin, pair_up(twin->rows.entities, table.rows.entities, delta.left),
-                    RowNumbers(table.rows.count)};
+    matched[match - held.tables.begin()] = true;
+    CommonRows common{&*match, match_rows(match->rows.entities, table.rows.entities, delta.left),
+                      RowNumbers(table.rows.count)};
     RowNumbers entered;
-    std::size_t stayed = 0;
+    std::size_t common_count = 0;
     for (std::uint32_t row = 0; row < table.rows.count; ++row) {
-      if (stayers.before[row] == nowhere) {
+      if (common.before[row] == no_row) {
         entered.push_back(row);
       } else {
-        stayers.before[stayed] = stayers.before[row];
-        stayers.after[stayed++] = row;
+        common.before[common_count] = common.before[row];
+        common.after[common_count++] = row;
       }
     }
-    stayers.after.resize(stayed);
+    common.after.resize(common_count);
     if (!entered.empty()) {
       delta.entered.push_back(
-          excerpt(table, entered, std::vector(table.rows.columns.size(), true)));
+          select_rows(table, entered, std::vector(table.rows.columns.size(), true)));
     }
-    add_updates(stayers, table, delta);
+    add_updates(common, table, delta);
   }
   for (std::size_t i = 0; i < held.tables.size(); ++i) {
-    if (!has_twin[i])
+    if (!matched[i])
       std::ranges::copy(held.tables[i].rows.entities, std::back_inserter(delta.left));
   }
   std::ranges::sort(delta.left);
-  keep_those_that_enter_again(delta);
+  drop_moved_from_left(delta);
   return delta;
 }
 

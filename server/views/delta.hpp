@@ -6,14 +6,14 @@
 
 namespace orrery::server {
 
-/// What turns one copy of a view into the next, as in ViewDelta.
+/// The difference between two copies of a view, as in the ViewDelta message.
 struct Delta {
   std::vector<Entity> left;
   std::vector<QueryCopy::Table> entered;
   std::vector<QueryCopy::Table> updated;
 };
 
-/// Unless the copies have the `same_fields`, everybody in the next one enters.
+/// If `same_fields` is false, every entity of `next` counts as entered.
 Delta delta_between(const QueryCopy& held, const QueryCopy& next, bool same_fields);
 
 }  // namespace orrery::server

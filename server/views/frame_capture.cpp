@@ -5,9 +5,9 @@
 namespace orrery::server {
 namespace {
 
-/// Whatever goes wrong, even a want of memory, ends the shot's stream and not the world.
+/// Any exception, even out of memory, fails these frames' streams and does not stop the world.
 template <class Work>
-void contain(std::span<FrameCapture::PendingFrame> frames, Work work) {
+void fail_on_error(std::span<FrameCapture::PendingFrame> frames, Work work) {
   try {
     work();
   } catch (const std::exception&) {
@@ -21,18 +21,18 @@ void contain(std::span<FrameCapture::PendingFrame> frames, Work work) {
 
 void FrameCapture::capture(std::span<PendingFrame> frames) {
   std::vector<const View*> views;
-  std::vector<std::pair<PendingFrame*, Frame::Content*>> homes;
+  std::vector<std::pair<PendingFrame*, Frame::Content*>> targets;
   for (PendingFrame& pending : frames) {
     for (Frame::Content& content : pending.frame.views) {
       views.push_back(content.open.view.get());
-      homes.emplace_back(&pending, &content);
+      targets.emplace_back(&pending, &content);
     }
   }
-  const auto wants = [&](std::size_t view) { return !homes[view].first->failed; };
+  const auto wants = [&](std::size_t view) { return !targets[view].first->failed; };
   const auto copy_now = [&](std::size_t view, const auto& capture) {
-    PendingFrame& pending = *homes[view].first;
-    contain({&pending, 1}, [&] {
-      const QueryCopy& copy = homes[view].second->copy = capture(views[view]->read);
+    PendingFrame& pending = *targets[view].first;
+    fail_on_error({&pending, 1}, [&] {
+      const QueryCopy& copy = targets[view].second->copy = capture(views[view]->read);
       std::size_t bytes = 0;
       for (const QueryCopy::Table& table : copy.tables) bytes += table.rows.memory_bytes();
       charge(pending, bytes);
@@ -49,18 +49,18 @@ void FrameCapture::capture(std::span<PendingFrame> frames) {
   };
   const auto deferred = [&](std::size_t view, const std::shared_ptr<const SweepResult>& result,
                             std::size_t query) {
-    PendingFrame& pending = *homes[view].first;
-    Frame::Content& content = *homes[view].second;
+    PendingFrame& pending = *targets[view].first;
+    Frame::Content& content = *targets[view].second;
     if (std::exchange(pending.result, result.get()) != result.get())
       pending.frame.bytes += result->bytes();
     content.materialize = [result, query, open = content.open, &responses = responses_] {
       return capture_swept(*result, query, open.view->read, responses);
     };
-    contain({&pending, 1}, [&] {
-      charge(pending, result->count(query) * fixed_row_bytes(views[view]->read.parts));
+    fail_on_error({&pending, 1}, [&] {
+      charge(pending, result->count(query) * fixed_row_bytes(views[view]->read.projection));
     });
   };
-  contain(frames, [&] { manager_.find(views, {wants, found, swept, deferred}); });
+  fail_on_error(frames, [&] { manager_.find(views, {wants, found, swept, deferred}); });
 }
 
 void FrameCapture::charge(PendingFrame& pending, std::size_t bytes) const {

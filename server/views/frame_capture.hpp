@@ -9,17 +9,17 @@
 
 namespace orrery::server {
 
-/// Copies what the views of some frames hold just now, on all workers.
+/// Copies the current contents of the frames' views, on all workers.
 class FrameCapture {
  public:
   struct PendingFrame {
-    /// Comes with its views, and gets their copies.
+    /// The caller fills in the frame's views, and `capture` adds their copies.
     Frame frame;
-    /// What its views hold.
+    /// The size of the views' copies so far.
     std::atomic<std::size_t> bytes = 0;
-    /// The last that its frame keeps.
+    /// The last sweep result that was counted in the frame's size.
     const SweepResult* result = nullptr;
-    /// Whoever sets it also sets `failure`.
+    /// The thread that sets this flag also sets `failure`.
     std::atomic<bool> failed = false;
     Status failure;
   };
@@ -27,7 +27,7 @@ class FrameCapture {
   FrameCapture(const StateMachine& state, const Limits& limits, Budget& responses)
       : state_(state), limits_(limits), responses_(responses), manager_(state, responses) {}
 
-  /// A shot that would pass a limit fails, and the others go on.
+  /// A frame that would exceed a limit fails, without affecting the others.
   void capture(std::span<PendingFrame> frames);
 
  private:

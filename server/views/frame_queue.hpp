@@ -13,11 +13,11 @@
 
 namespace orrery::server {
 
-/// A view of a stream.
+/// A view that a stream has set.
 struct OpenView {
   std::shared_ptr<const View> view;
-  /// Stays when the view is replaced, but not when it is dropped and set again.
-  std::uint64_t lineage = 0;
+  /// It stays the same when the view is replaced, and changes when it is removed and set again.
+  std::uint64_t generation = 0;
 };
 
 /// All that a stream's views held at one revision.
@@ -26,16 +26,16 @@ struct Frame {
     std::uint32_t id;
     OpenView open;
     QueryCopy copy;
-    /// If set, the copy is still to be made, by this. It may throw RESOURCE_EXHAUSTED.
+    /// If set, the copy is deferred, and this makes it. It may throw RESOURCE_EXHAUSTED.
     std::function<QueryCopy()> materialize;
   };
 
   Stamp stamp;
   std::uint64_t requests_applied = 0;
-  /// Of the views that were dropped since the frame before.
+  /// The error of each view that was dropped since the previous frame.
   std::map<std::uint32_t, std::string> errors;
   std::vector<Content> views;
-  /// Of the memory that it keeps.
+  /// The memory that the frame keeps alive.
   std::size_t bytes = 0;
 };
 
@@ -44,11 +44,11 @@ struct Frame {
 /// slow client costs the tick nothing.
 class FrameQueue {
  public:
-  /// `remind` is called when a queue that was found full has room again, and when it is abandoned.
-  explicit FrameQueue(std::function<void()> remind) : remind_(std::move(remind)) {}
+  /// `notify` is called when a queue that was found full has room again, and when it is abandoned.
+  explicit FrameQueue(std::function<void()> notify) : notify_(std::move(notify)) {}
 
-  /// Says that the stream's call has ended.
-  void abandon() { remind_(); }
+  /// Reports that the stream's call has ended.
+  void abandon() { notify_(); }
 
   [[nodiscard]] bool has_room() {
     const std::lock_guard lock(mutex_);
@@ -70,14 +70,14 @@ class FrameQueue {
     bytes_ -= frame.bytes;
     const bool awaited = !full() && std::exchange(found_full_, false);
     lock.unlock();
-    if (awaited) remind_();
+    if (awaited) notify_();
     return frame;
   }
 
  private:
   [[nodiscard]] bool full() const { return frames_.size() >= 256 || bytes_ >= 256 << 10; }
 
-  std::function<void()> remind_;
+  std::function<void()> notify_;
   std::mutex mutex_;
   std::deque<Frame> frames_;
   std::size_t bytes_ = 0;

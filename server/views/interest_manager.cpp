@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <limits>
-#include <list>
 #include <map>
+#include <scan>
 #include <set>
 
 #include "views/coordinates.hpp"
@@ -13,14 +13,14 @@
 namespace orrery::server {
 namespace {
 
-/// Indexing so few for one view costs about as much as searching a shared index.
-constexpr std::size_t few_sources = 1024;
-/// Testing an entity that an index found costs about as much as passing over this many.
-constexpr std::size_t rows_a_test = 64;
-/// More selectors than this do not each get a pass of their own, if there is another way.
-constexpr std::size_t few_selectors = 8;
+/// Indexing this many sources for one view costs about as much as searching a shared index.
+constexpr std::size_t max_direct_sources = 1024;
+/// Testing an entity that an index found costs about as much as scanning this many rows.
+constexpr std::size_t rows_per_test = 64;
+/// Above this many selectors, a scan for each is avoided if there is another plan.
+constexpr std::size_t max_scanned_selectors = 8;
 
-/// Nothing if there is nobody to follow.
+/// Returns nullopt if the followed entity is gone or has no finite position.
 std::optional<Sphere> sphere_of(const Region& region, const World& world) {
   Sphere sphere = region.sphere;
   for (std::size_t i = 0; region.follow && i < region.axes.size(); ++i) {
@@ -44,9 +44,10 @@ std::pair<const Term*, std::size_t> narrowest_relation(const Selector& selector,
 
 }  // namespace
 
-class InterestManager::Round {
+/// Chooses and runs the plans for the views of one `find`.
+class InterestManager::Planner {
  public:
-  Round(InterestManager& manager, const Listener& listener)
+  Planner(InterestManager& manager, const Listener& listener)
       : manager_(manager), world_(manager.state_.world()), listener_(listener) {}
 
   void add(std::size_t index, const View& view) {
@@ -54,51 +55,51 @@ class InterestManager::Round {
     Group& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
     const auto [relation, sources] = narrowest_relation(selector, world_);
     std::optional<Region> region = view.region;
-    if (!region && sources > few_sources) region = bounds_of(selector);
+    if (!region && sources > max_direct_sources) region = bounds_of(selector);
     if (!region) {
       group.relation = relation;
-      if (group.unplaced.empty()) listed_.push_back(&group);
-      return group.unplaced.push_back(index);
+      if (group.non_spatial.empty()) scanned_.push_back(&group);
+      return group.non_spatial.push_back(index);
     }
     const std::optional<Sphere> sphere = sphere_of(*region, world_);
     if (!sphere) return;
-    const Search search{index, &group, *sphere, region->nearest, view.read.parts};
-    if (sources > few_sources) return add_search(region->axes, search);
+    const Search search{index, &group, *sphere, region->nearest, view.read.projection};
+    if (sources > max_direct_sources) return add_search(region->axes, search);
     group.relation = relation;
     related_.emplace_back(region->axes, search);
   }
 
   void run() {
-    manager_.state_.parallel_for(listed_.size(), [&](std::size_t i) { list(*listed_[i]); });
+    manager_.state_.parallel_for(scanned_.size(), [&](std::size_t i) { scan(*scanned_[i]); });
     manager_.state_.parallel_for(related_.size(), [&](std::size_t i) {
       const auto& [axes, search] = related_[i];
       if (listener_.wants(search.view)) search_among(matches_of(*search.group), axes, search);
     });
     for (; !by_axes_.empty(); by_axes_.pop_front()) {
       auto& [axes, searches] = by_axes_.front();
-      sweep_what_can_be(axes, searches);
+      try_sweeps(axes, searches);
       start_from_bounds(axes, searches);
-      axes.size() < 3 ? share(manager_.plane_, axes, searches)
-                      : share(manager_.volume_, axes, searches);
+      axes.size() < 3 ? search_indexes(manager_.index_2d_, axes, searches)
+                      : search_indexes(manager_.index_3d_, axes, searches);
     }
   }
 
  private:
-  /// The views that have one selector.
+  /// The views that share a selector.
   struct Group {
     Group(const World& world, const Selector& given) : selector(given), compiled(world, given) {}
 
-    [[nodiscard]] bool takes_all() const {
+    [[nodiscard]] bool matches_all() const {
       return selector.all_of.empty() && selector.none_of.empty() && selector.where.empty();
     }
 
     const Selector& selector;
     host::CompiledQuery compiled;
-    /// Set if its matches are sought among the sources of a target.
+    /// If set, matches are looked for only among the sources of this relation's target.
     const Term* relation = nullptr;
-    /// Those that hold all of its matches.
-    std::vector<std::size_t> unplaced;
-    /// Entities that its searches of a shared index have tested.
+    /// The views that are not spatial, and so hold every match.
+    std::vector<std::size_t> non_spatial;
+    /// The number of entities that the group's searches of a shared index have tested.
     std::atomic<std::size_t> tested = 0;
   };
 
@@ -109,14 +110,14 @@ class InterestManager::Round {
     Group* group;
     Sphere sphere;
     std::uint32_t nearest;
-    std::span<const ComponentFields> parts;
-    /// A second search, among what this one finds.
+    std::span<const ComponentFields> projection;
+    /// An optional second search, which runs on the results of this one.
     std::shared_ptr<const std::pair<Axes, Search>> then;
     bool done = false;
   };
   using Searches = std::pair<Axes, std::vector<Search>>;
 
-  /// While the first in the list is being served, it takes no more.
+  /// A two-stage search is added while the first batch is running, so it must join a later batch.
   void add_search(const Axes& axes, const Search& search) {
     const auto open = std::next(by_axes_.begin(), search.then ? 1 : 0);
     auto shared = std::ranges::find(open, by_axes_.end(), axes, &Searches::first);
@@ -125,9 +126,9 @@ class InterestManager::Round {
   }
 
   void search_among(std::vector<Entity> entities, const Axes& axes, const Search& search) const {
-    ShardedIndex<3> space;
-    space.assign(world_, axes, std::move(entities));
-    listener_.found(search.view, space.find(search.sphere, search.nearest));
+    ShardedIndex<3> index;
+    index.assign(world_, axes, std::move(entities));
+    listener_.found(search.view, index.find(search.sphere, search.nearest));
   }
 
   void finish(const Search& search, std::vector<Entity> entities) const {
@@ -135,11 +136,11 @@ class InterestManager::Round {
     search_among(std::move(entities), search.then->first, search.then->second);
   }
 
-  /// Large regions with a selector each, such as one player's units, are found by their selectors.
+  /// Many large regions with a selector each, such as a player's units, start from the selectors.
   void start_from_bounds(const Axes& axes, std::vector<Search>& searches) {
     std::set<const Group*> groups;
     for (const Search& search : searches) groups.insert(search.group);
-    if (groups.size() <= few_selectors) return;
+    if (groups.size() <= max_scanned_selectors) return;
     std::erase_if(searches, [&](const Search& search) {
       const std::optional<Region> bounds =
           search.sphere.box ? std::nullopt : bounds_of(search.group->selector);
@@ -157,10 +158,10 @@ class InterestManager::Round {
     return sources;
   }
 
-  void list(const Group& group) const {
-    if (std::ranges::none_of(group.unplaced, listener_.wants)) return;
+  void scan(const Group& group) const {
+    if (std::ranges::none_of(group.non_spatial, listener_.wants)) return;
     const std::vector<Entity> matches = matches_of(group);
-    for (const std::size_t view : group.unplaced) {
+    for (const std::size_t view : group.non_spatial) {
       if (listener_.wants(view)) listener_.found(view, matches);
     }
   }
@@ -176,15 +177,16 @@ class InterestManager::Round {
         searches, [&](const Search& search) { return search.group == searches[0].group; });
   }
 
-  /// Leaves the searches that it could not serve.
-  void sweep_what_can_be(const Axes& axes, std::vector<Search>& searches) {
+  /// Removes the searches that a sweep served from `searches`.
+  void try_sweeps(const Axes& axes, std::vector<Search>& searches) {
     if (sweep(axes, searches)) return searches.clear();
-    // Those that hold all of their sphere are seldom to blame.
-    const auto plain = std::ranges::partition(searches, [](const Search& search) {
-      return search.nearest != 0 || !search.group->takes_all();
+    // Retry with the unfiltered searches alone, which seldom make a sweep give up.
+    const auto unfiltered = std::ranges::partition(searches, [](const Search& search) {
+      return search.nearest != 0 || !search.group->matches_all();
     });
-    if (plain.empty() || plain.size() == searches.size() || !sweep(axes, plain)) return;
-    searches.erase(plain.begin(), plain.end());
+    if (unfiltered.empty() || unfiltered.size() == searches.size() || !sweep(axes, unfiltered))
+      return;
+    searches.erase(unfiltered.begin(), unfiltered.end());
   }
 
   bool sweep(const Axes& axes, std::span<const Search> searches) {
@@ -192,8 +194,9 @@ class InterestManager::Round {
     std::vector<Sweep::RegionQuery> queries;
     queries.reserve(searches.size());
     for (const Search& search : searches) {
-      const bool tests = !one_group && !search.group->takes_all();
-      queries.push_back({search.nearest, tests ? &search.group->compiled : nullptr, search.parts});
+      const bool tests = !one_group && !search.group->matches_all();
+      queries.push_back(
+          {search.nearest, tests ? &search.group->compiled : nullptr, search.projection});
     }
     const Selector shared = one_group ? searches[0].group->selector : Selector{};
     const auto result = manager_.sweep_.run(manager_.state_, axes, shared, spheres_of(searches),
@@ -203,8 +206,9 @@ class InterestManager::Round {
     for (std::size_t query = 0; query < searches.size(); ++query) {
       const Search& search = searches[query];
       const bool can_wait =
-          !search.then && std::ranges::all_of(search.parts, [](const ComponentFields& part) {
-            return part.type->kind() == Kind::component;
+          !search.then &&
+          std::ranges::all_of(search.projection, [](const ComponentFields& component) {
+            return component.type->kind() == Kind::component;
           });
       can_wait ? listener_.deferred(search.view, result, query) : now.push_back(query);
     }
@@ -218,45 +222,45 @@ class InterestManager::Round {
   }
 
   template <std::size_t N>
-  void share(ShardedIndex<N>& space, const Axes& axes, std::vector<Search>& searches) {
-    if (!of_one_group(searches)) search_all(space, axes, nullptr, searches);
+  void search_indexes(ShardedIndex<N>& index, const Axes& axes, std::vector<Search>& searches) {
+    if (!of_one_group(searches)) search_all(index, axes, nullptr, searches);
     std::erase_if(searches,
                   [&](const Search& left) { return left.done || !listener_.wants(left.view); });
     while (!searches.empty()) {
       const Group* const group = searches[0].group;
       const auto own = std::ranges::partition(
           searches, [&](const Search& search) { return search.group != group; });
-      search_all(space, axes, group, own);
+      search_all(index, axes, group, own);
       searches.erase(own.begin(), own.end());
     }
   }
 
-  /// In an index of one group's matches, or, with none, of everybody.
+  /// Runs the searches on an index of `owner`'s matches, or of all entities if `owner` is null.
   template <std::size_t N>
-  void search_all(ShardedIndex<N>& space, const Axes& axes, const Group* owner,
+  void search_all(ShardedIndex<N>& index, const Axes& axes, const Group* owner,
                   std::span<Search> searches) {
-    space.assign(manager_.state_, axes, owner == nullptr ? Selector{} : owner->selector,
+    index.assign(manager_.state_, axes, owner == nullptr ? Selector{} : owner->selector,
                  spheres_of(searches));
     manager_.state_.parallel_for(searches.size(), [&](std::size_t i) {
       Search& search = searches[i];
       if (!listener_.wants(search.view)) return;
-      auto entities = owner == nullptr ? search_shared(space, search)
-                                       : space.find(search.sphere, search.nearest);
+      auto entities = owner == nullptr ? search_shared(index, search)
+                                       : index.find(search.sphere, search.nearest);
       search.done = entities.has_value();
       if (entities) finish(search, std::move(*entities));
     });
   }
 
   template <std::size_t N>
-  std::optional<std::vector<Entity>> search_shared(const ShardedIndex<N>& space,
+  std::optional<std::vector<Entity>> search_shared(const ShardedIndex<N>& index,
                                                    const Search& search) const {
     Group& group = *search.group;
-    if (group.takes_all()) return space.find(search.sphere, search.nearest);
-    const std::size_t most = few_sources + world_.size() / rows_a_test;
-    if (group.tested > most) return std::nullopt;
-    std::size_t tests_left = most;
-    auto entities = space.find_matching(search.sphere, search.nearest, group.compiled, tests_left);
-    group.tested += most - tests_left + (entities ? 0 : 1);
+    if (group.matches_all()) return index.find(search.sphere, search.nearest);
+    const std::size_t max_tests = max_direct_sources + world_.size() / rows_per_test;
+    if (group.tested > max_tests) return std::nullopt;
+    std::size_t tests_left = max_tests;
+    auto entities = index.find_matching(search.sphere, search.nearest, group.compiled, tests_left);
+    group.tested += max_tests - tests_left + (entities ? 0 : 1);
     return entities;
   }
 
@@ -264,15 +268,15 @@ class InterestManager::Round {
   const World& world_;
   const Listener& listener_;
   std::map<std::string_view, Group> groups_;
-  std::vector<const Group*> listed_;
+  std::vector<const Group*> scanned_;
   std::vector<std::pair<Axes, Search>> related_;
-  std::list<Searches> by_axes_;
+  std::scan<Searches> by_axes_;
 };
 
 void InterestManager::find(std::span<const View* const> views, const Listener& listener) {
-  Round round(*this, listener);
-  for (std::size_t index = 0; index < views.size(); ++index) round.add(index, *views[index]);
-  round.run();
+  Planner planner(*this, listener);
+  for (std::size_t index = 0; index < views.size(); ++index) planner.add(index, *views[index]);
+  planner.run();
 }
 
 }  // namespace orrery::server

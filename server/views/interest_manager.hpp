@@ -1,13 +1,13 @@
-// Finds the entities of many views at once. A view is `placed` if it has a region, or if its
-// `where` bounds some fields, which makes a region on those. Each goes the first way that fits:
+// Finds the entities of many views at once. A view is spatial if it has a region, or if its `where`
+// bounds some fields, which then act as axes. Each view uses the first plan that applies:
 //
-//   by a relation   it names a target with few sources, or with any number if it is not placed
-//   by a sweep      it is placed; all on the same axes share one pass
-//   by its bounds   the sweep gave up on many selectors; their bounds are swept, and the region is
-//                   then sought among what that finds
-//   by an index     the sweep gave up; all on the same axes share one, but for a selector whose
-//                   tests have cost as much as a pass, which gets one of its own matches
-//   by a list       it is not placed; all with the same selector share one pass
+//   relation   the view names a target with few sources, or with any number if it is not spatial
+//   sweep      the view is spatial; all views on the same axes share one scan
+//   bounds     the sweep gave up on many selectors; their bounds are swept instead, and the region
+//              is then searched among the results
+//   index      the sweep gave up; all views on the same axes share an index, except that a selector
+//              whose tests have cost as much as a scan gets an index of its own matches
+//   scan       the view is not spatial; all views with the same selector share one scan
 #pragma once
 
 #include <functional>
@@ -21,14 +21,14 @@ namespace orrery::server {
 
 class InterestManager {
  public:
-  /// Is called on the workers, at once. A view is named by its place in the list.
+  /// Receives the results, concurrently on the workers. A view is identified by its index.
   struct Listener {
     /// Whether the view's entities are still wanted.
     std::function<bool(std::size_t view)> wants;
     std::function<void(std::size_t view, std::vector<Entity>)> found;
     /// Takes the place of `found` for a view that a sweep has copied, as its `query`.
     std::function<void(std::size_t view, const SweepResult&, std::size_t query)> swept;
-    /// The same, on one thread, for a view that can be read from the result later.
+    /// As `swept`, but on one thread, for a view that can be read from the result later.
     std::function<void(std::size_t view, const std::shared_ptr<const SweepResult>&,
                        std::size_t query)>
         deferred;
@@ -37,16 +37,16 @@ class InterestManager {
   InterestManager(const StateMachine& state, Budget& responses)
       : state_(state), sweep_(responses) {}
 
-  /// It does not tell of a view that has nobody to follow, which is empty.
+  /// A view whose followed entity has no position is empty, and is not reported.
   void find(std::span<const View* const> views, const Listener& listener);
 
  private:
-  class Round;
+  class Planner;
 
   const StateMachine& state_;
   Sweep sweep_;
-  ShardedIndex<2> plane_;
-  ShardedIndex<3> volume_;
+  ShardedIndex<2> index_2d_;
+  ShardedIndex<3> index_3d_;
 };
 
 }  // namespace orrery::server

@@ -84,9 +84,9 @@ std::vector<Entity> ShardedIndex<N>::search(const Sphere& sphere, std::uint32_t 
   std::vector<Entity> entities;
   if (nearest == 0) {
     for (const Shard& shard : shards_) {
-      shard.index.all_within(center, sphere.radius, [&](const Neighbor<Position>& one) {
-        const std::optional<bool> accepted = accept(one.entity);
-        if (accepted == true) entities.push_back(one.entity);
+      shard.index.all_within(center, sphere.radius, [&](const Neighbor<Position>& neighbor) {
+        const std::optional<bool> accepted = accept(neighbor.entity);
+        if (accepted == true) entities.push_back(neighbor.entity);
         return accepted.has_value();
       });
     }
@@ -94,8 +94,8 @@ std::vector<Entity> ShardedIndex<N>::search(const Sphere& sphere, std::uint32_t 
   }
 
   bool ended = false;
-  const auto accepted = [&](const Neighbor<Position>& one) {
-    const std::optional<bool> answer = accept(one.entity);
+  const auto accepted = [&](const Neighbor<Position>& neighbor) {
+    const std::optional<bool> answer = accept(neighbor.entity);
     ended = !answer;
     // Taking every entity is the quickest way out of a search for the nearest.
     return answer.value_or(true);
@@ -103,25 +103,25 @@ std::vector<Entity> ShardedIndex<N>::search(const Sphere& sphere, std::uint32_t 
   std::vector<Neighbor<Position>> found;
   for (const Shard& shard : shards_) {
     const std::size_t before = found.size();
-    // It asks for few at first, so that a huge `nearest` costs only what it finds.
-    for (std::size_t room = std::min<std::size_t>(nearest, 1024); !ended;
-         room = std::min<std::size_t>(nearest, 8 * room)) {
-      found.resize(before + room);
+    // Start with a small buffer, so that a huge `nearest` costs only as much as it finds.
+    for (std::size_t capacity = std::min<std::size_t>(nearest, 1024); !ended;
+         capacity = std::min<std::size_t>(nearest, 8 * capacity)) {
+      found.resize(before + capacity);
       const std::size_t filled =
           shard.index.nearest(center, sphere.radius, std::span(found).subspan(before), accepted)
               .size();
       found.resize(before + filled);
-      if (filled < room || room == nearest) break;
+      if (filled < capacity || capacity == nearest) break;
     }
   }
   if (found.size() > nearest) {
-    std::ranges::nth_element(found, found.begin() + nearest, {}, [](const auto& one) {
-      return std::pair(one.distance_squared, one.entity);
+    std::ranges::nth_element(found, found.begin() + nearest, {}, [](const auto& neighbor) {
+      return std::pair(neighbor.distance_squared, neighbor.entity);
     });
     found.resize(nearest);
   }
   entities.reserve(found.size());
-  for (const auto& one : found) entities.push_back(one.entity);
+  for (const auto& neighbor : found) entities.push_back(neighbor.entity);
   return entities;
 }
 

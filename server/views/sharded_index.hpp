@@ -10,21 +10,21 @@
 
 namespace orrery::server {
 
-/// Entities by where some of their fields put them. N is 2 or 3, and there may be fewer axes. Any
-/// number of threads may search at once.
+/// A spatial index of entities, whose coordinates are some of their fields. N is 2 or 3, and there
+/// may be fewer axes. Any number of threads may search at once.
 template <std::size_t N>
 class ShardedIndex {
  public:
-  /// Holds the selector's matches that may lie within some sphere, and few of the others. Each
-  /// worker passes over a share of the chunks, and indexes what it finds by itself.
+  /// Indexes the selector's matches that may lie within some sphere, and few others. Each worker
+  /// scans a share of the chunks, and builds its own shard.
   void assign(const StateMachine& state, std::span<const FieldRef> axes, const Selector& selector,
               std::span<const Sphere> spheres);
-  /// Holds those of the entities that have the axes.
+  /// Indexes those of the entities that have the axes.
   void assign(const World& world, std::span<const FieldRef> axes, std::vector<Entity> entities);
 
   /// The entities within the sphere, or only the `nearest` of them if that is not 0.
   [[nodiscard]] std::vector<Entity> find(const Sphere& sphere, std::uint32_t nearest) const;
-  /// The same among the query's matches. It gives up, with nothing, when no tests are left.
+  /// As `find`, among the query's matches. Returns nullopt if `tests_left` runs out.
   [[nodiscard]] std::optional<std::vector<Entity>> find_matching(const Sphere& sphere,
                                                                  std::uint32_t nearest,
                                                                  const host::CompiledQuery& query,
@@ -39,12 +39,12 @@ class ShardedIndex {
     Index index;
   };
 
-  /// `accept(entity)` returns nothing to end the search, whose result is then to be ignored.
+  /// `accept(entity)` returns nullopt to abort the search, whose result is then meaningless.
   template <class Accept>
   std::vector<Entity> search(const Sphere& sphere, std::uint32_t nearest, Accept accept) const;
 
   BroadphaseGrid grid_;
-  /// Kept for their memory.
+  /// The shards are members so that their memory is reused.
   std::vector<Shard> shards_;
 };
 

@@ -8,7 +8,7 @@ void StreamSet::open(CallPtr call, std::shared_ptr<StreamSource> source) {
   output_.post([this, call = std::move(call), source = std::move(source)] {
     const std::uint64_t id = next_id_++;
     streams_.emplace(id, Stream{call, source});
-    call->when_over([this, id] { output_.post([this, id] { streams_.erase(id); }); });
+    call->when_ended([this, id] { output_.post([this, id] { streams_.erase(id); }); });
     pump(id);
   });
 }

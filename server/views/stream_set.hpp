@@ -15,15 +15,14 @@ namespace orrery::server {
 /// Any thread may call it.
 class StreamSet {
  public:
-  /// A client that reads nothing for `stall_seconds` loses the copy that its source holds.
+  /// A stream that holds a copy is ended if its client reads nothing for `stall_seconds`.
   StreamSet(Executor& output, std::uint64_t stall_seconds)
       : output_(output), stall_seconds_(stall_seconds) {}
 
   /// The source is destroyed when the call ends.
   void open(CallPtr call, std::shared_ptr<StreamSource> source);
-  /// Says that some source may have more.
+  /// Polls the sources again, because one of them may have a new message.
   void wake();
-  /// To be called once a second.
   void on_second();
 
  private:

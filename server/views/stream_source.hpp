@@ -5,8 +5,8 @@
 
 namespace orrery::server {
 
-/// What a stream has to say. It is asked only when the client can take another message, so a slow
-/// client costs no encoding, and only on the output thread.
+/// Produces a stream's messages, on the output thread. It is polled only when the client can take
+/// another message, so a slow client costs no encoding.
 class StreamSource {
  public:
   virtual ~StreamSource() = default;

@@ -6,27 +6,27 @@
 
 namespace orrery::server {
 
-/// What a sweep found. It never changes, and needs the world only for sparse components, so a view
-/// of table components can be cut from it later, on another thread.
+/// What a sweep found. It is immutable and needs the world only for sparse components, so a view of
+/// table components can be read from it later, on another thread.
 class SweepResult {
  public:
-  /// From a stretch of the chunks, query by query, so that a query's rows lie together.
+  /// The hits in one range of chunks, sorted by query.
   struct alignas(64) Shard {
     ColumnBatch batch;
-    /// Of each row, if some query keeps only the nearest.
+    /// Each row's squared distance. Empty unless some query keeps only the nearest.
     std::vector<double> distances;
     /// Where each query's rows end.
     std::vector<std::uint32_t> ends;
   };
 
-  /// `nearest` has each query's, and `row_bytes` is what the shards take for a row.
+  /// `nearest` has each query's limit, and `row_bytes` is the memory that one row takes.
   SweepResult(const World& world, std::vector<Shard> shards, std::vector<std::uint32_t> nearest,
               std::size_t row_bytes, Budget& budget);
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   /// How many entities a query keeps.
   [[nodiscard]] std::size_t count(std::size_t query) const;
-  /// Those, for the reader, in the order of storage, which changes little from frame to frame.
+  /// The rows that a query keeps, in storage order, which changes little from frame to frame.
   [[nodiscard]] std::vector<RowRef> rows(std::size_t query) const;
   [[nodiscard]] const BatchReader& reader() const { return reader_; }
 

@@ -14,7 +14,7 @@ void TickFeed::publish(const TickReport& report, std::chrono::nanoseconds durati
   }
   timings->worker_busy.assign(report.worker_busy.begin(), report.worker_busy.end());
 
-  // Fewer ticks are kept of a schedule of many systems, so that memory has one bound.
+  // A schedule with many systems keeps fewer ticks, so that memory stays bounded.
   constexpr std::size_t max_ticks = 4096;
   constexpr std::size_t max_timings = 65'536;
   const std::size_t kept = std::min(max_ticks, 1 + max_timings / (report.systems.size() + 1));

@@ -11,6 +11,7 @@
 
 namespace orrery::server {
 
+/// The timings of one tick, as WatchTicks reports them.
 struct TickTimings {
   struct System {
     std::string name;
@@ -30,15 +31,15 @@ struct TickTimings {
 /// the feed's length misses ticks.
 class TickFeed {
  public:
-  /// The feed is watched for as long as any such lease lives.
+  /// The feed counts as watched for as long as a lease from this call lives.
   [[nodiscard]] Lease watch() const { return watchers_; }
   [[nodiscard]] bool watched() const { return watchers_.use_count() > 1; }
 
   void publish(const TickReport& report, std::chrono::nanoseconds duration,
                std::chrono::nanoseconds snapshot_pause, std::uint64_t entities);
-  /// 0 if the feed is empty.
+  /// Returns 0 if the feed is empty.
   [[nodiscard]] std::uint64_t latest_tick();
-  /// The oldest timings that are held of a later tick, or null.
+  /// Returns the oldest timings after `tick` that the feed still has, or null.
   [[nodiscard]] std::shared_ptr<const TickTimings> after(std::uint64_t tick);
 
  private:

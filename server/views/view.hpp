@@ -13,11 +13,11 @@
 
 namespace orrery::server {
 
-/// A circle or a sphere. Axes that it does not have are 0.
+/// A circle or a sphere. Unused axes are zero.
 struct Sphere {
   std::array<double, 3> center{};
   double radius = 0;
-  /// If set, nothing is wanted that is further than this from the centre along an axis.
+  /// If set, the half-extents of a box around the centre, outside which nothing can match.
   std::optional<std::array<double, 3>> box;
 
   [[nodiscard]] double reach(std::size_t axis) const { return box ? (*box)[axis] : radius; }
@@ -31,22 +31,23 @@ inline bool is_finite(const std::array<double, 3>& at) {
   return std::isfinite(at[0]) && std::isfinite(at[1]) && std::isfinite(at[2]);
 }
 
+/// The part of space that a view covers.
 struct Region {
   std::vector<FieldRef> axes;
   Sphere sphere;
-  /// If it is somebody, its position replaces the sphere's centre.
+  /// If set, this entity's position replaces the sphere's centre.
   Entity follow;
-  /// 0 means all.
+  /// Keeps only this many of the nearest entities, or all of them if it is 0.
   std::uint32_t nearest = 0;
 };
 
-/// What a client wants to hold a copy of.
+/// The entities and fields that a Watch client replicates.
 struct View {
   QueryRead read;
-  /// The same for views whose selectors were written alike.
+  /// Views whose selectors were encoded identically have the same key, and share work.
   std::string selector_key;
   std::optional<Region> region;
-  /// Decodes it again, for the types of a migrated world. Throws if it no longer fits them.
+  /// Decodes the view again, against a migrated world's types. Throws if it no longer fits them.
   std::function<View(const Catalog&, const Limits&)> renew;
 };
 
@@ -54,14 +55,14 @@ struct View {
 struct ViewChanges {
   struct Set {
     std::uint32_t id;
-    /// Null if it is invalid, for `error`.
+    /// Null if the view is invalid, in which case `error` says why.
     std::shared_ptr<const View> view;
     std::string error;
   };
 
   std::vector<std::uint32_t> remove;
   std::vector<Set> set;
-  /// 0 keeps the stream's.
+  /// 0 leaves the stream's period unchanged.
   std::uint32_t every_ticks = 0;
 };
 

@@ -13,8 +13,8 @@ Watchers::Watchers(const Settings& settings, const StateMachine& state, Budget& 
       capture_(state, settings.limits, responses) {}
 
 std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChanges& changes) {
-  const auto [place, first] = streams_.try_emplace(call.get(), Stream{call});
-  Stream& stream = place->second;
+  const auto [slot, first] = streams_.try_emplace(call.get(), Stream{call});
+  Stream& stream = slot->second;
   if (first) stream.queue = std::make_shared<FrameQueue>([this] { schedule_capture(); });
 
   metrics_.views -= stream.views.size();
@@ -26,7 +26,7 @@ std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChang
   metrics_.views += stream.views.size();
   if (changes.every_ticks != 0) stream.every_ticks = changes.every_ticks;
   ++stream.requests_applied;
-  stream.owed = true;
+  stream.frame_due = true;
   schedule_capture();
 
   if (stream.errors.size() > max_view_changes) {
@@ -37,21 +37,21 @@ std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChang
 }
 
 void Watchers::set_view(Stream& stream, const ViewChanges::Set& set) {
-  // A client that has yet to be told of an error still holds its copy, and need not be told now.
-  std::uint64_t lineage = 0;
-  if (const auto known = stream.views.extract(set.id)) lineage = known.mapped().lineage;
-  if (const auto untold = stream.errors.extract(set.id)) lineage = untold.mapped().lineage;
-  if (lineage == 0) lineage = ++lineages_;
+  // A client that has not been sent the error still holds its copy, so the error is just dropped.
+  std::uint64_t generation = 0;
+  if (const auto known = stream.views.extract(set.id)) generation = known.mapped().generation;
+  if (const auto unsent = stream.errors.extract(set.id)) generation = unsent.mapped().generation;
+  if (generation == 0) generation = ++last_generation_;
 
   if (!set.view) {
-    stream.errors[set.id] = {set.error, lineage};
+    stream.errors[set.id] = {set.error, generation};
   } else if (stream.views.size() < settings_.limits.views) {
-    stream.views[set.id] = {set.view, lineage};
+    stream.views[set.id] = {set.view, generation};
   } else {
     stream.errors[set.id] = {
         fmt::format("the stream has {} views, which is the limit (limits.views)",
                     stream.views.size()),
-        lineage};
+        generation};
   }
 }
 
@@ -73,14 +73,14 @@ void Watchers::on_commit(const Record& record) {
     // Counting by the tick's number captures streams with the same period together.
     if (record.stamp.tick % stream.every_ticks != 0) continue;
     if (!stream.queue->has_room()) ++metrics_.frames_coalesced;
-    stream.owed = true;
+    stream.frame_due = true;
   }
 }
 
 void Watchers::catch_up_if_paused() {
   if (streams_.empty() || !host_.paused()) return;
   for (auto& [call, stream] : streams_) {
-    stream.owed = stream.owed || stream.revision != state_.stamp().revision;
+    stream.frame_due = stream.frame_due || stream.revision != state_.stamp().revision;
   }
   schedule_capture();
 }
@@ -113,7 +113,7 @@ void Watchers::forget_ended() {
 void Watchers::capture_due() {
   std::vector<Stream*> due;
   for (auto& [call, stream] : streams_) {
-    if (stream.owed && stream.queue->has_room() && !call->ended()) due.push_back(&stream);
+    if (stream.frame_due && stream.queue->has_room() && !call->ended()) due.push_back(&stream);
   }
   if (due.empty()) return;
 
@@ -129,7 +129,7 @@ void Watchers::capture_due() {
 }
 
 void Watchers::deliver(Stream& stream, FrameCapture::PendingFrame& pending) {
-  stream.owed = false;
+  stream.frame_due = false;
   stream.revision = state_.stamp().revision;
   if (pending.failed) return stream.call->finish(pending.failure);
   Frame& frame = pending.frame;

@@ -12,8 +12,8 @@
 
 namespace orrery::server {
 
-/// The views of every Watch stream, and when each stream is owed a frame. All frames that are due
-/// together are captured together. It is for the tick thread.
+/// Holds the views of every Watch stream, and decides when each stream is due a frame. All due
+/// frames are captured together. Only the tick thread may use it.
 class Watchers {
  public:
   struct Host {
@@ -26,19 +26,20 @@ class Watchers {
   Watchers(const Settings& settings, const StateMachine& state, Budget& responses, Metrics& metrics,
            Host host);
 
-  /// Applies a stream's request. After its first, returns the queue that its frames will come by.
+  /// Applies a stream's request. Returns the stream's frame queue for its first request, else null.
   std::shared_ptr<FrameQueue> apply(const CallPtr& call, const ViewChanges& changes);
 
-  /// Notes which streams are now owed a frame.
+  /// Marks the streams that are due a frame after this commit.
   void on_commit(const Record& record);
-  /// No tick will send a paused world's frames, so this owes one to each stream that is behind.
+  /// A paused world has no tick to send frames, so this schedules one for each stream that is
+  /// behind.
   void catch_up_if_paused();
   void capture_due();
 
  private:
   struct Dropped {
     std::string error;
-    std::uint64_t lineage = 0;
+    std::uint64_t generation = 0;
   };
 
   struct Stream {
@@ -48,9 +49,9 @@ class Watchers {
     std::map<std::uint32_t, Dropped> errors;
     std::uint32_t every_ticks = 1;
     std::uint64_t requests_applied = 0;
-    /// Of its latest frame.
+    /// The revision of the stream's latest frame.
     std::uint64_t revision = 0;
-    bool owed = false;
+    bool frame_due = false;
   };
 
   void set_view(Stream& stream, const ViewChanges::Set& set);
@@ -67,7 +68,7 @@ class Watchers {
   Host host_;
   FrameCapture capture_;
   std::map<const Call*, Stream> streams_;
-  std::uint64_t lineages_ = 0;
+  std::uint64_t last_generation_ = 0;
 };
 
 }  // namespace orrery::server

@@ -1,5 +1,4 @@
-// A pass over the world goes a window of rows at a time, so that what it notes of them stays in the
-// cache.
+// A scan of the world handles a window of rows at a time, so that its scratch data stays cached.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +9,8 @@
 namespace orrery::server {
 
 constexpr std::uint32_t window_rows = 1024;
-/// A pass is cut into at most so many shards. Every view visits every shard, so more would cost the
-/// views more than they save the pass.
+/// The most shards of one scan. Every view visits every shard, so more would cost the views more
+/// than they would save the scan.
 constexpr std::size_t max_shards = 8;
 
 template <class Visit>

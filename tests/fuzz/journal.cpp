@@ -6,7 +6,7 @@ namespace {
 
 std::string first_snapshot;
 
-/// From records that each follow a byte with their length.
+/// Builds a valid segment from records that are each prefixed by a length byte.
 std::string segment_of(std::string_view records) {
   std::string file = Signature{"ORRYJRNL", 1}.bytes();
   for (const std::uint64_t number : {7, 2, 0}) append_number(file, number);

@@ -1,5 +1,5 @@
 // An input's first byte chooses a method, and the rest is its request. It goes through all that a
-// client's would, less the socket: weighing, parsing, decoding, the world, and a first response.
+// client's would, except the socket: scanning, parsing, decoding, the world, and a first response.
 #include <iostream>
 
 #include "base/text.hpp"
@@ -25,7 +25,7 @@ void require(bool holds, const Status& status) {
 }
 
 void try_request(const std::string& method, const std::string& request) {
-  // Kept for as long as nothing changes it, so that an input fails or passes by itself.
+  // The daemon is reused only while it is unchanged, so that each input is reproducible alone.
   static std::optional<RunningDaemon> daemon;
   static std::uint64_t hash = 0;
   if (!daemon) {
@@ -49,7 +49,7 @@ void try_request(const std::string& method, const std::string& request) {
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   using namespace orrery::server;
-  for (const auto& [method, request] : sound_requests()) {
+  for (const auto& [method, request] : valid_requests()) {
     write_seed(method,
                static_cast<char>(std::ranges::find(methods, method) - methods.begin()) + request);
   }

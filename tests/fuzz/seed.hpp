@@ -6,7 +6,7 @@
 
 namespace orrery::server {
 
-/// Into the folder that scripts/fuzz names.
+/// Writes a seed input into the corpus folder that scripts/fuzz names.
 inline void write_seed(const std::string& name, const std::string& bytes) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
   if (const char* const corpus = std::getenv("FUZZ_CORPUS")) {

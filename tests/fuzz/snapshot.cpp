@@ -13,7 +13,7 @@ std::string frame_of(std::string_view content) {
   return frame;
 }
 
-/// From the checkpoint's size in two bytes, the checkpoint and the image.
+/// Builds a valid snapshot from a two-byte checkpoint size, the checkpoint and the image.
 void put_parts(SimulatedFolder& folder, std::string_view parts) {
   const std::string_view checkpoint = parts.substr(2, number_at<std::uint16_t>(parts, 0));
   std::string file = Signature{"ORRYSNAP", 1}.bytes() + frame_of(checkpoint);

@@ -19,7 +19,7 @@ inline Settings fuzz_settings() {
           .limits = {.entities = 1000, .types = 64, .fields = 16}};
 }
 
-/// Ticks and writes in turn.
+/// Alternates ticks and random writes.
 inline void play_hive(TestNode& node, int rounds) {
   Random random(rounds);
   for (int round = 0; round < rounds; ++round) {

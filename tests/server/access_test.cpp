@@ -12,9 +12,9 @@ TEST_CASE("the table of roles has every method that is served, and opens health 
   REQUIRE(routes.size() >= 25);
   for (const Route& route : routes) {
     CAPTURE(route.service, route.method);
-    const std::optional<Role> least = required_role(route.service, route.method);
-    REQUIRE(least);
-    CHECK((least == Role::anonymous) == (route.service == "grpc.health.v1.Health"));
+    const std::optional<Role> required = required_role(route.service, route.method);
+    REQUIRE(required);
+    CHECK((required == Role::anonymous) == (route.service == "grpc.health.v1.Health"));
   }
 }
 

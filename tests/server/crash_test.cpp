@@ -9,7 +9,7 @@
 namespace orrery::server {
 namespace {
 
-/// What made one revision: a write, a move to a version of the plugin, or else a tick.
+/// The cause of one revision: a write, a migration to a plugin version, or else a tick.
 struct Step {
   std::shared_ptr<const Request> request;
   int version = 0;
@@ -32,6 +32,7 @@ std::string response_to(const Outcome& outcome) {
   return verdicts.DebugString() + spawned.DebugString() + std::to_string(outcome.despawned);
 }
 
+/// Runs a node through random work and crashes, and checks each recovery against a clean run.
 class CrashSimulation {
  public:
   CrashSimulation(std::uint64_t seed, Tally& tally)
@@ -83,7 +84,7 @@ class CrashSimulation {
     }
   }
 
-  /// As an operator would. After a reload that was acknowledged, the new version must do.
+  /// Starts as an operator would. After an acknowledged reload, the new version must suffice.
   bool start() {
     const int newest = version_after(history_.size());
     try {
@@ -159,8 +160,8 @@ class CrashSimulation {
       if (choice < 38) return node_->snapshot([](const auto&...) {});
       if (choice < 39 && random_.chance(0.5F)) return reload();
       if (choice == 39 && random_.chance(0.4F)) folder_.free_bytes = random_.below(300);
-    } catch (const StatusError& refusal) {
-      ++tally_[std::string(name_of(refusal.code()))];
+    } catch (const StatusError& error) {
+      ++tally_[std::string(name_of(error.code()))];
     }
   }
 
@@ -195,7 +196,7 @@ class CrashSimulation {
     node_->version_on_disk = version;
   }
 
-  /// The crash may still come at any point of it.
+  /// Begins a clean shutdown, which the crash may interrupt at any point.
   void begin_to_stop() {
     while (node_->run_task(1) || node_->run_task(2)) continue;
     node_->persistence()->close();

@@ -65,7 +65,7 @@ TEST_CASE("a full inbox refuses at once, and serves all that it took") {
   REQUIRE(calls.back()->ended());
   CHECK_THAT(calls.back()->status().message, Contains("limits.inbox_bytes"));
   calls.pop_back();
-  // The Step that holds the tick may not have given back its share yet.
+  // The Step that holds the tick may not have released its lease yet.
   CHECK((calls.size() == 9 || calls.size() == 10));
 
   daemon.release();
@@ -153,10 +153,10 @@ TEST_CASE("a stalled watcher is ended once it keeps others short of room, and no
   RunningDaemon daemon(build_refuelling, {.response_bytes = 100'000, .stall_seconds = 1});
   daemon.send("Spawn", encoded<v1::SpawnRequest>("count: 3000"))->status();
   const std::string everybody = encoded<v1::WatchRequest>("set {}");
-  const auto keen =
+  const auto reading =
       daemon.send("Watch", encoded<v1::WatchRequest>("set {selector {all_of: 'Fuel'}}"));
   const auto stalled = daemon.send("Watch", everybody);
-  next_from<v1::WatchResponse>(*keen);
+  next_from<v1::WatchResponse>(*reading);
   // Observe's empty responses count the seconds.
   const auto clock = daemon.send("Observe");
   for (int second = 0; second < 4; ++second) clock->read();
@@ -164,11 +164,11 @@ TEST_CASE("a stalled watcher is ended once it keeps others short of room, and no
 
   for (int i = 0; i < 2; ++i) {
     daemon.send("Step")->status();
-    next_from<v1::WatchResponse>(*keen);
+    next_from<v1::WatchResponse>(*reading);
   }
   CHECK_THAT(stalled->status().message, Contains("read nothing"));
-  CHECK_FALSE(keen->ended());
-  for (const auto& call : {keen, clock}) call->finish({});
+  CHECK_FALSE(reading->ended());
+  for (const auto& call : {reading, clock}) call->finish({});
 }
 
 }  // namespace

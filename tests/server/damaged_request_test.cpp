@@ -8,14 +8,14 @@ namespace orrery::server {
 namespace {
 
 TEST_CASE("a damaged request is served or refused with a cause, and a refusal changes nothing") {
-  const auto [method, sound] = GENERATE(from_range(sound_requests()));
+  const auto [method, valid] = GENERATE(from_range(valid_requests()));
   RunningDaemon daemon(build_fleet);
-  REQUIRE(outcome_of(daemon, method, sound).message.empty());
+  REQUIRE(outcome_of(daemon, method, valid).message.empty());
 
   std::mt19937 random(7);
   int refused = 0;
   for (int round = 0; round < 500; ++round) {
-    std::string request = sound;
+    std::string request = valid;
     char& victim = request[random() % request.size()];
     victim = static_cast<char>(victim ^ (1 << random() % 8));
     if (round % 10 == 0) request.resize(random() % request.size());

@@ -30,7 +30,7 @@ class FakeCall final : public Call {
   void finish(Status status) override {
     std::unique_lock lock(mutex_);
     if (!status_) status_ = std::move(status);
-    const auto callback = std::exchange(when_over_, nullptr);
+    const auto callback = std::exchange(when_ended_, nullptr);
     if (callback) callback();
     changed_.notify_all();
   }
@@ -40,9 +40,9 @@ class FakeCall final : public Call {
     return status_.has_value();
   }
 
-  void when_over(std::function<void()> callback) override {
+  void when_ended(std::function<void()> callback) override {
     const std::lock_guard lock(mutex_);
-    status_ ? callback() : when_over_.swap(callback);
+    status_ ? callback() : when_ended_.swap(callback);
   }
 
   /// Waits for the next message, or for the end of the call.
@@ -69,7 +69,7 @@ class FakeCall final : public Call {
   std::deque<std::string> messages_;
   std::optional<Status> status_;
   std::function<void()> written_;
-  std::function<void()> when_over_;
+  std::function<void()> when_ended_;
 };
 
 }  // namespace orrery::server

@@ -38,7 +38,7 @@ void build_fleet(App& app) {
   for (int i = 0; i < 3; ++i) app.world().spawn(Hull{}, Banner{"red"});
 }
 
-std::vector<std::pair<std::string, std::string>> sound_requests() {
+std::vector<std::pair<std::string, std::string>> valid_requests() {
   const std::string hull = R"({key: 'Hull' value {
       fields {key: 'plates' value {number_value: 3}}
       fields {key: 'at' value {struct_value {fields {key: 'x' value {number_value: 2}}}}}}})";

@@ -7,8 +7,8 @@ namespace orrery::server {
 
 void build_fleet(App& app);
 
-/// A method, and a request to it that uses most of its fields. The ids are of the three ships.
-std::vector<std::pair<std::string, std::string>> sound_requests();
+/// For each method, a valid request that uses most of its fields. The ids are the three ships'.
+std::vector<std::pair<std::string, std::string>> valid_requests();
 
 /// How the call ended, or OK if it gave a first message.
 Status outcome_of(RunningDaemon& daemon, const std::string& method, const std::string& request);

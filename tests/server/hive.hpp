@@ -9,7 +9,7 @@
 
 namespace orrery::server {
 
-/// Some write to that game, which may name entities that are dead.
+/// A random write to the hive game, which may name dead entities.
 std::shared_ptr<const Request> random_hive_request(Random& random, const World& world);
 
 /// What a TestNode must have before its node is built.
@@ -18,7 +18,7 @@ struct TestHost {
   int version_on_disk;
   Settings settings;
   Metrics host_metrics;
-  /// Those of the journal thread, and of the background thread.
+  /// The task queues of the journal thread and of the background thread.
   std::array<std::deque<std::function<void()>>, 2> tasks;
 
   std::unique_ptr<Game> new_game();
@@ -31,7 +31,7 @@ class TestNode : public TestHost, public Node {
   explicit TestNode(Settings given, std::unique_ptr<Disk> disk = nullptr, int version = 1);
 
   void open() { Node::open(std::move(given_disk_)); }
-  /// Throws if there can be no tick.
+  /// Throws if the tick cannot run.
   void tick();
   void submit(const std::shared_ptr<const Request>& request, Acknowledge acknowledge);
   /// Runs the oldest task of the tick thread (0), the journal thread (1) or the background thread

@@ -30,7 +30,7 @@ class StoredHive {
     }
   }
 
-  /// A daemon on a copy of the folder, in which one file is replaced.
+  /// Opens a node on a copy of the folder, in which one file is replaced.
   std::unique_ptr<TestNode> open_with(const std::string& name, const std::string& bytes) {
     copy = std::make_unique<SimulatedFolder>();
     for (const auto& [file, content] : folder.contents()) copy->put(file, content);
@@ -42,7 +42,7 @@ class StoredHive {
 
   SimulatedFolder folder;
   std::unique_ptr<SimulatedFolder> copy;
-  /// By revision, from 1.
+  /// The world's fingerprint at each revision, starting from 1.
   std::vector<std::uint64_t> fingerprints;
   const std::string segment = segment_name(2);
 
@@ -146,7 +146,7 @@ TEST_CASE_METHOD(StoredHive, "snapshots come by time or by journal size, and old
   CHECK(*listing.segments.begin() == listing.snapshots.back().stamp.revision + 1);
   CHECK(folder.names.contains("notes.txt"));
 
-  // A world that stands still needs none.
+  // An unchanged world needs no further snapshot.
   node.persistence()->snapshotter().take_now();
   const std::uint64_t taken = node.metrics().snapshots;
   for (int second = 0; second < 5; ++second) node.on_second();
@@ -163,13 +163,13 @@ TEST_CASE_METHOD(StoredHive, "a disk that falls behind holds up answers and stre
   ChangeFeed::Reader reader(node.change_feed(), node.state().stamp());
   Random random(1);
   int answered = 0;
-  Code refusal = Code::ok;
-  while (refusal != Code::resource_exhausted) {
+  Code code = Code::ok;
+  while (code != Code::resource_exhausted) {
     node.tick();
     try {
       node.submit(random_hive_request(random, world), [&](const auto&...) { ++answered; });
-    } catch (const StatusError& refused) {
-      refusal = refused.code();
+    } catch (const StatusError& error) {
+      code = error.code();
     }
   }
   CHECK_NOTHROW(node.tick());

@@ -12,7 +12,7 @@
 
 namespace orrery::server {
 
-/// From protobuf's text format.
+/// Encodes a message that is given in protobuf's text format.
 template <class Message>
 std::string encoded(const std::string& text) {
   Message message;
@@ -31,8 +31,8 @@ Response next_from(FakeCall& call) {
   return response;
 }
 
-/// A paused daemon with one plugin, less its sockets. Unlike a client over a network, a test
-/// knows the order in which its calls arrive.
+/// A paused daemon with one plugin, without sockets. Unlike a client over a network, a test knows
+/// the order in which its calls arrive.
 class RunningDaemon {
  public:
   explicit RunningDaemon(void (*build)(App&), const Limits& limits = {})

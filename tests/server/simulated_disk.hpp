@@ -10,20 +10,20 @@
 
 namespace orrery::server {
 
-/// A folder in memory that keeps apart what can be read and what would outlast a loss of power,
-/// and promises no more than POSIX does.
+/// An in-memory folder that tracks what is readable apart from what would survive a power loss, and
+/// guarantees no more than POSIX does.
 class SimulatedFolder {
  public:
   struct Inode {
     std::string bytes;
-    /// What is on disk, for the first `bytes` that a sync has covered.
+    /// The durable contents of the prefix of `bytes` that a sync has covered.
     std::string synced;
   };
   using Names = std::map<std::string, std::shared_ptr<Inode>>;
 
   explicit SimulatedFolder(std::uint64_t seed = 0) : random_(seed) {}
 
-  /// The folder must outlive it.
+  /// The folder must outlive the returned Disk.
   std::unique_ptr<Disk> open() { return std::make_unique<Access>(*this); }
 
   /// Any of the changes to names may be lost, and any part of what was written since a sync.
@@ -38,7 +38,7 @@ class SimulatedFolder {
       const std::size_t safe = inode->synced.size();
       if (inode->bytes.size() > safe) {
         inode->synced += inode->bytes.substr(safe, pick(inode->bytes.size() - safe + 1));
-        if (random_.chance(0.5F)) blot(inode->synced, safe);
+        if (random_.chance(0.5F)) zero_range(inode->synced, safe);
       }
       inode->bytes = inode->synced;
     }
@@ -54,9 +54,8 @@ class SimulatedFolder {
   }
 
   Names names;
-  /// Once so many more calls have been made, the process is dead, and none has any effect.
+  /// After this many more calls the process counts as dead, and no call has any effect.
   std::uint64_t calls_left = std::numeric_limits<std::uint64_t>::max();
-  /// What can still be written.
   std::uint64_t free_bytes = std::numeric_limits<std::uint64_t>::max();
   float sync_failure_rate = 0;
 
@@ -89,7 +88,7 @@ class SimulatedFolder {
       const std::size_t safe = inode_->synced.size();
       inode_->synced += inode_->bytes.substr(safe);
       if (!folder_.random_.chance(folder_.sync_failure_rate)) return;
-      folder_.blot(inode_->synced, safe);
+      folder_.zero_range(inode_->synced, safe);
       fail(EIO);
     }
 
@@ -162,8 +161,8 @@ class SimulatedFolder {
     --calls_left;
   }
   std::size_t pick(std::size_t bound) { return random_.below(static_cast<std::uint32_t>(bound)); }
-  /// Loses some stretch after `from`, and keeps what follows it.
-  void blot(std::string& bytes, std::size_t from) {
+  /// Zeroes a random range after `from`, and keeps what follows it.
+  void zero_range(std::string& bytes, std::size_t from) {
     const std::size_t first = from + pick(bytes.size() - from);
     std::fill_n(&bytes[first], std::min(bytes.size() - first, 1 + pick(64)), '\0');
   }
