@@ -8,8 +8,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <orrery/error.hpp>
-
 #include <orrery/host/suggestion.hpp>
 #include "base/config_file.hpp"
 #include "base/setting_table.hpp"

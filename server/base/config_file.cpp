@@ -4,10 +4,9 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-
 #include <orrery/host/suggestion.hpp>
 #include "base/setting_table.hpp"
-#include "base/text_file.hpp"
+#include "base/text.hpp"
 
 namespace orrery::server {
 namespace {

@@ -58,22 +58,16 @@ class Collector final : public prometheus::Collectable {
 
   [[nodiscard]] std::vector<prometheus::MetricFamily> Collect() const override {
     constexpr std::array types{MetricType::Counter, MetricType::Gauge, MetricType::Histogram};
-    std::vector<prometheus::MetricFamily> families{{"process_resident_memory_bytes",
-                                                    "Resident memory.",
-                                                    MetricType::Gauge,
-                                                    {sample(double(resident_bytes()))}},
-                                                   {"process_cpu_seconds_total",
-                                                    "User and system CPU time.",
-                                                    MetricType::Counter,
-                                                    {sample(cpu_seconds())}},
-                                                   {"process_open_fds",
-                                                    "Open file descriptors.",
-                                                    MetricType::Gauge,
-                                                    {sample(double(open_files()))}},
-                                                   {"process_start_time_seconds",
-                                                    "When the daemon started, in Unix time.",
-                                                    MetricType::Gauge,
-                                                    {sample(started_.count())}}};
+    std::vector<prometheus::MetricFamily> families;
+    const auto add = [&](const char* name, const char* help, MetricType type, auto value) {
+      families.push_back({name, help, type, {sample(static_cast<double>(value))}});
+    };
+    using enum MetricType;
+    add("process_resident_memory_bytes", "Resident memory.", Gauge, resident_bytes());
+    add("process_cpu_seconds_total", "User and system CPU time.", Counter, cpu_seconds());
+    add("process_open_fds", "Open file descriptors.", Gauge, open_files());
+    add("process_start_time_seconds", "When the daemon started, in Unix time.", Gauge,
+        started_.count());
     for (const MetricRegistry::Entry& entry : metrics_.entries) {
       const auto read = [&](const auto* instrument) { return samples(*instrument, entry); };
       families.push_back({entry.name, entry.help, types.at(static_cast<std::size_t>(entry.kind)),

@@ -1,8 +1,8 @@
 #include "base/status.hpp"
 
+#include <absl/status/status.h>
 #include <fmt/core.h>
 
-#include <array>
 #include <orrery/error.hpp>
 
 #include "base/log.hpp"
@@ -42,25 +42,8 @@ std::string with_setting_name(std::string message) {
   return at == std::string::npos ? message : message.replace(at, option.size(), "(limits.");
 }
 
-std::string_view name_of(Code code) {
-  constexpr std::array names{"OK",
-                             "CANCELLED",
-                             "UNKNOWN",
-                             "INVALID_ARGUMENT",
-                             "DEADLINE_EXCEEDED",
-                             "NOT_FOUND",
-                             "ALREADY_EXISTS",
-                             "PERMISSION_DENIED",
-                             "RESOURCE_EXHAUSTED",
-                             "FAILED_PRECONDITION",
-                             "ABORTED",
-                             "OUT_OF_RANGE",
-                             "UNIMPLEMENTED",
-                             "INTERNAL",
-                             "UNAVAILABLE",
-                             "DATA_LOSS",
-                             "UNAUTHENTICATED"};
-  return names.at(static_cast<std::size_t>(code));
+std::string name_of(Code code) {
+  return absl::StatusCodeToString(static_cast<absl::StatusCode>(code));
 }
 
 Status current_status() {

@@ -25,7 +25,7 @@ enum class Code {
 };
 
 /// The code's name as gRPC spells it: "NOT_FOUND".
-std::string_view name_of(Code code);
+std::string name_of(Code code);
 
 struct Status {
   Code code = Code::ok;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,9 @@ std::string one_line(std::string_view text);
 
 /// `text` as a JSON string, quotes included.
 std::string json_string(std::string_view text);
+
+/// Reads a text file of at most 1 MiB, and strips byte-order marks. Throws `std::runtime_error`,
+/// whose message calls the file by `kind`, such as "config file".
+std::string read_text_file(const std::filesystem::path& path, std::string_view kind);
 
 }  // namespace orrery::server

@@ -4,7 +4,7 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
-#include "base/text_file.hpp"
+#include "base/text.hpp"
 
 namespace orrery::server {
 namespace {

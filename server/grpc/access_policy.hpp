@@ -15,6 +15,49 @@ constexpr std::string_view name_of(Role role) {
 }
 
 /// The lowest role that may call a method, or nullopt if none may. `service` is fully qualified.
-std::optional<Role> required_role(std::string_view service, std::string_view method);
+inline std::optional<Role> required_role(std::string_view service, std::string_view method) {
+  struct Rule {
+    std::string_view service;
+    std::string_view method;
+    Role role;
+  };
+  constexpr std::string_view health = "grpc.health.v1.Health";
+  constexpr std::string_view world = "orrery.v1.WorldService";
+  constexpr std::string_view control = "orrery.v1.ControlService";
+  static constexpr auto rules = std::to_array<Rule>({
+      {health, "Check", Role::anonymous},
+      {health, "Watch", Role::anonymous},
+
+      {"grpc.reflection.v1.ServerReflection", "ServerReflectionInfo", Role::reader},
+      {"grpc.reflection.v1alpha.ServerReflection", "ServerReflectionInfo", Role::reader},
+      {world, "Describe", Role::reader},
+      {world, "Get", Role::reader},
+      {world, "Query", Role::reader},
+      {world, "Observe", Role::reader},
+      {world, "Watch", Role::reader},
+      {control, "GetStatus", Role::reader},
+      {control, "GetSchedule", Role::reader},
+      {control, "WatchTicks", Role::reader},
+      {control, "GetTrace", Role::reader},
+      {control, "Hash", Role::reader},
+
+      {world, "Emit", Role::gateway},
+
+      {world, "Spawn", Role::admin},
+      {world, "Despawn", Role::admin},
+      {world, "Update", Role::admin},
+      {control, "Pause", Role::admin},
+      {control, "Resume", Role::admin},
+      {control, "Step", Role::admin},
+      {control, "DefineType", Role::admin},
+      {control, "SetSystemEnabled", Role::admin},
+      {control, "Snapshot", Role::admin},
+      {control, "ReloadPlugin", Role::admin},
+  });
+  for (const Rule& rule : rules) {
+    if (rule.method == method && rule.service == service) return rule.role;
+  }
+  return std::nullopt;
+}
 
 }  // namespace orrery::server

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "grpc/scalar_codec.hpp"
+#include "grpc/value_codec.hpp"
 
 namespace orrery::server {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <orrery/error.hpp>
 #include <string>
 #include <utility>
 

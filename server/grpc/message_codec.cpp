@@ -2,11 +2,9 @@
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <orrery/v1/types.pb.h>
 #include <xxhash.h>
 
 #include "base/call.hpp"
-#include "grpc/decode_context.hpp"
 
 namespace orrery::server {
 
@@ -28,17 +26,6 @@ std::string encode_response(const Message& response, std::string_view what) {
   std::string bytes = response.SerializeAsString();
   require_at_most(bytes.size(), max_response_bytes, fmt::format("the size in bytes of {}", what));
   return bytes;
-}
-
-void encode_stamp(const Stamp& stamp, v1::Stamp& out) {
-  out.set_timeline(stamp.timeline);
-  out.set_revision(stamp.revision);
-  out.set_tick(stamp.tick);
-  out.set_schema_version(stamp.schema_version);
-}
-
-Stamp decode_stamp(const v1::Stamp& stamp) {
-  return {stamp.timeline(), stamp.revision(), stamp.tick(), stamp.schema_version()};
 }
 
 }  // namespace orrery::server

@@ -2,14 +2,10 @@
 
 #include <string>
 
-#include "state/stamp.hpp"
 #include "state/write.hpp"
 
 namespace google::protobuf {
 class Message;
-}
-namespace orrery::v1 {
-class Stamp;
 }
 
 namespace orrery::server {
@@ -19,8 +15,5 @@ Fingerprint fingerprint_of(const google::protobuf::Message& request);
 
 /// Throws RESOURCE_EXHAUSTED if it is too large for clients. `what` names it in the error.
 std::string encode_response(const google::protobuf::Message& response, std::string_view what);
-
-void encode_stamp(const Stamp& stamp, v1::Stamp& out);
-Stamp decode_stamp(const v1::Stamp& stamp);
 
 }  // namespace orrery::server

@@ -4,7 +4,7 @@
 
 #include "views/capture.hpp"
 #include "views/change_feed.hpp"
-#include "views/stream_source.hpp"
+#include "views/stream_set.hpp"
 
 namespace orrery::v1 {
 class ObserveResponse;

@@ -34,7 +34,7 @@ class OpenCalls {
     const std::uint64_t id = next_id_++;
     const auto reactor =
         std::make_shared<Reactor>(route, accounted_bytes_, [=, this, &route, &quota](Code code) {
-          metrics_.rpc_duration.with({route.label, std::string(name_of(code))})
+          metrics_.rpc_duration.with({route.label, name_of(code)})
               .observe(std::chrono::steady_clock::now() - start);
           if (gauge != nullptr) --*gauge;
           const std::lock_guard closing(mutex_);

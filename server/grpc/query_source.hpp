@@ -5,7 +5,7 @@
 #include "grpc/column_codec.hpp"
 #include "grpc/message_codec.hpp"
 #include "views/capture.hpp"
-#include "views/stream_source.hpp"
+#include "views/stream_set.hpp"
 
 namespace orrery::server {
 

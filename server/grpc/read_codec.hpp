@@ -4,6 +4,7 @@
 
 #include "grpc/decode_context.hpp"
 #include "views/capture.hpp"
+#include "views/view.hpp"
 
 namespace orrery::server {
 
@@ -19,5 +20,8 @@ ObserveFilter decode_filter(const v1::ObserveRequest& request, const DecodeConte
 
 /// Encodes everything except the stamp.
 void encode_get(const GetCopy& copy, v1::GetResponse& out);
+
+/// An invalid view carries its own error, and does not fail the whole request.
+ViewChanges decode_view_changes(const v1::WatchRequest& request, const DecodeContext& context);
 
 }  // namespace orrery::server

@@ -63,11 +63,12 @@ ServerReflectionResponse reflect(const ServerReflectionRequest& request,
 
 std::vector<Route> reflection_routes(const std::vector<Route>& routes) {
   // Referring to a file's messages also makes the linker keep its descriptor.
-  const std::array versions{ServerReflectionRequest::descriptor()->file()->service(0)->full_name(),
-                            grpc::reflection::v1alpha::ServerReflectionRequest::descriptor()
-                                ->file()
-                                ->service(0)
-                                ->full_name()};
+  const auto service_of = [](const google::protobuf::Descriptor* message) {
+    return std::string(message->file()->service(0)->full_name());
+  };
+  const std::array versions{
+      service_of(ServerReflectionRequest::descriptor()),
+      service_of(grpc::reflection::v1alpha::ServerReflectionRequest::descriptor())};
   std::set<std::string> services(versions.begin(), versions.end());
   for (const Route& route : routes) services.insert(route.service);
 

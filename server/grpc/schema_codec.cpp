@@ -2,8 +2,7 @@
 
 #include <orrery/host/quote.hpp>
 #include "base/text.hpp"
-#include "grpc/scalar_codec.hpp"
-#include "grpc/struct_codec.hpp"
+#include "grpc/value_codec.hpp"
 
 namespace orrery::server {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <orrery/v1/world.pb.h>
 
-#include "grpc/decode_context.hpp"
+#include "base/limits.hpp"
+#include "state/catalog.hpp"
 
 namespace orrery::server {
 

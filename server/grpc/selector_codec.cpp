@@ -1,28 +1,17 @@
 #include "grpc/selector_codec.hpp"
 
-#include "grpc/scalar_codec.hpp"
+#include "grpc/value_codec.hpp"
 
 namespace orrery::server {
 namespace {
 
 Comparison::Op decode_op(v1::Comparison::Op op) {
-  switch (op) {
-    case v1::Comparison::OP_UNSPECIFIED:
-    case v1::Comparison::OP_EQ:
-      return Comparison::Op::equal;
-    case v1::Comparison::OP_NE:
-      return Comparison::Op::not_equal;
-    case v1::Comparison::OP_LT:
-      return Comparison::Op::less;
-    case v1::Comparison::OP_LE:
-      return Comparison::Op::less_equal;
-    case v1::Comparison::OP_GT:
-      return Comparison::Op::greater;
-    case v1::Comparison::OP_GE:
-      return Comparison::Op::greater_equal;
-    default:
-      refuse("a comparison has the unknown op {}", static_cast<int>(op));
-  }
+  if (!v1::Comparison::Op_IsValid(op))
+    refuse("a comparison has the unknown op {}", static_cast<int>(op));
+  // Both enums list the operators in the same order, after the wire's OP_UNSPECIFIED.
+  return op == v1::Comparison::OP_UNSPECIFIED
+             ? Comparison::Op::equal
+             : static_cast<Comparison::Op>(op - v1::Comparison::OP_EQ);
 }
 
 }  // namespace

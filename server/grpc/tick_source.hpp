@@ -4,7 +4,7 @@
 
 #include "base/limits.hpp"
 #include "grpc/message_codec.hpp"
-#include "views/stream_source.hpp"
+#include "views/stream_set.hpp"
 #include "views/tick_feed.hpp"
 
 namespace orrery::server {

@@ -21,14 +21,11 @@ constexpr std::uint64_t max_anonymous_bytes = 8 * mebibyte;
 constexpr std::uint64_t control_frame_bytes = mebibyte / 16;
 
 /// Normalises a peer to "HOST:PORT", with no brackets and no IPv4-mapped prefix.
-std::string plain_peer(const std::string& peer) {
-  return absl::StrReplaceAll(peer, {{"ipv4:", ""},
-                                    {"ipv6:", ""},
-                                    {"%5B", ""},
-                                    {"%5D", ""},
-                                    {"[", ""},
-                                    {"]", ""},
-                                    {"::ffff:", ""}});
+std::string plain_peer(std::string peer) {
+  for (const char* noise : {"ipv4:", "ipv6:", "%5B", "%5D", "[", "]", "::ffff:"}) {
+    absl::StrReplaceAll({{noise, ""}}, &peer);
+  }
+  return peer;
 }
 
 std::map<std::string, int> sockets_by_peer() {

@@ -6,7 +6,7 @@
 
 #include "base/metrics.hpp"
 #include "views/frame_queue.hpp"
-#include "views/stream_source.hpp"
+#include "views/stream_set.hpp"
 
 namespace orrery::v1 {
 class WatchResponse;

@@ -3,7 +3,6 @@
 #include "grpc/query_source.hpp"
 #include "grpc/read_codec.hpp"
 #include "grpc/schema_codec.hpp"
-#include "grpc/view_codec.hpp"
 #include "grpc/watch_source.hpp"
 
 namespace orrery::server {

@@ -10,7 +10,7 @@
 #include "grpc/schema_codec.hpp"
 #include "grpc/selector_codec.hpp"
 #include "grpc/services.hpp"
-#include "grpc/struct_codec.hpp"
+#include "grpc/value_codec.hpp"
 
 namespace orrery::server {
 namespace {

@@ -56,22 +56,11 @@ Fingerprint load_fingerprint(const stored::RequestId& id) {
   return {id.fingerprint_high(), id.fingerprint_low()};
 }
 
-void store_stamp(const Stamp& stamp, stored::Stamp& out) {
-  out.set_timeline(stamp.timeline);
-  out.set_revision(stamp.revision);
-  out.set_tick(stamp.tick);
-  out.set_schema_version(stamp.schema_version);
-}
-
-Stamp load_stamp(const stored::Stamp& stamp) {
-  return {stamp.timeline(), stamp.revision(), stamp.tick(), stamp.schema_version()};
-}
-
 void store_completed(const RequestIds::Completed& completed, const WireCodec& codec,
                      stored::Checkpoint::Completed& out) {
   const Outcome& outcome = *completed.outcome;
   store_id(completed.id, completed.fingerprint, out);
-  store_stamp(outcome.stamp, *out.mutable_stamp());
+  encode_stamp(outcome.stamp, *out.mutable_stamp());
   for (const Entity entity : outcome.spawned) out.add_spawned(entity.id());
   out.set_despawned(outcome.despawned);
   out.set_verdicts(codec.encode_verdicts(outcome));
@@ -79,7 +68,7 @@ void store_completed(const RequestIds::Completed& completed, const WireCodec& co
 }
 
 RequestIds::Completed load_completed(const stored::Checkpoint::Completed& given) {
-  Outcome outcome{.stamp = load_stamp(given.stamp()),
+  Outcome outcome{.stamp = decode_stamp(given.stamp()),
                   .spawned = std::vector<Entity>(given.spawned().begin(), given.spawned().end()),
                   .despawned = given.despawned(),
                   .encoded_verdicts = given.verdicts()};
@@ -128,7 +117,7 @@ std::optional<Record> decode_record(std::string_view bytes) {
 
 std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& codec) {
   stored::Checkpoint out;
-  store_stamp(checkpoint.stamp, *out.mutable_stamp());
+  encode_stamp(checkpoint.stamp, *out.mutable_stamp());
   out.set_tick_revision(checkpoint.tick_revision);
   store_config(checkpoint.config, *out.mutable_config());
   for (const auto& completed : checkpoint.requests)
@@ -144,7 +133,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& cod
 std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
   stored::Checkpoint given;
   if (!parse_stored(bytes, given)) return std::nullopt;
-  Checkpoint checkpoint{load_stamp(given.stamp()), given.tick_revision(),
+  Checkpoint checkpoint{decode_stamp(given.stamp()), given.tick_revision(),
                         load_config(given.config())};
   for (const stored::Checkpoint::Completed& completed : given.requests()) {
     checkpoint.requests.push_back(

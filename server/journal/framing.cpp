@@ -4,7 +4,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <system_error>
 
 #include "journal/directory_listing.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "journal/directory_listing.hpp"
-#include "journal/wire_codec.hpp"
+#include "journal/encoding.hpp"
 #include "state/checkpoint.hpp"
 
 namespace orrery::server {

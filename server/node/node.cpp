@@ -76,7 +76,9 @@ void Node::publish(Commit commit) {
   }
 
   if (change_feed_.append(std::move(commit.changes))) services_.wake_streams();
-  watchers_.on_commit(record);
+  // A replayed write is part of a step, and the tick that ends the step decides which frames are
+  // due.
+  if (role_ == Role::leader || !record.is<Record::Write>()) watchers_.on_commit(record);
 
   reporter_.report(commit);
   latest_report_ = commit.report;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <orrery/host/suggestion.hpp>
 #include "base/log.hpp"
 

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <system_error>
-
 #include <orrery/host/quote.hpp>
+#include <system_error>
 #include "base/log.hpp"
 #include "journal/framing.hpp"
 
@@ -41,8 +40,7 @@ void Replayer::replay_to_end() {
   if (state_.stamp().revision < damaged_revision_ && !settings_.accept_divergence) {
     throw CorruptionError(
         fmt::format("the journal ends at revision {}, but {} is damaged and shows that there was "
-                    "more; put back "
-                    "a copy of it, or move it away to go on without the rest",
+                    "more; put back a copy of it, or move it away to go on without the rest",
                     state_.stamp().revision, disk_.path_of(*damaged_.rbegin())));
   }
 }

@@ -7,8 +7,8 @@
 
 #include "base/threads.hpp"
 #include "journal/directory_listing.hpp"
+#include "journal/encoding.hpp"
 #include "journal/journal.hpp"
-#include "journal/wire_codec.hpp"
 #include "state/state_machine.hpp"
 
 namespace orrery::server {

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <orrery/world.hpp>
-
 #include <orrery/host/suggestion.hpp>
+#include <orrery/world.hpp>
 #include "base/status.hpp"
 
 namespace orrery::server {

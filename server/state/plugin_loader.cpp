@@ -10,9 +10,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <system_error>
-
 #include <orrery/host/suggestion.hpp>
+#include <system_error>
 #include "base/settings.hpp"
 
 namespace orrery::server {

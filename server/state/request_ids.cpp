@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include <orrery/host/quote.hpp>
+#include <utility>
 #include "base/status.hpp"
 #include "state/rows.hpp"
 

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <orrery/column.hpp>
 #include <orrery/value.hpp>
-#include <span>
 #include <vector>
 
 namespace orrery::server {

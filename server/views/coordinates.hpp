@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <orrery/host/chunk_view.hpp>
 #include <orrery/world.hpp>
 
 #include "state/rows.hpp"
-#include "views/windows.hpp"
 
 namespace orrery::server {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <atomic>
 #include <span>
 
@@ -28,10 +30,73 @@ class FrameCapture {
       : state_(state), limits_(limits), responses_(responses), manager_(state, responses) {}
 
   /// A frame that would exceed a limit fails, without affecting the others.
-  void capture(std::span<PendingFrame> frames);
+  void capture(std::span<PendingFrame> frames) {
+    std::vector<const View*> views;
+    std::vector<std::pair<PendingFrame*, Frame::Content*>> targets;
+    for (PendingFrame& pending : frames) {
+      for (Frame::Content& content : pending.frame.views) {
+        views.push_back(content.open.view.get());
+        targets.emplace_back(&pending, &content);
+      }
+    }
+    const auto wants = [&](std::size_t view) { return !targets[view].first->failed; };
+    const auto copy_now = [&](std::size_t view, const auto& capture) {
+      PendingFrame& pending = *targets[view].first;
+      fail_on_error({&pending, 1}, [&] {
+        const QueryCopy& copy = targets[view].second->copy = capture(views[view]->read);
+        std::size_t bytes = 0;
+        for (const QueryCopy::Table& table : copy.tables) bytes += table.rows.memory_bytes();
+        charge(pending, bytes);
+      });
+    };
+    const auto found = [&](std::size_t view, std::vector<Entity> entities) {
+      copy_now(view, [&](const QueryRead& read) {
+        return capture_entities(state_.world(), std::move(entities), read, responses_);
+      });
+    };
+    const auto swept = [&](std::size_t view, const SweepResult& result, std::size_t query) {
+      copy_now(view, [&](const QueryRead& read) {
+        return capture_swept(result, query, read, responses_);
+      });
+    };
+    const auto deferred = [&](std::size_t view, const std::shared_ptr<const SweepResult>& result,
+                              std::size_t query) {
+      PendingFrame& pending = *targets[view].first;
+      Frame::Content& content = *targets[view].second;
+      if (std::exchange(pending.result, result.get()) != result.get())
+        pending.frame.bytes += result->bytes();
+      content.materialize = [result, query, open = content.open, &responses = responses_] {
+        return capture_swept(*result, query, open.view->read, responses);
+      };
+      fail_on_error({&pending, 1}, [&] {
+        charge(pending, result->count(query) * fixed_row_bytes(views[view]->read.projection));
+      });
+    };
+    fail_on_error(frames, [&] { manager_.find(views, {wants, found, swept, deferred}); });
+  }
 
  private:
-  void charge(PendingFrame& pending, std::size_t bytes) const;
+  /// Any exception, even out of memory, fails these frames' streams and does not stop the world.
+  template <class Work>
+  static void fail_on_error(std::span<PendingFrame> frames, Work work) {
+    try {
+      work();
+    } catch (const std::exception&) {
+      for (PendingFrame& pending : frames) {
+        if (!pending.failed.exchange(true)) pending.failure = current_status();
+      }
+    }
+  }
+
+  void charge(PendingFrame& pending, std::size_t bytes) const {
+    pending.bytes += bytes;
+    if (pending.bytes <= limits_.frame_bytes) return;
+    throw StatusError(
+        Code::resource_exhausted,
+        fmt::format("the stream's views hold over {} bytes (limits.frame_bytes); narrow "
+                    "them, or share them among more streams",
+                    limits_.frame_bytes));
+  }
 
   const StateMachine& state_;
   const Limits& limits_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <limits>
+#include <list>
 #include <map>
-#include <scan>
 #include <set>
 
 #include "views/coordinates.hpp"

@@ -1,7 +1,6 @@
 #include "views/sweep.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <orrery/host/each_where.hpp>
 

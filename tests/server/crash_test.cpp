@@ -161,7 +161,7 @@ class CrashSimulation {
       if (choice < 39 && random_.chance(0.5F)) return reload();
       if (choice == 39 && random_.chance(0.4F)) folder_.free_bytes = random_.below(300);
     } catch (const StatusError& error) {
-      ++tally_[std::string(name_of(error.code()))];
+      ++tally_[name_of(error.code())];
     }
   }
 

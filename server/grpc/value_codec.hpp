@@ -1,11 +1,13 @@
+// Converts fields and whole values to and from protobuf's Value and Struct.
 #pragma once
 
 #include <google/protobuf/struct.pb.h>
 
 #include <cmath>
 #include <limits>
+#include <map>
 #include <orrery/scalar.hpp>
-#include <span>
+#include <orrery/value.hpp>
 #include <utility>
 
 #include "grpc/decode_context.hpp"
@@ -51,5 +53,12 @@ V checked_text(std::string_view text, const FieldName& name, const Limits& limit
 inline std::string as_string(const Bytes& bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
+
+/// The fields that a Struct gives, by their index in the type. Nesting may be spelled with objects
+/// and lists, or with dots in a key.
+std::map<std::size_t, Scalar> decode_struct(const google::protobuf::Struct& object,
+                                            const Type& type, const Limits& limits);
+
+void encode_struct(const Value& value, google::protobuf::Struct& out);
 
 }  // namespace orrery::server
