@@ -270,7 +270,7 @@ class InterestManager::Planner {
   std::map<std::string_view, Group> groups_;
   std::vector<const Group*> scanned_;
   std::vector<std::pair<Axes, Search>> related_;
-  std::scan<Searches> by_axes_;
+  std::list<Searches> by_axes_;
 };
 
 void InterestManager::find(std::span<const View* const> views, const Listener& listener) {
