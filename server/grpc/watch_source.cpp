@@ -48,7 +48,7 @@ bool WatchSource::begin_frame() {
   }
   std::erase_if(held_, [&](const auto& entry) {
     const auto same = std::ranges::lower_bound(frame_->views, entry.first, {}, &Frame::Content::id);
-    return same == frame_->views.end() || same->open.generation != entry.second.open.generation;
+    return same == frame_->views.end() || same->open.instance != entry.second.open.instance;
   });
   return true;
 }

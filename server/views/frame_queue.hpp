@@ -17,7 +17,7 @@ namespace orrery::server {
 struct OpenView {
   std::shared_ptr<const View> view;
   /// It stays the same when the view is replaced, and changes when it is removed and set again.
-  std::uint64_t generation = 0;
+  std::uint64_t instance = 0;
 };
 
 /// All that a stream's views held at one revision.

@@ -38,20 +38,20 @@ std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChang
 
 void Watchers::set_view(Stream& stream, const ViewChanges::Set& set) {
   // A client that has not been sent the error still holds its copy, so the error is just dropped.
-  std::uint64_t generation = 0;
-  if (const auto known = stream.views.extract(set.id)) generation = known.mapped().generation;
-  if (const auto unsent = stream.errors.extract(set.id)) generation = unsent.mapped().generation;
-  if (generation == 0) generation = ++last_generation_;
+  std::uint64_t instance = 0;
+  if (const auto known = stream.views.extract(set.id)) instance = known.mapped().instance;
+  if (const auto unsent = stream.errors.extract(set.id)) instance = unsent.mapped().instance;
+  if (instance == 0) instance = ++last_instance_;
 
   if (!set.view) {
-    stream.errors[set.id] = {set.error, generation};
+    stream.errors[set.id] = {set.error, instance};
   } else if (stream.views.size() < settings_.limits.views) {
-    stream.views[set.id] = {set.view, generation};
+    stream.views[set.id] = {set.view, instance};
   } else {
     stream.errors[set.id] = {
         fmt::format("the stream has {} views, which is the limit (limits.views)",
                     stream.views.size()),
-        generation};
+        instance};
   }
 }
 

@@ -39,7 +39,7 @@ class Watchers {
  private:
   struct Dropped {
     std::string error;
-    std::uint64_t generation = 0;
+    std::uint64_t instance = 0;
   };
 
   struct Stream {
@@ -68,7 +68,7 @@ class Watchers {
   Host host_;
   FrameCapture capture_;
   std::map<const Call*, Stream> streams_;
-  std::uint64_t last_generation_ = 0;
+  std::uint64_t last_instance_ = 0;
 };
 
 }  // namespace orrery::server
