@@ -6,7 +6,9 @@ include(Catch)
 function(orrery_add_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  # Merged, because parsing Catch2 and the library for each file takes longer than the tests run.
+  set_target_properties(${name} PROPERTIES
+    UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   catch_discover_tests(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 

@@ -4,8 +4,10 @@ target_link_libraries(e2e_tests PRIVATE orrery_client Catch2::Catch2WithMain)
 add_dependencies(e2e_tests orreryctl orreryd orrery-load million skirmish)
 
 set(plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
-foreach(name drift faulty fountain future ledger1 ledger2 ledger3 meadow mishaps namesakes referee)
-  orrery_add_plugin(e2e_${name} plugins/${name}.cpp)
+file(GLOB plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
+foreach(source IN LISTS plugin_sources)
+  cmake_path(GET source STEM name)
+  orrery_add_plugin(e2e_${name} ${source})
   set_target_properties(e2e_${name} PROPERTIES
     OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${plugin_dir})
   target_compile_options(e2e_${name} PRIVATE -O0)

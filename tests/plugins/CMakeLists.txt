@@ -1,7 +1,7 @@
 orrery_add_plugin(rockets ${PROJECT_SOURCE_DIR}/examples/plugin/rockets.cpp)
 
-orrery_add_tests(plugin_tests
-  million_test.cpp skirmish_battle_test.cpp skirmish_players_test.cpp tutorial_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+orrery_add_tests(plugin_tests ${sources})
 target_link_libraries(plugin_tests PRIVATE allocation_counter orrery_client orrery_plugin_file)
 target_compile_definitions(plugin_tests PRIVATE
   MILLION_FILE="$<TARGET_FILE:million>"
