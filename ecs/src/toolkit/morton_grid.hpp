@@ -10,6 +10,8 @@
 #include "toolkit/vector_axes.hpp"
 
 namespace orrery::detail {
+// This is part of spatial_index.cpp alone, and internal linkage helps the compiler inline it.
+namespace {
 
 /// The most bits in a Morton code. With more, the counting sort's counts would not stay in the
 /// cache.
@@ -106,4 +108,5 @@ MortonGrid<Vec> trimmed_bounds(std::span<const Point> points) {
   return {std::bit_cast<Vec>(low), std::bit_cast<Vec>(high)};
 }
 
+}  // namespace
 }  // namespace orrery::detail

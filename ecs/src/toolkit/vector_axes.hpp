@@ -10,6 +10,8 @@
 #include "orrery/spatial_index.hpp"
 
 namespace orrery::detail {
+// This is part of spatial_index.cpp alone, and internal linkage helps the compiler inline it.
+namespace {
 
 template <class Vec>
 constexpr int axes = sizeof(Vec) / sizeof(RealOf<Vec>);
@@ -46,4 +48,5 @@ RealOf<Vec> squared_distance(const Vec& a, const Vec& b) {
   return std::accumulate(squares.begin() + 1, squares.end(), squares[0]);
 }
 
+}  // namespace
 }  // namespace orrery::detail
