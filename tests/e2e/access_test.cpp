@@ -1,4 +1,5 @@
 #include <csignal>
+#include <ctime>
 #include <regex>
 
 #include "certificate_authority.hpp"
@@ -232,7 +233,10 @@ TEST_CASE("a bad certificate or key stops start-up with its path and line") {
     CHECK_THAT(error_with(flag, cert + cut), Contains(substitute("bad:$0: ", after_cert)));
   }
   const std::string expired =
-      openssl({"x509", "-in", identity.cert, "-key", identity.key, "-days", "-1"});
+      openssl({"x509", "-in", identity.cert, "-key", identity.key, "-days", "0"});
+  // OpenSSL 3.5 refuses a negative lifetime, so the certificate expires with the current second.
+  const std::time_t issued = std::time(nullptr);
+  REQUIRE(wait_until([&] { return std::time(nullptr) > issued; }, test_timeout));
   for (const char* flag : {"--tls-cert", "--tls-client-ca"}) {
     CHECK_THAT(error_with(flag, expired), Contains("bad:1: ") && Contains("expired"));
   }
