@@ -16,7 +16,7 @@ Archetype& ArchetypeGraph::with(Archetype* from, std::span<const ComponentRef> r
   if (from == nullptr) return find_or_create();
   if (type_list_.empty()) return *from;
   if (type_list_.size() == 1) return *edge(*from, *type_list_[0]).to;
-  type_list_.insert(type_list_.end(), from->types().begin(), from->types().end());
+  for (const Type* type : from->types()) type_list_.push_back(type);
   return find_or_create();
 }
 
