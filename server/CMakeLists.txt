@@ -33,23 +33,25 @@ target_include_directories(orrery_server PUBLIC .)
 target_compile_definitions(orrery_server PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs orrery_proto fmt::fmt
-  PRIVATE orrery_stored absl::flat_hash_map absl::strings CLI11::CLI11 gRPC::grpc++
+  PRIVATE orrery_stored absl::flat_hash_map absl::status absl::strings CLI11::CLI11 gRPC::grpc++
           OpenSSL::SSL PkgConfig::prometheus PkgConfig::xxhash PkgConfig::zstd
           spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
+# From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server views views/*.cpp)
 orrery_merge_sources(orrery_server state state/*.cpp)
-orrery_merge_sources(orrery_server codecs grpc/*_codec.cpp grpc/*_source.cpp grpc/request_parser.cpp OPTIMISE 2)
+orrery_merge_sources(orrery_server codecs
+  grpc/*_codec.cpp grpc/*_source.cpp grpc/request_parser.cpp base/text.cpp OPTIMISE 2)
 orrery_merge_sources(orrery_server node node/*.cpp journal/*.cpp daemon.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server handlers grpc/*_service.cpp grpc/dispatcher.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server transport grpc/*.cpp OPTIMISE 1)
-orrery_merge_sources(orrery_server settings base/command_line.cpp base/config_file.cpp
-  base/setting_table.cpp OPTIMISE 0)
-orrery_merge_sources(orrery_server base base/*.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server base
+  base/budget.cpp base/executor.cpp base/log.cpp base/metrics_exporter.cpp base/status.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server settings base/*.cpp OPTIMISE 0)
 
 add_executable(orreryd main.cpp)
 target_link_libraries(orreryd PRIVATE orrery_server)
-target_compile_options(orreryd PRIVATE -O0)
+target_compile_options(orreryd PRIVATE $<$<CONFIG:Release>:-O1>)
 # Workers allocate what the output thread frees, at which glibc's allocator is slow. A sanitizer
 # brings its own.
 if(NOT ORRERY_SANITIZE)
