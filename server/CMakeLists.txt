@@ -38,11 +38,15 @@ target_link_libraries(orrery_server
           spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # From the code that runs for every row to the code that runs once.
+orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/interest_manager.cpp
+  views/sharded_index.cpp views/sweep.cpp)
 orrery_merge_sources(orrery_server views views/*.cpp)
 orrery_merge_sources(orrery_server state state/*.cpp)
+orrery_merge_sources(orrery_server streams grpc/*_source.cpp grpc/column_codec.cpp)
 orrery_merge_sources(orrery_server codecs
-  grpc/*_codec.cpp grpc/*_source.cpp grpc/request_parser.cpp base/text.cpp OPTIMISE 2)
-orrery_merge_sources(orrery_server node node/*.cpp journal/*.cpp daemon.cpp OPTIMISE 1)
+  grpc/*_codec.cpp grpc/request_parser.cpp base/text.cpp OPTIMISE 2)
+orrery_merge_sources(orrery_server node node/*.cpp daemon.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server journal journal/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server handlers grpc/*_service.cpp grpc/dispatcher.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server transport grpc/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server base

@@ -73,7 +73,7 @@ std::vector<Entity> decode_entities(const WireIds& ids) { return {ids.begin(), i
 void encode_entities(std::span<const Entity> entities, WireIds& out) {
   const auto count = static_cast<int>(entities.size());
   out.Resize(out.size() + count, 0);
-  std::ranges::transform(entities, out.end() - count, &Entity::id);
+  std::ranges::transform(entities, out.end() - count, [](Entity entity) { return entity.id(); });
 }
 
 Column decode_column(const v1::Column& column, FieldRef field, const Limits& limits) {

@@ -1,7 +1,9 @@
 #include "grpc/message_codec.hpp"
 
+#include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/message.h>
 #include <xxhash.h>
 
 #include "base/call.hpp"

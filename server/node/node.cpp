@@ -67,8 +67,7 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
 void Node::publish(Commit commit) {
   const Record& record = commit.record;
   if (role_ == Role::leader && persistence_) {
-    // A tick that nobody observes is left to the periodic flush, so that a quiet world syncs
-    // seldom.
+    // An unobserved tick is left to the periodic flush, so that a quiet world seldom syncs.
     const bool urgent = !record.is<Record::Tick>() || !commit.changes.empty();
     persistence_->journal().append(record, urgent);
   } else {
@@ -76,8 +75,7 @@ void Node::publish(Commit commit) {
   }
 
   if (change_feed_.append(std::move(commit.changes))) services_.wake_streams();
-  // A replayed write is part of a step, and the tick that ends the step decides which frames are
-  // due.
+  // A replayed write is part of a step, whose tick decides which frames are due.
   if (role_ == Role::leader || !record.is<Record::Write>()) watchers_.on_commit(record);
 
   reporter_.report(commit);

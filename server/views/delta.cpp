@@ -3,7 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 
 namespace orrery::server {
 namespace {
@@ -73,10 +73,11 @@ struct CommonRows {
 
 template <class V>
 bool same(const V& a, const V& b) {
-  if constexpr (is_text<V>) {
-    return a == b;
+  if constexpr (std::is_floating_point_v<V>) {
+    using Bits = std::conditional_t<sizeof(V) == 4, std::uint32_t, std::uint64_t>;
+    return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
   } else {
-    return std::memcmp(&a, &b, sizeof(V)) == 0;
+    return a == b;
   }
 }
 
