@@ -62,6 +62,16 @@ TEST_CASE("a malformed Spawn is refused with an error that names the cause") {
   });
 }
 
+TEST_CASE("a string that is not UTF-8 is refused, and writes nothing to the log") {
+  const Sandbox world;
+  const std::string log = world.log();
+  SpawnRequest request;
+  request.set_bundle("\xFF");
+  CHECK_THAT(world.failure_status(request),
+             StartsWith("INVALID_ARGUMENT") && Contains("not UTF-8"));
+  CHECK(world.log() == log);
+}
+
 TEST_CASE("a malformed Update is refused, and no part of it applies") {
   check_invalid<UpdateRequest>({
       {"{entities: [$0, $0], set: {Frozen: {}}}", "twice"},

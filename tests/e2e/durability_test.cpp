@@ -4,6 +4,7 @@
 #include <future>
 
 #include "ledger_fixture.hpp"
+#include "watcher.hpp"
 
 namespace orrery::e2e {
 namespace {
@@ -268,6 +269,19 @@ TEST_CASE_METHOD(LedgerFixture,
   daemon->step();
   past.step();
   CHECK(past.hash() == daemon->hash());
+}
+
+TEST_CASE_METHOD(LedgerFixture, "a replay's writes bring no frame ahead of a stream's period") {
+  start();
+  for (int tick = 1; tick <= 4; ++tick) {
+    open_account(tick);
+    daemon->step();
+  }
+  const Daemon past(flags({"--replay-to", "0"}));
+  Watcher watcher(past, "{set: [{fields: ['Account']}], everyTicks: 4}");
+  CHECK(watcher.frame().stamp().tick() == 0);
+  past.step(4);
+  CHECK(watcher.frame().stamp().tick() == 4);
 }
 
 TEST_CASE_METHOD(LedgerFixture,
