@@ -178,10 +178,11 @@ void Node::recover() {
   snapshotter.start_from(replayer.snapshot(), replayer.damaged_snapshots());
   persistence_->continue_journal(last_recorded, replayer.last_segment());
   role_ = Role::leader;
-  if (migration) publish(*std::move(migration));
+  const bool migrated = migration.has_value();
+  if (migrated) publish(*std::move(migration));
   // A replay cannot reproduce a diverged world, so it must be saved in a snapshot at once.
   if (replayer.diverged()) return snapshotter.take_now();
-  if (migration || !replayer.damaged_snapshots().empty()) snapshotter.request();
+  if (migrated || !replayer.damaged_snapshots().empty()) snapshotter.request();
 }
 
 void Node::run() {

@@ -58,7 +58,8 @@ struct WorldReader {
 template <class Reader, class Row>
 Rows gather_rows(const Reader& reader, std::vector<Row> rows, std::vector<FieldRef> fields,
                  Budget& budget, std::vector<Lease>& leases) {
-  Rows copy{.count = rows.size(), .fields = std::move(fields)};
+  Rows copy{.count = rows.size()};
+  copy.fields = std::move(fields);
   std::size_t row_bytes = sizeof(Entity);
   for (const FieldRef& field : copy.fields) row_bytes += fixed_bytes(field.field().type());
   leases.push_back(budget.take(copy.count * row_bytes));
