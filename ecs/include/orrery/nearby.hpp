@@ -28,6 +28,10 @@ class Nearby {
   void each_within(Vec center, float radius, Visit visit) const {
     index_->each_within(center, radius, std::move(visit));
   }
+  template <class Test>
+  bool all_within(Vec center, float radius, Test test) const {
+    return index_->all_within(center, radius, std::move(test));
+  }
   /// Takes an output span, a predicate, or both, as SpatialIndex::nearest does.
   template <class... More>
   [[nodiscard]] auto nearest(Vec center, float radius, More&&... more) const {

@@ -37,6 +37,20 @@ void look(const Place& place, Hunter& hunter,
   prey.each_within(place.at, 10, [&](const Neighbor<Vec3>&) { ++hunter.in_sight; });
 }
 
+TEST_CASE("Nearby tells whether a test holds for all the neighbours") {
+  App app({.workers = 1});
+  app.system("look").each([](const Place& place, Hunter& hunter, Nearby<&Place::at> others) {
+    const auto above = [](const Neighbor<Vec3>& other) { return other.position.z >= 0; };
+    hunter.in_sight = others.all_within(place.at, 10, above) ? 1 : 0;
+  });
+  const Entity clear = app.world().spawn(Place{{100, 0, 0}}, Hunter{});
+  const Entity blocked = app.world().spawn(Place{}, Hunter{});
+  app.world().spawn(Place{{0, 0, -2}});
+  app.tick();
+  CHECK(app.world().get<Hunter>(clear).in_sight == 1);
+  CHECK(app.world().get<Hunter>(blocked).in_sight == 0);
+}
+
 TEST_CASE("Nearby holds the entities that pass its filters, at this tick's positions") {
   App app({.workers = 2});
   World& world = app.world();
