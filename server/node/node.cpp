@@ -46,12 +46,17 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   // A retry shares the outcome of the original, and applies nothing.
   Reply reply{std::move(acknowledge), write.skip_sync};
   if (const RequestIds::Entry* original = state_.request_ids().find(write)) {
-    if (!original->outcome) input_leases_.push_back(inputs_.take(call_bytes));
+    if (original->outcome) {
+      ++metrics_.write_retries;
+      return send(std::move(reply), original->outcome);
+    }
+    // The original is an Emit that waits for its verdicts, so the retry waits with it.
+    input_leases_.push_back(inputs_.take(call_bytes));
     ++metrics_.write_retries;
-    if (original->outcome) return send(std::move(reply), original->outcome);
     replies_.emplace(original->write, std::move(reply));
     return;
   }
+  // An error in decoding counts only now, since a retry may name a type that has gone.
   if (write.error) throw StatusError(*write.error);
   const auto* emit = std::get_if<EmitWrite>(&write.action);
   Lease lease = emit == nullptr ? nullptr : inputs_.take(emit->queue_bytes);
@@ -59,7 +64,9 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   Commit commit = state_.apply(WriteCommand{write});
 
   if (lease) input_leases_.push_back(std::move(lease));
-  replies_.emplace(commit.record.stamp.revision, std::move(reply));
+  // The reply goes out with the commit that completes the write: this one, or an Emit's next tick.
+  const WriteId id = commit.record.stamp.revision;
+  replies_.emplace(id, std::move(reply));
   publish(std::move(commit));
 }
 
@@ -67,15 +74,16 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
 void Node::publish(Commit commit) {
   const Record& record = commit.record;
   if (role_ == Role::leader && persistence_) {
-    // An unobserved tick is left to the periodic flush, so that a quiet world seldom syncs.
+    // A tick with nothing for Observe waits for the periodic flush, so a quiet world seldom syncs.
     const bool urgent = !record.is<Record::Tick>() || !commit.changes.empty();
     persistence_->journal().append(record, urgent);
   } else {
+    // The world is in memory, or the record came from the disk, so there is no sync to wait for.
     change_feed_.mark_durable(record.stamp);
   }
 
   if (change_feed_.append(std::move(commit.changes))) services_.wake_streams();
-  // A replayed write is part of a step, whose tick decides which frames are due.
+  // A follower replays writes together with the next tick, so only that tick makes frames due.
   if (role_ == Role::leader || !record.is<Record::Write>()) watchers_.on_commit(record);
 
   reporter_.report(commit);
@@ -99,9 +107,9 @@ Status Node::tick() {
   const Time start = Time::clock::now();
   if (Status status = apply_tick(); !status.ok()) return status;
   input_leases_.clear();
-  const Duration recorded = Time::clock::now() - start;
+  const Duration commit_time = Time::clock::now() - start;
   watchers_.capture_due();
-  trace_tick(start, recorded);
+  trace_tick(start, commit_time);
   return {};
 }
 
@@ -118,9 +126,9 @@ Status Node::apply_tick() {
   return status;
 }
 
-void Node::trace_tick(Time start, Duration recorded) {
+void Node::trace_tick(Time start, Duration commit_time) {
   const Duration duration = Time::clock::now() - start;
-  tracer_.on_tick(*latest_report_, {latest_report_->duration, recorded, duration});
+  tracer_.on_tick(*latest_report_, {latest_report_->duration, commit_time, duration});
   const Duration pause = persistence_ ? persistence_->snapshotter().take_pause() : Duration();
   if (!tick_feed_.watched()) return;
   tick_feed_.publish(*latest_report_, duration, pause, state_.world().size());
@@ -150,7 +158,11 @@ void Node::open(std::unique_ptr<Disk> disk) try {
                          Journal::Listener{synced, failed});
   }
   reloader_.emplace(settings_, state_, persistence(), threads_, metrics_, publish_);
-  persistence_ && persistence_->has_world() ? recover() : create_world();
+  if (persistence_ && persistence_->has_world()) {
+    recover();
+  } else {
+    create_world();
+  }
   if (persistence_) persistence_->remove_leftovers();
   change_feed_.start_at(state_.stamp());
   if (!settings_.paused) loop_.resume();

@@ -100,7 +100,7 @@ class Node {
   void create_world();
   void recover();
   Status apply_tick();
-  void trace_tick(Time start, Duration recorded);
+  void trace_tick(Time start, Duration commit_time);
   void send_timings();
   /// Pauses the world because the journal has failed, and fails the calls that wait for a tick.
   void halt(const Status& why);
