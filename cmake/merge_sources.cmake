@@ -5,8 +5,8 @@
 # calling folder, and reach into subfolders. A source stays in the first group that takes it. One
 # that has COMPILE_OPTIONS of its own, or that no group takes, is compiled alone.
 #
-# OPTIMISE lowers the level of a Release build, such as to 1 for code that no tick runs. Name such
-# groups last, because the linker keeps the first copy of a template that several groups compiled.
+# OPTIMISE lowers the level of a Release build, such as to 1 for code with no loop over rows. Name
+# such groups last, because the linker keeps the first copy of a template that several compiled.
 function(orrery_merge_sources target group)
   # A debug build is for rebuilding one file quickly, and a unity build merges whole targets.
   if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_UNITY_BUILD)
