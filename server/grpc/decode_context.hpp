@@ -17,6 +17,8 @@ struct DecodeContext {
   const Limits& limits;
   /// Whether a decoded write keeps its encoded request, which the journal needs.
   bool keeps_requests = false;
+  /// Whether the request comes from a record of format 1, and is validated as it was then.
+  bool format_1 = false;
   /// Set by a decoder that has left an error for the tick thread to report.
   mutable bool deferred_error = false;
 };

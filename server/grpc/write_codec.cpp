@@ -136,7 +136,8 @@ Value decode_input(const v1::Input& input, const DecodeContext& context) {
 }
 
 /// A journalled write passed the limits in force at the time, so the present ones do not apply.
-Write decode_recorded(const std::shared_ptr<const Request>& request, const Catalog& catalog) {
+Write decode_recorded(const std::shared_ptr<const Request>& request, const Catalog& catalog,
+                      host::Format format) {
   static const auto blanks = []<std::size_t... I>(std::index_sequence<I...>) {
     return std::array{WriteRequests(std::in_place_index<I>)...};
   }(std::make_index_sequence<std::variant_size_v<WriteRequests>>{});
@@ -148,7 +149,8 @@ Write decode_recorded(const std::shared_ptr<const Request>& request, const Catal
                     .string_bytes = any};
   const auto decode = [&](auto message) -> Write::Action {
     parse_request(request->message, message, none);
-    return decode_action(message, {catalog, none});
+    return decode_action(
+        message, {.catalog = catalog, .limits = none, .format_1 = format == host::Format::v1});
   };
   return {.action = std::visit(decode, blanks.at(static_cast<std::size_t>(request->method) - 1)),
           .request_id = request->id,

@@ -83,6 +83,7 @@ std::string encode_record(const Record& record) {
   message.set_revision(record.stamp.revision);
   message.set_tick(record.stamp.tick);
   message.set_checksum(record.checksum);
+  message.set_format(static_cast<std::uint32_t>(record.format));
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
     message.set_tick_slices(tick->checksum_slices);
   } else if (const auto* request_ptr = std::get_if<Record::Write>(&record.cause)) {
@@ -99,8 +100,10 @@ std::string encode_record(const Record& record) {
 std::optional<Record> decode_record(std::string_view bytes) {
   stored::Record message;
   if (!parse_stored(bytes, message)) return std::nullopt;
+  if (message.format() > static_cast<std::uint32_t>(host::Format::current)) return std::nullopt;
   Record record{.stamp = {.revision = message.revision(), .tick = message.tick()},
-                .checksum = message.checksum()};
+                .checksum = message.checksum(),
+                .format = static_cast<host::Format>(std::max(message.format(), 1U))};
   if (message.has_tick_slices()) {
     record.cause = Record::Tick{message.tick_slices()};
   } else if (message.has_config()) {

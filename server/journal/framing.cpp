@@ -36,13 +36,14 @@ std::string Signature::bytes() const {
   return bytes;
 }
 
-bool Signature::matches(std::string_view file, const std::string& path) const {
-  if (file.size() < size) return false;
+std::optional<host::Format> Signature::format_of(std::string_view file,
+                                                 const std::string& path) const {
+  if (file.size() < size) return std::nullopt;
   const Signature found{magic, number_at<std::uint32_t>(file, magic.size())};
-  if (!file.starts_with(found.bytes())) return false;
-  if (found.version == version) return true;
+  if (!file.starts_with(found.bytes()) || found.version == 0) return std::nullopt;
+  if (found.version <= version) return static_cast<host::Format>(found.version);
   throw std::runtime_error(
-      fmt::format("{} is of format version {}, and this release reads version {}; use a later one",
+      fmt::format("{} is of format version {}, and this release reads up to {}; use a later one",
                   path, found.version, version));
 }
 

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <orrery/host/format.hpp>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -39,11 +41,13 @@ struct Signature {
 
   /// Exactly 8 characters.
   std::string_view magic;
-  std::uint32_t version;
+  std::uint32_t version = static_cast<std::uint32_t>(host::Format::current);
 
   [[nodiscard]] std::string bytes() const;
-  /// Whether the file has this signature. A later version throws, so it is not taken for damage.
-  [[nodiscard]] bool matches(std::string_view file, const std::string& path) const;
+  /// Returns the file's format if it starts with this magic. A later version than this one throws,
+  /// so it is not taken for damage.
+  [[nodiscard]] std::optional<host::Format> format_of(std::string_view file,
+                                                      const std::string& path) const;
 };
 
 /// Makes a file appear whole or not at all, and survive a power loss. Returns it still open.

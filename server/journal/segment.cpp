@@ -11,7 +11,7 @@
 namespace orrery::server {
 namespace {
 
-constexpr Signature segment_signature{"ORRYJRNL", 1};
+constexpr Signature segment_signature{"ORRYJRNL"};
 constexpr std::size_t segment_header_bytes = Signature::size + 32;
 constexpr std::size_t record_header_bytes = 12;
 
@@ -83,7 +83,7 @@ void SegmentReader::refresh() {
 
 void SegmentReader::read_header() {
   const std::string_view header = std::string_view(bytes_).substr(0, segment_header_bytes - 8);
-  if (!segment_signature.matches(bytes_, disk_.path_of(name_)) ||
+  if (!segment_signature.format_of(bytes_, disk_.path_of(name_)) ||
       number_at<std::uint64_t>(bytes_, header.size()) != checksum_of(header)) {
     refuse("its header is damaged");
   }

@@ -12,7 +12,7 @@
 namespace orrery::server {
 namespace {
 
-constexpr Signature snapshot_signature{"ORRYSNAP", 1};
+constexpr Signature snapshot_signature{"ORRYSNAP"};
 constexpr std::size_t snapshot_trailer_bytes = 16;
 
 /// Writes a file, and keeps the checksum of all that it has written.
@@ -78,12 +78,13 @@ SnapshotInfo write_snapshot(Disk& disk, const Checkpoint& checkpoint,
 SnapshotFile::SnapshotFile(Disk& disk, const SnapshotInfo& info)
     : path_(disk.path_of(info.name)), bytes_(disk.read(info.name, 0)) {
   const std::string_view file = bytes_;
-  if (!snapshot_signature.matches(file, path_) ||
-      file.size() < Signature::size + snapshot_trailer_bytes ||
+  const std::optional<host::Format> format = snapshot_signature.format_of(file, path_);
+  if (!format || file.size() < Signature::size + snapshot_trailer_bytes ||
       number_at<std::uint64_t>(file, file.size() - 8) !=
           checksum_of(file.substr(0, file.size() - 8))) {
     throw CorruptionError(path_ + " does not match its checksum");
   }
+  format_ = *format;
   const std::size_t end = file.size() - snapshot_trailer_bytes;
   const auto image_offset = number_at<std::uint64_t>(file, end);
   if (image_offset < Signature::size || image_offset > end)
@@ -108,7 +109,11 @@ SnapshotFile::SnapshotFile(Disk& disk, const SnapshotInfo& info)
   checkpoint_ = *std::move(checkpoint);
 }
 
-host::ImageStream SnapshotFile::open_image() const { return open_frame(image_frame_); }
+host::ImageStream SnapshotFile::open_image() const {
+  host::ImageStream image = open_frame(image_frame_);
+  image.format = format_;
+  return image;
+}
 
 host::ImageStream SnapshotFile::open_frame(std::string_view frame) const {
   // A zstd block takes at least 4 bytes, and expands to at most 128 KiB.

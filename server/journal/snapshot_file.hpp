@@ -32,6 +32,7 @@ class SnapshotFile {
   std::string path_;
   std::string bytes_;
   std::string_view image_frame_;
+  host::Format format_ = host::Format::current;
   Checkpoint checkpoint_;
 };
 

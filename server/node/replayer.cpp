@@ -189,15 +189,17 @@ bool Replayer::upgraded_early() const {
 
 Commit Replayer::apply(const Record& record) {
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
-    return state_.apply(TickCommand{tick->checksum_slices});
+    return state_.apply(TickCommand{tick->checksum_slices}, record.format);
   }
   if (const auto* migration = std::get_if<Record::Migration>(&record.cause)) {
     recorded_ = **migration;
-    return state_.apply(MigrateCommand{game_for(with_available_plugins(recorded_))});
+    return state_.apply(MigrateCommand{game_for(with_available_plugins(recorded_))}, record.format);
   }
   try {
     const auto& request = std::get<Record::Write>(record.cause);
-    return state_.apply(WriteCommand{codec_.decode_write(request, *state_.catalog())});
+    return state_.apply(
+        WriteCommand{codec_.decode_write(request, *state_.catalog(), record.format)},
+        record.format);
   } catch (const std::runtime_error& error) {
     if (settings_.accept_divergence) {
       log::write(log::Level::warn, "a write in the journal is left out",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <orrery/host/format.hpp>
 #include <variant>
 
 #include "state/simulation_config.hpp"
@@ -22,6 +23,8 @@ struct Record {
   std::variant<Tick, Write, Migration> cause;
   /// A digest of the result, by which a replay notices divergence.
   std::uint64_t checksum = 0;
+  /// The format whose rules made it. A recovery may copy an old record into a new segment.
+  host::Format format = host::Format::current;
 
   template <class Cause>
   [[nodiscard]] bool is() const {

@@ -72,7 +72,8 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
   return {.record = {stamp_, present_config()}, .changes = {stamp_}, .notes = std::move(notes)};
 }
 
-Commit StateMachine::apply(Command command) {
+Commit StateMachine::apply(Command command, host::Format format) {
+  host::run_as(game_->app, format_ = format);
   return std::visit([this](auto& specific) { return execute(specific); }, command);
 }
 
@@ -174,6 +175,7 @@ Checkpoint StateMachine::save(host::Image& image) const {
 std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open) {
   App& app = game ? game->app : game_->app;
   app.set_diagnostics(failures_);
+  host::run_as(app, format_);
   // The recorder moves over before the upgrade steps run, so that streams hear of their changes.
   std::unique_ptr<ChangeRecorder> recorder;
   host::Restored restored = host::restore_image(app, open, [&] {
@@ -202,7 +204,7 @@ Commit StateMachine::next_revision(decltype(Record::cause) cause) {
     ++stamp_.schema_version;
     catalog_ = std::make_shared<const Catalog>(world(), catalog()->generation());
   }
-  return {.record = {stamp_, std::move(cause)},
+  return {.record = {.stamp = stamp_, .cause = std::move(cause), .format = format_},
           .changes = recorder_->take(),
           .failures = std::exchange(failures_->collected, {})};
 }

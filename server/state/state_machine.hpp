@@ -27,8 +27,8 @@ class StateMachine {
   /// Takes the place of `start` for a stored world. A null `game` keeps the present one.
   [[nodiscard]] Commit restore(const Checkpoint& checkpoint, const OpenImage& open,
                                std::unique_ptr<Game> game);
-  /// A write or a migration that throws has changed nothing.
-  [[nodiscard]] Commit apply(Command command);
+  /// A write or a migration that throws has changed nothing. A replay passes the record's format.
+  [[nodiscard]] Commit apply(Command command, host::Format format = host::Format::current);
 
   void set_timeline(std::uint64_t timeline) { stamp_.timeline = timeline; }
   /// Gives later ticks and migrations a checksum. It takes time, so it is off without a journal.
@@ -71,6 +71,8 @@ class StateMachine {
   Stamp stamp_;
   std::uint64_t tick_revision_ = 0;
   bool checksums_ = false;
+  /// The format whose rules the present command runs under.
+  host::Format format_ = host::Format::current;
   std::unique_ptr<ChangeRecorder> recorder_;
   std::atomic<std::shared_ptr<const Catalog>> catalog_;
   RequestIds request_ids_{{}};

@@ -8,7 +8,7 @@ std::string first_snapshot;
 
 /// Builds a valid segment from records that are each prefixed by a length byte.
 std::string segment_of(std::string_view records) {
-  std::string file = Signature{"ORRYJRNL", 1}.bytes();
+  std::string file = Signature{"ORRYJRNL"}.bytes();
   for (const std::uint64_t number : {7, 2, 0}) append_number(file, number);
   append_number(file, checksum_of(file));
   while (!records.empty()) {

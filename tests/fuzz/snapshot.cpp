@@ -16,7 +16,7 @@ std::string frame_of(std::string_view content) {
 /// Builds a valid snapshot from a two-byte checkpoint size, the checkpoint and the image.
 void put_parts(SimulatedFolder& folder, std::string_view parts) {
   const std::string_view checkpoint = parts.substr(2, number_at<std::uint16_t>(parts, 0));
-  std::string file = Signature{"ORRYSNAP", 1}.bytes() + frame_of(checkpoint);
+  std::string file = Signature{"ORRYSNAP"}.bytes() + frame_of(checkpoint);
   const std::uint64_t image_offset = file.size();
   file += frame_of(parts.substr(2 + checkpoint.size()));
   append_number(file, image_offset);

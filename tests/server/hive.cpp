@@ -187,7 +187,8 @@ void TestNode::tick() {
 }
 
 void TestNode::submit(const std::shared_ptr<const Request>& request, Acknowledge acknowledge) {
-  write(wire_codec.decode_write(request, *state().catalog()), std::move(acknowledge));
+  write(wire_codec.decode_write(request, *state().catalog(), host::Format::current),
+        std::move(acknowledge));
 }
 
 std::uint64_t TestNode::fingerprint() const {

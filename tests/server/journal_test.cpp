@@ -114,10 +114,10 @@ TEST_CASE_METHOD(StoredHive, "the snapshot before a damaged one is used, with th
 TEST_CASE_METHOD(StoredHive,
                  "a file of a later format stops the start, and is not taken for damage") {
   const std::string snapshot = snapshot_name({.revision = 1});
-  CHECK_THROWS_WITH(open_with(snapshot, Signature{"ORRYSNAP", 2}.bytes()),
-                    Contains("format version 2"));
-  CHECK_THROWS_WITH(open_with(segment, Signature{"ORRYJRNL", 2}.bytes() + std::string(32, ' ')),
-                    Contains("format version 2"));
+  CHECK_THROWS_WITH(open_with(snapshot, Signature{"ORRYSNAP", 3}.bytes()),
+                    Contains("format version 3"));
+  CHECK_THROWS_WITH(open_with(segment, Signature{"ORRYJRNL", 3}.bytes() + std::string(32, ' ')),
+                    Contains("format version 3"));
   folder.names.erase(snapshot);
   CHECK_THROWS_WITH(open_with("notes.txt", ""), Contains("no snapshot"));
 }

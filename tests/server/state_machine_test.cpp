@@ -16,7 +16,8 @@ TEST_CASE("a second state machine makes the same commits from the first one's re
     REQUIRE(state->start().record.stamp.revision == 1);
   }
   const auto apply_request = [](StateMachine& state, const Record::Write& request) {
-    return state.apply(WriteCommand{wire_codec.decode_write(request, *state.catalog())});
+    return state.apply(
+        WriteCommand{wire_codec.decode_write(request, *state.catalog(), host::Format::current)});
   };
 
   Random random(11);

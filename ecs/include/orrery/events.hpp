@@ -29,6 +29,8 @@ struct EventReader {
   /// Whether the system is still handling the event before `next`. If the system throws, that event
   /// counts as unfinished.
   bool processing = false;
+  /// The next in the running system's list of readers, which GameCodeScope keeps.
+  EventReader* taken_before = nullptr;
 };
 
 /// An untyped reference to one event in a batch.

@@ -7,9 +7,12 @@
 #include <utility>
 
 #include "jobs/cpu_count.hpp"
+#include "orrery/host/game_code.hpp"
 
 namespace orrery::detail {
 namespace {
+
+std::atomic<void (*)()> worker_start_hook = nullptr;
 
 std::uint64_t range_of(std::uint64_t first, std::uint64_t end) { return end << 32 | first; }
 std::uint64_t first_of(std::uint64_t range) { return range & 0xFFFFFFFF; }
@@ -95,6 +98,7 @@ void ThreadPool::keep_helpers_off_callers_cpu() {
 
 void ThreadPool::worker_main(std::size_t worker) {
   pthread_setname_np(pthread_self(), "orrery-worker");
+  if (const auto hook = worker_start_hook.load()) hook();
   Worker& self = workers_[worker];
   while (true) {
     wait(self, [&] { return self.signalled || stopping_; });
@@ -136,3 +140,5 @@ bool ThreadPool::steal(std::size_t thief) {
 }
 
 }  // namespace orrery::detail
+
+void orrery::host::on_worker_start(void (*function)()) { detail::worker_start_hook = function; }

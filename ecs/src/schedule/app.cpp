@@ -179,6 +179,10 @@ void host::parallel_for(App& app, std::size_t jobs, const std::function<void(std
   detail::AppState::of(app).schedule.parallel_for(jobs, job);
 }
 
+void host::run_as(App& app, Format format) {
+  detail::AppState::of(app).core.format_1 = format == Format::v1;
+}
+
 void host::order_if_known(App& app, std::string_view first, std::string_view then) {
   detail::AppState::of(app).system_registry.add({std::string(first), std::string(then), true});
 }

@@ -211,13 +211,14 @@ void BatchRunner::run_queued(std::span<System* const> systems, Work work) {
       std::min(packed_nanoseconds_ / helper_nanoseconds, static_cast<double>(pool_.workers() - 1)));
   const std::span<SpanReport> spans = log_.add_slots(jobs_.size());
   pool_.run(task_bounds_.size() - 1, helpers, [&](std::size_t task, std::size_t number) {
-    const GameCodeScope game_code;
     Worker& worker = workers_[number];
     const std::size_t end = task_bounds_[task + 1];
     Clock::time_point now = Clock::now();
     std::uint32_t rows = 0;
     for (std::size_t i = task_bounds_[task]; i < end; ++i) {
       try {
+        const System& system = *jobs_[i].system;
+        const GameCodeScope game_code(GameCodeScope::Kind::system, system.plugin, system.name);
         work(jobs_[i], worker.scratch);
       } catch (...) {
         fail(jobs_[i]);
@@ -276,6 +277,8 @@ void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
   iter.chunk = slice.chunk;
   iter.begin = slice.begin;
   iter.end = slice.end;
+  GameCodeScope::current()->set_rows(
+      {slice.chunk->entities() + slice.begin, slice.end - slice.begin});
   const auto run_rows = [&] {
     if (!system.matcher->tests_rows()) return system.body->run(iter);
     system.matcher->each_range(iter, Matcher::Evaluation::batched,

@@ -4,6 +4,8 @@
 #include <memory>
 #include <new>
 
+#include "schema/digest.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -78,6 +80,13 @@ bool Layout::equal(const void* a, const void* b) const noexcept {
   return std::ranges::all_of(fields_, [&](const FieldLayout& field) {
     return field.same(field.address_in(a), field.address_in(b));
   });
+}
+
+std::uint64_t Layout::digest_record(std::uint64_t state, const void* record) const noexcept {
+  for (const FieldLayout& field : fields_) {
+    state = digest(state, content_of(field.type, field.bytes, field.address_in(record)));
+  }
+  return state;
 }
 
 std::size_t Layout::owned_bytes(const void* record) const {

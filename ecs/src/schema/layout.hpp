@@ -62,6 +62,8 @@ class Layout {
   void destroy(void* record) const noexcept;
 
   [[nodiscard]] bool equal(const void* a, const void* b) const noexcept;
+  /// Mixes the record's values into `state`.
+  [[nodiscard]] std::uint64_t digest_record(std::uint64_t state, const void* record) const noexcept;
   /// Returns the total length of the record's strings and Bytes.
   [[nodiscard]] std::size_t owned_bytes(const void* record) const;
 

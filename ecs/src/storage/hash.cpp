@@ -8,13 +8,6 @@
 namespace orrery::detail {
 namespace {
 
-std::uint64_t digest_record(std::uint64_t state, const Type& type, const void* record) {
-  for (const FieldLayout& field : type.layout().fields()) {
-    state = digest(state, content_of(field.type, field.bytes, field.address_in(record)));
-  }
-  return state;
-}
-
 std::uint64_t hash_of_chunk(const Chunk& chunk, std::vector<std::uint64_t>& states) {
   const std::span<const Entity> entities(chunk.entities(), chunk.size);
   std::uint64_t sum = 0;
@@ -45,19 +38,19 @@ std::uint64_t hash_of_records(const Storage& storage, const Type& type) {
   if (is_sparse(type)) {
     storage.sparse(type).each([&](SparseEntry& entry) {
       if (!storage.entities.alive(entry.owner)) return;
-      sum += digest_record(digest(name, entry.owner.id()), type, entry.record());
+      sum += type.layout().digest_record(digest(name, entry.owner.id()), entry.record());
     });
   } else if (is_relation(type)) {
     storage.relations(type).each([&](RelationEntry& entry) {
       const std::uint64_t pair = digest(digest(name, entry.source.id()), entry.target.id());
-      sum += digest_record(pair, type, entry.record());
+      sum += type.layout().digest_record(pair, entry.record());
     });
   } else if (is_resource(type)) {
     // A resource with its default value is left out, because merely naming a resource registers it,
     // and that must not change the hash.
     const void* const record = storage.resource(type);
     if (!type.layout().equal(record, type.layout().defaults())) {
-      sum = digest_record(name, type, record);
+      sum = type.layout().digest_record(name, record);
     }
   }
   return sum;

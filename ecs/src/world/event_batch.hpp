@@ -34,6 +34,10 @@ class EventBatch {
   [[nodiscard]] void* record(std::size_t index) const {
     return records_ + index * type_.layout().size();
   }
+  [[nodiscard]] std::size_t index_of(const void* record) const {
+    return static_cast<std::size_t>(static_cast<const std::byte*>(record) - records_) /
+           type_.layout().size();
+  }
   /// Returns the memory that the event takes, which counts towards the backlog limit.
   [[nodiscard]] std::size_t bytes(std::size_t index) const;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/game_code_scope.hpp"
+
 namespace orrery::detail {
 
 EventQueue::EventQueue(const Type& type, EventCounts& counts)
@@ -38,9 +40,17 @@ EventRef EventQueue::take(EventReader& reader, bool with_cancelled) {
     reader.read_end = reader.next;
     if (!with_cancelled && readable_->rejection(index)) continue;
     reader.processing = true;
+    if (GameCodeScope* const scope = GameCodeScope::current()) scope->note_reader(reader);
     return {readable_.get(), index, readable_->record(index)};
   }
   return {};
+}
+
+std::optional<host::InputId> EventQueue::identify(const void* record) const {
+  if (type_.kind() != Kind::input) return std::nullopt;
+  const std::uint64_t number = first_ + readable_->index_of(record);
+  return host::InputId{type_.name(), static_cast<std::int64_t>(number - current_from_),
+                       type_.layout().digest_record(0, record)};
 }
 
 std::size_t EventQueue::count(const EventReader& reader) const {
@@ -131,7 +141,7 @@ void EventQueue::end_tick(Observers& observers) {
       accepted_.push_back(readable_->record(i));
     }
   }
-  observers.notify({.on = Trigger::On::event, .type = &type_, .records = accepted_});
+  observers.notify({.on = Trigger::On::event, .type = &type_, .records = accepted_}, this);
 
   std::uint64_t read_end = first_;
   each_reader([&](const EventReader& reader) { read_end = std::max(read_end, reader.read_end); });

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "orrery/events.hpp"
+#include "orrery/host/game_code.hpp"
 #include "world/event_batch.hpp"
 #include "world/observers.hpp"
 
@@ -38,6 +39,12 @@ class EventQueue {
   [[nodiscard]] EventRef take(EventReader& reader, bool with_cancelled);
   [[nodiscard]] std::size_t count(const EventReader& reader) const;
   void skip(EventReader& reader) const { reader.next = end(); }
+  /// The record of the event that the reader took last.
+  [[nodiscard]] const void* in_hand(const EventReader& reader) const {
+    return readable_->record(reader.read_end - 1 - first_);
+  }
+  /// Identifies the readable event with that record, if it is an input. It does not allocate.
+  [[nodiscard]] std::optional<host::InputId> identify(const void* record) const;
   /// Fails the event that the reader was processing, and all that it had not reached.
   void fail(EventReader& reader, std::string_view reason);
 

@@ -1,14 +1,54 @@
 #include "world/game_code_scope.hpp"
 
+#include <utility>
+
+#include "world/event_queue.hpp"
+
 namespace orrery::detail {
 namespace {
 
-thread_local int game_code_depth = 0;
+// With this model, reading it never calls the dynamic loader, which a signal handler must not do.
+[[gnu::tls_model("initial-exec")]] thread_local GameCodeScope* innermost_scope = nullptr;
 
 }  // namespace
 
-GameCodeScope::GameCodeScope() { ++game_code_depth; }
-GameCodeScope::~GameCodeScope() { --game_code_depth; }
-bool GameCodeScope::active() { return game_code_depth != 0; }
+GameCodeScope::GameCodeScope(Kind kind, std::string_view plugin, std::string_view name)
+    : outer_(innermost_scope), site_{kind, plugin, name} {
+  innermost_scope = this;
+}
+
+GameCodeScope::~GameCodeScope() { innermost_scope = outer_; }
+
+GameCodeScope* GameCodeScope::current() { return innermost_scope; }
+
+void GameCodeScope::note_reader(EventReader& reader) {
+  if (readers_ == &reader) return;
+  for (EventReader* later = readers_; later != nullptr; later = later->taken_before) {
+    if (later->taken_before == &reader) later->taken_before = reader.taken_before;
+  }
+  reader.taken_before = std::exchange(readers_, &reader);
+}
+
+host::GameCodeSite GameCodeScope::site() const {
+  host::GameCodeSite site = site_;
+  for (const GameCodeScope* scope = this; scope != nullptr && !site.input; scope = scope->outer_) {
+    site.input = scope->input();
+  }
+  return site;
+}
+
+std::optional<host::InputId> GameCodeScope::input() const {
+  if (queue_ != nullptr) return queue_->identify(record_);
+  for (const EventReader* reader = readers_; reader != nullptr; reader = reader->taken_before) {
+    if (!reader->processing) continue;
+    if (auto input = reader->queue->identify(reader->queue->in_hand(*reader))) return input;
+  }
+  return std::nullopt;
+}
 
 }  // namespace orrery::detail
+
+std::optional<orrery::host::GameCodeSite> orrery::host::current_game_code() noexcept {
+  const detail::GameCodeScope* const scope = detail::GameCodeScope::current();
+  return scope == nullptr ? std::nullopt : std::optional(scope->site());
+}

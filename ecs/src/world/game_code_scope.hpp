@@ -1,18 +1,49 @@
 #pragma once
 
+#include "orrery/host/game_code.hpp"
+
 namespace orrery::detail {
 
-/// Marks the current thread as running a system or an observer. No verdict can arrive until that
-/// code returns, so Receipt refuses to wait inside the scope.
+class EventQueue;
+struct EventReader;
+
+/// Marks the current thread as running a system, an observer or an upgrade step, and says which,
+/// for a crash report. No verdict can arrive until that code returns, so Receipt refuses to wait
+/// inside the scope.
 class GameCodeScope {
  public:
-  GameCodeScope();
+  using Kind = host::GameCodeSite::Kind;
+
+  GameCodeScope(Kind kind, std::string_view plugin, std::string_view name);
   GameCodeScope(const GameCodeScope&) = delete;
   GameCodeScope& operator=(const GameCodeScope&) = delete;
   ~GameCodeScope();
 
-  /// Whether the current thread is inside such a scope.
-  [[nodiscard]] static bool active();
+  /// The current thread's innermost scope, or null.
+  [[nodiscard]] static GameCodeScope* current();
+
+  /// The site, with the input that this scope or one around it is handling.
+  [[nodiscard]] host::GameCodeSite site() const;
+
+  void set_rows(std::span<const Entity> rows) { site_.rows = rows; }
+  /// For an observer, which is given one event.
+  void set_event(const EventQueue& queue, const void* record) {
+    queue_ = &queue;
+    record_ = record;
+  }
+  /// For a system, whose readers know which events are in hand. Call it as `reader` takes one.
+  void note_reader(EventReader& reader);
+
+ private:
+  [[nodiscard]] std::optional<host::InputId> input() const;
+
+  GameCodeScope* const outer_;
+  host::GameCodeSite site_;
+  const EventQueue* queue_ = nullptr;
+  const void* record_ = nullptr;
+  /// The readers of inputs that have taken one, the latest first, so that nested loops blame the
+  /// inner input.
+  EventReader* readers_ = nullptr;
 };
 
 }  // namespace orrery::detail

@@ -23,12 +23,18 @@ bool on_component_removal(const Trigger& trigger) {
 
 }  // namespace
 
-Subscription Observers::add(std::string name, const Trigger& trigger, Delivery delivery,
-                            Callback callback) {
+Subscription Observers::add(std::string name, std::string plugin, const Trigger& trigger,
+                            Delivery delivery, Callback callback) {
   const Subscription subscription{next_id_++};
+  const GameCodeScope* const subscriber = GameCodeScope::current();
+  if (subscriber != nullptr) plugin = subscriber->site().plugin;
   Observer& observer = all_[subscription];
-  observer = {std::make_shared<const std::string>(std::move(name)), trigger, delivery,
-              std::move(callback), GameCodeScope::active()};
+  observer = {std::make_shared<const std::string>(std::move(name)),
+              std::move(plugin),
+              trigger,
+              delivery,
+              std::move(callback),
+              subscriber != nullptr};
   const std::size_t list = list_of(trigger.on, trigger.type);
   if (lists_.size() <= list) lists_.resize(list + 1);
   lists_[list].push_back(&observer);
@@ -70,17 +76,16 @@ void Observers::erase_removed() {
   }
 }
 
-void Observers::notify(Notification notification) {
+void Observers::notify(Notification notification, const EventQueue* queue) {
   if (notification.rows() == 0 || !any(notification.on, notification.type)) return;
   notification.storage = &storage_;
-  const GameCodeScope game_code;
   const std::size_t list = list_of(notification.on, notification.type);
   // The count is fixed first, so that an observer that subscribes meanwhile gets only later
   // notifications.
   // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t i = 0, count = lists_[list].size(); i < count; ++i) {
     current_observer_ = &lists_[list][i]->name;
-    invoke(*lists_[list][i], notification);
+    invoke(*lists_[list][i], notification, queue);
   }
   current_observer_ = nullptr;
   erase_removed();
@@ -100,7 +105,9 @@ void Observers::notify(Trigger::On on, const Type& type, Cause cause,
   notify({on, &type, cause, link_sources_, link_targets_, link_records_});
 }
 
-void Observers::invoke(const Observer& observer, const Notification& notification) {
+void Observers::invoke(const Observer& observer, const Notification& notification,
+                       const EventQueue* queue) {
+  GameCodeScope scope(GameCodeScope::Kind::observer, observer.plugin, *observer.name);
   const auto wanted = [&](std::size_t row) {
     return !observer.trigger.target || notification.targets[row] == *observer.trigger.target;
   };
@@ -108,8 +115,11 @@ void Observers::invoke(const Observer& observer, const Notification& notificatio
   for (std::size_t first = 0, end = 1; first < rows && !observer.removed; first = end++) {
     if (!wanted(first)) continue;
     while (observer.delivery == Delivery::batched && end < rows && wanted(end)) ++end;
+    const Notification part = slice(notification, first, end - first);
+    scope.set_rows(part.entities);
+    if (queue != nullptr && part.rows() == 1) scope.set_event(*queue, part.records[0]);
     try {
-      observer.callback(slice(notification, first, end - first));
+      observer.callback(part);
     } catch (...) {
       reporter_.report({Failure::Source::observer, *observer.name, current_exception_message()});
     }

@@ -15,6 +15,8 @@
 
 namespace orrery::detail {
 
+class EventQueue;
+
 /// Holds a world's observers, and delivers notifications to them. An observer's changes are queued,
 /// so a notification never starts inside another.
 class Observers {
@@ -27,7 +29,9 @@ class Observers {
   Observers(const Storage& storage, FailureReporter& reporter)
       : storage_(storage), reporter_(reporter) {}
 
-  Subscription add(std::string name, const Trigger& trigger, Delivery delivery, Callback callback);
+  /// `plugin` is the one that is being built, if any.
+  Subscription add(std::string name, std::string plugin, const Trigger& trigger, Delivery delivery,
+                   Callback callback);
   void remove(Subscription subscription);
   /// The subscription that the next `add` will return.
   [[nodiscard]] Subscription next_subscription() const { return Subscription{next_id_}; }
@@ -50,7 +54,8 @@ class Observers {
     return observed_removals_;
   }
 
-  void notify(Notification notification);
+  /// `queue` holds the notification's records, if they are events.
+  void notify(Notification notification, const EventQueue* queue = nullptr);
   void notify(Trigger::On on, const Type& type, Cause cause, std::span<RelationEntry* const> links);
 
   /// The observer that is being called, or null.
@@ -60,6 +65,7 @@ class Observers {
   /// One subscription.
   struct Observer {
     Name name;
+    std::string plugin;
     Trigger trigger;
     Delivery delivery;
     Callback callback;
@@ -71,7 +77,7 @@ class Observers {
     const bool ends = on == Trigger::On::removed || on == Trigger::On::despawned;
     return (type == nullptr ? 0 : 2 + 2 * std::size_t{type->id()}) + (ends ? 1 : 0);
   }
-  void invoke(const Observer& observer, const Notification& notification);
+  void invoke(const Observer& observer, const Notification& notification, const EventQueue* queue);
   void erase_removed();
 
   const Storage& storage_;

@@ -6,7 +6,7 @@ namespace orrery {
 namespace {
 
 void require_outside_game_code() {
-  if (!detail::GameCodeScope::active()) return;
+  if (detail::GameCodeScope::current() == nullptr) return;
   throw detail::failed_precondition(
       "a system or an observer cannot wait for a verdict, since the tick would never end; "
       "ask verdict() in a later tick");

@@ -69,7 +69,8 @@ Subscription subscribe(WorldCore& core, std::string name, const Trigger& trigger
                                      : detail::require_attachable(type);
     if (trigger.target) detail::require_relation(type);
   }
-  return core.observers.add(std::move(name), trigger, delivery, std::move(callback));
+  return core.observers.add(std::move(name), core.registry.plugin, trigger, delivery,
+                            std::move(callback));
 }
 
 }  // namespace

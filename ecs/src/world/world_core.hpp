@@ -1,5 +1,6 @@
 #pragma once
 
+#include "orrery/host/format.hpp"
 #include "orrery/world.hpp"
 #include "query/scratch.hpp"
 #include "schema/type_registry.hpp"
@@ -33,6 +34,8 @@ struct WorldCore {
 
   const WorldOptions options;
   Tick tick;
+  /// Set while a record of format 1 is replayed. Every difference from today's rules tests it.
+  bool format_1 = false;
   FailureReporter reporter;
   TypeRegistry registry{options};
   Storage storage{options.chunk_bytes};

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "orrery/detail/mapped_buffer.hpp"
+#include "orrery/host/format.hpp"
 #include "orrery/receipt.hpp"
 
 namespace orrery {
@@ -28,6 +29,7 @@ struct ImageStream {
   std::uint64_t size = 0;
   /// Fills the span, or throws.
   std::function<void(std::span<std::byte>)> read;
+  Format format = Format::current;
 };
 
 /// Returns a stream over `image`, which must outlive the stream.

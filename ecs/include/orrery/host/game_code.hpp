@@ -1,0 +1,40 @@
+// Tells a host which game code a thread is running, so that it can name the cause of a crash.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "orrery/entity.hpp"
+
+namespace orrery::host {
+
+/// Identifies an input within one tick, in a way that a replay of the earlier ticks reproduces.
+struct InputId {
+  std::string_view type;
+  /// The input's index among the tick's inputs of its type. It is negative for an input of an
+  /// earlier tick that a reader is behind on, counting back from the newest of those.
+  std::int64_t position = 0;
+  /// A digest of the input's value.
+  std::uint64_t digest = 0;
+};
+
+struct GameCodeSite {
+  enum class Kind : std::uint8_t { system, observer, upgrade_step };
+
+  Kind kind = Kind::system;
+  std::string_view plugin;
+  std::string_view name;
+  /// The entities of the job or the notification. The code is working on one of them.
+  std::span<const Entity> rows;
+  std::optional<InputId> input;
+};
+
+/// Returns the game code that the calling thread is running, if any. A signal handler may call it.
+[[nodiscard]] std::optional<GameCodeSite> current_game_code() noexcept;
+
+/// Sets a function that every worker thread of a later app calls as it starts.
+void on_worker_start(void (*function)());
+
+}  // namespace orrery::host
