@@ -40,6 +40,21 @@
 /// A struct of components and other bundles. Where a component occurs twice, the later one wins.
 #define ORRERY_BUNDLE(T, ...) ORRERY_DETAIL_DESCRIBE(T, bundle, __VA_ARGS__)
 
+/// Gives a struct's type another name than the struct's own, as two structs of one name need:
+/// ORRERY_NAMED(Timer, "NetTimer"). Put it beside the macro that describes the struct.
+#define ORRERY_NAMED(T, name)                                                                      \
+  [[maybe_unused]] constexpr const char* orrery_named(::orrery::detail::Tag<T>) { return (name); } \
+  static_assert(true)
+
+/// Says that a struct is one type with another of the same name and fields, which is given by its
+/// full name: ORRERY_SAME_AS(Timer, "ai::Timer"). Put it beside the macro that describes the
+/// struct.
+#define ORRERY_SAME_AS(T, full_name)                                                \
+  [[maybe_unused]] constexpr const char* orrery_same_as(::orrery::detail::Tag<T>) { \
+    return (full_name);                                                             \
+  }                                                                                 \
+  static_assert(true)
+
 namespace orrery::detail {
 
 template <class... Members>
@@ -61,18 +76,19 @@ constexpr bool lists_no_field_twice(const Description<Members...>& described) {
 
 // A field was left out if the struct takes one more initialiser than there are names.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and member names.
-#define ORRERY_DETAIL_DESCRIBE(T, role, ...)                                                  \
-  [[maybe_unused]] constexpr auto orrery_describe(::orrery::detail::Tag<T>) {                 \
-    return ::orrery::detail::description(#T, ::orrery::detail::Role::role ORRERY_DETAIL_EACH( \
-                                                 ORRERY_DETAIL_MEMBER, T, __VA_ARGS__));      \
-  }                                                                                           \
-  static_assert(std::is_aggregate_v<T>, #T " must be a plain struct, with no constructors");  \
-  static_assert(::orrery::detail::lists_no_field_twice(::orrery::detail::description_of<T>),  \
-                "a field of " #T " is listed twice");                                         \
-  static_assert(                                                                              \
-      []<class U>(::orrery::detail::Tag<U>) {                                                 \
-        return !requires { U{{} ORRERY_DETAIL_EACH(ORRERY_DETAIL_BRACES, T, __VA_ARGS__)}; }; \
-      }(::orrery::detail::Tag<T>{}),                                                          \
+#define ORRERY_DETAIL_DESCRIBE(T, role, ...)                                                    \
+  [[maybe_unused]] constexpr auto orrery_describe(::orrery::detail::Tag<T>) {                   \
+    return ::orrery::detail::description(                                                       \
+        #T, __FILE_NAME__,                                                                      \
+        ::orrery::detail::Role::role ORRERY_DETAIL_EACH(ORRERY_DETAIL_MEMBER, T, __VA_ARGS__)); \
+  }                                                                                             \
+  static_assert(std::is_aggregate_v<T>, #T " must be a plain struct, with no constructors");    \
+  static_assert(::orrery::detail::lists_no_field_twice(::orrery::detail::description_of<T>),    \
+                "a field of " #T " is listed twice");                                           \
+  static_assert(                                                                                \
+      []<class U>(::orrery::detail::Tag<U>) {                                                   \
+        return !requires { U{{} ORRERY_DETAIL_EACH(ORRERY_DETAIL_BRACES, T, __VA_ARGS__)}; };   \
+      }(::orrery::detail::Tag<T>{}),                                                            \
       "a field of " #T " is left out; list them all")
 
 #define ORRERY_DETAIL_MEMBER(T, name) \

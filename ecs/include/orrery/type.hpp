@@ -30,6 +30,8 @@ struct TypeDefinition {
   Schema schema;
   StructLayout struct_layout;
   StructLayout reply_struct_layout;
+  /// The struct's name with its namespaces, which tells two structs of one short name apart.
+  std::string struct_name{};
 };
 
 }  // namespace detail

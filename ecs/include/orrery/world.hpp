@@ -373,7 +373,7 @@ void World::define() {
     if constexpr (detail::HasRole<U, detail::Role::bundle>) {
       const U defaults{};
       auto refs = detail::refs_to(defaults);
-      define_bundle(detail::description_of<U>.name, refs);
+      define_bundle(detail::name_of_struct<U>(), refs);
     } else {
       static_cast<void>(type<U>());
     }

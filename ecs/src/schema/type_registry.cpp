@@ -8,6 +8,18 @@
 #include "schema/validation.hpp"
 
 namespace orrery::detail {
+namespace {
+
+std::string advice_on_namesakes(const std::string& name, const std::string& first,
+                                const std::string& second, bool same_fields) {
+  std::string advice = "; the structs " + first + " and " + second +
+                       " both have that name, so give one another with ORRERY_NAMED";
+  if (!same_fields) return advice;
+  return advice + ", or, if they are one type, put ORRERY_SAME_AS(" + name + ", \"" + first +
+         "\") after the second";
+}
+
+}  // namespace
 
 const Type* TypeRegistry::find(std::string_view name) const {
   const auto found = by_name_.find(name);
@@ -53,10 +65,19 @@ const Type* TypeRegistry::find_matching(const TypeDefinition& definition) const 
       differs = "its fields lie elsewhere in memory than this struct's";
     }
   }
-  if (differs.empty()) return known;
-  const std::string by = known->plugin().empty() ? "" : " by the plugin " + known->plugin();
-  throw Error(Error::Code::already_exists,
-              known->name() + " is already defined" + by + ", and differently: " + differs);
+  const std::string& first = struct_names_[known->id()];
+  const std::string& second = definition.struct_name;
+  const bool namesakes = !first.empty() && !second.empty() && first != second;
+  if (differs.empty() && !namesakes) return known;
+  std::string message = known->name() + " is already defined";
+  if (!known->plugin().empty()) message += " by the plugin " + known->plugin();
+  if (!differs.empty()) message += ", and differently: " + differs;
+  if (namesakes) message += advice_on_namesakes(known->name(), first, second, differs.empty());
+  throw Error(Error::Code::already_exists, message);
+}
+
+void TypeRegistry::claim(const Type& type, const std::string& struct_name) {
+  if (struct_names_[type.id()].empty()) struct_names_[type.id()] = struct_name;
 }
 
 const Type& TypeRegistry::add(TypeDefinition definition) {
@@ -74,6 +95,8 @@ const Type& TypeRegistry::add(TypeDefinition definition) {
   }
   const auto added =
       std::make_shared<const Type>(definition, static_cast<std::uint32_t>(types_.size()), plugin);
+  struct_names_.resize(types_.size() + 1);
+  struct_names_.back() = definition.struct_name;
   by_name_.emplace(added->name(), added);
   return *types_.emplace_back(added.get());
 }

@@ -30,8 +30,10 @@ class TypeRegistry {
   const Type& require_own(const Type* type) const;
 
   /// Returns the registered type with the definition's name, or null. Throws if that type has a
-  /// different schema, or a different struct layout where the definition gives one.
+  /// different schema, or a different struct where the definition gives one.
   [[nodiscard]] const Type* find_matching(const TypeDefinition& definition) const;
+  /// Records the struct that stands for a type, unless the type has one.
+  void claim(const Type& type, const std::string& struct_name);
   /// Registers a type, whose name must not be taken.
   const Type& add(TypeDefinition definition);
   /// Registers a bundle. Repeating the same definition does nothing.
@@ -52,6 +54,8 @@ class TypeRegistry {
   const WorldOptions& options_;
   std::map<std::string_view, std::shared_ptr<const Type>> by_name_;
   std::vector<const Type*> types_;
+  /// Indexed by type id, and empty for a type that no struct has named.
+  std::vector<std::string> struct_names_;
   std::vector<const Type*> by_key_index_;
   std::vector<Bundle> bundles_;
 };

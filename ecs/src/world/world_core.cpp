@@ -30,7 +30,11 @@ WorldOptions checked(WorldOptions options) {
 WorldCore::WorldCore(const WorldOptions& given) : options(checked(given)) {}
 
 const Type& WorldCore::define(TypeDefinition definition) {
-  if (const Type* known = registry.find_matching(definition)) return *known;
+  if (const Type* known = registry.find_matching(definition)) {
+    // The registry is not written while systems run, since other workers may be reading it.
+    if (!mutations.locked) registry.claim(*known, definition.struct_name);
+    return *known;
+  }
   if (mutations.locked) {
     throw failed_precondition(definition.schema.name +
                               " is not defined, and cannot be while systems run; " +

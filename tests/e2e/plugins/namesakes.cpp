@@ -1,6 +1,5 @@
-// Two C++ types with one short name, which a journal of format 1 replays as one component. It wrote
-// stored/v1-namesakes, so its rules and names are fixed. Only an input reaches net::Timer, so the
-// ticks after the journal use ai::Timer alone.
+// Two C++ types with one short name, which are declared to be one component, as the journal in
+// stored/v1-namesakes has them. The plugin wrote that journal, so its rules and names are fixed.
 
 #include <cstdint>
 #include <orrery/orrery.hpp>
@@ -21,6 +20,7 @@ struct Timer {
   std::uint32_t ticks = 0;
 };
 ORRERY_COMPONENT(Timer, ticks);
+ORRERY_SAME_AS(Timer, "namesakes::ai::Timer");
 }  // namespace net
 
 /// What each of the two types read, just after both were set.

@@ -44,13 +44,16 @@ struct Member {
 template <class... Members>
 struct Description {
   const char* name;
+  /// The name of the file that has the macro, without its folders.
+  const char* file;
   Role role;
   std::tuple<Members...> members;
 };
 
 template <class... Members>
-constexpr Description<Members...> description(const char* name, Role role, Members... members) {
-  return {name, role, {members...}};
+constexpr Description<Members...> description(const char* name, const char* file, Role role,
+                                              Members... members) {
+  return {name, file, role, {members...}};
 }
 
 template <class T>
@@ -58,6 +61,16 @@ concept Described = requires { orrery_describe(Tag<T>{}); };
 
 template <Described T>
 inline constexpr auto description_of = orrery_describe(Tag<T>{});
+
+/// The name that ORRERY_NAMED gave the struct, or else its own.
+template <class T>
+constexpr const char* name_of_struct() {
+  if constexpr (requires { orrery_named(Tag<T>{}); }) {
+    return orrery_named(Tag<T>{});
+  } else {
+    return description_of<T>.name;
+  }
+}
 
 template <class T, Role... Roles>
 concept HasRole = Described<T> && ((description_of<T>.role == Roles) || ...);

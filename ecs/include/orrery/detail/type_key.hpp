@@ -9,6 +9,7 @@
 #include <new>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "orrery/detail/type_registration.hpp"
 #include "orrery/reflect.hpp"
@@ -18,7 +19,18 @@ namespace orrery {
 class Patch;
 }
 
+/// Returns text that spells out T. The function is global, since g++ may leave out of that text the
+/// namespaces that T shares with it.
+template <class T>
+constexpr const char* orrery_signature_with() {
+  return __PRETTY_FUNCTION__;
+}
+
 namespace orrery::detail {
+
+/// Returns the full name of the struct in `signature`, in one spelling for every compiler. That of
+/// a struct in an unnamed namespace ends with its file.
+[[nodiscard]] std::string struct_name_in(std::string_view signature, std::string_view file);
 
 template <class T>
 void define_fields(const T& value, const std::string& path, const void* root, TypeDefinition& out) {
@@ -46,7 +58,12 @@ TypeDefinition define() {
   static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
   constexpr bool cascade = HasRole<T, Role::cascading_relation>;
   TypeDefinition result;
-  result.schema.name = description_of<T>.name;
+  result.schema.name = name_of_struct<T>();
+  if constexpr (requires { orrery_same_as(Tag<T>{}); }) {
+    result.struct_name = orrery_same_as(Tag<T>{});
+  } else {
+    result.struct_name = struct_name_in(orrery_signature_with<T>(), description_of<T>.file);
+  }
   result.schema.kind = cascade ? Kind::relation : static_cast<Kind>(description_of<T>.role);
   result.schema.cascade = cascade;
   result.struct_layout.size = sizeof(T);
