@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <orrery/host/inputs.hpp>
+
 #include "base/log.hpp"
 #include "journal/framing.hpp"
 
@@ -51,7 +53,7 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
       return send(std::move(reply), original->outcome);
     }
     // The original is an Emit that waits for its verdicts, so the retry waits with it.
-    input_leases_.push_back(inputs_.take(call_bytes));
+    input_leases_.emplace(original->write, lease_inputs(write, call_bytes));
     ++metrics_.write_retries;
     replies_.emplace(original->write, std::move(reply));
     return;
@@ -59,15 +61,31 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   // An error in decoding counts only now, since a retry may name a type that has gone.
   if (write.error) throw StatusError(*write.error);
   const auto* emit = std::get_if<EmitWrite>(&write.action);
-  Lease lease = emit == nullptr ? nullptr : inputs_.take(emit->queue_bytes);
+  Lease lease = emit == nullptr ? nullptr : lease_inputs(write, emit->queue_bytes);
 
   Commit commit = state_.apply(WriteCommand{write});
 
-  if (lease) input_leases_.push_back(std::move(lease));
-  // The reply goes out with the commit that completes the write: this one, or an Emit's next tick.
+  // The reply goes out with the commit that completes the write: this one, or a tick for an Emit.
   const WriteId id = commit.record.stamp.revision;
+  if (lease) input_leases_.emplace(id, std::move(lease));
   replies_.emplace(id, std::move(reply));
   publish(std::move(commit));
+}
+
+// Inputs whose reader is behind get half of the budget, so that they cannot keep out every other
+// type, which may be the one that would let the reader go on.
+Lease Node::lease_inputs(const Write& write, std::uint64_t bytes) {
+  const auto* emit = std::get_if<EmitWrite>(&write.action);
+  if (emit == nullptr || inputs_.used() + bytes <= inputs_.limit() / 2) return inputs_.take(bytes);
+  for (const Value& input : emit->inputs) {
+    const std::string& type = input.type().name();
+    if (!host::has_overdue_inputs(state_.game().app, type)) continue;
+    throw StatusError(Code::resource_exhausted,
+                      fmt::format("a reader of {} is behind, and the inputs that wait would hold "
+                                  "over half of the limit of {} bytes (limits.input_bytes)",
+                                  type, inputs_.limit()));
+  }
+  return inputs_.take(bytes);
 }
 
 // Every commit passes here, whatever its source.
@@ -91,6 +109,8 @@ void Node::publish(Commit commit) {
 
   // Replies come last, so that a client that has one finds its write in the metrics too.
   for (const auto& [write, outcome] : commit.completions) {
+    // An Emit that skips its verdicts is completed twice, and holds its inputs until the second.
+    if (record.is<Record::Tick>()) input_leases_.erase(write);
     while (auto waiting = replies_.extract(write)) send(std::move(waiting.mapped()), outcome);
   }
 }
@@ -106,7 +126,6 @@ void Node::send(Reply reply, const std::shared_ptr<const Outcome>& outcome) {
 Status Node::tick() {
   const Time start = Time::clock::now();
   if (Status status = apply_tick(); !status.ok()) return status;
-  input_leases_.clear();
   const Duration commit_time = Time::clock::now() - start;
   watchers_.capture_due();
   trace_tick(start, commit_time);

@@ -105,6 +105,8 @@ class Node {
   /// Pauses the world because the journal has failed, and fails the calls that wait for a tick.
   void halt(const Status& why);
   void require_leader() const;
+  /// Takes bytes for an Emit, or for its retry, from `inputs_`.
+  [[nodiscard]] Lease lease_inputs(const Write& write, std::uint64_t bytes);
 
   // Members are destroyed from the last to the first, and each may refer to those before it.
   const Settings& settings_;
@@ -132,8 +134,8 @@ class Node {
 
   /// The clients of the writes that have no outcome yet. A write has several if it was retried.
   std::multimap<WriteId, Reply> replies_;
-  /// The budget leases of the inputs and the retries that wait for the next tick.
-  std::vector<Lease> input_leases_;
+  /// The budget leases of the inputs and the retries that wait for a tick to complete their Emit.
+  std::multimap<WriteId, Lease> input_leases_;
   const TickReport* latest_report_ = nullptr;
   std::optional<Time> timings_unsent_since_;
 };

@@ -5,7 +5,7 @@
 
 namespace orrery::server {
 
-/// An Emit whose inputs the next tick reads.
+/// An Emit that waits for the verdict of at least one input.
 struct PendingEmit {
   std::uint32_t inputs = 0;
   /// Empty if the Emit had no id or skipped its verdicts.

@@ -10,7 +10,7 @@ namespace orrery::server {
 
 /// The result of one command: what to store, what to answer and what to report.
 struct Commit {
-  /// The outcome of a write. An Emit has one in the commit of the tick that reads its inputs.
+  /// The outcome of a write. An Emit has one in the commit of the tick that gives its last verdict.
   struct Completion {
     WriteId write;
     std::shared_ptr<const Outcome> outcome;

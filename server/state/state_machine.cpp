@@ -87,21 +87,28 @@ Commit StateMachine::execute(const TickCommand& tick) {
   Commit commit = next_revision(Record::Tick{slices});
   commit.report = &report;
   tick_revision_ = stamp_.revision;
-  std::uint64_t& checksum = commit.record.checksum;
-  if (checksums_) checksum = checksum_of(game_->app, slices);
+  if (checksums_) commit.record.checksum = checksum_of(game_->app, slices);
+  complete_emits(commit);
+  return commit;
+}
 
-  auto receipt = receipts_.begin();
-  for (const PendingEmit& emit : pending_emits_) {
-    Outcome outcome;
-    for (std::size_t i = 0; i < emit.inputs; ++i) {
-      outcome.verdicts.push_back(receipt++->verdict().value());
+void StateMachine::complete_emits(Commit& commit) {
+  std::vector<Receipt> receipts = std::exchange(receipts_, {});
+  std::size_t first = 0;
+  for (PendingEmit& emit : std::exchange(pending_emits_, {})) {
+    const auto own = std::span(receipts).subspan(first, emit.inputs);
+    first += emit.inputs;
+    // Readers go in order, so the last input is the likeliest to wait.
+    if (std::any_of(own.rbegin(), own.rend(), [](const Receipt& r) { return !r.verdict(); })) {
+      std::ranges::move(own, std::back_inserter(receipts_));
+      pending_emits_.push_back(std::move(emit));
+      continue;
     }
-    if (checksums_) checksum = checksum_of(outcome, checksum);
+    Outcome outcome;
+    for (const Receipt& receipt : own) outcome.verdicts.push_back(receipt.verdict().value());
+    if (checksums_) commit.record.checksum = checksum_of(outcome, commit.record.checksum);
     complete(commit, emit.write, emit.request_id, std::move(outcome));
   }
-  pending_emits_.clear();
-  receipts_.clear();
-  return commit;
 }
 
 Commit StateMachine::execute(const WriteCommand& command) {

@@ -58,6 +58,8 @@ class StateMachine {
   Commit execute(const WriteCommand& command);
   Commit execute(MigrateCommand& migration);
   Outcome perform(const Write::Action& action);
+  /// Completes each Emit whose inputs all have a verdict, and adds those to the tick's checksum.
+  void complete_emits(Commit& commit);
   void complete(Commit& commit, WriteId write, const std::string& request_id, Outcome outcome);
   /// Loads an image into `game`, or into the present game if that is null. Returns the notes.
   std::vector<std::string> load(std::unique_ptr<Game> game, const OpenImage& open);

@@ -15,8 +15,7 @@ class Commands {
   explicit Commands(detail::CommandBuffer& buffer) : buffer_(&buffer) {}
 
   /// Spawns an entity from components and bundles. Returns a placeholder, which becomes the real
-  /// handle in this system's later commands, in the values that it writes, and in its events and
-  /// replies.
+  /// handle at the end of the phase, in every value, command, event and reply that holds it.
   template <class... T>
   Entity spawn(const T&... components) const {
     return spawn_refs(detail::refs_to(components...));

@@ -21,8 +21,9 @@ class EventQueue;
 struct EventReader {
   EventQueue* queue = nullptr;
   std::uint64_t next = 0;
-  /// The number after the last event that the reader took or drained. Unlike `next`, it does not
-  /// advance when events are skipped.
+  /// The events that the reader has taken or drained in this tick. Unlike `next`, `read_end` does
+  /// not advance when events are skipped.
+  std::uint64_t read_from = 0;
   std::uint64_t read_end = 0;
   /// Whether the reader may cancel and reply.
   bool can_cancel = false;

@@ -19,8 +19,8 @@ struct Verdict {
   enum class Outcome : std::uint8_t {
     accepted = 1,
     cancelled,
-    failed,  ///< A system that may cancel the event threw before finishing with it.
-    unread,  ///< No system read it in its tick.
+    failed,  ///< Game code threw before it was done with the event, or could not spawn for it.
+    unread,  ///< Nothing read it, and nothing will.
   };
 
   Outcome outcome = Outcome::unread;
@@ -28,8 +28,9 @@ struct Verdict {
   std::optional<Value> reply;
 };
 
-/// A handle to an event's verdict, which is final when the tick that reads the event ends. Any
-/// thread may use it, but a system or an observer that waits on it gets an error.
+/// A handle to an event's verdict, which is final at the end of the tick that first reads the
+/// event, or once no reader is left to read it. Any thread may use it, but a system or an observer
+/// that waits on it gets an error.
 class Receipt {
  public:
   explicit Receipt(std::shared_ptr<detail::ReceiptState> state) : state_(std::move(state)) {}

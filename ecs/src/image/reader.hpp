@@ -21,6 +21,7 @@ class ImageReader {
       : stream_(std::move(stream)), left_(stream_.size) {}
 
   [[nodiscard]] std::uint64_t size() const { return stream_.size; }
+  [[nodiscard]] host::Format format() const { return stream_.format; }
   [[nodiscard]] bool at_end() const { return left_ == 0; }
 
   void read(void* to, std::size_t bytes);
@@ -45,11 +46,11 @@ class ImageReader {
   /// Reads `rows` values of a fixed-size field type into `to`.
   void cells(FieldType type, std::byte* to, std::size_t rows);
   [[nodiscard]] Column column(FieldType type, std::size_t rows);
+  [[nodiscard]] std::vector<Field> fields();
   [[nodiscard]] Schema schema();
 
  private:
   void require_left(std::uint64_t bytes) const;
-  [[nodiscard]] std::vector<Field> fields();
 
   host::ImageStream stream_;
   /// The number of unread bytes, including those buffered in `window_`.

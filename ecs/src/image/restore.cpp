@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <optional>
 
@@ -39,7 +40,7 @@ class Restorer {
     restore_kept_queries();
     StorageRestorer storage(core_, in_, migration);
     storage.restore_entities();
-    receipts_.resize(in_.count(4));
+    restore_verdicts();
     for (const TypeMapping& mapping : migration.mappings()) {
       const Kind kind = mapping.stored.kind;
       if (kind == Kind::sparse_component) storage.restore_sparse(mapping);
@@ -74,6 +75,7 @@ class Restorer {
       *count = in_.get<std::uint64_t>();
     }
     core_.storage.clock.skip_to(in_.get<std::uint32_t>());
+    if (in_.format() != host::Format::v1) core_.placeholders_used = in_.get<std::uint64_t>();
   }
 
   void restore_plugins() {
@@ -119,10 +121,12 @@ class Restorer {
     while (const std::size_t rows = in_.count(5)) {
       const auto outcomes = in_.array<Verdict::Outcome>(rows);
       const Column reasons = in_.column(FieldType::string, rows);
+      const auto numbers = in_.format() == host::Format::v1 ? std::vector<std::uint32_t>(rows)
+                                                            : in_.array<std::uint32_t>(rows);
       const std::optional<Patch> patch = migration.read(in_, mapping, rows);
       for (std::size_t row = 0; patch && row < rows; ++row) {
         EventBatch& batch = queue->readable();
-        batch.push(value_in(*patch, row).record(), nullptr);
+        batch.push(value_in(*patch, row).record(), receipt_for(numbers[row]));
         if (outcomes[row] == Verdict::Outcome{}) continue;
         batch.reject(batch.size() - 1, outcomes[row], reasons.as<std::string>()[row]);
       }
@@ -135,6 +139,32 @@ class Restorer {
         queue->writable().push(value_in(*patch, row).record(), receipt_for(numbers[row]));
       }
     }
+  }
+
+  void restore_verdicts() {
+    receipts_.resize(in_.count(4));
+    if (in_.format() == host::Format::v1) return;
+    for (std::shared_ptr<ReceiptState>& receipt : receipts_) {
+      const auto outcome = in_.get<Verdict::Outcome>();
+      require_well_formed(outcome <= Verdict::Outcome::unread, "a verdict is of no known kind");
+      if (outcome == Verdict::Outcome{}) continue;
+      Verdict verdict{outcome, in_.text()};
+      if (in_.flag()) verdict.reply = read_reply();
+      receipt = std::make_shared<ReceiptState>();
+      receipt->complete(std::move(verdict));
+    }
+  }
+
+  Value read_reply() {
+    TypeDefinition definition{{in_.text(), Kind::event, in_.fields()}};
+    definition.struct_layout = natural_struct_layout(definition.schema.fields);
+    const auto type =
+        std::make_shared<const Type>(definition, std::numeric_limits<std::uint32_t>::max(), "");
+    Value reply(*type);
+    for (std::size_t i = 0; i < type->fields().size(); ++i) {
+      reply.set(i, in_.column(type->fields()[i].type(), 1).at(0));
+    }
+    return reply;
   }
 
   /// Makes the receipt for a stored receipt number: 0 means no receipt, 1 means a receipt that the

@@ -17,7 +17,7 @@ constexpr std::size_t rows_per_block = 1024;
 class Saver {
  public:
   Saver(const AppState& state, std::span<const Receipt> held, host::Image& image)
-      : state_(state), core_(state.core), storage_(core_.storage), out_(image) {
+      : state_(state), core_(state.core), storage_(core_.storage), held_(held), out_(image) {
     for (const Receipt& receipt : held) {
       receipt_numbers_.emplace(&ReceiptState::of(receipt), receipt_numbers_.size());
     }
@@ -31,7 +31,8 @@ class Saver {
     save_slots();
     out_.count(storage_.archetypes.all().size());
     for (const auto& archetype : storage_.archetypes.all()) save_archetype(*archetype);
-    out_.count(receipt_numbers_.size());
+    out_.count(held_.size());
+    for (const Receipt& receipt : held_) save_verdict(receipt.verdict());
     for (const Type* type : core_.registry.types()) save_values(*type);
     save_queued_commands();
     save_systems();
@@ -55,6 +56,7 @@ class Saver {
       out_.put(count);
     }
     out_.put(storage_.clock.now());
+    out_.put(core_.placeholders_used);
   }
 
   void save_plugins() {
@@ -220,22 +222,39 @@ class Saver {
                              [&](std::size_t i) { return batch.record(i); });
   }
 
+  /// A reply is saved with its own fields, since a migration must not change what was answered.
+  void save_verdict(const std::optional<Verdict>& verdict) {
+    out_.put(verdict ? verdict->outcome : Verdict::Outcome{});
+    if (!verdict) return;
+    out_.text(verdict->reason);
+    out_.put(verdict->reply.has_value());
+    if (!verdict->reply) return;
+    const Type& type = verdict->reply->type();
+    out_.text(type.name());
+    save_fields(type.fields());
+    out_.records(type, {{verdict->reply->record()}});
+  }
+
+  void save_receipt_numbers(EventBatch& batch, const std::vector<std::size_t>& indices) {
+    out_.column(indices, [&](std::size_t index) -> std::uint32_t {
+      const EventBatch::Tracked* const tracked = batch.find_tracked(index);
+      if (tracked == nullptr) return 0;
+      const auto held = receipt_numbers_.find(tracked->receipt.get());
+      return held == receipt_numbers_.end() ? 1 : 2 + held->second;
+    });
+  }
+
   void save_events(const Type& type, EventQueue& queue) {
-    const EventBatch& read = queue.readable();
+    EventBatch& read = queue.readable();
     save_batch(type, read, read.size() - queue.max_unread(), [&](const auto& indices) {
       out_.column(indices,
                   [&](std::size_t i) { return read.rejection(i).value_or(Verdict::Outcome{}); });
       for (const std::size_t index : indices) out_.text(read.reason(index));
+      save_receipt_numbers(read, indices);
     });
     EventBatch& written = queue.writable();
-    std::vector<std::uint32_t> receipts(written.size());
-    for (const EventBatch::Tracked& tracked : written.tracked()) {
-      const auto held = receipt_numbers_.find(tracked.receipt.get());
-      receipts[tracked.index] = held == receipt_numbers_.end() ? 1 : 2 + held->second;
-    }
-    save_batch(type, written, 0, [&](const auto& indices) {
-      out_.column(indices, [&](std::size_t index) { return receipts[index]; });
-    });
+    save_batch(type, written, 0,
+               [&](const auto& indices) { save_receipt_numbers(written, indices); });
   }
 
   void save_ref(const ComponentRef& ref) {
@@ -288,6 +307,7 @@ class Saver {
   const AppState& state_;
   WorldCore& core_;
   const Storage& storage_;
+  std::span<const Receipt> held_;
   ImageWriter out_;
   std::unordered_map<const ReceiptState*, std::uint32_t> receipt_numbers_;
 };

@@ -114,7 +114,7 @@ void BatchRunner::list_jobs(System& system) {
     if (job == run.buffers.size()) {
       run.buffers.push_back(std::make_unique<CommandBuffer>(core_.registry));
     }
-    run.buffers[job]->next_placeholder = PlaceholderResolver::first_of(system, job);
+    run.buffers[job]->placeholders = PlaceholderResolver::for_job(core_, system, job);
   }
   run.seed = digest(system.random_key, core_.tick.number);
   run.start = SystemRun::Clock::time_point::max();
@@ -307,9 +307,7 @@ void BatchRunner::finish(System& system) {
     run.fail(current_exception_message());
   }
   for (const auto& reader : system.signature.event_readers) {
-    if (reader->can_cancel && !run.error.empty()) {
-      reader->queue->fail(*reader, label_of(system) + " threw: " + run.error);
-    }
+    if (!run.error.empty()) reader->queue->fail(*reader, label_of(system), run.error);
   }
 }
 

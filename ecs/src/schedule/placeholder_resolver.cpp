@@ -1,121 +1,190 @@
 #include "schedule/placeholder_resolver.hpp"
 
+#include <algorithm>
+
+#include "schedule/entity_fields.hpp"
 #include "schema/errors.hpp"
 
 namespace orrery::detail {
 namespace {
 
-// A world of 2^31 entities in chunks of 64 rows makes 2^25 jobs. The system's number may overflow
-// its bits, which is harmless: they only keep one system's placeholder from resolving in another.
-constexpr unsigned spawn_bits = 28;
-constexpr unsigned job_bits = 26;
+/// The second bit keeps these apart from the placeholders that format 1 left in stored worlds.
+constexpr std::uint64_t placeholder_tag = std::uint64_t{3} << 62;
 
-std::uint64_t low_bits(std::uint64_t value, unsigned count) {
-  return value & ((std::uint64_t{1} << count) - 1);
+// Format 1 packs the system's number, the job and the spawn into bits, the same in every tick.
+constexpr unsigned format_1_spawn_bits = 28;
+constexpr unsigned format_1_job_bits = 26;
+
+std::span<const std::unique_ptr<CommandBuffer>> buffers_of(const System& system) {
+  return std::span(system.run.buffers)
+      .first(system.ran && system.uses_commands ? system.run.jobs : 0);
+}
+
+bool has_spawned(const System& system) {
+  return std::ranges::any_of(buffers_of(system),
+                             [](const auto& buffer) { return buffer->placeholders.count != 0; });
+}
+
+template <class T>
+bool is_listed(const std::vector<const T*>& list, const T* item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+bool writes_in_place(const Access& access) {
+  return access.writes && access.scope != Access::Scope::emit;
+}
+
+bool is_written_in(std::span<const PhasePlan::Step> steps, const Type& type) {
+  return std::ranges::any_of(steps, [&](const PhasePlan::Step& step) {
+    return step.system->ran &&
+           std::ranges::any_of(step.system->signature.accesses, [&](const Access& access) {
+             return access.type == &type && writes_in_place(access);
+           });
+  });
 }
 
 }  // namespace
 
-std::uint64_t PlaceholderResolver::first_of(const System& system, std::size_t job) {
-  return std::uint64_t{1} << 63 | (system.number << job_bits | job) << spawn_bits;
+void PlaceholderResolver::analyze(const Plan& plan) {
+  for (const PhasePlan& phase : plan) {
+    std::size_t count = 0;
+    for (const PhasePlan::Step& step : phase.steps) {
+      if (step.system->signature.has_commands) step.system->spawner_index = count++;
+    }
+    for (const PhasePlan::Step& step : phase.steps) step.system->spawner_count = count;
+  }
 }
 
-void PlaceholderResolver::resolve(System& system) {
-  prepare_commands(system);
-  if (spawned_.empty()) return;
-  system_bits_ = first_of(system, 0) >> (job_bits + spawn_bits);
-  for (std::size_t job = 0; job < system.run.jobs; ++job) {
-    replace_in_commands(*system.run.buffers[job]);
+CommandBuffer::Placeholders PlaceholderResolver::for_job(const WorldCore& core,
+                                                         const System& system, std::size_t job) {
+  if (core.format_1) {
+    return {std::uint64_t{1} << 63 | (system.number << format_1_job_bits | job)
+                                         << format_1_spawn_bits,
+            1};
   }
-  for (const Access& access : system.signature.accesses) {
-    if (access.writes && access.scope != Access::Scope::emit) replace_in_world(*access.type);
+  return {
+      placeholder_tag + core.placeholders_used + job * system.spawner_count + system.spawner_index,
+      system.run.jobs * system.spawner_count};
+}
+
+// A type is visited only if a system that spawned writes it, or a system that reads a holder. So
+// the search goes no further in a game that stores no placeholder.
+template <class Visit>
+void PlaceholderResolver::trace(Steps steps, Visit visit) {
+  visited_.clear();
+  holders_.clear();
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const System& system = *steps[i].system;
+    const std::vector<Access>& accesses = system.signature.accesses;
+    const bool stores = has_spawned(system) && !is_listed(stored_none_, &system);
+    const bool copies = system.ran && std::ranges::any_of(accesses, [&](const Access& access) {
+                          return is_listed(holders_, access.type);
+                        });
+    if (!stores && !copies) continue;
+    copied_ = copied_ || copies;
+    for (const Access& access : accesses) {
+      const Type& type = *access.type;
+      if (!writes_in_place(access) || is_listed(visited_, &type)) continue;
+      visited_.push_back(&type);
+      found_ = false;
+      visit_entity_fields(core_, type, visit);
+      if (is_message(type) || type.layout().entity_fields().empty()) continue;
+      // A later writer may have moved the placeholder out, and left none to find.
+      if (found_ || is_written_in(steps.subspan(i + 1), type)) holders_.push_back(&type);
+    }
+  }
+}
+
+void PlaceholderResolver::before_exclusive_system(const PhasePlan& phase) {
+  if (core_.format_1 || anywhere_) return;
+  trace(phase.steps, [this](Entity entity) {
+    if (entity.id() >= placeholder_tag + core_.placeholders_used) found_ = anywhere_ = true;
+    return false;
+  });
+  for (const PhasePlan::Step& step : phase.steps) {
+    if (has_spawned(*step.system)) stored_none_.push_back(step.system);
+  }
+}
+
+void PlaceholderResolver::resolve(const PhasePlan& phase) {
+  if (core_.format_1) {
+    for (const PhasePlan::Step& step : phase.steps) {
+      first_id_ = for_job(core_, *step.system, 0).first;
+      resolve_among({&step, 1});
+    }
+    return;
+  }
+  first_id_ = placeholder_tag + core_.placeholders_used;
+  resolve_among(phase.steps);
+  core_.placeholders_used += id_count_;
+  stored_none_.clear();
+  anywhere_ = copied_ = false;
+}
+
+void PlaceholderResolver::resolve_among(Steps steps) {
+  id_count_ = 0;
+  spawned_.clear();
+  job_starts_.assign(1, 0);
+  spawners_.assign(steps.empty() ? 0 : steps[0].system->spawner_count, {});
+  for (const PhasePlan::Step& step : steps) prepare_commands(*step.system);
+  if (spawned_.empty()) return;
+  if (core_.format_1) id_count_ = std::uint64_t{1} << (format_1_job_bits + format_1_spawn_bits);
+
+  const auto visit = [this](Entity& entity) {
+    if (entity.id() - first_id_ >= id_count_ || !replace(entity)) return false;
+    found_ = true;
+    return true;
+  };
+  anywhere_ ? visit_entity_fields(core_, visit) : trace(steps, visit);
+  for (const PhasePlan::Step& step : steps) {
+    if (!anywhere_ && !copied_ && !has_spawned(*step.system)) continue;
+    for (const auto& buffer : buffers_of(*step.system)) visit_entity_fields(*buffer, visit);
   }
 }
 
 void PlaceholderResolver::prepare_commands(System& system) {
-  spawned_.clear();
-  job_starts_.assign(1, 0);
-  for (std::size_t job = 0; job < system.run.jobs; ++job) {
-    CommandBuffer& buffer = *system.run.buffers[job];
-    for (Command& command : buffer.commands()) {
-      const bool spawns = command.op == Command::Op::spawn;
-      try {
-        for (ComponentRef& ref : buffer.refs(command)) {
-          if (ref.type == nullptr) ref.type = &core_.resolve(*ref.key);
-        }
-      } catch (const Error& error) {
-        system.run.fail(error.what());
-        command.op = Command::Op::dropped;
-      }
-      if (!spawns) continue;
-      spawned_.push_back(command.op == Command::Op::dropped ? Entity{}
-                                                            : core_.storage.entities.reserve());
-    }
-    job_starts_.push_back(spawned_.size());
+  const auto buffers = buffers_of(system);
+  if (system.signature.has_commands) {
+    spawners_[core_.format_1 ? 0 : system.spawner_index] = {job_starts_.size() - 1, buffers.size()};
   }
+  for (const auto& buffer : buffers) {
+    for (Command& command : buffer->commands()) prepare_command(system, *buffer, command);
+    job_starts_.push_back(spawned_.size());
+    id_count_ = std::max(id_count_, buffer->placeholders.count * buffer->placeholders.step);
+  }
+}
+
+void PlaceholderResolver::prepare_command(System& system, CommandBuffer& buffer, Command& command) {
+  const bool spawns = command.op == Command::Op::spawn;
+  try {
+    for (ComponentRef& ref : buffer.refs(command)) {
+      if (ref.type == nullptr) ref.type = &core_.resolve(*ref.key);
+    }
+  } catch (const Error& error) {
+    system.run.fail(error.what());
+    command.op = Command::Op::dropped;
+    buffer.fail_causes_of(command, label_of(system) + " could not spawn: " + error.what());
+  }
+  if (!spawns) return;
+  spawned_.push_back(command.op == Command::Op::dropped ? Entity{}
+                                                        : core_.storage.entities.reserve());
 }
 
 bool PlaceholderResolver::replace(Entity& entity) const {
-  if (entity.id() >> (job_bits + spawn_bits) != system_bits_) return false;
-  const std::size_t job = low_bits(entity.id() >> spawn_bits, job_bits);
-  if (job + 1 >= job_starts_.size()) return false;
-  const std::size_t position = job_starts_[job] + low_bits(entity.id(), spawn_bits);
-  if (position >= job_starts_[job + 1]) return false;
+  const std::uint64_t number = entity.id() - first_id_;
+  const Spawner& spawner = spawners_[core_.format_1 ? 0 : number % spawners_.size()];
+  if (spawner.jobs == 0) return false;
+  std::size_t job = number / spawners_.size() % spawner.jobs;
+  std::size_t spawn = number / spawners_.size() / spawner.jobs;
+  if (core_.format_1) {
+    job = number >> format_1_spawn_bits;
+    spawn = number - (job << format_1_spawn_bits);
+    if (job >= spawner.jobs) return false;
+  }
+  const std::size_t position = job_starts_[spawner.first_job + job] + spawn;
+  if (position >= job_starts_[spawner.first_job + job + 1]) return false;
   entity = spawned_[position];
   return true;
-}
-
-bool PlaceholderResolver::replace_in_record(const Type& type, void* record) const {
-  bool replaced = false;
-  for (const FieldLayout& field : type.layout().entity_fields()) {
-    replaced = replace(*reinterpret_cast<Entity*>(field.address_in(record))) || replaced;
-  }
-  return replaced;
-}
-
-void PlaceholderResolver::replace_in_commands(CommandBuffer& buffer) const {
-  for (Command& command : buffer.commands()) {
-    if (command.op == Command::Op::dropped) continue;
-    replace(command.entity);
-    replace(command.target);
-    for (const ComponentRef& ref : buffer.refs(command)) {
-      if (ref.record != nullptr) replace_in_record(*ref.type, const_cast<void*>(ref.record));
-    }
-  }
-}
-
-void PlaceholderResolver::replace_in_world(const Type& type) const {
-  if (is_message(type)) {
-    for (EventBatch::Tracked& tracked : core_.events.of(type).tracked()) {
-      if (tracked.reply) replace_in_record(tracked.reply->type(), tracked.reply->record());
-    }
-    return;
-  }
-  if (type.layout().entity_fields().empty()) return;
-  if (is_table(type)) replace_in_tables(type);
-  if (is_sparse(type)) {
-    core_.storage.sparse(type).each([&](SparseEntry& entry) {
-      if (replace_in_record(type, entry.record())) entry.changed = core_.storage.clock.now();
-    });
-  }
-  if (is_relation(type)) {
-    core_.storage.relations(type).each([&](auto& link) { replace_in_record(type, link.record()); });
-  }
-  if (is_resource(type)) replace_in_record(type, core_.storage.resource(type));
-}
-
-void PlaceholderResolver::replace_in_tables(const Type& type) const {
-  for (const auto& archetype : core_.storage.archetypes.all()) {
-    if (!archetype->has(type)) continue;
-    for (const auto& chunk : archetype->chunks()) {
-      for (const FieldLayout& field : type.layout().entity_fields()) {
-        auto* const column = reinterpret_cast<Entity*>(chunk->cell(type, field, 0));
-        for (std::uint32_t row = 0; row < chunk->size; ++row) {
-          if (replace(column[row])) core_.storage.tables.mark_changed({chunk.get(), row}, type);
-        }
-      }
-    }
-  }
 }
 
 }  // namespace orrery::detail

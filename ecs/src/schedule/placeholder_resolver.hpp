@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "schedule/plan.hpp"
 #include "schedule/system.hpp"
 #include "world/world_core.hpp"
 
@@ -12,33 +14,68 @@ namespace orrery::detail {
 /// Replaces the placeholders that Commands::spawn returns with real handles.
 ///
 /// Workers cannot allocate ids as they run, since the ids would depend on timing. So a spawn
-/// command returns a placeholder: a handle with its top bit set, which encodes the system, the job,
-/// and the number of the job's earlier spawns. Real ids are allocated at the end of the phase, in
-/// schedule order, and written wherever the system could have stored a placeholder.
+/// command returns a placeholder: a handle with its top bits set, which holds the number
+///
+///   placeholders_used + (earlier spawns of the job * jobs + job) * spawner_count + spawner_index
+///
+/// Real ids are allocated at the end of the phase, in schedule order, and written wherever the
+/// placeholder could have been stored or copied. `placeholders_used` then moves past the phase's
+/// numbers, so a placeholder that was kept some other way never names another spawn.
 class PlaceholderResolver {
  public:
   explicit PlaceholderResolver(WorldCore& core) : core_(core) {}
 
-  [[nodiscard]] static std::uint64_t first_of(const System& system, std::size_t job);
+  /// Numbers the systems that can spawn.
+  static void analyze(const Plan& plan);
+  [[nodiscard]] static CommandBuffer::Placeholders for_job(const WorldCore& core,
+                                                           const System& system, std::size_t job);
 
-  /// Prepares the system's commands for playback: resolves their types, and gives their spawns real
+  /// Notes whether the world holds a placeholder, which a system with World& could move anywhere.
+  void before_exclusive_system(const PhasePlan& phase);
+  /// Prepares the phase's commands for playback: resolves their types, and gives their spawns real
   /// ids.
-  void resolve(System& system);
+  void resolve(const PhasePlan& phase);
 
  private:
+  using Steps = std::span<const PhasePlan::Step>;
+
+  /// Where one system's jobs are in `job_starts_`.
+  struct Spawner {
+    std::size_t first_job = 0;
+    std::size_t jobs = 0;
+  };
+
+  void resolve_among(Steps steps);
   void prepare_commands(System& system);
-  /// `replace` and `replace_in_record` return whether they replaced a placeholder.
+  void prepare_command(System& system, CommandBuffer& buffer, Command& command);
+  /// Calls `visit` on the handles in each type that a placeholder of `steps` could have reached.
+  /// It must set `found_` for a placeholder.
+  template <class Visit>
+  void trace(Steps steps, Visit visit);
+  /// Returns whether the handle was one of the placeholders that are being resolved.
   bool replace(Entity& entity) const;
-  bool replace_in_record(const Type& type, void* record) const;
-  void replace_in_commands(CommandBuffer& buffer) const;
-  void replace_in_world(const Type& type) const;
-  void replace_in_tables(const Type& type) const;
 
   WorldCore& core_;
-  std::uint64_t system_bits_ = 0;
+  /// The ids of the placeholders that are being resolved are below `first_id_ + id_count_`.
+  std::uint64_t first_id_ = 0;
+  std::uint64_t id_count_ = 0;
+  /// Indexed by System::spawner_index.
+  std::vector<Spawner> spawners_;
   std::vector<Entity> spawned_;
   /// The index in `spawned_` of each job's first entity, followed by the total.
   std::vector<std::size_t> job_starts_;
+
+  bool found_ = false;
+  std::vector<const Type*> visited_;
+  /// The visited types from which a later system could have copied a placeholder.
+  std::vector<const Type*> holders_;
+  /// The systems of this phase that are known to have left no placeholder in the world.
+  std::vector<const System*> stored_none_;
+  /// Whether a system of this phase has read a holder, and so may have put a placeholder in a
+  /// command.
+  bool copied_ = false;
+  /// Whether a system with World& has run in this phase while the world held a placeholder.
+  bool anywhere_ = false;
 };
 
 }  // namespace orrery::detail

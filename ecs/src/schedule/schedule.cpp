@@ -59,6 +59,7 @@ void Schedule::check() {
     system->random_key = digest(digest(system->name), system_registry_.seed_of(system->plugin));
   }
   fuser_.analyze(plan_);
+  PlaceholderResolver::analyze(plan_);
   runner_.reserve_systems(system_registry_.systems().size());
   for (auto* list : {&due_, &systems_with_commands_})
     list->reserve(system_registry_.systems().size());
@@ -169,11 +170,16 @@ bool Schedule::should_run(System& system) const {
 }
 
 void Schedule::run_phase(const PhasePlan& phase) {
+  for (const PhasePlan::Step& step : phase.steps) step.system->ran = false;
   for (const Wave& wave : phase.waves) {
     due_.clear();
     for (System* system : wave.systems) {
       system->ran = should_run(*system);
       if (system->ran) due_.push_back(system);
+    }
+    if (!due_.empty() && due_[0]->signature.exclusive) {
+      fuser_.drain();
+      placeholders_.before_exclusive_system(phase);
     }
     fuser_.add(wave, due_);
   }
@@ -183,12 +189,12 @@ void Schedule::run_phase(const PhasePlan& phase) {
   }
   if (systems_with_commands_.empty() && !core_.mutations.has_queued()) return;
   fuser_.drain();
-  spans_.time(SpanReport::Kind::flush, [&] { apply_commands(); });
+  spans_.time(SpanReport::Kind::flush, [&] { apply_commands(phase); });
 }
 
-void Schedule::apply_commands() {
+void Schedule::apply_commands(const PhasePlan& phase) {
   // All placeholders are resolved first, so that no observer sees one.
-  for (System* system : systems_with_commands_) placeholders_.resolve(*system);
+  placeholders_.resolve(phase);
   core_.mutations.flush();
   for (System* system : systems_with_commands_) {
     for (std::size_t job = 0; job < system->run.jobs; ++job) {
@@ -201,18 +207,21 @@ void Schedule::apply_commands() {
   }
 }
 
-// Fails the system, and each event whose reply names an entity that could not be spawned. Otherwise
-// the emitter would be told of success, with the id of an entity that never existed.
+// Fails the system, and each event that a failed spawn was queued for or whose reply names one.
+// Otherwise the emitter would be told of a success that never happened.
 void Schedule::fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure) {
   system.run.fail(failure);
-  std::set<Entity> unspawned;
+  const std::string reason = label_of(system) + " could not spawn: " + failure;
+  std::set<Entity> unspawned(buffer.unspawned.begin(), buffer.unspawned.end());
   for (const Command& command : buffer.commands()) {
-    if (command.op == Command::Op::spawn && !core_.storage.entities.alive(command.entity))
+    if (command.op != Command::Op::spawn) continue;
+    if (unspawned.contains(command.entity)) buffer.fail_causes_of(command, reason);
+    if (core_.format_1 && !core_.storage.entities.alive(command.entity)) {
       unspawned.insert(command.entity);
+    }
   }
   for (const auto& reader : system.signature.event_readers) {
-    reader->queue->fail_replies([&](Entity entity) { return unspawned.contains(entity); },
-                                label_of(system) + " could not spawn: " + failure);
+    reader->queue->fail_replies([&](Entity entity) { return unspawned.contains(entity); }, reason);
   }
 }
 

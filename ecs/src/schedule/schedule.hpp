@@ -48,7 +48,7 @@ class Schedule {
   /// Submits the phase's systems. The fuser may still hold some of them back when this returns.
   void run_phase(const PhasePlan& phase);
   void start_up(const PhasePlan& phase);
-  void apply_commands();
+  void apply_commands(const PhasePlan& phase);
   void fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure);
   void report(System& system, SystemRun::Clock::time_point tick_start);
 

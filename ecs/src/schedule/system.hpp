@@ -90,6 +90,9 @@ struct System {
   // The next members are set when the schedule is built.
   std::optional<Matcher> matcher;
   bool uses_commands = false;
+  /// The system's index among those of its phase that take Commands, and how many they are.
+  std::size_t spawner_index = 0;
+  std::size_t spawner_count = 0;
   bool prepares = false;
   /// Whether the system's result for one chunk is independent of what happens to other chunks
   /// meanwhile. `first_fusable_wave` keeps it apart from the systems for which that does not hold.

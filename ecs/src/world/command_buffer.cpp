@@ -8,6 +8,8 @@
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
 #include "schema/kinds.hpp"
+#include "world/event_queue.hpp"
+#include "world/game_code_scope.hpp"
 
 namespace orrery {
 namespace detail {
@@ -17,6 +19,27 @@ void CommandBuffer::push(Command command, std::span<const ComponentRef> refs, st
   command.ref_count = static_cast<std::uint32_t>(refs.size());
   for (const ComponentRef& ref : refs) refs_.push_back(copy_of(ref, row));
   commands_.push_back(command);
+}
+
+Entity CommandBuffer::push_spawn(std::span<const ComponentRef> refs) {
+  const Entity placeholder(placeholders.first + placeholders.count * placeholders.step);
+  push({.op = Command::Op::spawn, .entity = placeholder}, refs);
+  ++placeholders.count;
+  const GameCodeScope* const scope = GameCodeScope::current();
+  for (const EventReader* reader = scope == nullptr ? nullptr : scope->latest_reader();
+       reader != nullptr; reader = reader->taken_before) {
+    if (!reader->processing) continue;
+    spawn_causes_.push_back({commands_.size() - 1, reader->queue, reader->next - 1});
+  }
+  return placeholder;
+}
+
+void CommandBuffer::fail_causes_of(const Command& spawn, std::string_view reason) const {
+  const auto index = static_cast<std::size_t>(&spawn - commands_.data());
+  auto cause = std::ranges::lower_bound(spawn_causes_, index, {}, &SpawnCause::command);
+  for (; cause != spawn_causes_.end() && cause->command == index; ++cause) {
+    cause->queue->fail(cause->event, reason);
+  }
 }
 
 std::uint32_t CommandBuffer::keep_receipt(std::shared_ptr<ReceiptState> receipt) {
@@ -37,6 +60,8 @@ void CommandBuffer::clear() {
   commands_.clear();
   refs_.clear();
   receipts_.clear();
+  spawn_causes_.clear();
+  unspawned.clear();
   patches_.clear();
   pages_used_ = 0;
   unused_bytes_ = 0;
@@ -98,10 +123,7 @@ Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type, const void*
 using detail::Command;
 
 Entity Commands::spawn_refs(std::span<const detail::ComponentRef> refs) const {
-  const Entity placeholder(buffer_->next_placeholder);
-  buffer_->push({.op = Command::Op::spawn, .entity = placeholder}, refs);
-  ++buffer_->next_placeholder;
-  return placeholder;
+  return buffer_->push_spawn(refs);
 }
 
 void Commands::despawn(Entity entity) const {

@@ -5,6 +5,7 @@
 #include <forward_list>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "orrery/patch.hpp"
@@ -12,6 +13,8 @@
 #include "world/receipt_state.hpp"
 
 namespace orrery::detail {
+
+class EventQueue;
 
 /// One queued change or event. Its values are in the CommandBuffer that holds it.
 struct Command {
@@ -39,6 +42,10 @@ class alignas(64) CommandBuffer {
 
   /// Appends a command, with a copy of row `row` of each of `refs`.
   void push(Command command, std::span<const ComponentRef> refs = {}, std::size_t row = 0);
+  /// Appends a system's spawn, and returns its placeholder.
+  [[nodiscard]] Entity push_spawn(std::span<const ComponentRef> refs);
+  /// Fails the events that the system had in hand when it queued this spawn.
+  void fail_causes_of(const Command& spawn, std::string_view reason) const;
   /// Stores a receipt, and returns the value for `Command::receipt`.
   [[nodiscard]] std::uint32_t keep_receipt(std::shared_ptr<ReceiptState> receipt);
 
@@ -53,10 +60,24 @@ class alignas(64) CommandBuffer {
 
   void clear();
 
-  /// The id of the placeholder that Commands::spawn returns next.
-  std::uint64_t next_placeholder = 0;
+  /// The ids that `push_spawn` returns are `first`, `first + step` and so on.
+  struct Placeholders {
+    std::uint64_t first = 0;
+    std::uint64_t step = 0;
+    std::uint64_t count = 0;
+  };
+  Placeholders placeholders;
+  /// The entities that playback had no room for.
+  std::vector<Entity> unspawned;
 
  private:
+  /// An event that was in hand when a spawn was queued.
+  struct SpawnCause {
+    std::size_t command;
+    EventQueue* queue;
+    std::uint64_t event;
+  };
+
   [[nodiscard]] ComponentRef copy_of(ComponentRef ref, std::size_t row);
   [[nodiscard]] void* allocate(std::size_t bytes, std::size_t alignment);
 
@@ -64,6 +85,8 @@ class alignas(64) CommandBuffer {
   std::vector<Command> commands_;
   std::vector<ComponentRef> refs_;
   std::vector<std::shared_ptr<ReceiptState>> receipts_;
+  /// Sorted by command.
+  std::vector<SpawnCause> spawn_causes_;
   std::forward_list<Patch> patches_;
   /// The memory of the copied records, which never move.
   std::vector<Bytes> pages_;

@@ -50,6 +50,7 @@ void CommandPlayback::play(CommandBuffer& buffer, const Command& command, std::s
       if (failure.empty()) {
         failure = too_many_entities(options_.max_entities, 1, options_.max_entities).what();
       }
+      buffer.unspawned.push_back(command.entity);
       return storage_.entities.free(command.entity);
     case Command::Op::set:
       return immediate_.set(entity, refs);

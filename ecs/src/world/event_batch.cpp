@@ -9,7 +9,7 @@ namespace orrery::detail {
 
 EventBatch::~EventBatch() {
   // Pending receipts are completed, so that no thread waits for a tick that will never come.
-  complete_receipts(0);
+  complete_receipts([](const Tracked&) { return true; });
   clear();
   free_records();
 }
@@ -40,6 +40,27 @@ void EventBatch::take_from(EventBatch& other, std::size_t first) {
   other.clear();
 }
 
+void EventBatch::remove(std::size_t first, std::size_t count, std::string_view why) {
+  if (count == 0) return;
+  const std::size_t end = first + count;
+  const auto goes = [&](const Tracked& tracked) {
+    return tracked.index >= first && tracked.index < end;
+  };
+  for (const Tracked& tracked : tracked_) {
+    if (goes(tracked)) reject(tracked.index, Verdict::Outcome::failed, why);
+  }
+  complete_receipts(goes);
+  for (Tracked& tracked : tracked_) tracked.index -= tracked.index >= end ? count : 0;
+  for (std::size_t i = first; i < size(); ++i) {
+    if (i >= end) {
+      type_.layout().move(record(i - count), record(i));
+      states_[i - count] = states_[i];
+    }
+    type_.layout().destroy(record(i));
+  }
+  states_.resize(size() - count);
+}
+
 void EventBatch::clear() {
   for (std::size_t i = 0; i < size(); ++i) type_.layout().destroy(record(i));
   states_.clear();
@@ -61,14 +82,11 @@ void EventBatch::reply(std::size_t index, const void* value) {
   if (Tracked* tracked = find_tracked(index)) tracked->reply.emplace(*type_.reply(), value);
 }
 
-void EventBatch::complete_receipts(std::size_t read) {
-  for (Tracked& tracked : tracked_) {
-    const auto default_outcome =
-        tracked.index < read ? Verdict::Outcome::accepted : Verdict::Outcome::unread;
-    tracked.receipt->complete({rejection(tracked.index).value_or(default_outcome),
-                               std::string(reason(tracked.index)), std::move(tracked.reply)});
-  }
-  tracked_.clear();
+void EventBatch::complete(Tracked& tracked) const {
+  const auto otherwise = tracked.read ? Verdict::Outcome::accepted : Verdict::Outcome::unread;
+  tracked.receipt->complete({rejection(tracked.index).value_or(otherwise),
+                             std::string(reason(tracked.index)), std::move(tracked.reply)});
+  tracked.receipt.reset();
 }
 
 EventBatch::Tracked* EventBatch::find_tracked(std::size_t index) {

@@ -23,6 +23,9 @@ class EventBatch {
     std::size_t index;
     std::shared_ptr<ReceiptState> receipt;
     std::optional<Value> reply;
+    /// These two are set as a tick ends. `waits` says that the verdict is not final.
+    bool read = false;
+    bool waits = false;
   };
 
   explicit EventBatch(const Type& type) : type_(type) {}
@@ -45,6 +48,8 @@ class EventBatch {
   /// Moves the events of `other` from `first` on to the end of this batch, and clears `other`. No
   /// event before `first` may be tracked.
   void take_from(EventBatch& other, std::size_t first);
+  /// Removes events, and fails those that have no verdict yet.
+  void remove(std::size_t first, std::size_t count, std::string_view why);
   void clear();
 
   /// Returns `cancelled` or `failed` if the event was rejected, and otherwise nothing.
@@ -59,8 +64,16 @@ class EventBatch {
   void reply(std::size_t index, const void* value);
 
   [[nodiscard]] std::span<Tracked> tracked() { return tracked_; }
-  /// Gives each tracked event its verdict. The events from index `read` on count as unread.
-  void complete_receipts(std::size_t read);
+  /// Returns null unless the event has a receipt that has no verdict yet.
+  [[nodiscard]] Tracked* find_tracked(std::size_t index);
+  /// Gives its verdict to each tracked event for which `is_final` holds, and stops tracking it.
+  template <class IsFinal>
+  void complete_receipts(IsFinal is_final) {
+    for (Tracked& tracked : tracked_) {
+      if (is_final(tracked)) complete(tracked);
+    }
+    std::erase_if(tracked_, [](const Tracked& tracked) { return tracked.receipt == nullptr; });
+  }
 
  private:
   /// Whether an event was rejected, and where the reason is in `reasons_`.
@@ -70,7 +83,7 @@ class EventBatch {
     std::optional<Verdict::Outcome> rejection;
   };
 
-  [[nodiscard]] Tracked* find_tracked(std::size_t index);
+  void complete(Tracked& tracked) const;
   void reserve(std::size_t count);
   void free_records();
 

@@ -6,9 +6,10 @@
 
 namespace orrery::detail {
 
-EventQueue::EventQueue(const Type& type, EventCounts& counts)
+EventQueue::EventQueue(const Type& type, EventCounts& counts, const bool& format_1)
     : type_(type),
       counts_(counts),
+      format_1_(format_1),
       readable_(std::make_unique<EventBatch>(type)),
       writable_(std::make_unique<EventBatch>(type)),
       spare_(std::make_unique<EventBatch>(type)) {}
@@ -48,8 +49,7 @@ EventRef EventQueue::take(EventReader& reader, bool with_cancelled) {
 
 std::optional<host::InputId> EventQueue::identify(const void* record) const {
   if (type_.kind() != Kind::input) return std::nullopt;
-  const std::uint64_t number = first_ + readable_->index_of(record);
-  return host::InputId{type_.name(), static_cast<std::int64_t>(number - current_from_),
+  return host::InputId{type_.name(), static_cast<std::int64_t>(number_of(record) - current_from_),
                        type_.layout().digest_record(0, record)};
 }
 
@@ -61,10 +61,31 @@ std::size_t EventQueue::count(const EventReader& reader) const {
   return left;
 }
 
-void EventQueue::fail(EventReader& reader, std::string_view reason) {
-  for (std::uint64_t number = reader.next - (reader.processing ? 1 : 0); number < end(); ++number) {
-    readable_->reject(number - first_, Verdict::Outcome::failed, reason);
+bool EventQueue::can_fail(std::uint64_t number) const {
+  return !format_1_ && !rejected(number) && readable_->find_tracked(number - first_) != nullptr;
+}
+
+void EventQueue::fail(std::uint64_t number, std::string_view reason) {
+  if (can_fail(number)) reject(number, reason);
+}
+
+void EventQueue::reject(std::uint64_t number, std::string_view reason) {
+  if (rejected(number)) return;
+  readable_->reject(number - first_, Verdict::Outcome::failed, reason);
+  if (number < current_from_) backlog_bytes_ += reason.size();
+}
+
+void EventQueue::fail(const EventReader& reader, const std::string& system,
+                      const std::string& error) {
+  const std::string threw = system + " threw: " + error;
+  if (!reader.can_cancel) {
+    if (reader.processing) fail(reader.next - 1, threw);
+    return;
   }
+  if (reader.processing) reject(reader.next - 1, threw);
+  // The error may hold one emitter's data, so the other emitters do not get it.
+  const std::string unreached = format_1_ ? threw : "not reached, since " + system + " threw first";
+  for (std::uint64_t number = reader.next; number < end(); ++number) reject(number, unreached);
 }
 
 void EventQueue::fail_replies(const std::function<bool(Entity)>& unspawned,
@@ -75,7 +96,7 @@ void EventQueue::fail_replies(const std::function<bool(Entity)>& unspawned,
       return unspawned(load<Entity>(field.address_in(tracked.reply->record())));
     };
     if (std::ranges::any_of(type_.reply()->layout().entity_fields(), names_one)) {
-      readable_->reject(tracked.index, Verdict::Outcome::failed, reason);
+      reject(first_ + tracked.index, reason);
     }
   }
 }
@@ -98,7 +119,11 @@ void EventQueue::begin_tick(std::size_t max_backlog_bytes) {
     oldest_wanted = std::min(oldest_wanted, reader.next);
   });
   trim_backlog(oldest_wanted, max_backlog_bytes);
-  each_reader([&](EventReader& reader) { reader.next = std::max(reader.next, kept_from_); });
+  readable_->complete_receipts(
+      [&](const EventBatch::Tracked& tracked) { return first_ + tracked.index < kept_from_; });
+  each_reader([&](EventReader& reader) {
+    reader.read_from = reader.read_end = reader.next = std::max(reader.next, kept_from_);
+  });
 
   current_from_ = end();
   if (kept_from_ == current_from_) {
@@ -131,21 +156,85 @@ void EventQueue::trim_backlog(std::uint64_t oldest_wanted, std::size_t max_bytes
 }
 
 void EventQueue::end_tick(Observers& observers) {
-  if (current_from_ == end()) return;
-  const bool observed = observers.any(Trigger::On::event, &type_);
+  if (current_from_ == end() && tracked().empty()) return;
+  mark_tracked();
+  if (observers.any(Trigger::On::event, &type_)) notify(observers);
+  for (std::uint64_t number = current_from_; number < end(); ++number) {
+    if (rejected(number)) ++counts_.cancelled;
+  }
+  for (const EventBatch::Tracked& event : tracked()) {
+    const std::uint64_t number = first_ + event.index;
+    if (number < current_from_ && rejected(number)) ++counts_.cancelled;
+  }
+  readable_->complete_receipts([](const EventBatch::Tracked& event) { return !event.waits; });
+}
+
+void EventQueue::mark_tracked() {
+  each_reader([&](const EventReader& reader) {
+    for (EventBatch::Tracked& event : tracked()) {
+      const std::uint64_t number = first_ + event.index;
+      if (number >= reader.read_end) break;
+      if (number >= reader.read_from) event.read = true;
+    }
+  });
+  const std::uint64_t wanted_from = format_1_ ? end() : end() - max_unread();
+  for (EventBatch::Tracked& event : tracked()) {
+    const std::uint64_t number = first_ + event.index;
+    event.waits = number >= wanted_from && !event.read && !rejected(number);
+  }
+}
+
+void EventQueue::notify(Observers& observers) {
   accepted_.clear();
-  for (std::size_t i = current_from_ - first_; i < readable_->size(); ++i) {
-    if (readable_->rejection(i)) {
-      ++counts_.cancelled;
-    } else if (observed) {
-      accepted_.push_back(readable_->record(i));
+  for (const EventBatch::Tracked& event : tracked()) {
+    if (first_ + event.index >= current_from_) break;
+    if (event.read && !readable_->rejection(event.index)) {
+      accepted_.push_back(readable_->record(event.index));
     }
   }
+  const bool observer_reads = !format_1_ && observers.any_per_row(Trigger::On::event, &type_);
+  for (std::size_t i = current_from_ - first_; i < readable_->size(); ++i) {
+    EventBatch::Tracked* const event = readable_->find_tracked(i);
+    if (readable_->rejection(i) || (event != nullptr && event->waits)) continue;
+    if (event != nullptr && observer_reads) event->read = true;
+    accepted_.push_back(readable_->record(i));
+  }
   observers.notify({.on = Trigger::On::event, .type = &type_, .records = accepted_}, this);
+}
 
-  std::uint64_t read_end = first_;
-  each_reader([&](const EventReader& reader) { read_end = std::max(read_end, reader.read_end); });
-  readable_->complete_receipts(read_end - first_);
+bool EventQueue::holds(const host::InputId& input) {
+  if (input.position < -static_cast<std::int64_t>(max_unread()) ||
+      input.position >= static_cast<std::int64_t>(writable_->size())) {
+    return false;
+  }
+  const auto offset = static_cast<std::size_t>(input.position);
+  const void* const record = input.position < 0 ? readable_->record(readable_->size() + offset)
+                                                : writable_->record(offset);
+  return type_.layout().digest_record(0, record) == input.digest;
+}
+
+void EventQueue::remove(std::int64_t position, std::string_view reason) {
+  const auto offset = static_cast<std::size_t>(position);
+  if (position < 0) return remove_kept(end() + offset, 1, reason);
+  writable_->remove(offset, 1, reason);
+}
+
+void EventQueue::remove_all(std::string_view reason) {
+  const std::uint64_t kept = max_unread();
+  remove_kept(end() - kept, kept, reason);
+  writable_->remove(0, writable_->size(), reason);
+}
+
+void EventQueue::remove_kept(std::uint64_t first, std::uint64_t count, std::string_view reason) {
+  for (std::uint64_t number = first; number < std::min(first + count, current_from_); ++number) {
+    backlog_bytes_ -= readable_->bytes(number - first_);
+  }
+  readable_->remove(first - first_, count, reason);
+  const auto renumber = [&](std::uint64_t& number) {
+    if (number > first) number -= std::min(number - first, count);
+  };
+  renumber(current_from_);
+  each_reader([&](EventReader& reader) { renumber(reader.next); });
 }
 
 EventRef take_event(EventReader& reader, bool with_cancelled) {

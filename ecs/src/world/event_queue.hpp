@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,9 +28,12 @@ struct EventCounts {
 ///
 ///   readable:  [ read by all | backlog    | this tick's  ]       writable: [ for the next tick ]
 ///              first_        kept_from_   current_from_  end()
+///
+/// A tracked event has no verdict while it is unread and kept for a reader. Until then game code
+/// can still fail it, and observers do not hear of it.
 class EventQueue {
  public:
-  EventQueue(const Type& type, EventCounts& counts);
+  EventQueue(const Type& type, EventCounts& counts, const bool& format_1);
 
   void emit(const void* event, std::shared_ptr<ReceiptState> receipt = nullptr);
 
@@ -45,17 +49,32 @@ class EventQueue {
   }
   /// Identifies the readable event with that record, if it is an input. It does not allocate.
   [[nodiscard]] std::optional<host::InputId> identify(const void* record) const;
-  /// Fails the event that the reader was processing, and all that it had not reached.
-  void fail(EventReader& reader, std::string_view reason);
+  [[nodiscard]] std::uint64_t number_of(const void* record) const {
+    return first_ + readable_->index_of(record);
+  }
+  [[nodiscard]] bool rejected(std::uint64_t number) const {
+    return readable_->rejection(number - first_).has_value();
+  }
 
+  /// Whether the readable event has a receipt whose verdict `fail` would still change.
+  [[nodiscard]] bool can_fail(std::uint64_t number) const;
+  void fail(std::uint64_t number, std::string_view reason);
+  /// Fails the event that the reader had in hand when `system` threw. If the reader decides, the
+  /// events that it had not reached fail too, since it will not get them again.
+  void fail(const EventReader& reader, const std::string& system, const std::string& error);
   /// Fails each event whose reply names an entity for which `unspawned` returns true.
   void fail_replies(const std::function<bool(Entity)>& unspawned, std::string_view reason);
 
   void begin_tick(std::size_t max_backlog_bytes);
-  /// Makes the verdicts of this tick's events final.
+  /// Gives a verdict to each event that no longer waits for a reader, and notifies observers.
   void end_tick(Observers& observers);
 
   [[nodiscard]] std::span<EventBatch::Tracked> tracked() { return readable_->tracked(); }
+
+  // These three implement orrery/host/inputs.hpp.
+  [[nodiscard]] bool holds(const host::InputId& input);
+  void remove(std::int64_t position, std::string_view reason);
+  void remove_all(std::string_view reason);
 
   // The next functions are for saving and restoring an image, between ticks.
   [[nodiscard]] const Type& type() const { return type_; }
@@ -76,9 +95,15 @@ class EventQueue {
   template <class Visit>
   void each_reader(Visit visit);
   void trim_backlog(std::uint64_t oldest_wanted, std::size_t max_bytes);
+  void reject(std::uint64_t number, std::string_view reason);
+  /// Sets `read` and `waits` in each tracked event.
+  void mark_tracked();
+  void notify(Observers& observers);
+  void remove_kept(std::uint64_t first, std::uint64_t count, std::string_view reason);
 
   const Type& type_;
   EventCounts& counts_;
+  const bool& format_1_;
   std::unique_ptr<EventBatch> readable_;
   std::unique_ptr<EventBatch> writable_;
   std::unique_ptr<EventBatch> spare_;

@@ -11,10 +11,13 @@ namespace orrery::detail {
 /// A queue for each event and input type.
 class EventQueues {
  public:
+  explicit EventQueues(const bool& format_1) : format_1_(format_1) {}
+
   /// Types must be added in the order of their ids.
   void add_type(const Type& type) {
-    by_id_.push_back(is_message(type) ? &queues_.try_emplace(&type, type, counts_).first->second
-                                      : nullptr);
+    by_id_.push_back(is_message(type)
+                         ? &queues_.try_emplace(&type, type, counts_, format_1_).first->second
+                         : nullptr);
   }
 
   [[nodiscard]] EventQueue& of(const Type& type) const { return *by_id_[type.id()]; }
@@ -29,6 +32,7 @@ class EventQueues {
   }
 
  private:
+  const bool& format_1_;
   EventCounts counts_;
   std::map<const Type*, EventQueue, ByName> queues_;
   std::vector<EventQueue*> by_id_;

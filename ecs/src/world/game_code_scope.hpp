@@ -33,6 +33,8 @@ class GameCodeScope {
   }
   /// For a system, whose readers know which events are in hand. Call it as `reader` takes one.
   void note_reader(EventReader& reader);
+  /// The reader that took an event last, or null. `taken_before` leads to the others.
+  [[nodiscard]] const EventReader* latest_reader() const { return readers_; }
 
  private:
   [[nodiscard]] std::optional<host::InputId> input() const;

@@ -1,8 +1,10 @@
 #include "world/observers.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "schema/errors.hpp"
+#include "world/event_queue.hpp"
 #include "world/game_code_scope.hpp"
 #include "world/receipt_state.hpp"
 
@@ -76,7 +78,12 @@ void Observers::erase_removed() {
   }
 }
 
-void Observers::notify(Notification notification, const EventQueue* queue) {
+bool Observers::any_per_row(Trigger::On on, const Type* type) const {
+  return any(on, type) &&
+         std::ranges::count(lists_[list_of(on, type)], Delivery::per_row, &Observer::delivery) != 0;
+}
+
+void Observers::notify(Notification notification, EventQueue* queue) {
   if (notification.rows() == 0 || !any(notification.on, notification.type)) return;
   notification.storage = &storage_;
   const std::size_t list = list_of(notification.on, notification.type);
@@ -88,6 +95,7 @@ void Observers::notify(Notification notification, const EventQueue* queue) {
     invoke(*lists_[list][i], notification, queue);
   }
   current_observer_ = nullptr;
+  verdict_at_stake_ = false;
   erase_removed();
 }
 
@@ -106,9 +114,10 @@ void Observers::notify(Trigger::On on, const Type& type, Cause cause,
 }
 
 void Observers::invoke(const Observer& observer, const Notification& notification,
-                       const EventQueue* queue) {
+                       EventQueue* queue) {
   GameCodeScope scope(GameCodeScope::Kind::observer, observer.plugin, *observer.name);
   const auto wanted = [&](std::size_t row) {
+    if (queue != nullptr) return !queue->rejected(queue->number_of(notification.records[row]));
     return !observer.trigger.target || notification.targets[row] == *observer.trigger.target;
   };
   const std::size_t rows = notification.rows();
@@ -118,10 +127,16 @@ void Observers::invoke(const Observer& observer, const Notification& notificatio
     const Notification part = slice(notification, first, end - first);
     scope.set_rows(part.entities);
     if (queue != nullptr && part.rows() == 1) scope.set_event(*queue, part.records[0]);
+    verdict_at_stake_ = queue != nullptr && observer.delivery == Delivery::per_row &&
+                        queue->can_fail(queue->number_of(part.records[0]));
     try {
       observer.callback(part);
     } catch (...) {
-      reporter_.report({Failure::Source::observer, *observer.name, current_exception_message()});
+      const std::string error = current_exception_message();
+      reporter_.report({Failure::Source::observer, *observer.name, error});
+      if (queue == nullptr || !verdict_at_stake_) continue;
+      queue->fail(queue->number_of(part.records[0]),
+                  "observer " + quote(*observer.name) + " threw: " + error);
     }
   }
 }

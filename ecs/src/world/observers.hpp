@@ -44,6 +44,8 @@ class Observers {
     const std::size_t list = list_of(on, type);
     return list < lists_.size() && !lists_[list].empty();
   }
+  /// Whether there is a typed observer, as game code subscribes. A host's are batched.
+  [[nodiscard]] bool any_per_row(Trigger::On on, const Type* type) const;
   [[nodiscard]] bool empty() const { return all_.empty(); }
   /// Whether despawning an entity without links could notify any observer.
   [[nodiscard]] bool observes_despawns() const {
@@ -54,12 +56,15 @@ class Observers {
     return observed_removals_;
   }
 
-  /// `queue` holds the notification's records, if they are events.
-  void notify(Notification notification, const EventQueue* queue = nullptr);
+  /// `queue` holds the notification's records, if they are events. A typed observer that throws
+  /// fails its event there.
+  void notify(Notification notification, EventQueue* queue = nullptr);
   void notify(Trigger::On on, const Type& type, Cause cause, std::span<RelationEntry* const> links);
 
   /// The observer that is being called, or null.
   [[nodiscard]] const Name* current_observer() const { return current_observer_; }
+  /// Whether that observer has an event in hand whose verdict would say that it threw.
+  [[nodiscard]] bool verdict_at_stake() const { return verdict_at_stake_; }
 
  private:
   /// One subscription.
@@ -77,7 +82,7 @@ class Observers {
     const bool ends = on == Trigger::On::removed || on == Trigger::On::despawned;
     return (type == nullptr ? 0 : 2 + 2 * std::size_t{type->id()}) + (ends ? 1 : 0);
   }
-  void invoke(const Observer& observer, const Notification& notification, const EventQueue* queue);
+  void invoke(const Observer& observer, const Notification& notification, EventQueue* queue);
   void erase_removed();
 
   const Storage& storage_;
@@ -89,6 +94,7 @@ class Observers {
   /// Unsubscribed observers, which stay in `lists_` until no notification is under way.
   std::vector<Subscription> removed_;
   const Name* current_observer_ = nullptr;
+  bool verdict_at_stake_ = false;
 
   std::vector<Entity> link_sources_;
   std::vector<Entity> link_targets_;

@@ -39,10 +39,12 @@ struct WorldCore {
   FailureReporter reporter;
   TypeRegistry registry{options};
   Storage storage{options.chunk_bytes};
-  EventQueues events;
+  EventQueues events{format_1};
   Observers observers{storage, reporter};
   DeferredMutations mutations{registry, storage, observers, events, reporter, options};
   FastPathCache fast_path;
+  /// How many placeholder numbers the phases so far have used up. PlaceholderResolver keeps it.
+  std::uint64_t placeholders_used = 0;
   /// The scratch memory for queries that run outside the schedule.
   Scratch scratch;
   /// The queries that build functions made, whose change cursors are saved in the image. Each is

@@ -158,15 +158,16 @@ TEST_CASE_METHOD(Sim, "replacing a placeholder with the real handle counts as a 
   CHECK(world.alive(world.resource<Score>().leader));
 }
 
-TEST_CASE_METHOD(Sim, "a placeholder names no entity in another system's commands") {
+TEST_CASE_METHOD(Sim, "a placeholder becomes the real handle in another system's commands") {
   app.system("crown").run([](Commands commands, Score& score) { score.leader = commands.spawn(); });
   app.system("usurp").run([](Commands commands, const Score& score) {
     commands.spawn();
     commands.despawn(score.leader);
   });
   tick();
-  CHECK(world.size() == 2);
-  CHECK(world.stats().commands_skipped == 1);
+  CHECK(world.size() == 1);
+  CHECK_FALSE(world.alive(world.resource<Score>().leader));
+  CHECK(world.stats().commands_skipped == 0);
 }
 
 TEST_CASE_METHOD(

@@ -56,7 +56,9 @@ TEST_CASE_METHOD(Sim, "a receipt completes with or without readers") {
   const Receipt second = world.emit_tracked(Value(world.type<Hit>()));
   tick();
   CHECK(outcome_of(first) == Outcome::accepted);
-  CHECK(outcome_of(second) == Outcome::unread);
+  CHECK_FALSE(second.verdict());
+  tick();
+  CHECK(outcome_of(second) == Outcome::accepted);
 }
 
 TEST_CASE_METHOD(Sim, "a system's receipt completes when the next tick ends") {
@@ -106,7 +108,7 @@ TEST_CASE("an event fails if its reply names an entity that there was no room to
   CHECK_FALSE(second.verdict()->reply);
 }
 
-TEST_CASE_METHOD(Sim, "a read-only reader that throws fails no event, and resumes at the next") {
+TEST_CASE_METHOD(Sim, "a read-only reader that throws fails that event, and resumes at the next") {
   Numbers seen;
   app.system("frail").run([&](Events<const Hit> hits) {
     for (const Hit& hit : hits) {
@@ -118,7 +120,7 @@ TEST_CASE_METHOD(Sim, "a read-only reader that throws fails no event, and resume
   world.emit(Hit{2});
   tick(3);
   CHECK(take_faults() == Lines{"system frail: ouch"});
-  CHECK(outcome_of(receipt) == Outcome::accepted);
+  CHECK(outcome_of(receipt) == Outcome::failed);
   CHECK(seen == Numbers{2});
 }
 

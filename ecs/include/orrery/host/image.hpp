@@ -37,8 +37,8 @@ struct ImageStream {
 
 /// Estimates the size of the app's image, not counting the contents of strings.
 [[nodiscard]] std::size_t estimate_image_bytes(const App& app);
-/// Saves the app's state between two ticks, using all workers. `held` are the host's receipts for
-/// events that the next tick will read.
+/// Saves the app's state between two ticks, using all workers. `held` are the receipts that the
+/// host still needs, with or without a verdict.
 void save_image(App& app, std::span<const Receipt> held, Image& image);
 
 /// The result of restore_image.

@@ -1,0 +1,30 @@
+// How a host finds and removes inputs that game code has yet to read. These functions are for use
+// between ticks.
+#pragma once
+
+#include <string_view>
+
+#include "orrery/host/game_code.hpp"
+
+namespace orrery {
+class App;
+}
+
+namespace orrery::host {
+
+/// Whether the next tick could read exactly this input.
+[[nodiscard]] bool has_input(const App& app, const InputId& input);
+
+/// Removes the input, if it is there, so that no reader or observer gets it. Its verdict is
+/// `failed`, unless it has one already. The inputs that lie further from position 0 move one place
+/// nearer.
+void fail_input(App& app, const InputId& input, std::string_view reason);
+
+/// Acts as fail_input on every input of the type that waits for the next tick or is kept for a
+/// reader.
+void fail_inputs(App& app, std::string_view type, std::string_view reason);
+
+/// Whether the verdict of an input of the type waits for a reader that is behind.
+[[nodiscard]] bool has_overdue_inputs(const App& app, std::string_view type);
+
+}  // namespace orrery::host

@@ -1,0 +1,83 @@
+// Visits the handles that values hold. `visit(Entity&)` returns whether it changed the handle.
+#pragma once
+
+#include "world/world_core.hpp"
+
+namespace orrery::detail {
+
+/// Returns whether any handle was changed.
+template <class Visit>
+bool visit_entity_fields(const Type& type, void* record, Visit& visit) {
+  bool changed = false;
+  for (const FieldLayout& field : type.layout().entity_fields()) {
+    changed = visit(*reinterpret_cast<Entity*>(field.address_in(record))) || changed;
+  }
+  return changed;
+}
+
+template <class Visit>
+void visit_entity_fields(CommandBuffer& buffer, Visit& visit) {
+  for (Command& command : buffer.commands()) {
+    if (command.op == Command::Op::dropped) continue;
+    visit(command.entity);
+    visit(command.target);
+    for (const ComponentRef& ref : buffer.refs(command)) {
+      if (ref.record != nullptr)
+        visit_entity_fields(*ref.type, const_cast<void*>(ref.record), visit);
+    }
+  }
+}
+
+template <class Visit>
+void visit_entity_columns(Storage& storage, const Type& type, Visit& visit) {
+  for (const auto& archetype : storage.archetypes.all()) {
+    if (!archetype->has(type)) continue;
+    for (const auto& chunk : archetype->chunks()) {
+      for (const FieldLayout& field : type.layout().entity_fields()) {
+        auto* const column = reinterpret_cast<Entity*>(chunk->cell(type, field, 0));
+        for (std::uint32_t row = 0; row < chunk->size; ++row) {
+          if (visit(column[row])) storage.tables.mark_changed({chunk.get(), row}, type);
+        }
+      }
+    }
+  }
+}
+
+/// Visits what a writer of the type can change: its stored values, or an event's replies.
+template <class Visit>
+void visit_entity_fields(WorldCore& core, const Type& type, Visit& visit) {
+  if (is_message(type)) {
+    for (EventBatch::Tracked& tracked : core.events.of(type).tracked()) {
+      if (tracked.reply) visit_entity_fields(tracked.reply->type(), tracked.reply->record(), visit);
+    }
+    return;
+  }
+  if (type.layout().entity_fields().empty()) return;
+  Storage& storage = core.storage;
+  if (is_table(type)) visit_entity_columns(storage, type, visit);
+  if (is_sparse(type)) {
+    storage.sparse(type).each([&](SparseEntry& entry) {
+      if (visit_entity_fields(type, entry.record(), visit)) entry.changed = storage.clock.now();
+    });
+  }
+  if (is_relation(type)) {
+    storage.relations(type).each(
+        [&](auto& link) { visit_entity_fields(type, link.record(), visit); });
+  }
+  if (is_resource(type)) visit_entity_fields(type, storage.resource(type), visit);
+}
+
+/// Visits all that a system with World&, or an observer that it sets off, can change.
+template <class Visit>
+void visit_entity_fields(WorldCore& core, Visit& visit) {
+  for (const Type* type : core.registry.types()) {
+    visit_entity_fields(core, *type, visit);
+    if (!is_message(*type)) continue;
+    const EventBatch& emitted = core.events.of(*type).writable();
+    for (std::size_t i = 0; i < emitted.size(); ++i)
+      visit_entity_fields(*type, emitted.record(i), visit);
+  }
+  visit_entity_fields(core.mutations.observer_queue().buffer, visit);
+}
+
+}  // namespace orrery::detail
