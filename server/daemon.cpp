@@ -119,7 +119,9 @@ void Daemon::sync() {
 
 void Daemon::close() {
   background_.drain();
-  if (Persistence* const persistence = node_.persistence()) persistence->close();
+  Persistence* const persistence = node_.persistence();
+  const Status status = persistence == nullptr ? Status() : persistence->close();
+  if (!status.ok()) throw std::runtime_error(status.message);
 }
 
 }  // namespace orrery::server

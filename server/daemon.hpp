@@ -29,7 +29,7 @@ class Daemon {
   /// Admits no more calls, drops those that wait, and answers those that were served. It waits for
   /// a tick or a call in progress, but not for the start-up phases.
   Stop stop(std::chrono::seconds timeout);
-  /// Writes a last snapshot if the world is kept on disk. The daemon must have stopped.
+  /// Writes a last snapshot if the world is kept on disk, or throws. The daemon must have stopped.
   void close();
 
  private:

@@ -26,6 +26,8 @@ struct SnapshotInfo {
 struct DirectoryListing {
   explicit DirectoryListing(Disk& disk);
 
+  [[nodiscard]] bool has_world() const { return !snapshots.empty() || !segments.empty(); }
+
   /// Newest first.
   std::vector<SnapshotInfo> snapshots;
   /// The first revision of each journal segment.

@@ -34,6 +34,7 @@ class Disk {
   [[nodiscard]] virtual std::string path_of(std::string_view name) const = 0;
   /// Returns the size of each file, by name.
   [[nodiscard]] virtual std::map<std::string, std::uint64_t> list() = 0;
+  [[nodiscard]] virtual std::uint64_t size_of(const std::string& name) = 0;
   /// Reads from `offset` to where the file ended when the read began.
   [[nodiscard]] virtual std::string read(const std::string& name, std::uint64_t offset) = 0;
 
@@ -44,6 +45,13 @@ class Disk {
   virtual void remove(const std::string& name) = 0;
   /// Syncs the directory. Until then, a power loss may undo any of the four operations above.
   virtual void sync() = 0;
+
+  /// Throws if the directory is no longer at its path, or if another daemon has locked it. Every
+  /// operation that changes the directory then throws too.
+  virtual void require_held() {}
+  /// Takes the directory that is at the path, and makes one if there is none. Throws, and changes
+  /// nothing there, if another daemon uses that directory or may have left a world in it.
+  virtual void reopen() {}
 };
 
 }  // namespace orrery::server

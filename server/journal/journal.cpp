@@ -36,9 +36,10 @@ std::string note_disk_error(const std::exception& error, Metrics& metrics) {
   return error.what();
 }
 
-Journal::Journal(Disk& disk, const Limits& limits, Metrics& metrics, Threads::Post flush_thread,
-                 Listener listener)
+Journal::Journal(Disk& disk, RecoveryFiles& files, const Limits& limits, Metrics& metrics,
+                 Threads::Post flush_thread, Listener listener)
     : disk_(disk),
+      files_(files),
       metrics_(metrics),
       flush_thread_(std::move(flush_thread)),
       listener_(std::move(listener)),
@@ -103,13 +104,38 @@ void Journal::flush() {
 }
 
 Status Journal::repair(const std::function<void()>& then) {
+  return end_failure([&] {
+    disk_.sync();
+    std::string why = write_batch();
+    if (why.empty()) then();
+    return why;
+  });
+}
+
+Status Journal::restart_after(const Stamp& last, const std::function<void()>& write_snapshot) {
+  return end_failure([&] {
+    write_snapshot();
+    batch_.clear();
+    segment_.reset();
+    {
+      const std::lock_guard lock(mutex_);
+      queue_.clear();
+      leases_.clear();
+      cuts_.clear();
+      held_after_ = no_hold;
+      synced_ = last.revision;
+    }
+    listener_.synced(last);
+    return std::string();
+  });
+}
+
+Status Journal::end_failure(const std::function<std::string()>& attempt) {
   const std::lock_guard disk_lock(disk_mutex_);
   if (failure().empty()) return {};
   std::string why;
   try {
-    disk_.sync();
-    why = write_batch();
-    if (why.empty()) then();
+    why = attempt();
   } catch (const std::exception& error) {
     why = error.what();
   }
@@ -142,6 +168,7 @@ std::string Journal::write_batch() {
     queue_.erase(queue_.begin(), held);
   }
   try {
+    files_.require_intact();
     while (!batch_.empty()) write_run(next_run());
     return {};
   } catch (const std::exception& error) {
@@ -174,6 +201,9 @@ void Journal::write_run(std::size_t count) {
   written_bytes_ += segment_->size() - size_before;
   metrics_.journal_bytes += segment_->size() - size_before;
   metrics_.data_dir_bytes += segment_->size() - size_before;
+
+  files_.add(segment_->name(), segment_->size());
+  files_.require_intact();
 
   const Stamp synced = run.back().stamp;
   batch_.erase(batch_.begin(), batch_.begin() + std::ssize(run));

@@ -14,6 +14,7 @@
 #include "base/metrics.hpp"
 #include "base/status.hpp"
 #include "base/threads.hpp"
+#include "journal/recovery_files.hpp"
 #include "journal/segment.hpp"
 
 namespace orrery::server {
@@ -36,8 +37,8 @@ class Journal {
   /// Receives OK, or UNAVAILABLE with the cause.
   using Waiter = std::function<void(const Status&)>;
 
-  Journal(Disk& disk, const Limits& limits, Metrics& metrics, Threads::Post flush_thread,
-          Listener listener);
+  Journal(Disk& disk, RecoveryFiles& files, const Limits& limits, Metrics& metrics,
+          Threads::Post flush_thread, Listener listener);
 
   /// Sets the last revision that is already on disk. Call it before the first `append`.
   void start_after(std::uint64_t revision);
@@ -51,10 +52,14 @@ class Journal {
   /// Calls `waiter` at once, or on the thread that flushes.
   void when_synced(std::uint64_t revision, Waiter waiter);
 
+  /// With nothing to write, it still fails the journal if a file that recovery needs has gone.
   void flush();
   void fail(const std::string& why);
   /// Tries again to write what failed, and then calls `then`. It stays failed if that throws.
   Status repair(const std::function<void()>& then);
+  /// Ends a failure by calling `write_snapshot`, which must store the last revision that was
+  /// appended, `last`. The records that wait are then dropped. It stays failed if that throws.
+  Status restart_after(const Stamp& last, const std::function<void()>& write_snapshot);
 
   /// Why the journal cannot be written, or an empty string.
   [[nodiscard]] std::string failure() const;
@@ -69,12 +74,16 @@ class Journal {
   static constexpr std::uint64_t no_hold = std::numeric_limits<std::uint64_t>::max();
 
   void request_flush(std::unique_lock<std::mutex>& lock);
+  /// Calls `attempt` if the journal has failed, and makes the error that it returns or throws the
+  /// new failure.
+  Status end_failure(const std::function<std::string()>& attempt);
   /// These three need `disk_mutex_`. `write_batch` returns its error, or an empty string.
   std::string write_batch();
   [[nodiscard]] std::size_t next_run();
   void write_run(std::size_t count);
 
   Disk& disk_;
+  RecoveryFiles& files_;
   Metrics& metrics_;
   Threads::Post flush_thread_;
   Listener listener_;

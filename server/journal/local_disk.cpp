@@ -1,12 +1,16 @@
 #include "journal/local_disk.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <optional>
+#include <cstdlib>
+#include <mutex>
 #include <system_error>
+
+#include "journal/directory_listing.hpp"
 
 namespace orrery::server {
 namespace {
@@ -26,9 +30,10 @@ auto checked(const char* verb, const std::string& path, Call call) {
 
 class Descriptor {
  public:
-  Descriptor(const std::string& path, int flags)
-      : number_(
-            checked("open", path, [&] { return open(path.c_str(), flags | O_CLOEXEC, 0666); })) {}
+  /// Opens `name` in `folder`. Messages call it `path`.
+  Descriptor(int folder, const std::string& name, int flags, const std::string& path)
+      : number_(checked("open", path,
+                        [&] { return openat(folder, name.c_str(), flags | O_CLOEXEC, 0666); })) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() { close(number_); }
@@ -39,15 +44,47 @@ class Descriptor {
   int number_;
 };
 
-void sync_folder(const std::string& path) {
-  const Descriptor folder(path, O_RDONLY | O_DIRECTORY);
-  checked("sync", path, [&] { return fsync(folder); });
+using SharedDescriptor = std::shared_ptr<const Descriptor>;
+
+SharedDescriptor open_folder(const std::string& path) {
+  return std::make_shared<const Descriptor>(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, path);
+}
+
+/// A new folder's name is in its parent, which must be synced to survive a power loss.
+void make_folder(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored)) return;
+  make_folder(path.parent_path());
+  checked("make", path, [&] { return mkdir(path.c_str(), 0777) == 0 || errno == EEXIST ? 0 : -1; });
+  const SharedDescriptor parent = open_folder(path.parent_path());
+  checked("sync", path.parent_path(), [&] { return fsync(*parent); });
+}
+
+enum class Link { same, other, none };
+
+/// Whether `name` in `folder` leads to the open file. An open file's inode is never reused.
+Link link_to(int file, int folder, const std::string& name) {
+  struct stat named{};
+  struct stat opened{};
+  checked("examine", name, [&] {
+    return fstatat(folder, name.c_str(), &named, 0) == 0 || errno == ENOENT ? 0 : -1;
+  });
+  if (named.st_mode == 0) return Link::none;
+  checked("examine", name, [&] { return fstat(file, &opened); });
+  return named.st_dev == opened.st_dev && named.st_ino == opened.st_ino ? Link::same : Link::other;
+}
+
+void lock_exclusively(int file) {
+  if (flock(file, LOCK_EX | LOCK_NB) == 0) return;
+  if (errno == EWOULDBLOCK) throw std::runtime_error("another daemon is using it");
+  throw std::system_error(errno, std::generic_category(), "cannot lock it");
 }
 
 class LocalFile final : public File {
  public:
-  explicit LocalFile(const std::filesystem::path& path)
-      : file_(path, O_WRONLY | O_CREAT | O_TRUNC),
+  // With O_APPEND, a file that somebody cuts short stays short, and so the cut can be noticed.
+  LocalFile(int folder, const std::filesystem::path& path)
+      : file_(folder, path.filename(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, path),
         shown_path_(path.extension() == ".tmp" ? path.parent_path() / path.stem() : path) {}
 
   std::size_t write_some(std::string_view bytes) override {
@@ -64,15 +101,21 @@ class LocalFile final : public File {
   std::string shown_path_;
 };
 
+/// Works through a descriptor of the folder, so it cannot reach another that takes the same path.
 class LocalDisk final : public Disk {
  public:
-  explicit LocalDisk(std::filesystem::path path) : path_(std::move(path)) {}
+  explicit LocalDisk(std::filesystem::path path)
+      : path_(std::move(path)),
+        absolute_path_(std::filesystem::absolute(path_)),
+        open_{open_folder(path_)} {}
 
+  /// The folder's own lock cannot be removed. The file's lock is the one that format 1 daemons
+  /// take, and the one that other machines see on a network file system.
   void lock() {
-    lock_.emplace(path_of("lock"), O_RDWR | O_CREAT);
-    if (flock(*lock_, LOCK_EX | LOCK_NB) == 0) return;
-    if (errno == EWOULDBLOCK) throw std::runtime_error("another daemon is using it");
-    throw std::system_error(errno, std::generic_category(), "cannot lock it");
+    lock_exclusively(*open_.folder);
+    open_.lock = std::make_shared<const Descriptor>(*open_.folder, lock_name, O_RDWR | O_CREAT,
+                                                    path_of(lock_name));
+    lock_exclusively(*open_.lock);
   }
 
   [[nodiscard]] std::string path_of(std::string_view name) const override {
@@ -80,21 +123,37 @@ class LocalDisk final : public Disk {
   }
 
   std::map<std::string, std::uint64_t> list() override {
+    const SharedDescriptor folder = current().folder;
+    dirent** entries = nullptr;
+    const int count =
+        checked("list", path_, [&] { return scandirat(*folder, ".", &entries, nullptr, nullptr); });
+    const auto free_entries = [count](dirent** all) {
+      for (int i = 0; i < count; ++i) std::free(all[i]);
+      std::free(static_cast<void*>(all));
+    };
+    const std::unique_ptr<dirent*, decltype(free_entries)> owner(entries, free_entries);
+
     std::map<std::string, std::uint64_t> sizes;
-    std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator(path_, error)) {
+    for (int i = 0; i < count; ++i) {
+      const std::string name = entries[i]->d_name;
+      if (name == "." || name == "..") continue;
       // A file that has vanished or cannot be examined is listed, so that its reader reports it.
-      std::error_code unknown;
-      const std::uint64_t size = entry.file_size(unknown);
-      sizes[entry.path().filename()] = unknown ? 0 : size;
+      struct stat status{};
+      sizes[name] = fstatat(*folder, name.c_str(), &status, 0) == 0 ? status.st_size : 0;
     }
-    if (error) throw std::system_error(error, "cannot list " + path_.string());
     return sizes;
+  }
+
+  std::uint64_t size_of(const std::string& name) override {
+    const SharedDescriptor folder = current().folder;
+    struct stat status{};
+    checked("find", path_of(name), [&] { return fstatat(*folder, name.c_str(), &status, 0); });
+    return status.st_size;
   }
 
   std::string read(const std::string& name, std::uint64_t offset) override {
     const std::string path = path_of(name);
-    const Descriptor file(path, O_RDONLY);
+    const Descriptor file(*current().folder, name, O_RDONLY, path);
     struct stat status{};
     checked("read", path, [&] { return fstat(file, &status); });
     std::string bytes(std::max<std::uint64_t>(status.st_size, offset) - offset, '\0');
@@ -109,34 +168,86 @@ class LocalDisk final : public Disk {
   }
 
   std::unique_ptr<File> create(const std::string& name) override {
-    return std::make_unique<LocalFile>(path_ / name);
+    return std::make_unique<LocalFile>(*held_folder(), path_ / name);
   }
   void rename(const std::string& from, const std::string& to) override {
+    const SharedDescriptor folder = held_folder();
     checked("place", path_of(to),
-            [&] { return ::rename(path_of(from).c_str(), path_of(to).c_str()); });
+            [&] { return renameat(*folder, from.c_str(), *folder, to.c_str()); });
   }
   void truncate(const std::string& name, std::uint64_t size) override {
-    checked("trim", path_of(name),
-            [&] { return ::truncate(path_of(name).c_str(), static_cast<off_t>(size)); });
+    const Descriptor file(*held_folder(), name, O_WRONLY, path_of(name));
+    checked("trim", path_of(name), [&] { return ftruncate(file, static_cast<off_t>(size)); });
   }
   void remove(const std::string& name) override {
-    checked("remove", path_of(name), [&] { return unlink(path_of(name).c_str()); });
+    const SharedDescriptor folder = held_folder();
+    checked("remove", path_of(name), [&] { return unlinkat(*folder, name.c_str(), 0); });
   }
-  void sync() override { sync_folder(path_); }
+  void sync() override {
+    const SharedDescriptor folder = held_folder();
+    checked("sync", path_, [&] { return fsync(*folder); });
+  }
+
+  void require_held() override { held_folder(); }
+
+  void reopen() override try {
+    const Open before = current();
+    const bool in_place = link_to(*before.folder, AT_FDCWD, absolute_path_) == Link::same;
+    if (in_place && link_to(*before.lock, *before.folder, lock_name) != Link::other) return;
+
+    make_folder(absolute_path_);
+    LocalDisk next(absolute_path_);
+    // A second descriptor of the same folder could not take the lock that the first one holds.
+    if (in_place) next.open_.folder = before.folder;
+    // The first look leaves another daemon's folder untouched, and the second is under the lock.
+    next.require_no_world();
+    next.lock();
+    next.require_no_world();
+    const std::lock_guard guard(mutex_);
+    open_ = next.open_;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error("cannot use " + path_.string() + ": " + error.what());
+  }
 
  private:
-  std::filesystem::path path_;
-  std::optional<Descriptor> lock_;
-};
+  static constexpr const char* lock_name = "lock";
 
-/// A new folder's name is in its parent, which must be synced to survive a power loss.
-void make_folder(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (std::filesystem::exists(path, ignored)) return;
-  make_folder(path.parent_path());
-  checked("make", path, [&] { return mkdir(path.c_str(), 0777) == 0 || errno == EEXIST ? 0 : -1; });
-  sync_folder(path.parent_path());
-}
+  struct Open {
+    SharedDescriptor folder;
+    /// Null for a reader.
+    SharedDescriptor lock;
+  };
+
+  [[nodiscard]] Open current() const {
+    const std::lock_guard guard(mutex_);
+    return open_;
+  }
+
+  SharedDescriptor held_folder() {
+    const Open now = current();
+    if (link_to(*now.folder, AT_FDCWD, absolute_path_) != Link::same) {
+      throw std::system_error(ENOENT, std::generic_category(),
+                              path_.string() + " was removed, moved or replaced");
+    }
+    // A lock file that is merely gone does no harm, since a daemon makes one before it reads.
+    if (now.lock && link_to(*now.lock, *now.folder, lock_name) == Link::other) {
+      throw std::system_error(EBUSY, std::generic_category(),
+                              "another daemon has replaced " + path_of(lock_name));
+    }
+    return now.folder;
+  }
+
+  void require_no_world() {
+    if (!DirectoryListing(*this).has_world()) return;
+    throw std::runtime_error(
+        "it holds a world that another daemon may have written, which must be moved away first");
+  }
+
+  const std::filesystem::path path_;
+  const std::filesystem::path absolute_path_;
+  mutable std::mutex mutex_;
+  Open open_;
+};
 
 }  // namespace
 
@@ -148,7 +259,6 @@ std::unique_ptr<Disk> open_folder_to_write(const std::filesystem::path& path) {
 }
 
 std::unique_ptr<Disk> open_folder_to_read(const std::filesystem::path& path) {
-  const Descriptor exists(path, O_RDONLY | O_DIRECTORY);
   return std::make_unique<LocalDisk>(path);
 }
 

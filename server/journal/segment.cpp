@@ -24,13 +24,15 @@ std::uint64_t new_salt() {
 }  // namespace
 
 SegmentWriter::SegmentWriter(Disk& disk, std::span<const Record> records)
-    : timeline_(records[0].stamp.timeline), salt_(new_salt()), buffer_(segment_signature.bytes()) {
+    : name_(segment_name(records[0].stamp.revision)),
+      timeline_(records[0].stamp.timeline),
+      salt_(new_salt()),
+      buffer_(segment_signature.bytes()) {
   for (const std::uint64_t number : {timeline_, records[0].stamp.revision, salt_}) {
     append_number(buffer_, number);
   }
   append_number(buffer_, checksum_of(buffer_));
-  file_ = write_atomically(disk, segment_name(records[0].stamp.revision),
-                           [&](File& file) { write_records(file, records); });
+  file_ = write_atomically(disk, name_, [&](File& file) { write_records(file, records); });
   seal();
 }
 

@@ -24,6 +24,7 @@ class SegmentWriter {
   SegmentWriter(Disk& disk, std::span<const Record> records);
   void append(std::span<const Record> records);
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t timeline() const { return timeline_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
@@ -33,6 +34,7 @@ class SegmentWriter {
   void add_record(std::string_view payload);
   void write_out(File& file);
 
+  std::string name_;
   std::unique_ptr<File> file_;
   std::uint64_t timeline_;
   std::uint64_t salt_;

@@ -17,12 +17,11 @@ Persistence::Persistence(const Settings& settings, Disk& disk, StateMachine& sta
       threads_(threads),
       metrics_(metrics),
       found_at_start_(disk),
-      journal_(disk, settings.limits, metrics, threads.journal, std::move(listener)),
-      snapshotter_(settings, disk, state, codec, journal_, threads, metrics) {}
+      files_(disk),
+      journal_(disk, files_, settings.limits, metrics, threads.journal, std::move(listener)),
+      snapshotter_(settings, disk, files_, state, codec, journal_, threads, metrics) {}
 
-bool Persistence::has_world() const {
-  return !found_at_start_.snapshots.empty() || !found_at_start_.segments.empty();
-}
+bool Persistence::has_world() const { return found_at_start_.has_world(); }
 
 void Persistence::remove_leftovers() {
   for (const std::string& name : found_at_start_.temporary_files) remove_if_possible(disk_, name);
@@ -39,6 +38,13 @@ void Persistence::continue_journal(std::uint64_t revision,
     journal_.fail(note_disk_error(error, metrics_));
   }
   if (last_segment) rewrite_tail(revision, *last_segment);
+  const std::uint64_t restored = snapshotter_.latest().stamp.revision;
+  const std::map<std::string, std::uint64_t> sizes = disk_.list();
+  for (const std::uint64_t first : found_at_start_.segments) {
+    if (first <= restored || first > revision) continue;
+    const auto found = sizes.find(segment_name(first));
+    files_.add(segment_name(first), found == sizes.end() ? 0 : found->second);
+  }
 }
 
 // Records after the last seal are readable but may not be on disk. The last sync may have failed,
@@ -68,16 +74,31 @@ void Persistence::rewrite_tail(std::uint64_t revision, const SegmentReader& segm
   }
 }
 
-void Persistence::close() {
-  try {
-    repair_now();
-    snapshotter_.take_now();
-  } catch (const std::exception& error) {
-    const std::uint64_t lost = state_.stamp().revision - journal_.synced_revision();
-    log::write(log::Level::error,
-               "there is no last snapshot, so the next start replays what the journal has",
-               {{"error", error.what()}, {"revisions_not_on_disk", std::to_string(lost)}});
+// A stop never takes a new directory: one that was removed may be meant for a new world.
+Status Persistence::close() try {
+  journal_.flush();
+  if (!journal_.failure().empty()) {
+    disk_.require_held();
+    Status status;
+    if (files_.intact()) {
+      status = write_held_records();
+    } else {
+      WorldCopy copy;
+      copy.checkpoint = state_.save(copy.image);
+      status = write_afresh(copy);
+    }
+    if (!status.ok()) throw std::runtime_error(journal_.failure());
   }
+  snapshotter_.take_now();
+  files_.require_intact();
+  return {};
+} catch (const std::exception& error) {
+  const std::uint64_t unsynced = state_.stamp().revision - journal_.synced_revision();
+  std::string loss = "The next start replays the journal, which has every revision";
+  if (unsynced != 0) loss = fmt::format("The journal may lack the last {} revisions", unsynced);
+  if (!files_.intact()) loss = "The data directory does not hold this world";
+  return {Code::unavailable,
+          fmt::format("the last snapshot cannot be written: {}. {}", error.what(), loss)};
 }
 
 void Persistence::hold_journal_until_written(std::shared_ptr<const WorldCopy> copy) {
@@ -103,20 +124,43 @@ void Persistence::write_barrier() {
 }
 
 void Persistence::repair(Journal::Waiter done) {
-  threads_.background([this, done = std::move(done)] {
-    const Status status = repair_now();
-    threads_.tick([this, done, status] {
-      if (!status.ok() || !snapshotter_.latest().name.empty()) return done(status);
-      snapshotter_.request([done](const Status& written, const SnapshotInfo&) { done(written); });
-    });
+  repairs_.push_back(std::move(done));
+  if (repairs_.size() > 1) return;
+  threads_.background([this] {
+    try {
+      disk_.reopen();
+    } catch (const std::exception& error) {
+      return finish_repair({Code::unavailable, error.what()});
+    }
+    if (files_.intact()) return finish_repair(write_held_records());
+    threads_.tick([this] { copy_and_write_afresh(); });
   });
 }
 
-Status Persistence::repair_now() {
-  return journal_.repair([this] {
-    write_barrier();
-    // The operator may have swapped in an empty disk, where the journal needs a new snapshot.
-    if (!disk_.list().contains(snapshotter_.latest().name)) snapshotter_.start_from({}, {});
+// The world cannot change while the journal has failed, so the copy stays the last revision.
+void Persistence::copy_and_write_afresh() try {
+  const auto copy = std::make_shared<WorldCopy>();
+  copy->checkpoint = state_.save(copy->image);
+  threads_.background([this, copy] { finish_repair(write_afresh(*copy)); });
+} catch (const std::exception& error) {
+  finish_repair({Code::unavailable, fmt::format("the world cannot be copied: {}", error.what())});
+}
+
+void Persistence::finish_repair(const Status& status) {
+  threads_.tick([this, status] {
+    for (const Journal::Waiter& done : std::exchange(repairs_, {})) done(status);
+  });
+}
+
+Status Persistence::write_held_records() {
+  return journal_.repair([this] { write_barrier(); });
+}
+
+Status Persistence::write_afresh(const WorldCopy& copy) {
+  return journal_.restart_after(copy.checkpoint.stamp, [&] {
+    snapshotter_.write(copy);
+    files_.require_intact();
+    barrier_.reset();
   });
 }
 

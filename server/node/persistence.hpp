@@ -19,12 +19,14 @@ class Persistence {
   /// Removes the temporary files that an earlier daemon left.
   void remove_leftovers();
   /// Syncs and writes a last snapshot, once the ticks have stopped for good. It blocks on the disk.
-  void close();
+  /// Returns UNAVAILABLE, with the cause and what is lost, if it cannot.
+  Status close();
 
   /// Called after the world was saved to `copy` and migrated to new code. The earlier records need
   /// the old code, so later records are held back until the copy is on disk as a snapshot.
   void hold_journal_until_written(std::shared_ptr<const WorldCopy> copy);
-  /// Retries a failed disk in the background. `done` is called later, on the tick thread.
+  /// Retries a failed disk in the background, and writes the world out afresh if the directory has
+  /// lost a file that it needs. `done` is called later, on the tick thread.
   void repair(Journal::Waiter done);
   /// Throws unless a snapshot as large as the last could be written now. Any thread may call it.
   void require_room_for_snapshot();
@@ -34,19 +36,26 @@ class Persistence {
 
  private:
   void rewrite_tail(std::uint64_t revision, const SegmentReader& segment);
-  /// These two are for the background thread.
+  void copy_and_write_afresh();
+  /// Answers the calls of `repair`. Any thread may call it.
+  void finish_repair(const Status& status);
+  /// These three are for the background thread.
   void write_barrier();
-  Status repair_now();
+  Status write_held_records();
+  Status write_afresh(const WorldCopy& copy);
 
   Disk& disk_;
   const StateMachine& state_;
   const Threads& threads_;
   Metrics& metrics_;
   const DirectoryListing found_at_start_;
+  RecoveryFiles files_;
   Journal journal_;
   Snapshotter snapshotter_;
   /// The snapshot that the journal is held for. It belongs to the background thread.
   std::shared_ptr<const WorldCopy> barrier_;
+  /// The calls that wait for the repair that is under way.
+  std::vector<Journal::Waiter> repairs_;
 };
 
 }  // namespace orrery::server

@@ -9,11 +9,12 @@
 
 namespace orrery::server {
 
-Snapshotter::Snapshotter(const Settings& settings, Disk& disk, StateMachine& state,
-                         const WireCodec& codec, Journal& journal, const Threads& threads,
-                         Metrics& metrics)
+Snapshotter::Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files,
+                         StateMachine& state, const WireCodec& codec, Journal& journal,
+                         const Threads& threads, Metrics& metrics)
     : settings_(settings),
       disk_(disk),
+      files_(files),
       state_(state),
       codec_(codec),
       journal_(journal),
@@ -21,6 +22,7 @@ Snapshotter::Snapshotter(const Settings& settings, Disk& disk, StateMachine& sta
       metrics_(metrics) {}
 
 void Snapshotter::start_from(const SnapshotInfo& snapshot, std::set<std::string> damaged) {
+  files_.start_from(snapshot);
   const std::lock_guard lock(mutex_);
   latest_ = snapshot;
   metrics_.snapshot_bytes = snapshot.bytes;
@@ -54,7 +56,12 @@ void Snapshotter::begin() {
   busy_ = true;
   if (up_to_date()) {
     in_progress_ = std::exchange(waiting_, {});
-    return finish({});
+    return threads_.background([this] {
+      attempt([&] {
+        files_.require_intact();
+        threads_.tick([this] { finish({}); });
+      });
+    });
   }
   seconds_since_attempt_ = 0;
   threads_.background([this, bytes = state_.estimate_image_bytes()] {
@@ -125,6 +132,9 @@ void Snapshotter::take_now() {
 
 void Snapshotter::write(const WorldCopy& copy) {
   const Time start = Time::clock::now();
+  const SnapshotInfo before = latest();
+  // A second snapshot of one revision replaces the first, and may be smaller.
+  if (before.name == snapshot_name(copy.checkpoint.stamp)) files_.add(before.name, 0);
   const SnapshotInfo info = write_snapshot(disk_, copy.checkpoint, copy.image.bytes(), codec_);
   const Duration took = Time::clock::now() - start;
   metrics_.snapshot_duration.observe(took);
@@ -134,8 +144,10 @@ void Snapshotter::write(const WorldCopy& copy) {
   log::write(log::Level::info, "snapshot written",
              {{"file", info.name}, {"bytes", std::to_string(info.bytes)}});
 
+  const bool newest = info.stamp.revision >= before.stamp.revision;
+  if (newest) files_.start_from(info);
   std::unique_lock lock(mutex_);
-  if (info.stamp.revision >= latest_.stamp.revision) latest_ = info;
+  if (newest) latest_ = info;
   failure_.clear();
   damaged_.erase(info.name);
   const std::set<std::string> damaged = damaged_;

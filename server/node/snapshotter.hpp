@@ -31,8 +31,8 @@ class Snapshotter {
  public:
   using Done = std::function<void(const Status&, const SnapshotInfo&)>;
 
-  Snapshotter(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
-              Journal& journal, const Threads& threads, Metrics& metrics);
+  Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files, StateMachine& state,
+              const WireCodec& codec, Journal& journal, const Threads& threads, Metrics& metrics);
 
   /// Sets the snapshot that the world was restored from, and the damaged ones that were skipped.
   void start_from(const SnapshotInfo& snapshot, std::set<std::string> damaged);
@@ -60,6 +60,7 @@ class Snapshotter {
 
   const Settings& settings_;
   Disk& disk_;
+  RecoveryFiles& files_;
   StateMachine& state_;
   const WireCodec& codec_;
   Journal& journal_;

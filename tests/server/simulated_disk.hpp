@@ -109,6 +109,7 @@ class SimulatedFolder {
       for (const auto& [name, inode] : folder_.names) sizes[name] = inode->bytes.size();
       return sizes;
     }
+    std::uint64_t size_of(const std::string& name) override { return find(name)->bytes.size(); }
     std::string read(const std::string& name, std::uint64_t offset) override {
       const std::string& bytes = find(name)->bytes;
       return bytes.substr(std::min(offset, bytes.size()));
