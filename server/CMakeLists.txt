@@ -7,7 +7,7 @@ find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
@@ -50,7 +50,8 @@ orrery_merge_sources(orrery_server journal journal/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server handlers grpc/*_service.cpp grpc/dispatcher.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server transport grpc/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server base
-  base/budget.cpp base/executor.cpp base/log.cpp base/metrics_exporter.cpp base/status.cpp OPTIMISE 1)
+  base/budget.cpp base/executor.cpp base/listener.cpp base/log.cpp base/metrics_exporter.cpp
+  base/page_server.cpp base/status.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server settings base/*.cpp OPTIMISE 0)
 
 add_executable(orreryd main.cpp)

@@ -60,12 +60,12 @@ void serve(const Invocation& invocation, StopSignal& stop) {
   Daemon daemon(settings, load_plugins(settings), metrics);
 
   // Nothing is logged until all are bound, so that a port that is taken is one line of output.
-  GrpcServer server(settings.listen, "--listen", daemon.routes(), settings.limits, access, metrics);
+  GrpcServer server(settings.listen, Port::grpc, daemon.routes(), settings.limits, access, metrics);
   std::optional<MetricsExporter> exporter;
   if (settings.metrics_listen) exporter.emplace(metrics, *settings.metrics_listen);
   std::optional<GrpcServer> health;
   if (settings.health_listen) {
-    health.emplace(*settings.health_listen, "--health-listen", daemon.health_routes(),
+    health.emplace(*settings.health_listen, Port::health, daemon.health_routes(),
                    Limits{.request_bytes = 1024}, open_access, metrics);
   }
   std::unique_ptr<Disk> disk = open_data_dir(settings);

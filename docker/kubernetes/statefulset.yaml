@@ -35,9 +35,10 @@ spec:
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
             - name: ORRERY_WORKERS
               valueFrom: {resourceFieldRef: {resource: requests.cpu}}
-            - {name: ORRERY_LISTEN, value: "0.0.0.0:7460"}
-            - {name: ORRERY_METRICS_LISTEN, value: "0.0.0.0:7461"}
-            - {name: ORRERY_HEALTH_LISTEN, value: "0.0.0.0:7462"}
+            # Both families, because a pod's address may be IPv4 or IPv6.
+            - {name: ORRERY_LISTEN, value: "*:7460"}
+            - {name: ORRERY_METRICS_LISTEN, value: "*:7461"}
+            - {name: ORRERY_HEALTH_LISTEN, value: "*:7462"}
             - {name: ORRERY_DATA_DIR, value: /var/lib/orrery}
             - {name: ORRERY_TLS_CERT, value: /etc/orrery/tls/tls.crt}
             - {name: ORRERY_TLS_KEY, value: /etc/orrery/tls/tls.key}

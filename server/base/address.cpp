@@ -2,15 +2,12 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
-#include <netdb.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <orrery/host/quote.hpp>
-#include <system_error>
+#include <stdexcept>
 
 namespace orrery::server {
 
@@ -28,12 +25,13 @@ Address Address::parse(std::string_view text) {
 
   // Names are not resolved: a name with two addresses could be bound on one and taken on the other.
   std::string host(text.substr(0, colon));
+  if (host == "*") return {host, address.port};
   if (host == "localhost") host = "127.0.0.1";
   const int family = host.starts_with('[') && host.ends_with(']') ? AF_INET6 : AF_INET;
   if (family == AF_INET6) host = host.substr(1, host.size() - 2);
   in6_addr binary{};
   if (inet_pton(family, host.c_str(), &binary) != 1) {
-    throw refuse("the host must be localhost or an IP address, such as 0.0.0.0 or [::1]");
+    throw refuse("the host must be localhost, * or an IP address, such as 0.0.0.0 or [::1]");
   }
   std::array<char, INET6_ADDRSTRLEN> canonical{};
   address.host = inet_ntop(family, &binary, canonical.data(), canonical.size());
@@ -48,23 +46,9 @@ std::string Address::text() const {
 bool Address::is_loopback() const { return host.starts_with("127.") || host == "::1"; }
 
 Address Address::as_target() const {
-  if (host == "0.0.0.0") return {"127.0.0.1", port};
+  if (host == "0.0.0.0" || host == "*") return {"127.0.0.1", port};
   if (host == "::") return {"::1", port};
   return *this;
-}
-
-std::string Address::bind_error() const {
-  const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const int failure = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found);
-  if (failure != 0) return gai_strerror(failure);
-
-  const int trial = socket(found->ai_family, SOCK_STREAM, 0);
-  const bool bound = trial >= 0 && bind(trial, found->ai_addr, found->ai_addrlen) == 0;
-  const int error = errno;
-  if (trial >= 0) close(trial);
-  freeaddrinfo(found);
-  return bound ? "the server did not start" : std::generic_category().message(error);
 }
 
 }  // namespace orrery::server

@@ -8,7 +8,8 @@ namespace orrery::server {
 
 /// An IP address and a port to listen on. Port 0 lets the system choose.
 struct Address {
-  /// An IPv4 or IPv6 address in its canonical spelling, with no brackets.
+  /// An IPv4 or IPv6 address in its canonical spelling, with no brackets; or "*" for every
+  /// address of both families.
   std::string host;
   std::uint16_t port = 0;
 
@@ -19,8 +20,6 @@ struct Address {
   [[nodiscard]] bool is_loopback() const;
   /// Where a client on this machine reaches a server that listens here.
   [[nodiscard]] Address as_target() const;
-  /// Tries a bind and returns the system's error text, for libraries that do not report it.
-  [[nodiscard]] std::string bind_error() const;
 };
 
 }  // namespace orrery::server

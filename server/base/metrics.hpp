@@ -86,6 +86,9 @@ struct Metrics : MetricRegistry {
   Distribution<Labelled<Histogram>> rpc_duration{this, "orrery_rpc_duration_seconds",
                                                  "Time from a call's arrival to its end.", "method",
                                                  "code"};
+  Counter<Labelled<Count>> connections_refused{
+      this, "orrery_connections_refused_total",
+      "Connections closed at once, because their port had as many as it may.", "service"};
   Gauge<Labelled<Count>> streams{this, "orrery_streams", "Open streams.", "method"};
   Counter<DurationCounter> call_time{this, "orrery_rpc_busy_seconds_total",
                                      "Time that the tick thread served calls."};

@@ -1,11 +1,9 @@
 #include "base/metrics_exporter.hpp"
 
-#include <fmt/core.h>
-#include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
 
 #include <limits>
-#include <thread>
 
 #include "base/process_stats.hpp"
 #include "base/text.hpp"
@@ -52,11 +50,11 @@ std::vector<ClientMetric> samples(const Labelled<Instrument>& family,
   return all;
 }
 
-class Collector final : public prometheus::Collectable {
+class Collector {
  public:
   explicit Collector(const Metrics& metrics) : metrics_(metrics) {}
 
-  [[nodiscard]] std::vector<prometheus::MetricFamily> Collect() const override {
+  [[nodiscard]] std::vector<prometheus::MetricFamily> collect() const {
     constexpr std::array types{MetricType::Counter, MetricType::Gauge, MetricType::Histogram};
     std::vector<prometheus::MetricFamily> families;
     const auto add = [&](const char* name, const char* help, MetricType type, auto value) {
@@ -66,6 +64,7 @@ class Collector final : public prometheus::Collectable {
     add("process_resident_memory_bytes", "Resident memory.", Gauge, resident_bytes());
     add("process_cpu_seconds_total", "User and system CPU time.", Counter, cpu_seconds());
     add("process_open_fds", "Open file descriptors.", Gauge, open_files());
+    add("process_max_fds", "The limit on open file descriptors.", Gauge, sysconf(_SC_OPEN_MAX));
     add("process_start_time_seconds", "When the daemon started, in Unix time.", Gauge,
         started_.count());
     for (const MetricRegistry::Entry& entry : metrics_.entries) {
@@ -87,25 +86,13 @@ class Collector final : public prometheus::Collectable {
 
 }  // namespace
 
-MetricsExporter::MetricsExporter(const Metrics& metrics, Address address)
-    : address_(std::move(address)), collector_(std::make_shared<Collector>(metrics)) {
-  try {
-    // A connection holds a thread, so the timeout keeps a silent one from blocking scrapes.
-    exposer_ = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
-        "listening_ports", address_.text(), "num_threads", "4", "request_timeout_ms", "2000"});
-  } catch (const std::exception&) {
-    throw std::runtime_error(fmt::format("cannot listen on {} (--metrics-listen): {}",
-                                         address_.text(), address_.bind_error()));
-  }
-  exposer_->RegisterCollectable(collector_);
-  address_.port = static_cast<std::uint16_t>(exposer_->GetListeningPorts().at(0));
-}
-
-MetricsExporter::~MetricsExporter() {
-  // This waits for a scrape in progress. The HTTP server then takes up to 2 s to notice that it
-  // should stop, which the exit need not wait for.
-  exposer_->RemoveCollectable(collector_);
-  std::thread([exposer = std::move(exposer_)]() mutable { exposer.reset(); }).detach();
+MetricsExporter::MetricsExporter(Metrics& metrics, Address address)
+    : server_({"/metrics", "text/plain; version=0.0.4; charset=utf-8",
+               [collector = Collector(metrics)] {
+                 return prometheus::TextSerializer().Serialize(collector.collect());
+               }}),
+      listener_(std::move(address), Port::metrics, metrics) {
+  listener_.start([this](int socket) { server_.serve(socket); });
 }
 
 }  // namespace orrery::server

@@ -1,14 +1,7 @@
 #pragma once
 
-#include <memory>
-
-#include "base/address.hpp"
-#include "base/metrics.hpp"
-
-namespace prometheus {
-class Collectable;
-class Exposer;
-}  // namespace prometheus
+#include "base/listener.hpp"
+#include "base/page_server.hpp"
 
 namespace orrery::server {
 
@@ -16,16 +9,15 @@ namespace orrery::server {
 class MetricsExporter {
  public:
   /// Throws `std::runtime_error` if it cannot listen.
-  MetricsExporter(const Metrics& metrics, Address address);
-  ~MetricsExporter();
+  MetricsExporter(Metrics& metrics, Address address);
 
   /// The listening address, with the port that was actually bound.
-  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] const Address& address() const { return listener_.address(); }
 
  private:
-  Address address_;
-  std::shared_ptr<prometheus::Collectable> collector_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
+  PageServer server_;
+  /// Declared last, so that it stops before the server does.
+  Listener listener_;
 };
 
 }  // namespace orrery::server

@@ -9,6 +9,9 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
 
 #include <map>
 
@@ -20,7 +23,10 @@
 namespace orrery::server {
 namespace {
 
-/// gRPC reports each failed bind and handshake on standard error, so its log is redirected to the
+/// How long a peer may leave a ping or a TCP segment unanswered.
+constexpr int dead_peer_ms = 20'000;
+
+/// gRPC reports each failed handshake on standard error, so its log is redirected to the
 /// daemon's.
 void init_grpc() {
   static std::once_flag once;
@@ -63,13 +69,12 @@ void configure(grpc::ServerBuilder& builder, const Limits& limits) {
   // gRPC inflates a message before it checks the size, which would get around the limit.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Clients may ping every 10 s; half of that leaves room for jitter. Server pings find dead peers.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, dead_peer_ms);
 }
 
 }  // namespace
@@ -82,16 +87,24 @@ struct GrpcServer::State {
         credentials(access.certificates() ? std::make_shared<TlsCredentials>(access)
                                           : grpc::InsecureServerCredentials()) {}
 
+  void adopt(int socket) const {
+    setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &dead_peer_ms, sizeof dead_peer_ms);
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{.fd =
+                                                                                           socket};
+    acceptor->HandleNewConnection(&connection);
+  }
+
   OpenCalls calls;
   Router router;
   std::shared_ptr<grpc::ServerCredentials> credentials;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
   std::unique_ptr<grpc::Server> server;
   Executor upload_timer{"orrery-arrivals"};
 };
 
-GrpcServer::GrpcServer(Address address, std::string_view flag, const std::vector<Route>& routes,
+GrpcServer::GrpcServer(Address address, Port port, const std::vector<Route>& routes,
                        const Limits& limits, const AccessControl& access, Metrics& metrics)
-    : address_(std::move(address)) {
+    : listener_(std::move(address), port, metrics) {
   init_grpc();
   state_ = std::make_unique<State>(routes, limits, access, metrics);
   for (const Route& route : routes) {
@@ -101,14 +114,14 @@ GrpcServer::GrpcServer(Address address, std::string_view flag, const std::vector
   grpc::ServerBuilder builder;
   configure(builder, limits);
   builder.RegisterCallbackGenericService(&state_->router);
-  int port = 0;
-  builder.AddListeningPort(address_.text(), state_->credentials, &port);
+  // gRPC's own listener binds more than it is asked to, and stops for good if it ever runs out of
+  // descriptors.
+  state_->acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, state_->credentials);
   state_->server = builder.BuildAndStart();
-  if (!state_->server) {
-    throw std::runtime_error(
-        fmt::format("cannot listen on {} ({}): {}", address_.text(), flag, address_.bind_error()));
-  }
-  address_.port = static_cast<std::uint16_t>(port);
+  if (!state_->server)
+    throw std::runtime_error("gRPC did not start for " + listener_.address().text());
+  listener_.start([this](int socket) { state_->adopt(socket); });
   state_->upload_timer.repeat(std::chrono::milliseconds(25),
                               [this] { state_->calls.check_uploads(); });
 }
@@ -119,6 +132,7 @@ void GrpcServer::review_streams() { state_->calls.review(); }
 
 void GrpcServer::stop(std::chrono::system_clock::time_point deadline) {
   if (!state_->server) return;
+  listener_.stop();
   state_->upload_timer.stop();
   state_->calls.stop();
   state_->server->Shutdown(deadline);

@@ -2,11 +2,10 @@
 
 #include <chrono>
 #include <memory>
-#include <string_view>
 #include <vector>
 
-#include "base/address.hpp"
 #include "base/limits.hpp"
+#include "base/listener.hpp"
 #include "base/metrics.hpp"
 #include "grpc/access_control.hpp"
 #include "grpc/route.hpp"
@@ -17,13 +16,13 @@ namespace orrery::server {
 /// messages, so decoding happens on the daemon's own threads and no other code depends on gRPC.
 class GrpcServer {
  public:
-  /// Throws `std::runtime_error`, naming `flag`, if it cannot listen.
-  GrpcServer(Address address, std::string_view flag, const std::vector<Route>& routes,
-             const Limits& limits, const AccessControl& access, Metrics& metrics);
+  /// Throws `std::runtime_error` if it cannot listen.
+  GrpcServer(Address address, Port port, const std::vector<Route>& routes, const Limits& limits,
+             const AccessControl& access, Metrics& metrics);
   ~GrpcServer();
 
   /// The listening address, with the port that was actually bound.
-  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] const Address& address() const { return listener_.address(); }
 
   /// Ends the streams whose credentials are no longer accepted.
   void review_streams();
@@ -33,7 +32,7 @@ class GrpcServer {
 
  private:
   struct State;
-  Address address_;
+  Listener listener_;
   std::unique_ptr<State> state_;
 };
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace orrery::server {
+
+/// Serves one page over HTTP, to one request on each connection, on a thread of its own. That
+/// thread never waits for a client, so a silent one delays no other.
+class PageServer {
+ public:
+  struct Page {
+    std::string path;
+    std::string media_type;
+    std::function<std::string()> render;
+  };
+
+  explicit PageServer(Page page);
+  /// Waits for a `render` in progress, and closes every connection.
+  ~PageServer();
+
+  /// Takes ownership of a connected socket. Any thread may call it.
+  void serve(int socket);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace orrery::server
