@@ -80,6 +80,10 @@ std::shared_ptr<grpc::Channel> open_channel(const Endpoint& endpoint,
   // Without keepalive pings, an idle stream would wait for ever on an unreachable daemon.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // A daemon may come back at another address. By default gRPC asks DNS at most every 30 s, and
+  // waits up to 2 minutes between attempts to connect.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 500);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2'000);
   if (!endpoint.tls_server_name.empty()) {
     arguments.SetSslTargetNameOverride(endpoint.tls_server_name);
   }

@@ -9,8 +9,8 @@
 namespace orrery::cli::inspector {
 
 /// Replaces its client after the daemon was unreachable or rejected the token. A new client avoids
-/// gRPC's reconnect backoff, which grows to two minutes, and reads the credential files again,
-/// which may have been renewed.
+/// gRPC's backoff from a name that did not resolve, which grows to two minutes, and reads the
+/// credential files again, which may have been renewed.
 class ReconnectingClient {
  public:
   /// Throws `std::invalid_argument` if the endpoint's files cannot be used.

@@ -12,9 +12,18 @@ from orrery.v1 import types_pb2, world_pb2, world_pb2_grpc
 # The fields of each entity in a view, by the entity's id.
 Copy = dict[int, dict[str, float]]
 
+# A daemon may come back at another address, and by default DNS is asked at most every 30 s.
+CHANNEL_OPTIONS = [
+    ("grpc.dns_min_time_between_resolutions_ms", 500),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+]
+
 
 def emit(world: world_pb2_grpc.WorldServiceStub, input_type: str, **value: Any) -> dict[str, Any]:
-    """Sends one input, and returns the game's reply. In a Struct, an entity id is a string."""
+    """Sends one input, and returns the game's reply.
+
+    A Struct's numbers are doubles, so entity ids and 64-bit integers travel as decimal strings.
+    """
     struct = json_format.ParseDict(value, struct_pb2.Struct())
     request = world_pb2.EmitRequest(inputs=[world_pb2.Input(type=input_type, value=struct)])
     verdict = world.Emit(request, timeout=30).verdicts[0]
@@ -70,7 +79,7 @@ def main() -> None:
     parser.add_argument("--name", default="Ada")
     parser.add_argument("--frames", type=int, default=20)
     options = parser.parse_args()
-    with grpc.insecure_channel(options.target) as channel:
+    with grpc.insecure_channel(options.target, CHANNEL_OPTIONS) as channel:
         try:
             play(world_pb2_grpc.WorldServiceStub(channel), options.name, options.frames)
         except grpc.RpcError as error:

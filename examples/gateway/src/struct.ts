@@ -3,8 +3,8 @@
 import type { Struct, Struct__Output } from "./generated/google/protobuf/Struct.js";
 import type { Value, Value__Output } from "./generated/google/protobuf/Value.js";
 
-/** Entity ids and 64-bit integers are decimal strings. */
-export type Plain = boolean | number | string | Plain[] | PlainObject;
+/** Entity ids and 64-bit integers arrive as decimal strings. Send them as those, or as bigints. */
+export type Plain = boolean | number | bigint | string | Plain[] | PlainObject;
 export interface PlainObject {
   [field: string]: Plain;
 }
@@ -16,6 +16,7 @@ function mapValues<A, B>(object: Record<string, A>, convert: (value: A) => B): R
 function toValue(plain: Plain): Value {
   if (typeof plain === "boolean") return { boolValue: plain };
   if (typeof plain === "number") return { numberValue: plain };
+  if (typeof plain === "bigint") return { stringValue: plain.toString() };
   if (typeof plain === "string") return { stringValue: plain };
   if (Array.isArray(plain)) return { listValue: { values: plain.map(toValue) } };
   return { structValue: toStruct(plain) };

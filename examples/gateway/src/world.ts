@@ -23,6 +23,8 @@ export function connect(target: string): WorldServiceClient {
   return new orrery.v1.WorldService(target, grpc.credentials.createInsecure(), {
     "grpc.keepalive_time_ms": 10_000,
     "grpc.max_reconnect_backoff_ms": 2_000,
+    // A daemon may come back at another address, and by default DNS is asked at most every 30 s.
+    "grpc.dns_min_time_between_resolutions_ms": 500,
   });
 }
 
