@@ -11,6 +11,8 @@ namespace orrery::server {
 
 /// The largest message that gRPC clients accept by default.
 constexpr std::size_t max_response_bytes = 4 << 20;
+/// At least what a response's stamp, flags and counts take of that.
+constexpr std::size_t stamp_bytes = 128;
 /// The fixed overhead that budgets charge for a pending call, on top of its message.
 constexpr std::size_t call_bytes = 1024;
 
@@ -20,6 +22,9 @@ class Call {
  public:
   virtual ~Call() = default;
 
+  /// Marks the point from which the call may take effect. Returns false if it has already ended,
+  /// and then it must take none.
+  [[nodiscard]] virtual bool begin() { return !ended(); }
   /// Sends one message of a stream. The next may be sent once `written` has been called.
   virtual void write(std::string message, std::function<void()> written) = 0;
   /// Sends a last message and ends with OK. The lease is held until the client has it.

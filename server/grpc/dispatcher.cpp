@@ -56,7 +56,7 @@ void Dispatcher::decode(Pending& pending) {
 }
 
 void Dispatcher::run(Pending& pending) {
-  if (pending.call->ended()) return;
+  if (!pending.call->begin()) return;
   // A call ahead of this one may have defined a type that it lacked, or replaced all of the types.
   const std::shared_ptr<const Catalog> catalog = node_.state().catalog();
   const bool stale = pending.has_errors ? pending.catalog != catalog

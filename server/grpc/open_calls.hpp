@@ -82,7 +82,7 @@ class OpenCalls {
 
   void stop() {
     stopping_ = true;
-    for (const auto& [id, call] : all()) call.reactor->finish(stopping());
+    for (const auto& [id, call] : all()) call.reactor->interrupt();
   }
 
  private:
@@ -106,8 +106,6 @@ class OpenCalls {
     return {found->second.data(), found->second.size()};
   }
 
-  static Status stopping() { return {Code::unavailable, "the daemon is stopping"}; }
-
   static bool is_anonymous(const Route& route) {
     return required_role(route.service, route.method) == Role::anonymous;
   }
@@ -130,8 +128,11 @@ class OpenCalls {
   [[nodiscard]] Status admit(const Route& route, const Credentials& credentials,
                              const Quota& quota) const {
     if (Status status = access_.admit(route, credentials); !status.ok()) return status;
-    if (stopping_) return stopping();
-    if (Status status = route.admit(); !status.ok()) return status;
+    Status status = stopping_ ? Status{Code::unavailable, "the daemon is stopping"} : route.admit();
+    if (!status.ok()) {
+      if (route.type == CallType::unary) status.message += ". This call was not applied";
+      return status;
+    }
     if (quota.used < quota.limit) return {};
     return {Code::resource_exhausted, fmt::format("{} {}", quota.used, quota.error)};
   }

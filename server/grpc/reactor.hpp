@@ -37,6 +37,24 @@ class Reactor final : public Call,
     if (!has_read_.exchange(true)) finish(std::move(status));
   }
 
+  /// Ends the call because the daemon is stopping, and tells the client whether it took effect.
+  void interrupt() {
+    std::unique_lock lock(mutex_);
+    std::string message = "the daemon is stopping";
+    if (route_.type == CallType::unary) {
+      message += begun_ ? ". This call may have been applied" : ". This call was not applied";
+    }
+    interrupted_ = true;
+    lock.unlock();
+    finish({Code::unavailable, std::move(message)});
+  }
+
+  [[nodiscard]] bool begin() override {
+    const std::lock_guard lock(mutex_);
+    if (outcome_ || interrupted_) return false;
+    return begun_ = true;
+  }
+
   void write(std::string message, std::function<void()> written) override {
     {
       const std::lock_guard lock(mutex_);
@@ -140,6 +158,8 @@ class Reactor final : public Call,
   /// Set while a write is in flight.
   std::function<void()> written_;
   std::function<void()> when_ended_;
+  bool begun_ = false;
+  bool interrupted_ = false;
   bool closed_ = false;
 };
 

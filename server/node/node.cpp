@@ -218,6 +218,24 @@ void Node::recover() {
 
 void Node::run() {
   loop_.run([this] { send_timings(); });
+  answer_waiting_emits();
+}
+
+void Node::answer_waiting_emits() {
+  if (!replies_.empty() && !loop_.paused()) tick();
+  const Status unread{
+      Code::unavailable,
+      persistence_ ? "the daemon is stopping. This write was applied: its inputs are queued on "
+                     "disk, and the first tick after a restart reads them"
+                   : "the daemon is stopping. This write was not applied: no tick read its inputs"};
+  for (auto& [write, reply] : std::exchange(replies_, {})) {
+    when_durable([unread, reply = std::move(reply)](const Status& status, const Stamp&) {
+      reply.acknowledge(
+          status.ok() ? unread
+                      : Status{status.code, status.message + ". This write may have been applied"},
+          nullptr);
+    });
+  }
 }
 
 void Node::on_second() {

@@ -54,7 +54,7 @@ TEST_CASE("a signal ends a long Step") {
   auto stepping = std::async([&] { return status_of([&] { daemon.step(2'000'000'000); }); });
   REQUIRE(wait_until([&] { return daemon.status().stamp().tick() > 0; }, test_timeout));
   CHECK(daemon.stop() == 0);
-  CHECK_THAT(stepping.get(), StartsWith("UNAVAILABLE"));
+  CHECK_THAT(stepping.get(), StartsWith("UNAVAILABLE") && Contains("may have been applied"));
 }
 
 TEST_CASE(
@@ -72,7 +72,8 @@ TEST_CASE(
 
   CHECK_FALSE(early.serving());
   CHECK(early.serving("liveness"));
-  CHECK_THAT(status_of([&] { early.call(GetStatusRequest()); }), StartsWith("UNAVAILABLE"));
+  CHECK_THAT(status_of([&] { early.call(SpawnRequest()); }),
+             StartsWith("UNAVAILABLE") && Contains("was not applied"));
   CHECK_THAT(status_of([&] { early.call(QueryRequest())->next(); }), StartsWith("UNAVAILABLE"));
 
   daemon.signal(SIGTERM);
