@@ -59,7 +59,8 @@ void print_type(const v1::Schema& type) {
   if (!type.fields().empty()) table.add({"  FIELD", "TYPE", "DEFAULT"});
   for (const v1::Field& field : type.fields()) {
     table.add({"  " + field.name(), field_type_name(field.type()),
-               format_value(field.default_value(), field.type())});
+               field.default_omitted() ? "<too large>"
+                                       : format_value(field.default_value(), field.type())});
   }
   write_output(table.take_text());
   if (!type.reply_fields().empty())

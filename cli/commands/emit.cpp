@@ -52,6 +52,7 @@ void print_verdicts(const v1::EmitRequest& request, const v1::EmitResponse& resp
         absl::StripPrefix(v1::Verdict::Outcome_Name(verdict.outcome()), "OUTCOME_"));
     if (!verdict.reason().empty()) outcome += ": " + verdict.reason();
     if (verdict.has_reply()) outcome += "  " + format_value(verdict.reply(), type.reply_fields());
+    if (verdict.omitted()) outcome += "  <the reason and the reply are too large>";
     table.add({type.name(), outcome});
   }
   write_output(table.take_text());

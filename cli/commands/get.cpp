@@ -36,7 +36,7 @@ ExitCode run_get(const Invocation& invocation) {
   for (const std::string& word : invocation.operands()) {
     if (const auto entity = parse_entity_id(word)) {
       request.add_entities(*entity);
-    } else if (catalog.type(word).kind() == v1::KIND_RESOURCE) {
+    } else if (catalog.type(word.substr(0, word.find('.'))).kind() == v1::KIND_RESOURCE) {
       request.add_resources(word);
     } else {
       reject("get takes ids and resources, and {} is neither; `query` finds entities", word);
@@ -58,7 +58,8 @@ ExitCode run_get(const Invocation& invocation) {
 Command get_command() {
   return {.name = "get",
           .summary = "Show whole entities and resources",
-          .operands = {"WORD", "Ids and resources; every resource by default", 0, Operands::any},
+          .operands = {"WORD", "Ids, resources and their fields; every resource by default", 0,
+                       Operands::any},
           .examples = {"get 4294967296", "get Totals",
                        "get 4294967296 --json | jq '.entities[0].components.Health'"},
           .run = run_get};

@@ -90,7 +90,8 @@ void print_notification(const v1::Notification& notification, int rows,
     if (row < notification.entities_size()) line += fmt::format("  {}", notification.entities(row));
     if (!notification.type().empty()) line += "  " + notification.type();
     if (row < notification.targets_size()) line += fmt::format(":{}", notification.targets(row));
-    text += printable(line + values.at(row) + cause_text(notification.cause())) + '\n';
+    line += values.at(row) + format_omitted(notification.omitted(), notification.type() + '.');
+    text += printable(line + cause_text(notification.cause())) + '\n';
   }
   write_output(text);
 }

@@ -41,6 +41,7 @@ class ResultPrinter {
  private:
   /// A tag has no column, so its cell says whether the batch lists it among its components.
   static std::string tag_cell(const FieldGroup& group, const v1::Table& batch) {
+    if (std::ranges::count(batch.omitted(), group.paths.front()) > 0) return "<too large>";
     return std::ranges::count(batch.components(), group.name) == 0 ? "-" : "yes";
   }
 
@@ -64,6 +65,7 @@ ExitCode run_query(const Invocation& invocation) {
 
   ResultPrinter printer(FieldGrouper(catalog).group(fields));
   std::uint64_t rows = 0;
+  bool omitted = false;
   v1::QueryResponse response;
   for (const auto stream = invocation.open_stream(request);
        !output_closed() && stream->read(response);) {
@@ -71,8 +73,11 @@ ExitCode run_query(const Invocation& invocation) {
     for (const v1::Table& batch : response.tables()) {
       rows += batch.entities_size();
       if (as_table) printer.add(batch);
+      omitted = omitted || !batch.omitted().empty();
       if (ids) write_output(absl::StrJoin(batch.entities(), "\n") + '\n');
     }
+    // The stream will end with an error, which must not lose the rows that wait to be printed.
+    if (as_table && omitted) printer.flush();
   }
   if (!as_table || output_closed()) return ExitCode::ok;
   if (rows > 0) printer.flush();

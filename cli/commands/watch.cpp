@@ -59,7 +59,7 @@ void print_batch(const std::string& prefix, const v1::Table& batch, const std::s
   const RowFormatter values(batch.columns(), grouper);
   std::string text;
   for (int row = 0; row < batch.entities_size(); ++row) {
-    const std::string shown = values.at(row) + tags;
+    const std::string shown = values.at(row) + format_omitted(batch.omitted()) + tags;
     text += printable(
         fmt::format("{}  {}{}{}", prefix, batch.entities(row), shown.empty() ? "" : " ", shown));
     text += '\n';

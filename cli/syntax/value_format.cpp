@@ -144,4 +144,13 @@ std::string format_value(const google::protobuf::Struct& value, const Fields& fi
   return text;
 }
 
+std::string format_omitted(const google::protobuf::RepeatedPtrField<std::string>& fields,
+                           const std::string& prefix) {
+  std::string text;
+  for (const std::string& field : fields) {
+    absl::StrAppend(&text, " ", absl::StripPrefix(field, prefix), "=<too large>");
+  }
+  return text;
+}
+
 }  // namespace orrery::cli

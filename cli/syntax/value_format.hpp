@@ -66,4 +66,8 @@ std::string format_value(const google::protobuf::Value& value, v1::FieldType typ
 /// Formats a struct as `current=40 max=100`.
 std::string format_value(const google::protobuf::Struct& value, const Fields& fields);
 
+/// Returns " FIELD=<too large>" for each field that the daemon omitted from a row.
+std::string format_omitted(const google::protobuf::RepeatedPtrField<std::string>& fields,
+                           const std::string& prefix = "");
+
 }  // namespace orrery::cli

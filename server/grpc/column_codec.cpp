@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "base/call.hpp"
 #include "base/text.hpp"
 #include "grpc/value_codec.hpp"
 
 namespace orrery::server {
 namespace {
+
+/// At least what protobuf adds to a column, or to a table.
+constexpr std::size_t framing_bytes = 32;
 
 /// The list of a Column that holds values of type V: its name, and how to read and to write it.
 template <class V>
@@ -66,6 +70,33 @@ void encode_cells(std::span<const V> cells, v1::Column& out) {
   }
 }
 
+/// The size on the wire of a string or bytes value, and 0 for any other type.
+std::size_t encoded_text_bytes(const Column& column, std::size_t row) {
+  if (column.type() == FieldType::bytes) return column.as<Bytes>()[row].size();
+  if (column.type() != FieldType::string) return 0;
+  const std::string& text = column.as<std::string>()[row];
+  return is_utf8(text) ? text.size() : valid_utf8(text).size();
+}
+
+/// Returns, in order, the columns to leave out so that the row fits a message of its own.
+ColumnIndices columns_that_do_not_fit(const Rows& rows, std::size_t row,
+                                      std::size_t heading_bytes) {
+  std::size_t bytes = stamp_bytes + heading_bytes + 2 * framing_bytes;
+  for (const FieldRef& field : rows.fields) {
+    bytes += field.type->name().size() + field.field().name.size() + framing_bytes;
+  }
+  ColumnIndices left_out;
+  for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+    const std::size_t text = encoded_text_bytes(rows.columns[i], row);
+    if (text == 0 || bytes + text <= max_response_bytes) {
+      bytes += text;
+    } else {
+      left_out.push_back(i);
+    }
+  }
+  return left_out;
+}
+
 }  // namespace
 
 std::vector<Entity> decode_entities(const WireIds& ids) { return {ids.begin(), ids.end()}; }
@@ -92,21 +123,31 @@ Column decode_column(const v1::Column& column, FieldRef field, const Limits& lim
   });
 }
 
-void encode_columns(const Rows& rows, RowRange range, WireColumns& out) {
+ColumnIndices encode_columns(const Rows& rows, RowRange range, WireColumns& out,
+                             std::size_t heading_bytes) {
+  ColumnIndices left_out;
+  if (range.size() == 1) left_out = columns_that_do_not_fit(rows, range.begin, heading_bytes);
   for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+    if (std::ranges::binary_search(left_out, i)) continue;
     v1::Column& column = *out.Add();
     column.set_field(name_of(rows.fields[i]).text());
     with_value_type(rows.columns[i].type(), [&]<class V>() {
       encode_cells(rows.columns[i].as<V>().subspan(range.begin, range.size()), column);
     });
   }
+  return left_out;
 }
 
-void encode_table(std::span<const Type* const> components, const Rows& rows, RowRange range,
-                  v1::Table& out) {
+ColumnIndices encode_table(std::span<const Type* const> components, const Rows& rows,
+                           RowRange range, v1::Table& out) {
   for (const Type* component : components) out.add_components(component->name());
   encode_entities(range.of(rows.entities), *out.mutable_entities());
-  encode_columns(rows, range, *out.mutable_columns());
+  return encode_columns(rows, range, *out.mutable_columns(), names_bytes(components));
+}
+
+void encode_omitted(const Rows& rows, const ColumnIndices& columns,
+                    google::protobuf::RepeatedPtrField<std::string>& out) {
+  for (const std::size_t column : columns) out.Add(name_of(rows.fields[column]).text());
 }
 
 std::size_t names_bytes(std::span<const Type* const> components) {
@@ -117,7 +158,6 @@ std::size_t names_bytes(std::span<const Type* const> components) {
 
 RowRange MessageBudget::take(const Rows& rows, RowRange wanted, std::size_t heading_bytes,
                              bool with_columns) {
-  constexpr std::size_t framing_bytes = 32;
   std::size_t bytes = used_bytes_ + heading_bytes + framing_bytes;
   std::size_t row_bytes = (rows.entities.empty() ? 1 : 8) + (rows.targets.empty() ? 0 : 8);
   std::vector<const Column*> texts;

@@ -27,9 +27,18 @@ struct RowRange {
   }
 };
 
-void encode_columns(const Rows& rows, RowRange range, WireColumns& out);
-void encode_table(std::span<const Type* const> components, const Rows& rows, RowRange range,
-                  v1::Table& out);
+/// Indices into `Rows::columns`.
+using ColumnIndices = std::vector<std::size_t>;
+
+/// These encode a range that a `MessageBudget` took. A row may be too large for a message even
+/// alone, and they return the columns that they left out of it for that reason.
+[[nodiscard]] ColumnIndices encode_columns(const Rows& rows, RowRange range, WireColumns& out,
+                                           std::size_t heading_bytes);
+[[nodiscard]] ColumnIndices encode_table(std::span<const Type* const> components, const Rows& rows,
+                                         RowRange range, v1::Table& out);
+/// Tells the client which columns were left out.
+void encode_omitted(const Rows& rows, const ColumnIndices& columns,
+                    google::protobuf::RepeatedPtrField<std::string>& out);
 /// The encoded size of a table's list of component names.
 std::size_t names_bytes(std::span<const Type* const> components);
 

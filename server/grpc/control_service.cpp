@@ -65,6 +65,8 @@ Dispatcher::Job step_job(v1::StepRequest& request, const DecodeContext& /*contex
 }
 
 std::string encode_schedule(const std::vector<SystemInfo>& systems) {
+  // An exception may quote a huge value, which must not make the whole schedule unreadable.
+  constexpr std::size_t max_failure_bytes = 4096;
   v1::GetScheduleResponse response;
   for (const SystemInfo& system : systems) {
     v1::SystemInfo& out = *response.add_systems();
@@ -77,7 +79,7 @@ std::string encode_schedule(const std::vector<SystemInfo>& systems) {
     out.set_every_ticks(system.every_ticks);
     out.set_enabled(system.enabled);
     out.set_failures(system.failures);
-    out.set_last_failure(valid_utf8(system.last_failure));
+    out.set_last_failure(valid_utf8(system.last_failure.substr(0, max_failure_bytes)));
   }
   return encode_response(response, "the schedule");
 }

@@ -98,7 +98,11 @@ bool ObserveSource::encode_changes(std::span<const ChangeRun> changes, std::uint
       v1::Notification& notification = *response.add_notifications();
       notification.set_tick(tick);
       encode_notification(change, range, notification);
-      if (values) encode_columns(change.rows, range, *notification.mutable_columns());
+      if (values) {
+        const ColumnIndices left_out =
+            encode_columns(change.rows, range, *notification.mutable_columns(), name_bytes);
+        encode_omitted(change.rows, left_out, *notification.mutable_omitted());
+      }
       metrics_.notifications += range.size();
       row_ = range.end;
     }

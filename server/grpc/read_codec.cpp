@@ -23,6 +23,22 @@ void add_fields(ComponentFields& component, std::optional<std::string_view> pref
   if (prefix && !found) component.fields.push_back(component.type->field_index(*prefix));
 }
 
+std::vector<ComponentFields> decode_paths(const WireNames& paths, const KindRange& kinds,
+                                          std::size_t max_types, const DecodeContext& context) {
+  std::vector<ComponentFields> projection;
+  std::set<std::string_view> seen;
+  for (const std::string_view path : paths) {
+    if (!seen.insert(path).second) continue;
+    const std::size_t dot = path.find('.');
+    const Type& type = context.catalog.type(path.substr(0, dot), kinds);
+    auto component = std::ranges::find(projection, &type, &ComponentFields::type);
+    if (component == projection.end()) component = projection.insert(component, {&type});
+    require_at_most(projection.size(), max_types, "the number of components in `fields`");
+    add_fields(*component, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
+  }
+  return projection;
+}
+
 std::vector<FieldRef> decode_axes(const v1::Region& region, const DecodeContext& context) {
   if (region.axes_size() != 2 && region.axes_size() != 3) {
     refuse("a region has 2 or 3 axes, and this has {}", region.axes_size());
@@ -78,28 +94,13 @@ View decode_view(const v1::View& given, const DecodeContext& context) {
 }  // namespace
 
 GetRead decode_get(const v1::GetRequest& request, const DecodeContext& context) {
-  GetRead read{.entities = decode_entities(request.entities())};
-  for (const std::string& name : request.resources()) {
-    const Type* type = &context.catalog.type(name, resource_kinds);
-    if (std::ranges::count(read.resources, type) == 0) read.resources.push_back(type);
-  }
-  return read;
+  return {decode_entities(request.entities()),
+          decode_paths(request.resources(), resource_kinds, SIZE_MAX, context)};
 }
 
 std::vector<ComponentFields> decode_projection(const WireNames& fields,
                                                const DecodeContext& context) {
-  std::vector<ComponentFields> projection;
-  std::set<std::string_view> seen;
-  for (const std::string_view path : fields) {
-    if (!seen.insert(path).second) continue;
-    const std::size_t dot = path.find('.');
-    const Type& type = context.catalog.type(path.substr(0, dot), component_kinds);
-    auto component = std::ranges::find(projection, &type, &ComponentFields::type);
-    if (component == projection.end()) component = projection.insert(component, {&type});
-    require_at_most(projection.size(), max_selector_terms, "the number of components in `fields`");
-    add_fields(*component, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
-  }
-  return projection;
+  return decode_paths(fields, component_kinds, max_selector_terms, context);
 }
 
 QueryRead decode_query(const v1::QueryRequest& request, const DecodeContext& context) {
@@ -135,8 +136,8 @@ void encode_get(const GetCopy& copy, v1::GetResponse& out) {
       encode_struct(link.value, *relation.mutable_value());
     }
   }
-  for (const Value& resource : copy.resources) {
-    encode_struct(resource, (*out.mutable_resources())[resource.type().name()]);
+  for (const auto& [resource, fields] : copy.resources) {
+    encode_struct(resource, fields, (*out.mutable_resources())[resource.type().name()]);
   }
 }
 

@@ -2,12 +2,14 @@
 
 #include <orrery/host/quote.hpp>
 #include "base/text.hpp"
+#include "grpc/omit_largest.hpp"
 #include "grpc/value_codec.hpp"
 
 namespace orrery::server {
 namespace {
 
-Field decode_field(const v1::Field& field, std::string_view type_name, const Limits& limits) {
+Field decode_field(const v1::Field& field, std::string_view type_name,
+                   const DecodeContext& context) {
   // Neither name has been validated yet, so both are shortened and escaped for messages.
   constexpr std::size_t shown_bytes = 128;
   const std::string shown_type = one_line(type_name.substr(0, shown_bytes));
@@ -18,8 +20,9 @@ Field decode_field(const v1::Field& field, std::string_view type_name, const Lim
     refuse("{} has the unknown field type {}", name.text(), static_cast<int>(field.type()));
   }
   const auto type = static_cast<FieldType>(field.type());
+  if (field.default_omitted()) refuse("{} needs the default that Describe omitted", name.text());
   if (!field.has_default_value()) return {field.name(), zero_of(type)};
-  return {field.name(), decode_scalar(field.default_value(), type, name, limits)};
+  return {field.name(), decode_scalar(field.default_value(), type, name, context)};
 }
 
 void encode_fields(std::span<const Field> fields,
@@ -32,9 +35,20 @@ void encode_fields(std::span<const Field> fields,
   }
 }
 
+void omit_largest_defaults(v1::DescribeResponse& response) {
+  std::vector<v1::Field*> fields;
+  for (v1::Schema& schema : *response.mutable_types()) {
+    for (v1::Field& field : *schema.mutable_fields()) fields.push_back(&field);
+  }
+  omit_largest(response, std::move(fields), [](v1::Field& field) {
+    field.clear_default_value();
+    field.set_default_omitted(true);
+  });
+}
+
 }  // namespace
 
-Schema decode_schema(const v1::Schema& schema, const Limits& limits) {
+Schema decode_schema(const v1::Schema& schema, const DecodeContext& context) {
   const std::string name = host::quote(schema.name());
   if (!v1::Kind_IsValid(schema.kind())) {
     refuse("{} has the unknown kind {}", name, static_cast<int>(schema.kind()));
@@ -45,12 +59,12 @@ Schema decode_schema(const v1::Schema& schema, const Limits& limits) {
     refuse("{} is an {}, which only a plugin can define", name, to_string(kind));
   }
   if (schema.reply_fields_size() > 0) refuse("{} has reply_fields, which only an input has", name);
-  require_at_most(schema.fields_size(), limits.fields, "the number of fields of " + name,
+  require_at_most(schema.fields_size(), context.limits.fields, "the number of fields of " + name,
                   "limits.fields");
 
   Schema result{.name = schema.name(), .kind = kind, .cascade = schema.cascade()};
   for (const v1::Field& field : schema.fields()) {
-    result.fields.push_back(decode_field(field, schema.name(), limits));
+    result.fields.push_back(decode_field(field, schema.name(), context));
   }
   return result;
 }
@@ -75,6 +89,7 @@ v1::DescribeResponse encode_catalog(const Catalog& catalog) {
       encode_struct(component, (*encoded.mutable_components())[component.type().name()]);
     }
   }
+  omit_largest_defaults(response);
   return response;
 }
 

@@ -26,7 +26,7 @@ Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& con
 Comparison decode_comparison(const v1::Comparison& comparison, const DecodeContext& context) {
   const FieldRef field = context.catalog.field(comparison.field());
   return {field, decode_op(comparison.op()),
-          decode_scalar(comparison.value(), field.field().type(), name_of(field), context.limits)};
+          decode_scalar(comparison.value(), field.field().type(), name_of(field), context)};
 }
 
 Selector decode_selector(const v1::Selector& selector, const DecodeContext& context) {

@@ -49,7 +49,7 @@ std::optional<Wide> parse_decimal(const WireValue& value) {
 }
 
 template <class V>
-V decode_integer(const WireValue& value, const FieldName& name) {
+V decode_integer(const WireValue& value, const FieldName& name, bool format_1) {
   if (const auto whole = parse_decimal<std::int64_t>(value))
     return checked_integer<V>(*whole, name);
   if (const auto whole = parse_decimal<std::uint64_t>(value))
@@ -59,8 +59,10 @@ V decode_integer(const WireValue& value, const FieldName& name) {
   if (!value.has_number_value() || number != std::floor(number)) {
     refuse_value(value, name, fmt::format("a whole number that fits {}", to_string(type_of(V{}))));
   }
-  if (std::abs(number) > 0x1p53) {
-    refuse_value(value, name, "a number up to 2^53, or else a decimal string");
+  // 2^53 itself is inexact too, because 2^53 + 1 rounds to it before it arrives.
+  if (std::abs(number) >= 0x1p53 && !(format_1 && std::abs(number) == 0x1p53)) {
+    refuse("{} was given the number {}, which may be inexact; from 2^53 on, send a decimal string",
+           name.text(), number);
   }
   return checked_integer<V>(static_cast<std::int64_t>(number), name);
 }
@@ -77,7 +79,7 @@ Bytes decode_base64(const WireValue& value, const FieldName& name, const Limits&
 /// Flattens a nested Struct into the fields of a type.
 class StructReader {
  public:
-  StructReader(const Type& type, const Limits& limits) : type_(type), limits_(limits) {}
+  StructReader(const Type& type, const DecodeContext& context) : type_(type), context_(context) {}
 
   std::map<std::size_t, Scalar> read(const google::protobuf::Struct& object) && {
     for (const auto& [key, value] : object.fields()) read_value(key, value);
@@ -106,16 +108,27 @@ class StructReader {
 
   void read_field(std::size_t index, const google::protobuf::Value& value) {
     const FieldRef field{&type_, index};
-    Scalar scalar = decode_scalar(value, field.field().type(), name_of(field), limits_);
+    Scalar scalar = decode_scalar(value, field.field().type(), name_of(field), context_);
     if (!fields_.emplace(index, std::move(scalar)).second) {
       refuse("{} is given twice", name_of(field).text());
     }
   }
 
   const Type& type_;
-  const Limits& limits_;
+  const DecodeContext& context_;
   std::map<std::size_t, Scalar> fields_;
 };
+
+/// Encodes a field within an object for each step of its dotted name.
+void encode_member(const Value& value, std::size_t field, google::protobuf::Struct& out) {
+  google::protobuf::Struct* object = &out;
+  std::string_view rest = value.type().fields()[field].name;
+  for (std::size_t dot = rest.find('.'); dot != std::string_view::npos; dot = rest.find('.')) {
+    object = (*object->mutable_fields())[std::string(rest.substr(0, dot))].mutable_struct_value();
+    rest.remove_prefix(dot + 1);
+  }
+  encode_scalar(value.get(field), (*object->mutable_fields())[std::string(rest)]);
+}
 
 /// Turns each object whose keys are exactly 0, 1, 2 and so on into a list.
 void restore_lists(google::protobuf::Value& value) {
@@ -135,13 +148,13 @@ void restore_lists(google::protobuf::Value& value) {
 }  // namespace
 
 Scalar decode_scalar(const WireValue& value, FieldType type, const FieldName& name,
-                     const Limits& limits) {
+                     const DecodeContext& context) {
   return with_value_type(type, [&]<class V>() -> Scalar {
     if constexpr (std::is_same_v<V, bool>) {
       if (!value.has_bool_value()) refuse_value(value, name, "true or false");
       return value.bool_value();
     } else if constexpr (std::is_integral_v<V>) {
-      return decode_integer<V>(value, name);
+      return decode_integer<V>(value, name, context.format_1);
     } else if constexpr (std::is_floating_point_v<V>) {
       if (!value.has_number_value()) refuse_value(value, name, "a finite number");
       return checked_float<V>(value.number_value(), name);
@@ -151,9 +164,9 @@ Scalar decode_scalar(const WireValue& value, FieldType type, const FieldName& na
       return Entity(*id);
     } else if constexpr (std::is_same_v<V, std::string>) {
       if (!value.has_string_value()) refuse_value(value, name, "a string");
-      return checked_text<std::string>(value.string_value(), name, limits);
+      return checked_text<std::string>(value.string_value(), name, context.limits);
     } else {
-      return decode_base64(value, name, limits);
+      return decode_base64(value, name, context.limits);
     }
   });
 }
@@ -181,21 +194,18 @@ void encode_scalar(const Scalar& scalar, WireValue& out) {
 }
 
 std::map<std::size_t, Scalar> decode_struct(const google::protobuf::Struct& object,
-                                            const Type& type, const Limits& limits) {
-  return StructReader(type, limits).read(object);
+                                            const Type& type, const DecodeContext& context) {
+  return StructReader(type, context).read(object);
 }
 
 void encode_struct(const Value& value, google::protobuf::Struct& out) {
-  const std::span<const Field> fields = value.type().fields();
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    google::protobuf::Struct* object = &out;
-    std::string_view rest = fields[i].name;
-    for (std::size_t dot = rest.find('.'); dot != std::string_view::npos; dot = rest.find('.')) {
-      object = (*object->mutable_fields())[std::string(rest.substr(0, dot))].mutable_struct_value();
-      rest.remove_prefix(dot + 1);
-    }
-    encode_scalar(value.get(i), (*object->mutable_fields())[std::string(rest)]);
-  }
+  for (std::size_t i = 0; i < value.type().fields().size(); ++i) encode_member(value, i, out);
+  for (auto& [key, member] : *out.mutable_fields()) restore_lists(member);
+}
+
+void encode_struct(const Value& value, std::span<const std::size_t> fields,
+                   google::protobuf::Struct& out) {
+  for (const std::size_t field : fields) encode_member(value, field, out);
   for (auto& [key, member] : *out.mutable_fields()) restore_lists(member);
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <orrery/scalar.hpp>
 #include <orrery/value.hpp>
+#include <span>
 #include <utility>
 
 #include "grpc/decode_context.hpp"
@@ -16,7 +17,7 @@ namespace orrery::server {
 
 /// Converts a value to a field's type, or throws an error that names the field.
 Scalar decode_scalar(const google::protobuf::Value& value, FieldType type, const FieldName& name,
-                     const Limits& limits);
+                     const DecodeContext& context);
 void encode_scalar(const Scalar& scalar, google::protobuf::Value& out);
 
 // The checks that both forms of value, Struct and Column, go through.
@@ -57,8 +58,11 @@ inline std::string as_string(const Bytes& bytes) {
 /// The fields that a Struct gives, by their index in the type. Nesting may be spelled with objects
 /// and lists, or with dots in a key.
 std::map<std::size_t, Scalar> decode_struct(const google::protobuf::Struct& object,
-                                            const Type& type, const Limits& limits);
+                                            const Type& type, const DecodeContext& context);
 
 void encode_struct(const Value& value, google::protobuf::Struct& out);
+/// Encodes only the fields that have these indices.
+void encode_struct(const Value& value, std::span<const std::size_t> fields,
+                   google::protobuf::Struct& out);
 
 }  // namespace orrery::server

@@ -21,6 +21,15 @@ v1::ViewDelta& delta_for(std::uint32_t view, v1::WatchResponse& response) {
   return *deltas.rbegin();
 }
 
+Rows one_cell(const Rows& rows, std::size_t row, std::size_t column) {
+  Rows cell = rows_of({rows.entities[row]});
+  cell.fields.push_back(rows.fields[column]);
+  const Column& from = rows.columns[column];
+  Column& to = cell.columns.emplace_back(from.type(), 1);
+  with_value_type(from.type(), [&]<class V>() { to.as<V>()[0] = from.as<V>()[row]; });
+  return cell;
+}
+
 }  // namespace
 
 std::optional<std::string> WatchSource::next() {
@@ -90,14 +99,24 @@ bool WatchSource::encode(const DeltaPart& part, MessageBudget& room, v1::WatchRe
       encode_entities(range.of(rows.entities), *delta.mutable_left());
       break;
     case DeltaPart::Kind::entered:
-      encode_table(part.table.components, rows, range, *delta.add_entered());
+      encode_rows(part, range, *delta.add_entered());
       break;
     case DeltaPart::Kind::updated:
-      encode_table(part.table.components, rows, range, *delta.add_updated());
+      encode_rows(part, range, *delta.add_updated());
       break;
   }
   row_ = range.end % rows.count;
   return range.end == rows.count;
+}
+
+void WatchSource::encode_rows(const DeltaPart& part, RowRange range, v1::Table& out) {
+  const auto& [components, rows] = part.table;
+  const ColumnIndices left_out = encode_table(components, rows, range, out);
+  if (rows.columns.size() == 1) return encode_omitted(rows, left_out, *out.mutable_omitted());
+  for (const std::size_t column : left_out) {
+    parts_.push_back(
+        {part.view, DeltaPart::Kind::updated, {components, one_cell(rows, range.begin, column)}});
+  }
 }
 
 }  // namespace orrery::server

@@ -9,12 +9,14 @@
 #include "views/stream_set.hpp"
 
 namespace orrery::v1 {
+class Table;
 class WatchResponse;
-}
+}  // namespace orrery::v1
 
 namespace orrery::server {
 
 class MessageBudget;
+struct RowRange;
 
 /// Sends each frame as its difference from the one that it sent before.
 class WatchSource final : public StreamSource {
@@ -45,6 +47,8 @@ class WatchSource final : public StreamSource {
   bool queue_parts();
   /// Continues from `row_`. Returns whether the rest of the part fitted.
   bool encode(const DeltaPart& part, MessageBudget& room, v1::WatchResponse& response);
+  /// Encodes rows of a part. What does not fit is queued, to follow as updates in the same frame.
+  void encode_rows(const DeltaPart& part, RowRange range, v1::Table& out);
 
   std::shared_ptr<FrameQueue> queue_;
   const Budget& responses_;

@@ -6,6 +6,7 @@
 #include "base/call.hpp"
 #include "base/text.hpp"
 #include "grpc/column_codec.hpp"
+#include "grpc/omit_largest.hpp"
 #include "grpc/request_parser.hpp"
 #include "grpc/schema_codec.hpp"
 #include "grpc/selector_codec.hpp"
@@ -53,7 +54,7 @@ class Patches {
   void add(const WireStructs& structs, const KindRange& kinds) {
     for (const auto& [name, object] : structs) {
       Patch& patch = patch_of(context_.catalog.type(name, kinds));
-      for (const auto& [field, scalar] : decode_struct(object, patch.type(), context_.limits)) {
+      for (const auto& [field, scalar] : decode_struct(object, patch.type(), context_)) {
         patch.set(field, scalar);
       }
     }
@@ -105,8 +106,7 @@ std::vector<RelationValue> decode_links(
   std::vector<RelationValue> links;
   for (const v1::Relation& relation : relations) {
     Value value(context.catalog.type(relation.type(), relation_kinds));
-    for (const auto& [field, scalar] :
-         decode_struct(relation.value(), value.type(), context.limits)) {
+    for (const auto& [field, scalar] : decode_struct(relation.value(), value.type(), context)) {
       value.set(field, scalar);
     }
     constexpr std::size_t index_bytes = 128;
@@ -124,7 +124,7 @@ void refuse_repeated_entities(std::vector<Entity> entities) {
 
 Value decode_input(const v1::Input& input, const DecodeContext& context) {
   const Type& type = context.catalog.type(input.type(), input_kinds);
-  const auto given = decode_struct(input.value(), type, context.limits);
+  const auto given = decode_struct(input.value(), type, context);
   Value value(type);
   for (std::size_t field = 0; field < type.fields().size(); ++field) {
     if (!given.contains(field)) {
@@ -243,7 +243,7 @@ EmitWrite decode_action(const v1::EmitRequest& request, const DecodeContext& con
 }
 
 Schema decode_action(const v1::DefineTypeRequest& request, const DecodeContext& context) {
-  return decode_schema(request.schema(), context.limits);
+  return decode_schema(request.schema(), context);
 }
 
 EnableSystemWrite decode_action(const v1::SetSystemEnabledRequest& request,
@@ -273,6 +273,15 @@ void encode_outcome(const Outcome& outcome, v1::EmitResponse& out) {
     encoded.set_reason(valid_utf8(verdict.reason));
     if (verdict.reply) encode_struct(*verdict.reply, *encoded.mutable_reply());
   }
+  std::vector<v1::Verdict*> with_text;
+  for (v1::Verdict& verdict : *out.mutable_verdicts()) {
+    if (verdict.has_reply() || !verdict.reason().empty()) with_text.push_back(&verdict);
+  }
+  omit_largest(out, std::move(with_text), [](v1::Verdict& verdict) {
+    verdict.clear_reason();
+    verdict.clear_reply();
+    verdict.set_omitted(true);
+  });
 }
 
 }  // namespace orrery::server

@@ -15,30 +15,51 @@ namespace {
 /// Adds up a Get as it is copied, to stop as soon as it cannot fit a response.
 class GetSize {
  public:
-  void add_entity() { add(11, sizeof(GetCopy::EntityCopy)); }
+  void add_entity(Entity entity) {
+    entity_ = entity;
+    memory_ += sizeof(GetCopy::EntityCopy);
+    min_wire_bytes_ += 11;
+    if (min_wire_bytes_ > max_response_bytes) refuse_entity();
+  }
 
+  /// Adds a component or a relation of the latest entity.
   Value add(Value value) {
-    std::size_t wire_bytes = value.type().name().size() + 4;
-    for (std::size_t i = 0; i < value.type().fields().size(); ++i) {
-      wire_bytes += 4 + text_bytes(value.get(i));
-    }
-    add(wire_bytes, memory_bytes(value));
+    for (std::size_t i = 0; i < value.type().fields().size(); ++i) add_field(value, i);
+    if (!add_heading(value)) refuse_entity();
     return value;
+  }
+
+  Value add_resource(Value value, std::span<const std::size_t> fields) {
+    for (const std::size_t field : fields) add_field(value, field);
+    if (add_heading(value)) return value;
+    throw StatusError(Code::resource_exhausted,
+                      fmt::format("the response would pass {0} bytes at the resource {1}; get it "
+                                  "alone, or some of its fields, as in {1}.FIELD",
+                                  max_response_bytes, value.type().name()));
   }
 
   [[nodiscard]] std::size_t memory() const { return memory_; }
 
  private:
-  void add(std::size_t wire_bytes, std::size_t memory) {
-    memory_ += memory;
-    min_wire_bytes_ += wire_bytes;
-    if (min_wire_bytes_ <= max_response_bytes) return;
-    throw StatusError(Code::resource_exhausted,
-                      fmt::format("the response would be over {} bytes; get fewer entities, or use "
-                                  "Query",
-                                  max_response_bytes));
+  void add_field(const Value& value, std::size_t field) {
+    min_wire_bytes_ += 4 + text_bytes(value.get(field));
   }
 
+  /// Returns whether the response may still fit.
+  bool add_heading(const Value& value) {
+    memory_ += memory_bytes(value);
+    min_wire_bytes_ += value.type().name().size() + 4;
+    return min_wire_bytes_ <= max_response_bytes;
+  }
+
+  [[noreturn]] void refuse_entity() const {
+    throw StatusError(Code::resource_exhausted,
+                      fmt::format("the response would pass {} bytes at entity {}; get fewer "
+                                  "entities, or use Query",
+                                  max_response_bytes, entity_.id()));
+  }
+
+  Entity entity_;
   std::size_t min_wire_bytes_ = 0;
   std::size_t memory_ = 0;
 };
@@ -165,7 +186,7 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
   GetCopy copy;
   GetSize size;
   for (const Entity entity : read.entities) {
-    size.add_entity();
+    size.add_entity(entity);
     GetCopy::EntityCopy& entity_copy = copy.entities.emplace_back(GetCopy::EntityCopy{entity});
     for (const Type* type : world.types_of(entity)) {
       if (type->kind() != Kind::relation) {
@@ -177,7 +198,9 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
       }
     }
   }
-  for (const Type* type : read.resources) copy.resources.push_back(size.add(world.resource(*type)));
+  for (const auto& [type, fields] : read.resources) {
+    copy.resources.push_back({size.add_resource(world.resource(*type), fields), fields});
+  }
   copy.lease = budget.take(size.memory());
   return copy;
 }

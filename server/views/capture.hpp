@@ -13,9 +13,17 @@ namespace orrery::server {
 
 class SweepResult;
 
+/// A component or a resource, and which of its fields to send.
+struct ComponentFields {
+  const Type* type;
+  std::vector<std::size_t> fields;
+
+  friend bool operator==(const ComponentFields&, const ComponentFields&) = default;
+};
+
 struct GetRead {
   std::vector<Entity> entities;
-  std::vector<const Type*> resources;
+  std::vector<ComponentFields> resources;
 };
 
 struct GetCopy {
@@ -25,20 +33,17 @@ struct GetCopy {
     std::vector<RelationValue> relations;
   };
 
+  struct ResourceCopy {
+    Value value;
+    std::vector<std::size_t> fields;
+  };
+
   std::vector<EntityCopy> entities;
-  std::vector<Value> resources;
+  std::vector<ResourceCopy> resources;
   Lease lease;
 };
 
 GetCopy capture_get(const World& world, const GetRead& read, Budget& budget);
-
-/// A component, and which of its fields to send.
-struct ComponentFields {
-  const Type* type;
-  std::vector<std::size_t> fields;
-
-  friend bool operator==(const ComponentFields&, const ComponentFields&) = default;
-};
 
 struct QueryRead {
   Selector selector;

@@ -39,11 +39,38 @@ TEST_CASE("the extremes of every field type travel as a Struct and as columns") 
              Is("{entities: [$0], components: ['All'], columns: $1}", entity, columns));
 }
 
+TEST_CASE("a number that may have been rounded is refused wherever an integer goes") {
+  const Sandbox world;
+  world.call<DefineTypeRequest>(every_field_type);
+  const std::uint64_t entity = world.spawn("{components: {All: {u64: '9007199254740993'}}}");
+  const auto inexact = Catch::Matchers::Matches("INVALID_ARGUMENT.*inexact.*decimal string");
+  const std::string is_rounded = "{field: 'All.u64', value: 9007199254740993.0}";
+  CHECK_THAT(world.failure_status<SpawnRequest>("{components: {All: {u64: 9007199254740993.0}}}"),
+             inexact);
+  CHECK_THAT(world.failure_status<SpawnRequest>("{components: {All: {i64: -9007199254740993.0}}}"),
+             inexact);
+  CHECK_THAT(world.failure_status<QueryRequest>("{selector: {where: [$0]}}", is_rounded), inexact);
+  CHECK_THAT(world.failure_status<DespawnRequest>("{selector: {where: [$0]}}", is_rounded),
+             inexact);
+  CHECK_THAT(
+      world.failure_status<UpdateRequest>("{entities: [$0], expect: [$1]}", entity, is_rounded),
+      inexact);
+  CHECK_THAT(world.failure_status<DefineTypeRequest>(
+                 "{schema: {name: 'Big', fields: [{name: 'n', type: 'FIELD_TYPE_U64',"
+                 " defaultValue: 9007199254740993.0}]}}"),
+             inexact);
+
+  SpawnRequest copy;
+  (*copy.mutable_components())["All"] = world.component(entity, "All");
+  world.client.call(copy);
+  CHECK(world.select("{where: [{field: 'All.u64', value: '9007199254740993'}]}").size() == 2);
+}
+
 TEST_CASE("a 64-bit integer may be a number only while a double holds it exactly") {
   const Sandbox world;
   world.call<DefineTypeRequest>(every_field_type);
-  const std::uint64_t entity = world.spawn("{components: {All: {i64: 9007199254740992}}}");
-  CHECK_THAT(world.component(entity, "All").fields().at("i64"), Is("'9007199254740992'"));
+  const std::uint64_t entity = world.spawn("{components: {All: {i64: 9007199254740991}}}");
+  CHECK_THAT(world.component(entity, "All").fields().at("i64"), Is("'9007199254740991'"));
   CHECK_THAT(world.failure_status<SpawnRequest>("{components: {All: {i64: 9007199254740994}}}"),
              StartsWith("INVALID_ARGUMENT") && Contains("i64"));
   CHECK_THAT(
