@@ -223,15 +223,16 @@ void Node::run() {
 
 void Node::answer_waiting_emits() {
   if (!replies_.empty() && !loop_.paused()) tick();
-  const Status unread{
+  const Status no_verdicts{
       Code::unavailable,
-      persistence_ ? "the daemon is stopping. This write was applied: its inputs are queued on "
-                     "disk, and the first tick after a restart reads them"
-                   : "the daemon is stopping. This write was not applied: no tick read its inputs"};
+      persistence_ ? "the daemon is stopping. This write was applied: its inputs are on disk, and "
+                     "get their verdicts after a restart"
+                   : "the daemon is stopping. This write has no verdicts, and is lost with the "
+                     "world, which is in memory only"};
   for (auto& [write, reply] : std::exchange(replies_, {})) {
-    when_durable([unread, reply = std::move(reply)](const Status& status, const Stamp&) {
+    when_durable([no_verdicts, reply = std::move(reply)](const Status& status, const Stamp&) {
       reply.acknowledge(
-          status.ok() ? unread
+          status.ok() ? no_verdicts
                       : Status{status.code, status.message + ". This write may have been applied"},
           nullptr);
     });

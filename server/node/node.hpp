@@ -104,8 +104,8 @@ class Node {
   void send_timings();
   /// Pauses the world because the journal has failed, and fails the calls that wait for a tick.
   void halt(const Status& why);
-  /// At a stop, runs one more tick for the Emits that wait. A paused world stays paused, so its
-  /// Emits are told what became of their inputs instead.
+  /// At a stop, runs one more tick for the Emits that wait. Those that still have no verdicts, as
+  /// on a paused world, are told what became of their inputs.
   void answer_waiting_emits();
   void require_leader() const;
   /// Takes bytes for an Emit, or for its retry, from `inputs_`.

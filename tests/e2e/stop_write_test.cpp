@@ -43,8 +43,7 @@ TEST_CASE("an Emit that waits when a paused world stops is told what became of i
   Arguments flags{"--paused", "--plugin", test_plugin("referee")};
   EmitResponse response;
   std::optional<Daemon> daemon(flags);
-  CHECK_THAT(bid_during_stop(*daemon, response),
-             StartsWith("UNAVAILABLE") && Contains("was not applied"));
+  CHECK_THAT(bid_during_stop(*daemon, response), StartsWith("UNAVAILABLE") && Contains("is lost"));
 
   flags = flags + Arguments{"--data-dir", folder.path("data")};
   daemon.emplace(flags);
