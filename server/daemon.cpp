@@ -111,10 +111,9 @@ Daemon::Stop Daemon::stop(std::chrono::seconds timeout) {
 void Daemon::sync() {
   Persistence* const persistence = node_.persistence();
   if (persistence == nullptr) return;
-  // A snapshot may wait for the first flush, and the journal for a reload's snapshot.
+  // A snapshot may wait for the flush.
   persistence->journal().flush();
   background_.drain();
-  persistence->journal().flush();
 }
 
 void Daemon::close() {

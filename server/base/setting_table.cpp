@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -82,6 +83,15 @@ std::optional<Address> parse_optional_address(std::string_view text) {
 std::string parse_path(std::string_view text) {
   if (text.empty()) refuse_text(text, "a path, or off");
   return lower_case(text) == "off" ? "" : std::string(text);
+}
+
+std::vector<std::string> parse_names(std::string_view text) {
+  std::vector<std::string> names;
+  const std::string list(text);
+  for (const auto name : absl::StrSplit(list, ',', absl::SkipWhitespace())) {
+    names.emplace_back(absl::StripAsciiWhitespace(name));
+  }
+  return names;
 }
 
 log::Level parse_level(std::string_view text) {
@@ -173,8 +183,11 @@ std::span<const Setting> setting_table() {
        into(&Settings::snapshots_kept, parse_count, 1, 10'000)},
       {"replay_to", "TICK", "Serve the stored world as that tick ended, and write nothing",
        into(&Settings::replay_to, parse_count, 0, std::uint64_t{1} << 53)},
-      {"accept_divergence", "", "Go on with a replay that does not come out as the journal says",
+      {"accept_divergence", "", "Replay under the configured plugins, whatever comes of it",
        into(&Settings::accept_divergence, parse_switch)},
+      {"discard", "NAME,...",
+       "Let this start lose these stored types or fields, if they do not fit",
+       into(&Settings::discard, parse_names)},
       {"log_level", "LEVEL", "debug, info, warn or error (default info)",
        into(&Settings::log_level, parse_level)},
       {"log_format", "FORMAT", "text or json (default text)",

@@ -66,6 +66,8 @@ struct Settings {
   std::uint64_t snapshots_kept = 5;
   std::optional<std::uint64_t> replay_to;
   bool accept_divergence = false;
+  /// The types and fields whose stored values this start may lose.
+  std::vector<std::string> discard;
 
   log::Level log_level = log::Level::info;
   log::Format log_format = log::Format::text;

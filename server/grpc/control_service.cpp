@@ -123,8 +123,10 @@ void take_snapshot(Node& node, const Responder& out) {
 }
 
 Dispatcher::Job reload_job(v1::ReloadPluginRequest& request, const DecodeContext& /*context*/) {
-  return [name = request.name()](Node& node, const Responder& out) {
-    node.reload(name, [out](const Reloader::Result& result) {
+  return [name = request.name(),
+          discards = std::vector(request.discard().begin(), request.discard().end())](
+             Node& node, const Responder& out) {
+    node.reload(name, discards, [out](const Reloader::Result& result) {
       if (!result.status.ok()) return out.fail(result.status);
       reply_stamped<v1::ReloadPluginResponse>(out, result.stamp, [result](auto& response) {
         for (const std::string& note : result.notes) response.add_migrations(valid_utf8(note));

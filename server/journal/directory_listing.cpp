@@ -1,5 +1,6 @@
 #include "journal/directory_listing.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,6 +17,17 @@ std::uint64_t leading_number(std::string_view text) {
   return number;
 }
 
+/// The text may come from a damaged file, and must not lead out of the directory.
+std::string part_of_name(std::string_view text) {
+  std::string part(text.substr(0, 64));
+  std::ranges::replace_if(part, [](char letter) { return !absl::ascii_isalnum(letter); }, '_');
+  return part;
+}
+
+bool is_build_name(std::string_view name) {
+  return name.starts_with("0-") && name.ends_with(".so");
+}
+
 }  // namespace
 
 std::string snapshot_name(const Stamp& stamp) {
@@ -24,6 +36,11 @@ std::string snapshot_name(const Stamp& stamp) {
 
 std::string segment_name(std::uint64_t first_revision) {
   return fmt::format("{:020}.journal", first_revision);
+}
+
+std::string build_name(std::string_view plugin, std::string_view digest) {
+  return fmt::format("0-{}-{}.so", part_of_name(plugin),
+                     part_of_name(digest.substr(digest.find(':') + 1)));
 }
 
 std::string temporary_name(const std::string& name) { return name + ".tmp"; }
@@ -36,7 +53,10 @@ DirectoryListing::DirectoryListing(Disk& disk) {
       snapshots.push_back({stamp, name, size});
     } else if (name == segment_name(stamp.revision)) {
       segments.insert(stamp.revision);
-    } else if (name.ends_with(temporary_name(".snapshot")) ||
+    } else if (is_build_name(name)) {
+      builds.insert(name);
+    } else if ((name.starts_with("0-") && name.ends_with(temporary_name(".so"))) ||
+               name.ends_with(temporary_name(".snapshot")) ||
                name.ends_with(temporary_name(".journal"))) {
       temporary_files.push_back(name);
     } else {

@@ -12,6 +12,8 @@ namespace orrery::server {
 
 std::string snapshot_name(const Stamp& stamp);
 std::string segment_name(std::uint64_t first_revision);
+/// The name starts with 0, as the others do, so that one pattern copies all that a backup needs.
+std::string build_name(std::string_view plugin, std::string_view digest);
 /// The name that a file has while it is being written.
 std::string temporary_name(const std::string& name);
 
@@ -32,6 +34,8 @@ struct DirectoryListing {
   std::vector<SnapshotInfo> snapshots;
   /// The first revision of each journal segment.
   std::set<std::uint64_t> segments;
+  /// The names of the stored plugin builds.
+  std::set<std::string> builds;
   std::vector<std::string> temporary_files;
   std::uint64_t bytes = 0;
 };

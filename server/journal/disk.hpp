@@ -37,6 +37,9 @@ class Disk {
   [[nodiscard]] virtual std::uint64_t size_of(const std::string& name) = 0;
   /// Reads from `offset` to where the file ended when the read began.
   [[nodiscard]] virtual std::string read(const std::string& name, std::uint64_t offset) = 0;
+  /// Reads a file that is to be run. Throws `std::runtime_error` unless it is a regular file, not
+  /// reached by a symbolic link, that only this process's user can have written.
+  [[nodiscard]] virtual std::string read_code(const std::string& name) { return read(name, 0); }
 
   /// Replaces any file of that name.
   [[nodiscard]] virtual std::unique_ptr<File> create(const std::string& name) = 0;

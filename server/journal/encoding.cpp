@@ -30,6 +30,7 @@ void store_config(const SimulationConfig& config, stored::SimulationConfig& out)
     edge.set_first(first);
     edge.set_then(then);
   }
+  out.mutable_discards()->Assign(config.discards.begin(), config.discards.end());
 }
 
 SimulationConfig load_config(const stored::SimulationConfig& given) {
@@ -41,6 +42,7 @@ SimulationConfig load_config(const stored::SimulationConfig& given) {
     }
   }
   for (const auto& edge : given.order()) config.order.push_back({edge.first(), edge.then()});
+  config.discards.assign(given.discards().begin(), given.discards().end());
   return config;
 }
 

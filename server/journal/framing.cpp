@@ -3,27 +3,9 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include <algorithm>
-
 #include "journal/directory_listing.hpp"
 
 namespace orrery::server {
-namespace {
-
-/// Removes the file on failure, so that a full disk gets its space back.
-template <class Use>
-std::unique_ptr<File> with_temporary_file(Disk& disk, const std::string& name, Use use) {
-  std::unique_ptr<File> file = disk.create(name);
-  try {
-    use(*file);
-  } catch (...) {
-    remove_if_possible(disk, name);
-    throw;
-  }
-  return file;
-}
-
-}  // namespace
 
 std::uint64_t checksum_of(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
@@ -49,23 +31,18 @@ std::optional<host::Format> Signature::format_of(std::string_view file,
 
 std::unique_ptr<File> write_atomically(Disk& disk, const std::string& name,
                                        const std::function<void(File&)>& fill) {
-  std::unique_ptr<File> written = with_temporary_file(disk, temporary_name(name), [&](File& file) {
-    fill(file);
-    file.sync();
+  std::unique_ptr<File> file = disk.create(temporary_name(name));
+  try {
+    fill(*file);
+    file->sync();
     disk.rename(temporary_name(name), name);
-  });
+  } catch (...) {
+    // A full disk gets its space back.
+    remove_if_possible(disk, temporary_name(name));
+    throw;
+  }
   disk.sync();
-  return written;
-}
-
-void require_room(Disk& disk, std::uint64_t bytes) {
-  const std::string name = temporary_name("trial.snapshot");
-  with_temporary_file(disk, name, [&](File& file) {
-    const std::string zeros(std::min<std::uint64_t>(bytes, 1 << 20), '\0');
-    for (std::uint64_t done = 0; done < bytes; done += zeros.size()) file.write(zeros);
-    file.sync();
-    disk.remove(name);
-  });
+  return file;
 }
 
 }  // namespace orrery::server

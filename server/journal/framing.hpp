@@ -54,7 +54,4 @@ struct Signature {
 std::unique_ptr<File> write_atomically(Disk& disk, const std::string& name,
                                        const std::function<void(File&)>& fill);
 
-/// Throws unless a file of that size can be written and synced just now.
-void require_room(Disk& disk, std::uint64_t bytes);
-
 }  // namespace orrery::server

@@ -55,6 +55,7 @@ void Journal::append(Record record, bool urgent) {
   std::unique_lock lock(mutex_);
   leases_.push_back(budget_.overdraw(memory_of(record)));
   appended_ = record.stamp.revision;
+  if (record.is<Record::Migration>()) cuts_.insert(appended_);
   queue_.push_back(std::move(record));
   if (urgent) request_flush(lock);
 }
@@ -62,17 +63,6 @@ void Journal::append(Record record, bool urgent) {
 void Journal::cut() {
   const std::lock_guard lock(mutex_);
   cuts_.insert(appended_ + 1);
-}
-
-void Journal::hold_after(std::uint64_t revision) {
-  const std::lock_guard lock(mutex_);
-  held_after_ = revision;
-}
-
-void Journal::release() {
-  std::unique_lock lock(mutex_);
-  held_after_ = no_hold;
-  request_flush(lock);
 }
 
 void Journal::when_synced(std::uint64_t revision, Waiter waiter) {
@@ -103,12 +93,11 @@ void Journal::flush() {
   if (!why.empty()) fail(why);
 }
 
-Status Journal::repair(const std::function<void()>& then) {
+Status Journal::repair(const std::function<void()>& first) {
   return end_failure([&] {
     disk_.sync();
-    std::string why = write_batch();
-    if (why.empty()) then();
-    return why;
+    first();
+    return write_batch();
   });
 }
 
@@ -122,7 +111,6 @@ Status Journal::restart_after(const Stamp& last, const std::function<void()>& wr
       queue_.clear();
       leases_.clear();
       cuts_.clear();
-      held_after_ = no_hold;
       synced_ = last.revision;
     }
     listener_.synced(last);
@@ -162,10 +150,8 @@ void Journal::fail(const std::string& why) {
 std::string Journal::write_batch() {
   {
     const std::lock_guard lock(mutex_);
-    const auto held = std::ranges::upper_bound(queue_, held_after_, {},
-                                               [](const Record& e) { return e.stamp.revision; });
-    std::move(queue_.begin(), held, std::back_inserter(batch_));
-    queue_.erase(queue_.begin(), held);
+    std::ranges::move(queue_, std::back_inserter(batch_));
+    queue_.clear();
   }
   try {
     files_.require_intact();

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <functional>
-#include <limits>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -42,21 +41,19 @@ class Journal {
 
   /// Sets the last revision that is already on disk. Call it before the first `append`.
   void start_after(std::uint64_t revision);
-  /// An urgent record starts a flush. Any other waits for the next one.
+  /// An urgent record starts a flush. Any other waits for the next one. A migration starts a new
+  /// segment, so a backup that lists the segment lists the builds that were stored for it too.
   void append(Record record, bool urgent);
   /// Makes the next record start a new segment.
   void cut();
-  /// Records after that revision stay in memory until `release`.
-  void hold_after(std::uint64_t revision);
-  void release();
   /// Calls `waiter` at once, or on the thread that flushes.
   void when_synced(std::uint64_t revision, Waiter waiter);
 
   /// With nothing to write, it still fails the journal if a file that recovery needs has gone.
   void flush();
   void fail(const std::string& why);
-  /// Tries again to write what failed, and then calls `then`. It stays failed if that throws.
-  Status repair(const std::function<void()>& then);
+  /// Calls `first`, and then tries again to write what failed. It stays failed if either throws.
+  Status repair(const std::function<void()>& first);
   /// Ends a failure by calling `write_snapshot`, which must store the last revision that was
   /// appended, `last`. The records that wait are then dropped. It stays failed if that throws.
   Status restart_after(const Stamp& last, const std::function<void()>& write_snapshot);
@@ -71,8 +68,6 @@ class Journal {
   [[nodiscard]] std::uint64_t written_bytes() const { return written_bytes_; }
 
  private:
-  static constexpr std::uint64_t no_hold = std::numeric_limits<std::uint64_t>::max();
-
   void request_flush(std::unique_lock<std::mutex>& lock);
   /// Calls `attempt` if the journal has failed, and makes the error that it returns or throws the
   /// new failure.
@@ -98,7 +93,6 @@ class Journal {
   std::set<std::uint64_t> cuts_;
   std::uint64_t appended_ = 0;
   std::uint64_t synced_ = 0;
-  std::uint64_t held_after_ = no_hold;
   std::multimap<std::uint64_t, std::pair<Waiter, Lease>> waiters_;
   std::string failure_;
   bool flush_requested_ = false;

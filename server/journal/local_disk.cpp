@@ -33,7 +33,7 @@ class Descriptor {
   /// Opens `name` in `folder`. Messages call it `path`.
   Descriptor(int folder, const std::string& name, int flags, const std::string& path)
       : number_(checked("open", path,
-                        [&] { return openat(folder, name.c_str(), flags | O_CLOEXEC, 0666); })) {}
+                        [&] { return openat(folder, name.c_str(), flags | O_CLOEXEC, 0644); })) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() { close(number_); }
@@ -78,6 +78,30 @@ void lock_exclusively(int file) {
   if (flock(file, LOCK_EX | LOCK_NB) == 0) return;
   if (errno == EWOULDBLOCK) throw std::runtime_error("another daemon is using it");
   throw std::system_error(errno, std::generic_category(), "cannot lock it");
+}
+
+std::string read_from(int file, std::uint64_t offset, const std::string& path) {
+  struct stat status{};
+  checked("read", path, [&] { return fstat(file, &status); });
+  std::string bytes(std::max<std::uint64_t>(status.st_size, offset) - offset, '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const std::size_t got = checked("read", path, [&] {
+      return pread(file, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    });
+    done += got;
+    if (got == 0) bytes.resize(done);
+  }
+  return bytes;
+}
+
+void require_own_file(int file, const std::string& path) {
+  struct stat status{};
+  checked("examine", path, [&] { return fstat(file, &status); });
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error(path + " is not a regular file");
+  if (status.st_uid != geteuid()) throw std::runtime_error(path + " belongs to another user");
+  // Kubernetes lets the pod's own group write every file of a volume, at each mount.
+  const mode_t others = status.st_gid == getegid() ? S_IWOTH : S_IWOTH | S_IWGRP;
+  if ((status.st_mode & others) != 0) throw std::runtime_error("other users may write " + path);
 }
 
 class LocalFile final : public File {
@@ -154,17 +178,15 @@ class LocalDisk final : public Disk {
   std::string read(const std::string& name, std::uint64_t offset) override {
     const std::string path = path_of(name);
     const Descriptor file(*current().folder, name, O_RDONLY, path);
-    struct stat status{};
-    checked("read", path, [&] { return fstat(file, &status); });
-    std::string bytes(std::max<std::uint64_t>(status.st_size, offset) - offset, '\0');
-    for (std::size_t done = 0; done < bytes.size();) {
-      const std::size_t got = checked("read", path, [&] {
-        return pread(file, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
-      });
-      done += got;
-      if (got == 0) bytes.resize(done);
-    }
-    return bytes;
+    return read_from(file, offset, path);
+  }
+
+  std::string read_code(const std::string& name) override {
+    const std::string path = path_of(name);
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
+    const Descriptor file(*current().folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, path);
+    require_own_file(file, path);
+    return read_from(file, 0, path);
   }
 
   std::unique_ptr<File> create(const std::string& name) override {

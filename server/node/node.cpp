@@ -164,7 +164,7 @@ void Node::open(std::unique_ptr<Disk> disk) try {
   disk_ = std::move(disk);
   if (disk_) state_.enable_checksums();
   if (settings_.replay_to) {
-    replayer_.emplace(settings_, *disk_, state_, services_.codec, publish_);
+    replayer_.emplace(settings_, *disk_, state_, services_.codec, publish_, services_.load_build);
     replayer_->replay_to_tick(*settings_.replay_to);
     return change_feed_.start_at(state_.stamp());
   }
@@ -199,7 +199,7 @@ void Node::create_world() {
 }
 
 void Node::recover() {
-  Replayer replayer(settings_, *disk_, state_, services_.codec, publish_);
+  Replayer replayer(settings_, *disk_, state_, services_.codec, publish_, services_.load_build);
   replayer.replay_to_end();
   const std::uint64_t last_recorded = state_.stamp().revision;
   // The migration may fail, so it comes before anything is written.
@@ -299,9 +299,10 @@ void Node::snapshot(Snapshotter::Done done) {
   persistence_->snapshotter().request(std::move(done));
 }
 
-void Node::reload(const std::string& plugin, Reloader::Done done) {
+void Node::reload(const std::string& plugin, std::vector<std::string> discards,
+                  Reloader::Done done) {
   require_leader();
-  reloader_.value().reload(plugin, std::move(done));
+  reloader_.value().reload(plugin, std::move(discards), std::move(done));
 }
 
 void Node::require_leader() const {

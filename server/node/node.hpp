@@ -30,6 +30,7 @@ class Node {
     /// Signals that some stream may have more to send. It is called on any thread.
     std::function<void()> wake_streams;
     WireCodec codec;
+    LoadBuild load_build = server::load_build;
   };
 
   struct DirectoryStatus {
@@ -66,7 +67,7 @@ class Node {
   /// These three throw if the call does not fit the node's state.
   void step(std::uint32_t ticks, std::function<bool()> cancelled, const Done& done);
   void snapshot(Snapshotter::Done done);
-  void reload(const std::string& plugin, Reloader::Done done);
+  void reload(const std::string& plugin, std::vector<std::string> discards, Reloader::Done done);
 
   /// Records the filter's topics until the last copy of the result is destroyed, on any thread.
   /// Throws OUT_OF_RANGE if a stream that resumes `after` that stamp would miss a change.

@@ -18,8 +18,11 @@ Persistence::Persistence(const Settings& settings, Disk& disk, StateMachine& sta
       metrics_(metrics),
       found_at_start_(disk),
       files_(disk),
+      builds_(disk),
       journal_(disk, files_, settings.limits, metrics, threads.journal, std::move(listener)),
-      snapshotter_(settings, disk, files_, state, codec, journal_, threads, metrics) {}
+      snapshotter_(settings, disk, files_, builds_, state, codec, journal_, threads, metrics) {
+  builds_.track(state.game().plugins);
+}
 
 bool Persistence::has_world() const { return found_at_start_.has_world(); }
 
@@ -34,6 +37,7 @@ void Persistence::continue_journal(std::uint64_t revision,
   try {
     // The files that were read may have been placed by a daemon that died before it synced.
     disk_.sync();
+    builds_.store();
   } catch (const std::system_error& error) {
     journal_.fail(note_disk_error(error, metrics_));
   }
@@ -101,28 +105,6 @@ Status Persistence::close() try {
           fmt::format("the last snapshot cannot be written: {}. {}", error.what(), loss)};
 }
 
-void Persistence::hold_journal_until_written(std::shared_ptr<const WorldCopy> copy) {
-  const std::uint64_t revision = copy->checkpoint.stamp.revision;
-  journal_.cut();
-  journal_.hold_after(revision);
-  threads_.background([this, copy = std::move(copy)]() mutable {
-    barrier_ = std::move(copy);
-    journal_.flush();
-    try {
-      if (journal_.failure().empty()) write_barrier();
-    } catch (const std::exception& error) {
-      journal_.fail(error.what());
-    }
-  });
-}
-
-void Persistence::write_barrier() {
-  if (!barrier_) return;
-  snapshotter_.write(*barrier_);
-  barrier_.reset();
-  journal_.release();
-}
-
 void Persistence::repair(Journal::Waiter done) {
   repairs_.push_back(std::move(done));
   if (repairs_.size() > 1) return;
@@ -153,22 +135,22 @@ void Persistence::finish_repair(const Status& status) {
 }
 
 Status Persistence::write_held_records() {
-  return journal_.repair([this] { write_barrier(); });
+  return journal_.repair([this] { builds_.store(); });
 }
 
 Status Persistence::write_afresh(const WorldCopy& copy) {
   return journal_.restart_after(copy.checkpoint.stamp, [&] {
     snapshotter_.write(copy);
     files_.require_intact();
-    barrier_.reset();
   });
 }
 
-void Persistence::require_room_for_snapshot() {
+void Persistence::store_build(const LoadedPlugin& plugin) {
   try {
-    require_room(disk_, snapshotter_.latest().bytes + mebibyte);
+    builds_.track({&plugin, 1});
+    builds_.store();
   } catch (const std::system_error& error) {
-    throw StatusError(Code::unavailable, fmt::format("a reload needs a snapshot, but {}",
+    throw StatusError(Code::unavailable, fmt::format("the new build cannot be stored: {}",
                                                      note_disk_error(error, metrics_)));
   }
 }

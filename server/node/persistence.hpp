@@ -6,8 +6,8 @@
 
 namespace orrery::server {
 
-/// Owns a data directory's journal and snapshots, and does the work that involves both. Only the
-/// tick thread may use it, except where noted.
+/// Owns a data directory's journal, snapshots and builds, and does the work that spans them. Only
+/// the tick thread may use it, except where noted.
 class Persistence {
  public:
   Persistence(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
@@ -22,14 +22,12 @@ class Persistence {
   /// Returns UNAVAILABLE, with the cause and what is lost, if it cannot.
   Status close();
 
-  /// Called after the world was saved to `copy` and migrated to new code. The earlier records need
-  /// the old code, so later records are held back until the copy is on disk as a snapshot.
-  void hold_journal_until_written(std::shared_ptr<const WorldCopy> copy);
   /// Retries a failed disk in the background, and writes the world out afresh if the directory has
   /// lost a file that it needs. `done` is called later, on the tick thread.
   void repair(Journal::Waiter done);
-  /// Throws unless a snapshot as large as the last could be written now. Any thread may call it.
-  void require_room_for_snapshot();
+  /// Writes the build to the directory, and keeps it there while it is loaded. Throws UNAVAILABLE.
+  /// It is for the background thread.
+  void store_build(const LoadedPlugin& plugin);
 
   [[nodiscard]] Journal& journal() { return journal_; }
   [[nodiscard]] Snapshotter& snapshotter() { return snapshotter_; }
@@ -39,8 +37,7 @@ class Persistence {
   void copy_and_write_afresh();
   /// Answers the calls of `repair`. Any thread may call it.
   void finish_repair(const Status& status);
-  /// These three are for the background thread.
-  void write_barrier();
+  /// These two are for the background thread.
   Status write_held_records();
   Status write_afresh(const WorldCopy& copy);
 
@@ -50,10 +47,9 @@ class Persistence {
   Metrics& metrics_;
   const DirectoryListing found_at_start_;
   RecoveryFiles files_;
+  BuildStore builds_;
   Journal journal_;
   Snapshotter snapshotter_;
-  /// The snapshot that the journal is held for. It belongs to the background thread.
-  std::shared_ptr<const WorldCopy> barrier_;
   /// The calls that wait for the repair that is under way.
   std::vector<Journal::Waiter> repairs_;
 };

@@ -10,9 +10,10 @@ namespace orrery::server {
 
 struct Reloader::Attempt {
   std::string name;
+  std::vector<std::string> discards;
   Done done;
   LoadedPlugin plugin;
-  std::shared_ptr<WorldCopy> copy = std::make_shared<WorldCopy>();
+  std::shared_ptr<host::Image> image = std::make_shared<host::Image>();
 };
 
 Reloader::Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
@@ -26,7 +27,7 @@ Reloader::Reloader(const Settings& settings, StateMachine& state, Persistence* p
   for (const char* outcome : {"done", "failed"}) metrics.reloads.with({outcome});
 }
 
-void Reloader::reload(const std::string& name, Done done) {
+void Reloader::reload(const std::string& name, std::vector<std::string> discards, Done done) {
   const std::vector<LoadedPlugin>& plugins = state_.game().plugins;
   const auto running = std::ranges::find(plugins, name, &LoadedPlugin::name);
   if (running == plugins.end()) {
@@ -40,7 +41,8 @@ void Reloader::reload(const std::string& name, Done done) {
   require_journal();
   if (busy_.exchange(true)) throw StatusError(Code::failed_precondition, "a reload is under way");
 
-  const auto attempt = std::make_shared<Attempt>(Attempt{name, std::move(done)});
+  const auto attempt =
+      std::make_shared<Attempt>(Attempt{name, std::move(discards), std::move(done)});
   threads_.background(
       [this, attempt, load = running->load_again, bytes = state_.estimate_image_bytes()] {
         try {
@@ -57,21 +59,23 @@ void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_
     throw std::runtime_error("its file now holds the plugin " + host::quote(loaded.name()));
   }
   attempt.plugin = std::move(loaded);
-  if (persistence_ != nullptr) persistence_->require_room_for_snapshot();
-  attempt.copy->image.reserve(image_bytes);
+  // The record of the migration will need the build, so the build reaches the disk first.
+  if (persistence_ != nullptr) persistence_->store_build(attempt.plugin);
+  attempt.image->reserve(image_bytes);
 }
 
 void Reloader::migrate(Attempt& attempt) {
   Commit commit;
   try {
     require_journal();
-    std::unique_ptr<Game> game = game_with(attempt.plugin);
-    attempt.copy->checkpoint = state_.save(attempt.copy->image);
-    commit = state_.apply(MigrateCommand{std::move(game), &attempt.copy->image});
+    std::unique_ptr<Game> game = game_for(attempt);
+    std::ignore = state_.save(*attempt.image);
+    commit = state_.apply(MigrateCommand{std::move(game), attempt.image.get()});
   } catch (const std::exception& error) {
     return fail(attempt, error);
   }
-  if (persistence_ != nullptr) persistence_->hold_journal_until_written(std::move(attempt.copy));
+  // Freeing a copy of the world takes time, which the tick need not spend.
+  threads_.background([image = std::move(attempt.image)] {});
   Result result{.stamp = state_.stamp(), .notes = commit.notes};
   ++metrics_.reloads.with({"done"});
   log::write(log::Level::info, "plugin reloaded",
@@ -89,11 +93,12 @@ void Reloader::migrate(Attempt& attempt) {
   };
   if (persistence_ == nullptr) return finish({});
   persistence_->journal().when_synced(result.stamp.revision, finish);
-  // Snapshot again, so that the fallback snapshot also opens without the old plugin.
+  // With a snapshot of the result, a recovery runs neither the old code nor the upgrade steps.
   persistence_->snapshotter().request();
 }
 
-std::unique_ptr<Game> Reloader::game_with(const LoadedPlugin& plugin) const {
+std::unique_ptr<Game> Reloader::game_for(const Attempt& attempt) const {
+  const LoadedPlugin& plugin = attempt.plugin;
   std::vector<LoadedPlugin> plugins = state_.game().plugins;
   SimulationConfig config = state_.game().config;
   const auto index =
@@ -101,7 +106,10 @@ std::unique_ptr<Game> Reloader::game_with(const LoadedPlugin& plugin) const {
   plugins[index] = plugin;
   config.plugins[index].version = plugin.entry.version;
   config.plugins[index].digest = plugin.digest;
-  return std::make_unique<Game>(std::move(config), plugins, settings_);
+  config.discards = attempt.discards;
+  auto game = std::make_unique<Game>(std::move(config), plugins, settings_);
+  game->mark_new_builds(state_.game().config, game->config);
+  return game;
 }
 
 void Reloader::require_journal() const {
@@ -111,7 +119,11 @@ void Reloader::require_journal() const {
 
 void Reloader::fail(const Attempt& attempt, const std::exception& error) {
   const auto* const status_error = dynamic_cast<const StatusError*>(&error);
-  const std::string why = with_setting_name(error.what());
+  std::string why = with_setting_name(error.what());
+  if (const auto* const loss = dynamic_cast<const host::DataLoss*>(&error)) {
+    why += fmt::format("; or let it go in this reload, with `orreryctl reload {} {}`", attempt.name,
+                       discard_flag(*loss, attempt.discards));
+  }
   ++metrics_.reloads.with({"failed"});
   log::write(log::Level::error, "a reload failed, and the running version stays",
              {{"plugin", attempt.name}, {"error", why}});

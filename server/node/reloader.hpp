@@ -24,7 +24,8 @@ class Reloader {
            const Threads& threads, Metrics& metrics, Publish publish);
 
   /// Throws if the plugin is unknown, the journal has failed or another reload is under way.
-  void reload(const std::string& name, Done done);
+  /// `discards` names the types and fields whose stored values the migration may lose.
+  void reload(const std::string& name, std::vector<std::string> discards, Done done);
 
  private:
   struct Attempt;
@@ -32,7 +33,7 @@ class Reloader {
   /// Runs on the background thread.
   void prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_bytes);
   void migrate(Attempt& attempt);
-  [[nodiscard]] std::unique_ptr<Game> game_with(const LoadedPlugin& plugin) const;
+  [[nodiscard]] std::unique_ptr<Game> game_for(const Attempt& attempt) const;
   void require_journal() const;
   void fail(const Attempt& attempt, const std::exception& error);
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <orrery/host/quote.hpp>
 #include <system_error>
 #include "base/log.hpp"
@@ -16,23 +15,17 @@ std::string seconds_since(Time start) {
   return fmt::format("{:.4f}", std::chrono::duration<double>(Time::clock::now() - start).count());
 }
 
-const PluginConfig* find_plugin_in(const SimulationConfig& config, const std::string& name) {
-  const auto found = std::ranges::find(config.plugins, name, &PluginConfig::name);
-  return found == config.plugins.end() ? nullptr : &*found;
-}
-
 }  // namespace
 
 Replayer::Replayer(const Settings& settings, Disk& disk, StateMachine& state,
-                   const WireCodec& codec, Publish publish)
+                   const WireCodec& codec, Publish publish, LoadBuild load_build)
     : settings_(settings),
       disk_(disk),
       state_(state),
       codec_(codec),
       publish_(std::move(publish)),
       timeline_(state.stamp().timeline),
-      plugins_(state.game().plugins),
-      configured_(state.game().config) {}
+      builds_(settings, disk, state.game(), std::move(load_build)) {}
 
 void Replayer::replay_to_end() {
   restore(std::nullopt);
@@ -45,14 +38,28 @@ void Replayer::replay_to_end() {
   }
 }
 
-std::optional<Commit> Replayer::migrate_to_configured() {
-  if (recorded_ == configured_) return std::nullopt;
-  return state_.apply(MigrateCommand{game_for(configured_)});
+std::optional<Commit> Replayer::migrate_to_configured() try {
+  if (recorded_ == builds_.configured()) return std::nullopt;
+  if (migrated_early_) return state_.apply(MigrateCommand{});
+  return state_.apply(MigrateCommand{builds_.configured_game(recorded_)});
+} catch (const host::DataLoss& loss) {
+  throw std::runtime_error(with_way_out(loss));
 }
 
 void Replayer::replay_to_tick(std::uint64_t tick) {
-  restore(tick);
-  replay(tick);
+  while (true) {
+    try {
+      restore(tick);
+      replay(tick);
+      if (upgraded_early() && builds_.reject_stand_ins("it has run an upgrade step")) continue;
+      break;
+    } catch (const CorruptionError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      if (!builds_.reject_stand_ins(error.what())) throw;
+    }
+  }
+  builds_.freeze_stand_ins();
   if (state_.stamp().tick == tick) return;
   throw std::runtime_error(fmt::format("cannot replay to tick {}: the journal ends at tick {}",
                                        tick, state_.stamp().tick));
@@ -111,16 +118,14 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
   const Checkpoint& checkpoint = file->checkpoint();
   recorded_ = checkpoint.config;
   journal_.emplace(disk_, checkpoint.stamp.revision);
-
-  // If a migration comes next, neither the old config nor its plugins are needed.
+  lookahead_.clear();
+  // Reading ahead may find damage, which is no fault of the snapshot.
   const Record* const next = checkpoint.stamp.tick == tick ? nullptr : peek();
-  const auto* const migration =
-      next == nullptr ? nullptr : std::get_if<Record::Migration>(&next->cause);
-  const SimulationConfig config = migration != nullptr       ? with_available_plugins(**migration)
-                                  : next == nullptr && !tick ? configured_
-                                                             : with_available_plugins(recorded_);
   try {
-    publish_(state_.restore(checkpoint, [&] { return file->open_image(); }, game_for(config)));
+    publish_(state_.restore(checkpoint, [&] { return file->open_image(); }, game_to_restore(next)));
+  } catch (const host::DataLoss& loss) {
+    throw std::runtime_error(
+        fmt::format("cannot restore {}: {}", disk_.path_of(snapshot_.name), with_way_out(loss)));
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(
         fmt::format("cannot restore {}: {}", disk_.path_of(snapshot_.name), error.what()));
@@ -129,6 +134,23 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
              {{"tick", std::to_string(checkpoint.stamp.tick)},
               {"entities", std::to_string(state_.world().size())},
               {"seconds", seconds_since(start)}});
+}
+
+// If a migration comes next, the snapshot's own builds are not needed. So after a clean stop, no
+// old code runs.
+std::unique_ptr<Game> Replayer::game_to_restore(const Record* next) {
+  migrated_early_ = next == nullptr ? !settings_.replay_to : next->is<Record::Migration>();
+  if (migrated_early_ && next != nullptr) return game_after(*next);
+  if (!settings_.replay_to && recorded_ == builds_.configured()) return nullptr;
+  return migrated_early_ ? builds_.configured_game(recorded_)
+                         : builds_.game_for(recorded_, recorded_);
+}
+
+std::unique_ptr<Game> Replayer::game_after(const Record& migration) {
+  const SimulationConfig before =
+      std::exchange(recorded_, *std::get<Record::Migration>(migration.cause));
+  // In format 1, a migration did not know whether a build was new.
+  return builds_.game_for(recorded_, migration.format == host::Format::v1 ? recorded_ : before);
 }
 
 void Replayer::replay(std::optional<std::uint64_t> tick) {
@@ -181,19 +203,23 @@ void Replayer::play_next() {
 bool Replayer::upgraded_early() const {
   const Game& game = state_.game();
   return std::ranges::any_of(game.config.plugins, [&](const PluginConfig& running) {
-    const PluginConfig* const recorded = find_plugin_in(recorded_, running.name);
+    const PluginConfig* const recorded = recorded_.find(running.name);
     return recorded != nullptr && recorded->version != running.version &&
            host::has_upgrade_steps(game.app, running.name);
   });
 }
 
 Commit Replayer::apply(const Record& record) {
+  const FloatModeGuard float_mode;
+  for (const LoadedPlugin& plugin : state_.game().plugins) {
+    if (record.format == host::Format::v1 && plugin.float_mode) fesetmode(&*plugin.float_mode);
+  }
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
     return state_.apply(TickCommand{tick->checksum_slices}, record.format);
   }
-  if (const auto* migration = std::get_if<Record::Migration>(&record.cause)) {
-    recorded_ = **migration;
-    return state_.apply(MigrateCommand{game_for(with_available_plugins(recorded_))}, record.format);
+  if (record.is<Record::Migration>()) {
+    if (std::exchange(migrated_early_, false)) return state_.apply(MigrateCommand{}, record.format);
+    return state_.apply(MigrateCommand{game_after(record)}, record.format);
   }
   try {
     const auto& request = std::get<Record::Write>(record.cause);
@@ -223,12 +249,14 @@ void Replayer::diverge(const Record& record, const std::string& how) {
     return;
   }
   const std::string changes = plugin_changes();
-  std::string cause = "Since the journal was written, " + changes + ". Start with what wrote it";
+  std::string cause = "Since the journal was written, " + changes +
+                      ", and no stored build can be loaded. Start with what wrote it";
   if (!settings_.replay_to) cause += ", stop with SIGTERM, and then make the change";
   if (changes.empty()) {
     cause =
-        "The plugins are the same, so a limit has been lowered, or one of them depends on "
-        "something outside the world, such as a clock or a static variable";
+        "The builds are the ones that wrote it, so a limit has been lowered, a library that they "
+        "link has changed, or one of them depends on something outside the world, such as a clock "
+        "or a static variable";
   }
   throw DivergenceError(fmt::format(
       "{}. {}. Or add --accept-divergence, to go on with a world that differs from what clients "
@@ -236,29 +264,10 @@ void Replayer::diverge(const Record& record, const std::string& how) {
       where, cause));
 }
 
-SimulationConfig Replayer::with_available_plugins(const SimulationConfig& recorded) {
-  SimulationConfig config = recorded;
-  config.plugins.clear();
-  for (const PluginConfig& plugin : recorded.plugins) {
-    // With --replay-to, the plugins that ship with the daemon are loaded without flags.
-    if (settings_.replay_to && find_plugin_in(configured_, plugin.name) == nullptr &&
-        !is_plugin_path(plugin.name) &&
-        std::filesystem::exists(plugin_folder() / (plugin.name + ".so"))) {
-      const LoadedPlugin& found = plugins_.emplace_back(load_plugin(plugin.name, plugin_folder()));
-      configured_.plugins.push_back(
-          {found.entry.name, found.entry.version, found.digest, plugin.settings});
-    }
-    const PluginConfig* const available = find_plugin_in(configured_, plugin.name);
-    if (available == nullptr) continue;
-    config.plugins.push_back({plugin.name, available->version, available->digest, plugin.settings});
-  }
-  return config;
-}
-
 std::string Replayer::plugin_changes() const {
   std::string changes;
   for (const PluginConfig& plugin : recorded_.plugins) {
-    const PluginConfig* const available = find_plugin_in(configured_, plugin.name);
+    const PluginConfig* const available = state_.game().config.find(plugin.name);
     if (available != nullptr && available->digest == plugin.digest) continue;
     changes += fmt::format("{}the plugin {} (version {}, {}) {}", changes.empty() ? "" : ", and ",
                            plugin.name, host::quote(plugin.version), plugin.digest,
@@ -267,21 +276,9 @@ std::string Replayer::plugin_changes() const {
   return changes;
 }
 
-std::unique_ptr<Game> Replayer::game_for(const SimulationConfig& config) const {
-  if (config == state_.game().config) return nullptr;
-  try {
-    return std::make_unique<Game>(config, plugins_, settings_, Game::Edges::where_known);
-  } catch (const std::runtime_error&) {
-    // A plugin that has changed may no longer take the settings that it had.
-    SimulationConfig present = config;
-    for (PluginConfig& plugin : present.plugins) {
-      const PluginConfig* const recorded = find_plugin_in(recorded_, plugin.name);
-      if (recorded != nullptr && recorded->digest == plugin.digest) continue;
-      plugin = *find_plugin_in(configured_, plugin.name);
-    }
-    if (present == config) throw;
-    return std::make_unique<Game>(present, plugins_, settings_, Game::Edges::where_known);
-  }
+std::string Replayer::with_way_out(const host::DataLoss& loss) const {
+  return fmt::format("{}; or let it go in this start, with {}", loss.what(),
+                     discard_flag(loss, settings_.discard));
 }
 
 }  // namespace orrery::server

@@ -8,6 +8,7 @@
 
 #include "journal/journal_reader.hpp"
 #include "journal/snapshot_file.hpp"
+#include "node/build_selector.hpp"
 #include "state/state_machine.hpp"
 
 namespace orrery::server {
@@ -17,13 +18,13 @@ struct DivergenceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Restores a stored world from a snapshot and then the journal, each part under the config that it
-/// was written with, as far as the available plugins allow. It writes no file.
+/// Restores a stored world from a snapshot and then the journal, each part under the config and the
+/// builds that it was written with, as far as they can be had. It writes no file.
 class Replayer {
  public:
   /// `state` must not have started, and must hold the game that the settings ask for.
   Replayer(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
-           Publish publish);
+           Publish publish, LoadBuild load_build);
 
   void replay_to_end();
   /// Moves the recovered world into the game that the settings ask for, unless the journal ends
@@ -45,6 +46,9 @@ class Replayer {
 
  private:
   void restore(std::optional<std::uint64_t> tick);
+  /// Returns the game to restore the snapshot into, or null for the state machine's own. `next` is
+  /// the record to replay first, if there is one.
+  [[nodiscard]] std::unique_ptr<Game> game_to_restore(const Record* next);
   [[nodiscard]] std::unique_ptr<SnapshotFile> read_snapshot(std::optional<std::uint64_t> tick);
   void skip_damaged(const SnapshotInfo& info, const std::exception& why);
   void replay(std::optional<std::uint64_t> tick);
@@ -55,11 +59,11 @@ class Replayer {
   [[nodiscard]] bool upgraded_early() const;
   void diverge(const Record& record, const std::string& how);
 
-  /// Returns the recorded config, with the available plugins in place of the ones that it names.
-  [[nodiscard]] SimulationConfig with_available_plugins(const SimulationConfig& recorded);
+  /// Makes that migration's config the recorded one, and returns the game for it.
+  [[nodiscard]] std::unique_ptr<Game> game_after(const Record& migration);
+  /// Says which of the running builds are not the ones that wrote the journal.
   [[nodiscard]] std::string plugin_changes() const;
-  /// Returns null if the state machine already runs that config.
-  [[nodiscard]] std::unique_ptr<Game> game_for(const SimulationConfig& config) const;
+  [[nodiscard]] std::string with_way_out(const host::DataLoss& loss) const;
 
   const Settings& settings_;
   Disk& disk_;
@@ -68,9 +72,10 @@ class Replayer {
   Publish publish_;
   /// The timeline of this run. Replayed records keep the timelines that they were made in.
   std::uint64_t timeline_;
-  std::vector<LoadedPlugin> plugins_;
-  SimulationConfig configured_;
+  BuildSelector builds_;
   SimulationConfig recorded_;
+  /// Whether the snapshot was restored straight into the game of the migration that comes next.
+  bool migrated_early_ = false;
   SnapshotInfo snapshot_;
   std::set<std::string> damaged_;
   /// The revision of the newest damaged snapshot, which the journal must reach.

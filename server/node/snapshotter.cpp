@@ -10,11 +10,12 @@
 namespace orrery::server {
 
 Snapshotter::Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files,
-                         StateMachine& state, const WireCodec& codec, Journal& journal,
-                         const Threads& threads, Metrics& metrics)
+                         BuildStore& builds, StateMachine& state, const WireCodec& codec,
+                         Journal& journal, const Threads& threads, Metrics& metrics)
     : settings_(settings),
       disk_(disk),
       files_(files),
+      builds_(builds),
       state_(state),
       codec_(codec),
       journal_(journal),
@@ -135,6 +136,7 @@ void Snapshotter::write(const WorldCopy& copy) {
   const SnapshotInfo before = latest();
   // A second snapshot of one revision replaces the first, and may be smaller.
   if (before.name == snapshot_name(copy.checkpoint.stamp)) files_.add(before.name, 0);
+  builds_.store();
   const SnapshotInfo info = write_snapshot(disk_, copy.checkpoint, copy.image.bytes(), codec_);
   const Duration took = Time::clock::now() - start;
   metrics_.snapshot_duration.observe(took);
@@ -153,6 +155,7 @@ void Snapshotter::write(const WorldCopy& copy) {
   const std::set<std::string> damaged = damaged_;
   lock.unlock();
   prune(disk_, settings_.snapshots_kept, damaged);
+  builds_.prune();
   metrics_.data_dir_bytes = DirectoryListing(disk_).bytes;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/threads.hpp"
+#include "journal/build_store.hpp"
 #include "journal/directory_listing.hpp"
 #include "journal/encoding.hpp"
 #include "journal/journal.hpp"
@@ -31,8 +32,9 @@ class Snapshotter {
  public:
   using Done = std::function<void(const Status&, const SnapshotInfo&)>;
 
-  Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files, StateMachine& state,
-              const WireCodec& codec, Journal& journal, const Threads& threads, Metrics& metrics);
+  Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files, BuildStore& builds,
+              StateMachine& state, const WireCodec& codec, Journal& journal, const Threads& threads,
+              Metrics& metrics);
 
   /// Sets the snapshot that the world was restored from, and the damaged ones that were skipped.
   void start_from(const SnapshotInfo& snapshot, std::set<std::string> damaged);
@@ -61,6 +63,7 @@ class Snapshotter {
   const Settings& settings_;
   Disk& disk_;
   RecoveryFiles& files_;
+  BuildStore& builds_;
   StateMachine& state_;
   const WireCodec& codec_;
   Journal& journal_;

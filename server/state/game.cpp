@@ -1,6 +1,6 @@
 #include "state/game.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <orrery/host/image.hpp>
@@ -21,12 +21,13 @@ void refuse_stray_settings(const Settings& settings, std::span<const LoadedPlugi
 }
 
 void build_plugin(App& app, const Plugin& plugin, const PluginConfig& config) {
+  const FloatModeGuard float_mode;
   try {
     app.add_plugin(plugin, {config.settings.begin(), config.settings.end()});
   } catch (const std::exception& error) {
-    throw std::runtime_error(fmt::format("plugin {}: {}", plugin.name, error.what()));
+    throw BuildError(plugin.name, error.what());
   } catch (...) {
-    throw std::runtime_error(fmt::format("plugin {}: its build function threw", plugin.name));
+    throw BuildError(plugin.name, "its build function threw");
   }
 }
 
@@ -37,7 +38,8 @@ SimulationConfig config_of(const Settings& settings, std::span<const LoadedPlugi
   SimulationConfig config{.tick_rate = settings.tick_rate,
                           .chunk_bytes = settings.chunk_bytes,
                           .max_entities = settings.limits.entities,
-                          .order = settings.order};
+                          .order = settings.order,
+                          .discards = settings.discard};
   for (const LoadedPlugin& plugin : plugins) {
     config.plugins.push_back({plugin.entry.name, plugin.entry.version, plugin.digest});
     const auto given = settings.plugin_settings.find(plugin.entry.name);
@@ -45,6 +47,12 @@ SimulationConfig config_of(const Settings& settings, std::span<const LoadedPlugi
       config.plugins.back().settings = given->second.values;
   }
   return config;
+}
+
+std::string discard_flag(const host::DataLoss& loss, std::span<const std::string> allowed) {
+  std::vector<std::string> names(allowed.begin(), allowed.end());
+  names.insert(names.end(), loss.names.begin(), loss.names.end());
+  return fmt::format("--discard {}", fmt::join(names, ","));
 }
 
 Game::Game(SimulationConfig given, std::span<const LoadedPlugin> available,
@@ -63,7 +71,24 @@ Game::Game(SimulationConfig given, std::span<const LoadedPlugin> available,
   for (const auto& [first, then] : config.order) {
     edges == Edges::required ? app.order(first, then) : host::order_if_known(app, first, then);
   }
+  for (const std::string& name : config.discards) {
+    try {
+      app.discard(name);
+    } catch (const Error& error) {
+      throw std::runtime_error(
+          fmt::format("cannot discard {}: {}", host::quote(name), error.what()));
+    }
+  }
   app.check();
+}
+
+void Game::mark_new_builds(const SimulationConfig& before, const SimulationConfig& after) {
+  for (const PluginConfig& plugin : after.plugins) {
+    const PluginConfig* const earlier = before.find(plugin.name);
+    if (earlier != nullptr && earlier->digest != plugin.digest) {
+      host::mark_new_build(app, plugin.name);
+    }
+  }
 }
 
 }  // namespace orrery::server

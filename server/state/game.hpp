@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <orrery/app.hpp>
+#include <orrery/host/data_loss.hpp>
 #include <span>
 #include <vector>
 
+#include "state/float_mode.hpp"
 #include "state/plugin_loader.hpp"
 #include "state/simulation_config.hpp"
 
@@ -12,6 +14,17 @@ namespace orrery::server {
 
 /// Throws `std::runtime_error` if there are settings for a plugin that is not loaded.
 SimulationConfig config_of(const Settings& settings, std::span<const LoadedPlugin> plugins);
+
+/// Returns the flag that allows the loss, on top of what `allowed` does already.
+std::string discard_flag(const host::DataLoss& loss, std::span<const std::string> allowed);
+
+/// A plugin's build function has failed.
+struct BuildError : std::runtime_error {
+  BuildError(const std::string& name, const std::string& why)
+      : std::runtime_error("plugin " + name + ": " + why), plugin(name) {}
+
+  std::string plugin;
+};
 
 /// An app with the plugins built in, the config file's edges added and the schedule checked. No
 /// system has run.
@@ -25,6 +38,12 @@ struct Game {
   Game(const Settings& settings, std::span<const LoadedPlugin> all)
       : Game(config_of(settings, all), all, settings) {}
 
+  /// Tells the app which plugins have another build in `after` than in `before`. A replay passes
+  /// the recorded configs, so that it migrates alike whichever builds it has.
+  void mark_new_builds(const SimulationConfig& before, const SimulationConfig& after);
+
+  /// Declared first, so that it acts after every destructor of game code.
+  FloatModeGuard float_mode;
   const SimulationConfig config;
   /// In the config's order. Declared before `app`, which must be destroyed while their code is
   /// loaded.

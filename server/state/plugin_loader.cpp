@@ -1,18 +1,24 @@
 #include "state/plugin_loader.hpp"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <fmt/core.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include <cerrno>
-#include <cstring>
 #include <fstream>
+#include <limits>
+#include <mutex>
 #include <orrery/host/suggestion.hpp>
+#include <span>
 #include <system_error>
+
 #include "base/settings.hpp"
+#include "state/elf_image.hpp"
+#include "state/float_mode.hpp"
+#include "state/linked_libraries.hpp"
 
 namespace orrery::server {
 namespace {
@@ -47,85 +53,113 @@ std::string read_library(const fs::path& path) {
   return image;
 }
 
-/// The dynamic loader trusts the ELF headers, and so would crash on a half-copied file.
-void require_whole_library(std::string_view image) {
-  const auto require = [&](std::uint64_t offset, std::uint64_t size) {
-    if (offset > image.size() || size > image.size() - offset) {
-      throw std::runtime_error("the file is cut short; copy it again");
-    }
-  };
-  if (!image.starts_with(ELFMAG)) throw std::runtime_error("it is not a shared library");
-  Elf64_Ehdr header{};
-  require(0, sizeof(header));
-  std::memcpy(&header, image.data(), sizeof(header));
-  if (header.e_ident[EI_CLASS] != ELFCLASS64) throw std::runtime_error("it is not 64-bit code");
+/// glibc gives a static initialiser the program's arguments, and some runtimes depend on them.
+using Initialiser = void (*)(int, char**, char**);
+int program_argc = 0;
+char** program_argv = nullptr;
 
-  require(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
-  require(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
-  for (std::size_t i = 0; i < header.e_phnum; ++i) {
-    Elf64_Phdr segment{};
-    std::memcpy(&segment, image.data() + header.e_phoff + i * sizeof(segment), sizeof(segment));
-    require(segment.p_offset, segment.p_filesz);
+[[gnu::constructor]] void keep_program_arguments(int argc, char** argv, char** /*environment*/) {
+  program_argc = argc;
+  program_argv = argv;
+}
+
+// Most initialisers declare no parameters, which a sanitizer would report.
+__attribute__((no_sanitize("undefined"))) void call_initialiser(Initialiser initialiser) {
+  try {
+    initialiser(program_argc, program_argv, environ);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("a static initialiser threw: {}", error.what()));
+  } catch (...) {
+    throw std::runtime_error("a static initialiser threw");
   }
 }
 
-/// g++ marks the statics of inline functions and templates as unique in the process, unless it is
-/// told not to. A reloaded plugin would then use those of its old version.
-void weaken_unique_symbols(std::string& image) {
-  Elf64_Ehdr header{};
-  std::memcpy(&header, image.data(), sizeof(header));
-  for (std::size_t i = 0; header.e_shentsize == sizeof(Elf64_Shdr) && i < header.e_shnum; ++i) {
-    Elf64_Shdr section{};
-    std::memcpy(&section, &image[header.e_shoff + i * sizeof(section)], sizeof(section));
-    if (section.sh_type != SHT_DYNSYM || section.sh_offset > image.size()) continue;
-    const std::span symbols(&image[section.sh_offset],
-                            std::min(section.sh_size, image.size() - section.sh_offset));
-    for (std::size_t at = offsetof(Elf64_Sym, st_info); at < symbols.size();
-         at += sizeof(Elf64_Sym)) {
-      if (ELF64_ST_BIND(static_cast<unsigned char>(symbols[at])) != STB_GNU_UNIQUE) continue;
-      symbols[at] = static_cast<char>(ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbols[at])));
-    }
-  }
+/// Returns a path to the descriptor that no earlier call has spelt the same way. The dynamic loader
+/// knows a library by its path, and keeps one loaded while a thread has a thread_local of it, which
+/// may be long after its descriptor's number has been used again.
+std::string unique_path_to(int file) {
+  static std::uint64_t calls = 0;
+  // The path has the process id in place of "self", so that debuggers can open it too.
+  std::string path = fs::canonical("/proc/self/fd").string() + '/';
+  for (std::uint64_t bits = calls++; bits != 0; bits /= 2) path += bits % 2 == 0 ? "/" : "./";
+  return path + std::to_string(file);
 }
+
+/// Keeps a trial's fork away from the middle of a load or an unload.
+std::mutex loader_mutex;
 
 /// A library that is loaded from a file in memory.
 class PrivateCopy {
  public:
   explicit PrivateCopy(const std::string& name) : file_(memfd_create(name.c_str(), MFD_CLOEXEC)) {
     if (file_ < 0) throw std::system_error(errno, std::generic_category(), "cannot copy it");
-    // The path has the process id in place of "self", so that debuggers can open it too.
-    path_ = fs::canonical("/proc/self/fd") / std::to_string(file_);
   }
   PrivateCopy(const PrivateCopy&) = delete;
   PrivateCopy& operator=(const PrivateCopy&) = delete;
 
   ~PrivateCopy() {
+    const std::lock_guard lock(loader_mutex);
+    const FloatModeGuard float_mode;
     if (library_ != nullptr) dlclose(library_);
-    // The loader identifies a library by its path. While it stays loaded, the path must not be
-    // reused.
-    if (dlopen(path_.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) close(file_);
+    close(file_);
   }
 
-  void* open(std::string_view image) {
-    if (!(std::ofstream(path_, std::ios::binary) << image).flush()) {
+  void* open(ElfImage image) {
+    const std::lock_guard lock(loader_mutex);
+    image.weaken_unique_symbols();
+    image.fix_origin();
+    const ElfImage::Initialisers initialisers = image.take_initialisers();
+    const std::string path = unique_path_to(file_);
+    if (!(std::ofstream(path, std::ios::binary) << image.bytes()).flush()) {
       throw std::system_error(errno, std::generic_category(), "cannot copy it");
     }
-    library_ = dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library_ != nullptr) return library_;
+    try_new_libraries(image, file_);
+    link(path);
+    initialise(initialisers);
+    return library_;
+  }
+
+  [[nodiscard]] const std::optional<femode_t>& float_mode() const { return float_mode_; }
+
+ private:
+  void link(const std::string& path) {
+    const FloatModeGuard float_mode;
+    const std::set<std::string> before = loaded_objects();
+    library_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    note_float_mode();
+    if (library_ != nullptr) return remember_new_libraries(before, path);
     std::string why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
-    if (why.starts_with(path_ + ": ")) why.erase(0, path_.size() + 2);
+    if (why.starts_with(path + ": ")) why.erase(0, path.size() + 2);
     // The library's name ends in its ABI version.
     if (why.starts_with("liborrery_ecs.so")) why += "; it is for another release, so rebuild it";
     throw std::runtime_error(why);
   }
 
- private:
+  void initialise(ElfImage::Initialisers initialisers) {
+    link_map* map = nullptr;
+    dlinfo(library_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives the address as a number.
+    const auto* const first = reinterpret_cast<Initialiser*>(map->l_addr + initialisers.offset);
+    for (const Initialiser initialiser : std::span(first, initialisers.count)) {
+      // The mode is put back after each, since the next may compute a constant or start a thread.
+      const FloatModeGuard float_mode;
+      call_initialiser(initialiser);
+      note_float_mode();
+    }
+  }
+
+  void note_float_mode() {
+    const volatile float smallest = std::numeric_limits<float>::min();
+    if (smallest / 2 == 0) fegetmode(&float_mode_.emplace());
+  }
+
   int file_;
-  std::string path_;
   void* library_ = nullptr;
+  std::optional<femode_t> float_mode_;
 };
 
 Plugin entry_of(void* library) {
+  const FloatModeGuard float_mode;
   const auto entry_point =
       reinterpret_cast<const Plugin* (*)()>(dlsym(library, plugin_entry_point));
   const Plugin* plugin = entry_point == nullptr ? nullptr : entry_point();
@@ -141,28 +175,42 @@ Plugin entry_of(void* library) {
   return *plugin;
 }
 
+LoadedPlugin load_file(const std::string& name_or_path, const fs::path& folder, bool reload) {
+  const fs::path path =
+      is_plugin_path(name_or_path) ? fs::path(name_or_path) : find_plugin(name_or_path, folder);
+  try {
+    std::string bytes = read_library(path);
+    const fs::path absolute = fs::absolute(path);
+    if (reload) require_unchanged_libraries(ElfImage(bytes, absolute.parent_path()));
+    LoadedPlugin plugin = load_build(std::move(bytes), absolute);
+    plugin.load_again = [name_or_path, folder] { return load_file(name_or_path, folder, true); };
+    return plugin;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot load the plugin {}: {}", path.string(), error.what()));
+  }
+}
+
 }  // namespace
 
 fs::path plugin_folder() {
   return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/orrery/plugins";
 }
 
+std::string digest_of(std::string_view bytes) {
+  const XXH128_hash_t digest = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64);
+}
+
+LoadedPlugin load_build(std::string bytes, const fs::path& path) {
+  const auto copy = std::make_shared<PrivateCopy>(path.filename().string().substr(0, 100));
+  const Plugin entry = entry_of(copy->open(ElfImage(bytes, path.parent_path())));
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  return {entry, kept, digest_of(*kept), path, copy->float_mode(), copy};
+}
+
 LoadedPlugin load_plugin(const std::string& name_or_path, const fs::path& folder) {
-  const fs::path path =
-      is_plugin_path(name_or_path) ? fs::path(name_or_path) : find_plugin(name_or_path, folder);
-  try {
-    std::string image = read_library(path);
-    require_whole_library(image);
-    const XXH128_hash_t digest = XXH3_128bits(image.data(), image.size());
-    weaken_unique_symbols(image);
-    const auto copy = std::make_shared<PrivateCopy>(path.filename().string().substr(0, 100));
-    return {entry_of(copy->open(image)),
-            fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64), copy,
-            [name_or_path, folder] { return load_plugin(name_or_path, folder); }};
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(
-        fmt::format("cannot load the plugin {}: {}", path.string(), error.what()));
-  }
+  return load_file(name_or_path, folder, false);
 }
 
 }  // namespace orrery::server

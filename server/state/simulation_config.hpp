@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -28,6 +29,14 @@ struct SimulationConfig {
   /// The plugins, in build order.
   std::vector<PluginConfig> plugins;
   std::vector<OrderEdge> order;
+  /// The types and fields that the operator allowed the migration into this config to lose.
+  std::vector<std::string> discards;
+
+  /// Returns null if there is no such plugin.
+  [[nodiscard]] const PluginConfig* find(std::string_view plugin) const {
+    const auto found = std::ranges::find(plugins, plugin, &PluginConfig::name);
+    return found == plugins.end() ? nullptr : &*found;
+  }
 
   friend bool operator==(const SimulationConfig&, const SimulationConfig&) = default;
 };

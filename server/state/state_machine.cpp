@@ -59,6 +59,7 @@ Commit StateMachine::start() {
 Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open,
                              std::unique_ptr<Game> game) {
   for (const auto& request : checkpoint.requests) request_ids_.remember(request);
+  pending_emits_.clear();
   for (PendingEmit emit : checkpoint.pending_emits) {
     // Each of these made a revision before the checkpoint, so no later write can have the same id.
     emit.write = pending_emits_.size() + 1;

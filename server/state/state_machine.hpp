@@ -24,7 +24,8 @@ class StateMachine {
 
   /// Runs the start-up phases of a new world, which makes its first revision.
   [[nodiscard]] Commit start();
-  /// Takes the place of `start` for a stored world. A null `game` keeps the present one.
+  /// Takes the place of `start` for a stored world. A null `game` keeps the present one. Time
+  /// travel may call it again, with another game.
   [[nodiscard]] Commit restore(const Checkpoint& checkpoint, const OpenImage& open,
                                std::unique_ptr<Game> game);
   /// A write or a migration that throws has changed nothing. A replay passes the record's format.

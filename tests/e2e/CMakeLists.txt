@@ -16,6 +16,18 @@ endforeach()
 # As a plugin is built without orrery_add_plugin.
 set_target_properties(e2e_ledger1 e2e_ledger2 PROPERTIES
   CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF COMPILE_OPTIONS -O0)
+# The same code as `payroll`, linked to a library with no soname that it finds by $ORIGIN.
+add_library(e2e_bonus MODULE plugins/libraries/bonus.cpp)
+orrery_add_plugin(e2e_payroll_linked $<TARGET_OBJECTS:e2e_payroll>)
+foreach(name IN ITEMS bonus payroll_linked)
+  set_target_properties(e2e_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${plugin_dir} LINKER_LANGUAGE CXX)
+endforeach()
+set_target_properties(e2e_payroll_linked PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+target_link_libraries(e2e_payroll_linked PRIVATE -L${plugin_dir} -Wl,--no-as-needed -l:bonus.so)
+add_dependencies(e2e_payroll_linked e2e_bonus e2e_payroll)
+add_dependencies(e2e_tests e2e_payroll_linked)
 
 target_compile_definitions(e2e_tests PRIVATE
   ORRERYCTL="$<TARGET_FILE:orreryctl>"

@@ -175,14 +175,18 @@ TEST_CASE_METHOD(LedgerFixture,
   CHECK_FALSE(std::filesystem::exists(elsewhere));
 }
 
-TEST_CASE_METHOD(LedgerFixture,
-                 "a replay under a changed plugin stops at its tick, and touches no file") {
+TEST_CASE_METHOD(
+    LedgerFixture,
+    "a replay under a changed plugin, with no stored build, stops and touches no file") {
   start();
   daemon->step(2);
   open_account(0);
   daemon->call<SnapshotRequest>();
   daemon->step(3);
   daemon->kill();
+  for (const auto& [name, contents] : files()) {
+    if (name.ends_with(".so")) std::filesystem::remove(data + "/" + name);
+  }
   const auto before = files();
   install(2);
   CHECK_THAT(startup_failure(flags()), Contains("diverges at tick 3") && Contains("ledger") &&

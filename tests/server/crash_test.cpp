@@ -84,22 +84,13 @@ class CrashSimulation {
     }
   }
 
-  /// Starts as an operator would. After an acknowledged reload, the new version must suffice.
+  /// Either version must do, whichever wrote the journal.
   bool start() {
     const int newest = version_after(history_.size());
-    try {
-      if (durable_revision_ != 0 && random_.chance(0.3F)) return start_with(3 - newest);
-    } catch (const DivergenceError&) {
-      ++tally_["changed plugins that were noticed"];
-    }
-    try {
-      return start_with(newest);
-    } catch (const DivergenceError&) {
-      const auto unacknowledged = std::span(history_).subspan(durable_revision_ - 1);
-      REQUIRE(std::ranges::any_of(unacknowledged, &Step::version));
-      ++tally_["starts that needed the old plugin"];
-      return start_with(3 - newest);
-    }
+    const bool started =
+        start_with(durable_revision_ != 0 && random_.chance(0.3F) ? 3 - newest : newest);
+    tally_["stored builds loaded"] += node_->stored_builds_loaded;
+    return started;
   }
 
   // Revision 1 is the start-up phases, and each step makes one more.
@@ -130,7 +121,7 @@ class CrashSimulation {
         reference.tick();
       } else {
         reference.version_on_disk = version;
-        reference.reload("hive", [](const auto&) {});
+        reference.reload("hive", {}, [](const auto&) {});
         reference.run_all_tasks();
       }
     }
@@ -188,7 +179,7 @@ class CrashSimulation {
 
   void reload() {
     const int version = 3 - version_after(history_.size());
-    node_->reload("hive", [this](const Reloader::Result& result) {
+    node_->reload("hive", {}, [this](const Reloader::Result& result) {
       if (result.status.code != Code::ok) return;
       durable_revision_ = std::max(durable_revision_, result.stamp.revision);
       ++tally_["reloads"];
@@ -233,9 +224,8 @@ TEST_CASE(
     simulation.check_final_recovery();
   }
   CHECK(tally["crashes"] == 1000);
-  for (const char* what :
-       {"tails lost", "retries", "reloads", "repairs", "UNAVAILABLE", "upgrades at a start",
-        "changed plugins that were noticed", "starts that needed the old plugin"}) {
+  for (const char* what : {"tails lost", "retries", "reloads", "repairs", "UNAVAILABLE",
+                           "upgrades at a start", "stored builds loaded"}) {
     CAPTURE(what);
     CHECK(tally[what] >= 10);
   }

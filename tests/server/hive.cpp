@@ -93,7 +93,9 @@ LoadedPlugin hive_plugin(int version) {
   const char* const text = version == 1 ? "1" : "2";
   const auto build =
       version == 1 ? +[](App& app) { build_hive(app, 1); } : +[](App& app) { build_hive(app, 2); };
-  return {.entry = {.name = "hive", .build = build, .version = text}, .digest = text};
+  return {.entry = {.name = "hive", .build = build, .version = text},
+          .bytes = std::make_shared<const std::string>(text),
+          .digest = digest_of(text)};
 }
 
 template <class Message>
@@ -152,7 +154,8 @@ TestNode::TestNode(Settings given, std::unique_ptr<Disk> disk, int version)
     : TestHost{version, std::move(given)},
       Node(settings, new_game(), host_metrics,
            {[this](auto task) { tasks[0].push_back(std::move(task)); },
-            [this](auto task) { tasks[1].push_back(std::move(task)); }, [] {}, wire_codec}),
+            [this](auto task) { tasks[1].push_back(std::move(task)); }, [] {}, wire_codec,
+            [this](const std::string& bytes, const auto&) { return load_stored_build(bytes); }}),
       given_disk_(std::move(disk)) {}
 
 std::unique_ptr<Game> TestHost::new_game() {
@@ -164,6 +167,12 @@ LoadedPlugin TestHost::load_plugin_on_disk() {
   LoadedPlugin plugin = hive_plugin(version_on_disk);
   plugin.load_again = [this] { return load_plugin_on_disk(); };
   return plugin;
+}
+
+LoadedPlugin TestHost::load_stored_build(const std::string& bytes) {
+  if (!stored_builds_load) throw std::runtime_error("it is for another release");
+  ++stored_builds_loaded;
+  return hive_plugin(std::stoi(bytes));
 }
 
 bool TestNode::run_task(std::size_t thread) {

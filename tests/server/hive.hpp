@@ -17,12 +17,17 @@ struct TestHost {
   /// What a reload loads. Versions 1 and 2 play differently, and each has an upgrade step.
   int version_on_disk;
   Settings settings;
+  /// Whether a stored build can be loaded, and how many have been.
+  bool stored_builds_load = true;
+  int stored_builds_loaded = 0;
   Metrics host_metrics;
   /// The task queues of the journal thread and of the background thread.
   std::array<std::deque<std::function<void()>>, 2> tasks;
 
   std::unique_ptr<Game> new_game();
   LoadedPlugin load_plugin_on_disk();
+  /// Stands for `load_build`. The bytes of a build are its version, as text.
+  LoadedPlugin load_stored_build(const std::string& bytes);
 };
 
 /// A node of that game, whose threads run only when the test says so.

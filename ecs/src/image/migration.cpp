@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "orrery/host/data_loss.hpp"
 #include "schema/errors.hpp"
 #include "schema/validation.hpp"
 
@@ -226,15 +227,17 @@ std::vector<std::string> Migration::finish() const {
   if (losses_.empty()) return notes_;
   constexpr std::size_t max_named = 20;
   std::string message = "stored data would be lost: ";
-  std::size_t named = 0;
+  std::vector<std::string> names;
   for (const std::string& loss : losses_) {
-    if (named++ < max_named) message += loss + "; ";
+    if (names.size() < max_named) message += loss + "; ";
+    names.push_back(loss.substr(0, loss.find(' ')));
   }
-  if (named > max_named) message += "and " + std::to_string(named - max_named) + " more; ";
-  const std::string first = losses_.begin()->substr(0, losses_.begin()->find(' '));
-  throw failed_precondition(message + "in the plugin's build function, say app.rename(" +
-                            quote(first) + ", NEW_NAME) to keep it, or app.discard(" +
-                            quote(first) + ") to let it go");
+  if (names.size() > max_named) {
+    message += "and " + std::to_string(names.size() - max_named) + " more; ";
+  }
+  message += "in the plugin's build function, say app.rename(" + quote(names[0]) +
+             ", NEW_NAME) to keep it, or app.discard(" + quote(names[0]) + ") to let it go";
+  throw host::DataLoss(message, std::move(names));
 }
 
 }  // namespace orrery::detail

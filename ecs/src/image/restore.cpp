@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "image/query_cursors.hpp"
 #include "image/storage_restorer.hpp"
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
@@ -37,7 +38,7 @@ class Restorer {
     restore_counts();
     restore_plugins();
     Migration migration(core_, state_.migration_hints, read_types());
-    restore_kept_queries();
+    QueryCursorRestorer cursors(state_, in_, migration, versions_);
     StorageRestorer storage(core_, in_, migration);
     storage.restore_entities();
     restore_verdicts();
@@ -52,6 +53,7 @@ class Restorer {
     for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
     for (std::size_t left = in_.count(25); left > 0; --left) restore_system(migration);
     host::Restored restored{take_receipts(), migration.finish()};
+    std::ranges::move(cursors.finish(storage.tracked()), std::back_inserter(restored.notes));
     for (std::size_t left = in_.count(4); left > 0; --left) {
       restored.notes.push_back("the observer " + quote(in_.text()) + " is gone, since it " +
                                "subscribed while the world ran; subscribe in the build function");
@@ -103,15 +105,6 @@ class Restorer {
       types.push_back({in_.schema(), in_.text(), in_.flag()});
     }
     return types;
-  }
-
-  void restore_kept_queries() {
-    for (std::size_t left = in_.count(8); left > 0; --left) {
-      const auto found = core_.kept_queries.find(in_.text());
-      const auto seen = in_.get<std::uint32_t>();
-      if (found == core_.kept_queries.end() || seen == 0) continue;
-      if (const auto query = found->second.lock()) set_changes_seen(*query, seen);
-    }
   }
 
   void restore_events(Migration& migration, const TypeMapping& mapping) {
@@ -272,6 +265,10 @@ bool has_upgrade_steps(const App& app, std::string_view plugin) {
   return std::ranges::any_of(AppState::of(app).plugins, [&](const PluginState& state) {
     return state.name == plugin && !state.upgrade_steps.empty();
   });
+}
+
+void mark_new_build(App& app, std::string_view plugin) {
+  for (PluginState& state : AppState::of(app).plugins) state.new_build |= state.name == plugin;
 }
 
 Restored restore_image(App& app, const std::function<ImageStream()>& open,

@@ -2,6 +2,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "image/query_cursors.hpp"
 #include "image/writer.hpp"
 #include "schedule/app_state.hpp"
 #include "schema/component_ref_fields.hpp"
@@ -27,7 +28,7 @@ class Saver {
     save_counts();
     save_plugins();
     save_types();
-    save_kept_queries();
+    save_query_cursors(core_, out_);
     save_slots();
     out_.count(storage_.archetypes.all().size());
     for (const auto& archetype : storage_.archetypes.all()) save_archetype(*archetype);
@@ -113,15 +114,6 @@ class Saver {
       save_fields(type->schema().reply_fields);
       out_.text(type->plugin());
       out_.put(has_values[type->id()]);
-    }
-  }
-
-  void save_kept_queries() {
-    out_.count(core_.kept_queries.size());
-    for (const auto& [name, query] : core_.kept_queries) {
-      out_.text(name);
-      const std::shared_ptr<QueryState> alive = query.lock();
-      out_.put(alive ? changes_seen(*alive) : 0);
     }
   }
 

@@ -43,6 +43,7 @@ void StorageRestorer::restore_archetype() {
               in_.flag() ? TrackedChange::Kind::additions : TrackedChange::Kind::changes};
     require_well_formed(std::ranges::binary_search(mappings, change.mapping),
                         "an archetype tracks what it lacks");
+    tracked_.push_back({change.mapping->target, change.kind});
   }
 
   Archetype& archetype = storage_.archetypes.with(nullptr, refs);

@@ -17,6 +17,8 @@ class StorageRestorer {
   void restore_resource(const TypeMapping& mapping);
   /// Reserves the entity's slot. Throws if the image has used that slot already.
   void claim(Entity entity);
+  /// The changes that any of the image's archetypes tracked.
+  [[nodiscard]] std::span<const TrackedChange> tracked() const { return tracked_; }
 
  private:
   /// A TrackedChange whose type is a stored one.
@@ -39,6 +41,7 @@ class StorageRestorer {
   /// The entities of the current block, and their rows, which may span several chunks.
   std::vector<Entity> entities_;
   std::vector<RowRange> ranges_;
+  std::vector<TrackedChange> tracked_;
 };
 
 }  // namespace orrery::detail

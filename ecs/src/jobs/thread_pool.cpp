@@ -70,6 +70,7 @@ void ThreadPool::dispatch(std::size_t jobs, std::size_t helpers) {
   }
   keep_helpers_off_callers_cpu();
   participants_ = participants;
+  fegetmode(&float_mode_);
   for (std::size_t i = 0; i < participants; ++i) {
     workers_[i].range = range_of(jobs * i / participants, jobs * (i + 1) / participants);
   }
@@ -110,7 +111,10 @@ void ThreadPool::worker_main(std::size_t worker) {
     }
     if ((seen & open_bit) == 0) continue;
     // The worker may have been signalled for an earlier run, and not be needed in this one.
-    if (worker < participants_) run_jobs(worker);
+    if (worker < participants_) {
+      fesetmode(&float_mode_);
+      run_jobs(worker);
+    }
     if (join_state_.fetch_sub(1) == 1) wake(workers_[0]);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -66,6 +67,8 @@ class ThreadPool {
   /// How long a worker spins for work before it parks, which is about the gap between a tick's
   /// waves.
   std::chrono::microseconds spin_duration_;
+  /// The caller's floating-point mode, which every job runs in.
+  femode_t float_mode_{};
   const void* function_ = nullptr;
   void (*call_)(const void*, std::size_t, std::size_t) = nullptr;
   std::size_t participants_ = 0;

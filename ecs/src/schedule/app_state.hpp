@@ -17,6 +17,8 @@ struct PluginState {
   /// False for a plugin that once ran this world but is not loaded. Its data is kept.
   bool present = true;
   bool spawned_in_build = false;
+  /// Whether the host has said that other code ran the stored world.
+  bool new_build = false;
   std::vector<std::function<void(World&, const Upgrade&)>> upgrade_steps{};
 };
 

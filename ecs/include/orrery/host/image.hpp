@@ -58,6 +58,10 @@ Restored restore_image(
 
 [[nodiscard]] bool has_upgrade_steps(const App& app, std::string_view plugin);
 
+/// Tells restore_image that the plugin's code differs from the code that ran the image, even if its
+/// version is the same. The order in which it makes its queries then says nothing about them.
+void mark_new_build(App& app, std::string_view plugin);
+
 /// Acts as App::order, except that the order is ignored if either name is unknown.
 void order_if_known(App& app, std::string_view first, std::string_view then);
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <span>
+#include <string>
+
+#include "journal/disk.hpp"
+#include "state/plugin_loader.hpp"
+#include "state/simulation_config.hpp"
+
+namespace orrery::server {
+
+/// Returns the bytes of the stored build that wrote records under that config. Throws
+/// `std::runtime_error` if it is missing, damaged, or could have been put there by another user.
+std::string read_build(Disk& disk, const PluginConfig& plugin);
+
+/// Keeps in a data directory the plugin builds that its records need. Any thread may use it.
+class BuildStore {
+ public:
+  explicit BuildStore(Disk& disk) : disk_(disk) {}
+
+  /// Counts these builds as in use for as long as they stay loaded. It does not touch the disk.
+  void track(std::span<const LoadedPlugin> plugins);
+  /// Writes each build in use that the directory lacks or has damaged. All of them are on disk when
+  /// this returns. Throws `std::system_error`.
+  void store();
+  /// Removes the builds that are not in use, and that no snapshot or record names.
+  void prune();
+
+ private:
+  /// Returns the builds' bytes, by the names of their files.
+  std::map<std::string, std::shared_ptr<const std::string>> in_use();
+  void drop_those_named(std::set<std::string>& builds);
+
+  Disk& disk_;
+  std::mutex mutex_;
+  std::multimap<std::string, std::weak_ptr<const std::string>> tracked_;
+};
+
+}  // namespace orrery::server
