@@ -238,6 +238,10 @@ v1::SetSystemEnabledResponse Client::call(const v1::SetSystemEnabledRequest& req
   return stubs_->unary(stubs_->control, &Control::SetSystemEnabled, request);
 }
 
+v1::AllowInputResponse Client::call(const v1::AllowInputRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::AllowInput, request);
+}
+
 v1::SnapshotResponse Client::call(const v1::SnapshotRequest& request) const {
   return stubs_->unary(stubs_->control, &Control::Snapshot, request);
 }

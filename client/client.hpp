@@ -93,6 +93,7 @@ class Client {
   v1::DefineTypeResponse call(const v1::DefineTypeRequest& request) const;
   v1::GetScheduleResponse call(const v1::GetScheduleRequest& request) const;
   v1::SetSystemEnabledResponse call(const v1::SetSystemEnabledRequest& request) const;
+  v1::AllowInputResponse call(const v1::AllowInputRequest& request) const;
   v1::GetTraceResponse call(const v1::GetTraceRequest& request) const;
   v1::HashResponse call(const v1::HashRequest& request) const;
   v1::SnapshotResponse call(const v1::SnapshotRequest& request) const;

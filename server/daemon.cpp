@@ -6,6 +6,7 @@
 
 #include "grpc/health_service.hpp"
 #include "grpc/reflection_service.hpp"
+#include "node/crash_handler.hpp"
 
 namespace orrery::server {
 
@@ -65,6 +66,7 @@ void Daemon::start(std::unique_ptr<Disk> disk, std::function<void()> on_failure)
   tick_thread_ = std::async(std::launch::async, [this, disk = std::move(disk),
                                                  on_failure = std::move(on_failure)]() mutable {
     pthread_setname_np(pthread_self(), "orrery-tick");
+    watch_this_thread();
     try {
       run(std::move(disk));
     } catch (...) {
@@ -77,6 +79,7 @@ void Daemon::start(std::unique_ptr<Disk> disk, std::function<void()> on_failure)
 
 void Daemon::run(std::unique_ptr<Disk> disk) {
   node_.open(std::move(disk));
+  node_.run_first_tick();
   if (Persistence* const persistence = node_.persistence()) {
     // This syncs the ticks that nobody waits for.
     journal_.repeat(std::chrono::milliseconds(250),

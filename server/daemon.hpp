@@ -20,6 +20,7 @@ class Daemon {
   /// Waits for the tick thread, however long it takes. No route may be in use.
   ~Daemon();
 
+  [[nodiscard]] Node& node() { return node_; }
   [[nodiscard]] std::vector<Route> routes();
   [[nodiscard]] std::vector<Route> health_routes();
 

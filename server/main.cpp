@@ -11,6 +11,7 @@
 #include "grpc/grpc_server.hpp"
 #include "grpc/health_service.hpp"
 #include "journal/local_disk.hpp"
+#include "node/crash_handler.hpp"
 
 namespace orrery::server {
 namespace {
@@ -58,6 +59,7 @@ void serve(const Invocation& invocation, StopSignal& stop) {
   AccessControl access(settings.access, metrics);
   const AccessControl open_access({}, metrics);
   Daemon daemon(settings, load_plugins(settings), metrics);
+  const CrashWatch crash_watch(daemon.node(), std::chrono::seconds(settings.limits.stuck_seconds));
 
   // Nothing is logged until all are bound, so that a port that is taken is one line of output.
   GrpcServer server(settings.listen, Port::grpc, daemon.routes(), settings.limits, access, metrics);
@@ -123,6 +125,7 @@ void run(const std::vector<std::string>& arguments) {
   const Invocation invocation = read_invocation(arguments, environment);
   const Settings& settings = invocation.settings;
   log::start(settings.log_level, settings.log_format);
+  install_crash_handler();
 
   switch (invocation.action) {
     case Invocation::Action::serve:

@@ -26,6 +26,7 @@ Command resume_command();
 Command schedule_command();
 Command enable_command();
 Command disable_command();
+Command allow_command();
 Command trace_command();
 Command hash_command();
 Command snapshot_command();

@@ -13,11 +13,25 @@ void add_data_directory(const v1::DataDirectoryStatus& data, Table& table) {
   if (!data.snapshot_failure().empty()) table.add({"SNAPSHOT FAILED", data.snapshot_failure()});
 }
 
+void add_crashes(const v1::GetStatusResponse& status, Table& table) {
+  if (!status.crash().empty()) table.add({"CRASHED", status.crash()});
+  for (const v1::InputCrashes& input : status.input_crashes()) {
+    const std::string count = fmt::format("{} (crashes: {})", input.type(), input.crashes());
+    if (input.refused()) {
+      table.add({"INPUT REFUSED", fmt::format("{}, until a new build or `orreryctl allow {}`",
+                                              count, input.type())});
+    } else {
+      table.add({"input crashed", count});
+    }
+  }
+}
+
 ExitCode run_status(const Invocation& invocation) {
   const auto status = invocation.daemon().call(v1::GetStatusRequest());
   if (invocation.print_if_json(status)) return ExitCode::ok;
   Table table;
   table.add({"state", status.paused() ? "paused" : "running"});
+  add_crashes(status, table);
   table.add({"tick", std::to_string(status.stamp().tick())});
   table.add({"tick rate", fmt::format("{} Hz", status.tick_rate())});
   table.add({"entities", std::to_string(status.entities())});

@@ -25,7 +25,7 @@ groups:
           summary: "{{ $labels.instance }} runs at {{ $value | humanizePercentage }} of its tick rate."
           description: >-
             Find the costly system with `orreryctl top`, then give the world more CPUs or fewer
-            entities. At 0%, a tick is stuck in game code, so restart the daemon.
+            entities. At 0%, a tick is stuck in game code, and the daemon will end itself.
 
       - alert: OrreryTickOverruns
         expr: rate(orrery_tick_overruns_total[2m]) / rate(orrery_ticks_total[2m]) > 0.01
@@ -58,6 +58,24 @@ groups:
           summary: "The system {{ $labels.system }} of {{ $labels.instance }} keeps throwing."
           description: >-
             The log has the exception. Mend the plugin, and load it with `orreryctl reload`.
+
+      - alert: OrreryPausedByCrash
+        expr: orrery_paused_by_crash == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is paused after a crash: {{ $labels.culprit }} ({{ $labels.cause }})."
+          description: >-
+            `orreryctl status` gives the reason, and the last run's log has a backtrace. Change the
+            data, disable the system or reload the plugin, then run `orreryctl resume`.
+
+      - alert: OrreryInputRefused
+        expr: orrery_input_refused == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} refuses every {{ $labels.type }}, which keeps crashing it."
+          description: >-
+            The logs of the last runs have the inputs and the backtraces. Load a build that mends
+            it, or run `orreryctl allow` with the type to let it in again.
 
       - alert: OrreryJournalFailed
         expr: orrery_journal_failed == 1

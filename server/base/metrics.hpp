@@ -60,6 +60,18 @@ struct Metrics : MetricRegistry {
                                            "Exceptions that a system threw.", "system"};
   Counter<> observer_failures{this, "orrery_observer_failures_total",
                               "Exceptions that observers threw."};
+  Gauge<Labelled<Count>> paused_by_crash{
+      this,
+      "orrery_paused_by_crash",
+      "1 from a start that came up paused after a crash, until a tick has run.",
+      "plugin",
+      "culprit",
+      "cause"};
+  Gauge<Labelled<Count>> input_crashes{
+      this, "orrery_input_crashes",
+      "Crashes that a type of input has caused, since it was allowed or a plugin changed.", "type"};
+  Gauge<Labelled<Count>> input_refused{
+      this, "orrery_input_refused", "1 while a type of input is refused for its crashes.", "type"};
   Counter<> commands_skipped{this, "orrery_commands_skipped_total",
                              "Commands whose entity had died."};
   Counter<Labelled<DurationCounter>> worker_busy{this, "orrery_worker_busy_seconds_total",

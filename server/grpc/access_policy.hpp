@@ -51,6 +51,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {control, "Step", Role::admin},
       {control, "DefineType", Role::admin},
       {control, "SetSystemEnabled", Role::admin},
+      {control, "AllowInput", Role::admin},
       {control, "Snapshot", Role::admin},
       {control, "ReloadPlugin", Role::admin},
   });

@@ -23,12 +23,19 @@ void encode_directory(const Node::DirectoryStatus& status, v1::DataDirectoryStat
   out.set_snapshot_failure(valid_utf8(status.snapshot_failure));
 }
 
+void encode_crashes(const std::string& type, std::uint32_t crashes, v1::InputCrashes& out) {
+  out.set_type(type);
+  out.set_crashes(crashes);
+  out.set_refused(crashes >= InputCrashes::limit);
+}
+
 void get_status(Node& node, const Responder& out) {
   const StateMachine& state = node.state();
   reply_stamped<v1::GetStatusResponse>(
       out, state.stamp(),
       [stats = state.world().stats(), paused = node.loop().paused(), workers = state.workers(),
-       config = state.game().config, directory = node.directory_status()](auto& response) {
+       config = state.game().config, directory = node.directory_status(), crash = node.crash(),
+       inputs = state.input_crashes().by_type](auto& response) {
         response.set_version(ORRERY_VERSION);
         response.set_paused(paused || (directory && !directory->journal_failure.empty()));
         response.set_tick_rate(config.tick_rate);
@@ -42,6 +49,9 @@ void get_status(Node& node, const Responder& out) {
           info.set_version(valid_utf8(plugin.version));
           info.set_digest(plugin.digest);
         }
+        response.set_crash(valid_utf8(crash));
+        for (const auto& [type, crashes] : inputs)
+          encode_crashes(type, crashes, *response.add_input_crashes());
         if (directory) encode_directory(*directory, *response.mutable_data_directory());
       });
 }
@@ -147,6 +157,7 @@ std::vector<Method> control_methods() {
       method("GetSchedule", no_fields<v1::GetScheduleRequest, get_schedule>),
       method("SetSystemEnabled",
              write_job<v1::SetSystemEnabledRequest, v1::SetSystemEnabledResponse>),
+      method("AllowInput", write_job<v1::AllowInputRequest, v1::AllowInputResponse>),
       method("WatchTicks", no_fields<v1::WatchTicksRequest, watch_ticks>, CallType::server_stream),
       method("GetTrace", no_fields<v1::GetTraceRequest, get_trace>),
       method("Hash", no_fields<v1::HashRequest, hash_world>),

@@ -34,6 +34,7 @@ class WriteSize {
     require_at_most(bytes_, limit_, "the size in bytes of what this would write",
                     "limits.write_bytes");
   }
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
  private:
   std::size_t entities_;
@@ -177,7 +178,8 @@ SpawnWrite decode_action(const v1::SpawnRequest& request, const DecodeContext& c
   require_at_most(count, max_spawn_count, "the count of entities to spawn");
 
   WriteSize size(count, context.limits);
-  return {count, patches.take(size), decode_links(request.relations(), context, size)};
+  return {count, patches.take(size), decode_links(request.relations(), context, size),
+          size.bytes()};
 }
 
 DespawnWrite decode_action(const v1::DespawnRequest& request, const DecodeContext& context) {
@@ -222,6 +224,7 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext&
   components.add(request.columns(), update.entities.size());
   update.set = components.take(size);
   update.relate = decode_links(request.relate(), context, size);
+  update.bytes = size.bytes();
 
   Patches resources(context);
   resources.add(request.resources(), resource_kinds);
@@ -249,6 +252,10 @@ Schema decode_action(const v1::DefineTypeRequest& request, const DecodeContext& 
 EnableSystemWrite decode_action(const v1::SetSystemEnabledRequest& request,
                                 const DecodeContext& /*context*/) {
   return {request.name(), request.enabled()};
+}
+
+AllowInputWrite decode_action(const v1::AllowInputRequest& request, const DecodeContext& context) {
+  return {context.catalog.type(request.type(), input_kinds).name()};
 }
 
 std::size_t min_response_bytes(const Write& write) {

@@ -48,6 +48,9 @@ class Disk {
   virtual void remove(const std::string& name) = 0;
   /// Syncs the directory. Until then, a power loss may undo any of the four operations above.
   virtual void sync() = 0;
+  /// Replaces a small file, or fails in silence. It takes no lock, allocates nothing and does not
+  /// sync, so the file outlives the process but perhaps not the machine.
+  virtual void put_in_signal_handler(const char* name, std::string_view bytes) noexcept = 0;
 
   /// Throws if the directory is no longer at its path, or if another daemon has locked it. Every
   /// operation that changes the directory then throws too.

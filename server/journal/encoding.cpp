@@ -78,6 +78,20 @@ RequestIds::Completed load_completed(const stored::Checkpoint::Completed& given)
           std::make_shared<const Outcome>(std::move(outcome)), given.bytes()};
 }
 
+void store_blame(const Blame& blame, stored::Record::Blame& out) {
+  out.set_crash(blame.crash);
+  out.set_type(blame.type);
+  out.set_position(blame.position);
+  out.set_digest(blame.digest);
+  out.set_reason(blame.reason);
+  out.set_counts(blame.counts);
+}
+
+Blame load_blame(const stored::Record::Blame& given) {
+  return {given.crash(),  given.type(),   given.position(),
+          given.digest(), given.reason(), given.counts()};
+}
+
 }  // namespace
 
 std::string encode_record(const Record& record) {
@@ -93,6 +107,8 @@ std::string encode_record(const Record& record) {
     message.mutable_write()->set_method(static_cast<std::uint32_t>(request.method));
     message.mutable_write()->set_request(request.message);
     store_id(request.id, request.fingerprint, *message.mutable_write());
+  } else if (const auto* blame = std::get_if<Record::Blame>(&record.cause)) {
+    store_blame(**blame, *message.mutable_blame());
   } else {
     store_config(*std::get<Record::Migration>(record.cause), *message.mutable_config());
   }
@@ -108,6 +124,8 @@ std::optional<Record> decode_record(std::string_view bytes) {
                 .format = static_cast<host::Format>(std::max(message.format(), 1U))};
   if (message.has_tick_slices()) {
     record.cause = Record::Tick{message.tick_slices()};
+  } else if (message.has_blame()) {
+    record.cause = std::make_shared<const Blame>(load_blame(message.blame()));
   } else if (message.has_config()) {
     record.cause = std::make_shared<const SimulationConfig>(load_config(message.config()));
   } else {
@@ -132,6 +150,12 @@ std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& cod
     pending.set_inputs(emit.inputs);
     store_id(emit.request_id, emit.fingerprint, pending);
   }
+  for (const auto& [type, crashes] : checkpoint.input_crashes.by_type) {
+    stored::Checkpoint::InputCrashes& input = *out.add_input_crashes();
+    input.set_type(type);
+    input.set_crashes(crashes);
+  }
+  out.set_last_blamed(checkpoint.input_crashes.last_blamed);
   return out.SerializeAsString();
 }
 
@@ -148,6 +172,10 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
     checkpoint.pending_emits.push_back(
         {emit.inputs(), emit.id().id(), load_fingerprint(emit.id())});
   }
+  for (const stored::Checkpoint::InputCrashes& input : given.input_crashes()) {
+    checkpoint.input_crashes.by_type[input.type()] = input.crashes();
+  }
+  checkpoint.input_crashes.last_blamed = given.last_blamed();
   return checkpoint;
 }
 

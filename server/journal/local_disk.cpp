@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <system_error>
@@ -140,6 +141,7 @@ class LocalDisk final : public Disk {
     open_.lock = std::make_shared<const Descriptor>(*open_.folder, lock_name, O_RDWR | O_CREAT,
                                                     path_of(lock_name));
     lock_exclusively(*open_.lock);
+    locked_folder_ = *open_.folder;
   }
 
   [[nodiscard]] std::string path_of(std::string_view name) const override {
@@ -210,6 +212,14 @@ class LocalDisk final : public Disk {
     checked("sync", path_, [&] { return fsync(*folder); });
   }
 
+  void put_in_signal_handler(const char* name, std::string_view bytes) noexcept override {
+    const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC;
+    const int file = openat(locked_folder_, name, flags, 0666);
+    if (file < 0) return;
+    std::ignore = ::write(file, bytes.data(), bytes.size());
+    close(file);
+  }
+
   void require_held() override { held_folder(); }
 
   void reopen() override try {
@@ -227,6 +237,7 @@ class LocalDisk final : public Disk {
     next.require_no_world();
     const std::lock_guard guard(mutex_);
     open_ = next.open_;
+    locked_folder_ = *open_.folder;
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("cannot use " + path_.string() + ": " + error.what());
   }
@@ -269,6 +280,8 @@ class LocalDisk final : public Disk {
   const std::filesystem::path absolute_path_;
   mutable std::mutex mutex_;
   Open open_;
+  /// The descriptor of `open_.folder` if it is locked, for a signal handler.
+  std::atomic<int> locked_folder_ = -1;
 };
 
 }  // namespace

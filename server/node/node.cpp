@@ -5,6 +5,7 @@
 #include <orrery/host/inputs.hpp>
 
 #include "base/log.hpp"
+#include "base/memory.hpp"
 #include "journal/framing.hpp"
 
 namespace orrery::server {
@@ -13,6 +14,17 @@ namespace {
 Status applied_but_not_durable(const Status& failure) {
   return {failure.code,
           failure.message + ". This write was applied, and is kept if Resume succeeds"};
+}
+
+/// The estimate of a write's size leaves out the allocator's and the containers' overheads.
+void require_memory_for(const Write::Action& action) {
+  const std::uint64_t bytes = std::visit(
+      [](const auto& write) -> std::uint64_t {
+        if constexpr (requires { write.bytes; }) return write.bytes;
+        return 0;
+      },
+      action);
+  if (bytes >= mebibyte) require_memory(3 * bytes + 32 * mebibyte);
 }
 
 }  // namespace
@@ -34,7 +46,8 @@ Node::Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metric
       tracer_(settings.tick_rate),
       loop_(settings.tick_rate, Time::clock::now, inbox_, metrics, [this] { return tick(); }),
       watchers_(settings, state_, responses_, metrics,
-                {threads_.tick, [this] { return loop_.paused(); }, services_.wake_streams}) {}
+                {threads_.tick, [this] { return loop_.paused(); }, services_.wake_streams}),
+      crashes_(metrics) {}
 
 // The path of a write, from admission to its reply.
 void Node::write(const Write& write, Acknowledge acknowledge) {
@@ -62,7 +75,9 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   if (write.error) throw StatusError(*write.error);
   const auto* emit = std::get_if<EmitWrite>(&write.action);
   Lease lease = emit == nullptr ? nullptr : lease_inputs(write, emit->queue_bytes);
+  require_memory_for(write.action);
 
+  const FailStopScope fail_stop;
   Commit commit = state_.apply(WriteCommand{write});
 
   // The reply goes out with the commit that completes the write: this one, or a tick for an Emit.
@@ -90,10 +105,12 @@ Lease Node::lease_inputs(const Write& write, std::uint64_t bytes) {
 
 // Every commit passes here, whatever its source.
 void Node::publish(Commit commit) {
+  const FailStopScope fail_stop;
   const Record& record = commit.record;
   if (role_ == Role::leader && persistence_) {
     // A tick with nothing for Observe waits for the periodic flush, so a quiet world seldom syncs.
-    const bool urgent = !record.is<Record::Tick>() || !commit.changes.empty();
+    const bool urgent = !record.is<Record::Tick>() || !commit.changes.empty() ||
+                        record.stamp.tick <= urgent_until_tick_;
     persistence_->journal().append(record, urgent);
   } else {
     // The world is in memory, or the record came from the disk, so there is no sync to wait for.
@@ -141,8 +158,13 @@ Status Node::apply_tick() {
     return status;
   }
   Status status = persistence_ ? persistence_->journal().admit_tick() : Status();
-  if (status.ok()) publish(state_.apply(TickCommand{}));
-  return status;
+  if (!status.ok()) return status;
+  publish(state_.apply(TickCommand{}));
+  if (!crash().empty()) {
+    crashes_.forget();
+    threads_.background([this] { crashes_.remove_report(); });
+  }
+  return {};
 }
 
 void Node::trace_tick(Time start, Duration commit_time) {
@@ -163,12 +185,12 @@ void Node::send_timings() {
 void Node::open(std::unique_ptr<Disk> disk) try {
   disk_ = std::move(disk);
   if (disk_) state_.enable_checksums();
-  if (settings_.replay_to) {
-    replayer_.emplace(settings_, *disk_, state_, services_.codec, publish_, services_.load_build);
-    replayer_->replay_to_tick(*settings_.replay_to);
-    return change_feed_.start_at(state_.stamp());
-  }
+  if (settings_.replay_to) return follow_journal_to(*settings_.replay_to);
   if (disk_) {
+    crashes_.open(*disk_);
+    const auto impassable =
+        settings_.accept_divergence ? std::nullopt : crashes_.pause_if_replay_crashes();
+    if (impassable) return follow_journal_to(*impassable - 1);
     const auto synced = [this](const Stamp& stamp) {
       if (change_feed_.mark_durable(stamp)) services_.wake_streams();
     };
@@ -184,16 +206,28 @@ void Node::open(std::unique_ptr<Disk> disk) try {
   }
   if (persistence_) persistence_->remove_leftovers();
   change_feed_.start_at(state_.stamp());
-  if (!settings_.paused) loop_.resume();
+  if (!settings_.paused && crash().empty()) loop_.resume();
 } catch (const CorruptionError& error) {
   throw CorruptionError(std::string(error.what()) +
                         ". No file was changed; see docs/durability.md");
+}
+
+void Node::follow_journal_to(std::uint64_t tick) {
+  replay_settings_ = settings_;
+  replay_settings_.replay_to = tick;
+  replayer_.emplace(replay_settings_, *disk_, state_, services_.codec, publish_,
+                    services_.load_build);
+  replayer_->replay_to_tick(tick);
+  change_feed_.start_at(state_.stamp());
 }
 
 void Node::create_world() {
   publish(state_.start());
   role_ = Role::leader;
   if (!persistence_) return;
+  // A report that is there is of another world.
+  crashes_.forget();
+  crashes_.remove_report();
   persistence_->journal().start_after(state_.stamp().revision);
   persistence_->snapshotter().take_now();
 }
@@ -211,9 +245,48 @@ void Node::recover() {
   role_ = Role::leader;
   const bool migrated = migration.has_value();
   if (migrated) publish(*std::move(migration));
+  review_last_crash(last_recorded != replayer.snapshot().stamp.revision, migrated);
   // A replay cannot reproduce a diverged world, so it must be saved in a snapshot at once.
   if (replayer.diverged()) return snapshotter.take_now();
   if (migrated || !replayer.damaged_snapshots().empty()) snapshotter.request();
+}
+
+void Node::review_last_crash(bool unclean, bool migrated) {
+  const std::uint64_t tick = state_.stamp().tick;
+  // The last run may have died up to a flush later than its journal shows. If this one dies there
+  // too, its journal must show where.
+  if (unclean) urgent_until_tick_ = tick + 1 + static_cast<std::uint64_t>(settings_.tick_rate);
+  const std::optional<Blame> blame =
+      crashes_.review({tick, state_.input_crashes().last_blamed, unclean, migrated});
+  if (blame) publish(state_.apply(BlameCommand{*blame}));
+  if (!blame && !migrated) return;
+  // The report has served, once the journal has what came of it.
+  flush_journal();
+  if (persistence_->journal().failure().empty()) crashes_.remove_report();
+}
+
+void Node::run_first_tick() {
+  if (!persistence_ || loop_.paused()) return;
+  crashes_.presume_death(state_.stamp().tick + 1);
+  loop_.turn();
+  crashes_.forget();
+  crashes_.remove_report();
+}
+
+void Node::record_crash(CrashReport& report) const noexcept {
+  report.activity = state_.activity().kind();
+  report.tick = state_.activity().tick();
+  report.replaying =
+      role_ == Role::follower && report.activity != Activity::Kind::migration ? 1 : 0;
+  report.timeline = state_.stamp().timeline;
+  // A migration that crashes is not in the journal, so the next start has nothing to get past.
+  const bool recurs =
+      report.activity == Activity::Kind::tick || report.activity == Activity::Kind::write;
+  if (recurs) crashes_.record(report);
+}
+
+void Node::flush_journal() {
+  if (role_ == Role::leader && persistence_) persistence_->journal().flush();
 }
 
 void Node::run() {
@@ -308,7 +381,9 @@ void Node::reload(const std::string& plugin, std::vector<std::string> discards,
 void Node::require_leader() const {
   if (role_ == Role::leader) return;
   throw StatusError(Code::failed_precondition,
-                    "this daemon replays the past (--replay-to), which cannot be changed");
+                    crash().empty()
+                        ? "this daemon replays the past (--replay-to), which cannot be changed"
+                        : "the world is read-only, as " + crash());
 }
 
 std::shared_ptr<const ObserveFilter> Node::subscribe(const ObserveFilter& filter,

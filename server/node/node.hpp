@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "node/commit_reporter.hpp"
+#include "node/crash_history.hpp"
 #include "node/persistence.hpp"
 #include "node/reloader.hpp"
 #include "node/replayer.hpp"
@@ -50,6 +51,9 @@ class Node {
   /// Starts or recovers the world, which is stored on `disk` unless that is null. Throws
   /// `std::runtime_error`.
   void open(std::unique_ptr<Disk> disk);
+  /// Runs the first tick after `open`, unless the world is paused, in such a way that the next
+  /// start knows if the process is killed in it. It blocks on the disk.
+  void run_first_tick();
   /// Runs ticks and the inbox's jobs until the inbox is closed.
   void run();
   void on_second();
@@ -76,8 +80,16 @@ class Node {
 
   [[nodiscard]] const StateMachine& state() const { return state_; }
   [[nodiscard]] std::optional<DirectoryStatus> directory_status();
+  /// The crash for which the world came up paused, or an empty string.
+  [[nodiscard]] const std::string& crash() const { return crashes_.pause_reason(); }
   [[nodiscard]] Watchers& watchers() { return watchers_; }
   [[nodiscard]] const Tracer& tracer() const { return tracer_; }
+
+  /// Adds the command in progress to the report of a crash, and stores it for the next start. A
+  /// signal handler may call it, on any thread.
+  void record_crash(CrashReport& report) const noexcept;
+  /// Syncs the commits so far, if the node journals them. Any thread may call it.
+  void flush_journal();
 
   // Any thread may ask for these.
   [[nodiscard]] const TickLoop& loop() const { return loop_; }
@@ -100,6 +112,8 @@ class Node {
   void send(Reply reply, const std::shared_ptr<const Outcome>& outcome);
   void create_world();
   void recover();
+  void follow_journal_to(std::uint64_t tick);
+  void review_last_crash(bool unclean, bool migrated);
   Status apply_tick();
   void trace_tick(Time start, Duration commit_time);
   void send_timings();
@@ -121,7 +135,7 @@ class Node {
   const Publish publish_ = [this](Commit commit) { publish(std::move(commit)); };
   Budget responses_;
   Budget inputs_;
-  Role role_ = Role::follower;
+  std::atomic<Role> role_ = Role::follower;
 
   StateMachine state_;
   CommitReporter reporter_;
@@ -132,6 +146,11 @@ class Node {
   Watchers watchers_;
   std::unique_ptr<Disk> disk_;
   std::optional<Persistence> persistence_;
+  CrashHistory crashes_;
+  /// Ticks up to this one are synced at once.
+  std::uint64_t urgent_until_tick_ = 0;
+  /// The settings of `replayer_`, which name the tick that it starts from.
+  Settings replay_settings_;
   /// The source of records of a node that stays a follower.
   std::optional<Replayer> replayer_;
   std::optional<Reloader> reloader_;

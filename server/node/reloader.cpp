@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <orrery/host/suggestion.hpp>
+
 #include "base/log.hpp"
+#include "base/memory.hpp"
 
 namespace orrery::server {
 
@@ -74,6 +76,7 @@ void Reloader::migrate(Attempt& attempt) {
   } catch (const std::exception& error) {
     return fail(attempt, error);
   }
+  const FailStopScope fail_stop;
   // Freeing a copy of the world takes time, which the tick need not spend.
   threads_.background([image = std::move(attempt.image)] {});
   Result result{.stamp = state_.stamp(), .notes = commit.notes};

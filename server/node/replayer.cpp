@@ -217,6 +217,9 @@ Commit Replayer::apply(const Record& record) {
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
     return state_.apply(TickCommand{tick->checksum_slices}, record.format);
   }
+  if (const auto* blame = std::get_if<Record::Blame>(&record.cause)) {
+    return state_.apply(BlameCommand{**blame}, record.format);
+  }
   if (record.is<Record::Migration>()) {
     if (std::exchange(migrated_early_, false)) return state_.apply(MigrateCommand{}, record.format);
     return state_.apply(MigrateCommand{game_after(record)}, record.format);
@@ -239,9 +242,9 @@ Commit Replayer::apply(const Record& record) {
 }
 
 void Replayer::diverge(const Record& record, const std::string& how) {
-  const char* const what = record.is<Record::Tick>()    ? ""
-                           : record.is<Record::Write>() ? "a write after "
-                                                        : "the migration after ";
+  const char* const what = record.is<Record::Tick>()        ? ""
+                           : record.is<Record::Migration>() ? "the migration after "
+                                                            : "a write after ";
   const std::string where =
       fmt::format("the replay diverges at {}tick {}: {}", what, record.stamp.tick, how);
   if (settings_.accept_divergence) {

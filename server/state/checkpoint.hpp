@@ -1,5 +1,6 @@
 #pragma once
 
+#include "state/input_crashes.hpp"
 #include "state/request_ids.hpp"
 #include "state/simulation_config.hpp"
 
@@ -25,6 +26,7 @@ struct Checkpoint {
   std::vector<std::shared_ptr<const RequestIds::Completed>> requests;
   /// These are in the same order as the image's receipts.
   std::vector<PendingEmit> pending_emits;
+  InputCrashes input_crashes;
 };
 
 }  // namespace orrery::server

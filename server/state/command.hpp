@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "state/game.hpp"
+#include "state/input_crashes.hpp"
 #include "state/write.hpp"
 
 namespace orrery::server {
@@ -25,7 +26,12 @@ struct MigrateCommand {
   const host::Image* image = nullptr;
 };
 
+/// Fails the input that crashed the last run.
+struct BlameCommand {
+  const Blame& blame;
+};
+
 /// Everything that can change a running world.
-using Command = std::variant<TickCommand, WriteCommand, MigrateCommand>;
+using Command = std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand>;
 
 }  // namespace orrery::server

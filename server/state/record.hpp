@@ -4,6 +4,7 @@
 #include <orrery/host/format.hpp>
 #include <variant>
 
+#include "state/input_crashes.hpp"
 #include "state/simulation_config.hpp"
 #include "state/write.hpp"
 
@@ -18,9 +19,10 @@ struct Record {
   using Write = std::shared_ptr<const Request>;
   /// The configuration that the world was migrated to.
   using Migration = std::shared_ptr<const SimulationConfig>;
+  using Blame = std::shared_ptr<const server::Blame>;
 
   Stamp stamp;
-  std::variant<Tick, Write, Migration> cause;
+  std::variant<Tick, Write, Migration, Blame> cause;
   /// A digest of the result, by which a replay notices divergence.
   std::uint64_t checksum = 0;
   /// The format whose rules made it. A recovery may copy an old record into a new segment.

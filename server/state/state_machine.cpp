@@ -1,8 +1,12 @@
 #include "state/state_machine.hpp"
 
+#include <fmt/core.h>
+
 #include <orrery/host/checksum.hpp>
+#include <orrery/host/inputs.hpp>
 #include <random>
 
+#include "base/memory.hpp"
 #include "state/apply_write.hpp"
 #include "state/checksum.hpp"
 
@@ -69,6 +73,7 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
   const std::uint64_t timeline = std::exchange(stamp_, checkpoint.stamp).timeline;
   set_timeline(timeline);
   tick_revision_ = checkpoint.tick_revision;
+  input_crashes_ = checkpoint.input_crashes;
   std::vector<std::string> notes = load(std::move(game), open);
   return {.record = {stamp_, present_config()}, .changes = {stamp_}, .notes = std::move(notes)};
 }
@@ -79,6 +84,9 @@ Commit StateMachine::apply(Command command, host::Format format) {
 }
 
 Commit StateMachine::execute(const TickCommand& tick) {
+  const Activity::Scope under_way(activity_, Activity::Kind::tick, stamp_);
+  const FailStopScope fail_stop;
+  fail_refused_inputs();
   const TickReport& report = game_->app.tick();
   ++stamp_.tick;
   std::uint32_t slices = 0;
@@ -91,6 +99,15 @@ Commit StateMachine::execute(const TickCommand& tick) {
   if (checksums_) commit.record.checksum = checksum_of(game_->app, slices);
   complete_emits(commit);
   return commit;
+}
+
+void StateMachine::fail_refused_inputs() {
+  for (const auto& [type, crashes] : input_crashes_.by_type) {
+    if (crashes < InputCrashes::limit) continue;
+    host::fail_inputs(
+        game_->app, type,
+        fmt::format("{} is refused, as inputs of that type keep crashing the game", type));
+  }
 }
 
 void StateMachine::complete_emits(Commit& commit) {
@@ -114,6 +131,8 @@ void StateMachine::complete_emits(Commit& commit) {
 
 Commit StateMachine::execute(const WriteCommand& command) {
   const Write& write = command.write;
+  const Activity::Scope under_way(activity_, Activity::Kind::write, stamp_);
+  const FailStopScope fail_stop;
   Outcome outcome = perform(write.action);
   // Observers' reactions belong to this revision, or a paused world would never show them.
   game_->app.world().flush();
@@ -133,6 +152,7 @@ Commit StateMachine::execute(const WriteCommand& command) {
 }
 
 Commit StateMachine::execute(MigrateCommand& migration) {
+  const Activity::Scope under_way(activity_, Activity::Kind::migration, stamp_);
   std::vector<std::string> notes;
   if (migration.game) {
     host::Image saved;
@@ -140,10 +160,24 @@ Commit StateMachine::execute(MigrateCommand& migration) {
     const host::Image& image = migration.image == nullptr ? saved : *migration.image;
     notes = load(std::move(migration.game), [&] { return host::stream_of(image.bytes()); });
   }
+  const FailStopScope fail_stop;
+  input_crashes_.by_type.clear();
   ++stamp_.schema_version;
   Commit commit = next_revision(present_config());
   if (checksums_) commit.record.checksum = checksum_of(game_->app, 1);
   commit.notes = std::move(notes);
+  return commit;
+}
+
+Commit StateMachine::execute(const BlameCommand& command) {
+  const Blame& blame = command.blame;
+  const FailStopScope fail_stop;
+  const bool found = host::has_input(game_->app, blame.input());
+  host::fail_input(game_->app, blame.input(), blame.reason);
+  input_crashes_.last_blamed = blame.crash;
+  if (blame.counts) ++input_crashes_.by_type[blame.type];
+  Commit commit = next_revision(std::make_shared<const Blame>(blame));
+  commit.record.checksum = found ? 1 : 0;
   return commit;
 }
 
@@ -159,7 +193,8 @@ Outcome StateMachine::perform(const Write::Action& action) {
         for (const Value& input : emit.inputs) receipts_.push_back(world.emit_tracked(input));
       },
       [&](const Schema& schema) { world.define(schema); },
-      [&](const EnableSystemWrite& change) { app.set_enabled(change.system, change.enabled); }};
+      [&](const EnableSystemWrite& change) { app.set_enabled(change.system, change.enabled); },
+      [&](const AllowInputWrite& allow) { input_crashes_.by_type.erase(allow.type); }};
   std::visit(cases, action);
   return outcome;
 }
@@ -177,7 +212,8 @@ std::size_t StateMachine::estimate_image_bytes() const {
 
 Checkpoint StateMachine::save(host::Image& image) const {
   host::save_image(game_->app, receipts_, image);
-  return {stamp_, tick_revision_, game_->config, request_ids_.completed(), pending_emits_};
+  return {stamp_,         tick_revision_, game_->config, request_ids_.completed(),
+          pending_emits_, input_crashes_};
 }
 
 std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open) {
@@ -196,6 +232,8 @@ std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const Op
     throw std::runtime_error("its inputs do not match its calls");
   }
 
+  // Up to here, a failure has left the running game as it was.
+  const FailStopScope fail_stop;
   receipts_ = std::move(restored.receipts);
   if (game) {
     for (const Type* type : world().types()) retired_types_.push_back(type->shared_from_this());

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <orrery/host/parallel_for.hpp>
 
+#include "state/activity.hpp"
 #include "state/catalog.hpp"
 #include "state/change_recorder.hpp"
 #include "state/checkpoint.hpp"
@@ -15,7 +16,7 @@ namespace orrery::server {
 /// revision, whose result is returned as a Commit. Live clients and a replay of the journal feed
 /// the same `apply`.
 ///
-/// Only `catalog` may be called off the tick thread.
+/// Only `catalog`, `activity` and `format` may be called off the tick thread.
 class StateMachine {
  public:
   using OpenImage = std::function<host::ImageStream()>;
@@ -50,6 +51,9 @@ class StateMachine {
   [[nodiscard]] const Stamp& stamp() const { return stamp_; }
   [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_; }
   [[nodiscard]] const RequestIds& request_ids() const { return request_ids_; }
+  [[nodiscard]] const InputCrashes& input_crashes() const { return input_crashes_; }
+  [[nodiscard]] const Activity& activity() const { return activity_; }
+  [[nodiscard]] host::Format format() const { return format_; }
   [[nodiscard]] ChangeRecorder& recorder() { return *recorder_; }
 
  private:
@@ -58,6 +62,8 @@ class StateMachine {
   Commit execute(const TickCommand& tick);
   Commit execute(const WriteCommand& command);
   Commit execute(MigrateCommand& migration);
+  Commit execute(const BlameCommand& command);
+  void fail_refused_inputs();
   Outcome perform(const Write::Action& action);
   /// Completes each Emit whose inputs all have a verdict, and adds those to the tick's checksum.
   void complete_emits(Commit& commit);
@@ -75,7 +81,9 @@ class StateMachine {
   std::uint64_t tick_revision_ = 0;
   bool checksums_ = false;
   /// The format whose rules the present command runs under.
-  host::Format format_ = host::Format::current;
+  std::atomic<host::Format> format_ = host::Format::current;
+  Activity activity_;
+  InputCrashes input_crashes_;
   std::unique_ptr<ChangeRecorder> recorder_;
   std::atomic<std::shared_ptr<const Catalog>> catalog_;
   RequestIds request_ids_{{}};

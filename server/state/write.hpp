@@ -29,6 +29,8 @@ struct SpawnWrite {
   std::size_t count = 0;
   std::vector<Patch> components;
   std::vector<RelationValue> relations;
+  /// An estimate of what it stores.
+  std::uint64_t bytes = 0;
 };
 
 struct DespawnWrite {
@@ -46,6 +48,8 @@ struct UpdateWrite {
   std::vector<Patch> set;
   std::vector<RelationValue> relate;
   std::vector<Patch> resources;
+  /// An estimate of what it stores.
+  std::uint64_t bytes = 0;
 };
 
 struct EmitWrite {
@@ -60,13 +64,25 @@ struct EnableSystemWrite {
   bool enabled = true;
 };
 
+struct AllowInputWrite {
+  std::string type;
+};
+
 /// Tells a retry from a different request under the same id.
 using Fingerprint = std::array<std::uint64_t, 2>;
 
 /// A write as the journal stores it: the client's encoded request, without its options.
 struct Request {
   /// Journals hold these numbers.
-  enum class Method { spawn = 1, despawn, update, emit, define_type, set_system_enabled };
+  enum class Method {
+    spawn = 1,
+    despawn,
+    update,
+    emit,
+    define_type,
+    set_system_enabled,
+    allow_input
+  };
 
   Method method;
   std::string message;
@@ -76,8 +92,8 @@ struct Request {
 
 /// A decoded write, with its options.
 struct Write {
-  using Action =
-      std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema, EnableSystemWrite>;
+  using Action = std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema,
+                              EnableSystemWrite, AllowInputWrite>;
 
   Action action;
   /// Empty if the client gave no id.

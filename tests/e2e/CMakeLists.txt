@@ -13,6 +13,8 @@ foreach(source IN LISTS plugin_sources)
   target_compile_options(e2e_${name} PRIVATE -O0)
   add_dependencies(e2e_tests e2e_${name})
 endforeach()
+# Its faults must reach the daemon, and not a sanitizer.
+target_compile_options(e2e_hazards PRIVATE -fno-sanitize=all)
 # As a plugin is built without orrery_add_plugin.
 set_target_properties(e2e_ledger1 e2e_ledger2 PROPERTIES
   CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF COMPILE_OPTIONS -O0)

@@ -83,6 +83,7 @@ TEST_CASE("every method, streams included, admits the roles that it should and n
       {"Step", status_of_empty_request<StepRequest>, 2},
       {"DefineType", status_of_empty_request<DefineTypeRequest>, 2},
       {"SetSystemEnabled", status_of_empty_request<SetSystemEnabledRequest>, 2},
+      {"AllowInput", status_of_empty_request<AllowInputRequest>, 2},
       {"Snapshot", status_of_empty_request<SnapshotRequest>, 2},
       {"ReloadPlugin", status_of_empty_request<ReloadPluginRequest>, 2},
       {"Resume", status_of_empty_request<ResumeRequest>, 2},

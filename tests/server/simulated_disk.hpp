@@ -138,6 +138,10 @@ class SimulatedFolder {
       folder_.synced_names_ = folder_.names;
       folder_.unsynced_names_.clear();
     }
+    void put_in_signal_handler(const char* name, std::string_view bytes) noexcept override try {
+      create(name)->write(bytes);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    }
 
    private:
     std::shared_ptr<Inode> find(const std::string& name) {

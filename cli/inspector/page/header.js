@@ -53,10 +53,8 @@ async function refresh() {
     setText(byId("target"), target);
     await refreshStatus();
     const failure = world.status?.dataDirectory?.journalFailure;
-    setMessage(
-      byId("outage"),
-      failure && `The world is paused, as its journal cannot be written: ${failure}`,
-    );
+    const reason = failure ? `its journal cannot be written: ${failure}` : world.status?.crash;
+    setMessage(byId("outage"), reason && `The world is paused, as ${reason}`);
     return 250;
   } catch (error) {
     showState();

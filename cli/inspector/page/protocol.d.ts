@@ -19,6 +19,7 @@ interface Status {
   entities: string;
   residentBytes: string;
   plugins: { name: string; version: string }[];
+  crash: string;
   dataDirectory?: { journalFailure: string };
 }
 

@@ -13,11 +13,17 @@ namespace {
 constexpr std::size_t small_page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
+/// Fails as operator new does, so that a host's new handler hears of every lack of memory.
+[[noreturn]] void throw_out_of_memory() {
+  if (const std::new_handler handler = std::get_new_handler()) handler();
+  throw std::bad_alloc();
+}
+
 /// Only an aligned range gets huge pages, so this maps extra memory and unmaps the unaligned ends.
 std::byte* map_aligned(std::size_t bytes) {
   void* const mapped = mmap(nullptr, bytes + huge_page_bytes, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  if (mapped == MAP_FAILED) throw_out_of_memory();
   const auto address = reinterpret_cast<std::uintptr_t>(mapped);
   const std::size_t lead = round_up(address, huge_page_bytes) - address;
   std::byte* const start = static_cast<std::byte*>(mapped) + lead;
@@ -49,7 +55,7 @@ void MappedBuffer::grow(std::size_t bytes) {
   if (data_ != nullptr &&
       mremap(data_, capacity_, capacity, MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED) {
     munmap(start, capacity);
-    throw std::bad_alloc();
+    throw_out_of_memory();
   }
   if (capacity >= huge_page_bytes) madvise(start, capacity, MADV_HUGEPAGE);
   data_ = start;

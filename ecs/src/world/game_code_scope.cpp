@@ -31,19 +31,24 @@ void GameCodeScope::note_reader(EventReader& reader) {
 
 host::GameCodeSite GameCodeScope::site() const {
   host::GameCodeSite site = site_;
-  for (const GameCodeScope* scope = this; scope != nullptr && !site.input; scope = scope->outer_) {
-    site.input = scope->input();
-  }
+  const GameCodeScope* scope = this;
+  while (scope != nullptr && !scope->find_input(site)) scope = scope->outer_;
   return site;
 }
 
-std::optional<host::InputId> GameCodeScope::input() const {
-  if (queue_ != nullptr) return queue_->identify(record_);
+bool GameCodeScope::find_input(host::GameCodeSite& site) const {
+  const auto take = [&](const EventQueue& queue, const void* record) {
+    site.input = queue.identify(record);
+    if (!site.input) return false;
+    site.input_type = &queue.type();
+    site.input_record = record;
+    return true;
+  };
+  if (queue_ != nullptr) return take(*queue_, record_);
   for (const EventReader* reader = readers_; reader != nullptr; reader = reader->taken_before) {
-    if (!reader->processing) continue;
-    if (auto input = reader->queue->identify(reader->queue->in_hand(*reader))) return input;
+    if (reader->processing && take(*reader->queue, reader->queue->in_hand(*reader))) return true;
   }
-  return std::nullopt;
+  return false;
 }
 
 }  // namespace orrery::detail

@@ -37,7 +37,8 @@ class GameCodeScope {
   [[nodiscard]] const EventReader* latest_reader() const { return readers_; }
 
  private:
-  [[nodiscard]] std::optional<host::InputId> input() const;
+  /// Puts the input that this scope is handling into `site`, and says whether there is one.
+  bool find_input(host::GameCodeSite& site) const;
 
   GameCodeScope* const outer_;
   host::GameCodeSite site_;

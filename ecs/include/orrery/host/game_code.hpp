@@ -8,6 +8,10 @@
 
 #include "orrery/entity.hpp"
 
+namespace orrery {
+class Type;
+}
+
 namespace orrery::host {
 
 /// Identifies an input within one tick, in a way that a replay of the earlier ticks reproduces.
@@ -28,7 +32,10 @@ struct GameCodeSite {
   std::string_view name;
   /// The entities of the job or the notification. The code is working on one of them.
   std::span<const Entity> rows;
+  /// The input in hand, if there is one, with its type and its value.
   std::optional<InputId> input;
+  const Type* input_type = nullptr;
+  const void* input_record = nullptr;
 };
 
 /// Returns the game code that the calling thread is running, if any. A signal handler may call it.

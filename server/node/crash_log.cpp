@@ -1,0 +1,89 @@
+#include "node/crash_log.hpp"
+
+#include <fmt/core.h>
+
+#include <orrery/host/quote.hpp>
+#include <orrery/value.hpp>
+
+#include "base/backtrace.hpp"
+#include "base/log.hpp"
+
+namespace orrery::server {
+namespace {
+
+std::string text_of_scalar(const Scalar& scalar) {
+  return std::visit(
+      []<class V>(const V& value) {
+        if constexpr (std::is_same_v<V, std::string>) {
+          return host::quote(value);
+        } else if constexpr (std::is_same_v<V, Bytes>) {
+          return fmt::format("{} bytes", value.size());
+        } else if constexpr (std::is_same_v<V, Entity>) {
+          return std::to_string(value.id());
+        } else {
+          return fmt::format("{}", value);
+        }
+      },
+      scalar);
+}
+
+std::string text_of_input(const Value& input) {
+  constexpr std::size_t max_fields = 32;
+  const std::span fields = input.type().fields();
+  std::string text;
+  for (std::size_t i = 0; i < std::min(fields.size(), max_fields); ++i) {
+    text +=
+        fmt::format("{}{}: {}", i == 0 ? "" : ", ", fields[i].name, text_of_scalar(input.get(i)));
+  }
+  return fmt::format("{}{{{}{}}}", input.type().name(), text,
+                     fields.size() > max_fields ? ", ..." : "");
+}
+
+std::string text_of_rows(std::span<const Entity> rows) {
+  if (rows.size() == 1) return fmt::format("entity {}", rows[0].id());
+  return fmt::format("one of {} rows, from entity {} to entity {}", rows.size(), rows.front().id(),
+                     rows.back().id());
+}
+
+}  // namespace
+
+CrashReport report_of(std::string_view cause, const std::optional<host::GameCodeSite>& site) {
+  CrashReport report{.cause = cause};
+  if (!site) return report;
+  report.kind = site->kind;
+  report.plugin = site->plugin;
+  report.name = site->name;
+  if (site->input) {
+    report.input_type = site->input->type;
+    report.input_position = site->input->position;
+    report.input_digest = site->input->digest;
+  }
+  return report;
+}
+
+void log_crash(const Crash& crash) {
+  const CrashReport& report = crash.report;
+  log::write(log::Level::error, report.describe(),
+             {{"plugin", report.plugin.view()}, {"tick", std::to_string(report.tick)}});
+  // The first line goes out before anything that a corrupt world could break.
+  log::flush();
+  if (!crash.site) return;
+  if (crash.site->input) {
+    const Value input(*crash.site->input_type, crash.site->input_record);
+    log::write(log::Level::error, "in hand", {{"input", text_of_input(input)}});
+  }
+  if (!crash.site->rows.empty()) {
+    log::write(log::Level::error, "in hand", {{"rows", text_of_rows(crash.site->rows)}});
+  }
+  log::flush();
+}
+
+void log_backtrace(const Crash& crash) {
+  std::size_t depth = 0;
+  for (const std::string& frame : describe_frames(crash.frames)) {
+    log::write(log::Level::error, fmt::format("backtrace #{} {}", depth++, frame));
+  }
+  log::flush();
+}
+
+}  // namespace orrery::server
