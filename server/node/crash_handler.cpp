@@ -119,11 +119,7 @@ void on_stuck_signal(int /*signal*/, siginfo_t* info, void* context) {
 }
 
 void on_failed_allocation() {
-  const Node* const node = crash_state().node;
-  // Game code could survive a failed allocation under format 1, and its records replay as they ran.
-  const bool survivable = node != nullptr && node->state().format() == host::Format::v1;
-  if (host::current_game_code() ? !survivable : FailStopScope::active())
-    crash_here("out of memory");
+  if (is_lack_of_memory_fatal(crash_state().node)) crash_here("out of memory");
   throw std::bad_alloc();
 }
 
@@ -168,6 +164,8 @@ class WatchedThread {
   WatchedThread(const WatchedThread&) = delete;
   WatchedThread& operator=(const WatchedThread&) = delete;
   ~WatchedThread() {
+    // `exit` destroys its thread's variables first, before the statics that the report needs.
+    if (host::current_game_code()) crash_here("a call of exit");
     sigaltstack(&previous_stack_, nullptr);
     const std::lock_guard lock(crash_state().threads_mutex);
     crash_state().game_threads.remove(pthread_self());
@@ -192,10 +190,13 @@ void install_crash_handler() {
   handle(stuck_signal(), on_stuck_signal);
   std::set_new_handler(on_failed_allocation);
   std::set_terminate(on_terminate);
-  std::atexit([] {
-    if (host::current_game_code()) crash_here("a call of exit");
-  });
   host::on_worker_start(watch_this_thread);
+}
+
+bool is_lack_of_memory_fatal(const Node* node) {
+  if (!host::current_game_code()) return FailStopScope::active();
+  // Game code could survive a failed allocation under format 1, and its records replay as they ran.
+  return node == nullptr || node->state().format() != host::Format::v1;
 }
 
 void watch_this_thread() { thread_local const WatchedThread watched; }

@@ -13,6 +13,9 @@ namespace orrery::server {
 /// Call it once, before any plugin is loaded.
 void install_crash_handler();
 
+/// Whether an allocation that fails on the calling thread now must end the process, and not throw.
+[[nodiscard]] bool is_lack_of_memory_fatal(const Node* node);
+
 /// Gives the calling thread a stack on which to report an overflow of its own, and lets the
 /// watchdog find it. Every thread that runs game code must call it.
 void watch_this_thread();

@@ -253,9 +253,6 @@ void Node::recover() {
 
 void Node::review_last_crash(bool unclean, bool migrated) {
   const std::uint64_t tick = state_.stamp().tick;
-  // The last run may have died up to a flush later than its journal shows. If this one dies there
-  // too, its journal must show where.
-  if (unclean) urgent_until_tick_ = tick + 1 + static_cast<std::uint64_t>(settings_.tick_rate);
   const std::optional<Blame> blame =
       crashes_.review({tick, state_.input_crashes().last_blamed, unclean, migrated});
   if (blame) publish(state_.apply(BlameCommand{*blame}));
@@ -267,7 +264,11 @@ void Node::review_last_crash(bool unclean, bool migrated) {
 
 void Node::run_first_tick() {
   if (!persistence_ || loop_.paused()) return;
-  crashes_.presume_death(state_.stamp().tick + 1);
+  const std::uint64_t first = state_.stamp().tick + 1;
+  // The last run may have died up to a periodic flush later than its journal shows. If this one
+  // dies there too, its journal must show where.
+  urgent_until_tick_ = first + static_cast<std::uint64_t>(settings_.tick_rate / 2);
+  crashes_.presume_death(first);
   loop_.turn();
   crashes_.forget();
   crashes_.remove_report();

@@ -130,10 +130,12 @@ TEST_CASE_METHOD(HazardsFixture, "every way of dying on an input is logged, and 
       {"recurse", SIGSEGV, "SIGSEGV"},
       {"exit", SIGABRT, "a call of exit"},
       {"loop", SIGABRT, "stuck for 1 s"},
-#ifndef __SANITIZE_ADDRESS__
       {"hoard", SIGABRT, "out of memory"},
-#endif
   }));
+#ifdef __SANITIZE_ADDRESS__
+  // AddressSanitizer ends a process that runs out of memory.
+  if (death.how == "hoard") return;
+#endif
   CAPTURE(death.how);
   start({"--paused"}, {"ORRERY_LIMITS_STUCK_SECONDS=1"});
   const std::string input = substitute("{type: 'Sabotage', value: {how: '$0'}}", death.how);
@@ -221,7 +223,7 @@ TEST_CASE_METHOD(HazardsFixture, "a system that crashes pauses the world, until 
   CHECK_THAT(Ctl(*daemon)("status"), Contains(reason));
   CHECK_THAT(daemon->log(), Contains("the world is paused") && Contains("crashed (SIGSEGV)"));
   const std::string series =
-      R"(orrery_paused_by_crash{cause="SIGSEGV",culprit="burn",plugin="hazards"})";
+      R"(orrery_paused_by_crash{plugin="hazards",culprit="burn",cause="SIGSEGV"})";
   CHECK(daemon->metrics().at(series) == 1);
   CHECK(run({ORRERYD, "--probe", "--listen", daemon->address()}).exit_code == 0);
 

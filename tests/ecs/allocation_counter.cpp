@@ -11,6 +11,7 @@ namespace {
 
 std::atomic<std::uint64_t> allocation_count{0};
 std::atomic<std::size_t> allocated_bytes{0};
+std::atomic<std::int64_t> allocations_before_failure{-1};
 
 void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
   const auto boundary = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
@@ -23,6 +24,12 @@ void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept 
 }
 
 void* allocate(std::size_t bytes, std::align_val_t alignment = {}) {
+  if (allocations_before_failure.load(std::memory_order_relaxed) >= 0 &&
+      allocations_before_failure-- == 0) {
+    const std::new_handler handler = std::get_new_handler();
+    if (handler == nullptr) throw std::bad_alloc();
+    handler();
+  }
   void* const memory = try_allocate(bytes, alignment);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
@@ -37,6 +44,9 @@ void release(void* memory) noexcept {
 
 std::uint64_t orrery::test::allocations() { return allocation_count.load(); }
 std::size_t orrery::test::live_bytes() { return allocated_bytes.load(); }
+std::int64_t orrery::test::fail_allocation_after(std::int64_t count) {
+  return allocations_before_failure.exchange(count);
+}
 
 // Every overload is replaced, because a sanitizer's overloads do not forward to the basic ones.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)

@@ -53,6 +53,11 @@ struct Hatch {
 };
 ORRERY_INPUT(Hatch, pollen);
 
+struct Sting {
+  bool poisonous = false;
+};
+ORRERY_INPUT(Sting, poisonous);
+
 void build_hive(App& app, int version) {
   app.define<Bee, Laden, Dance, Follows>();
   app.on_upgrade(
@@ -69,6 +74,11 @@ void build_hive(App& app, int version) {
   });
   app.system("hatch", Phase::pre_update).run([](Events<Hatch> eggs, Commands commands) {
     for (const auto& egg : eggs) egg.reply({commands.spawn(Bee{.pollen = egg->pollen})});
+  });
+  app.system("sting", Phase::pre_update).run([](Events<const Sting> stings) {
+    for (const Sting& sting : stings) {
+      if (sting.poisonous && on_poison) on_poison();
+    }
   });
   app.system("fly").each([](Row row, Bee& bee, Random random, Emitter<Landed> landed) {
     if (!random.chance(0.2F)) return;
@@ -148,6 +158,15 @@ std::shared_ptr<const Request> random_hive_request(Random& random, const World& 
                       number == 0, number),
           id);
   }
+}
+
+std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id) {
+  return hive_request<v1::EmitRequest>(
+      Request::Method::emit,
+      fmt::format(
+          "inputs {{type: 'Sting' value {{fields {{key: 'poisonous' value {{bool_value: {}}}}}}}}}",
+          poisonous),
+      id);
 }
 
 TestNode::TestNode(Settings given, std::unique_ptr<Disk> disk, int version)

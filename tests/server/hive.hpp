@@ -12,6 +12,10 @@ namespace orrery::server {
 /// A random write to the hive game, which may name dead entities.
 std::shared_ptr<const Request> random_hive_request(Random& random, const World& world);
 
+/// An Emit of one Sting, which changes nothing. A poisonous one makes its reader call `on_poison`.
+std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id);
+inline std::function<void()> on_poison;
+
 /// What a TestNode must have before its node is built.
 struct TestHost {
   /// What a reload loads. Versions 1 and 2 play differently, and each has an upgrade step.
