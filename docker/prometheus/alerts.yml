@@ -123,6 +123,15 @@ groups:
             Its client must start afresh, with include_existing. Make it read faster or observe
             less, or raise limits.history_bytes and limits.history_seconds.
 
+      - alert: OrreryConnectionsRefused
+        expr: increase(orrery_connections_refused_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses connections to its {{ $labels.service }} port."
+          description: >-
+            The port has used its share of the limit on open files. Look for a client that leaks
+            connections, or raise the hard limit and restart the daemon.
+
       - alert: OrreryCertificateExpiring
         expr: orrery_tls_expiry_timestamp_seconds - time() < 7 * 86400
         labels: {severity: warning}

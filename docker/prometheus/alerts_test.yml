@@ -153,6 +153,17 @@ tests:
           - {labels: '{alertname="OrreryObserveCutOff",instance="first"}', value: 1}
           - {labels: '{alertname="OrreryObserveCutOff",instance="again"}', value: 1}
 
+  - name: refused connections fire until they have stopped for a while
+    interval: 1m
+    input_series:
+      - {series: 'orrery_connections_refused_total{instance="full",service="grpc"}', values: 0x8 5 9}
+      - {series: 'orrery_connections_refused_total{instance="recovered",service="grpc"}', values: 0 9x9}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="OrreryConnectionsRefused",instance="full"}', value: 1}
+
   # The clock of these tests starts at Unix time 0.
   - name: a certificate fires in its last week, and so does a file that stays unusable
     interval: 1m
