@@ -6,12 +6,14 @@
 
 #include "base/command_line.hpp"
 #include "base/metrics_exporter.hpp"
+#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "daemon.hpp"
 #include "grpc/grpc_server.hpp"
 #include "grpc/health_service.hpp"
 #include "journal/local_disk.hpp"
 #include "node/crash_handler.hpp"
+#include "node/save_past.hpp"
 
 namespace orrery::server {
 namespace {
@@ -102,6 +104,7 @@ std::string check(const Settings& settings) {
   std::string summary =
       fmt::format("ok: {} types and {} systems at {} Hz\n", game.app.world().types().size(),
                   game.app.schedule().size(), settings.tick_rate);
+  summary += describe_paths(settings);
   for (const std::string& plugin : settings.plugins) summary += fmt::format("plugin {}\n", plugin);
   for (const auto& [plugin, given] : settings.plugin_settings) {
     for (const auto& [key, value] : given.values) {
@@ -140,6 +143,12 @@ void run(const std::vector<std::string>& arguments) {
         throw std::runtime_error("--probe speaks plain text, so with TLS it needs --health-listen");
       }
       probe(settings.health_listen.value_or(settings.listen).as_target());
+      break;
+    case Invocation::Action::save:
+      // Nothing waits for `stop` here, and a file appears whole or not at all.
+      for (const int number : {SIGINT, SIGTERM}) std::signal(number, SIG_DFL);
+      save_past(settings, std::make_unique<Game>(settings, load_plugins(settings)), wire_codec,
+                invocation.save_to);
       break;
     case Invocation::Action::print:
       std::fputs(invocation.text.c_str(), stdout);

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <orrery/host/suggestion.hpp>
 #include "base/config_file.hpp"
+#include "base/paths.hpp"
 #include "base/setting_table.hpp"
 
 namespace orrery::server {
@@ -85,6 +86,9 @@ void declare_flags(CLI::App& flags) {
       "Check the settings, the plugins and their schedule, and exit");
   flags.add_flag("--probe")->description(
       "Exit 0 if the daemon that has these settings is ready, else 1");
+  flags.add_option("--save-to")
+      ->description("Write the world at --replay-to into this new folder, as a backup, and exit")
+      ->type_name("DIR");
   flags.add_option("--plugin")
       ->description("Load this plugin; repeatable; replaces the file's list")
       ->type_name("NAME_OR_PATH")
@@ -177,21 +181,33 @@ Invocation read_invocation(std::span<const std::string> arguments,
   refuse_unknown_arguments(flags);
 
   Invocation invocation;
+  if (flags.count("--save-to") > 0) {
+    invocation.action = Invocation::Action::save;
+    invocation.save_to = expand_home(flags["--save-to"]->results().back(), environment);
+  }
   if (flags.count("--check") > 0) invocation.action = Invocation::Action::check;
   if (flags.count("--probe") > 0) invocation.action = Invocation::Action::probe;
 
   const Variables variables = own_variables(environment);
   if (flags.count("--config") > 0) {
-    apply_config_file(invocation.settings, flags["--config"]->results().back());
+    apply_config_file(invocation.settings,
+                      expand_home(flags["--config"]->results().back(), environment));
   } else if (variables.contains("ORRERY_CONFIG")) {
-    apply_config_file(invocation.settings, variables.at("ORRERY_CONFIG"));
+    apply_config_file(invocation.settings, expand_home(variables.at("ORRERY_CONFIG"), environment));
   }
   apply_variables(invocation, variables);
   apply_flags(invocation.settings, flags);
+  expand_home(invocation.settings, environment);
   require_complete_tls(invocation.settings.access);
-  if (invocation.action != Invocation::Action::probe) check_listeners(invocation.settings);
+  if (invocation.action == Invocation::Action::serve ||
+      invocation.action == Invocation::Action::check) {
+    check_listeners(invocation.settings);
+  }
   if (invocation.settings.replay_to && invocation.settings.data_dir.empty()) {
     throw std::runtime_error("--replay-to needs the --data-dir that holds the world");
+  }
+  if (invocation.action == Invocation::Action::save && !invocation.settings.replay_to) {
+    throw std::runtime_error("--save-to needs the tick, in --replay-to");
   }
   return invocation;
 }

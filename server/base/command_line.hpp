@@ -16,12 +16,14 @@ struct UsageError : std::runtime_error {
 
 /// What the daemon was asked to do, and with which settings.
 struct Invocation {
-  enum class Action { serve, check, probe, print };
+  enum class Action { serve, check, probe, save, print };
 
   Action action = Action::serve;
   Settings settings;
   /// The help or version text, for `Action::print`.
   std::string text;
+  /// The folder to write, for `Action::save`.
+  std::string save_to;
   std::vector<std::string> warnings;
 };
 

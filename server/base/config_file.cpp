@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <orrery/host/suggestion.hpp>
+#include "base/paths.hpp"
 #include "base/setting_table.hpp"
 #include "base/text.hpp"
 
@@ -46,11 +47,7 @@ class ConfigReader {
       }
     }
     // The file is applied before variables and flags, so these paths are all relative to it.
-    AccessFiles& access = settings_.access;
-    for (std::string* path : {&settings_.data_dir, &access.tls_cert, &access.tls_key,
-                              &access.tls_client_ca, &access.tokens_file}) {
-      if (!path->empty()) *path = (path_.parent_path() / *path).lexically_normal();
-    }
+    resolve_from(settings_, path_.parent_path());
   }
 
  private:
@@ -86,6 +83,9 @@ class ConfigReader {
     if (setting == table.end()) {
       refuse(node, fmt::format("unknown key {}{}", host::quote(key), hint_for(key, node)));
     }
+    if (node.is_number() && setting->is_path()) {
+      refuse(node, fmt::format("{} must be a path in quotes, or false", key));
+    }
     setting->apply(settings_, text_of(node, key), fmt::format("{}: {}", location(node), key));
   }
 
@@ -104,9 +104,7 @@ class ConfigReader {
     constexpr std::string_view form = R"(a list of names or paths, as in plugins = ["million"])";
     for (const toml::node& entry : array_of(node, form)) {
       if (!entry.is_string()) refuse(entry, fmt::format("expected {}", form));
-      const std::string& plugin = entry.as_string()->get();
-      const bool is_path = is_plugin_path(plugin);
-      settings_.plugins.push_back(is_path ? (path_.parent_path() / plugin).string() : plugin);
+      settings_.plugins.push_back(entry.as_string()->get());
     }
   }
 

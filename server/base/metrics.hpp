@@ -108,6 +108,8 @@ struct Metrics : MetricRegistry {
   Counter<> write_retries{this, "orrery_write_repeats_total",
                           "Retries answered by their request id."};
   Gauge<> request_ids{this, "orrery_request_ids", "Request ids remembered."};
+  Gauge<> request_id_bytes{this, "orrery_request_id_bytes",
+                           "Held by request ids and their responses."};
   Counter<Labelled<Count>> inputs{this, "orrery_inputs_total", "Inputs from clients, by verdict.",
                                   "outcome"};
   Counter<> notifications{this, "orrery_observe_notifications_total",

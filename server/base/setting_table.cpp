@@ -75,14 +75,19 @@ bool parse_switch(std::string_view text) {
   refuse_text(text, "true or false");
 }
 
+/// TOML's `false` arrives as this word too, and so does an `off` that has passed through YAML.
+bool is_off(std::string_view text) {
+  return lower_case(text) == "off" || lower_case(text) == "false";
+}
+
 std::optional<Address> parse_optional_address(std::string_view text) {
-  if (lower_case(text) == "off") return std::nullopt;
+  if (is_off(text)) return std::nullopt;
   return Address::parse(text);
 }
 
 std::string parse_path(std::string_view text) {
-  if (text.empty()) refuse_text(text, "a path, or off");
-  return lower_case(text) == "off" ? "" : std::string(text);
+  if (text.empty() || lower_case(text) == "true") refuse_text(text, "a path, or off");
+  return is_off(text) ? "" : std::string(text);
 }
 
 std::vector<std::string> parse_names(std::string_view text) {
@@ -203,6 +208,9 @@ std::span<const Setting> setting_table() {
       limit("history_seconds", &Limits::history_seconds, 1, day_seconds),
       limit("stall_seconds", &Limits::stall_seconds, 1, day_seconds),
       limit("unsynced_bytes", &Limits::unsynced_bytes, 4096, tebibyte),
+      // A snapshot holds the ids in one protocol buffer, which must stay under 2 GiB.
+      limit("request_id_bytes", &Limits::request_id_bytes, 1024, 1536 * mebibyte),
+      limit("request_id_seconds", &Limits::request_id_seconds, 1, day_seconds),
       limit("calls", &Limits::calls, 1, 1'000'000),
       limit("streams", &Limits::streams, 1, 1'000'000),
       limit("views", &Limits::views, 1, 1'000'000),

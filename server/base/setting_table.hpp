@@ -21,6 +21,9 @@ struct Setting {
   /// Throws `std::runtime_error`, saying what is wrong with the text.
   std::function<void(Settings&, std::string_view)> parse;
 
+  [[nodiscard]] bool is_path() const {
+    return value_name.starts_with("FILE") || value_name.starts_with("DIR");
+  }
   [[nodiscard]] std::string flag() const;
   [[nodiscard]] std::string variable() const;
   /// Parses `text`. An error starts with `origin`, which says where the text came from.

@@ -54,12 +54,15 @@ std::map<std::string, std::shared_ptr<const std::string>> BuildStore::in_use() {
 
 void BuildStore::store() {
   const std::lock_guard lock(mutex_);
+  RecoveryFiles::Sizes stored;
   for (const auto& build : in_use()) {
+    stored[build.first] = build.second->size();
     if (holds_build(disk_, build.first, *build.second)) continue;
     write_atomically(disk_, build.first, [&](File& file) { file.write(*build.second); });
   }
   // An earlier attempt may have placed a file, and then failed to sync its name.
   disk_.sync();
+  files_.set_builds(stored_ = std::move(stored));
 }
 
 void BuildStore::prune() try {
@@ -67,6 +70,8 @@ void BuildStore::prune() try {
   std::set<std::string> unused = DirectoryListing(disk_).builds;
   for (const auto& [name, bytes] : in_use()) unused.erase(name);
   drop_those_named(unused);
+  for (const std::string& name : unused) stored_.erase(name);
+  files_.set_builds(stored_);
   for (const std::string& name : unused) remove_if_possible(disk_, name);
 } catch (const std::runtime_error& error) {
   log::write(log::Level::warn, "old builds are kept, since a file that may need them is unreadable",

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "journal/disk.hpp"
+#include "journal/recovery_files.hpp"
 #include "state/plugin_loader.hpp"
 #include "state/simulation_config.hpp"
 
@@ -20,7 +20,7 @@ std::string read_build(Disk& disk, const PluginConfig& plugin);
 /// Keeps in a data directory the plugin builds that its records need. Any thread may use it.
 class BuildStore {
  public:
-  explicit BuildStore(Disk& disk) : disk_(disk) {}
+  BuildStore(Disk& disk, RecoveryFiles& files) : disk_(disk), files_(files) {}
 
   /// Counts these builds as in use for as long as they stay loaded. It does not touch the disk.
   void track(std::span<const LoadedPlugin> plugins);
@@ -36,6 +36,9 @@ class BuildStore {
   void drop_those_named(std::set<std::string>& builds);
 
   Disk& disk_;
+  RecoveryFiles& files_;
+  /// What `files_` was last told.
+  RecoveryFiles::Sizes stored_;
   std::mutex mutex_;
   std::multimap<std::string, std::weak_ptr<const std::string>> tracked_;
 };

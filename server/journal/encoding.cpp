@@ -2,6 +2,8 @@
 
 #include <stored.pb.h>
 
+#include <span>
+
 namespace orrery::server {
 namespace {
 
@@ -58,24 +60,41 @@ Fingerprint load_fingerprint(const stored::RequestId& id) {
   return {id.fingerprint_high(), id.fingerprint_low()};
 }
 
-void store_completed(const RequestIds::Completed& completed, const WireCodec& codec,
-                     stored::Checkpoint::Completed& out) {
-  const Outcome& outcome = *completed.outcome;
-  store_id(completed.id, completed.fingerprint, out);
-  encode_stamp(outcome.stamp, *out.mutable_stamp());
-  for (const Entity entity : outcome.spawned) out.add_spawned(entity.id());
-  out.set_despawned(outcome.despawned);
-  out.set_verdicts(codec.encode_verdicts(outcome));
-  out.set_bytes(completed.bytes);
+std::vector<RequestLog::Block> load_format_1_requests(const stored::Checkpoint& given) {
+  RequestLog log;
+  for (const stored::Checkpoint::Completed& each : given.requests()) {
+    const Outcome outcome{
+        .stamp = decode_stamp(each.stamp()),
+        .spawned = std::vector<Entity>(each.spawned().begin(), each.spawned().end()),
+        .despawned = each.despawned()};
+    log.append(RequestLog::key_of(each.id().id()), load_fingerprint(each.id())[0], {}, outcome,
+               each.verdicts());
+  }
+  return log.share();
 }
 
-RequestIds::Completed load_completed(const stored::Checkpoint::Completed& given) {
-  Outcome outcome{.stamp = decode_stamp(given.stamp()),
-                  .spawned = std::vector<Entity>(given.spawned().begin(), given.spawned().end()),
-                  .despawned = given.despawned(),
-                  .encoded_verdicts = given.verdicts()};
-  return {given.id().id(), load_fingerprint(given.id()),
-          std::make_shared<const Outcome>(std::move(outcome)), given.bytes()};
+std::optional<RequestIds::Saved> load_requests(stored::Checkpoint& given) {
+  RequestIds::Saved saved{std::chrono::milliseconds(given.request_milliseconds()),
+                          load_format_1_requests(given)};
+  for (std::string& bytes : *given.mutable_request_blocks()) {
+    std::optional<RequestLog::Block> block = RequestLog::parse(std::move(bytes));
+    if (!block) return std::nullopt;
+    saved.blocks.push_back(*std::move(block));
+  }
+  return saved;
+}
+
+/// Joined messages parse as one. Joining a block at a time saves a second copy of them all.
+void append_request_blocks(std::span<const RequestLog::Block> blocks, std::string& encoded) {
+  constexpr std::size_t max_field_header_bytes = 8;
+  std::size_t size = encoded.size();
+  for (const RequestLog::Block& block : blocks) size += max_field_header_bytes + block.bytes.size();
+  encoded.reserve(size);
+  for (const RequestLog::Block& block : blocks) {
+    stored::Checkpoint part;
+    part.add_request_blocks(block.bytes.data(), block.bytes.size());
+    part.AppendToString(&encoded);
+  }
 }
 
 void store_blame(const Blame& blame, stored::Record::Blame& out) {
@@ -99,6 +118,7 @@ std::string encode_record(const Record& record) {
   message.set_revision(record.stamp.revision);
   message.set_tick(record.stamp.tick);
   message.set_checksum(record.checksum);
+  message.set_request_milliseconds(record.request_time.count());
   message.set_format(static_cast<std::uint32_t>(record.format));
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
     message.set_tick_slices(tick->checksum_slices);
@@ -121,7 +141,8 @@ std::optional<Record> decode_record(std::string_view bytes) {
   if (message.format() > static_cast<std::uint32_t>(host::Format::current)) return std::nullopt;
   Record record{.stamp = {.revision = message.revision(), .tick = message.tick()},
                 .checksum = message.checksum(),
-                .format = static_cast<host::Format>(std::max(message.format(), 1U))};
+                .format = static_cast<host::Format>(std::max(message.format(), 1U)),
+                .request_time = std::chrono::milliseconds(message.request_milliseconds())};
   if (message.has_tick_slices()) {
     record.cause = Record::Tick{message.tick_slices()};
   } else if (message.has_blame()) {
@@ -138,13 +159,12 @@ std::optional<Record> decode_record(std::string_view bytes) {
   return record;
 }
 
-std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& codec) {
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
   stored::Checkpoint out;
   encode_stamp(checkpoint.stamp, *out.mutable_stamp());
   out.set_tick_revision(checkpoint.tick_revision);
   store_config(checkpoint.config, *out.mutable_config());
-  for (const auto& completed : checkpoint.requests)
-    store_completed(*completed, codec, *out.add_requests());
+  out.set_request_milliseconds(checkpoint.requests.time.count());
   for (const PendingEmit& emit : checkpoint.pending_emits) {
     stored::Checkpoint::PendingEmit& pending = *out.add_pending_emits();
     pending.set_inputs(emit.inputs);
@@ -156,7 +176,9 @@ std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& cod
     input.set_crashes(crashes);
   }
   out.set_last_blamed(checkpoint.input_crashes.last_blamed);
-  return out.SerializeAsString();
+  std::string encoded = out.SerializeAsString();
+  append_request_blocks(checkpoint.requests.blocks, encoded);
+  return encoded;
 }
 
 std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
@@ -164,10 +186,9 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
   if (!parse_stored(bytes, given)) return std::nullopt;
   Checkpoint checkpoint{decode_stamp(given.stamp()), given.tick_revision(),
                         load_config(given.config())};
-  for (const stored::Checkpoint::Completed& completed : given.requests()) {
-    checkpoint.requests.push_back(
-        std::make_shared<RequestIds::Completed>(load_completed(completed)));
-  }
+  std::optional<RequestIds::Saved> requests = load_requests(given);
+  if (!requests) return std::nullopt;
+  checkpoint.requests = *std::move(requests);
   for (const stored::Checkpoint::PendingEmit& emit : given.pending_emits()) {
     checkpoint.pending_emits.push_back(
         {emit.inputs(), emit.id().id(), load_fingerprint(emit.id())});

@@ -24,7 +24,7 @@ struct WireCodec {
 std::string encode_record(const Record& record);
 std::optional<Record> decode_record(std::string_view bytes);
 
-std::string encode_checkpoint(const Checkpoint& checkpoint, const WireCodec& codec);
+std::string encode_checkpoint(const Checkpoint& checkpoint);
 std::optional<Checkpoint> decode_checkpoint(std::string_view bytes);
 
 }  // namespace orrery::server

@@ -36,10 +36,11 @@ std::string note_disk_error(const std::exception& error, Metrics& metrics) {
   return error.what();
 }
 
-Journal::Journal(Disk& disk, RecoveryFiles& files, const Limits& limits, Metrics& metrics,
-                 Threads::Post flush_thread, Listener listener)
+Journal::Journal(Disk& disk, RecoveryFiles& files, Manifest& manifest, const Limits& limits,
+                 Metrics& metrics, Threads::Post flush_thread, Listener listener)
     : disk_(disk),
       files_(files),
+      manifest_(manifest),
       metrics_(metrics),
       flush_thread_(std::move(flush_thread)),
       listener_(std::move(listener)),
@@ -182,6 +183,7 @@ void Journal::write_run(std::size_t count) {
   const std::span<const Record> run = std::span(batch_).first(count);
   const Time start = Time::clock::now();
   const std::uint64_t size_before = segment_ ? segment_->size() : 0;
+  if (!segment_) manifest_.add(segment_name(run[0].stamp.revision));
   segment_ ? segment_->append(run) : static_cast<void>(segment_.emplace(disk_, run));
   metrics_.journal_sync.observe(Time::clock::now() - start);
   written_bytes_ += segment_->size() - size_before;

@@ -13,6 +13,7 @@
 #include "base/metrics.hpp"
 #include "base/status.hpp"
 #include "base/threads.hpp"
+#include "journal/manifest.hpp"
 #include "journal/recovery_files.hpp"
 #include "journal/segment.hpp"
 
@@ -36,8 +37,8 @@ class Journal {
   /// Receives OK, or UNAVAILABLE with the cause.
   using Waiter = std::function<void(const Status&)>;
 
-  Journal(Disk& disk, RecoveryFiles& files, const Limits& limits, Metrics& metrics,
-          Threads::Post flush_thread, Listener listener);
+  Journal(Disk& disk, RecoveryFiles& files, Manifest& manifest, const Limits& limits,
+          Metrics& metrics, Threads::Post flush_thread, Listener listener);
 
   /// Sets the last revision that is already on disk. Call it before the first `append`.
   void start_after(std::uint64_t revision);
@@ -79,6 +80,7 @@ class Journal {
 
   Disk& disk_;
   RecoveryFiles& files_;
+  Manifest& manifest_;
   Metrics& metrics_;
   Threads::Post flush_thread_;
   Listener listener_;

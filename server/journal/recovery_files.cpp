@@ -15,14 +15,21 @@ void RecoveryFiles::start_from(const SnapshotInfo& snapshot) {
   files_[snapshot.name] = snapshot.bytes;
 }
 
+void RecoveryFiles::set_builds(Sizes builds) {
+  const std::lock_guard lock(mutex_);
+  builds_ = std::move(builds);
+}
+
 void RecoveryFiles::require_intact() const {
   disk_.require_held();
   // The lock keeps a new snapshot from pruning a file while it is looked for.
   const std::lock_guard lock(mutex_);
-  for (const auto& [name, bytes] : files_) {
-    if (disk_.size_of(name) >= bytes) continue;
-    throw std::system_error(ENODATA, std::generic_category(),
-                            disk_.path_of(name) + " was cut short or replaced");
+  for (const Sizes* sizes : {&files_, &builds_}) {
+    for (const auto& [name, bytes] : *sizes) {
+      if (disk_.size_of(name) >= bytes) continue;
+      throw std::system_error(ENODATA, std::generic_category(),
+                              disk_.path_of(name) + " was cut short or replaced");
+    }
   }
 }
 

@@ -59,9 +59,9 @@ class SnapshotWriter {
 }  // namespace
 
 SnapshotInfo write_snapshot(Disk& disk, const Checkpoint& checkpoint,
-                            std::span<const std::byte> image, const WireCodec& codec) {
+                            std::span<const std::byte> image) {
   SnapshotInfo info{checkpoint.stamp, snapshot_name(checkpoint.stamp)};
-  const std::string encoded = encode_checkpoint(checkpoint, codec);
+  const std::string encoded = encode_checkpoint(checkpoint);
   write_atomically(disk, info.name, [&](File& file) {
     SnapshotWriter out(file);
     out.write(snapshot_signature.bytes());

@@ -12,7 +12,7 @@ namespace orrery::server {
 
 /// Writes a snapshot atomically. It is on disk when this returns.
 SnapshotInfo write_snapshot(Disk& disk, const Checkpoint& checkpoint,
-                            std::span<const std::byte> image, const WireCodec& codec);
+                            std::span<const std::byte> image);
 
 /// A snapshot that has been read and has passed its checksum. The image stays compressed.
 class SnapshotFile {

@@ -1,6 +1,8 @@
 #include "node/commit_reporter.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/log.hpp"
 
@@ -23,14 +25,19 @@ CommitReporter::CommitReporter(const StateMachine& state, Metrics& metrics, bool
 
 void CommitReporter::report(const Commit& commit) {
   if (commit.record.is<Record::Migration>()) bind_instruments();
+  if (counting_) count(commit);
+  if (commit.report != nullptr) logging_.on_tick(*commit.report);
+  for (const Commit::Failures& failures : commit.failures) report_failures(failures);
+  for (const auto& note : commit.notes) log::write(log::Level::warn, "migration", {{"note", note}});
+  report_world();
+}
+
+void CommitReporter::count(const Commit& commit) {
   if (commit.record.is<Record::Write>()) ++metrics_.writes;
   if (commit.report != nullptr) report_tick(*commit.report);
   for (const auto& [write, outcome] : commit.completions) {
     for (const Verdict& verdict : outcome->verdicts) ++*verdicts_.at(verdict.outcome);
   }
-  for (const Commit::Failures& failures : commit.failures) report_failures(failures);
-  for (const auto& note : commit.notes) log::write(log::Level::warn, "migration", {{"note", note}});
-  report_world();
 }
 
 void CommitReporter::bind_instruments() {
@@ -67,7 +74,6 @@ void CommitReporter::report_tick(const TickReport& report) {
     if (phases_[phase] != nullptr) phases_[phase]->observe(phase_busy[phase]);
   }
   report_workers(report.worker_busy);
-  logging_.on_tick(report);
 }
 
 void CommitReporter::report_workers(std::span<const std::chrono::nanoseconds> busy) {
@@ -86,7 +92,7 @@ void CommitReporter::report_failures(const Commit::Failures& failures) {
     const auto found = systems_.find(failures.name);
     // A start-up system's failure stops the start or the reload, which reports it.
     if (found == systems_.end()) return;
-    *found->second.failures += failures.count;
+    if (counting_) *found->second.failures += failures.count;
   }
   // The logger writes one line a second, and counts the failures that it leaves out.
   for (std::uint64_t i = 0; i < failures.count; ++i) {
@@ -98,6 +104,7 @@ void CommitReporter::report_world() {
   const World& world = state_.world();
   const WorldStats stats = world.stats();
   metrics_.request_ids = state_.request_ids().size();
+  metrics_.request_id_bytes = state_.request_ids().bytes();
   metrics_.entities = stats.entities;
   metrics_.archetypes = stats.archetypes;
   metrics_.types = world.types().size();
@@ -105,11 +112,17 @@ void CommitReporter::report_world() {
   metrics_.sparse_components = stats.sparse_components;
   metrics_.reclamation_epochs = stats.reclamation_epochs;
   metrics_.chunk_memory_bytes = stats.chunk_memory_bytes;
-  metrics_.events = stats.events_emitted;
-  metrics_.events_cancelled = stats.events_cancelled;
-  metrics_.events_dropped = stats.events_dropped;
-  metrics_.commands_skipped = stats.commands_skipped;
-  metrics_.observer_failures = stats.observer_failures;
+
+  const WorldStats before = std::exchange(totals_, stats);
+  if (!counting_) return;
+  const auto add_growth = [&](Count& counter, std::uint64_t WorldStats::* total) {
+    counter += stats.*total - std::min(before.*total, stats.*total);
+  };
+  add_growth(metrics_.events, &WorldStats::events_emitted);
+  add_growth(metrics_.events_cancelled, &WorldStats::events_cancelled);
+  add_growth(metrics_.events_dropped, &WorldStats::events_dropped);
+  add_growth(metrics_.commands_skipped, &WorldStats::commands_skipped);
+  add_growth(metrics_.observer_failures, &WorldStats::observer_failures);
 }
 
 }  // namespace orrery::server

@@ -14,6 +14,8 @@ class CommitReporter {
   CommitReporter(const StateMachine& state, Metrics& metrics, bool log_timings);
 
   void report(const Commit& commit);
+  /// While this is off, commits move no counter. An earlier run has counted what a start replays.
+  void set_counting(bool counting) { counting_ = counting; }
 
  private:
   static constexpr std::size_t phase_count = static_cast<std::size_t>(Phase::pre_render) + 1;
@@ -25,6 +27,7 @@ class CommitReporter {
 
   /// Looks up the instruments of the present game's systems, which a migration replaces.
   void bind_instruments();
+  void count(const Commit& commit);
   void report_tick(const TickReport& report);
   void report_workers(std::span<const std::chrono::nanoseconds> busy);
   void report_failures(const Commit::Failures& failures);
@@ -33,6 +36,9 @@ class CommitReporter {
   const StateMachine& state_;
   Metrics& metrics_;
   bool log_timings_;
+  bool counting_ = true;
+  /// The world's totals at the last commit. They span its whole life, and the counters one run.
+  WorldStats totals_{};
   LoggingDiagnostics logging_;
   std::map<Verdict::Outcome, Count*> verdicts_;
   std::map<std::string, SystemInstruments, std::less<>> systems_;

@@ -40,7 +40,7 @@ Node::Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metric
                  "responses that wait to be sent", "limits.response_bytes"),
       inputs_(metrics.input_bytes, settings.limits.input_bytes, "inputs that wait for a tick",
               "limits.input_bytes"),
-      state_(std::move(game), settings.limits),
+      state_(std::move(game), settings.limits, {services_.codec.encode_verdicts}),
       reporter_(state_, metrics, settings.log_level == log::Level::debug),
       change_feed_(settings.limits, Time::clock::now, metrics),
       tracer_(settings.tick_rate),
@@ -60,7 +60,7 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
 
   // A retry shares the outcome of the original, and applies nothing.
   Reply reply{std::move(acknowledge), write.skip_sync};
-  if (const RequestIds::Entry* original = state_.request_ids().find(write)) {
+  if (const std::optional<RequestIds::Original> original = state_.request_ids().find(write)) {
     if (original->outcome) {
       ++metrics_.write_retries;
       return send(std::move(reply), original->outcome);
@@ -73,6 +73,7 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   }
   // An error in decoding counts only now, since a retry may name a type that has gone.
   if (write.error) throw StatusError(*write.error);
+  if (!write.request_id.empty()) state_.request_ids().make_room();
   const auto* emit = std::get_if<EmitWrite>(&write.action);
   Lease lease = emit == nullptr ? nullptr : lease_inputs(write, emit->queue_bytes);
   require_memory_for(write.action);
@@ -185,6 +186,7 @@ void Node::send_timings() {
 void Node::open(std::unique_ptr<Disk> disk) try {
   disk_ = std::move(disk);
   if (disk_) state_.enable_checksums();
+  reporter_.set_counting(false);
   if (settings_.replay_to) return follow_journal_to(*settings_.replay_to);
   if (disk_) {
     crashes_.open(*disk_);
@@ -195,7 +197,7 @@ void Node::open(std::unique_ptr<Disk> disk) try {
       if (change_feed_.mark_durable(stamp)) services_.wake_streams();
     };
     const auto failed = [this](const Status& why) { inbox_.push([this, why] { halt(why); }); };
-    persistence_.emplace(settings_, *disk_, state_, services_.codec, threads_, metrics_,
+    persistence_.emplace(settings_, *disk_, state_, threads_, metrics_,
                          Journal::Listener{synced, failed});
   }
   reloader_.emplace(settings_, state_, persistence(), threads_, metrics_, publish_);
@@ -218,10 +220,12 @@ void Node::follow_journal_to(std::uint64_t tick) {
   replayer_.emplace(replay_settings_, *disk_, state_, services_.codec, publish_,
                     services_.load_build);
   replayer_->replay_to_tick(tick);
+  reporter_.set_counting(true);
   change_feed_.start_at(state_.stamp());
 }
 
 void Node::create_world() {
+  reporter_.set_counting(true);
   publish(state_.start());
   role_ = Role::leader;
   if (!persistence_) return;
@@ -243,6 +247,7 @@ void Node::recover() {
   snapshotter.start_from(replayer.snapshot(), replayer.damaged_snapshots());
   persistence_->continue_journal(last_recorded, replayer.last_segment());
   role_ = Role::leader;
+  reporter_.set_counting(true);
   const bool migrated = migration.has_value();
   if (migrated) publish(*std::move(migration));
   review_last_crash(last_recorded != replayer.snapshot().stamp.revision, migrated);
@@ -315,6 +320,8 @@ void Node::answer_waiting_emits() {
 
 void Node::on_second() {
   state_.recorder().expire();
+  // The bound keeps the end of a burst of writes from holding up a tick.
+  state_.request_ids().expire(4096);
   if (persistence_) persistence_->snapshotter().on_second();
 }
 

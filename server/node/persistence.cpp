@@ -10,17 +10,18 @@
 namespace orrery::server {
 
 Persistence::Persistence(const Settings& settings, Disk& disk, StateMachine& state,
-                         const WireCodec& codec, const Threads& threads, Metrics& metrics,
-                         Journal::Listener listener)
+                         const Threads& threads, Metrics& metrics, Journal::Listener listener)
     : disk_(disk),
       state_(state),
       threads_(threads),
       metrics_(metrics),
       found_at_start_(disk),
       files_(disk),
-      builds_(disk),
-      journal_(disk, files_, settings.limits, metrics, threads.journal, std::move(listener)),
-      snapshotter_(settings, disk, files_, builds_, state, codec, journal_, threads, metrics) {
+      manifest_(disk),
+      builds_(disk, files_),
+      journal_(disk, files_, manifest_, settings.limits, metrics, threads.journal,
+               std::move(listener)),
+      snapshotter_(settings, disk, files_, manifest_, builds_, state, journal_, threads, metrics) {
   builds_.track(state.game().plugins);
 }
 

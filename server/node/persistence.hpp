@@ -10,8 +10,8 @@ namespace orrery::server {
 /// the tick thread may use it, except where noted.
 class Persistence {
  public:
-  Persistence(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
-              const Threads& threads, Metrics& metrics, Journal::Listener listener);
+  Persistence(const Settings& settings, Disk& disk, StateMachine& state, const Threads& threads,
+              Metrics& metrics, Journal::Listener listener);
 
   [[nodiscard]] bool has_world() const;
   /// Continues the journal after a recovery that ended at `revision`. It blocks on the disk.
@@ -47,6 +47,7 @@ class Persistence {
   Metrics& metrics_;
   const DirectoryListing found_at_start_;
   RecoveryFiles files_;
+  Manifest manifest_;
   BuildStore builds_;
   Journal journal_;
   Snapshotter snapshotter_;

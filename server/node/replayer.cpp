@@ -7,6 +7,7 @@
 #include <system_error>
 #include "base/log.hpp"
 #include "journal/framing.hpp"
+#include "journal/manifest.hpp"
 
 namespace orrery::server {
 namespace {
@@ -79,6 +80,7 @@ Status Replayer::step() try {
 }
 
 std::unique_ptr<SnapshotFile> Replayer::read_snapshot(std::optional<std::uint64_t> tick) {
+  require_files_match_manifest(disk_);
   const DirectoryListing listing(disk_);
   for (const SnapshotInfo& info : listing.snapshots) {
     if (tick && info.stamp.tick > *tick) continue;
@@ -192,6 +194,7 @@ const Record* Replayer::peek(std::size_t ahead) {
 void Replayer::play_next() {
   const Record record = std::move(lookahead_.front());
   lookahead_.pop_front();
+  state_.request_ids().advance_to(record.request_time);
   Commit commit = apply(record);
   const std::uint64_t checksum = commit.record.checksum;
   publish_(std::move(commit));

@@ -10,14 +10,14 @@
 namespace orrery::server {
 
 Snapshotter::Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files,
-                         BuildStore& builds, StateMachine& state, const WireCodec& codec,
+                         Manifest& manifest, BuildStore& builds, StateMachine& state,
                          Journal& journal, const Threads& threads, Metrics& metrics)
     : settings_(settings),
       disk_(disk),
       files_(files),
+      manifest_(manifest),
       builds_(builds),
       state_(state),
-      codec_(codec),
       journal_(journal),
       threads_(threads),
       metrics_(metrics) {}
@@ -133,11 +133,9 @@ void Snapshotter::take_now() {
 
 void Snapshotter::write(const WorldCopy& copy) {
   const Time start = Time::clock::now();
-  const SnapshotInfo before = latest();
-  // A second snapshot of one revision replaces the first, and may be smaller.
-  if (before.name == snapshot_name(copy.checkpoint.stamp)) files_.add(before.name, 0);
   builds_.store();
-  const SnapshotInfo info = write_snapshot(disk_, copy.checkpoint, copy.image.bytes(), codec_);
+  manifest_.add(snapshot_name(copy.checkpoint.stamp));
+  const SnapshotInfo info = write_snapshot(disk_, copy.checkpoint, copy.image.bytes());
   const Duration took = Time::clock::now() - start;
   metrics_.snapshot_duration.observe(took);
   ++metrics_.snapshots;
@@ -146,7 +144,7 @@ void Snapshotter::write(const WorldCopy& copy) {
   log::write(log::Level::info, "snapshot written",
              {{"file", info.name}, {"bytes", std::to_string(info.bytes)}});
 
-  const bool newest = info.stamp.revision >= before.stamp.revision;
+  const bool newest = info.stamp.revision >= latest().stamp.revision;
   if (newest) files_.start_from(info);
   std::unique_lock lock(mutex_);
   if (newest) latest_ = info;
@@ -156,7 +154,9 @@ void Snapshotter::write(const WorldCopy& copy) {
   lock.unlock();
   prune(disk_, settings_.snapshots_kept, damaged);
   builds_.prune();
-  metrics_.data_dir_bytes = DirectoryListing(disk_).bytes;
+  const DirectoryListing listing(disk_);
+  manifest_.forget_pruned(listing);
+  metrics_.data_dir_bytes = listing.bytes;
 }
 
 SnapshotInfo Snapshotter::latest() const {

@@ -8,7 +8,6 @@
 #include "base/threads.hpp"
 #include "journal/build_store.hpp"
 #include "journal/directory_listing.hpp"
-#include "journal/encoding.hpp"
 #include "journal/journal.hpp"
 #include "state/state_machine.hpp"
 
@@ -32,8 +31,8 @@ class Snapshotter {
  public:
   using Done = std::function<void(const Status&, const SnapshotInfo&)>;
 
-  Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files, BuildStore& builds,
-              StateMachine& state, const WireCodec& codec, Journal& journal, const Threads& threads,
+  Snapshotter(const Settings& settings, Disk& disk, RecoveryFiles& files, Manifest& manifest,
+              BuildStore& builds, StateMachine& state, Journal& journal, const Threads& threads,
               Metrics& metrics);
 
   /// Sets the snapshot that the world was restored from, and the damaged ones that were skipped.
@@ -63,9 +62,9 @@ class Snapshotter {
   const Settings& settings_;
   Disk& disk_;
   RecoveryFiles& files_;
+  Manifest& manifest_;
   BuildStore& builds_;
   StateMachine& state_;
-  const WireCodec& codec_;
   Journal& journal_;
   const Threads& threads_;
   Metrics& metrics_;

@@ -22,8 +22,7 @@ struct Checkpoint {
   /// The revision that the latest tick made. Writes may have followed it.
   std::uint64_t tick_revision = 0;
   SimulationConfig config;
-  /// The completed writes that had a request id, oldest first.
-  std::vector<std::shared_ptr<const RequestIds::Completed>> requests;
+  RequestIds::Saved requests;
   /// These are in the same order as the image's receipts.
   std::vector<PendingEmit> pending_emits;
   InputCrashes input_crashes;

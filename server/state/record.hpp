@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <orrery/host/format.hpp>
 #include <variant>
@@ -27,6 +28,8 @@ struct Record {
   std::uint64_t checksum = 0;
   /// The format whose rules made it. A recovery may copy an old record into a new segment.
   host::Format format = host::Format::current;
+  /// What the clock of `RequestIds` read, if the record completed a write that had an id.
+  std::chrono::milliseconds request_time{};
 
   template <class Cause>
   [[nodiscard]] bool is() const {

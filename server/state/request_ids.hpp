@@ -1,59 +1,93 @@
 #pragma once
 
-#include <deque>
 #include <string>
 #include <unordered_map>
 
-#include "state/write.hpp"
+#include "base/clock.hpp"
+#include "base/limits.hpp"
+#include "state/request_log.hpp"
 
 namespace orrery::server {
 
-/// Remembers the outcomes of the latest writes that had an id, so that a retry is safe.
+/// Remembers the outcomes of writes that had an id, so that a retry is safe. None is forgotten
+/// before its time, `limits.request_id_seconds`, so a full table takes no new ids.
+///
+/// That time is on the table's own clock, which stands still while no daemon runs. Neither
+/// downtime nor a change of the system's date can shorten it.
 class RequestIds {
  public:
-  struct Bounds {
-    std::size_t count = 100'000;
-    std::size_t outcome_bytes = 64 << 20;
+  /// After their time, the latest ids stay while they are within both of these, and there is room.
+  static constexpr std::size_t spare_count = 100'000;
+  static constexpr std::uint64_t spare_response_bytes = 64 * mebibyte;
+  /// What an id counts for, besides its response: its header, and its share of the index.
+  static constexpr std::uint64_t bytes_per_id = 128;
+
+  struct Services {
+    /// Without it, the verdicts of an Emit are not remembered.
+    std::string (*encode_verdicts)(const Outcome& outcome) = nullptr;
+    Clock clock = Time::clock::now;
   };
 
-  struct Entry {
-    Fingerprint fingerprint;
-    /// Null while the write waits for a tick. Such an entry is never forgotten.
+  struct Original {
+    /// Null while the write waits for a tick.
     std::shared_ptr<const Outcome> outcome;
     WriteId write = 0;
   };
 
-  struct Completed {
-    std::string id;
-    Fingerprint fingerprint;
-    std::shared_ptr<const Outcome> outcome;
-    /// The size that counts against `Bounds::outcome_bytes`.
-    std::size_t bytes;
+  /// The completed writes, as a snapshot keeps them.
+  struct Saved {
+    std::chrono::milliseconds time{};
+    std::vector<RequestLog::Block> blocks;
   };
 
-  explicit RequestIds(const Bounds& bounds) : bounds_(bounds) {}
+  RequestIds(const Limits& limits, Services services);
+  ~RequestIds();
 
-  /// The earlier write that this one repeats, or null. Throws INVALID_ARGUMENT if a different
+  /// The earlier write that this one repeats, if any. Throws INVALID_ARGUMENT if a different
   /// request had the id.
-  [[nodiscard]] const Entry* find(const Write& write) const;
+  [[nodiscard]] std::optional<Original> find(const Write& write) const;
+  /// Throws RESOURCE_EXHAUSTED unless the table can take one more id. Only new writes ask: what a
+  /// journal holds is always taken.
+  void make_room();
   /// Registers a write that has been applied. This and `complete` do nothing for an empty id.
   void open(const std::string& id, const Fingerprint& fingerprint, WriteId write);
-  /// Stores the outcome, and forgets the oldest outcomes that are over the bounds.
-  void complete(const std::string& id, const std::shared_ptr<const Outcome>& outcome);
+  /// Stores the outcome of an open write, whose time starts now.
+  void complete(const std::string& id, const Outcome& outcome);
+  /// Forgets at most that many of the ids that are due to go.
+  void expire(std::size_t most);
 
-  /// The completed writes, oldest first, which is the order in which `remember` restores them.
-  [[nodiscard]] std::vector<std::shared_ptr<const Completed>> completed() const {
-    return {completed_.begin(), completed_.end()};
+  [[nodiscard]] std::chrono::milliseconds now() const;
+  /// Moves the clock on to a time that the journal recorded, unless it is past that already.
+  void advance_to(std::chrono::milliseconds time);
+
+  [[nodiscard]] Saved save() const { return {now(), log_.share()}; }
+  /// Replaces all that the table holds.
+  void restore(const Saved& saved);
+
+  [[nodiscard]] std::size_t size() const { return log_.size() + open_.size(); }
+  /// What counts against `limits.request_id_bytes`.
+  [[nodiscard]] std::uint64_t bytes() const {
+    return size() * bytes_per_id + log_.response_bytes();
   }
-  void remember(const std::shared_ptr<const Completed>& completed);
-
-  [[nodiscard]] std::size_t size() const { return entries_.size(); }
 
  private:
-  Bounds bounds_;
-  std::unordered_map<std::string, Entry> entries_;
-  std::deque<std::shared_ptr<const Completed>> completed_;
-  std::size_t outcome_bytes_ = 0;
+  class Index;
+  struct OpenWrite {
+    Fingerprint fingerprint;
+    WriteId write;
+  };
+
+  /// Forgets the oldest id if its time is over, and says whether it did.
+  bool forget_oldest();
+
+  std::chrono::seconds lifetime_;
+  std::uint64_t max_bytes_;
+  Services services_;
+  /// The moment at which the table's clock would have read zero.
+  Time origin_;
+  std::unordered_map<std::string, OpenWrite> open_;
+  RequestLog log_;
+  std::unique_ptr<Index> index_;
 };
 
 }  // namespace orrery::server

@@ -43,14 +43,16 @@ class StateMachine::FailureCollector final : public Diagnostics {
   std::vector<Commit::Failures> collected;
 };
 
-StateMachine::StateMachine(std::unique_ptr<Game> game, const Limits& limits)
+StateMachine::StateMachine(std::unique_ptr<Game> game, const Limits& limits,
+                           RequestIds::Services id_services)
     : game_(std::move(game)),
       failures_(std::make_shared<FailureCollector>()),
       stamp_{.timeline = new_timeline(), .schema_version = 1},
       recorder_(std::make_unique<ChangeRecorder>(game_->app.world(), stamp_,
                                                  std::chrono::seconds(limits.history_seconds),
                                                  Time::clock::now)),
-      catalog_(std::make_shared<const Catalog>(world())) {}
+      catalog_(std::make_shared<const Catalog>(world())),
+      request_ids_(limits, std::move(id_services)) {}
 
 Commit StateMachine::start() {
   game_->app.set_diagnostics(failures_);
@@ -62,7 +64,7 @@ Commit StateMachine::start() {
 
 Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open,
                              std::unique_ptr<Game> game) {
-  for (const auto& request : checkpoint.requests) request_ids_.remember(request);
+  request_ids_.restore(checkpoint.requests);
   pending_emits_.clear();
   for (PendingEmit emit : checkpoint.pending_emits) {
     // Each of these made a revision before the checkpoint, so no later write can have the same id.
@@ -203,7 +205,9 @@ void StateMachine::complete(Commit& commit, WriteId write, const std::string& re
                             Outcome outcome) {
   outcome.stamp = stamp_;
   commit.completions.push_back({write, std::make_shared<const Outcome>(std::move(outcome))});
-  request_ids_.complete(request_id, commit.completions.back().outcome);
+  if (request_id.empty()) return;
+  request_ids_.complete(request_id, *commit.completions.back().outcome);
+  commit.record.request_time = request_ids_.now();
 }
 
 std::size_t StateMachine::estimate_image_bytes() const {
@@ -212,7 +216,7 @@ std::size_t StateMachine::estimate_image_bytes() const {
 
 Checkpoint StateMachine::save(host::Image& image) const {
   host::save_image(game_->app, receipts_, image);
-  return {stamp_,         tick_revision_, game_->config, request_ids_.completed(),
+  return {stamp_,         tick_revision_, game_->config, request_ids_.save(),
           pending_emits_, input_crashes_};
 }
 

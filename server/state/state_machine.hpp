@@ -21,7 +21,8 @@ class StateMachine {
  public:
   using OpenImage = std::function<host::ImageStream()>;
 
-  StateMachine(std::unique_ptr<Game> game, const Limits& limits);
+  StateMachine(std::unique_ptr<Game> game, const Limits& limits,
+               RequestIds::Services id_services = {});
 
   /// Runs the start-up phases of a new world, which makes its first revision.
   [[nodiscard]] Commit start();
@@ -51,6 +52,7 @@ class StateMachine {
   [[nodiscard]] const Stamp& stamp() const { return stamp_; }
   [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_; }
   [[nodiscard]] const RequestIds& request_ids() const { return request_ids_; }
+  [[nodiscard]] RequestIds& request_ids() { return request_ids_; }
   [[nodiscard]] const InputCrashes& input_crashes() const { return input_crashes_; }
   [[nodiscard]] const Activity& activity() const { return activity_; }
   [[nodiscard]] host::Format format() const { return format_; }
@@ -86,7 +88,7 @@ class StateMachine {
   InputCrashes input_crashes_;
   std::unique_ptr<ChangeRecorder> recorder_;
   std::atomic<std::shared_ptr<const Catalog>> catalog_;
-  RequestIds request_ids_{{}};
+  RequestIds request_ids_;
   std::vector<PendingEmit> pending_emits_;
   /// One for each input of `pending_emits_`, in order.
   std::vector<Receipt> receipts_;

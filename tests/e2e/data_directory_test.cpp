@@ -65,6 +65,7 @@ TEST_CASE_METHOD(DirectoryFixture,
   SECTION("the directory is moved") { fs::rename(data, folder.path("moved")); }
   SECTION("the directory is emptied") { run({"sh", "-c", R"(rm "$0"/*)", data}); }
   SECTION("the only snapshot is removed") { fs::remove(paths_of(".snapshot").at(0)); }
+  SECTION("the running build is removed") { fs::remove(paths_of(".so").at(0)); }
   SECTION("an earlier segment is removed") { fs::remove(segments[0]); }
   SECTION("the open segment is removed") { fs::remove(segments[1]); }
   SECTION("the open segment is cut short") { fs::resize_file(segments[1], 60); }

@@ -26,7 +26,7 @@ void prepare_journal_seeds(int rounds) {
   SimulatedFolder folder;
   TestNode node(fuzz_settings(), folder.open());
   node.open();
-  first_snapshot = folder.contents().begin()->second;
+  first_snapshot = folder.contents().at(snapshot_name({.revision = 1}));
   play_hive(node, rounds);
   node.reload("hive", [](const auto&) {});
   node.run_all_tasks();

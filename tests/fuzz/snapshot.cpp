@@ -28,13 +28,13 @@ void prepare_snapshot_seeds(int rounds) {
   SimulatedFolder folder;
   TestNode node(fuzz_settings(), folder.open());
   node.open();
-  const std::string file = folder.contents().begin()->second;
+  const std::string file = folder.contents().at(snapshot_name({.revision = 1}));
   write_seed("file", "f" + file.substr(0, file.size() - 8));
 
   play_hive(node, rounds);
   node.tick();
   host::Image image;
-  const std::string checkpoint = encode_checkpoint(node.state().save(image), wire_codec);
+  const std::string checkpoint = encode_checkpoint(node.state().save(image));
   std::string parts = "p";
   append_number(parts, static_cast<std::uint16_t>(checkpoint.size()));
   parts += checkpoint;

@@ -82,7 +82,7 @@ TEST_CASE_METHOD(StoredHive,
     std::string damaged = whole;
     damaged[at] ^= 0x10;
     REQUIRE_THROWS_WITH(open_with(segment, damaged), Contains(segment + " is damaged at offset"));
-    REQUIRE(copy->contents().size() == 3);
+    REQUIRE(copy->contents().size() == 4);
     REQUIRE(copy->contents().at(segment) == damaged);
   }
 }
@@ -138,7 +138,7 @@ TEST_CASE_METHOD(StoredHive, "snapshots come by time or by journal size, and old
     play(node, 3);
     node.on_second();
     node.run_all_tasks();
-    REQUIRE(folder.names.size() <= 9);
+    REQUIRE(folder.names.size() <= 10);
   }
   CHECK(node.metrics().snapshots >= 10);
   const DirectoryListing listing(*folder.open());

@@ -1,0 +1,65 @@
+#include "journal/manifest.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+#include <system_error>
+
+#include "journal/framing.hpp"
+
+namespace orrery::server {
+namespace {
+
+std::set<std::string> names_in_manifest(Disk& disk) try {
+  std::set<std::string> names;
+  std::istringstream lines(disk.read(Manifest::file_name, 0));
+  for (std::string name; lines >> name;) names.insert(name);
+  return names;
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::no_such_file_or_directory) throw;
+  return {};
+}
+
+std::set<std::string> names_in_directory(Disk& disk) {
+  const DirectoryListing listing(disk);
+  std::set<std::string> names;
+  for (const SnapshotInfo& snapshot : listing.snapshots) names.insert(snapshot.name);
+  for (const std::uint64_t first : listing.segments) names.insert(segment_name(first));
+  return names;
+}
+
+}  // namespace
+
+Manifest::Manifest(Disk& disk) : disk_(disk), names_(names_in_manifest(disk)) {
+  names_.merge(names_in_directory(disk));
+}
+
+void Manifest::add(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  names_.insert(name);
+  std::string text;
+  for (const std::string& each : names_) text += each + '\n';
+  write_atomically(disk_, file_name, [&](File& file) { file.write(text); });
+}
+
+void Manifest::forget_pruned(const DirectoryListing& listing) {
+  if (listing.snapshots.empty()) return;
+  const std::lock_guard lock(mutex_);
+  names_.erase(names_.begin(), names_.lower_bound(listing.snapshots.back().name));
+}
+
+void require_files_match_manifest(Disk& disk) {
+  // The listing comes first, since a live daemon may add to both.
+  const std::set<std::string> present = names_in_directory(disk);
+  const std::set<std::string> named = names_in_manifest(disk);
+  if (named.empty()) return;
+  for (auto name = present.lower_bound(*named.begin()); name != present.end(); ++name) {
+    if (named.contains(*name)) continue;
+    throw CorruptionError(fmt::format(
+        "{} is not in {}, so the directory mixes two copies of a world, as when a backup is copied "
+        "over newer files; restore the backup into an empty directory",
+        disk.path_of(*name), disk.path_of(Manifest::file_name)));
+  }
+}
+
+}  // namespace orrery::server
