@@ -255,8 +255,8 @@ void Replayer::diverge(const Record& record, const std::string& how) {
     return;
   }
   const std::string changes = plugin_changes();
-  std::string cause = "Since the journal was written, " + changes +
-                      ", and no stored build can be loaded. Start with what wrote it";
+  std::string cause =
+      "Since the journal was written, " + changes + ". Start with the build that wrote it";
   if (!settings_.replay_to) cause += ", stop with SIGTERM, and then make the change";
   if (changes.empty()) {
     cause =
