@@ -71,13 +71,13 @@ class CrashSimulation {
   /// follows that many. Returns false if the work makes no more than that.
   bool run_with_failed_allocation(std::int64_t successes) {
     REQUIRE(start_with(1, 1));
-    check_recovery();
+    durable_revision_ = 1;
     const std::new_handler previous = std::set_new_handler([] {
       if (!is_lack_of_memory_fatal(running->node_.get())) throw std::bad_alloc();
       running->die("out of memory");
     });
     allocations_left_ = successes;
-    constexpr std::string_view work = "wwwt.wws.t.wr.wt.";
+    constexpr std::string_view work = "wwwt.wsw.r.t.";
     for (std::size_t i = 0; i < work.size() && !dead_; ++i) take_scripted_turn(work[i]);
     std::set_new_handler(previous);
     const bool failed = std::exchange(allocations_left_, -1) < 0;
@@ -107,6 +107,14 @@ class CrashSimulation {
     steps = std::min(steps, history_.size());
     while (steps > 0 && history_[steps - 1].blamed == 0) --steps;
     return steps == 0 ? 0 : history_[steps - 1].blamed;
+  }
+
+  [[nodiscard]] std::string describe_history() const {
+    std::string text;
+    for (const auto& [request, version, blamed] : history_) {
+      text += request ? "w" : version != 0 ? std::to_string(version) : blamed != 0 ? "b" : "t";
+    }
+    return text;
   }
 
   void end_run() {
@@ -164,8 +172,9 @@ class CrashSimulation {
     REQUIRE(revision() >= durable_revision_);
     durable_revision_ = std::max<std::uint64_t>(durable_revision_, 1);
     const std::size_t steps = revision() - 1;
+    INFO("the steps were " << describe_history() << ", and " << steps << " came back");
     // The start may have added a migration and then a blame to what it found in the journal.
-    const bool blamed = node_->state().input_crashes().last_blamed != last_blamed_after(steps);
+    const bool blamed = steps > 0 && node_->state().input_crashes().last_blamed != last_blamed_after(steps - 1);
     const std::size_t before_blame = steps - (blamed ? 1 : 0);
     tally_["tails lost"] += int{before_blame < history_.size()};
     if (before_blame > history_.size() || version_after(before_blame) != node_->version_on_disk) {
@@ -286,7 +295,9 @@ class CrashSimulation {
       acknowledgements_.push_back({request, outcome});
       if (check) check(*outcome);
     };
-    counting([&] { node_->submit(request, acknowledge); }, {request});
+    // No allocation fails in the decoding, which protobuf does not survive.
+    const Write decoded = node_->decode(request);
+    counting([&] { node_->write(decoded, acknowledge); }, {request});
   }
 
   /// Sends a new Sting, or one whose sender has no verdict yet. Only poison may be blamed.

@@ -214,9 +214,12 @@ void TestNode::tick() {
   if (const Status status = Node::tick(); !status.ok()) throw StatusError(status);
 }
 
+Write TestNode::decode(const std::shared_ptr<const Request>& request) const {
+  return wire_codec.decode_write(request, *state().catalog(), host::Format::current);
+}
+
 void TestNode::submit(const std::shared_ptr<const Request>& request, Acknowledge acknowledge) {
-  write(wire_codec.decode_write(request, *state().catalog(), host::Format::current),
-        std::move(acknowledge));
+  write(decode(request), std::move(acknowledge));
 }
 
 std::uint64_t TestNode::fingerprint() const {

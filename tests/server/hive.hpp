@@ -42,6 +42,7 @@ class TestNode : public TestHost, public Node {
   void open() { Node::open(std::move(given_disk_)); }
   /// Throws if the tick cannot run.
   void tick();
+  [[nodiscard]] Write decode(const std::shared_ptr<const Request>& request) const;
   void submit(const std::shared_ptr<const Request>& request, Acknowledge acknowledge);
   /// Runs the oldest task of the tick thread (0), the journal thread (1) or the background thread
   /// (2), and says whether there was one.

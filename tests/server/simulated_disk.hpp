@@ -135,7 +135,7 @@ class SimulatedFolder {
     void sync() override {
       folder_.call();
       if (folder_.random_.chance(folder_.sync_failure_rate)) fail(EIO);
-      folder_.synced_names_ = folder_.names;
+      folder_.synced_names_ = Names(folder_.names);
       folder_.unsynced_names_.clear();
     }
     void put_in_signal_handler(const char* name, std::string_view bytes) noexcept override try {
@@ -150,9 +150,12 @@ class SimulatedFolder {
     }
     void change(const NameChange& change) {
       folder_.call();
-      folder_.names.erase(change.from);
-      if (change.inode) folder_.names[change.to] = change.inode;
+      // It works on a copy, so that a failed allocation leaves no change half made.
+      Names changed = folder_.names;
+      changed.erase(change.from);
+      if (change.inode) changed[change.to] = change.inode;
       folder_.unsynced_names_.push_back(change);
+      folder_.names = std::move(changed);
     }
 
     SimulatedFolder& folder_;
