@@ -16,15 +16,14 @@ Status applied_but_not_durable(const Status& failure) {
           failure.message + ". This write was applied, and is kept if Resume succeeds"};
 }
 
-/// The estimate of a write's size leaves out the allocator's and the containers' overheads.
-void require_memory_for(const Write::Action& action) {
+void require_memory_if_large(const Write::Action& action) {
   const std::uint64_t bytes = std::visit(
       [](const auto& write) -> std::uint64_t {
         if constexpr (requires { write.bytes; }) return write.bytes;
         return 0;
       },
       action);
-  if (bytes >= mebibyte) require_memory(3 * bytes + 32 * mebibyte);
+  if (bytes >= mebibyte) require_memory_for(bytes, "a write of this size");
 }
 
 }  // namespace
@@ -76,7 +75,7 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   if (!write.request_id.empty()) state_.request_ids().make_room();
   const auto* emit = std::get_if<EmitWrite>(&write.action);
   Lease lease = emit == nullptr ? nullptr : lease_inputs(write, emit->queue_bytes);
-  require_memory_for(write.action);
+  require_memory_if_large(write.action);
 
   const FailStopScope fail_stop;
   Commit commit = state_.apply(WriteCommand{write});

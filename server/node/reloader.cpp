@@ -70,9 +70,10 @@ void Reloader::migrate(Attempt& attempt) {
   Commit commit;
   try {
     require_journal();
-    std::unique_ptr<Game> game = game_for(attempt);
     std::ignore = state_.save(*attempt.image);
-    commit = state_.apply(MigrateCommand{std::move(game), attempt.image.get()});
+    require_memory_for(attempt.image->bytes().size(), "a second copy of the world");
+    const FailStopScope fail_stop;
+    commit = state_.apply(MigrateCommand{game_for(attempt), attempt.image.get()});
   } catch (const std::exception& error) {
     return fail(attempt, error);
   }

@@ -81,13 +81,13 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
 }
 
 Commit StateMachine::apply(Command command, host::Format format) {
+  const FailStopScope fail_stop;
   host::run_as(game_->app, format_ = format);
   return std::visit([this](auto& specific) { return execute(specific); }, command);
 }
 
 Commit StateMachine::execute(const TickCommand& tick) {
   const Activity::Scope under_way(activity_, Activity::Kind::tick, stamp_);
-  const FailStopScope fail_stop;
   fail_refused_inputs();
   const TickReport& report = game_->app.tick();
   ++stamp_.tick;
@@ -134,7 +134,6 @@ void StateMachine::complete_emits(Commit& commit) {
 Commit StateMachine::execute(const WriteCommand& command) {
   const Write& write = command.write;
   const Activity::Scope under_way(activity_, Activity::Kind::write, stamp_);
-  const FailStopScope fail_stop;
   Outcome outcome = perform(write.action);
   // Observers' reactions belong to this revision, or a paused world would never show them.
   game_->app.world().flush();
@@ -162,7 +161,6 @@ Commit StateMachine::execute(MigrateCommand& migration) {
     const host::Image& image = migration.image == nullptr ? saved : *migration.image;
     notes = load(std::move(migration.game), [&] { return host::stream_of(image.bytes()); });
   }
-  const FailStopScope fail_stop;
   input_crashes_.by_type.clear();
   ++stamp_.schema_version;
   Commit commit = next_revision(present_config());
@@ -173,7 +171,6 @@ Commit StateMachine::execute(MigrateCommand& migration) {
 
 Commit StateMachine::execute(const BlameCommand& command) {
   const Blame& blame = command.blame;
-  const FailStopScope fail_stop;
   const bool found = host::has_input(game_->app, blame.input());
   host::fail_input(game_->app, blame.input(), blame.reason);
   input_crashes_.last_blamed = blame.crash;
@@ -236,8 +233,6 @@ std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const Op
     throw std::runtime_error("its inputs do not match its calls");
   }
 
-  // Up to here, a failure has left the running game as it was.
-  const FailStopScope fail_stop;
   receipts_ = std::move(restored.receipts);
   if (game) {
     for (const Type* type : world().types()) retired_types_.push_back(type->shared_from_this());

@@ -42,7 +42,8 @@ inline std::string response_to(const Outcome& outcome) {
 /// Runs a node through random work and crashes, and checks each recovery against a clean run.
 class CrashSimulation {
  public:
-  CrashSimulation(std::uint64_t seed, Tally& tally) : random_(seed), folder_(~seed), tally_(tally) {
+  CrashSimulation(std::uint64_t seed, Tally& tally)
+      : random_(seed), folder_(~seed), tally_(tally), migrates_(seed % 3 != 2) {
     running = this;
     on_poison = [this] { die_of_poison(); };
   }
@@ -162,7 +163,8 @@ class CrashSimulation {
   bool start() {
     const int newest = version_after(history_.size());
     const bool started = start_with(
-        durable_revision_ != 0 && random_.chance(0.3F) ? 3 - newest : newest, 1 + random_.below(3));
+        migrates_ && durable_revision_ != 0 && random_.chance(0.3F) ? 3 - newest : newest,
+        1 + random_.below(3));
     tally_["stored builds loaded"] += node_->stored_builds_loaded;
     return started;
   }
@@ -174,7 +176,8 @@ class CrashSimulation {
     const std::size_t steps = revision() - 1;
     INFO("the steps were " << describe_history() << ", and " << steps << " came back");
     // The start may have added a migration and then a blame to what it found in the journal.
-    const bool blamed = steps > 0 && node_->state().input_crashes().last_blamed != last_blamed_after(steps - 1);
+    const bool blamed =
+        steps > 0 && node_->state().input_crashes().last_blamed != last_blamed_after(steps - 1);
     const std::size_t before_blame = steps - (blamed ? 1 : 0);
     tally_["tails lost"] += int{before_blame < history_.size()};
     if (before_blame > history_.size() || version_after(before_blame) != node_->version_on_disk) {
@@ -234,7 +237,7 @@ class CrashSimulation {
       if (choice < 35) return sting();
       if (choice < 37) return repair_disk();
       if (choice < 38) return node_->snapshot([](const auto&...) {});
-      if (choice < 39 && random_.chance(0.5F)) return reload();
+      if (choice < 39 && random_.chance(0.5F)) return migrates_ ? reload() : sting();
       if (choice == 39 && random_.chance(0.4F)) folder_.free_bytes = random_.below(300);
     } catch (const StatusError& error) {
       ++tally_[name_of(error.code())];
@@ -348,6 +351,8 @@ class CrashSimulation {
   Random random_;
   SimulatedFolder folder_;
   Tally& tally_;
+  /// A migration forgives the inputs their crashes, so without any they come to be refused.
+  bool migrates_;
   std::unique_ptr<TestNode> node_;
   std::vector<Step> history_;
   /// The latest revision that a client was told is on disk.

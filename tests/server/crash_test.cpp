@@ -30,7 +30,6 @@ TEST_CASE("whichever allocation fails, a change is whole or not made, and the wo
     simulation.check_final_recovery();
     if (!failed) break;
   }
-  WARN(tally["deaths"] << " " << tally["failures survived"]);
   CHECK(tally["deaths"] >= 100);
   CHECK(tally["failures survived"] >= 100);
 }

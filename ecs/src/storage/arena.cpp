@@ -16,6 +16,14 @@ MappedBuffer make_slab(std::size_t bytes) {
   return slab;
 }
 
+/// A slab that could not be made ahead is tried again here, where the host sees what a failure
+/// interrupts.
+MappedBuffer take_slab(std::future<MappedBuffer>& ahead) try {
+  return ahead.get();
+} catch (const std::bad_alloc&) {
+  return make_slab(slab_bytes);
+}
+
 }  // namespace
 
 std::byte* Arena::allocate(std::size_t bytes) {
@@ -57,10 +65,12 @@ void Arena::add_slab(std::size_t min_bytes) {
   const bool first = slabs_.empty();
   const std::size_t bytes = std::max(min_bytes, first ? first_slab_bytes : slab_bytes);
   const bool made_ahead = next_slab_.valid() && bytes == slab_bytes;
-  const MappedBuffer& slab = slabs_.emplace_back(made_ahead ? next_slab_.get() : make_slab(bytes));
+  const MappedBuffer& slab =
+      slabs_.emplace_back(made_ahead ? take_slab(next_slab_) : make_slab(bytes));
   add_free_block(slab.bytes().data(), bytes);
   if (first || next_slab_.valid()) return;
-  next_slab_ = std::async(std::launch::async, make_slab, slab_bytes);
+  // It is deferred only if no thread can be started.
+  next_slab_ = std::async(std::launch::async | std::launch::deferred, make_slab, slab_bytes);
 }
 
 }  // namespace orrery::detail
