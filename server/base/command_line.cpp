@@ -56,15 +56,12 @@ void set_for_plugin(Settings& settings, const std::string& text, std::string_vie
   given.plugin_required = true;
 }
 
-/// Other programs set variables that start with ORRERY_, but none so close to a setting's. To
+/// Other programs set variables that start with ORRERY_, so an unknown one only warns. But to
 /// ignore ORRERY_DATADIR would be to keep the world in memory, and lose it.
-void refuse_if_misspelt(const std::string& name, const std::vector<std::string>& known) {
-  const auto is_close = [&](const std::string& other) {
-    return host::edit_distance(name, other) <= 2;
-  };
-  if (std::ranges::none_of(known, is_close)) return;
+void refuse_misspelt_data_dir(const std::string& name) {
+  if (host::edit_distance(name, "ORRERY_DATA_DIR") > 2) return;
   throw std::runtime_error(
-      fmt::format("unknown variable {}{}", host::quote(name), host::suggestion(name, known)));
+      fmt::format("unknown variable {}; did you mean \"ORRERY_DATA_DIR\"?", host::quote(name)));
 }
 
 void apply_variables(Invocation& invocation, const Variables& variables) {
@@ -82,7 +79,7 @@ void apply_variables(Invocation& invocation, const Variables& variables) {
     } else if (name == "ORRERY_SET") {
       for (const std::string& item : split_at_commas(value)) set_for_plugin(settings, item, name);
     } else if (std::ranges::find(known, name) == known.end()) {
-      refuse_if_misspelt(name, known);
+      refuse_misspelt_data_dir(name);
       invocation.warnings.push_back(fmt::format("ignoring the unknown variable {}{}",
                                                 host::quote(name), host::suggestion(name, known)));
     }

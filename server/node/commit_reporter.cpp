@@ -29,6 +29,7 @@ void CommitReporter::report(const Commit& commit) {
   if (commit.report != nullptr) logging_.on_tick(*commit.report);
   for (const Commit::Failures& failures : commit.failures) report_failures(failures);
   for (const auto& note : commit.notes) log::write(log::Level::warn, "migration", {{"note", note}});
+  report_input_crashes();
   report_world();
 }
 
@@ -51,6 +52,11 @@ void CommitReporter::bind_instruments() {
   }
   logging_ = LoggingDiagnostics(options);
 
+  for (const Type* type : state_.world().types()) {
+    if (type->kind() != Kind::input) continue;
+    inputs_[type->name()] = {&metrics_.input_crashes.with({type->name()}),
+                             &metrics_.input_refused.with({type->name()})};
+  }
   systems_.clear();
   phases_ = {};
   for (const SystemInfo& system : state_.schedule()) {
@@ -97,6 +103,20 @@ void CommitReporter::report_failures(const Commit::Failures& failures) {
   // The logger writes one line a second, and counts the failures that it leaves out.
   for (std::uint64_t i = 0; i < failures.count; ++i) {
     logging_.on_failure({failures.source, failures.name, failures.message});
+  }
+}
+
+void CommitReporter::report_input_crashes() {
+  if (input_crashes_ == state_.input_crashes().by_type) return;
+  input_crashes_ = state_.input_crashes().by_type;
+  for (const auto& [type, instruments] : inputs_) {
+    const auto found = input_crashes_.find(type);
+    const std::uint32_t crashes = found == input_crashes_.end() ? 0 : found->second;
+    const bool refused = crashes >= InputCrashes::limit;
+    *instruments.crashes = crashes;
+    if (instruments.refused->exchange(refused) != 0 || !refused) continue;
+    log::write(log::Level::error, "a type of input keeps crashing the game, and is refused",
+               {{"type", type}, {"next", "load a build that mends it, or call AllowInput"}});
   }
 }
 

@@ -25,12 +25,18 @@ class CommitReporter {
     Count* failures;
   };
 
-  /// Looks up the instruments of the present game's systems, which a migration replaces.
+  struct InputInstruments {
+    Count* crashes;
+    Count* refused;
+  };
+
+  /// Looks up the instruments of the present game's systems and inputs, which a migration replaces.
   void bind_instruments();
   void count(const Commit& commit);
   void report_tick(const TickReport& report);
   void report_workers(std::span<const std::chrono::nanoseconds> busy);
   void report_failures(const Commit::Failures& failures);
+  void report_input_crashes();
   void report_world();
 
   const StateMachine& state_;
@@ -42,6 +48,9 @@ class CommitReporter {
   LoggingDiagnostics logging_;
   std::map<Verdict::Outcome, Count*> verdicts_;
   std::map<std::string, SystemInstruments, std::less<>> systems_;
+  /// It keeps the types of earlier games, so that their gauges return to zero.
+  std::map<std::string, InputInstruments> inputs_;
+  std::map<std::string, std::uint32_t> input_crashes_;
   /// Null for a phase that has no system in a tick.
   std::array<Histogram*, phase_count> phases_{};
   std::vector<DurationCounter*> workers_;

@@ -114,7 +114,7 @@ struct Outcome {
   std::vector<Entity> spawned;
   std::uint64_t despawned = 0;
   std::vector<Verdict> verdicts;
-  /// The verdicts as an encoded EmitResponse. It replaces `verdicts` after a restore.
+  /// The verdicts as an encoded EmitResponse. It replaces `verdicts` for a retry.
   std::string encoded_verdicts;
 };
 

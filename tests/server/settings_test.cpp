@@ -97,10 +97,12 @@ TEST_CASE("limits take sizes with units, from the file or a variable") {
                     Contains("ORRERY_LIMITS_INBOX_BYTES: \"2GB\" is not a size"));
 }
 
-TEST_CASE("another program's variable only warns, and a misspelt variable or flag is an error") {
-  const Invocation invocation = read_invocation(
-      {}, Words{"ORRERY_PORT=tcp://10.0.0.1:7460", "ORRERY_SERVICE_HOST=10.0.0.1", "HOME=/"});
-  CHECK(invocation.warnings.size() == 2);
+TEST_CASE(
+    "an unknown variable only warns, unless it would lose the world, and a flag is an error") {
+  const Invocation invocation =
+      read_invocation({}, Words{"ORRERY_PORT=tcp://10.0.0.1:7460", "ORRERY_WORKER=2", "HOME=/"});
+  REQUIRE(invocation.warnings.size() == 2);
+  CHECK_THAT(invocation.warnings[1], Contains(R"(did you mean "ORRERY_WORKERS"?)"));
   CHECK_THROWS_WITH(read_invocation({}, Words{"ORRERY_DATADIR=/world"}),
                     Contains(R"(did you mean "ORRERY_DATA_DIR"?)"));
   CHECK_THROWS_WITH(settings_from({"--worker=2"}), Contains(R"(did you mean "--workers"?)"));
