@@ -118,6 +118,7 @@ void compare_recovery(const Options& options) {
   std::vector<double> restore_ms;
   std::vector<double> ticks_ms;
   std::vector<double> replay_ms;
+  std::vector<double> journalled_ms;
   for (unsigned round = 0; round < options.rounds; ++round) {
     decompress_ms.push_back(read_and_decompress_ms(folder.path() / snapshot.file()));
     const MillionDaemon replayed(
@@ -126,6 +127,7 @@ void compare_recovery(const Options& options) {
     restore_ms.push_back(replayed.logged_ms("restored"));
     replay_ms.push_back(replayed.logged_ms("replayed"));
     ticks_ms.push_back(in_memory.step(options.ticks));
+    journalled_ms.push_back(live.step(options.ticks));
     if (round == 0 && replayed.hash() != in_memory.hash()) {
       throw std::runtime_error("the replayed world differs from one that was never stored");
     }
@@ -142,6 +144,8 @@ void compare_recovery(const Options& options) {
   add("a snapshot's extra memory", extra_mb, world_mb, " MB", "the world's memory", 1);
   add("restore", median(restore_ms), median(decompress_ms), " ms", "reading and decompressing", 3);
   add("replay", median(replay_ms), median(ticks_ms), " ms", "the ticks, with no journal", 1.3);
+  add("ticks with their checksums and journal", median(journalled_ms), median(ticks_ms), " ms",
+      "the ticks, with no journal", 1.2);
   table.print("recovery: " + std::to_string(options.entities) + " entities, " +
               std::to_string(workers) + " workers, a snapshot of " +
               format_decimal(static_cast<double>(snapshot.bytes()) / 1e6, 1) + " MB, " +

@@ -118,6 +118,7 @@ std::string encode_record(const Record& record) {
   message.set_revision(record.stamp.revision);
   message.set_tick(record.stamp.tick);
   message.set_checksum(record.checksum);
+  message.mutable_writer_tags()->Add(record.writer_tags.begin(), record.writer_tags.end());
   message.set_request_milliseconds(record.request_time.count());
   message.set_format(static_cast<std::uint32_t>(record.format));
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
@@ -143,6 +144,7 @@ std::optional<Record> decode_record(std::string_view bytes) {
                 .checksum = message.checksum(),
                 .format = static_cast<host::Format>(std::max(message.format(), 1U)),
                 .request_time = std::chrono::milliseconds(message.request_milliseconds())};
+  record.writer_tags.assign(message.writer_tags().begin(), message.writer_tags().end());
   if (message.has_tick_slices()) {
     record.cause = Record::Tick{message.tick_slices()};
   } else if (message.has_blame()) {

@@ -18,7 +18,8 @@ constexpr std::uint64_t full_segment_bytes = 64 * mebibyte;
 
 std::uint64_t memory_of(const Record& record) {
   const auto* write = std::get_if<Record::Write>(&record.cause);
-  return sizeof(Record) + (write == nullptr ? 0 : sizeof(Request) + (*write)->message.size());
+  return sizeof(Record) + record.writer_tags.size() * sizeof(std::uint32_t) +
+         (write == nullptr ? 0 : sizeof(Request) + (*write)->message.size());
 }
 
 Status journal_failed(const std::string& why) {

@@ -16,6 +16,17 @@ std::string seconds_since(Time start) {
   return fmt::format("{:.4f}", std::chrono::duration<double>(Time::clock::now() - start).count());
 }
 
+/// Returns how a replayed commit differs from its record, if it does.
+std::optional<std::string> describe_difference(const Commit& commit, const Record& record) {
+  if (commit.record.checksum == record.checksum) return std::nullopt;
+  const host::Checksum::Writer* const writer = commit.writes.first_difference(record.writer_tags);
+  if (writer == nullptr) return "it did not come out as it first did";
+  using Kind = host::Checksum::Writer::Kind;
+  return fmt::format("the {} {} did not {} what it first did",
+                     writer->kind == Kind::observer ? "observer" : "system",
+                     host::quote(writer->name), writer->kind == Kind::commands ? "queue" : "write");
+}
+
 }  // namespace
 
 Replayer::Replayer(const Settings& settings, Disk& disk, StateMachine& state,
@@ -196,9 +207,9 @@ void Replayer::play_next() {
   lookahead_.pop_front();
   state_.request_ids().advance_to(record.request_time);
   Commit commit = apply(record);
-  const std::uint64_t checksum = commit.record.checksum;
+  const std::optional<std::string> difference = describe_difference(commit, record);
   publish_(std::move(commit));
-  if (checksum != record.checksum) diverge(record, "it did not come out as it first did");
+  if (difference) diverge(record, *difference);
   if (upgraded_early()) diverge(record, "an upgrade step has run before it, and not after");
 }
 

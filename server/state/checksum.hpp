@@ -8,6 +8,7 @@
 #include <orrery/app.hpp>
 #include <orrery/host/checksum.hpp>
 
+#include "state/commit.hpp"
 #include "state/rows.hpp"
 #include "state/write.hpp"
 
@@ -25,8 +26,14 @@ inline std::uint64_t checksum_of_scalar(const Scalar& scalar, std::uint64_t seed
       scalar);
 }
 
-inline std::uint64_t checksum_of(const App& app, std::uint32_t slices) {
+inline std::uint64_t format_1_checksum(const App& app, std::uint32_t slices) {
   return host::digest_sample(app, slices, XXH3_64bits_withSeed);
+}
+
+inline void set_checksum(Commit& commit, host::Checksum writes) {
+  commit.record.checksum = writes.total;
+  commit.record.writer_tags = writes.tags();
+  commit.writes = std::move(writes);
 }
 
 /// Folds a write's outcome, except its stamp, into `seed`.

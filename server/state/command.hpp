@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <orrery/host/image.hpp>
 #include <variant>
 
@@ -11,8 +10,8 @@
 namespace orrery::server {
 
 struct TickCommand {
-  /// A replay passes the recorded count, so that its checksum covers the same slice.
-  std::optional<std::uint32_t> checksum_slices;
+  /// A replay of format 1 passes the recorded count, so that its checksum covers the same slice.
+  std::uint32_t checksum_slices = 0;
 };
 
 struct WriteCommand {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <orrery/diagnostics.hpp>
+#include <orrery/host/checksum.hpp>
 
 #include "state/change_set.hpp"
 #include "state/record.hpp"
@@ -31,6 +32,8 @@ struct Commit {
   const TickReport* report = nullptr;
   /// What a migration changed, one line for each note.
   std::vector<std::string> notes;
+  /// The systems and observers that ran, by name, for comparing with a record's `writer_tags`.
+  host::Checksum writes;
 };
 
 /// Hands a commit to the journal, the views and the clients.

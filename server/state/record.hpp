@@ -4,6 +4,7 @@
 #include <memory>
 #include <orrery/host/format.hpp>
 #include <variant>
+#include <vector>
 
 #include "state/input_crashes.hpp"
 #include "state/simulation_config.hpp"
@@ -14,7 +15,7 @@ namespace orrery::server {
 /// The cause of one revision, as the journal stores it. Applying it again makes the same revision.
 struct Record {
   struct Tick {
-    /// The checksum covers one of this many slices of the world.
+    /// In format 1, the checksum covers one of this many slices of the world.
     std::uint32_t checksum_slices;
   };
   using Write = std::shared_ptr<const Request>;
@@ -30,6 +31,8 @@ struct Record {
   host::Format format = host::Format::current;
   /// What the clock of `RequestIds` read, if the record completed a write that had an id.
   std::chrono::milliseconds request_time{};
+  /// Says what each system and observer wrote, so that a replay can name the first that differs.
+  std::vector<std::uint32_t> writer_tags{};
 
   template <class Cause>
   [[nodiscard]] bool is() const {

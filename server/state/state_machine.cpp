@@ -89,18 +89,25 @@ Commit StateMachine::apply(Command command, host::Format format) {
 Commit StateMachine::execute(const TickCommand& tick) {
   const Activity::Scope under_way(activity_, Activity::Kind::tick, stamp_);
   fail_refused_inputs();
-  const TickReport& report = game_->app.tick();
+  const TickReport* report = nullptr;
+  host::Checksum writes = run_checked([&] { report = &game_->app.tick(); });
   ++stamp_.tick;
-  std::uint32_t slices = 0;
-  if (checksums_) {
-    slices = tick.checksum_slices ? *tick.checksum_slices : host::slices_to_sample(game_->app);
-  }
-  Commit commit = next_revision(Record::Tick{slices});
-  commit.report = &report;
+  Commit commit = next_revision(Record::Tick{tick.checksum_slices});
+  commit.report = report;
   tick_revision_ = stamp_.revision;
-  if (checksums_) commit.record.checksum = checksum_of(game_->app, slices);
+  set_checksum(commit, std::move(writes));
+  if (format_ == host::Format::v1) {
+    commit.record.checksum = format_1_checksum(game_->app, tick.checksum_slices);
+  }
   complete_emits(commit);
   return commit;
+}
+
+host::Checksum StateMachine::run_checked(const std::function<void()>& change) {
+  if (checksums_ && format_ != host::Format::v1)
+    return host::checksum_of_changes(game_->app, change);
+  change();
+  return {};
 }
 
 void StateMachine::fail_refused_inputs() {
@@ -134,11 +141,15 @@ void StateMachine::complete_emits(Commit& commit) {
 Commit StateMachine::execute(const WriteCommand& command) {
   const Write& write = command.write;
   const Activity::Scope under_way(activity_, Activity::Kind::write, stamp_);
-  Outcome outcome = perform(write.action);
-  // Observers' reactions belong to this revision, or a paused world would never show them.
-  game_->app.world().flush();
+  Outcome outcome;
+  host::Checksum writes = run_checked([&] {
+    outcome = perform(write.action);
+    // Observers' reactions belong to this revision, or a paused world would never show them.
+    game_->app.world().flush();
+  });
   Commit commit = next_revision(write.request);
-  commit.record.checksum = checksum_of(outcome, world().size());
+  set_checksum(commit, std::move(writes));
+  commit.record.checksum = checksum_of(outcome, commit.record.checksum + world().size());
 
   const WriteId id = stamp_.revision;
   request_ids_.open(write.request_id, write.fingerprint, id);
@@ -164,7 +175,10 @@ Commit StateMachine::execute(MigrateCommand& migration) {
   input_crashes_.by_type.clear();
   ++stamp_.schema_version;
   Commit commit = next_revision(present_config());
-  if (checksums_) commit.record.checksum = checksum_of(game_->app, 1);
+  if (checksums_) {
+    commit.record.checksum = format_ == host::Format::v1 ? format_1_checksum(game_->app, 1)
+                                                         : host::checksum_of_world(game_->app);
+  }
   commit.notes = std::move(notes);
   return commit;
 }

@@ -34,7 +34,7 @@ class StateMachine {
   [[nodiscard]] Commit apply(Command command, host::Format format = host::Format::current);
 
   void set_timeline(std::uint64_t timeline) { stamp_.timeline = timeline; }
-  /// Gives later ticks and migrations a checksum. It takes time, so it is off without a journal.
+  /// Gives later records a checksum of their writes. It takes time, so it is off without a journal.
   void enable_checksums() { checksums_ = true; }
 
   [[nodiscard]] std::size_t estimate_image_bytes() const;
@@ -66,6 +66,8 @@ class StateMachine {
   Commit execute(MigrateCommand& migration);
   Commit execute(const BlameCommand& command);
   void fail_refused_inputs();
+  /// Calls `change`, and digests its writes if this record needs that.
+  host::Checksum run_checked(const std::function<void()>& change);
   Outcome perform(const Write::Action& action);
   /// Completes each Emit whose inputs all have a verdict, and adds those to the tick's checksum.
   void complete_emits(Commit& commit);

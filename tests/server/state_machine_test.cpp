@@ -34,9 +34,8 @@ TEST_CASE("a second state machine makes the same commits from the first one's re
       continue;
     }
     const auto& cause = made.record.cause;
-    const Commit followed =
-        ticks ? follower.apply(TickCommand{std::get<Record::Tick>(cause).checksum_slices})
-              : apply_request(follower, std::get<Record::Write>(cause));
+    const Commit followed = ticks ? follower.apply(TickCommand{})
+                                  : apply_request(follower, std::get<Record::Write>(cause));
     REQUIRE(followed.record.stamp.revision == made.record.stamp.revision);
     REQUIRE(followed.record.checksum == made.record.checksum);
 

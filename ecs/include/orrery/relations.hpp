@@ -27,6 +27,14 @@ struct RawLink {
 [[nodiscard]] std::size_t count_links(const RelationStore& store, Entity entity,
                                       Direction direction);
 [[nodiscard]] void* find_link(const RelationStore& store, Entity source, Entity target);
+/// Returns `record`, which may be null, and has what is written through it go into the checksum.
+[[nodiscard]] void* borrow_link(const RelationStore& store, void* record);
+
+template <class R>
+[[nodiscard]] R* link_value([[maybe_unused]] const RelationStore& store, void* record) {
+  if constexpr (!std::is_const_v<R>) record = borrow_link(store, record);
+  return static_cast<R*>(record);
+}
 
 }  // namespace detail
 
@@ -54,7 +62,7 @@ class Relations {
 
     struct Iterator {
       Link<R> operator*() const {
-        return {link.source, link.target, *static_cast<R*>(link.record)};
+        return {link.source, link.target, *detail::link_value<R>(*store, link.record)};
       }
       Iterator& operator++() {
         link = detail::next_link(link, direction);
@@ -62,6 +70,7 @@ class Relations {
       }
       bool operator==(End /*end*/) const { return link.record == nullptr; }
 
+      const detail::RelationStore* store;
       detail::Direction direction;
       detail::RawLink link;
     };
@@ -70,7 +79,7 @@ class Relations {
         : store_(&store), entity_(entity), direction_(direction) {}
 
     [[nodiscard]] Iterator begin() const {
-      return {direction_, detail::first_link(*store_, entity_, direction_)};
+      return {store_, direction_, detail::first_link(*store_, entity_, direction_)};
     }
     [[nodiscard]] End end() const { return {}; }
     /// Takes constant time.
@@ -99,7 +108,7 @@ class Relations {
   }
   /// The value of one link, or null.
   [[nodiscard]] R* find(Entity source, Entity target) const {
-    return static_cast<R*>(detail::find_link(*store_, source, target));
+    return detail::link_value<R>(*store_, detail::find_link(*store_, source, target));
   }
 
  private:

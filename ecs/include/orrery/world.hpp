@@ -28,6 +28,8 @@ namespace detail {
 
 /// Throws inside an observer, whose writes are queued.
 void require_immediate_writes(const World& world);
+/// Has what is written through a reference to the resource go into the checksum.
+void borrow_resource(WorldCore& core, const Type& type);
 }  // namespace detail
 
 template <class T>
@@ -255,7 +257,9 @@ class World {
   }
   template <class R>
   [[nodiscard]] R& resource() {
-    return const_cast<R&>(std::as_const(*this).resource<R>());
+    const R& value = std::as_const(*this).resource<R>();
+    detail::borrow_resource(*core_, type<R>());
+    return const_cast<R&>(value);
   }
   [[nodiscard]] Value resource(const Type& type) const;
   void set_resource(const Patch& patch);

@@ -1,4 +1,4 @@
-// The sampled checksum of a tick, which costs far less than a hash of the world. Rows and slots are
+// The sampled checksum of format 1, which only a replay of its records needs. Rows and slots are
 // cut into groups, and each tick digests every n-th group, so n ticks cover them all. As in the
 // world's hash, the digests start from type names and are summed, so the order of types does not
 // affect the result.
@@ -119,19 +119,6 @@ class Sampler {
 namespace orrery::host {
 
 using namespace detail;
-
-std::uint32_t slices_to_sample(const App& app) {
-  constexpr std::size_t slice_bytes = 128 << 10;
-  // Finding a record costs about as much as digesting this many bytes of a column.
-  constexpr std::size_t record_bytes = 256;
-  const WorldCore& core = AppState::of(app).core;
-  std::size_t bytes = core.storage.archetypes.bytes_in_use();
-  for (const Type* type : core.registry.types()) {
-    if (is_sparse(*type)) bytes += record_bytes * core.storage.sparse(*type).size();
-    if (is_relation(*type)) bytes += record_bytes * core.storage.relations(*type).size();
-  }
-  return static_cast<std::uint32_t>(bytes / slice_bytes + 1);
-}
 
 std::uint64_t digest_sample(const App& app, std::uint32_t slices, HashFunction hash) {
   return Sampler(AppState::of(app).core, std::max(slices, 1U), hash).digest();

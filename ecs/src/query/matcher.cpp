@@ -7,6 +7,7 @@
 
 #include "orrery/host/each_where.hpp"
 #include "orrery/select.hpp"
+#include "query/row_failures.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -219,9 +220,15 @@ void Matcher::filter_rows(const IterContext& window, std::uint8_t* keep) const {
   }
   for (const auto& predicate : terms_.predicates) {
     each_kept_range(keep, window.end - window.begin, [&](std::uint32_t first, std::uint32_t last) {
-      IterContext range = with_rows(window, window.begin + first, window.begin + last);
-      range.mask = keep + first;
-      predicate->run(range);
+      const auto test = [&](IterContext range) {
+        range.mask = keep + (range.begin - window.begin);
+        predicate->run(range);
+      };
+      const IterContext kept = with_rows(window, window.begin + first, window.begin + last);
+      if (window.failures == nullptr) return test(kept);
+      window.failures->run(kept, test, [&](std::uint32_t begin, std::uint32_t end) {
+        std::fill_n(keep + (begin - window.begin), end - begin, 0);
+      });
     });
   }
 }

@@ -37,6 +37,15 @@ void queue_despawns(const IterContext& iter) {
   }
 }
 
+/// Returns what a failure's message says of the throws after the first.
+std::string describe_other_throws(const SystemRun& run) {
+  if (run.row_throws <= 1) return "";
+  std::string text = "; " + std::to_string(run.row_throws) + " throws in all";
+  if (run.jobs_given_up == 0) return text;
+  return text + ", and " + std::to_string(run.jobs_given_up) + " of " + std::to_string(run.jobs) +
+         " jobs ended at the limit of " + std::to_string(RowFailures::max_throws);
+}
+
 double nanoseconds_of(std::chrono::nanoseconds time) { return static_cast<double>(time.count()); }
 
 /// Estimates the cost of one row. Until the system is measured, each row is assumed to justify a
@@ -82,8 +91,10 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
     if (!fused || !system->row_local) queue_alone(*system);
   }
   if (fused) queue_fused(systems);
-  run_queued(systems, [](const QueuedJob& job, Scratch& scratch) { run_job(job, scratch); });
+  for (const System* system : systems) borrow_resources(*system, true);
+  run_queued(systems, [this](const QueuedJob& job, Scratch& scratch) { run_job(job, scratch); });
   core_.mutations.locked = false;
+  core_.checksum.settle_resources();
 
   bool saw_changes = false;
   for (System* system : systems) {
@@ -121,6 +132,8 @@ void BatchRunner::list_jobs(System& system) {
   run.end = {};
   run.busy = run.preparing = {};
   run.error.clear();
+  run.row_throws = run.jobs_given_up = 0;
+  run.writes.store(0, std::memory_order_relaxed);
 }
 
 void BatchRunner::prepare(std::span<System* const> systems) {
@@ -221,7 +234,7 @@ void BatchRunner::run_queued(std::span<System* const> systems, Work work) {
         const GameCodeScope game_code(GameCodeScope::Kind::system, system.plugin, system.name);
         work(jobs_[i], worker.scratch);
       } catch (...) {
-        fail(jobs_[i]);
+        fail(jobs_[i], current_exception_message());
       }
       rows += jobs_[i].rows;
       // Consecutive jobs of one system are timed together, since reading the clock costs as much as
@@ -246,11 +259,15 @@ void BatchRunner::run_queued(std::span<System* const> systems, Work work) {
   packed_nanoseconds_ = 0;
 }
 
-void BatchRunner::fail(const QueuedJob& job) {
+void BatchRunner::fail(const QueuedJob& job, const std::string& message, const RowFailures* rows) {
   const std::lock_guard lock(failure_mutex_);
   SystemRun& run = job.system->run;
+  if (rows != nullptr) {
+    run.row_throws += rows->throws();
+    run.jobs_given_up += rows->gave_up() ? 1 : 0;
+  }
   if (!run.error.empty() && run.failed_job < job.index) return;
-  run.error = current_exception_message();
+  run.error = message;
   run.failed_job = job.index;
 }
 
@@ -266,33 +283,67 @@ void BatchRunner::record_timing(System& system, Worker& worker) {
 }
 
 void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
-  const System& system = *queued.system;
+  System& system = *queued.system;
   IterContext iter{
       .job_index = static_cast<std::uint32_t>(queued.index),
       .seed = system.run.seed,
       .commands = system.uses_commands ? system.run.buffers[queued.index].get() : nullptr,
-      .scratch = &scratch};
-  if (!system.iterates_rows) return system.body->run(iter);
-  const SystemRun::Slice& slice = system.run.slices[queued.index];
-  iter.chunk = slice.chunk;
-  iter.begin = slice.begin;
-  iter.end = slice.end;
-  GameCodeScope::current()->set_rows(
-      {slice.chunk->entities() + slice.begin, slice.end - slice.begin});
-  const auto run_rows = [&] {
-    if (!system.matcher->tests_rows()) return system.body->run(iter);
-    system.matcher->each_range(iter, Matcher::Evaluation::batched,
-                               [&](const IterContext& rows) { system.body->run(rows); });
-  };
-  if (!system.signature.despawns_rows) return run_rows();
-  iter.mask = scratch.despawn_mask(iter.chunk->capacity);
+      .scratch = &scratch,
+      .digests = core_.checksum.active()};
+  WriteDigest writes(iter.digests);
+  // A job is known by its first row. Its index would count the chunks that a change filter could
+  // not rule out, which a restore may change.
+  std::uint64_t first_row = 0;
   try {
-    run_rows();
+    if (system.iterates_rows) {
+      const SystemRun::Slice& slice = system.run.slices[queued.index];
+      iter.chunk = slice.chunk;
+      iter.begin = slice.begin;
+      iter.end = slice.end;
+      first_row = slice.chunk->key + slice.begin;
+      run_rows(queued, iter, writes);
+    } else {
+      system.body->run(iter);
+    }
   } catch (...) {
-    queue_despawns(iter);
-    throw;
+    fail(queued, current_exception_message());
   }
-  queue_despawns(iter);
+  if (!iter.digests) return;
+  writes.settle();
+  if (writes.value() != 0) system.run.writes += digest(first_row, writes.value());
+}
+
+void BatchRunner::run_rows(const QueuedJob& queued, IterContext iter, WriteDigest& writes) {
+  const System& system = *queued.system;
+  GameCodeScope::current()->set_rows({iter.chunk->entities() + iter.begin, iter.end - iter.begin});
+  RowFailures failures;
+  // In format 1, a throw ends its job.
+  if (!core_.format_1) iter.failures = &failures;
+  const auto call = [&](const IterContext& rows) { system.body->run(rows); };
+  const auto run_range = [&](const IterContext& rows) {
+    if (rows.failures == nullptr) return call(rows);
+    failures.run(rows, call, [](std::uint32_t /*begin*/, std::uint32_t /*end*/) {});
+    if (iter.digests) writes.settle();
+  };
+  if (system.signature.despawns_rows) iter.mask = iter.scratch->despawn_mask(iter.chunk->capacity);
+  try {
+    system.matcher->each_range(iter, Matcher::Evaluation::batched, run_range);
+  } catch (...) {
+    fail(queued, current_exception_message());
+  }
+  if (system.signature.despawns_rows) queue_despawns(iter);
+  if (failures.throws() != 0) fail(queued, failures.message(), &failures);
+}
+
+void BatchRunner::borrow_resources(const System& system, bool whole) {
+  if (!core_.checksum.active()) return;
+  core_.checksum.select(system.run.writer);
+  for (const Access& access : system.signature.accesses) {
+    if (access.writes && is_resource(*access.type) &&
+        (access.member == Access::whole_type) == whole) {
+      core_.checksum.borrow_resource(*access.type);
+    }
+  }
 }
 
 void BatchRunner::finish(System& system) {
@@ -301,11 +352,15 @@ void BatchRunner::finish(System& system) {
     system.row_cost.record(nanoseconds_of(run.busy - run.preparing) /
                            static_cast<double>(run.rows));
   }
+  run.error += describe_other_throws(run);
+  borrow_resources(system, false);
   try {
     system.body->finish();
   } catch (...) {
     run.fail(current_exception_message());
   }
+  core_.checksum.settle_resources();
+  core_.checksum.credit(run.writes);
   for (const auto& reader : system.signature.event_readers) {
     if (!run.error.empty()) reader->queue->fail(*reader, label_of(system), run.error);
   }

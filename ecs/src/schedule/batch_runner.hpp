@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "jobs/thread_pool.hpp"
+#include "query/row_failures.hpp"
 #include "schedule/span_log.hpp"
 #include "schedule/system.hpp"
 #include "world/world_core.hpp"
@@ -74,10 +75,14 @@ class BatchRunner {
   /// job's system.
   template <class Work>
   void run_queued(std::span<System* const> systems, Work work);
-  void fail(const QueuedJob& job);
+  /// `rows` is given if the job's rows threw, and not the job as a whole.
+  void fail(const QueuedJob& job, const std::string& message, const RowFailures* rows = nullptr);
   void record_timing(System& system, Worker& worker);
-  static void run_job(const QueuedJob& queued, Scratch& scratch);
-  static void finish(System& system);
+  void run_job(const QueuedJob& queued, Scratch& scratch);
+  void run_rows(const QueuedJob& queued, IterContext iter, WriteDigest& writes);
+  /// Borrows the resources that the system writes whole, or else those that it reduces into.
+  void borrow_resources(const System& system, bool whole);
+  void finish(System& system);
 
   WorldCore& core_;
   SpanLog& log_;

@@ -1,6 +1,8 @@
 // Visits the handles that values hold. `visit(Entity&)` returns whether it changed the handle.
+// Changes to stored values and to emitted events go into the checksum.
 #pragma once
 
+#include "schema/digest.hpp"
 #include "world/world_core.hpp"
 
 namespace orrery::detail {
@@ -36,7 +38,10 @@ void visit_entity_columns(Storage& storage, const Type& type, Visit& visit) {
       for (const FieldLayout& field : type.layout().entity_fields()) {
         auto* const column = reinterpret_cast<Entity*>(chunk->cell(type, field, 0));
         for (std::uint32_t row = 0; row < chunk->size; ++row) {
-          if (visit(column[row])) storage.tables.mark_changed({chunk.get(), row}, type);
+          if (!visit(column[row])) continue;
+          storage.tables.mark_changed({chunk.get(), row}, type);
+          digest_change(type, chunk->entities()[row],
+                        digest(field.column_offset, column[row].id()));
         }
       }
     }
@@ -57,12 +62,17 @@ void visit_entity_fields(WorldCore& core, const Type& type, Visit& visit) {
   if (is_table(type)) visit_entity_columns(storage, type, visit);
   if (is_sparse(type)) {
     storage.sparse(type).each([&](SparseEntry& entry) {
-      if (visit_entity_fields(type, entry.record(), visit)) entry.changed = storage.clock.now();
+      if (!visit_entity_fields(type, entry.record(), visit)) return;
+      entry.changed = storage.clock.now();
+      digest_change(type, entry.owner, digest_fields(type, entry.record()));
     });
   }
   if (is_relation(type)) {
-    storage.relations(type).each(
-        [&](auto& link) { visit_entity_fields(type, link.record(), visit); });
+    storage.relations(type).each([&](RelationEntry& link) {
+      if (!visit_entity_fields(type, link.record(), visit)) return;
+      digest_change(type, link.source,
+                    digest(link.target.id(), digest_fields(type, link.record())));
+    });
   }
   if (is_resource(type)) visit_entity_fields(type, storage.resource(type), visit);
 }
@@ -74,8 +84,10 @@ void visit_entity_fields(WorldCore& core, Visit& visit) {
     visit_entity_fields(core, *type, visit);
     if (!is_message(*type)) continue;
     const EventBatch& emitted = core.events.of(*type).writable();
-    for (std::size_t i = 0; i < emitted.size(); ++i)
-      visit_entity_fields(*type, emitted.record(i), visit);
+    for (std::size_t i = 0; i < emitted.size(); ++i) {
+      if (!visit_entity_fields(*type, emitted.record(i), visit)) continue;
+      digest_change(*type, {}, digest(i, digest_fields(*type, emitted.record(i))));
+    }
   }
   visit_entity_fields(core.mutations.observer_queue().buffer, visit);
 }

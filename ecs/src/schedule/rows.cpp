@@ -2,8 +2,10 @@
 
 #include "orrery/chunk.hpp"
 #include "orrery/world.hpp"
+#include "schema/digest.hpp"
 #include "schema/errors.hpp"
 #include "storage/storage.hpp"
+#include "storage/write_digest.hpp"
 
 namespace orrery {
 namespace detail {
@@ -14,8 +16,13 @@ void* column_start(Storage& storage, const IterContext& iter, FieldRef field, Fi
   require_kind(type, is_table(type), "a table component, so it has no columns; use get and set");
   require_field(field, expected);
   auto* const chunk = static_cast<Chunk*>(const_cast<ChunkHeader*>(iter.chunk));
-  if (writes) storage.tables.mark_changed({chunk, iter.begin, iter.end - iter.begin}, type);
-  return chunk->cell(type, type.layout().fields()[field.index], iter.begin);
+  const FieldLayout& layout = type.layout().fields()[field.index];
+  if (writes) {
+    const RowRange rows{chunk, iter.begin, iter.end - iter.begin};
+    storage.tables.mark_changed(rows, type);
+    if (current_write_digest != nullptr) current_write_digest->borrow_column(rows, type, layout);
+  }
+  return chunk->cell(type, layout, iter.begin);
 }
 
 std::size_t field_at_offset(const Type& type, std::size_t offset) {
@@ -74,8 +81,11 @@ void Rows::set(std::string_view field, std::size_t row, const Scalar& value) con
   std::byte* const cell = cell_in_rows(*signature_->storage, entities(), found, row);
   if (layout.same(cell, detail::cell_of(value))) return;
   layout.assign(cell, detail::cell_of(value));
-  if (!detail::is_resource(*found.type)) {
-    signature_->storage->mark_changed(entities()[row], *found.type);
+  if (detail::is_resource(*found.type)) return;
+  signature_->storage->mark_changed(entities()[row], *found.type);
+  if (detail::WriteDigest* const writes = detail::current_write_digest) {
+    writes->add(detail::WriteDigest::Op::set, entities()[row].id(), found.type,
+                detail::digest(found.index, detail::digest_column(layout, cell, 1)));
   }
 }
 

@@ -122,6 +122,7 @@ const TickReport& Schedule::tick() {
   }
 
   spans_.time(SpanReport::Kind::upkeep, [&] {
+    core_.checksum.begin_stage(ChecksumBuilder::last_stage);
     core_.events.end_tick(core_.observers);
     core_.storage.reclaimer.reclaim(core_.options.reclaimed_per_tick);
   });
@@ -170,12 +171,15 @@ bool Schedule::should_run(System& system) const {
 }
 
 void Schedule::run_phase(const PhasePlan& phase) {
+  core_.checksum.begin_stage(static_cast<std::size_t>(&phase - plan_.data()));
   for (const PhasePlan::Step& step : phase.steps) step.system->ran = false;
   for (const Wave& wave : phase.waves) {
     due_.clear();
     for (System* system : wave.systems) {
       system->ran = should_run(*system);
-      if (system->ran) due_.push_back(system);
+      if (!system->ran) continue;
+      due_.push_back(system);
+      system->run.writer = core_.checksum.add_system(system->name);
     }
     if (!due_.empty() && due_[0]->signature.exclusive) {
       fuser_.drain();
@@ -197,6 +201,8 @@ void Schedule::apply_commands(const PhasePlan& phase) {
   placeholders_.resolve(phase);
   core_.mutations.flush();
   for (System* system : systems_with_commands_) {
+    const ChecksumBuilder::Scope writes(core_.checksum, ChecksumBuilder::Kind::commands,
+                                        system->name);
     for (std::size_t job = 0; job < system->run.jobs; ++job) {
       CommandBuffer& buffer = *system->run.buffers[job];
       if (buffer.commands().empty()) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -50,6 +51,12 @@ struct SystemRun {
   /// timing.
   std::string error;
   std::size_t failed_job = 0;
+  /// The number of throws that jobs went on from, and the number of jobs that reached the bound.
+  std::size_t row_throws = 0;
+  std::size_t jobs_given_up = 0;
+  /// The system's index among the checksum's writers, and the sum of its jobs' digests.
+  std::size_t writer = 0;
+  std::atomic<std::uint64_t> writes = 0;
 
   void fail(const std::string& message) {
     if (error.empty()) error = message;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schema/digest.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -53,6 +55,8 @@ void Archetype::add_chunk() {
   auto chunk = std::make_unique<Chunk>();
   chunk->archetype = this;
   chunk->rows_before = chunks_.size() * max_chunk_rows_;
+  for (const Type* type : types_) chunk->key += digest(type->name());
+  chunk->key = digest(chunk->key, chunks_.size());
   chunk->column_offsets = column_offsets_.data();
   chunk->column_offset_count = static_cast<std::uint32_t>(column_offsets_.size());
   while (chunk->change_ticks.size() < tracked_changes_.size())

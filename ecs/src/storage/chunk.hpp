@@ -49,6 +49,9 @@ struct Chunk : ChunkHeader {
   std::vector<std::unique_ptr<ChangeTicks>> change_ticks;
   /// The number of the archetype's rows in earlier chunks.
   std::size_t rows_before = 0;
+  /// Tells the chunk from all others in a checksum, alike after a restore. Reading an entity's id
+  /// instead would miss the cache in each job.
+  std::uint64_t key = 0;
 
   [[nodiscard]] std::uint32_t global_row_of(std::uint32_t row) const {
     return pages[row / EntityLocator::rows_per_page] + row % EntityLocator::rows_per_page;

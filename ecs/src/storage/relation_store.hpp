@@ -27,6 +27,8 @@ struct RelationEntry {
   /// The link's position in its source's list and in its target's, indexed by Direction.
   std::array<Neighbours, 2> lists;
   RelationEntry* next_in_bucket;
+  /// Whether a WriteDigest has the link on loan.
+  bool borrowed = false;
 
   [[nodiscard]] Entity end(Direction direction) const {
     return direction == Direction::outgoing ? source : target;

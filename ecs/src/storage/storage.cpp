@@ -4,6 +4,7 @@
 
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
+#include "storage/write_digest.hpp"
 
 namespace orrery::detail {
 
@@ -87,6 +88,7 @@ void Storage::write(Entity entity, const ComponentRef& ref, std::size_t row) {
   SparseEntry* entry = store.find(entity);
   if (entry == nullptr) entry = &store.insert(entity, clock.now());
   if (assign_to_record(entry->record(), ref, row)) entry->changed = clock.now();
+  digest_write(WriteDigest::Op::set, entity.id(), *ref.type, entry->record());
 }
 
 void Storage::mark_changed(Entity entity, const Type& type) {
@@ -163,9 +165,11 @@ const RelationStore& relation_store(const Storage& storage, const Type& type) {
 
 void mark_sparse_if_changed(Storage& storage, const Type& type, void* record,
                             const void* before) noexcept {
-  if (storage.sparse(type).tracked && !type.layout().equal(record, before)) {
-    SparseEntry::of(record).changed = storage.clock.now();
-  }
+  const bool tracked = storage.sparse(type).tracked;
+  if ((!tracked && current_write_digest == nullptr) || type.layout().equal(record, before)) return;
+  SparseEntry& entry = SparseEntry::of(record);
+  if (tracked) entry.changed = storage.clock.now();
+  digest_write(WriteDigest::Op::set, entry.owner.id(), type, record);
 }
 
 void overwrite(Storage& storage, const Type& type, Entity entity, const void* record) {

@@ -5,6 +5,7 @@
 
 #include "schema/component_ref_fields.hpp"
 #include "schema/kinds.hpp"
+#include "storage/write_digest.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -46,6 +47,7 @@ void Tables::add_rows(std::size_t count, std::span<const ComponentRef> refs, Pop
       column[range.row + i] = populate(done + i, *range.chunk, range.row + i);
     }
     fill(range, refs, done);
+    if (current_write_digest != nullptr) current_write_digest->add_spawns(range);
     done += range.count;
   }
 }
@@ -90,6 +92,10 @@ void Tables::overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_ro
     return row.chunk->cell(*ref.type, field, row.row);
   });
   if (changed) mark_changed(row, *ref.type);
+  if (WriteDigest* const writes = current_write_digest) {
+    writes->add(WriteDigest::Op::set, row.chunk->entities()[row.row].id(), ref.type,
+                digest_rows(row, *ref.type));
+  }
 }
 
 void Tables::mark_changed(RowRange rows, const Type& type) {

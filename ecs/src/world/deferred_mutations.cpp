@@ -6,11 +6,14 @@ namespace orrery::detail {
 
 DeferredMutations::DeferredMutations(const TypeRegistry& registry, Storage& storage,
                                      Observers& observers, EventQueues& events,
-                                     FailureReporter& reporter, const WorldOptions& options)
+                                     ChecksumBuilder& checksum, FailureReporter& reporter,
+                                     const WorldOptions& options, const bool& format_1)
     : storage_(storage),
       observers_(observers),
+      checksum_(checksum),
       reporter_(reporter),
       options_(options),
+      format_1_(format_1),
       immediate_(storage, observers),
       despawner_(storage, observers),
       playback_(storage, immediate_, despawner_, events, options),
@@ -168,12 +171,14 @@ void DeferredMutations::flush() {
   if (!has_queued()) return;
   auto flushing = std::exchange(observer_queue_, std::move(spare_queue_));
   auto& [buffer, ranges] = *flushing;
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
-    const auto& [begin, name] = ranges[i];
-    const std::size_t end = i + 1 < ranges.size() ? ranges[i + 1].first : buffer.commands().size();
-    const std::string failure =
-        playback_.play(buffer, buffer.commands().subspan(begin, end - begin));
-    if (!failure.empty()) reporter_.report({Failure::Source::observer, *name, failure});
+  for (std::size_t first = 0, last = 1; first < ranges.size(); first = last++) {
+    const std::string& name = *ranges[first].second;
+    // A restore makes a range of each command. They are joined again, since despawns that apply
+    // together leave the rows in another order than despawns that apply one by one.
+    while (!format_1_ && last < ranges.size() && *ranges[last].second == name) ++last;
+    const ChecksumBuilder::Scope writes(checksum_, ChecksumBuilder::Kind::observer, name);
+    const std::string failure = playback_.play(buffer, flushing->commands_of(first, last));
+    if (!failure.empty()) reporter_.report({Failure::Source::observer, name, failure});
   }
   flushing->clear();
   spare_queue_ = std::move(flushing);

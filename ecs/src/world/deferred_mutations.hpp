@@ -22,7 +22,8 @@ namespace orrery::detail {
 class DeferredMutations {
  public:
   DeferredMutations(const TypeRegistry& registry, Storage& storage, Observers& observers,
-                    EventQueues& events, FailureReporter& reporter, const WorldOptions& options);
+                    EventQueues& events, ChecksumBuilder& checksum, FailureReporter& reporter,
+                    const WorldOptions& options, const bool& format_1);
 
   /// Is set while systems that do not take World& are running.
   bool locked = false;
@@ -80,8 +81,10 @@ class DeferredMutations {
 
   Storage& storage_;
   Observers& observers_;
+  ChecksumBuilder& checksum_;
   FailureReporter& reporter_;
   const WorldOptions& options_;
+  const bool& format_1_;
   ImmediateMutations immediate_;
   Despawner despawner_;
   CommandPlayback playback_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "storage/write_digest.hpp"
+
 namespace orrery::detail {
 
 template <class Visit>
@@ -34,6 +36,7 @@ Despawner::Result Despawner::despawn(std::span<const Entity> entities) {
   });
   storage_.tables.erase(despawned_);
   for (const Entity entity : despawned_) {
+    digest_removal(entity);
     storage_.entities.free(entity);
     storage_.reclaimer.note_despawn(entity);
   }
@@ -47,6 +50,7 @@ Despawner::Result Despawner::despawn_unobserved(std::span<const Entity> entities
   for (const Entity entity : entities) {
     const RowRange row = storage_.entities.find(entity);
     if (row.chunk == nullptr) continue;
+    digest_removal(entity);
     storage_.tables.vacate(row);
     storage_.entities.free(entity);
     storage_.reclaimer.note_despawn(entity);

@@ -4,6 +4,8 @@
 #include <new>
 
 #include "orrery/events.hpp"
+#include "schema/bulk_digest.hpp"
+#include "storage/write_digest.hpp"
 
 namespace orrery::detail {
 
@@ -115,9 +117,19 @@ void EventBatch::free_records() {
 
 bool EventRef::cancelled() const { return batch->rejection(index).has_value(); }
 std::string_view EventRef::reason() const { return batch->reason(index); }
+
+// The checksum counts events from the batch's end, since its start depends on the slowest reader.
 void EventRef::cancel(std::string_view reason) const {
+  if (WriteDigest* const writes = current_write_digest) {
+    writes->add(WriteDigest::Op::cancel, batch->size() - index, &batch->type(),
+                digest_bytes(std::as_bytes(std::span(reason))));
+  }
   batch->reject(index, Verdict::Outcome::cancelled, reason);
 }
-void EventRef::reply(const void* value) const { batch->reply(index, value); }
+
+void EventRef::reply(const void* value) const {
+  digest_write(WriteDigest::Op::reply, batch->size() - index, *batch->type().reply(), value);
+  batch->reply(index, value);
+}
 
 }  // namespace orrery::detail

@@ -33,6 +33,7 @@ class EventBatch {
   EventBatch& operator=(const EventBatch&) = delete;
   ~EventBatch();
 
+  [[nodiscard]] const Type& type() const { return type_; }
   [[nodiscard]] std::size_t size() const { return states_.size(); }
   [[nodiscard]] void* record(std::size_t index) const {
     return records_ + index * type_.layout().size();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/write_digest.hpp"
 #include "world/game_code_scope.hpp"
 
 namespace orrery::detail {
@@ -24,6 +25,7 @@ void EventQueue::each_reader(Visit visit) {
 void EventQueue::emit(const void* event, std::shared_ptr<ReceiptState> receipt) {
   writable_->push(event, std::move(receipt));
   ++counts_.emitted;
+  digest_write(WriteDigest::Op::emit, 0, type_, event);
 }
 
 std::shared_ptr<EventReader> EventQueue::add_reader(bool can_cancel) {

@@ -5,8 +5,12 @@
 namespace orrery::detail {
 namespace {
 
+/// Only the general path digests its writes.
 [[gnu::always_inline]] inline bool can_use_fast_path(const WorldCore& core, Trigger::On on,
                                                      const Type* type = nullptr) {
+  if (core.checksum.active()) [[unlikely]] {
+    return false;
+  }
   if (core.observers.empty()) [[likely]] {
     return !core.mutations.locked && !core.mutations.in_loop();
   }
@@ -139,7 +143,7 @@ void remove_sparse_component(WorldCore& core, Entity entity, const TypeKey& key)
 bool despawn_one(WorldCore& core, Entity entity) {
   Storage& storage = core.storage;
   const RowRange row = storage.entities.find(entity);
-  if (row.chunk == nullptr || !core.mutations.applies_immediately() ||
+  if (row.chunk == nullptr || !core.mutations.applies_immediately() || core.checksum.active() ||
       core.observers.observes_despawns() || storage.is_linked(entity)) {
     return core.mutations.despawn({&entity, 1}) != 0;
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "schema/component_ref_fields.hpp"
+#include "schema/digest.hpp"
+#include "storage/write_digest.hpp"
 
 namespace orrery::detail {
 
@@ -69,6 +71,7 @@ void ImmediateMutations::set(std::span<const Entity> entities, std::span<const C
 void ImmediateMutations::remove(std::span<const Entity> entities, const Type& type) {
   selected_.clear();
   select_entities(entities, type, true);
+  for (const Entity entity : selected_) digest_removal(entity, &type);
   if (is_relation(type)) {
     links_.clear();
     for (const Entity source : selected_) {
@@ -84,6 +87,7 @@ void ImmediateMutations::remove(std::span<const Entity> entities, const Type& ty
 }
 
 void ImmediateMutations::relate(Entity source, Entity target, const ComponentRef& ref) {
+  digest_write(WriteDigest::Op::relate, digest(source.id(), target.id()), *ref.type, ref.record);
   RelationStore& store = storage_.relations(*ref.type);
   if (RelationEntry* known = store.find(source, target)) {
     assign_to_record(known->record(), ref);
@@ -96,6 +100,7 @@ void ImmediateMutations::relate(Entity source, Entity target, const ComponentRef
 void ImmediateMutations::unrelate(Entity source, Entity target, const Type& type) {
   RelationEntry* const link = storage_.relations(type).find(source, target);
   if (link == nullptr) return;
+  digest_removal(source, &type, target);
   links_.assign(1, link);
   remove_links(type);
 }

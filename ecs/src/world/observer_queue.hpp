@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,11 @@ struct ObserverQueue {
       ranges.emplace_back(buffer.commands().size(), observer);
     }
     return buffer;
+  }
+  /// Returns the commands of the ranges from `first` up to `last`.
+  [[nodiscard]] std::span<Command> commands_of(std::size_t first, std::size_t last) {
+    const std::size_t end = last < ranges.size() ? ranges[last].first : buffer.commands().size();
+    return buffer.commands().first(end).subspan(ranges[first].first);
   }
   void clear() {
     buffer.clear();

@@ -116,6 +116,7 @@ void Observers::notify(Trigger::On on, const Type& type, Cause cause,
 void Observers::invoke(const Observer& observer, const Notification& notification,
                        EventQueue* queue) {
   GameCodeScope scope(GameCodeScope::Kind::observer, observer.plugin, *observer.name);
+  const ChecksumBuilder::Scope writes(checksum_, ChecksumBuilder::Kind::observer, *observer.name);
   const auto wanted = [&](std::size_t row) {
     if (queue != nullptr) return !queue->rejected(queue->number_of(notification.records[row]));
     return !observer.trigger.target || notification.targets[row] == *observer.trigger.target;

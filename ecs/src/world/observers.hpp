@@ -11,6 +11,7 @@
 
 #include "orrery/observer.hpp"
 #include "storage/storage.hpp"
+#include "world/checksum_builder.hpp"
 #include "world/failure_reporter.hpp"
 
 namespace orrery::detail {
@@ -26,8 +27,8 @@ class Observers {
   using Callback = std::function<void(const Notification&)>;
   enum class Delivery { batched, per_row };
 
-  Observers(const Storage& storage, FailureReporter& reporter)
-      : storage_(storage), reporter_(reporter) {}
+  Observers(const Storage& storage, ChecksumBuilder& checksum, FailureReporter& reporter)
+      : storage_(storage), checksum_(checksum), reporter_(reporter) {}
 
   /// `plugin` is the one that is being built, if any.
   Subscription add(std::string name, std::string plugin, const Trigger& trigger, Delivery delivery,
@@ -86,6 +87,7 @@ class Observers {
   void erase_removed();
 
   const Storage& storage_;
+  ChecksumBuilder& checksum_;
   FailureReporter& reporter_;
   std::uint64_t next_id_ = 1;
   std::map<Subscription, Observer> all_;

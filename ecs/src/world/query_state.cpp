@@ -101,6 +101,7 @@ Signature loop_signature(const QueryState& query) { return query.filters(); }
 
 void run_loop(QueryState& query, const Signature& signature, RangeVisitor visitor) {
   for (const Access& access : signature.accesses) {
+    if (access.writes && is_resource(*access.type)) borrow_resource(query.core(), *access.type);
     if (!access.writes || access.scope != Access::Scope::row ||
         !query.core().mutations.in_observer()) {
       continue;

@@ -228,9 +228,15 @@ Value World::resource(const Type& type) const {
   return {type, storage_->resource(detail::require_resource(core_->registry.require_own(&type)))};
 }
 
+// While systems share the world, they have borrowed the resources that they may write.
+void detail::borrow_resource(WorldCore& core, const Type& type) {
+  if (!core.mutations.locked) core.checksum.borrow_resource(type);
+}
+
 void World::set_resource(const Patch& patch) {
   core_->mutations.require_unlocked();
   const Type& written = detail::require_resource(core_->registry.require_own(&patch.type()));
+  core_->checksum.borrow_resource(written);
   detail::assign_to_record(storage_->resource(written), checked_ref(patch, 1));
 }
 

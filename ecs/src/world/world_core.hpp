@@ -5,6 +5,7 @@
 #include "query/scratch.hpp"
 #include "schema/type_registry.hpp"
 #include "storage/storage.hpp"
+#include "world/checksum_builder.hpp"
 #include "world/deferred_mutations.hpp"
 #include "world/event_queues.hpp"
 #include "world/failure_reporter.hpp"
@@ -40,8 +41,10 @@ struct WorldCore {
   TypeRegistry registry{options};
   Storage storage{options.chunk_bytes};
   EventQueues events{format_1};
-  Observers observers{storage, reporter};
-  DeferredMutations mutations{registry, storage, observers, events, reporter, options};
+  ChecksumBuilder checksum{storage};
+  Observers observers{storage, checksum, reporter};
+  DeferredMutations mutations{registry, storage,  observers, events,
+                              checksum, reporter, options,   format_1};
   FastPathCache fast_path;
   /// How many placeholder numbers the phases so far have used up. PlaceholderResolver keeps it.
   std::uint64_t placeholders_used = 0;

@@ -1,6 +1,7 @@
 // Built at -O3 by each compiler, since these are promises about what an optimiser may do.
 #include <cmath>
 
+#include "reference_checksum.hpp"
 #include "sim.hpp"
 
 #define BY_COMPILER " (" COMPILER ")"
@@ -85,6 +86,10 @@ TEST_CASE_METHOD(Sim, "a vectorised loop marks exactly the rows whose bits chang
   CHECK(changed.count() == 0);
 }
 
+TEST_CASE("optimised loops give the checksum that journals hold" BY_COMPILER) {
+  CHECK(checksum_of_reference_game(GENERATE(false, true)) == reference_checksum);
+}
+
 TEST_CASE_METHOD(Sim, "a sum of floats is folded in row order" BY_COMPILER) {
   Random random(2);
   float expected = 0;
@@ -111,7 +116,7 @@ TEST_CASE_METHOD(Sim, "a multiply and an add are rounded one at a time" BY_COMPI
 }
 
 TEST_CASE_METHOD(Sim,
-                 "an optimised loop that throws keeps exactly the rows before it" BY_COMPILER) {
+                 "an optimised loop that throws undoes exactly the row that threw" BY_COMPILER) {
   const Entities e = spawn_numbered(61);
   app.system("frail").each([](Health& health, Count<&Totals::count> count) {
     health.max = 0;
@@ -120,7 +125,8 @@ TEST_CASE_METHOD(Sim,
   });
   tick();
   CHECK(take_faults().size() == 1);
-  CHECK(world.resource<Totals>().count == 37);
+  CHECK(world.resource<Totals>().count == 60);
+  CHECK(world.get<Health>(e[38]).max == 0);
   CHECK(world.get<Health>(e[36]).max == 0);
   CHECK(world.get<Health>(e[37]).max == 100);
 }

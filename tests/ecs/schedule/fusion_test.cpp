@@ -81,13 +81,15 @@ TEST_CASE_METHOD(FusionSim,
   CHECK(world.resource<Totals>().count == enough_to_fuse / 3 * 2);
 }
 
-TEST_CASE_METHOD(FusionSim, "a throw in a fused chunk ends only its own system's job") {
+TEST_CASE_METHOD(FusionSim,
+                 "a row that throws in a fused chunk still gets its turn in other systems") {
   app.system("trip", Phase::pre_update).each([this](Entity entity, const Position&) {
     if (entity == entities[0]) throw std::runtime_error("tripped");
   });
   add_mover(Phase::update);
   tick();
-  CHECK(take_faults() == Lines{"system trip: tripped"});
+  CHECK(take_faults() ==
+        Lines{"system trip: tripped (entity " + std::to_string(entities[0].id()) + ")"});
   CHECK(world.get<Position>(entities[0]).at.x == 1);
 }
 

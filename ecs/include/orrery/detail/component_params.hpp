@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "orrery/detail/field_set.hpp"
 #include "orrery/detail/param.hpp"
 
 namespace orrery::detail {
@@ -39,12 +40,19 @@ struct FindWriteConflict {
 
 [[noreturn]] void throw_written_twice(const Type& type);
 
-/// A leaf visitor that stores each field of a row in its column, and notes whether any bit changed.
-template <LoopMode M>
+/// Adds the rows of `iter` to the checksum that the thread is making, if any, while they are still
+/// in the cache. `fields` are the words of a FieldSet, of the columns in which a bit has changed.
+/// Unlike those that a compiler could not prove unchanged, they are the same in every build.
+void digest_columns(const IterContext& iter, const Type& type,
+                    const std::uint32_t* fields) noexcept;
+
+/// A leaf visitor that stores each field of a row in its column, and notes those whose bits
+/// changed.
+template <LoopMode M, std::size_t Fields>
 struct StoreLeaf {
   void* const* columns;
   std::size_t row;
-  std::uint32_t changed = 0;
+  FieldSet<Fields> changed{};
 
   template <class L>
   [[gnu::always_inline]] void operator()(Extent before, const L& leaf, const L& loaded) {
@@ -54,7 +62,7 @@ struct StoreLeaf {
     // slower.
     if ((M == LoopMode::aliased || __builtin_constant_p(same)) && same) return;
     static_cast<ColumnValue<L>*>(columns[before.leaves])[row] = static_cast<ColumnValue<L>>(leaf);
-    changed |= static_cast<std::uint32_t>(!same);
+    changed.insert_if(!same, before.leaves);
   }
 };
 
@@ -89,11 +97,13 @@ class TableParam : public ParamBase {
 
   template <LoopMode M>
   class Fetch {
-    static constexpr bool marks_changes = has_change_ticks && M != LoopMode::untracked;
+    static constexpr bool digests = has_change_ticks && M != LoopMode::untracked;
+    static constexpr bool marks_changes = digests && M != LoopMode::digested;
 
    public:
     Fetch(const TableParam& param, const IterContext& iter)
-        : type_(param.type_),
+        : iter_(iter),
+          type_(param.type_),
           present_(!IsOptional || iter.chunk->columns(*param.type_) != nullptr) {
       if constexpr (marks_changes) {
         const ChangeTicksRef change_ticks =
@@ -106,7 +116,10 @@ class TableParam : public ParamBase {
     Fetch(const Fetch&) = delete;
     Fetch& operator=(const Fetch&) = delete;
     ~Fetch() {
-      if (marks_changes && any_changed_ != 0 && newest_ != nullptr) {
+      if (!digests || !changed_.any()) return;
+      // Passing a copy leaves the set itself free to stay in registers.
+      digest_columns(iter_, *type_, FieldSet<leaves>(changed_).words);
+      if (marks_changes && newest_ != nullptr) {
         // The store is atomic because other workers may be running other rows of the same chunk.
         std::atomic_ref(*newest_).store(*clock_, std::memory_order_relaxed);
       }
@@ -134,29 +147,30 @@ class TableParam : public ParamBase {
           visit_leaves<Extent{}>(conflict, value_, loaded_);
           if (conflict.found) throw_written_twice(*type_);
         }
-        StoreLeaf<M> store_leaf{to, row};
+        StoreLeaf<M, leaves> store_leaf{to, row};
         visit_leaves<Extent{}>(store_leaf, value_, loaded_);
+        if constexpr (digests) changed_.insert(store_leaf.changed);
         if (!marks_changes || (M == LoopMode::aliased && to[leaves] == nullptr)) return;
         if constexpr (M == LoopMode::aliased) {
           // The clock is read for each row, because the callable may run a `changed` query, which
           // advances it.
           now_ = *clock_;
-          if (store_leaf.changed != 0) *newest_ = now_;
+          if (store_leaf.changed.any()) *newest_ = now_;
         }
         std::uint32_t& change_tick = static_cast<std::uint32_t*>(to[leaves])[row];
         // The update has no branch, since a branch would become a masked store, which is slow on
         // some CPUs.
-        change_tick ^= (change_tick ^ now_) & (0 - store_leaf.changed);
-        any_changed_ |= store_leaf.changed;
+        change_tick ^= (change_tick ^ now_) & (0 - std::uint32_t{store_leaf.changed.any()});
       }
     }
 
    private:
     Bare value_{};
     Bare loaded_{};
+    FieldSet<leaves> changed_{};
+    const IterContext& iter_;
     const Type* type_;
     bool present_;
-    std::uint32_t any_changed_ = 0;
     std::uint32_t now_ = 0;
     const std::uint32_t* clock_ = nullptr;
     std::uint32_t* newest_ = nullptr;

@@ -8,6 +8,7 @@
 namespace orrery::detail {
 
 class CommandBuffer;
+class RowFailures;
 class Scratch;
 
 /// The rows that a callable is to iterate over, which are a range of one chunk, and the per-job
@@ -26,7 +27,14 @@ struct IterContext {
   /// In a system, a byte for each row of the chunk, which Row::despawn sets. In a predicate, a byte
   /// for each row of the range, which receives the result.
   std::uint8_t* mask = nullptr;
+  /// Whether the job's writes go into a checksum.
+  bool digests = false;
+  /// Is set if the rows after one that throws still get their turn.
+  RowFailures* failures = nullptr;
 };
+
+/// Tells `iter.failures`, if there is one, which row the exception in flight came from.
+void note_throwing_row(const IterContext& iter, std::size_t row) noexcept;
 
 /// Returns scratch memory for `count` columns of change ticks that are written but never read.
 [[nodiscard]] std::uint32_t* dummy_change_ticks(const IterContext& iter, std::size_t count);

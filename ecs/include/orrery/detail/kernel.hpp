@@ -23,6 +23,16 @@ template <class F, class... Argument>
   function(arguments...);
 }
 
+/// Reports its row unless it is disarmed. Where nothing can throw, it compiles to nothing.
+struct ThrowGuard {
+  [[gnu::always_inline]] ~ThrowGuard() {
+    if (iter != nullptr) note_throwing_row(*iter, row);
+  }
+
+  const IterContext* iter;
+  std::size_t row;
+};
+
 template <std::size_t>
 using ColumnPointer = void*;
 
@@ -45,7 +55,9 @@ class Params {
 
   /// Calls the function once for the whole job.
   template <class F>
-  void once(F& function, const IterContext& iter) {
+  void once(F& function, IterContext iter) {
+    // No one row is to blame for a throw.
+    iter.failures = nullptr;
     loop<LoopMode::aliased>(function, iter, iter.begin, iter.begin + 1, nullptr, Indices{});
   }
 
@@ -56,6 +68,7 @@ class Params {
     if constexpr ((P::has_change_ticks || ...)) {
       if (bind_change_ticks(iter, pointers))
         return launch<LoopMode::tracked>(function, iter, pointers, Columns{});
+      if (iter.digests) return launch<LoopMode::digested>(function, iter, pointers, Columns{});
     }
     launch<LoopMode::untracked>(function, iter, pointers, Columns{});
   }
@@ -121,19 +134,23 @@ class Params {
   }
 
   template <LoopMode M, class F, std::size_t... I>
-  [[gnu::always_inline]] void loop(F& function, [[maybe_unused]] const IterContext& iter,
-                                   std::size_t begin, std::size_t end, void* const* columns,
+  [[gnu::always_inline]] void loop(F& function, const IterContext& iter, std::size_t begin,
+                                   std::size_t end, void* const* columns,
                                    std::index_sequence<I...> params) {
-    run_rows(function, begin, end, columns, params, FetchFor<M, P>(std::get<I>(params_), iter)...);
+    run_rows(function, iter, begin, end, columns, params,
+             FetchFor<M, P>(std::get<I>(params_), iter)...);
   }
 
   template <class F, std::size_t... I, class... Fetch>
-  [[gnu::always_inline]] static void run_rows(F& function, std::size_t begin, std::size_t end,
+  [[gnu::always_inline]] static void run_rows(F& function, const IterContext& iter,
+                                              std::size_t begin, std::size_t end,
                                               [[maybe_unused]] void* const* columns,
                                               std::index_sequence<I...> /*params*/,
                                               Fetch&&... fetches) {
     for (std::size_t row = begin; row < end; ++row) {
+      ThrowGuard guard{&iter, row};
       call(function, fetches.load(columns + first_column<I>, row)...);
+      guard.iter = nullptr;
       (fetches.store(columns + first_column<I>, row), ...);
     }
   }

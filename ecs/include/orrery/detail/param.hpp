@@ -34,7 +34,8 @@ constexpr unsigned unless_writing(bool writes, unsigned call_sites) {
 
 enum class LoopMode {
   untracked,  ///< Nothing else touches the columns, and no query tracks what is written.
-  tracked,    ///< As untracked, but rows whose bits change get a new change tick.
+  digested,   ///< As untracked, but columns that change go into the tick's checksum.
+  tracked,    ///< As digested, but rows whose bits change also get a new change tick.
   aliased,    ///< The callable may write the same row through the world or a parameter.
 };
 

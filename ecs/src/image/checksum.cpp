@@ -1,0 +1,117 @@
+// Types are summed throughout, since the order in which they are registered is no part of a world.
+
+#include "orrery/host/checksum.hpp"
+
+#include "schedule/app_state.hpp"
+#include "schema/digest.hpp"
+
+namespace orrery::detail {
+namespace {
+
+std::uint64_t digest_counts(const WorldCore& core) {
+  const EventCounts& events = core.events.counts();
+  return digest(digest(core.storage.entities.alive_count(), events.emitted), events.cancelled);
+}
+
+/// Leaves out a resource that has its default value, since merely naming one registers it.
+std::uint64_t digest_resources(const WorldCore& core) {
+  std::uint64_t sum = 0;
+  for (const Type* type : core.registry.types()) {
+    if (!is_resource(*type)) continue;
+    if (type->layout().equal(core.storage.resource(*type), type->layout().defaults())) continue;
+    sum += digest_resource(core.storage, *type);
+  }
+  return sum;
+}
+
+void add_queued(WriteDigest& writes, CommandBuffer& buffer, std::span<const Command> commands) {
+  for (const Command& command : commands) {
+    std::uint64_t value = digest(static_cast<std::uint64_t>(command.op), command.target.id());
+    for (const ComponentRef& ref : buffer.refs(command)) {
+      value = digest(digest(value, digest(ref.type->name())), digest_fields(ref));
+    }
+    writes.add(WriteDigest::Op::queue, command.entity.id(), nullptr, value);
+  }
+}
+
+/// Credits observers with the changes that they have queued, which a later record will apply.
+void credit_queued(WorldCore& core) {
+  ObserverQueue& queue = core.mutations.observer_queue();
+  for (std::size_t range = 0; range < queue.ranges.size(); ++range) {
+    const ChecksumBuilder::Scope scope(core.checksum, ChecksumBuilder::Kind::observer,
+                                       *queue.ranges[range].second);
+    add_queued(*current_write_digest, queue.buffer, queue.commands_of(range, range + 1));
+  }
+}
+
+/// Digests a link with the links before it in its two lists, which fixes the order of both.
+std::uint64_t digest_link(const Type& type, RelationEntry& link) {
+  std::uint64_t state = digest(link.source.id(), link.target.id());
+  for (const Direction direction : {Direction::outgoing, Direction::incoming}) {
+    const RelationEntry* const previous = link.neighbours(direction).previous;
+    state = digest(state, previous == nullptr ? 0 : previous->other_end(direction).id());
+  }
+  return digest(state, digest_fields(type, link.record()));
+}
+
+/// Digests a type's sparse values, links or waiting events. Returns 0 if it has none.
+std::uint64_t digest_records(const WorldCore& core, const Type& type) {
+  std::uint64_t sum = 0;
+  if (is_sparse(type)) {
+    core.storage.sparse(type).each([&](SparseEntry& entry) {
+      if (!core.storage.entities.alive(entry.owner)) return;
+      sum += digest(entry.owner.id(), digest_fields(type, entry.record()));
+    });
+  } else if (is_relation(type)) {
+    core.storage.relations(type).each([&](RelationEntry& link) { sum += digest_link(type, link); });
+  } else if (is_message(type)) {
+    const EventBatch& waiting = core.events.of(type).writable();
+    for (std::size_t index = 0; index < waiting.size(); ++index) {
+      sum += digest(index, digest_fields(type, waiting.record(index)));
+    }
+  }
+  return sum == 0 ? 0 : digest(digest(type.name()), sum);
+}
+
+}  // namespace
+}  // namespace orrery::detail
+
+namespace orrery::host {
+
+using namespace detail;
+
+// A tick digests every resource whole, since game code may have kept a reference to one. A write
+// runs only observers, and writes are many, so it digests the changes to those that they asked for.
+Checksum checksum_of_changes(App& app, const std::function<void()>& change) {
+  WorldCore& core = AppState::of(app).core;
+  const std::uint64_t tick = core.tick.number;
+  core.checksum.begin();
+  try {
+    const ChecksumBuilder::Scope unnamed(core.checksum, ChecksumBuilder::Kind::system, "");
+    change();
+    credit_queued(core);
+  } catch (...) {
+    core.checksum.abandon();
+    throw;
+  }
+  Checksum checksum = core.checksum.finish();
+  const std::uint64_t resources =
+      core.tick.number == tick ? core.checksum.resource_changes() : digest_resources(core);
+  checksum.total = digest(digest(checksum.total, resources), digest_counts(core));
+  return checksum;
+}
+
+std::uint64_t checksum_of_world(const App& app) {
+  WorldCore& core = AppState::of(app).core;
+  WriteDigest writes(false);
+  for (const auto& archetype : core.storage.archetypes.all()) {
+    for (const auto& chunk : archetype->chunks()) writes.add_spawns({chunk.get(), 0, chunk->size});
+  }
+  CommandBuffer& queued = core.mutations.observer_queue().buffer;
+  add_queued(writes, queued, queued.commands());
+  std::uint64_t records = digest_resources(core);
+  for (const Type* type : core.registry.types()) records += digest_records(core, *type);
+  return digest(digest(writes.value(), records), digest_counts(core));
+}
+
+}  // namespace orrery::host

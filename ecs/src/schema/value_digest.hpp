@@ -1,0 +1,23 @@
+// Digests of values, for checksums. Journals hold the results, so they are part of the stored
+// format.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "orrery/detail/type_key.hpp"
+#include "schema/layout.hpp"
+
+namespace orrery::detail {
+
+[[nodiscard]] std::uint64_t digest_column(const FieldLayout& field, const std::byte* cells,
+                                          std::size_t rows) noexcept;
+
+/// Returns a sum with a term for each field, so the difference between two results depends only on
+/// the fields that differ.
+[[nodiscard]] std::uint64_t digest_fields(const Type& type, const void* record,
+                                          std::uint64_t seed = 0) noexcept;
+/// Digests the fields that the first row of `ref` gives, alike for a record and a patch.
+[[nodiscard]] std::uint64_t digest_fields(const ComponentRef& ref, std::uint64_t seed = 0);
+
+}  // namespace orrery::detail
