@@ -6,7 +6,6 @@
 
 #include "base/log.hpp"
 #include "base/memory.hpp"
-#include "journal/framing.hpp"
 
 namespace orrery::server {
 namespace {
@@ -180,102 +179,6 @@ void Node::trace_tick(Time start, Duration commit_time) {
 
 void Node::send_timings() {
   if (std::exchange(timings_unsent_since_, std::nullopt)) services_.wake_streams();
-}
-
-void Node::open(std::unique_ptr<Disk> disk) try {
-  disk_ = std::move(disk);
-  if (disk_) state_.enable_checksums();
-  reporter_.set_counting(false);
-  if (settings_.replay_to) return follow_journal_to(*settings_.replay_to);
-  if (disk_) {
-    crashes_.open(*disk_);
-    const auto impassable =
-        settings_.accept_divergence ? std::nullopt : crashes_.pause_if_replay_crashes();
-    if (impassable) return follow_journal_to(*impassable - 1);
-    const auto synced = [this](const Stamp& stamp) {
-      if (change_feed_.mark_durable(stamp)) services_.wake_streams();
-    };
-    const auto failed = [this](const Status& why) { inbox_.push([this, why] { halt(why); }); };
-    persistence_.emplace(settings_, *disk_, state_, threads_, metrics_,
-                         Journal::Listener{synced, failed});
-  }
-  reloader_.emplace(settings_, state_, persistence(), threads_, metrics_, publish_);
-  if (persistence_ && persistence_->has_world()) {
-    recover();
-  } else {
-    create_world();
-  }
-  if (persistence_) persistence_->remove_leftovers();
-  change_feed_.start_at(state_.stamp());
-  if (!settings_.paused && crash().empty()) loop_.resume();
-} catch (const CorruptionError& error) {
-  throw CorruptionError(std::string(error.what()) +
-                        ". No file was changed; see docs/durability.md");
-}
-
-void Node::follow_journal_to(std::uint64_t tick) {
-  replay_settings_ = settings_;
-  replay_settings_.replay_to = tick;
-  replayer_.emplace(replay_settings_, *disk_, state_, services_.codec, publish_,
-                    services_.load_build);
-  replayer_->replay_to_tick(tick);
-  reporter_.set_counting(true);
-  change_feed_.start_at(state_.stamp());
-}
-
-void Node::create_world() {
-  reporter_.set_counting(true);
-  publish(state_.start());
-  role_ = Role::leader;
-  if (!persistence_) return;
-  // A report that is there is of another world.
-  crashes_.forget();
-  crashes_.remove_report();
-  persistence_->journal().start_after(state_.stamp().revision);
-  persistence_->snapshotter().take_now();
-}
-
-void Node::recover() {
-  Replayer replayer(settings_, *disk_, state_, services_.codec, publish_, services_.load_build);
-  replayer.replay_to_end();
-  const std::uint64_t last_recorded = state_.stamp().revision;
-  // The migration may fail, so it comes before anything is written.
-  std::optional<Commit> migration = replayer.migrate_to_configured();
-
-  Snapshotter& snapshotter = persistence_->snapshotter();
-  snapshotter.start_from(replayer.snapshot(), replayer.damaged_snapshots());
-  persistence_->continue_journal(last_recorded, replayer.last_segment());
-  role_ = Role::leader;
-  reporter_.set_counting(true);
-  const bool migrated = migration.has_value();
-  if (migrated) publish(*std::move(migration));
-  review_last_crash(last_recorded != replayer.snapshot().stamp.revision, migrated);
-  // A replay cannot reproduce a diverged world, so it must be saved in a snapshot at once.
-  if (replayer.diverged()) return snapshotter.take_now();
-  if (migrated || !replayer.damaged_snapshots().empty()) snapshotter.request();
-}
-
-void Node::review_last_crash(bool unclean, bool migrated) {
-  const std::uint64_t tick = state_.stamp().tick;
-  const std::optional<Blame> blame =
-      crashes_.review({tick, state_.input_crashes().last_blamed, unclean, migrated});
-  if (blame) publish(state_.apply(BlameCommand{*blame}));
-  if (!blame && !migrated) return;
-  // The report has served, once the journal has what came of it.
-  flush_journal();
-  if (persistence_->journal().failure().empty()) crashes_.remove_report();
-}
-
-void Node::run_first_tick() {
-  if (!persistence_ || loop_.paused()) return;
-  const std::uint64_t first = state_.stamp().tick + 1;
-  // The last run may have died up to a periodic flush later than its journal shows. If this one
-  // dies there too, its journal must show where.
-  urgent_until_tick_ = first + static_cast<std::uint64_t>(settings_.tick_rate / 2);
-  crashes_.presume_death(first);
-  loop_.turn();
-  crashes_.forget();
-  crashes_.remove_report();
 }
 
 void Node::record_crash(CrashReport& report) const noexcept {
