@@ -9,6 +9,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
@@ -35,8 +36,8 @@ target_compile_definitions(orrery_server PRIVATE ORRERY_VERSION="${PROJECT_VERSI
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs orrery_proto fmt::fmt
   PRIVATE orrery_stored absl::flat_hash_map absl::status absl::strings CLI11::CLI11 gRPC::grpc++
-          OpenSSL::SSL PkgConfig::dw PkgConfig::prometheus PkgConfig::xxhash PkgConfig::zstd
-          spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+          OpenSSL::SSL PkgConfig::dw PkgConfig::microhttpd PkgConfig::prometheus PkgConfig::xxhash
+          PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/interest_manager.cpp

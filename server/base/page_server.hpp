@@ -1,8 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
+
+struct MHD_Daemon;
 
 namespace orrery::server {
 
@@ -18,14 +19,16 @@ class PageServer {
 
   explicit PageServer(Page page);
   /// Waits for a `render` in progress, and closes every connection.
+  PageServer(const PageServer&) = delete;
+  PageServer& operator=(const PageServer&) = delete;
   ~PageServer();
 
   /// Takes ownership of a connected socket. Any thread may call it.
   void serve(int socket);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  Page page_;
+  MHD_Daemon* daemon_;
 };
 
 }  // namespace orrery::server
