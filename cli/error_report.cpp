@@ -31,6 +31,7 @@ constexpr KnownFailure known_failures[] = {
     {"Connection refused", "nothing listens there; is orreryd running, and is --target right?"},
     {"DNS resolution failed", "check the host of --target"},
     {"Failed parsing HTTP/2", "that port does not speak gRPC; is it the one for metrics?"},
+    {"an http1.x server", "that port does not speak gRPC; is it the one for metrics?"},
 };
 
 std::atomic<const KnownFailure*> logged_failure = nullptr;

@@ -86,18 +86,20 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   publish(std::move(commit));
 }
 
-// Inputs whose reader is behind get half of the budget, so that they cannot keep out every other
-// type, which may be the one that would let the reader go on.
+// Inputs whose reader is behind get half of the budget and half of the calls, so that they cannot
+// keep out the other inputs and writes, one of which may be what would let the reader go on.
 Lease Node::lease_inputs(const Write& write, std::uint64_t bytes) {
   const auto* emit = std::get_if<EmitWrite>(&write.action);
-  if (emit == nullptr || inputs_.used() + bytes <= inputs_.limit() / 2) return inputs_.take(bytes);
+  const bool few_calls = replies_.size() < settings_.limits.calls / 2;
+  if (emit == nullptr || (few_calls && inputs_.used() + bytes <= inputs_.limit() / 2))
+    return inputs_.take(bytes);
   for (const Value& input : emit->inputs) {
     const std::string& type = input.type().name();
     if (!host::has_overdue_inputs(state_.game().app, type)) continue;
     throw StatusError(Code::resource_exhausted,
                       fmt::format("a reader of {} is behind, and the inputs that wait would hold "
-                                  "over half of the limit of {} bytes (limits.input_bytes)",
-                                  type, inputs_.limit()));
+                                  "over half of the limit ({})",
+                                  type, few_calls ? "limits.input_bytes" : "limits.calls"));
   }
   return inputs_.take(bytes);
 }

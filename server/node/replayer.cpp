@@ -135,7 +135,9 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
   // Reading ahead may find damage, which is no fault of the snapshot.
   const Record* const next = checkpoint.stamp.tick == tick ? nullptr : peek();
   try {
-    publish_(state_.restore(checkpoint, [&] { return file->open_image(); }, game_to_restore(next)));
+    publish_(state_.restore(
+        checkpoint, [&] { return file->open_image(); }, game_to_restore(next),
+        next == nullptr ? host::Format::current : next->format));
   } catch (const host::DataLoss& loss) {
     throw std::runtime_error(
         fmt::format("cannot restore {}: {}", disk_.path_of(snapshot_.name), with_way_out(loss)));
@@ -273,7 +275,7 @@ void Replayer::diverge(const Record& record, const std::string& how) {
     cause =
         "The builds are the ones that wrote it, so a limit has been lowered, a library that they "
         "link has changed, or one of them depends on something outside the world, such as a clock "
-        "or a static variable";
+        "or a static variable, or on an observer that was not subscribed in its build function";
   }
   throw DivergenceError(fmt::format(
       "{}. {}. Or add --accept-divergence, to go on with a world that differs from what clients "

@@ -63,7 +63,8 @@ Commit StateMachine::start() {
 }
 
 Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open,
-                             std::unique_ptr<Game> game) {
+                             std::unique_ptr<Game> game, host::Format format) {
+  format_ = format;
   request_ids_.restore(checkpoint.requests);
   pending_emits_.clear();
   for (PendingEmit emit : checkpoint.pending_emits) {

@@ -27,9 +27,11 @@ class StateMachine {
   /// Runs the start-up phases of a new world, which makes its first revision.
   [[nodiscard]] Commit start();
   /// Takes the place of `start` for a stored world. A null `game` keeps the present one. Time
-  /// travel may call it again, with another game.
+  /// travel may call it again, with another game. `format` is that of the record that comes next,
+  /// whose migration the restore may be doing.
   [[nodiscard]] Commit restore(const Checkpoint& checkpoint, const OpenImage& open,
-                               std::unique_ptr<Game> game);
+                               std::unique_ptr<Game> game,
+                               host::Format format = host::Format::current);
   /// A write or a migration that throws has changed nothing. A replay passes the record's format.
   [[nodiscard]] Commit apply(Command command, host::Format format = host::Format::current);
 

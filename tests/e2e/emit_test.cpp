@@ -127,6 +127,20 @@ TEST_CASE("a full input queue refuses more, keeps what it accepted, and has room
   CHECK_NOTHROW(daemon.client.call(request));
 }
 
+TEST_CASE("inputs that wait for a reader that is behind leave half of the calls to others") {
+  const Daemon daemon({"--paused", "--plugin", test_plugin("hazards")}, {"ORRERY_LIMITS_CALLS=8"});
+  const std::string letter = "{inputs: [{type: 'Letter', value: {how: ''}}]}";
+  std::array waiting{queue(daemon, letter), queue(daemon, letter), queue(daemon, letter),
+                     queue(daemon, letter)};
+  daemon.step();
+  const client::Client impatient(daemon.address(), std::chrono::seconds(10));
+  CHECK_THAT(
+      status_of([&] { impatient.call(parse<EmitRequest>(letter)); }),
+      StartsWith("RESOURCE_EXHAUSTED") && Contains("Letter is behind") && Contains("limits.calls"));
+  daemon.step(3);
+  for (auto& call : waiting) CHECK(call.get().verdicts(0).outcome() == Verdict::OUTCOME_ACCEPTED);
+}
+
 TEST_CASE("floats that are not finite and text that is not UTF-8 reach clients in readable form") {
   const Daemon daemon(with_referee() + Arguments{"--paused"});
   CHECK_THAT(daemon.resource("Oddities"),

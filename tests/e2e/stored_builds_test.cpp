@@ -95,7 +95,8 @@ TEST_CASE_METHOD(PayrollFixture, "a stored build that cannot be trusted is not l
   CHECK_THAT(daemon->log(), Contains(why) && Contains("paid a wage"));
 }
 
-TEST_CASE_METHOD(PayrollFixture, "--accept-divergence replays under the configured build, once") {
+TEST_CASE_METHOD(PayrollFixture,
+                 "with --accept-divergence, the journal replays under the configured build, once") {
   start();
   pay();
   daemon->kill();

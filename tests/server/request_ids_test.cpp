@@ -150,6 +150,7 @@ TEST_CASE("the journal records when a request id's time began, and a replay keep
   TestHost host{.version_on_disk = 1, .settings = {.workers = 1}};
   Time time;
   StateMachine writer(host.new_game(), {}, {.clock = [&] { return time; }});
+  writer.enable_checksums();
   std::ignore = writer.start();
   time += 1h;
   const auto request = std::make_shared<const Request>(Request{Request::Method::spawn, "", "id"});

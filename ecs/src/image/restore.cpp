@@ -58,6 +58,9 @@ class Restorer {
       restored.notes.push_back("the observer " + quote(in_.text()) + " is gone, since it " +
                                "subscribed while the world ran; subscribe in the build function");
     }
+    for (std::size_t left = in_.format() == host::Format::v1 ? 0 : in_.count(8); left > 0; --left) {
+      core_.observers.restore_unsubscribed({in_.text(), in_.get<std::uint32_t>()});
+    }
     require_well_formed(in_.at_end(), "it goes on after its end");
     return restored;
   }

@@ -40,6 +40,11 @@ class Saver {
     const std::vector<std::string> observers = core_.observers.subscribed_by_game_code();
     out_.count(observers.size());
     for (const std::string& name : observers) out_.text(name);
+    out_.count(core_.observers.unsubscribed().size());
+    for (const auto& [name, number] : core_.observers.unsubscribed()) {
+      out_.text(name);
+      out_.put(number);
+    }
     out_.finish(app);
   }
 
@@ -144,6 +149,7 @@ class Saver {
       }
       for (const auto& change_ticks : chunk->change_ticks) {
         out_.copy_later(change_ticks->rows.data(), rows * sizeof(std::uint32_t));
+        out_.put(change_ticks->newest);
       }
     }
     out_.count(0);

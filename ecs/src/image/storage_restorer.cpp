@@ -99,9 +99,18 @@ void StorageRestorer::restore_columns(const TypeMapping& mapping) {
 
 void StorageRestorer::restore_change_ticks(StoredTrackedChange change) {
   const auto change_ticks = in_.array<std::uint32_t>(entities_.size());
+  const std::uint32_t newest =
+      in_.format() == host::Format::v1 ? storage_.clock.now() : in_.get<std::uint32_t>();
   if (change.mapping->target == nullptr) return;
+  const TrackedChange tracked{change.mapping->target, change.kind};
   for (std::size_t row = 0; row < change_ticks.size(); ++row) {
-    set_change_tick(entities_[row], {change.mapping->target, change.kind}, change_ticks[row]);
+    set_change_tick(entities_[row], tracked, change_ticks[row]);
+  }
+  // It decides which chunks get a job, and so how placeholders are numbered. A chunk that starts
+  // with rows of an earlier block keeps the current change tick, which is never too early.
+  for (const RowRange range : ranges_) {
+    ChangeTicks* const chunk_ticks = range.chunk->change_ticks_of(tracked);
+    if (chunk_ticks != nullptr && range.row == 0) chunk_ticks->newest = newest;
   }
 }
 
@@ -112,8 +121,6 @@ void StorageRestorer::set_change_tick(Entity entity, TrackedChange change,
     (change.kind == TrackedChange::Kind::changes ? entry.changed : entry.added) = change_tick;
     return;
   }
-  // The chunk's `newest` needs no update: it is the current change tick, and no stored tick is
-  // later.
   const RowRange row = storage_.entities.find(entity);
   if (ChangeTicks* const change_ticks = row.chunk->change_ticks_of(change))
     change_ticks->rows[row.row] = change_tick;

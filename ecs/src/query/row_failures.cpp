@@ -6,7 +6,8 @@ namespace orrery::detail {
 
 // Predicates run ahead of the system's callable, so a later throw may come from a lower row.
 void RowFailures::note(const ChunkHeader& chunk, std::uint32_t begin, std::uint32_t end) {
-  if (throws_++ != 0 && lowest_row_ < begin) return;
+  if (++throws_ >= max_throws) given_up_from_ = std::min(given_up_from_, end);
+  if (throws_ != 1 && lowest_row_ < begin) return;
   lowest_row_ = begin;
   const std::string rows =
       end - begin == 1 ? "" : "in the " + std::to_string(end - begin) + " rows from ";

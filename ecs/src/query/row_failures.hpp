@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,7 +24,11 @@ class RowFailures {
   template <class Body, class Missed>
   void run(IterContext rows, Body body, Missed missed) {
     while (rows.begin < rows.end) {
-      if (gave_up()) return missed(rows.begin, rows.end);
+      if (rows.end > given_up_from_) {
+        missed(std::max(rows.begin, given_up_from_), rows.end);
+        rows.end = given_up_from_;
+        continue;
+      }
       try {
         return body(std::as_const(rows));
       } catch (...) {
@@ -39,7 +45,7 @@ class RowFailures {
   void set_throwing_row(std::uint32_t row) { throwing_row_ = row; }
 
   [[nodiscard]] std::uint32_t throws() const { return throws_; }
-  [[nodiscard]] bool gave_up() const { return throws_ == max_throws; }
+  [[nodiscard]] bool gave_up() const { return throws_ >= max_throws; }
   /// The message of the lowest row that threw, with its entity.
   [[nodiscard]] const std::string& message() const { return message_; }
 
@@ -48,6 +54,8 @@ class RowFailures {
 
   std::optional<std::uint32_t> throwing_row_;
   std::uint32_t throws_ = 0;
+  /// Predicates run ahead of the callable, so rows before this one may still be due their turn.
+  std::uint32_t given_up_from_ = std::numeric_limits<std::uint32_t>::max();
   std::uint32_t lowest_row_ = 0;
   std::string message_;
 };

@@ -73,6 +73,7 @@ template <class Visit>
 void PlaceholderResolver::trace(Steps steps, Visit visit) {
   visited_.clear();
   holders_.clear();
+  stored_ = false;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const System& system = *steps[i].system;
     const std::vector<Access>& accesses = system.signature.accesses;
@@ -89,6 +90,7 @@ void PlaceholderResolver::trace(Steps steps, Visit visit) {
       found_ = false;
       visit_entity_fields(core_, type, visit);
       if (is_message(type) || type.layout().entity_fields().empty()) continue;
+      stored_ = stored_ || found_;
       // A later writer may have moved the placeholder out, and left none to find.
       if (found_ || is_written_in(steps.subspan(i + 1), type)) holders_.push_back(&type);
     }
@@ -98,9 +100,10 @@ void PlaceholderResolver::trace(Steps steps, Visit visit) {
 void PlaceholderResolver::before_exclusive_system(const PhasePlan& phase) {
   if (core_.format_1 || anywhere_) return;
   trace(phase.steps, [this](Entity entity) {
-    if (entity.id() >= placeholder_tag + core_.placeholders_used) found_ = anywhere_ = true;
+    if (entity.id() >= placeholder_tag + core_.placeholders_used) found_ = true;
     return false;
   });
+  anywhere_ = stored_;
   for (const PhasePlan::Step& step : phase.steps) {
     if (has_spawned(*step.system)) stored_none_.push_back(step.system);
   }

@@ -74,6 +74,8 @@ class PlaceholderResolver {
   /// Whether a system of this phase has read a holder, and so may have put a placeholder in a
   /// command.
   bool copied_ = false;
+  /// Whether the last trace found a placeholder in the world itself, and not only in a reply.
+  bool stored_ = false;
   /// Whether a system with World& has run in this phase while the world held a placeholder.
   bool anywhere_ = false;
 };

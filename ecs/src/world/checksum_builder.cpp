@@ -9,6 +9,7 @@ namespace orrery::detail {
 namespace {
 
 constexpr std::uint32_t tag_writes_mask = 0xFFFF;
+constexpr std::size_t max_attributed_bytes = std::size_t{64} << 10;
 
 std::uint64_t writer_key(ChecksumBuilder::Kind kind, std::string_view name, std::size_t stage) {
   return digest(digest(name), stage << 8 | static_cast<std::size_t>(kind));
@@ -87,6 +88,11 @@ void ChecksumBuilder::credit(std::uint64_t writes) {
 
 void ChecksumBuilder::borrow_resource(const Type& type) {
   if (!active_ || std::ranges::count(loans_, &type, &ResourceLoan::type) != 0) return;
+  // A tick digests each resource at its end in any case, so there a loan serves only to name the
+  // writer. That is not worth reading a large resource twice for each system.
+  const Layout& layout = type.layout();
+  const std::size_t bytes = layout.size() + layout.owned_bytes(storage_.resource(type));
+  if (stage_ != first_stage && bytes > max_attributed_bytes) return;
   loans_.push_back({&type, writer_, digest_resource(storage_, type)});
 }
 

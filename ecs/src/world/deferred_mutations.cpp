@@ -37,12 +37,13 @@ void DeferredMutations::require_idle(const char* what) const {
 
 // An observer's spawns are checked against the entity count only when they apply, since the despawn
 // that it observes may make room for them. An event's verdict is final before then, so the spawns
-// for a tracked event are checked at once.
+// for a tracked event are checked at once, and later spawns leave their room.
 void DeferredMutations::require_capacity(std::size_t count) const {
   const EntityIndex& entities = storage_.entities;
   const bool later = in_observer() && !observers_.verdict_at_stake();
   const std::size_t present =
-      later ? 0 : entities.alive_count() + (deferring() ? entities.reserved_count() : 0);
+      later ? 0
+            : entities.alive_count() + (deferring() || !format_1_ ? entities.reserved_count() : 0);
   if (count > options_.max_entities || present + count > options_.max_entities) {
     throw too_many_entities(entities.alive_count(), count, options_.max_entities);
   }

@@ -194,7 +194,7 @@ void EventQueue::notify(Observers& observers) {
       accepted_.push_back(readable_->record(event.index));
     }
   }
-  const bool observer_reads = !format_1_ && observers.any_per_row(Trigger::On::event, &type_);
+  const bool observer_reads = !format_1_ && observers.any_of_game(Trigger::On::event, &type_);
   for (std::size_t i = current_from_ - first_; i < readable_->size(); ++i) {
     EventBatch::Tracked* const event = readable_->find_tracked(i);
     if (readable_->rejection(i) || (event != nullptr && event->waits)) continue;

@@ -47,6 +47,8 @@ class EventQueue {
   [[nodiscard]] const void* in_hand(const EventReader& reader) const {
     return readable_->record(reader.read_end - 1 - first_);
   }
+  /// Whether an emitter waits for the verdict of a readable event, which an observer could fail.
+  [[nodiscard]] bool gives_verdicts() const { return !format_1_ && !readable_->tracked().empty(); }
   /// Identifies the readable event with that record, if it is an input. It does not allocate.
   [[nodiscard]] std::optional<host::InputId> identify(const void* record) const;
   [[nodiscard]] std::uint64_t number_of(const void* record) const {

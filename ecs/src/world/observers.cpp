@@ -37,6 +37,10 @@ Subscription Observers::add(std::string name, std::string plugin, const Trigger&
               delivery,
               std::move(callback),
               subscriber != nullptr};
+  if (observer.of_game() && !observer.by_game_code) {
+    observer.key.first = observer.plugin + '/' + *observer.name;
+    observer.key.second = name_counts_[observer.key.first]++;
+  }
   const std::size_t list = list_of(trigger.on, trigger.type);
   if (lists_.size() <= list) lists_.resize(list + 1);
   lists_[list].push_back(&observer);
@@ -47,6 +51,8 @@ Subscription Observers::add(std::string name, std::string plugin, const Trigger&
 void Observers::remove(Subscription subscription) {
   const auto found = all_.find(subscription);
   if (found == all_.end() || found->second.removed) return;
+  const Key& key = found->second.key;
+  if (GameCodeScope::current() != nullptr && !key.first.empty()) unsubscribed_.insert(key);
   found->second.removed = true;
   removed_.push_back(subscription);
   if (current_observer_ == nullptr) erase_removed();
@@ -64,6 +70,13 @@ std::vector<std::string> Observers::subscribed_by_game_code() const {
   return {names.begin(), names.end()};
 }
 
+void Observers::restore_unsubscribed(Key key) {
+  const auto found =
+      std::ranges::find_if(all_, [&](const auto& entry) { return entry.second.key == key; });
+  if (found != all_.end()) remove(found->first);
+  unsubscribed_.insert(std::move(key));
+}
+
 void Observers::erase_removed() {
   while (!removed_.empty()) {
     // The observer is destroyed only at the end of the iteration, since the destructors of its
@@ -78,9 +91,8 @@ void Observers::erase_removed() {
   }
 }
 
-bool Observers::any_per_row(Trigger::On on, const Type* type) const {
-  return any(on, type) &&
-         std::ranges::count(lists_[list_of(on, type)], Delivery::per_row, &Observer::delivery) != 0;
+bool Observers::any_of_game(Trigger::On on, const Type* type) const {
+  return any(on, type) && std::ranges::any_of(lists_[list_of(on, type)], &Observer::of_game);
 }
 
 void Observers::notify(Notification notification, EventQueue* queue) {
@@ -121,15 +133,18 @@ void Observers::invoke(const Observer& observer, const Notification& notificatio
     if (queue != nullptr) return !queue->rejected(queue->number_of(notification.records[row]));
     return !observer.trigger.target || notification.targets[row] == *observer.trigger.target;
   };
+  // A throw or a crash can be blamed on an event only if the observer gets one at a time.
+  const bool per_row = observer.delivery == Delivery::per_row ||
+                       (observer.of_game() && queue != nullptr && queue->gives_verdicts());
   const std::size_t rows = notification.rows();
   for (std::size_t first = 0, end = 1; first < rows && !observer.removed; first = end++) {
     if (!wanted(first)) continue;
-    while (observer.delivery == Delivery::batched && end < rows && wanted(end)) ++end;
+    while (!per_row && end < rows && wanted(end)) ++end;
     const Notification part = slice(notification, first, end - first);
     scope.set_rows(part.entities);
     if (queue != nullptr && part.rows() == 1) scope.set_event(*queue, part.records[0]);
-    verdict_at_stake_ = queue != nullptr && observer.delivery == Delivery::per_row &&
-                        queue->can_fail(queue->number_of(part.records[0]));
+    verdict_at_stake_ =
+        queue != nullptr && per_row && queue->can_fail(queue->number_of(part.records[0]));
     try {
       observer.callback(part);
     } catch (...) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ class Observers {
   using Name = std::shared_ptr<const std::string>;
   using Callback = std::function<void(const Notification&)>;
   enum class Delivery { batched, per_row };
+  /// Tells a build function's observer from the others, in any app: its plugin and name, and how
+  /// many were subscribed before it with both the same.
+  using Key = std::pair<std::string, std::uint32_t>;
 
   Observers(const Storage& storage, ChecksumBuilder& checksum, FailureReporter& reporter)
       : storage_(storage), checksum_(checksum), reporter_(reporter) {}
@@ -40,13 +44,17 @@ class Observers {
   /// Returns the names of the observers that systems or other observers subscribed. A restore
   /// cannot bring these back, since no build function subscribes them.
   [[nodiscard]] std::vector<std::string> subscribed_by_game_code() const;
+  /// The observers of build functions that systems or observers have unsubscribed.
+  [[nodiscard]] const std::set<Key>& unsubscribed() const { return unsubscribed_; }
+  /// Unsubscribes that observer again after a restore, if this build has it.
+  void restore_unsubscribed(Key key);
 
   [[nodiscard]] bool any(Trigger::On on, const Type* type = nullptr) const {
     const std::size_t list = list_of(on, type);
     return list < lists_.size() && !lists_[list].empty();
   }
-  /// Whether there is a typed observer, as game code subscribes. A host's are batched.
-  [[nodiscard]] bool any_per_row(Trigger::On on, const Type* type) const;
+  /// Whether there is an observer of the game's own, as opposed to its host's.
+  [[nodiscard]] bool any_of_game(Trigger::On on, const Type* type) const;
   [[nodiscard]] bool empty() const { return all_.empty(); }
   /// Whether despawning an entity without links could notify any observer.
   [[nodiscard]] bool observes_despawns() const {
@@ -57,8 +65,8 @@ class Observers {
     return observed_removals_;
   }
 
-  /// `queue` holds the notification's records, if they are events. A typed observer that throws
-  /// fails its event there.
+  /// `queue` holds the notification's records, if they are events. An observer of the game that
+  /// throws fails its event there.
   void notify(Notification notification, EventQueue* queue = nullptr);
   void notify(Trigger::On on, const Type& type, Cause cause, std::span<RelationEntry* const> links);
 
@@ -76,7 +84,13 @@ class Observers {
     Delivery delivery;
     Callback callback;
     bool by_game_code = false;
+    Key key;
     bool removed = false;
+
+    /// A host subscribes untyped observers, outside any plugin's code.
+    [[nodiscard]] bool of_game() const {
+      return delivery == Delivery::per_row || by_game_code || !plugin.empty();
+    }
   };
 
   static std::size_t list_of(Trigger::On on, const Type* type) {
@@ -95,6 +109,9 @@ class Observers {
   std::map<const Type*, std::size_t, ByName> observed_removals_;
   /// Unsubscribed observers, which stay in `lists_` until no notification is under way.
   std::vector<Subscription> removed_;
+  /// How many observers build functions have subscribed, by the first part of their keys.
+  std::map<std::string, std::uint32_t> name_counts_;
+  std::set<Key> unsubscribed_;
   const Name* current_observer_ = nullptr;
   bool verdict_at_stake_ = false;
 

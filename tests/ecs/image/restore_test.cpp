@@ -256,4 +256,45 @@ TEST_CASE("a round of sampled checksums notices any changed value, and each cove
   CHECK(noticed == Numbers{0, 1, 1, 1, slices}.at(change));
 }
 
+TEST_CASE("an observer that has unsubscribed stays so after a restore, and its namesake does not") {
+  Lines heard;
+  const auto build = [&](Sim& sim) {
+    sim.world.on_spawned("greet", [&](World&, Entity) { heard.emplace_back("always"); });
+    const auto once = std::make_shared<Subscription>();
+    *once = sim.world.on_spawned("greet", [&, once](World& world, Entity) {
+      heard.emplace_back("once");
+      world.unsubscribe(*once);
+    });
+  };
+  std::array<Sim, 3> sims;
+  for (Sim& sim : sims) build(sim);
+  sims[0].world.spawn();
+  save_and_restore(sims[0], sims[1]);
+  save_and_restore(sims[1], sims[2]);
+  sims[2].world.spawn();
+  CHECK(heard == Lines{"always", "once", "always"});
+}
+
+TEST_CASE("a system with a change filter gets the same placeholders after a restore") {
+  std::array<std::vector<Entity>, 2> placeholders;
+  std::array<Sim, 2> sims;
+  for (std::size_t i = 0; i < sims.size(); ++i) {
+    sims[i].app.system("hatch").changed<Health>().each(
+        [&seen = placeholders[i]](const Health&, Commands commands) {
+          seen.push_back(commands.spawn());
+        });
+  }
+  sims[0].world.spawn(Health{});
+  const Entity last = sims[0].world.spawn(Health{}, Gear{});
+  sims[0].tick();
+  placeholders[0].clear();
+  save_and_restore(sims[0], sims[1]);
+  for (Sim& sim : sims) {
+    sim.world.set(last, Health{1, 2});
+    sim.tick();
+  }
+  REQUIRE(placeholders[0].size() == 1);
+  CHECK(placeholders[1] == placeholders[0]);
+}
+
 }  // namespace orrery::test

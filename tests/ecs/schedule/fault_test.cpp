@@ -194,4 +194,17 @@ TEST_CASE_METHOD(
   CHECK(world.size() == 2);
 }
 
+TEST_CASE_METHOD(Sim, "a job that ends on its predicate's throws still runs the rows before them") {
+  world.spawn_many(400, [](std::size_t row) { return Health{static_cast<int>(row), 0}; });
+  app.system("turn")
+      .where([](const Health& health) {
+        if (health.current >= 300) throw std::runtime_error("no");
+        return true;
+      })
+      .each([](Health& health) { health.max = 1; });
+  tick();
+  CHECK(world.query().where([](const Health& health) { return health.max == 1; }).count() == 300);
+  CHECK_THAT(take_faults().at(0), Contains("64 throws in all"));
+}
+
 }  // namespace orrery::test

@@ -295,4 +295,31 @@ TEST_CASE_METHOD(VerdictSim, "a host fails all the inputs of a type, and keeps a
   CHECK(heard["slow"] == Lines{"cy"});
 }
 
+TEST_CASE("a plugin's untyped observer reads inputs, and fails only the one that it throws on") {
+  VerdictSim sim;
+  sim.app.add_plugin({.name = "shop", .build = [](App& app) {
+                        World& world = app.world();
+                        world.observe("untyped", {Trigger::On::event, &world.type<Join>()},
+                                      [](const Notification& joins) {
+                                        if (joins.column(0).as<std::string>()[0] == "bad")
+                                          throw std::runtime_error("no");
+                                      });
+                      }});
+  sim.join({"ann", "bad", "bob"});
+  sim.tick();
+  CHECK(sim.verdicts() == "afa");
+  CHECK(sim.take_faults().size() == 1);
+}
+
+TEST_CASE("the room for an accepted input's spawn is not given to a later spawn") {
+  VerdictSim sim(1, {.max_entities = 1});
+  sim.world.on_event<Join>("shop", [](World& world, const Join&) { world.spawn(Health{}); });
+  sim.join({"ann"});
+  sim.tick();
+  REQUIRE(sim.verdicts() == "a");
+  CHECK_THROWS_WITH(sim.world.spawn(), Contains("max_entities"));
+  sim.world.flush();
+  CHECK(sim.world.query().with<Health>().count() == 1);
+}
+
 }  // namespace orrery::test
