@@ -13,7 +13,7 @@ template <class Response, class Part, class Omit>
 void omit_largest(const Response& response, std::vector<Part*> parts, const Omit& omit) {
   std::size_t bytes = stamp_bytes + response.ByteSizeLong();
   if (bytes <= max_response_bytes) return;
-  std::ranges::stable_sort(parts, std::greater(), &Part::GetCachedSize);
+  std::ranges::sort(parts, std::greater(), &Part::GetCachedSize);
   for (Part* part : parts) {
     bytes -= part->ByteSizeLong();
     omit(*part);

@@ -60,7 +60,7 @@ V decode_integer(const WireValue& value, const FieldName& name, bool format_1) {
     refuse_value(value, name, fmt::format("a whole number that fits {}", to_string(type_of(V{}))));
   }
   // 2^53 itself is inexact too, because 2^53 + 1 rounds to it before it arrives.
-  if (std::abs(number) >= 0x1p53 && !(format_1 && std::abs(number) == 0x1p53)) {
+  if (format_1 ? std::abs(number) > 0x1p53 : std::abs(number) >= 0x1p53) {
     refuse("{} was given the number {}, which may be inexact; from 2^53 on, send a decimal string",
            name.text(), number);
   }

@@ -1,5 +1,6 @@
 #include "journal/build_store.hpp"
 
+#include <ranges>
 #include <system_error>
 
 #include "base/log.hpp"
@@ -82,9 +83,9 @@ void BuildStore::prune() try {
 // segment.
 void BuildStore::drop_those_named(std::set<std::string>& builds) {
   const DirectoryListing listing(disk_);
-  for (auto oldest = listing.snapshots.rbegin(); oldest != listing.snapshots.rend(); ++oldest) {
+  for (const SnapshotInfo& oldest : std::views::reverse(listing.snapshots)) {
     if (builds.empty()) return;
-    drop_builds_of(SnapshotFile(disk_, *oldest).checkpoint().config, builds);
+    drop_builds_of(SnapshotFile(disk_, oldest).checkpoint().config, builds);
   }
   for (const std::uint64_t first_revision : listing.segments) {
     if (builds.empty()) return;

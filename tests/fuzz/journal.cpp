@@ -28,7 +28,7 @@ void prepare_journal_seeds(int rounds) {
   node.open();
   first_snapshot = folder.contents().at(snapshot_name({.revision = 1}));
   play_hive(node, rounds);
-  node.reload("hive", [](const auto&) {});
+  node.reload("hive", {}, [](const auto&) {});
   node.run_all_tasks();
 
   const std::unique_ptr<Disk> disk = folder.open();

@@ -16,7 +16,7 @@ constexpr std::array methods{"Spawn",        "Despawn",
                              "Observe",      "Watch",
                              "DefineType",   "SetSystemEnabled",
                              "Health.Check", "ServerReflectionInfo",
-                             "ReloadPlugin"};
+                             "ReloadPlugin", "AllowInput"};
 
 void require(bool holds, const Status& status) {
   if (holds) return;
