@@ -17,13 +17,15 @@ int report_module(dl_phdr_info* module, std::size_t /*size*/, void* modules) {
   const char* const path = *module->dlpi_name == '\0' ? "/proc/self/exe" : module->dlpi_name;
   std::error_code not_a_link;
   const std::filesystem::path target = std::filesystem::read_symlink(path, not_a_link);
-  const std::string name = (not_a_link ? path : target).filename();
+  std::string name = (not_a_link ? path : target).filename();
+  // A file in memory shows as "memfd:NAME (deleted)".
+  if (name.starts_with("memfd:")) name = name.substr(6, name.rfind(' ') - 6);
   dwfl_report_elf(static_cast<Dwfl*>(modules), name.c_str(), path, -1, module->dlpi_addr, true);
   return 0;
 }
 
 std::string function_at(Dwfl_Module* module, Dwarf_Addr address) {
-  constexpr std::size_t max_name_bytes = 300;
+  constexpr std::size_t max_name_bytes = 160;
   const char* const symbol = dwfl_module_addrname(module, address);
   if (symbol == nullptr) return "?";
   const std::unique_ptr<char, void (*)(void*)> demangled(

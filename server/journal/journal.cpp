@@ -34,7 +34,7 @@ std::string note_disk_error(const std::exception& error, Metrics& metrics) {
     const char* const name = strerrorname_np(io_error->code().value());
     ++metrics.disk_errors.with({name == nullptr ? "unknown" : name});
   }
-  return error.what();
+  return dynamic_cast<const std::bad_alloc*>(&error) == nullptr ? error.what() : "out of memory";
 }
 
 Journal::Journal(Disk& disk, RecoveryFiles& files, Manifest& manifest, const Limits& limits,

@@ -122,6 +122,7 @@ std::optional<LoadedPlugin> BuildSelector::load_stored(const PluginConfig& recor
         load_build_(read_build(disk_, recorded),
                     configured == nullptr ? plugin_folder() / recorded.name : configured->path);
     if (stored.name() != recorded.name) throw std::runtime_error("it holds another plugin");
+    if (configured != nullptr) stored.load_again = configured->load_again;
     log::write(
         log::Level::info, "replaying under a stored build",
         {{"plugin", recorded.name}, {"version", recorded.version}, {"digest", recorded.digest}});

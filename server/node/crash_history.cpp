@@ -41,8 +41,17 @@ std::optional<std::uint64_t> CrashHistory::pause_if_replay_crashes() {
   return last_->tick;
 }
 
+bool CrashHistory::died_migrating_to(std::uint64_t builds) const {
+  return last_ && last_->activity == Activity::Kind::migration && last_->builds == builds;
+}
+
 std::optional<Blame> CrashHistory::review(const Recovery& recovery) {
   std::optional<CrashReport> report = std::exchange(last_, std::nullopt);
+  if (report && report->activity == Activity::Kind::migration) {
+    if (recovery.stayed)
+      pause(*report, "it has its old build; reload a mended one, or call Resume");
+    return std::nullopt;
+  }
   // A tick that is in the journal ran to its end, so nothing in it can be at fault.
   if (report && (report->replaying != 0 || report->tick <= recovery.tick)) report.reset();
   if (report) log::write(log::Level::warn, "in the last run, " + report->describe());

@@ -22,6 +22,8 @@ class CrashHistory {
     bool unclean = false;
     /// Whether the world has moved to other plugins or settings, which deserve a try of their own.
     bool migrated = false;
+    /// Whether the world has stayed with its own builds, and not moved to the configured ones.
+    bool stayed = false;
   };
 
   explicit CrashHistory(Metrics& metrics);
@@ -31,6 +33,8 @@ class CrashHistory {
   /// If two starts in a row have died as they replayed one tick, pauses for that, and returns the
   /// tick. The start after this one tries again.
   [[nodiscard]] std::optional<std::uint64_t> pause_if_replay_crashes();
+  /// Whether the last run died as it migrated the world to those builds.
+  [[nodiscard]] bool died_migrating_to(std::uint64_t builds) const;
   /// Weighs the report against the recovered world, and pauses if it must. Returns the input to
   /// blame, if there is one.
   [[nodiscard]] std::optional<Blame> review(const Recovery& recovery);

@@ -79,9 +79,11 @@ void log_crash(const Crash& crash) {
 }
 
 void log_backtrace(const Crash& crash) {
-  std::size_t depth = 0;
-  for (const std::string& frame : describe_frames(crash.frames)) {
-    log::write(log::Level::error, fmt::format("backtrace #{} {}", depth++, frame));
+  const std::vector<std::string> frames = describe_frames(crash.frames);
+  for (std::size_t depth = 0, end = 0; depth < frames.size(); depth = end) {
+    while (end < frames.size() && frames[end] == frames[depth]) ++end;
+    const std::string repeats = end - depth == 1 ? "" : fmt::format(" ({} times)", end - depth);
+    log::write(log::Level::error, fmt::format("backtrace #{} {}{}", depth, frames[depth], repeats));
   }
   log::flush();
 }

@@ -189,10 +189,8 @@ void Node::record_crash(CrashReport& report) const noexcept {
   report.replaying =
       role_ == Role::follower && report.activity != Activity::Kind::migration ? 1 : 0;
   report.timeline = state_.stamp().timeline;
-  // A migration that crashes is not in the journal, so the next start has nothing to get past.
-  const bool recurs =
-      report.activity == Activity::Kind::tick || report.activity == Activity::Kind::write;
-  if (recurs) crashes_.record(report);
+  report.builds = state_.activity().builds();
+  if (report.activity != Activity::Kind::idle) crashes_.record(report);
 }
 
 void Node::flush_journal() {

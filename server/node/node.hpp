@@ -113,7 +113,7 @@ class Node {
   void create_world();
   void recover();
   void follow_journal_to(std::uint64_t tick);
-  void review_last_crash(bool unclean, bool migrated);
+  void review_last_crash(const CrashHistory::Recovery& recovery);
   Status apply_tick();
   void trace_tick(Time start, Duration commit_time);
   void send_timings();

@@ -60,6 +60,8 @@ void Node::create_world() {
 
 void Node::recover() {
   Replayer replayer(settings_, *disk_, state_, services_.codec, publish_, services_.load_build);
+  const std::uint64_t configured = digest_of_builds(state_.game().config);
+  if (crashes_.died_migrating_to(configured)) replayer.stay_with_recorded_builds();
   replayer.replay_to_end();
   const std::uint64_t last_recorded = state_.stamp().revision;
   // The migration may fail, so it comes before anything is written.
@@ -72,18 +74,20 @@ void Node::recover() {
   reporter_.set_counting(true);
   const bool migrated = migration.has_value();
   if (migrated) publish(*std::move(migration));
-  review_last_crash(last_recorded != replayer.snapshot().stamp.revision, migrated);
+  review_last_crash({.tick = state_.stamp().tick,
+                     .last_blamed = state_.input_crashes().last_blamed,
+                     .unclean = last_recorded != replayer.snapshot().stamp.revision,
+                     .migrated = migrated,
+                     .stayed = digest_of_builds(state_.game().config) != configured});
   // A replay cannot reproduce a diverged world, so it must be saved in a snapshot at once.
   if (replayer.diverged()) return snapshotter.take_now();
   if (migrated || !replayer.damaged_snapshots().empty()) snapshotter.request();
 }
 
-void Node::review_last_crash(bool unclean, bool migrated) {
-  const std::uint64_t tick = state_.stamp().tick;
-  const std::optional<Blame> blame =
-      crashes_.review({tick, state_.input_crashes().last_blamed, unclean, migrated});
+void Node::review_last_crash(const CrashHistory::Recovery& recovery) {
+  const std::optional<Blame> blame = crashes_.review(recovery);
   if (blame) publish(state_.apply(BlameCommand{*blame}));
-  if (!blame && !migrated) return;
+  if (!blame && !recovery.migrated) return;
   // The report has served, once the journal has what came of it.
   flush_journal();
   if (persistence_->journal().failure().empty()) crashes_.remove_report();

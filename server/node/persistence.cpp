@@ -38,6 +38,7 @@ void Persistence::continue_journal(std::uint64_t revision,
   try {
     // The files that were read may have been placed by a daemon that died before it synced.
     disk_.sync();
+    builds_.track(state_.game().plugins);
     builds_.store();
   } catch (const std::system_error& error) {
     journal_.fail(note_disk_error(error, metrics_));
@@ -149,6 +150,7 @@ Status Persistence::write_afresh(const WorldCopy& copy) {
 void Persistence::store_build(const LoadedPlugin& plugin) {
   try {
     builds_.track({&plugin, 1});
+    builds_.track(state_.game().plugins);
     builds_.store();
   } catch (const std::system_error& error) {
     throw StatusError(Code::unavailable, fmt::format("the new build cannot be stored: {}",

@@ -52,6 +52,7 @@ void Replayer::replay_to_end() {
 
 std::optional<Commit> Replayer::migrate_to_configured() try {
   if (recorded_ == builds_.configured()) return std::nullopt;
+  if (stays_ && state_.game().config == recorded_) return std::nullopt;
   if (migrated_early_) return state_.apply(MigrateCommand{});
   return state_.apply(MigrateCommand{builds_.configured_game(recorded_)});
 } catch (const host::DataLoss& loss) {
@@ -154,7 +155,8 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
 // If a migration comes next, the snapshot's own builds are not needed. So after a clean stop, no
 // old code runs.
 std::unique_ptr<Game> Replayer::game_to_restore(const Record* next) {
-  migrated_early_ = next == nullptr ? !settings_.replay_to : next->is<Record::Migration>();
+  migrated_early_ =
+      next == nullptr ? !settings_.replay_to && !stays_ : next->is<Record::Migration>();
   if (migrated_early_ && next != nullptr) return game_after(*next);
   if (!settings_.replay_to && recorded_ == builds_.configured()) return nullptr;
   return migrated_early_ ? builds_.configured_game(recorded_)

@@ -26,6 +26,8 @@ class Replayer {
   Replayer(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
            Publish publish, LoadBuild load_build);
 
+  /// Has the world keep the builds that it was written with, if they can be loaded. Call it first.
+  void stay_with_recorded_builds() { stays_ = true; }
   void replay_to_end();
   /// Moves the recovered world into the game that the settings ask for, unless the journal ends
   /// with that game. The commit is new history, so it is the caller's to publish.
@@ -76,6 +78,7 @@ class Replayer {
   SimulationConfig recorded_;
   /// Whether the snapshot was restored straight into the game of the migration that comes next.
   bool migrated_early_ = false;
+  bool stays_ = false;
   SnapshotInfo snapshot_;
   std::set<std::string> damaged_;
   /// The revision of the newest damaged snapshot, which the journal must reach.

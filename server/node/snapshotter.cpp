@@ -99,13 +99,13 @@ void Snapshotter::attempt(const std::function<void()>& step) {
     step();
   } catch (const std::exception& error) {
     ++metrics_.snapshot_failures;
-    log::write(log::Level::error, "a snapshot cannot be written", {{"error", error.what()}});
+    const std::string why = note_disk_error(error, metrics_);
+    log::write(log::Level::error, "a snapshot cannot be written", {{"error", why}});
     {
       const std::lock_guard lock(mutex_);
-      failure_ = note_disk_error(error, metrics_);
+      failure_ = why;
     }
-    const Status status{Code::unavailable,
-                        fmt::format("the snapshot cannot be written: {}", error.what())};
+    const Status status{Code::unavailable, fmt::format("the snapshot cannot be written: {}", why)};
     threads_.tick([this, status] {
       if (in_progress_.empty()) in_progress_ = std::exchange(waiting_, {});
       finish(status);

@@ -16,7 +16,9 @@ class Activity {
   /// Marks the command that follows `stamp` as under way.
   class Scope {
    public:
-    Scope(Activity& activity, Kind kind, const Stamp& stamp) : activity_(activity) {
+    Scope(Activity& activity, Kind kind, const Stamp& stamp, std::uint64_t builds = 0)
+        : activity_(activity) {
+      activity.builds_ = builds;
       activity.tick_ = stamp.tick + 1;
       ++activity.commands_;
       activity.kind_ = kind;
@@ -32,12 +34,15 @@ class Activity {
   [[nodiscard]] Kind kind() const { return kind_; }
   /// The tick that is running, or that the command comes before.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
+  /// For a migration, the `digest_of_builds` of the config that it leads to.
+  [[nodiscard]] std::uint64_t builds() const { return builds_; }
   /// The number of commands begun, by which a watcher tells one from the next.
   [[nodiscard]] std::uint64_t commands() const { return commands_; }
 
  private:
   std::atomic<Kind> kind_ = Kind::idle;
   std::atomic<std::uint64_t> tick_ = 0;
+  std::atomic<std::uint64_t> builds_ = 0;
   std::atomic<std::uint64_t> commands_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "state/game.hpp"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <orrery/host/image.hpp>
@@ -32,6 +33,15 @@ void build_plugin(App& app, const Plugin& plugin, const PluginConfig& config) {
 }
 
 }  // namespace
+
+std::uint64_t digest_of_builds(const SimulationConfig& config) {
+  std::string text;
+  for (const PluginConfig& plugin : config.plugins) {
+    text += plugin.digest;
+    for (const auto& [key, value] : plugin.settings) text += fmt::format(" {}={}", key, value);
+  }
+  return XXH3_64bits(text.data(), text.size());
+}
 
 SimulationConfig config_of(const Settings& settings, std::span<const LoadedPlugin> plugins) {
   refuse_stray_settings(settings, plugins);

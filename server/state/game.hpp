@@ -26,6 +26,9 @@ struct BuildError : std::runtime_error {
   std::string plugin;
 };
 
+/// Tells one set of plugin builds and their settings from another.
+std::uint64_t digest_of_builds(const SimulationConfig& config);
+
 /// An app with the plugins built in, the config file's edges added and the schedule checked. No
 /// system has run.
 struct Game {

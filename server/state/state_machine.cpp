@@ -165,7 +165,6 @@ Commit StateMachine::execute(const WriteCommand& command) {
 }
 
 Commit StateMachine::execute(MigrateCommand& migration) {
-  const Activity::Scope under_way(activity_, Activity::Kind::migration, stamp_);
   std::vector<std::string> notes;
   if (migration.game) {
     host::Image saved;
@@ -233,7 +232,10 @@ Checkpoint StateMachine::save(host::Image& image) const {
 }
 
 std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open) {
-  App& app = game ? game->app : game_->app;
+  Game& target = game ? *game : *game_;
+  const Activity::Scope under_way(activity_, Activity::Kind::migration, stamp_,
+                                  digest_of_builds(target.config));
+  App& app = target.app;
   app.set_diagnostics(failures_);
   host::run_as(app, format_);
   // The recorder moves over before the upgrade steps run, so that streams hear of their changes.

@@ -21,6 +21,11 @@ class HazardsFixture {
   void install_build(const std::string& mark) const {
     folder.write("hazards.so", read_file(test_plugin("hazards")) + mark);
   }
+  void install_version_2() const {
+    std::string library = read_file(test_plugin("hazards"));
+    library.replace(library.find("version 1"), 9, "version 2");
+    folder.write("hazards.so", library);
+  }
   [[nodiscard]] Arguments flags(const Arguments& more) const {
     return Arguments{"--data-dir", folder.path("data"),
                      "--plugin",   folder.path("hazards.so"),
@@ -143,6 +148,7 @@ TEST_CASE_METHOD(HazardsFixture, "every way of dying on an input is logged, and 
   const std::string log = step_to_death(death.signal);
   CHECK_THAT(log, Contains(substitute(R"(\"sabotage\" of the plugin \"hazards\" crashed ($0))",
                                       death.cause)));
+  CHECK_THAT(log, Contains(" hazards.so+0x"));
   CHECK_THAT(log, Contains(death.how == "recurse" ? " hazards::recurse(" : " hazards::misbehave("));
 
   start({});
@@ -245,6 +251,36 @@ TEST_CASE_METHOD(HazardsFixture, "a new build gets to try the tick that crashed 
   CHECK(doomed_start().exit_code == 128 + SIGABRT);
   start({});
   CHECK_THAT(daemon->status().crash(), Contains("burn"));
+}
+
+TEST_CASE_METHOD(HazardsFixture,
+                 "an upgrade step that crashes leaves the world with its old build") {
+  start();
+  const std::uint64_t fuse = daemon->spawn("{components: {Fuse: {how: 'upgrade'}}}");
+  install_version_2();
+  SECTION("in a reload") {
+    CHECK_THAT(status_of([&] { daemon->call<ReloadPluginRequest>("{name: 'hazards'}"); }),
+               StartsWith("UNAVAILABLE"));
+    await_death(SIGABRT);
+  }
+  SECTION("in a start after a clean stop") {
+    daemon.reset();
+    CHECK(doomed_start().exit_code == 128 + SIGABRT);
+  }
+  start({});
+  start({});
+  CHECK(daemon->status().paused());
+  CHECK(daemon->status().plugins(0).version() == "version 1");
+  CHECK_THAT(daemon->status().crash(), StartsWith(R"(the upgrade step to version "version 2")"));
+
+  daemon->call<DespawnRequest>("{entities: [$0]}", fuse);
+  daemon->call<ReloadPluginRequest>("{name: 'hazards'}");
+  daemon->call<ResumeRequest>();
+  await_tick_after(2);
+  daemon->kill();
+  start({});
+  CHECK_FALSE(daemon->status().paused());
+  CHECK(daemon->status().plugins(0).version() == "version 2");
 }
 
 TEST_CASE_METHOD(HazardsFixture, "a stuck system, or a worker's stack overflow, is named") {

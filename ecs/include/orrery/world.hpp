@@ -309,18 +309,20 @@ class World {
   /// removed. `target` restricts a relation to one target.
   template <class T, class Observer>
   Subscription on_add(std::string name, Observer observer, std::optional<Entity> target = {}) {
-    return on_change<T>(std::move(name), {Trigger::On::added, &type<T>(), target}, observer);
+    return on_change<T>(std::move(name), {Trigger::On::added, &type<T>(), target},
+                        std::move(observer));
   }
   template <class T, class Observer>
   Subscription on_remove(std::string name, Observer observer, std::optional<Entity> target = {}) {
-    return on_change<T>(std::move(name), {Trigger::On::removed, &type<T>(), target}, observer);
+    return on_change<T>(std::move(name), {Trigger::On::removed, &type<T>(), target},
+                        std::move(observer));
   }
   /// Calls `observer(World&, const E&)` at the end of the tick that read the event, unless the
   /// event was cancelled or failed.
   template <class E, class Observer>
   Subscription on_event(std::string name, Observer observer) {
     return observe_rows(std::move(name), {Trigger::On::event, &type<E>()},
-                        [this, observer](const Notification& row) {
+                        [this, observer = std::move(observer)](const Notification& row) {
                           observer(*this, *static_cast<const E*>(row.records[0]));
                         });
   }
@@ -362,7 +364,7 @@ class World {
   Subscription observe_rows(std::string name, const Trigger& trigger,
                             std::function<void(const Notification&)> observer);
   template <class T, class Observer>
-  Subscription on_change(std::string name, const Trigger& trigger, const Observer& observer);
+  Subscription on_change(std::string name, const Trigger& trigger, Observer observer);
 
   std::unique_ptr<detail::WorldCore> core_;
   detail::Storage* storage_;
@@ -416,20 +418,21 @@ std::vector<Entity> World::spawn_many(std::size_t count, Make make) {
 }
 
 template <class T, class Observer>
-Subscription World::on_change(std::string name, const Trigger& trigger, const Observer& observer) {
+Subscription World::on_change(std::string name, const Trigger& trigger, Observer observer) {
   static_assert(std::is_invocable_v<const Observer&, World&, const Change<T>&>,
                 "this observer must take (World&, const Change<T>&)");
-  return observe_rows(std::move(name), trigger, [this, observer](const Notification& row) {
-    const Entity entity = row.entities[0];
-    if constexpr (detail::Relation<T>) {
-      const T& value = *static_cast<const T*>(row.records[0]);
-      observer(*this, Change<T>{entity, row.targets[0], row.cause, value});
-    } else if constexpr (detail::HasRole<T, detail::Role::sparse_component>) {
-      observer(*this, Change<T>{entity, {}, row.cause, *peek<T>(entity)});
-    } else {
-      observer(*this, Change<T>{entity, {}, row.cause, get<T>(entity)});
-    }
-  });
+  return observe_rows(std::move(name), trigger,
+                      [this, observer = std::move(observer)](const Notification& row) {
+                        const Entity entity = row.entities[0];
+                        if constexpr (detail::Relation<T>) {
+                          const T& value = *static_cast<const T*>(row.records[0]);
+                          observer(*this, Change<T>{entity, row.targets[0], row.cause, value});
+                        } else if constexpr (detail::HasRole<T, detail::Role::sparse_component>) {
+                          observer(*this, Change<T>{entity, {}, row.cause, *peek<T>(entity)});
+                        } else {
+                          observer(*this, Change<T>{entity, {}, row.cause, get<T>(entity)});
+                        }
+                      });
 }
 
 }  // namespace orrery

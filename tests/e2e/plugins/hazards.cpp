@@ -107,6 +107,11 @@ void build(App& app) {
           if (std::filesystem::exists(file)) std::abort();
         }
       });
+  app.on_upgrade([](World& world, const Upgrade&) {
+    world.query().each([](const Fuse& fuse) {
+      if (fuse.how == "upgrade") std::abort();
+    });
+  });
   app.system("doom").run([at = app.setting<std::uint64_t>("doom", 0)](const Tick& tick) {
     if (tick.number == at) misbehave("kill");
   });
@@ -114,4 +119,4 @@ void build(App& app) {
 
 }  // namespace hazards
 
-ORRERY_PLUGIN("hazards", hazards::build);
+ORRERY_PLUGIN("hazards", hazards::build, "version 1");

@@ -47,7 +47,7 @@ TEST_CASE("when 40 of 200,000 rows throw, only those miss their turn, and the fi
 
 TEST_CASE("a system that always throws is called 64 times a job") {
   Sim sim(GENERATE(1, 4), {});
-  const Entities e = sim.spawn_numbered(3 * 1024);
+  const Entities e = sim.spawn_numbered(std::size_t{3} * 1024);
   std::atomic<int> calls = 0;
   sim.app.system("broken").each([&](const Health&) {
     ++calls;
