@@ -80,7 +80,7 @@ CrashState& crash_state() {
   details.report = report_of(cause, site);
   if (const Node* const node = state.node) node->record_crash(details.report);
   const std::span frames(details.frame_buffer.data(),
-                         backtrace(details.frame_buffer.data(), details.frame_buffer.size()));
+                         backtrace(details.frame_buffer.data(), Crash::max_frames));
   // The handler's own frames come before the instruction that it interrupted.
   const auto interrupted = std::ranges::find(frames, instruction);
   details.frames = {interrupted == frames.end() ? frames.begin() : interrupted, frames.end()};

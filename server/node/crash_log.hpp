@@ -10,10 +10,12 @@ namespace orrery::server {
 
 /// A crash, as its own process sees it.
 struct Crash {
+  static constexpr int max_frames = 64;
+
   CrashReport report;
   /// It points into the world, which the crashed thread holds still.
   std::optional<host::GameCodeSite> site;
-  std::array<void*, 64> frame_buffer{};
+  std::array<void*, max_frames> frame_buffer{};
   std::span<void* const> frames;
 };
 

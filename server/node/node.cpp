@@ -210,8 +210,9 @@ void Node::answer_waiting_emits() {
                      "get their verdicts after a restart"
                    : "the daemon is stopping. This write has no verdicts, and is lost with the "
                      "world, which is in memory only"};
-  for (auto& [write, reply] : std::exchange(replies_, {})) {
-    when_durable([no_verdicts, reply = std::move(reply)](const Status& status, const Stamp&) {
+  for (auto& waiting : std::exchange(replies_, {})) {
+    when_durable([no_verdicts, reply = std::move(waiting.second)](const Status& status,
+                                                                  const Stamp&) {
       reply.acknowledge(
           status.ok() ? no_verdicts
                       : Status{status.code, status.message + ". This write may have been applied"},

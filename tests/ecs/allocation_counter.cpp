@@ -23,9 +23,13 @@ void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept 
   return memory;
 }
 
+bool is_due_to_fail() {
+  if (allocations_before_failure.load(std::memory_order_relaxed) < 0) return false;
+  return allocations_before_failure.fetch_sub(1) == 0;
+}
+
 void* allocate(std::size_t bytes, std::align_val_t alignment = {}) {
-  if (allocations_before_failure.load(std::memory_order_relaxed) >= 0 &&
-      allocations_before_failure-- == 0) {
+  if (is_due_to_fail()) {
     const std::new_handler handler = std::get_new_handler();
     if (handler == nullptr) throw std::bad_alloc();
     handler();
