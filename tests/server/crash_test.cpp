@@ -1,5 +1,10 @@
 #include "crash_simulation.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+// Protobuf leaks a new element if the array that is to hold it cannot grow.
+extern "C" const char* __lsan_default_suppressions() { return "leak:RepeatedPtrField*::Add"; }
+#endif
+
 namespace orrery::server {
 
 TEST_CASE(
