@@ -77,8 +77,10 @@ void build(App& app) {
   app.define<Trap>();
   app.system("divide").run([](Events<Divide> inputs, Tally& tally) {
     for (const auto& input : inputs) {
+#ifndef __x86_64__
       // Only x86 traps on a division by zero.
       if (input->by == 0) raise(SIGFPE);
+#endif
       tally.sum += 100 / input->by;
     }
   });
