@@ -278,7 +278,7 @@ TEST_CASE("an observer that has unsubscribed stays so after a restore, and its n
 TEST_CASE("a system with a change filter gets the same placeholders after a restore") {
   std::array<std::vector<Entity>, 2> placeholders;
   std::array<Sim, 2> sims;
-  for (std::size_t i = 0; i < sims.size(); ++i) {
+  for (const std::size_t i : {0U, 1U}) {
     sims[i].app.system("hatch").changed<Health>().each(
         [&seen = placeholders[i]](const Health&, Commands commands) {
           seen.push_back(commands.spawn());
