@@ -1,4 +1,4 @@
-// How a node comes by its world: anew, by recovery, or by time travel.
+// How a node starts: with a new world, by recovery, or by time travel.
 
 #include "journal/framing.hpp"
 #include "node/node.hpp"
@@ -12,9 +12,9 @@ void Node::open(std::unique_ptr<Disk> disk) try {
   if (settings_.replay_to) return follow_journal_to(*settings_.replay_to);
   if (disk_) {
     crashes_.open(*disk_);
-    const auto impassable =
+    const auto crashing_tick =
         settings_.accept_divergence ? std::nullopt : crashes_.pause_if_replay_crashes();
-    if (impassable) return follow_journal_to(*impassable - 1);
+    if (crashing_tick) return follow_journal_to(*crashing_tick - 1);
     const auto synced = [this](const Stamp& stamp) {
       if (change_feed_.mark_durable(stamp)) services_.wake_streams();
     };
@@ -51,7 +51,7 @@ void Node::create_world() {
   publish(state_.start());
   role_ = Role::leader;
   if (!persistence_) return;
-  // A report that is there is of another world.
+  // Any crash report in the directory belongs to an earlier world.
   crashes_.forget();
   crashes_.remove_report();
   persistence_->journal().start_after(state_.stamp().revision);
@@ -88,7 +88,7 @@ void Node::review_last_crash(const CrashHistory::Recovery& recovery) {
   const std::optional<Blame> blame = crashes_.review(recovery);
   if (blame) publish(state_.apply(BlameCommand{*blame}));
   if (!blame && !recovery.migrated) return;
-  // The report has served, once the journal has what came of it.
+  // The report is no longer needed once the journal has the blame or the migration.
   flush_journal();
   if (persistence_->journal().failure().empty()) crashes_.remove_report();
 }

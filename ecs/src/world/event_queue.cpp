@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/value_digest.hpp"
 #include "storage/write_digest.hpp"
 #include "world/game_code_scope.hpp"
 
@@ -52,7 +53,7 @@ EventRef EventQueue::take(EventReader& reader, bool with_cancelled) {
 std::optional<host::InputId> EventQueue::identify(const void* record) const {
   if (type_.kind() != Kind::input) return std::nullopt;
   return host::InputId{type_.name(), static_cast<std::int64_t>(number_of(record) - current_from_),
-                       type_.layout().digest_record(0, record)};
+                       digest_fields(type_, record)};
 }
 
 std::size_t EventQueue::count(const EventReader& reader) const {
@@ -212,7 +213,7 @@ bool EventQueue::holds(const host::InputId& input) {
   const auto offset = static_cast<std::size_t>(input.position);
   const void* const record = input.position < 0 ? readable_->record(readable_->size() + offset)
                                                 : writable_->record(offset);
-  return type_.layout().digest_record(0, record) == input.digest;
+  return digest_fields(type_, record) == input.digest;
 }
 
 void EventQueue::remove(std::int64_t position, std::string_view reason) {
