@@ -142,6 +142,7 @@ ColumnIndices encode_table(std::span<const Type* const> components, const Rows& 
                            RowRange range, v1::Table& out) {
   for (const Type* component : components) out.add_components(component->name());
   encode_entities(range.of(rows.entities), *out.mutable_entities());
+  encode_entities(range.of(rows.targets), *out.mutable_targets());
   return encode_columns(rows, range, *out.mutable_columns(), names_bytes(components));
 }
 

@@ -22,17 +22,21 @@ class QuerySource final : public StreamSource {
     response.set_matched(copy_.matched);
 
     MessageBudget room;
-    for (; table_ < copy_.tables.size(); ++table_, row_ = 0) {
-      const auto& [components, rows] = copy_.tables[table_];
+    const std::size_t of_entities = copy_.tables.size();
+    const std::size_t tables = of_entities + copy_.relations.size();
+    for (; table_ < tables; ++table_, row_ = 0) {
+      const bool is_relation = table_ >= of_entities;
+      const auto& [components, rows] =
+          is_relation ? copy_.relations[table_ - of_entities] : copy_.tables[table_];
       const RowRange range = room.take(rows, {row_, rows.count}, names_bytes(components), true);
       if (range.size() == 0) break;
-      v1::Table& table = *response.add_tables();
+      v1::Table& table = is_relation ? *response.add_relations() : *response.add_tables();
       encode_omitted(rows, encode_table(components, rows, range, table), *table.mutable_omitted());
       if (omission_.empty() && !table.omitted().empty()) omission_ = describe_omission(table);
       row_ = range.end;
       if (row_ < rows.count) break;
     }
-    all_sent_ = table_ == copy_.tables.size();
+    all_sent_ = table_ == tables;
     if (all_sent_) copy_ = {};
     return encode_response(response, "one row");
   }

@@ -17,14 +17,18 @@ void add_fields(ComponentFields& component, std::optional<std::string_view> pref
   for (std::size_t i = 0; i < component.type->fields().size(); ++i) {
     if (prefix && !is_field_within(component.type->fields()[i].name, *prefix)) continue;
     found = true;
-    if (std::ranges::count(component.fields, i) == 0) component.fields.push_back(i);
+    const FieldRef field{component.type, i};
+    if (std::ranges::count(component.fields, field) == 0) component.fields.push_back(field);
   }
   // `field_index` throws the error, with a suggestion.
-  if (prefix && !found) component.fields.push_back(component.type->field_index(*prefix));
+  if (prefix && !found)
+    component.fields.push_back({component.type, component.type->field_index(*prefix)});
 }
 
+/// Decodes paths that each name a type, a field or a group of nested fields. The number of types is
+/// bounded if the list is read for every entity, and `what` then names that number.
 std::vector<ComponentFields> decode_paths(const WireNames& paths, const KindRange& kinds,
-                                          std::size_t max_types, const DecodeContext& context) {
+                                          std::string_view what, const DecodeContext& context) {
   std::vector<ComponentFields> projection;
   std::set<std::string_view> seen;
   for (const std::string_view path : paths) {
@@ -33,10 +37,20 @@ std::vector<ComponentFields> decode_paths(const WireNames& paths, const KindRang
     const Type& type = context.catalog.type(path.substr(0, dot), kinds);
     auto component = std::ranges::find(projection, &type, &ComponentFields::type);
     if (component == projection.end()) component = projection.insert(component, {&type});
-    require_at_most(projection.size(), max_types, "the number of components in `fields`");
+    if (!what.empty()) require_at_most(projection.size(), max_selector_terms, what);
     add_fields(*component, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
   }
   return projection;
+}
+
+/// Decodes what a QueryRequest and a View have in common.
+template <class Message>
+QueryRead decode_read(const Message& given, const DecodeContext& context) {
+  return {.selector = decode_selector(given.selector(), context),
+          .projection = decode_paths(given.fields(), component_kinds,
+                                     "the number of components in `fields`", context),
+          .relations = decode_paths(given.relations(), relation_kinds,
+                                    "the number of types in `relations`", context)};
 }
 
 std::vector<FieldRef> decode_axes(const v1::Region& region, const DecodeContext& context) {
@@ -77,8 +91,14 @@ Region decode_region(const v1::Region& given, const DecodeContext& context) {
 }
 
 View decode_view(const v1::View& given, const DecodeContext& context) {
-  View view{.read = {.selector = decode_selector(given.selector(), context),
-                     .projection = decode_projection(given.fields(), context)},
+  if (!given.resources().empty() && !given.has_selector() && !given.has_region() &&
+      given.fields().empty() && given.relations().empty()) {
+    v1::View of_no_entities = given;
+    of_no_entities.mutable_selector()->mutable_entities();
+    return decode_view(of_no_entities, context);
+  }
+  View view{.read = decode_read(given, context),
+            .resources = decode_paths(given.resources(), resource_kinds, {}, context),
             .selector_key = given.selector().SerializeAsString()};
   view.renew = [bytes = given.SerializeAsString()](const Catalog& catalog, const Limits& limits) {
     v1::View again;
@@ -95,17 +115,13 @@ View decode_view(const v1::View& given, const DecodeContext& context) {
 
 GetRead decode_get(const v1::GetRequest& request, const DecodeContext& context) {
   return {decode_entities(request.entities()),
-          decode_paths(request.resources(), resource_kinds, SIZE_MAX, context)};
-}
-
-std::vector<ComponentFields> decode_projection(const WireNames& fields,
-                                               const DecodeContext& context) {
-  return decode_paths(fields, component_kinds, max_selector_terms, context);
+          decode_paths(request.resources(), resource_kinds, {}, context)};
 }
 
 QueryRead decode_query(const v1::QueryRequest& request, const DecodeContext& context) {
-  return {decode_selector(request.selector(), context),
-          decode_projection(request.fields(), context), request.limit()};
+  QueryRead read = decode_read(request, context);
+  read.limit = request.limit();
+  return read;
 }
 
 ObserveFilter decode_filter(const v1::ObserveRequest& request, const DecodeContext& context) {

@@ -10,10 +10,6 @@ namespace orrery::server {
 
 using WireNames = google::protobuf::RepeatedPtrField<std::string>;
 
-/// Decodes paths that each name a component, a field or a group of nested fields.
-std::vector<ComponentFields> decode_projection(const WireNames& fields,
-                                               const DecodeContext& context);
-
 GetRead decode_get(const v1::GetRequest& request, const DecodeContext& context);
 QueryRead decode_query(const v1::QueryRequest& request, const DecodeContext& context);
 ObserveFilter decode_filter(const v1::ObserveRequest& request, const DecodeContext& context);

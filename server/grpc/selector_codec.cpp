@@ -1,5 +1,8 @@
 #include "grpc/selector_codec.hpp"
 
+#include <algorithm>
+
+#include "grpc/column_codec.hpp"
 #include "grpc/value_codec.hpp"
 
 namespace orrery::server {
@@ -31,7 +34,7 @@ Comparison decode_comparison(const v1::Comparison& comparison, const DecodeConte
 
 Selector decode_selector(const v1::Selector& selector, const DecodeContext& context) {
   require_at_most(selector.all_of_size() + selector.none_of_size() + selector.related_size() +
-                      selector.where_size(),
+                      selector.not_related_size() + selector.where_size(),
                   max_selector_terms, "the number of terms in the selector");
   Selector result;
   for (const std::string& name : selector.all_of()) {
@@ -42,6 +45,13 @@ Selector decode_selector(const v1::Selector& selector, const DecodeContext& cont
   }
   for (const v1::RelationPattern& pattern : selector.related()) {
     result.all_of.push_back(decode_pattern(pattern, context));
+  }
+  for (const v1::RelationPattern& pattern : selector.not_related()) {
+    result.none_of.push_back(decode_pattern(pattern, context));
+  }
+  if (selector.has_entities()) {
+    // The tick thread would otherwise sort the ids, and for a view in every frame.
+    std::ranges::sort(result.entities.emplace(decode_entities(selector.entities().ids())));
   }
   for (const v1::Comparison& comparison : selector.where()) {
     result.where.push_back(decode_comparison(comparison, context));

@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "grpc/column_codec.hpp"
 #include "grpc/message_codec.hpp"
-#include "views/delta.hpp"
 
 namespace orrery::server {
 namespace {
@@ -22,11 +21,10 @@ v1::ViewDelta& delta_for(std::uint32_t view, v1::WatchResponse& response) {
 }
 
 Rows one_cell(const Rows& rows, std::size_t row, std::size_t column) {
-  Rows cell = rows_of({rows.entities[row]});
-  cell.fields.push_back(rows.fields[column]);
-  const Column& from = rows.columns[column];
-  Column& to = cell.columns.emplace_back(from.type(), 1);
-  with_value_type(from.type(), [&]<class V>() { to.as<V>()[0] = from.as<V>()[row]; });
+  Rows cell{.count = 1, .fields = {rows.fields[column]}};
+  if (!rows.entities.empty()) cell.entities.push_back(rows.entities[row]);
+  if (!rows.targets.empty()) cell.targets.push_back(rows.targets[row]);
+  cell.columns.emplace_back(rows.columns[column].at(row));
   return cell;
 }
 
@@ -53,7 +51,7 @@ bool WatchSource::begin_frame() {
   if (!frame_) return false;
   view_ = 0;
   for (auto& [view, error] : frame_->errors) {
-    parts_.push_back({view, DeltaPart::Kind::error, {.rows = {.count = 1}}, std::move(error)});
+    parts_.push_back({{DeltaPart::Kind::error, {.rows = {.count = 1}}, std::move(error)}, view});
   }
   std::erase_if(held_, [&](const auto& entry) {
     const auto same = std::ranges::lower_bound(frame_->views, entry.first, {}, &Frame::Content::id);
@@ -67,24 +65,13 @@ bool WatchSource::queue_parts() {
     Frame::Content& next = frame_->views[view_++];
     if (next.materialize) next.copy = std::exchange(next.materialize, nullptr)();
     Frame::Content& held = held_[next.id];
-    const bool same_fields =
-        held.open.view && held.open.view->read.projection == next.open.view->read.projection;
-    Delta delta = delta_between(held.copy, next.copy, same_fields);
-    if (!delta.left.empty()) {
-      parts_.push_back({next.id, DeltaPart::Kind::left, {.rows = rows_of(std::move(delta.left))}});
-    }
-    for (auto& table : delta.entered) {
-      parts_.push_back({next.id, DeltaPart::Kind::entered, std::move(table)});
-    }
-    for (auto& table : delta.updated) {
-      parts_.push_back({next.id, DeltaPart::Kind::updated, std::move(table)});
-    }
+    for (DeltaPart& part : delta_between(held, next)) parts_.push_back({std::move(part), next.id});
     held = std::move(next);
   }
   return !parts_.empty();
 }
 
-bool WatchSource::encode(const DeltaPart& part, MessageBudget& room, v1::WatchResponse& response) {
+bool WatchSource::encode(const QueuedPart& part, MessageBudget& room, v1::WatchResponse& response) {
   const Rows& rows = part.table.rows;
   const std::size_t heading_bytes = part.error.size() + names_bytes(part.table.components);
   const RowRange range = room.take(rows, {row_, rows.count}, heading_bytes, true);
@@ -104,18 +91,30 @@ bool WatchSource::encode(const DeltaPart& part, MessageBudget& room, v1::WatchRe
     case DeltaPart::Kind::updated:
       encode_rows(part, range, *delta.add_updated());
       break;
+    case DeltaPart::Kind::unrelated:
+      encode_rows(part, range, *delta.add_unrelated());
+      break;
+    case DeltaPart::Kind::related:
+      encode_rows(part, range, *delta.add_related());
+      break;
+    case DeltaPart::Kind::resources_left:
+      delta.add_resources_left(part.table.components[0]->name());
+      break;
+    case DeltaPart::Kind::resources:
+      encode_rows(part, range, *delta.add_resources());
+      break;
   }
   row_ = range.end % rows.count;
   return range.end == rows.count;
 }
 
-void WatchSource::encode_rows(const DeltaPart& part, RowRange range, v1::Table& out) {
+void WatchSource::encode_rows(const QueuedPart& part, RowRange range, v1::Table& out) {
   const auto& [components, rows] = part.table;
   const ColumnIndices left_out = encode_table(components, rows, range, out);
   if (rows.columns.size() == 1) return encode_omitted(rows, left_out, *out.mutable_omitted());
+  const auto kind = part.kind == DeltaPart::Kind::entered ? DeltaPart::Kind::updated : part.kind;
   for (const std::size_t column : left_out) {
-    parts_.push_back(
-        {part.view, DeltaPart::Kind::updated, {components, one_cell(rows, range.begin, column)}});
+    parts_.push_back({{kind, {components, one_cell(rows, range.begin, column)}}, part.view});
   }
 }
 

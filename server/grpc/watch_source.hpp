@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/metrics.hpp"
-#include "views/frame_queue.hpp"
+#include "views/delta.hpp"
 #include "views/stream_set.hpp"
 
 namespace orrery::v1 {
@@ -33,22 +33,17 @@ class WatchSource final : public StreamSource {
 
  private:
   /// A part of one view's delta that waits to be encoded.
-  struct DeltaPart {
-    enum class Kind { error, left, entered, updated };
-
+  struct QueuedPart : DeltaPart {
     std::uint32_t view;
-    Kind kind;
-    QueryCopy::Table table;
-    std::string error;
   };
 
   bool begin_frame();
   /// Diffs further views until a part is queued. Returns false when the frame has no more.
   bool queue_parts();
   /// Continues from `row_`. Returns whether the rest of the part fitted.
-  bool encode(const DeltaPart& part, MessageBudget& room, v1::WatchResponse& response);
+  bool encode(const QueuedPart& part, MessageBudget& room, v1::WatchResponse& response);
   /// Encodes rows of a part. What does not fit is queued, to follow as updates in the same frame.
-  void encode_rows(const DeltaPart& part, RowRange range, v1::Table& out);
+  void encode_rows(const QueuedPart& part, RowRange range, v1::Table& out);
 
   std::shared_ptr<FrameQueue> queue_;
   const Budget& responses_;
@@ -58,7 +53,7 @@ class WatchSource final : public StreamSource {
   std::optional<Frame> frame_;
   /// The index in `frame_` of the next view to diff.
   std::size_t view_ = 0;
-  std::deque<DeltaPart> parts_;
+  std::deque<QueuedPart> parts_;
   std::size_t row_ = 0;
 };
 

@@ -192,7 +192,7 @@ DespawnWrite decode_action(const v1::DespawnRequest& request, const DecodeContex
             .ignore_missing = request.ignore_missing()};
   }
   Selector selector = decode_selector(request.selector(), context);
-  if (selector.all_of.empty() && selector.none_of.empty() && selector.where.empty()) {
+  if (!selector.has_terms()) {
     refuse("the selector has no term; to despawn every entity, set `all`");
   }
   return {.selector = std::move(selector)};

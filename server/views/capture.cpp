@@ -119,9 +119,7 @@ std::vector<RowGroup<Row>> split_groups(const Reader& reader, std::vector<RowGro
     if (!lacking.empty()) result.push_back({std::move(lacking), group.components, group.fields});
     if (group.rows.empty()) continue;
     group.components.push_back(component.type);
-    group.fields.reserve(group.fields.size() + component.fields.size());
-    for (const std::size_t field : component.fields)
-      group.fields.push_back({component.type, field});
+    group.fields.insert(group.fields.end(), component.fields.begin(), component.fields.end());
     result.push_back(std::move(group));
   }
   return result;
@@ -150,22 +148,31 @@ QueryCopy capture_rows(const Reader& reader, std::vector<Row> rows, const QueryR
   return copy;
 }
 
-Rows existing_relations(const World& world, const Type& type, Entity only_target,
-                        std::vector<FieldRef> fields) {
-  Rows rows{.fields = std::move(fields)};
-  if (only_target) {
-    if (world.alive(only_target)) rows.entities = world.sources(only_target, type);
-    rows.targets.assign(rows.entities.size(), only_target);
-  } else {
-    for (const Entity source : world.select({.all_of = {{&type}}})) {
-      for (const Entity target : world.targets(source, type)) {
-        rows.entities.push_back(source);
-        rows.targets.push_back(target);
-      }
+/// Adds a row, without values, for each link from one of the sources.
+void add_links(const World& world, const Type& type, std::span<const Entity> sources, Rows& rows) {
+  for (const Entity source : sources) {
+    for (const Entity target : world.targets(source, type)) {
+      rows.entities.push_back(source);
+      rows.targets.push_back(target);
     }
   }
   rows.count = rows.entities.size();
+}
 
+Rows existing_links(const World& world, const Type& type, Entity only_target) {
+  Rows rows;
+  if (!only_target) {
+    add_links(world, type, world.select({.all_of = {{&type}}}), rows);
+  } else if (world.alive(only_target)) {
+    rows = rows_of(world.sources(only_target, type));
+    rows.targets.assign(rows.count, only_target);
+  }
+  return rows;
+}
+
+/// Fills in the columns of the links that `rows` lists.
+void gather_links(const World& world, const Type& type, Rows& rows, Budget& budget,
+                  std::vector<Lease>& leases) {
   for (const FieldRef& field : rows.fields) {
     rows.columns.emplace_back(field.field().type(), rows.count);
   }
@@ -173,10 +180,10 @@ Rows existing_relations(const World& world, const Type& type, Entity only_target
     const Value value = *world.relation(rows.entities[row], rows.targets[row], type);
     for (std::size_t i = 0; i < rows.columns.size(); ++i) {
       std::visit([&]<class V>(V scalar) { rows.columns[i].as<V>()[row] = std::move(scalar); },
-                 value.get(i));
+                 value.get(rows.fields[i].index));
     }
   }
-  return rows;
+  leases.push_back(budget.take(rows.memory_bytes()));
 }
 
 }  // namespace
@@ -198,7 +205,9 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
       }
     }
   }
-  for (const auto& [type, fields] : read.resources) {
+  for (const auto& [type, refs] : read.resources) {
+    std::vector<std::size_t> fields(refs.size());
+    std::ranges::transform(refs, fields.begin(), &FieldRef::index);
     copy.resources.push_back({size.add_resource(world.resource(*type), fields), fields});
   }
   copy.lease = budget.take(size.memory());
@@ -208,8 +217,15 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
 std::size_t fixed_row_bytes(std::span<const ComponentFields> projection) {
   std::size_t bytes = sizeof(Entity);
   for (const auto& [type, fields] : projection) {
-    for (const std::size_t field : fields) bytes += fixed_bytes(type->fields()[field].type());
+    for (const FieldRef& field : fields) bytes += fixed_bytes(field.field().type());
   }
+  return bytes;
+}
+
+std::size_t QueryCopy::memory_bytes() const {
+  std::size_t bytes = 0;
+  for (const Table& table : tables) bytes += table.rows.memory_bytes();
+  for (const Table& table : relations) bytes += table.rows.memory_bytes();
   return bytes;
 }
 
@@ -217,13 +233,15 @@ QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budge
   // If every matching archetype has a component, no entity needs to be checked for it.
   QueryRead narrowed = read;
   for (const ComponentFields& component : read.projection) {
-    if (component.type->kind() != Kind::component) continue;
+    if (component.type->kind() != Kind::component || read.selector.entities) continue;
     Selector lacking = read.selector;
     lacking.none_of.push_back({component.type});
     if (host::CompiledQuery(world, lacking).chunks().empty())
       narrowed.implied.push_back(component.type);
   }
-  return capture_entities(world, world.select(read.selector), narrowed, budget);
+  QueryCopy copy = capture_entities(world, world.select(read.selector), narrowed, budget);
+  capture_relations(world, read, budget, copy);
+  return copy;
 }
 
 QueryCopy capture_entities(const World& world, std::vector<Entity> entities, const QueryRead& read,
@@ -234,6 +252,27 @@ QueryCopy capture_entities(const World& world, std::vector<Entity> entities, con
 QueryCopy capture_swept(const SweepResult& result, std::size_t query, const QueryRead& read,
                         Budget& budget) {
   return capture_rows(result.reader(), result.rows(query), read, budget);
+}
+
+void capture_relations(const World& world, const QueryRead& read, Budget& budget, QueryCopy& copy) {
+  for (const auto& [type, fields] : read.relations) {
+    Rows rows{.fields = fields};
+    for (const QueryCopy::Table& table : copy.tables) {
+      add_links(world, *type, table.rows.entities, rows);
+    }
+    if (rows.count == 0) continue;
+    gather_links(world, *type, rows, budget, copy.leases);
+    copy.relations.push_back({{type}, std::move(rows)});
+  }
+}
+
+QueryCopy capture_resource(const World& world, const ComponentFields& resource, Budget& budget) {
+  Rows rows{.count = 1, .fields = resource.fields};
+  const Value value = world.resource(*resource.type);
+  for (const FieldRef& field : rows.fields) rows.columns.emplace_back(value.get(field.index));
+  QueryCopy copy{.leases = {budget.take(rows.memory_bytes())}};
+  copy.tables.push_back({{resource.type}, std::move(rows)});
+  return copy;
 }
 
 ExistingCopy capture_existing(const World& world, const ObserveFilter& filter, Budget& budget) {
@@ -247,8 +286,9 @@ ExistingCopy capture_existing(const World& world, const ObserveFilter& filter, B
 
     Rows& rows = copy.changes.emplace_back(ChangeRun{topic}).rows;
     if (topic.type != nullptr && topic.type->kind() == Kind::relation) {
-      rows = existing_relations(world, *topic.type, filter.target, std::move(fields));
-      copy.leases.push_back(budget.take(rows.memory_bytes()));
+      rows = existing_links(world, *topic.type, filter.target);
+      rows.fields = std::move(fields);
+      gather_links(world, *topic.type, rows, budget, copy.leases);
     } else {
       const Selector selector = topic.type == nullptr ? Selector{} : Selector{{{topic.type}}};
       rows = gather_rows(WorldReader{world}, world.select(selector), std::move(fields), budget,

@@ -21,9 +21,7 @@ void ColumnBatch::reset(std::span<const ComponentFields> projection) {
   copies_.clear();
   for (const ComponentFields& component : projection) {
     ComponentCopy& copy = copies_.emplace_back(ComponentCopy{component});
-    for (const std::size_t field : component.fields) {
-      copy.columns.emplace_back(component.type->fields()[field].type());
-    }
+    for (const FieldRef& field : component.fields) copy.columns.emplace_back(field.field().type());
   }
 }
 
@@ -39,7 +37,7 @@ void ColumnBatch::append(const host::ChunkView& window, std::span<const std::uin
       Column& column = columns[i];
       if (column.size() < size()) column.resize(entities_.capacity());
       if (!has_it) continue;
-      const void* const cells = window.column({component.type, component.fields[i]});
+      const void* const cells = window.column(component.fields[i]);
       with_value_type(column.type(), [&]<class V>() {
         pick(rows, static_cast<const V*>(cells), column.as<V>().data() + first);
       });
@@ -79,8 +77,8 @@ bool BatchReader::has(RowRef ref, const Type& type) const {
 Column BatchReader::gather(std::span<const RowRef> refs, FieldRef field) const {
   if (field.type->kind() != Kind::component) return world_.gather(entities_of(refs), field);
   const std::size_t copy = index_of(*field.type);
-  const std::vector<std::size_t>& fields = batches_[0]->copies_[copy].component.fields;
-  const std::size_t number = std::ranges::find(fields, field.index) - fields.begin();
+  const std::vector<FieldRef>& fields = batches_[0]->copies_[copy].component.fields;
+  const std::size_t number = std::ranges::find(fields, field) - fields.begin();
   Column column(field.field().type(), refs.size());
   with_value_type(column.type(), [&]<class V>() {
     std::array<const V*, max_shards> cells{};

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <set>
 #include <span>
 
 #include "base/status.hpp"
 #include "views/frame_queue.hpp"
 #include "views/interest_manager.hpp"
+#include "views/shared_resources.hpp"
 
 namespace orrery::server {
 
@@ -27,13 +29,19 @@ class FrameCapture {
   };
 
   FrameCapture(const StateMachine& state, const Limits& limits, Budget& responses)
-      : state_(state), limits_(limits), responses_(responses), manager_(state, responses) {}
+      : state_(state),
+        limits_(limits),
+        responses_(responses),
+        manager_(state, responses),
+        resources_(state, responses) {}
 
   /// A frame that would exceed a limit fails, without affecting the others.
   void capture(std::span<PendingFrame> frames) {
     std::vector<const View*> views;
     std::vector<std::pair<PendingFrame*, Frame::Content*>> targets;
+    resources_.forget_unused();
     for (PendingFrame& pending : frames) {
+      fail_on_error({&pending, 1}, [&] { prepare(pending); });
       for (Frame::Content& content : pending.frame.views) {
         views.push_back(content.open.view.get());
         targets.emplace_back(&pending, &content);
@@ -43,10 +51,9 @@ class FrameCapture {
     const auto copy_now = [&](std::size_t view, const auto& capture) {
       PendingFrame& pending = *targets[view].first;
       fail_on_error({&pending, 1}, [&] {
-        const QueryCopy& copy = targets[view].second->copy = capture(views[view]->read);
-        std::size_t bytes = 0;
-        for (const QueryCopy::Table& table : copy.tables) bytes += table.rows.memory_bytes();
-        charge(pending, bytes);
+        QueryCopy& copy = targets[view].second->copy = capture(views[view]->read);
+        capture_relations(state_.world(), views[view]->read, responses_, copy);
+        charge(pending, copy.memory_bytes());
       });
     };
     const auto found = [&](std::size_t view, std::vector<Entity> entities) {
@@ -76,6 +83,21 @@ class FrameCapture {
   }
 
  private:
+  /// Adds the frame's resources, and charges for the ids that its views name, dead or alive.
+  void prepare(PendingFrame& pending) {
+    std::set<const QueryCopy*> charged;
+    for (Frame::Content& content : pending.frame.views) {
+      const View& view = *content.open.view;
+      if (const auto& ids = view.read.selector.entities) {
+        charge(pending, ids->size() * sizeof(Entity));
+      }
+      for (const ComponentFields& resource : view.resources) {
+        const auto& copy = content.resources.emplace_back(resources_.copy_of(resource));
+        if (charged.insert(copy.get()).second) charge(pending, copy->memory_bytes());
+      }
+    }
+  }
+
   /// Any exception, even out of memory, fails these frames' streams and does not stop the world.
   template <class Work>
   static void fail_on_error(std::span<PendingFrame> frames, Work work) {
@@ -102,6 +124,7 @@ class FrameCapture {
   const Limits& limits_;
   Budget& responses_;
   InterestManager manager_;
+  SharedResources resources_;
 };
 
 }  // namespace orrery::server

@@ -28,6 +28,8 @@ struct Frame {
     QueryCopy copy;
     /// If set, the copy is deferred, and this makes it. It may throw RESOURCE_EXHAUSTED.
     std::function<QueryCopy()> materialize;
+    /// A copy of each of the view's resources, which other views share.
+    std::vector<std::shared_ptr<const QueryCopy>> resources;
   };
 
   Stamp stamp;

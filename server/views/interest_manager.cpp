@@ -30,16 +30,26 @@ std::optional<Sphere> sphere_of(const Region& region, const World& world) {
   return is_finite(sphere.center) ? std::optional(sphere) : std::nullopt;
 }
 
-/// The term that names the target with the fewest sources, and their number.
+/// The term that names the target with the fewest sources, and their number. The term is null if
+/// the selector names no target, or names fewer ids than that.
 std::pair<const Term*, std::size_t> narrowest_relation(const Selector& selector,
                                                        const World& world) {
   std::pair<const Term*, std::size_t> best{nullptr, std::numeric_limits<std::size_t>::max()};
+  if (selector.entities) best.second = selector.entities->size();
   for (const Term& term : selector.all_of) {
     if (!term.target) continue;
     const std::size_t sources = host::count_sources(world, *term.target, *term.type);
     if (sources < best.second) best = {&term, sources};
   }
   return best;
+}
+
+/// Whether a sweep copies all that the read asks for, so that it needs the world no further.
+bool is_all_in_batches(const QueryRead& read) {
+  return read.relations.empty() &&
+         std::ranges::all_of(read.projection, [](const ComponentFields& component) {
+           return component.type->kind() == Kind::component;
+         });
 }
 
 }  // namespace
@@ -54,8 +64,9 @@ class InterestManager::Planner {
     const Selector& selector = view.read.selector;
     Group& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
     const auto [relation, sources] = narrowest_relation(selector, world_);
+    const bool direct = selector.entities || sources <= max_direct_sources;
     std::optional<Region> region = view.region;
-    if (!region && sources > max_direct_sources) region = bounds_of(selector);
+    if (!region && !direct) region = bounds_of(selector);
     if (!region) {
       group.relation = relation;
       if (group.non_spatial.empty()) scanned_.push_back(&group);
@@ -63,16 +74,21 @@ class InterestManager::Planner {
     }
     const std::optional<Sphere> sphere = sphere_of(*region, world_);
     if (!sphere) return;
-    const Search search{index, &group, *sphere, region->nearest, view.read.projection};
-    if (sources > max_direct_sources) return add_search(region->axes, search);
+    const Search search{.view = index,
+                        .group = &group,
+                        .sphere = *sphere,
+                        .nearest = region->nearest,
+                        .projection = view.read.projection,
+                        .can_wait = is_all_in_batches(view.read)};
+    if (!direct) return add_search(region->axes, search);
     group.relation = relation;
-    related_.emplace_back(region->axes, search);
+    direct_.emplace_back(region->axes, search);
   }
 
   void run() {
     manager_.state_.parallel_for(scanned_.size(), [&](std::size_t i) { scan(*scanned_[i]); });
-    manager_.state_.parallel_for(related_.size(), [&](std::size_t i) {
-      const auto& [axes, search] = related_[i];
+    manager_.state_.parallel_for(direct_.size(), [&](std::size_t i) {
+      const auto& [axes, search] = direct_[i];
       if (listener_.wants(search.view)) search_among(matches_of(*search.group), axes, search);
     });
     for (; !by_axes_.empty(); by_axes_.pop_front()) {
@@ -89,9 +105,7 @@ class InterestManager::Planner {
   struct Group {
     Group(const World& world, const Selector& given) : selector(given), compiled(world, given) {}
 
-    [[nodiscard]] bool matches_all() const {
-      return selector.all_of.empty() && selector.none_of.empty() && selector.where.empty();
-    }
+    [[nodiscard]] bool matches_all() const { return !selector.has_terms(); }
 
     const Selector& selector;
     host::CompiledQuery compiled;
@@ -113,6 +127,7 @@ class InterestManager::Planner {
     std::span<const ComponentFields> projection;
     /// An optional second search, which runs on the results of this one.
     std::shared_ptr<const std::pair<Axes, Search>> then;
+    bool can_wait = false;
     bool done = false;
   };
   using Searches = std::pair<Axes, std::vector<Search>>;
@@ -205,12 +220,7 @@ class InterestManager::Planner {
     std::vector<std::size_t> now;
     for (std::size_t query = 0; query < searches.size(); ++query) {
       const Search& search = searches[query];
-      const bool can_wait =
-          !search.then &&
-          std::ranges::all_of(search.projection, [](const ComponentFields& component) {
-            return component.type->kind() == Kind::component;
-          });
-      can_wait ? listener_.deferred(search.view, result, query) : now.push_back(query);
+      search.can_wait ? listener_.deferred(search.view, result, query) : now.push_back(query);
     }
     manager_.state_.parallel_for(now.size(), [&](std::size_t i) {
       const Search& search = searches[now[i]];
@@ -269,7 +279,7 @@ class InterestManager::Planner {
   const Listener& listener_;
   std::map<std::string_view, Group> groups_;
   std::vector<const Group*> scanned_;
-  std::vector<std::pair<Axes, Search>> related_;
+  std::vector<std::pair<Axes, Search>> direct_;
   std::list<Searches> by_axes_;
 };
 

@@ -1,6 +1,7 @@
 // Finds the entities of many views at once. A view is spatial if it has a region, or if its `where`
 // bounds some fields, which then act as axes. Each view uses the first plan that applies:
 //
+//   ids        the view names its entities, which are tested one by one
 //   relation   the view names a target with few sources, or with any number if it is not spatial
 //   sweep      the view is spatial; all views on the same axes share one scan
 //   bounds     the sweep gave up on many selectors; their bounds are swept instead, and the region

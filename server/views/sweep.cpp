@@ -20,8 +20,9 @@ std::vector<ComponentFields> table_projection_of(std::span<const Sweep::RegionQu
       if (type->kind() != Kind::component) continue;
       auto component = std::ranges::find(all, type, &ComponentFields::type);
       if (component == all.end()) component = all.insert(component, {type});
-      for (const std::size_t field : fields) {
-        const auto slot = std::ranges::lower_bound(component->fields, field);
+      for (const FieldRef& field : fields) {
+        const auto slot =
+            std::ranges::lower_bound(component->fields, field.index, {}, &FieldRef::index);
         if (slot == component->fields.end() || *slot != field)
           component->fields.insert(slot, field);
       }

@@ -43,9 +43,10 @@ struct Region {
   std::uint32_t nearest = 0;
 };
 
-/// The entities and fields that a Watch client replicates.
+/// The part of the world that a Watch client replicates.
 struct View {
   QueryRead read;
+  std::vector<ComponentFields> resources;
   /// Views whose selectors were encoded identically have the same key, and share work.
   std::string selector_key;
   std::optional<Region> region;

@@ -42,13 +42,17 @@ const WatchResponse& Watcher::frame() {
   }
   REQUIRE(frame_.stamp().revision() >= revision_before);
   for (; applied_ < frame_.requests_applied(); ++applied_) {
-    for (const std::uint32_t view : removals_.at(applied_)) copies.erase(view);
+    for (const std::uint32_t view : removals_.at(applied_)) {
+      copies.erase(view);
+      replicas.erase(view);
+    }
   }
   for (const ViewDelta& delta : frame_.deltas()) apply(delta);
   return frame_;
 }
 
 void Watcher::apply(const ViewDelta& delta) {
+  replicas[delta.view()].apply(delta);
   ViewCopy& copy = copies[delta.view()];
   for (const std::uint64_t entity : delta.left()) {
     if (copy.erase(entity) == 0) FAIL(entity << " left, but was not held");
@@ -84,6 +88,11 @@ Lines Watcher::delta_lines() {
     if (!delta.error().empty()) add("error", delta.error());
   }
   return lines;
+}
+
+Lines Watcher::lines(std::uint32_t view) {
+  catch_up();
+  return replicas[view].lines();
 }
 
 Ids Watcher::ids(std::uint32_t view) {

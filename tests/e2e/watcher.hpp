@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "daemon.hpp"
+#include "replica.hpp"
 
 namespace orrery::e2e {
 
@@ -37,9 +37,13 @@ class Watcher {
   Lines delta_lines();
 
   [[nodiscard]] Ids ids(std::uint32_t view);
+  /// Catches up, and returns the lines of the view's replica.
+  [[nodiscard]] Lines lines(std::uint32_t view);
   [[nodiscard]] client::WatchStream& stream() { return *stream_; }
 
+  /// The entities of each view, from `left`, `entered` and `updated` alone.
   std::map<std::uint32_t, ViewCopy> copies;
+  std::map<std::uint32_t, Replica> replicas;
 
  private:
   void apply(const ViewDelta& delta);

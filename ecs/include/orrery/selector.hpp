@@ -30,6 +30,12 @@ struct Selector {
   std::vector<Term> all_of{};
   std::vector<Term> none_of{};
   std::vector<Comparison> where{};
+  /// If set, only these can match. They are found directly, and come in the order of their ids.
+  std::optional<std::vector<Entity>> entities{};
+
+  [[nodiscard]] bool has_terms() const {
+    return !all_of.empty() || !none_of.empty() || !where.empty() || entities;
+  }
 };
 
 }  // namespace orrery

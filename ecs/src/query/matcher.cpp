@@ -77,6 +77,11 @@ void filter_column(const V* column, std::uint32_t rows, std::uint8_t* __restrict
   for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(column[i]) ? 1 : 0;
 }
 
+void sort_and_drop_repeats(std::vector<Entity>& entities) {
+  if (!std::ranges::is_sorted(entities)) std::ranges::sort(entities);
+  entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
+}
+
 IterContext with_rows(IterContext iter, std::uint32_t begin, std::uint32_t end) {
   iter.begin = begin;
   iter.end = end;
@@ -90,6 +95,7 @@ Matcher::Matcher(Storage& storage, Terms terms) : storage_(storage), terms_(std:
   for (const Comparison& comparison : selector.where) {
     selector.all_of.push_back({comparison.field.type});
   }
+  if (selector.entities) sort_and_drop_repeats(*selector.entities);
   const auto by_row = [](const Term& term) { return !is_table(*term.type); };
   std::ranges::copy_if(selector.all_of, std::back_inserter(row_all_of_), by_row);
   std::ranges::copy_if(selector.none_of, std::back_inserter(row_none_of_), by_row);
@@ -100,7 +106,7 @@ Matcher::Matcher(Storage& storage, Terms terms) : storage_(storage), terms_(std:
   for (const Type* type : terms_.added)
     tracked_changes_.push_back({type, TrackedChange::Kind::additions});
   tests_rows_ = !row_all_of_.empty() || !row_none_of_.empty() || !tracked_changes_.empty() ||
-                !selector.where.empty() || !terms_.predicates.empty();
+                !selector.where.empty() || selector.entities || !terms_.predicates.empty();
 }
 
 Matcher::Matcher(Storage& storage, Terms terms, ChangeCursor& cursor)
@@ -194,6 +200,11 @@ bool Matcher::matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) c
 
 std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const {
   std::vector<Entity> entities;
+  if (const auto& named = terms_.selector.entities) {
+    std::ranges::copy_if(*named, std::back_inserter(entities),
+                         [&](Entity entity) { return matches(entity, scratch); });
+    return entities;
+  }
   if (!tests_rows_) {
     std::size_t rows = 0;
     each_chunk([&](const Chunk& chunk) { rows += chunk.size; });
@@ -210,6 +221,10 @@ std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const
 // row to have.
 void Matcher::filter_rows(const IterContext& window, std::uint8_t* keep) const {
   std::fill_n(keep, window.end - window.begin, 1);
+  if (const auto& named = terms_.selector.entities) {
+    filter_entities(window, keep,
+                    [&](Entity entity) { return std::ranges::binary_search(*named, entity); });
+  }
   for (const Term& term : row_all_of_) filter_by_term(window, keep, term, true);
   for (const TrackedChange change : tracked_changes_) filter_by_change(window, keep, change);
   for (const Term& term : row_none_of_) {

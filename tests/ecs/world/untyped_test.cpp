@@ -204,6 +204,18 @@ TEST_CASE_METHOD(Sim, "select and matches agree on table, sparse and relation te
   CHECK_FALSE(world.matches(e[5], {}));
 }
 
+TEST_CASE_METHOD(Sim, "a selector that names entities matches no others, and each once") {
+  const Entities e = spawn_numbered(5);
+  world.set(e[1], Frozen{});
+  world.despawn(e[2]);
+  const Selector named{.none_of = {{&world.type<Frozen>()}},
+                       .entities = Entities{e[3], e[2], e[1], e[0], e[3], Entity{}}};
+  CHECK(world.select(named) == Entities{e[0], e[3]});
+  CHECK(world.matches(e[3], named));
+  CHECK_FALSE(world.matches(e[4], named));
+  CHECK(world.select({.entities = Entities{}}).empty());
+}
+
 TEST_CASE_METHOD(Sim, "an untyped observer is told of a batch's rows and their values") {
   Entities told;
   Numbers values;
