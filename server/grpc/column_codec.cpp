@@ -45,7 +45,9 @@ int values_in(const v1::Column& c) {
 
 template <class V, class Wire>
 V decode_cell(const Wire& cell, const FieldName& name, const Limits& limits) {
-  if constexpr (is_text<V>) {
+  if constexpr (std::is_same_v<V, Packed>) {
+    refuse("{} is compound", name.text());
+  } else if constexpr (is_text<V>) {
     return checked_text<V>(cell, name, limits);
   } else if constexpr (std::is_floating_point_v<V>) {
     return checked_float<V>(cell, name);
@@ -65,7 +67,7 @@ void encode_cells(std::span<const V> cells, v1::Column& out) {
     for (const V& cell : cells) list.Add(as_string(cell));
   } else if constexpr (std::is_same_v<V, Entity>) {
     encode_entities(cells, list);
-  } else {
+  } else if constexpr (!std::is_same_v<V, Packed>) {
     list.Add(cells.begin(), cells.end());
   }
 }

@@ -165,6 +165,8 @@ Scalar decode_scalar(const WireValue& value, FieldType type, const FieldName& na
     } else if constexpr (std::is_same_v<V, std::string>) {
       if (!value.has_string_value()) refuse_value(value, name, "a string");
       return checked_text<std::string>(value.string_value(), name, context.limits);
+    } else if constexpr (std::is_same_v<V, Packed>) {
+      refuse("{} is compound", name.text());
     } else {
       return decode_base64(value, name, context.limits);
     }
@@ -186,7 +188,7 @@ void encode_scalar(const Scalar& scalar, WireValue& out) {
       out.set_string_value(std::to_string(value.id()));
     } else if constexpr (std::is_same_v<V, std::string>) {
       out.set_string_value(valid_utf8(value));
-    } else {
+    } else if constexpr (std::is_same_v<V, Bytes>) {
       out.set_string_value(absl::Base64Escape(as_string(value)));
     }
   };

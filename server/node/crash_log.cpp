@@ -18,6 +18,8 @@ std::string text_of_scalar(const Scalar& scalar) {
           return host::quote(value);
         } else if constexpr (std::is_same_v<V, Bytes>) {
           return fmt::format("{} bytes", value.size());
+        } else if constexpr (std::is_same_v<V, Packed>) {
+          return fmt::format("{} packed bytes", value.bytes.size());
         } else if constexpr (std::is_same_v<V, Entity>) {
           return std::to_string(value.id());
         } else {

@@ -74,8 +74,11 @@ Game::Game(SimulationConfig given, std::span<const LoadedPlugin> available,
                      .max_entities = config.max_entities,
                      .max_types = settings.limits.types,
                      .max_fields = settings.limits.fields}}) {
+  auto libraries = std::make_shared<std::vector<std::shared_ptr<const void>>>();
+  host::keep_loaded(app, libraries);
   for (const PluginConfig& wanted : config.plugins) {
     plugins.push_back(*std::ranges::find(available, wanted.name, &LoadedPlugin::name));
+    libraries->push_back(plugins.back().library);
     build_plugin(app, plugins.back().entry, wanted);
   }
   for (const auto& [first, then] : config.order) {

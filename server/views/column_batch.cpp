@@ -37,9 +37,10 @@ void ColumnBatch::append(const host::ChunkView& window, std::span<const std::uin
       Column& column = columns[i];
       if (column.size() < size()) column.resize(entities_.capacity());
       if (!has_it) continue;
-      const void* const cells = window.column(component.fields[i]);
+      const host::ColumnView cells = window.column(component.fields[i]);
       with_value_type(column.type(), [&]<class V>() {
-        pick(rows, static_cast<const V*>(cells), column.as<V>().data() + first);
+        std::ranges::transform(rows, column.as<V>().data() + first,
+                               [cells](std::uint32_t row) { return cells.at<V>(row); });
       });
     }
   }

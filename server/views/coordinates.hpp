@@ -11,7 +11,9 @@ namespace orrery::server {
 /// Maps a value to a coordinate. Numbers and ids keep their order, and text only its equality.
 template <class V>
 double to_coordinate(const V& value) {
-  if constexpr (is_text<V>) {
+  if constexpr (std::is_same_v<V, Packed>) {
+    return to_coordinate(value.bytes);
+  } else if constexpr (is_text<V>) {
     const std::string_view text(reinterpret_cast<const char*>(value.data()), value.size());
     return static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
   } else if constexpr (std::is_same_v<V, Entity>) {
@@ -28,35 +30,48 @@ inline double coordinate_of(const Scalar& value) {
 /// Reads one field of some rows as coordinates.
 class Coordinates {
  public:
-  Coordinates(const World& world, std::span<const Entity> entities, FieldRef axis)
-      : type_(axis.field().type()), copy_(world.gather(entities, axis)) {}
-  Coordinates(const World& world, const host::ChunkView& window, FieldRef axis)
-      : type_(axis.field().type()) {
-    if (axis.type->kind() == Kind::component) {
-      in_place_ = static_cast<const std::byte*>(window.column(axis));
-      stride_ = fixed_bytes(type_);
+  Coordinates(const World& world, std::span<const Entity> entities, const FieldRef& axis)
+      : type_(axis.shape().type()) {
+    gather(world, entities, axis);
+  }
+  Coordinates(const World& world, const host::ChunkView& window, const FieldRef& axis)
+      : type_(axis.shape().type()) {
+    if (axis.type->kind() == Kind::component && axis.field().type() != FieldType::compound) {
+      cells_ = window.column(axis);
     } else {
-      copy_ = world.gather(window.entities(), axis);
+      gather(world, window.entities(), axis);
     }
   }
+  Coordinates(const Coordinates&) = delete;
+  Coordinates(Coordinates&&) = default;
 
-  /// Prefetches a row, counted from the window's start. It does nothing for a sparse component.
-  void prefetch(std::size_t row) const { __builtin_prefetch(in_place_ + row * stride_); }
+  /// Prefetches a row, counted from the window's start.
+  void prefetch(std::size_t row) const { __builtin_prefetch(cells_[row]); }
 
   /// Calls `use(at)`, where `at(row)` is a row's coordinate.
   template <class Use>
   void with(Use use) const {
-    const void* const cells = copy_ ? copy_->data(type_) : in_place_;
     with_value_type(type_, [&]<class V>() {
-      use([cells](std::size_t row) { return to_coordinate(static_cast<const V*>(cells)[row]); });
+      // A stride that is known at compile time lets the caller's loop vectorise.
+      if (cells_.stride == sizeof(V)) {
+        use([first = reinterpret_cast<const V*>(cells_.first)](std::size_t row) {
+          return to_coordinate(first[row]);
+        });
+      } else {
+        use([cells = cells_](std::size_t row) { return to_coordinate(cells.at<V>(row)); });
+      }
     });
   }
 
  private:
+  void gather(const World& world, std::span<const Entity> entities, const FieldRef& axis) {
+    copy_ = world.gather(entities, axis);
+    cells_ = {static_cast<std::byte*>(copy_->data(type_)), fixed_bytes(type_)};
+  }
+
   FieldType type_;
   std::optional<Column> copy_;
-  const std::byte* in_place_ = nullptr;
-  std::size_t stride_ = 0;
+  host::ColumnView cells_;
 };
 
 }  // namespace orrery::server

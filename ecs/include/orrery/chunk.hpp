@@ -13,9 +13,14 @@ namespace orrery {
 namespace detail {
 
 /// Returns the address of a table component's field in the first row of `iter`. Throws unless the
-/// field's type is `expected`.
-[[nodiscard]] void* column_start(Storage& storage, const IterContext& iter, FieldRef field,
+/// field's type is `expected`. The field of a whole component is copied into an array, which
+/// `return_columns` writes back.
+[[nodiscard]] void* column_start(Storage& storage, const IterContext& iter, const FieldRef& field,
                                  FieldType expected, bool writes);
+/// Returns the address of a whole component in the first row of `iter`.
+[[nodiscard]] void* whole_rows_start(Storage& storage, const IterContext& iter, const Type& type,
+                                     bool writes);
+void return_columns(const IterContext& iter) noexcept;
 [[nodiscard]] std::size_t field_at_offset(const Type& type, std::size_t offset);
 
 }  // namespace detail
@@ -43,8 +48,8 @@ class Columns {
     const Bare prototype{};
     const auto& leaf = ((prototype.*first).*....*rest);
     using L = std::remove_cvref_t<decltype(leaf)>;
-    static_assert(detail::Leaf<L>,
-                  "go on to one field, as in field(&Transform::position, &Vec3::x)");
+    static_assert(detail::Leaf<L> && !detail::OwnsMemory<L>,
+                  "go on to one field, as in field(&Transform::position, &Vec3::x), or use rows()");
     const auto offset =
         reinterpret_cast<const char*>(&leaf) - reinterpret_cast<const char*>(&prototype);
     return span<detail::ScalarOf<L>>(detail::field_at_offset(*type_, offset));
@@ -53,6 +58,13 @@ class Columns {
   template <class V>
   [[nodiscard]] Span<V> field(std::string_view name) const {
     return span<V>(type_->field_index(name));
+  }
+  /// The structs themselves, of a component that is stored whole. Do not write it through `field`
+  /// as well, whose span is then a copy.
+  [[nodiscard]] std::span<T> rows() const {
+    static_assert(detail::StoredWhole<Bare>, "this component is stored by field; use field()");
+    void* const start = detail::whole_rows_start(*storage_, *iter_, *type_, !std::is_const_v<T>);
+    return {static_cast<T*>(start), size()};
   }
 
  private:
@@ -90,7 +102,7 @@ class Rows {
     return {static_cast<V*>(start(field, detail::field_type_of<V>(), true)), size()};
   }
 
-  /// Returns one row's value of a field of a table or sparse component.
+  /// Returns one row's value of a field of a table or sparse component, or of a part of the field.
   [[nodiscard]] Scalar get(std::string_view field, std::size_t row) const;
   void set(std::string_view field, std::size_t row, const Scalar& value) const;
   /// The value of a resource's field.
@@ -109,16 +121,32 @@ class Rows {
 
 namespace detail {
 
+/// The Fetch of a Param that lends columns, which it returns even if the callable throws.
+template <class P>
+struct ColumnFetch {
+  ColumnFetch(const P& param, const IterContext& rows) : value(param.view(rows)), iter(rows) {}
+  ColumnFetch(const ColumnFetch&) = delete;
+  ColumnFetch& operator=(const ColumnFetch&) = delete;
+  ~ColumnFetch() { return_columns(iter); }
+
+  auto& load(void* const* /*columns*/, std::size_t /*row*/) { return value; }
+  void store(void* const* /*columns*/, std::size_t /*row*/) {}
+
+  typename P::View value;
+  const IterContext& iter;
+};
+
 template <class T>
 struct Param<Columns<T>> : ParamBase {
   static constexpr unsigned call_sites = in_each_chunk;
+  using View = Columns<T>;
+  template <LoopMode>
+  using Fetch = ColumnFetch<Param>;
 
   explicit Param(Signature& signature) : storage(signature.storage), type(&type_in<T>(signature)) {
     signature.use_row(*type, !std::is_const_v<T>);
   }
-  [[nodiscard]] Columns<T> argument(const IterContext& iter) const {
-    return {*storage, *type, iter};
-  }
+  [[nodiscard]] View view(const IterContext& iter) const { return {*storage, *type, iter}; }
 
   Storage* storage;
   const Type* type;
@@ -127,9 +155,12 @@ struct Param<Columns<T>> : ParamBase {
 template <>
 struct Param<Rows> : ParamBase {
   static constexpr unsigned call_sites = in_each_chunk;
+  using View = Rows;
+  template <LoopMode>
+  using Fetch = ColumnFetch<Param>;
 
   explicit Param(Signature& declared) : signature(&declared) {}
-  [[nodiscard]] Rows argument(const IterContext& iter) const { return {*signature, iter}; }
+  [[nodiscard]] View view(const IterContext& iter) const { return {*signature, iter}; }
 
   const Signature* signature;
 };

@@ -23,6 +23,8 @@ class Column {
   void resize(std::size_t rows);
 
   [[nodiscard]] Scalar at(std::size_t row) const;
+  /// Throws unless the scalar has exactly the column's type.
+  void set(std::size_t row, Scalar scalar);
 
   /// Throws unless V is the alternative of Scalar that the column holds.
   template <class V>
@@ -38,9 +40,11 @@ class Column {
   [[nodiscard]] const void* data(FieldType expected) const;
 
  private:
+  void require_row(std::size_t row) const;
+
   FieldType type_;
   std::size_t rows_ = 0;
-  std::variant<Bytes, std::vector<std::string>, std::vector<Bytes>> values_;
+  std::variant<Bytes, std::vector<std::string>, std::vector<Bytes>, std::vector<Packed>> values_;
 };
 
 }  // namespace orrery

@@ -29,11 +29,10 @@ class Lookup {
   [[nodiscard]] std::optional<Bare> try_get(Entity entity) const {
     return detail::try_read<Bare>(*locator_, *type_, entity);
   }
-  /// Returns the address of a sparse component, or null if the entity lacks it.
+  /// Returns the address of a component that is sparse or stored whole, or null if the entity lacks
+  /// it. It copies nothing.
   [[nodiscard]] const Bare* peek(Entity entity) const {
-    static_assert(detail::HasRole<Bare, detail::Role::sparse_component>,
-                  "only a sparse component has an address; use get");
-    return static_cast<const Bare*>(detail::find_sparse(*storage_, *type_, entity));
+    return detail::find_record<Bare>(*locator_, *type_, entity);
   }
 
   void set(Entity entity, const Bare& value) const {

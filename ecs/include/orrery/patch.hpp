@@ -19,6 +19,8 @@ class Patch {
     Column values;
     /// Whether `values` has a single value that applies to every entity.
     bool shared;
+    /// The part of the field that is set.
+    Path path{};
   };
 
   explicit Patch(const Type& type) : type_(&type) {}
@@ -30,11 +32,18 @@ class Patch {
   Patch& set(std::size_t field, const Scalar& value);
   /// Gives each entity its own value of a field.
   Patch& set(std::size_t field, Column values);
+  /// Set a field, or a part of one as Path::set does. Parts are set in the order of these calls.
+  Patch& set(const FieldRef& field, const Scalar& value);
+  Patch& set(const FieldRef& field, Column values);
+  /// Sets all that another patch of the same type sets.
+  Patch& merge(const Patch& later);
 
   [[nodiscard]] const Type& type() const { return *type_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+  [[nodiscard]] bool has_paths() const;
 
  private:
+  [[nodiscard]] std::size_t index_of(const FieldRef& field) const;
   Patch& put(Entry entry);
 
   const Type* type_;

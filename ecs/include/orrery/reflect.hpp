@@ -15,12 +15,9 @@
 #define ORRERY_STRUCT(T, ...) ORRERY_DETAIL_DESCRIBE(T, plain, __VA_ARGS__)
 
 /// A component in archetype chunks. One with no fields is a tag, and takes no space.
-#define ORRERY_COMPONENT(T, ...)                     \
-  ORRERY_DETAIL_DESCRIBE(T, component, __VA_ARGS__); \
-  static_assert(std::is_trivially_copyable_v<T>,     \
-                #T " owns memory, which a table component cannot; use ORRERY_SPARSE_COMPONENT")
+#define ORRERY_COMPONENT(T, ...) ORRERY_DETAIL_DESCRIBE(T, component, __VA_ARGS__)
 
-/// A component outside the archetype, with a stable address. It may hold std::string and Bytes.
+/// A component outside the archetype, with a stable address.
 #define ORRERY_SPARSE_COMPONENT(T, ...) ORRERY_DETAIL_DESCRIBE(T, sparse_component, __VA_ARGS__)
 
 /// A link from a source to a target, which is removed when either is despawned.
@@ -39,6 +36,16 @@
 
 /// A struct of components and other bundles. Where a component occurs twice, the later one wins.
 #define ORRERY_BUNDLE(T, ...) ORRERY_DETAIL_DESCRIBE(T, bundle, __VA_ARGS__)
+
+/// Overrule the library's choice of how a table component is stored: in one column of structs, or
+/// in a column for each field. Put one beside ORRERY_COMPONENT.
+#define ORRERY_STORED_WHOLE(T) ORRERY_DETAIL_STORED_WHOLE(T, true)
+#define ORRERY_STORED_BY_FIELD(T) ORRERY_DETAIL_STORED_WHOLE(T, false)
+#define ORRERY_DETAIL_STORED_WHOLE(T, whole)                                      \
+  [[maybe_unused]] constexpr bool orrery_stored_whole(::orrery::detail::Tag<T>) { \
+    return (whole);                                                               \
+  }                                                                               \
+  static_assert(true)
 
 /// Gives a struct's type another name than the struct's own, as two structs of one name need:
 /// ORRERY_NAMED(Timer, "NetTimer"). Put it beside the macro that describes the struct.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -14,8 +15,16 @@ namespace orrery {
 
 using Bytes = std::vector<std::byte>;
 
-/// The type of a field. The values equal those in the wire protocol, and follow the order of
-/// Scalar's alternatives.
+/// The value of an array, list, map, optional or struct, as bytes that only its Shape gives meaning
+/// to. Equal values have equal bytes. packed.hpp reads and makes them.
+struct Packed {
+  Bytes bytes;
+
+  friend auto operator<=>(const Packed&, const Packed&) = default;
+};
+
+/// The type of a field. The values follow the order of Scalar's alternatives, and up to `bytes`
+/// equal those in the wire protocol.
 enum class FieldType : std::uint8_t {
   boolean = 1,
   i8,
@@ -31,12 +40,13 @@ enum class FieldType : std::uint8_t {
   entity,
   string,
   bytes,
+  compound,
 };
 
 /// The value of one field.
 using Scalar = std::variant<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
                             std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, float,
-                            double, Entity, std::string, Bytes>;
+                            double, Entity, std::string, Bytes, Packed>;
 
 [[nodiscard]] inline FieldType type_of(const Scalar& scalar) {
   return static_cast<FieldType>(scalar.index() + 1);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "orrery/scalar.hpp"
+#include "orrery/shape.hpp"
 
 namespace orrery {
 
@@ -22,16 +22,6 @@ enum class Kind : std::uint8_t {
 
 /// Returns the kind's name: "component", "sparse component" and so on.
 [[nodiscard]] std::string_view to_string(Kind kind);
-
-/// One scalar field of a schema.
-struct Field {
-  /// Nesting is spelled with dots, at most 16 deep: "position.x", "slots.0".
-  std::string name;
-  /// The default value also determines the field's type.
-  Scalar default_value;
-
-  [[nodiscard]] FieldType type() const { return type_of(default_value); }
-};
 
 /// The one description of a type, from which storage, the wire and hashing all work.
 struct Schema {

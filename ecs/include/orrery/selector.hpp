@@ -21,7 +21,8 @@ struct Comparison {
 
   FieldRef field;
   Op op = Op::equal;
-  /// The value must have exactly the field's type.
+  /// The value must have exactly the field's type, and a compound one is only equal or not. An
+  /// optional scalar also takes a plain one, and then matches only if it has a value.
   Scalar value;
 };
 

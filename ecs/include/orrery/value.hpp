@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "orrery/detail/type_key.hpp"
@@ -25,6 +26,9 @@ class Value {
   [[nodiscard]] Scalar get(std::size_t field) const;
   /// Throws unless the scalar has exactly the field's type.
   void set(std::size_t field, const Scalar& scalar);
+  /// Read and write a field or a part of one, such as "slots.3.count", as Path does.
+  [[nodiscard]] Scalar get(std::string_view path) const;
+  void set(std::string_view path, const Scalar& scalar);
 
   /// Returns the value as a struct. Throws unless T has the same fields.
   template <class T>

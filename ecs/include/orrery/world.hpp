@@ -92,7 +92,8 @@ class World {
   /// Throws for an unknown name and suggests a near match, as `field` and `bundle` do.
   [[nodiscard]] const Type& type(std::string_view name) const;
   [[nodiscard]] const Type* find_type(std::string_view name) const;
-  /// Finds a field by its type's name and its own, as in "Transform.position.x".
+  /// Finds a field by its type's name and its own, as in "Transform.position.x", or a part of one,
+  /// as in "Bag.slots.3.count".
   [[nodiscard]] FieldRef field(std::string_view path) const;
   [[nodiscard]] std::span<const Type* const> types() const;
   [[nodiscard]] const Bundle& bundle(std::string_view name) const;
@@ -103,7 +104,7 @@ class World {
   /// Spawns an entity from components and bundles. If a component occurs twice, the later one wins.
   template <class... T>
   Entity spawn(const T&... components) {
-    if constexpr (detail::count_components<T...>() != 0 && detail::all_in_tables<T...>()) {
+    if constexpr (detail::count_components<T...>() != 0 && detail::all_stored_by_field<T...>()) {
       detail::SpawnedRow row = detail::try_spawn_row(*core_, detail::component_keys<T...>);
       if (row.data != nullptr) [[likely]] {
         (detail::store_next(row, components), ...);
@@ -162,17 +163,16 @@ class World {
   [[nodiscard]] Lookup<const T> lookup() const {
     return {*storage_, type<T>()};
   }
-  /// Returns the address of a sparse component, or null. The address is stable until the component
-  /// is removed.
+  /// Returns the address of a component that is sparse or stored whole, or null. A sparse one stays
+  /// there until it is removed, and a whole one until any entity gains or loses a table component,
+  /// is spawned or is despawned.
   template <class T>
   [[nodiscard]] const T* peek(Entity entity) const {
-    static_assert(detail::HasRole<T, detail::Role::sparse_component>,
-                  "only a sparse component has an address; use get");
-    return static_cast<const T*>(detail::find_sparse(*storage_, type<T>(), entity));
+    return detail::find_record<T>(*locator_, type<T>(), entity);
   }
   [[nodiscard]] Value get(Entity entity, const Type& type) const;
   /// Reads one field of each entity. Every entity must have the field's component.
-  [[nodiscard]] Column gather(std::span<const Entity> entities, FieldRef field) const;
+  [[nodiscard]] Column gather(std::span<const Entity> entities, const FieldRef& field) const;
 
   /// Adds or overwrites components and bundles.
   template <class... T>
@@ -389,10 +389,12 @@ void World::define() {
 
 template <class T>
 bool World::try_fast_set(Entity entity, const T& component) {
-  if constexpr (detail::HasRole<T, detail::Role::component>) {
+  if constexpr (detail::StoredByField<T>) {
+    // The argument may lie within a whole component of the row that is about to move.
+    const T copy = component;
     const detail::ComponentLocation location =
         detail::try_set_table_component(*core_, entity, detail::key_of<T>);
-    if (location.columns != nullptr) detail::store(location, component);
+    if (location.columns != nullptr) detail::store(location, copy);
     return location.columns != nullptr;
   } else if constexpr (detail::is_trivial_sparse<T>) {
     void* const record = detail::try_add_sparse_component(*core_, entity, detail::key_of<T>);
@@ -427,7 +429,7 @@ Subscription World::on_change(std::string name, const Trigger& trigger, Observer
                         if constexpr (detail::Relation<T>) {
                           const T& value = *static_cast<const T*>(row.records[0]);
                           observer(*this, Change<T>{entity, row.targets[0], row.cause, value});
-                        } else if constexpr (detail::HasRole<T, detail::Role::sparse_component>) {
+                        } else if constexpr (detail::Addressable<T>) {
                           observer(*this, Change<T>{entity, {}, row.cause, *peek<T>(entity)});
                         } else {
                           observer(*this, Change<T>{entity, {}, row.cause, get<T>(entity)});

@@ -5,6 +5,7 @@
 
 #include "orrery/host/data_loss.hpp"
 #include "schema/errors.hpp"
+#include "schema/fields.hpp"
 #include "schema/validation.hpp"
 
 namespace orrery::detail {
@@ -87,9 +88,10 @@ Migration::Migration(WorldCore& core, const MigrationHints& migration_hints,
   const std::vector<std::string> names = new_type_names(stored);
   std::set<std::string_view> taken;
   for (std::size_t i = 0; i < stored.size(); ++i) {
-    require_valid(stored[i].schema, core.options.max_fields);
-    TypeMapping& mapping = mappings_.emplace_back(TypeMapping{std::move(stored[i].schema)});
-    mapping.fields.resize(mapping.stored.fields.size());
+    TypeMapping& mapping = mappings_.emplace_back(
+        TypeMapping{validated(std::move(stored[i].schema), core.options.max_fields)});
+    mapping.columns = flattened(mapping.stored.fields);
+    mapping.fields.resize(mapping.columns.size());
     if (names[i].empty()) continue;
     require_well_formed(taken.insert(names[i]).second, "two types have one name");
     match_type(mapping, names[i], stored[i].plugin);
@@ -126,8 +128,8 @@ std::vector<std::string> Migration::new_type_names(std::span<const StoredType> s
 std::vector<std::string> Migration::new_field_paths(const TypeMapping& mapping) const {
   const std::string prefix = mapping.target->name() + '.';
   std::vector<std::string> paths;
-  paths.reserve(mapping.stored.fields.size());
-  for (const Field& field : mapping.stored.fields) paths.push_back(prefix + field.name);
+  paths.reserve(mapping.columns.size());
+  for (const Field& field : mapping.columns) paths.push_back(prefix + field.name);
   return renamed(paths, migration_hints_, [&](const std::string& path) {
     return path.starts_with(prefix) && mapping.target->find_field_index(path.substr(prefix.size()));
   });
@@ -168,7 +170,7 @@ void Migration::match_fields(TypeMapping& mapping) {
   std::vector<bool> matched(target.fields().size());
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    const Field& field = mapping.stored.fields[i];
+    const Field& field = mapping.columns[i];
     const std::optional<std::size_t> found =
         paths[i].starts_with(prefix) ? target.find_field_index(paths[i].substr(prefix.size()))
                                      : std::nullopt;
@@ -180,7 +182,8 @@ void Migration::match_fields(TypeMapping& mapping) {
     const FieldType type = target.fields()[*found].type();
     const std::string change =
         "from " + std::string(to_string(field.type())) + " to " + std::string(to_string(type));
-    if (!widens(field.type(), type)) {
+    if (!widens(field.type(), type) ||
+        (type == FieldType::compound && field.shape != target.fields()[*found].shape)) {
       record_loss(mapping, paths[i], "has changed " + change);
       continue;
     }
@@ -190,11 +193,12 @@ void Migration::match_fields(TypeMapping& mapping) {
     if (type != field.type()) notes_.push_back(paths[i] + ": widened " + change);
   }
   for (std::size_t i = 0; i < matched.size(); ++i) {
-    if (!matched[i]) notes_.push_back(path_of({&target, i}) + ": added, with its default");
+    if (!matched[i])
+      notes_.push_back(FieldRef{&target, i}.full_name() + ": added, with its default");
   }
   if (!std::ranges::is_sorted(order)) notes_.push_back(target.name() + ": fields reordered");
   mapping.unchanged = std::ranges::equal(
-      mapping.stored.fields, target.fields(),
+      mapping.columns, target.fields(),
       [](const Field& a, const Field& b) { return a.name == b.name && a.type() == b.type(); });
 }
 
@@ -215,7 +219,7 @@ std::optional<Patch> Migration::read(ImageReader& reader, const TypeMapping& map
   std::optional<Patch> patch;
   if (mapping.target != nullptr) patch.emplace(*mapping.target);
   for (std::size_t i = 0; i < mapping.fields.size(); ++i) {
-    Column column = reader.column(mapping.stored.fields[i].type(), rows);
+    Column column = reader.column(mapping.columns[i].shape, rows);
     const std::optional<std::size_t> field = mapping.fields[i];
     if (!patch || !field || (!given.empty() && given[i] == 0)) continue;
     patch->set(*field, widened(std::move(column), mapping.target->fields()[*field].type()));

@@ -20,6 +20,8 @@ struct StoredType {
 /// Maps a stored type and its fields to the type that receives their values.
 struct TypeMapping {
   Schema stored;
+  /// The stored fields, flattened. The image has a column for each.
+  std::vector<Field> columns{};
   /// Null if the stored values are dropped.
   const Type* target = nullptr;
   /// For each stored field, the index of the target's field that receives it, if there is one.

@@ -65,27 +65,58 @@ void ImageReader::cells(FieldType type, std::byte* to, std::size_t rows) {
   for (std::byte& cell : std::span(to, rows)) cell = cell == std::byte{} ? cell : std::byte{1};
 }
 
-Column ImageReader::column(FieldType type, std::size_t rows) {
+Column ImageReader::column(const Shape& shape, std::size_t rows) {
+  const FieldType type = shape.type();
   require_left(rows * (owns_memory(type) ? sizeof(std::uint32_t) : bytes_of(type)));
   Column column(type, rows);
   if (type == FieldType::string) {
     for (std::string& value : column.as<std::string>()) value = text();
   } else if (type == FieldType::bytes) {
     for (Bytes& value : column.as<Bytes>()) value = array<std::byte>(count(1));
+  } else if (type == FieldType::compound) {
+    for (Packed& value : column.as<Packed>()) {
+      value.bytes = array<std::byte>(count(1));
+      require_well_formed(is_packed(shape, value.bytes), "a value does not fit its field");
+    }
   } else {
     cells(type, static_cast<std::byte*>(column.data(type)), rows);
   }
   return column;
 }
 
-std::vector<Field> ImageReader::fields() {
-  std::vector<Field> fields(count(6));
-  for (Field& field : fields) {
-    field.name = text();
-    const auto type = get<FieldType>();
-    require_well_formed(type >= FieldType::boolean && type <= FieldType::bytes,
-                        "a field is of no known type");
-    field.default_value = column(type, 1).at(0);
+Shape ImageReader::scalar_shape(FieldType type) {
+  const auto kind = format() == host::Format::v1 ? Enum::Kind{} : get<Enum::Kind>();
+  if (kind == Enum::Kind{}) return type;
+  Enum names{text(), kind, std::vector<Enum::Member>(count(12))};
+  for (Enum::Member& member : names.members) member = {text(), get<std::int64_t>()};
+  return Shape::of_enum(type, std::move(names));
+}
+
+Shape ImageReader::shape(std::size_t depth) {
+  require_well_formed(depth <= max_nesting, "a field is nested too deep");
+  const auto type = get<FieldType>();
+  require_well_formed(type >= FieldType::boolean && type <= FieldType::compound,
+                      "a field is of no known type");
+  if (type != FieldType::compound) return scalar_shape(type);
+  const auto kind = get<Shape::Kind>();
+  if (kind == Shape::Kind::structure) return Shape::structure(fields(depth + 1));
+  if (kind == Shape::Kind::list) return Shape::list(shape(depth + 1));
+  if (kind == Shape::Kind::optional) return Shape::optional(shape(depth + 1));
+  if (kind == Shape::Kind::array) {
+    const std::size_t length = get<std::uint32_t>();
+    return Shape::array(shape(depth + 1), length);
+  }
+  require_well_formed(kind == Shape::Kind::map, "a field is of no known type");
+  Shape key = shape(depth + 1);
+  return Shape::map(std::move(key), shape(depth + 1));
+}
+
+std::vector<Field> ImageReader::fields(std::size_t depth) {
+  std::vector<Field> fields;
+  for (std::size_t left = count(6); left > 0; --left) {
+    Field& field = fields.emplace_back(Field{text()});
+    field.shape = shape(depth);
+    field.default_value = column(field.shape, 1).at(0);
   }
   return fields;
 }

@@ -45,11 +45,14 @@ class ImageReader {
   }
   /// Reads `rows` values of a fixed-size field type into `to`.
   void cells(FieldType type, std::byte* to, std::size_t rows);
-  [[nodiscard]] Column column(FieldType type, std::size_t rows);
-  [[nodiscard]] std::vector<Field> fields();
+  [[nodiscard]] Column column(const Shape& shape, std::size_t rows);
+  /// `depth` is the number of shapes that the fields lie within.
+  [[nodiscard]] std::vector<Field> fields(std::size_t depth = 0);
   [[nodiscard]] Schema schema();
 
  private:
+  [[nodiscard]] Shape shape(std::size_t depth);
+  [[nodiscard]] Shape scalar_shape(FieldType type);
   void require_left(std::uint64_t bytes) const;
 
   host::ImageStream stream_;

@@ -7,6 +7,7 @@
 #include "image/storage_restorer.hpp"
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
+#include "schema/fields.hpp"
 #include "world/game_code_scope.hpp"
 
 namespace orrery::detail {
@@ -153,12 +154,13 @@ class Restorer {
 
   Value read_reply() {
     TypeDefinition definition{{in_.text(), Kind::event, in_.fields()}};
-    definition.struct_layout = natural_struct_layout(definition.schema.fields);
+    definition.struct_layout =
+        natural_struct_layout(flattened(definition.schema.fields), Kind::event);
     const auto type =
         std::make_shared<const Type>(definition, std::numeric_limits<std::uint32_t>::max(), "");
     Value reply(*type);
     for (std::size_t i = 0; i < type->fields().size(); ++i) {
-      reply.set(i, in_.column(type->fields()[i].type(), 1).at(0));
+      reply.set(i, in_.column(type->fields()[i].shape, 1).at(0));
     }
     return reply;
   }

@@ -44,7 +44,7 @@ class Sampler {
     constexpr std::size_t max_bytes = 1024;
     std::uint64_t state = hash_name(type, seed);
     for (const FieldLayout& field : type.layout().fields()) {
-      const auto bytes = content_of(field.type, field.bytes, field.address_in(record));
+      const auto bytes = field.content(field.address_in(record));
       state = hash_(bytes.data(), std::min(bytes.size(), max_bytes), state + bytes.size());
     }
     return state;
@@ -60,7 +60,11 @@ class Sampler {
       for (const Type* type : chunk.archetype->types()) {
         std::uint64_t state = hash_name(*type, entities);
         for (const FieldLayout& field : type->layout().fields()) {
-          state = hash_(chunk.cell(*type, field, first), rows * field.bytes, state);
+          if (owns_memory(field.type)) continue;
+          std::array<std::uint64_t, group_size> cells;
+          copy_cells(field.bytes, {reinterpret_cast<std::byte*>(cells.data()), field.bytes},
+                     chunk.cells(*type, field, first), rows);
+          state = hash_(cells.data(), rows * field.bytes, state);
         }
         sum_ += state;
       }

@@ -73,15 +73,6 @@ class Saver {
     }
   }
 
-  void save_fields(std::span<const Field> fields) {
-    out_.count(fields.size());
-    for (const Field& field : fields) {
-      out_.text(field.name);
-      out_.put(field.type());
-      out_.cell(field.type(), cell_of(field.default_value));
-    }
-  }
-
   /// Returns a flag for each type id, which says whether the image will hold any value of the type.
   [[nodiscard]] std::vector<std::uint8_t> types_with_values() const {
     std::vector<std::uint8_t> has_values;
@@ -114,9 +105,9 @@ class Saver {
     for (const Type* type : core_.registry.types()) {
       out_.text(type->name());
       out_.put(type->kind());
-      save_fields(type->fields());
+      out_.fields(type->schema().fields);
       out_.put(type->schema().cascade);
-      save_fields(type->schema().reply_fields);
+      out_.fields(type->schema().reply_fields);
       out_.text(type->plugin());
       out_.put(has_values[type->id()]);
     }
@@ -144,7 +135,7 @@ class Saver {
       out_.copy_later(chunk->entities(), rows * sizeof(Entity));
       for (const Type* type : archetype.types()) {
         for (const FieldLayout& field : type->layout().fields()) {
-          out_.copy_later(chunk->cell(*type, field, 0), rows * field.bytes);
+          out_.cells(field, chunk->cells(*type, field, 0), rows);
         }
       }
       for (const auto& change_ticks : chunk->change_ticks) {
@@ -229,7 +220,7 @@ class Saver {
     if (!verdict->reply) return;
     const Type& type = verdict->reply->type();
     out_.text(type.name());
-    save_fields(type.fields());
+    out_.fields(type.schema().fields);
     out_.records(type, {{verdict->reply->record()}});
   }
 

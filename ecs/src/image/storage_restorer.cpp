@@ -75,7 +75,7 @@ void StorageRestorer::append_rows(Archetype& archetype, std::size_t rows) {
 }
 
 void StorageRestorer::restore_columns(const TypeMapping& mapping) {
-  if (mapping.unchanged && is_table(*mapping.target)) {
+  if (mapping.unchanged && is_table(*mapping.target) && !mapping.target->layout().is_whole()) {
     for (const FieldLayout& field : mapping.target->layout().fields()) {
       for (const RowRange range : ranges_) {
         in_.cells(field.type, range.chunk->cell(*mapping.target, field, range.row), range.count);

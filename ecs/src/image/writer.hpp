@@ -33,6 +33,26 @@ class ImageWriter {
     owns_memory(type) ? content(bytes) : raw(bytes);
   }
 
+  void fields(std::span<const Field> fields) {
+    count(fields.size());
+    for (const Field& field : fields) {
+      text(field.name);
+      shape(field.shape);
+      cell(field.type(), cell_of(field.default_value));
+    }
+  }
+
+  /// Writes a chunk's values of one field, which must stay valid until `finish`.
+  void cells(const FieldLayout& field, ColumnView cells, std::size_t rows) {
+    if (owns_memory(field.type)) {
+      for (std::size_t row = 0; row < rows; ++row) content(field.content(cells[row]));
+    } else if (cells.stride == field.bytes) {
+      copy_later(cells.first, rows * field.bytes);
+    } else {
+      copy_cells(field.bytes, {image_.extend(rows * field.bytes), field.bytes}, cells, rows);
+    }
+  }
+
   /// Writes a column that holds `value_of(item)` for each item.
   template <class Items, class ValueOf>
   void column(const Items& items, ValueOf value_of) {
@@ -48,7 +68,7 @@ class ImageWriter {
   void records(const Type& type, std::span<const void* const> records) {
     for (const FieldLayout& field : type.layout().fields()) {
       if (owns_memory(field.type)) {
-        for (const void* record : records) cell(field.type, field.address_in(record));
+        for (const void* record : records) content(field.content(field.address_in(record)));
         continue;
       }
       visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
@@ -84,6 +104,26 @@ class ImageWriter {
     std::size_t offset;
     std::size_t bytes;
   };
+
+  void shape(const Shape& shape) {
+    put(shape.type());
+    if (shape.kind() == Shape::Kind::scalar) return enumeration(shape.enumeration());
+    put(shape.kind());
+    if (shape.kind() == Shape::Kind::structure) return fields(shape.members());
+    if (shape.kind() == Shape::Kind::array) count(shape.length());
+    if (shape.key()) this->shape(shape.key());
+    this->shape(shape.element());
+  }
+  void enumeration(const Enum* names) {
+    put(names == nullptr ? Enum::Kind{} : names->kind);
+    if (names == nullptr) return;
+    text(names->name);
+    count(names->members.size());
+    for (const auto& [name, value] : names->members) {
+      text(name);
+      put(value);
+    }
+  }
 
   void raw(std::span<const std::byte> bytes) {
     std::ranges::copy(bytes, image_.extend(bytes.size()));

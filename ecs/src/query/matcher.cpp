@@ -73,8 +73,27 @@ void with_comparator(Comparison::Op op, Use use) {
 }
 
 template <class V, class Test>
-void filter_column(const V* column, std::uint32_t rows, std::uint8_t* __restrict keep, Test test) {
-  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(column[i]) ? 1 : 0;
+void filter_column(ColumnView column, std::uint32_t rows, std::uint8_t* __restrict keep,
+                   Test test) {
+  if (column.stride == sizeof(V)) {
+    const V* const values = &column.at<V>(0);
+    for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(values[i]) ? 1 : 0;
+  } else {
+    for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(column.at<V>(i)) ? 1 : 0;
+  }
+}
+
+/// Tests a compound field, or a part of one.
+bool part_matches(const FieldLayout& field, const std::byte* cell, const Comparison& comparison) {
+  Scalar held = field.get(cell, comparison.field.path);
+  if (type_of(held) != type_of(comparison.value)) {
+    const PackedView optional(comparison.field.shape(), std::get<Packed>(held));
+    if (optional.size() == 0) return false;
+    held = optional[0].value();
+  }
+  bool result = false;
+  with_comparator(comparison.op, [&](auto compare) { result = compare(held, comparison.value); });
+  return result;
 }
 
 void sort_and_drop_repeats(std::vector<Entity>& entities) {
@@ -283,6 +302,11 @@ void Matcher::filter_by_value(const IterContext& window, std::uint8_t* keep,
                               const Comparison& comparison) const {
   const Type& type = *comparison.field.type;
   const FieldLayout& field = type.layout().fields()[comparison.field.index];
+  if (field.type == FieldType::compound) {
+    return filter_entities(window, keep, [&](Entity entity) {
+      return part_matches(field, storage_.cell(entity, type, field), comparison);
+    });
+  }
   const auto by = [&]<class V>(const V& value, auto compare) {
     const auto test = [&](const V& held) { return compare(held, value); };
     if (is_sparse(type)) {
@@ -290,9 +314,8 @@ void Matcher::filter_by_value(const IterContext& window, std::uint8_t* keep,
         return test(*reinterpret_cast<const V*>(storage_.cell(entity, type, field)));
       });
     }
-    const std::byte* const first =
-        static_cast<const Chunk*>(window.chunk)->cell(type, field, window.begin);
-    filter_column(reinterpret_cast<const V*>(first), window.end - window.begin, keep, test);
+    filter_column<V>(static_cast<const Chunk*>(window.chunk)->cells(type, field, window.begin),
+                     window.end - window.begin, keep, test);
   };
   std::visit(
       [&](const auto& value) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "orrery/value.hpp"
+#include "query/lent_columns.hpp"
 
 namespace orrery::detail {
 
@@ -23,6 +24,8 @@ class alignas(64) Scratch {
   /// Grows to the size of another worker's scratch, since this worker may get that worker's jobs in
   /// the next tick.
   void grow_to_match(const Scratch& other);
+
+  LentColumns lent_columns;
 
  private:
   /// A value that `borrow` lends out.

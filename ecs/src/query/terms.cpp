@@ -33,7 +33,12 @@ void require_valid(const Selector& selector, const TypeRegistry& registry) {
   }
   for (const Comparison& comparison : selector.where) {
     require_component(registry.require_own(comparison.field.type));
-    require_field(comparison.field, type_of(comparison.value));
+    require_value(comparison.field, comparison.value);
+    if (type_of(comparison.value) == FieldType::compound &&
+        comparison.op > Comparison::Op::not_equal) {
+      throw invalid_argument(comparison.field.full_name() +
+                             " can only be equal to that value, or not");
+    }
   }
 }
 

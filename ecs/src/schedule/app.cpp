@@ -183,6 +183,10 @@ void host::run_as(App& app, Format format) {
   detail::AppState::of(app).core.format_1 = format == Format::v1;
 }
 
+void host::keep_loaded(App& app, std::shared_ptr<const void> code) {
+  detail::AppState::of(app).core.registry.code = std::move(code);
+}
+
 void host::order_if_known(App& app, std::string_view first, std::string_view then) {
   detail::AppState::of(app).system_registry.add({std::string(first), std::string(then), true});
 }

@@ -3,19 +3,10 @@
 #pragma once
 
 #include "schema/digest.hpp"
+#include "schema/entities_in.hpp"
 #include "world/world_core.hpp"
 
 namespace orrery::detail {
-
-/// Returns whether any handle was changed.
-template <class Visit>
-bool visit_entity_fields(const Type& type, void* record, Visit& visit) {
-  bool changed = false;
-  for (const FieldLayout& field : type.layout().entity_fields()) {
-    changed = visit(*reinterpret_cast<Entity*>(field.address_in(record))) || changed;
-  }
-  return changed;
-}
 
 template <class Visit>
 void visit_entity_fields(CommandBuffer& buffer, Visit& visit) {
@@ -24,8 +15,7 @@ void visit_entity_fields(CommandBuffer& buffer, Visit& visit) {
     visit(command.entity);
     visit(command.target);
     for (const ComponentRef& ref : buffer.refs(command)) {
-      if (ref.record != nullptr)
-        visit_entity_fields(*ref.type, const_cast<void*>(ref.record), visit);
+      if (ref.record != nullptr) visit_entities(*ref.type, const_cast<void*>(ref.record), visit);
     }
   }
 }
@@ -36,12 +26,12 @@ void visit_entity_columns(Storage& storage, const Type& type, Visit& visit) {
     if (!archetype->has(type)) continue;
     for (const auto& chunk : archetype->chunks()) {
       for (const FieldLayout& field : type.layout().entity_fields()) {
-        auto* const column = reinterpret_cast<Entity*>(chunk->cell(type, field, 0));
+        const ColumnView column = chunk->cells(type, field, 0);
         for (std::uint32_t row = 0; row < chunk->size; ++row) {
-          if (!visit(column[row])) continue;
+          if (!visit_entities(field, column[row], visit)) continue;
           storage.tables.mark_changed({chunk.get(), row}, type);
           digest_change(type, chunk->entities()[row],
-                        digest(field.column_offset, column[row].id()));
+                        digest(field.key(), digest_column(field, column[row], 1)));
         }
       }
     }
@@ -53,7 +43,7 @@ template <class Visit>
 void visit_entity_fields(WorldCore& core, const Type& type, Visit& visit) {
   if (is_message(type)) {
     for (EventBatch::Tracked& tracked : core.events.of(type).tracked()) {
-      if (tracked.reply) visit_entity_fields(tracked.reply->type(), tracked.reply->record(), visit);
+      if (tracked.reply) visit_entities(tracked.reply->type(), tracked.reply->record(), visit);
     }
     return;
   }
@@ -62,19 +52,19 @@ void visit_entity_fields(WorldCore& core, const Type& type, Visit& visit) {
   if (is_table(type)) visit_entity_columns(storage, type, visit);
   if (is_sparse(type)) {
     storage.sparse(type).each([&](SparseEntry& entry) {
-      if (!visit_entity_fields(type, entry.record(), visit)) return;
+      if (!visit_entities(type, entry.record(), visit)) return;
       entry.changed = storage.clock.now();
       digest_change(type, entry.owner, digest_fields(type, entry.record()));
     });
   }
   if (is_relation(type)) {
     storage.relations(type).each([&](RelationEntry& link) {
-      if (!visit_entity_fields(type, link.record(), visit)) return;
+      if (!visit_entities(type, link.record(), visit)) return;
       digest_change(type, link.source,
                     digest(link.target.id(), digest_fields(type, link.record())));
     });
   }
-  if (is_resource(type)) visit_entity_fields(type, storage.resource(type), visit);
+  if (is_resource(type)) visit_entities(type, storage.resource(type), visit);
 }
 
 /// Visits all that a system with World&, or an observer that it sets off, can change.
@@ -85,7 +75,7 @@ void visit_entity_fields(WorldCore& core, Visit& visit) {
     if (!is_message(*type)) continue;
     const EventBatch& emitted = core.events.of(*type).writable();
     for (std::size_t i = 0; i < emitted.size(); ++i) {
-      if (!visit_entity_fields(*type, emitted.record(i), visit)) continue;
+      if (!visit_entities(*type, emitted.record(i), visit)) continue;
       digest_change(*type, {}, digest(i, digest_fields(*type, emitted.record(i))));
     }
   }

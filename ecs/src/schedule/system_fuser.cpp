@@ -40,7 +40,7 @@ void SystemFuser::analyze(const Plan& plan) {
 }
 
 void SystemFuser::add(const Wave& wave, std::span<System* const> due) {
-  if (storage_.archetypes.bytes_in_use() < min_fused_bytes) return runner_.run(due, false);
+  if (storage_.archetypes.arena().bytes_in_use() < min_fused_bytes) return runner_.run(due, false);
 
   others_.clear();
   for (System* system : due) {

@@ -10,6 +10,7 @@ namespace orrery {
 Column::Column(FieldType type, std::size_t rows) : type_(type) {
   if (type == FieldType::string) values_.emplace<std::vector<std::string>>();
   if (type == FieldType::bytes) values_.emplace<std::vector<Bytes>>();
+  if (type == FieldType::compound) values_.emplace<std::vector<Packed>>();
   resize(rows);
 }
 
@@ -23,11 +24,20 @@ void Column::resize(std::size_t rows) {
   rows_ = rows;
 }
 
-Scalar Column::at(std::size_t row) const {
+void Column::require_row(std::size_t row) const {
   if (row >= rows_) {
     throw detail::invalid_argument("a column of " + std::to_string(rows_) + " rows has no row " +
                                    std::to_string(row));
   }
+}
+
+void Column::set(std::size_t row, Scalar scalar) {
+  require_row(row);
+  std::visit([&]<class V>(V& value) { as<V>()[row] = std::move(value); }, scalar);
+}
+
+Scalar Column::at(std::size_t row) const {
+  require_row(row);
   const auto* const first = static_cast<const std::byte*>(data(type_));
   return detail::read_cell(type_, first + row * detail::bytes_of(type_));
 }

@@ -16,40 +16,47 @@ inline ComponentRef ref_to_record(const Type& type, const void* record) {
   return {.type = &type, .record = record};
 }
 
-/// Calls `visit(field, value, stride)` for each field that `ref` gives. `value` points to the field
-/// in `row`, and `stride` is the distance to the next row's value.
-template <class Visit>
-void each_given_field(const ComponentRef& ref, std::size_t row, Visit visit) {
+/// Returns an entry's values from `row` on.
+inline ColumnView values_of(const Patch::Entry& entry, std::size_t row) {
+  const FieldType type = entry.values.type();
+  const ColumnView all{static_cast<std::byte*>(const_cast<void*>(entry.values.data(type))),
+                       entry.shared ? 0 : bytes_of(type)};
+  return {all[row], all.stride};
+}
+
+inline const std::byte* record_of(const ComponentRef& ref, std::size_t row) {
+  return static_cast<const std::byte*>(ref.record) + row * ref.stride;
+}
+
+/// Writes row `row` of `ref`, whose patch has no paths, to the cells that `cell_of(field)` returns.
+/// Returns whether any bit changed.
+template <class CellOf>
+bool assign_given(const ComponentRef& ref, std::size_t row, CellOf cell_of) {
   const std::span<const FieldLayout> fields = ref.type->layout().fields();
+  bool changed = false;
   if (ref.patch == nullptr) {
     for (const FieldLayout& field : fields) {
-      visit(field, field.address_in(ref.record) + row * ref.stride, ref.stride);
+      std::byte* const cell = cell_of(field);
+      const std::byte* const from = field.address_in(record_of(ref, row));
+      if (field.same(cell, from)) continue;
+      field.assign(cell, from);
+      changed = true;
     }
-    return;
+    return changed;
   }
   for (const Patch::Entry& entry : ref.patch->entries()) {
     const FieldLayout& field = fields[entry.field];
-    const std::size_t stride = entry.shared ? 0 : field.bytes;
-    visit(field, static_cast<const std::byte*>(entry.values.data(field.type)) + row * stride,
-          stride);
-  }
-}
-
-/// Writes row `row` of `ref` to the cells that `cell_of(field)` returns. Returns whether any bit
-/// changed.
-template <class CellOf>
-bool assign_given(const ComponentRef& ref, std::size_t row, CellOf cell_of) {
-  bool changed = false;
-  each_given_field(ref, row, [&](const FieldLayout& field, const std::byte* value, std::size_t) {
     std::byte* const cell = cell_of(field);
-    if (field.same(cell, value)) return;
-    field.assign(cell, value);
+    const std::byte* const value = values_of(entry, row).first;
+    if (field.holds(cell, value)) continue;
+    field.write(cell, value);
     changed = true;
-  });
+  }
   return changed;
 }
 
 inline bool assign_to_record(void* record, const ComponentRef& ref, std::size_t row = 0) {
+  if (ref.patch == nullptr) return ref.type->layout().assign(record, record_of(ref, row));
   return assign_given(ref, row, [&](const FieldLayout& field) { return field.address_in(record); });
 }
 

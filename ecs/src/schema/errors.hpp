@@ -7,7 +7,7 @@
 
 #include "orrery/error.hpp"
 #include "orrery/host/suggestion.hpp"
-#include "orrery/type.hpp"
+#include "orrery/patch.hpp"
 
 namespace orrery::detail {
 
@@ -46,12 +46,25 @@ std::string suggest(std::string_view unknown, const Items& items, Name name) {
   return suggestion(unknown, names);
 }
 
-/// Returns the field's full name, such as "Health.current".
-inline std::string path_of(FieldRef field) { return field.type->name() + '.' + field.field().name; }
+/// The largest struct, and the largest fixed part of any value.
+inline constexpr std::size_t max_record_bytes = std::size_t{256} << 20;
 
-/// Throws unless the field exists and has the type `given`.
-void require_field(FieldRef field, FieldType given);
-void require_field(FieldRef field);
+inline Error too_large(const std::string& what) {
+  return limit_exceeded(what + " is larger than the limit of 256 MiB");
+}
+
+/// Whether the value is one of the shape, or a plain scalar for an optional one.
+[[nodiscard]] bool fits(const Shape& shape, const Scalar& value);
+[[nodiscard]] Error wrong_type(const std::string& what, const Shape& shape, const Scalar& value);
+
+/// Throws unless the field exists.
+void require_field(const FieldRef& field);
+/// Also throws unless the field has the type `given`.
+void require_field(const FieldRef& field, FieldType given);
+/// Also throws unless the value fits the field.
+void require_value(const FieldRef& field, const Scalar& value);
+/// Throws unless the entry has a value for each of the rows.
+void require_rows(const Type& type, const Patch::Entry& entry, std::size_t rows);
 
 /// Returns the message of the exception that is being handled.
 std::string current_exception_message();

@@ -15,8 +15,8 @@ const Scalar& zero_of(FieldType type) {
 }
 
 std::string_view to_string(FieldType type) {
-  constexpr std::array names{"bool", "i8",  "i16", "i32", "i64",    "u8",     "u16",
-                             "u32",  "u64", "f32", "f64", "entity", "string", "bytes"};
+  constexpr std::array names{"bool", "i8",  "i16", "i32",    "i64",    "u8",    "u16",     "u32",
+                             "u64",  "f32", "f64", "entity", "string", "bytes", "compound"};
   return names.at(static_cast<std::size_t>(type) - 1);
 }
 

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "schema/errors.hpp"
+#include "schema/fields.hpp"
 #include "schema/layout.hpp"
 #include "schema/validation.hpp"
 
@@ -17,6 +18,20 @@ std::string advice_on_namesakes(const std::string& name, const std::string& firs
   if (!same_fields) return advice;
   return advice + ", or, if they are one type, put ORRERY_SAME_AS(" + name + ", \"" + first +
          "\") after the second";
+}
+
+/// A chunk has room for at least 64 rows, and `get` returns a copy on the stack.
+void require_fits_chunk(const std::string& name, const StructLayout& layout) {
+  constexpr std::size_t max_bytes = std::size_t{2} << 20;
+  if (layout.size <= max_bytes && layout.alignment <= column_alignment) return;
+  throw limit_exceeded(name + " has " + std::to_string(layout.size) + " bytes, aligned to " +
+                       std::to_string(layout.alignment) +
+                       ", and a table component may have 2 MiB, aligned to 64; make it a sparse "
+                       "component or a resource, or keep its array in a std::vector");
+}
+
+bool has_codecs(const StructLayout& layout) {
+  return std::ranges::any_of(layout.codecs, [](const auto& codec) { return codec != nullptr; });
 }
 
 }  // namespace
@@ -37,7 +52,7 @@ FieldRef TypeRegistry::field(std::string_view path) const {
   if (dot == std::string_view::npos) {
     throw invalid_argument(quote(path) + " names a type; add a dot and one of its fields");
   }
-  return {&owner, owner.field_index(path.substr(dot + 1))};
+  return owner.field(path.substr(dot + 1));
 }
 
 const Bundle& TypeRegistry::bundle(std::string_view name) const {
@@ -82,16 +97,20 @@ void TypeRegistry::claim(const Type& type, const std::string& struct_name) {
 
 const Type& TypeRegistry::add(TypeDefinition definition) {
   const Schema& schema = definition.schema;
-  require_valid(schema, options_.max_fields);
   if (types_.size() >= options_.max_types) {
     throw limit_exceeded(schema.name + " would be one type more than the limit of " +
                          std::to_string(options_.max_types) + " (max_types)");
   }
   if (definition.struct_layout.size == 0) {
-    definition.struct_layout = natural_struct_layout(schema.fields);
+    definition.struct_layout = natural_struct_layout(flattened(schema.fields), schema.kind);
     if (!schema.reply_fields.empty()) {
-      definition.reply_struct_layout = natural_struct_layout(schema.reply_fields);
+      definition.reply_struct_layout =
+          natural_struct_layout(flattened(schema.reply_fields), schema.kind);
     }
+  }
+  if (definition.struct_layout.whole) require_fits_chunk(schema.name, definition.struct_layout);
+  if (has_codecs(definition.struct_layout) || has_codecs(definition.reply_struct_layout)) {
+    definition.code = code;
   }
   const auto added =
       std::make_shared<const Type>(definition, static_cast<std::uint32_t>(types_.size()), plugin);

@@ -34,7 +34,7 @@ class TypeRegistry {
   [[nodiscard]] const Type* find_matching(const TypeDefinition& definition) const;
   /// Records the struct that stands for a type, unless the type has one.
   void claim(const Type& type, const std::string& struct_name);
-  /// Registers a type, whose name must not be taken.
+  /// Registers a type, whose schema is validated and whose name is not taken.
   const Type& add(TypeDefinition definition);
   /// Registers a bundle. Repeating the same definition does nothing.
   void add(Bundle bundle);
@@ -49,6 +49,8 @@ class TypeRegistry {
 
   /// The plugin that is being built, which new types record as their owner.
   std::string plugin;
+  /// What new types with containers hold, to keep their code loaded.
+  std::shared_ptr<const void> code;
 
  private:
   const WorldOptions& options_;

@@ -6,11 +6,10 @@
 
 #include "schema/cell.hpp"
 #include "schema/errors.hpp"
+#include "schema/fields.hpp"
 
 namespace orrery::detail {
 namespace {
-
-constexpr std::size_t max_nesting = 16;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -32,8 +31,9 @@ class FieldTree {
  public:
   explicit FieldTree(std::string owner) : owner_(std::move(owner)) {}
 
-  void add(std::string_view name) {
-    std::size_t depth = 0;
+  void add(const Field& field) {
+    const std::string_view name = field.name;
+    std::size_t depth = field.shape.depth();
     for (std::size_t begin = 0; begin <= name.size();) {
       if (++depth > max_nesting) {
         throw limit_exceeded(describe_field(name) + " is nested more than " +
@@ -77,32 +77,45 @@ class FieldTree {
   std::map<std::string_view, std::set<std::string_view>> branches_;
 };
 
-void require_valid_fields(const std::string& owner, std::span<const Field> fields,
-                          std::size_t max_fields) {
+void validate_fields(const std::string& owner, std::vector<Field>& fields, std::size_t max_fields) {
+  for (Field& field : fields) complete(field, "the field " + quote(field.name) + " of " + owner);
+  fields = without_structs(fields);
   if (fields.size() > max_fields) {
     throw limit_exceeded(owner + " has " + std::to_string(fields.size()) +
                          " fields, and the limit is " + std::to_string(max_fields) +
                          " (max_fields)");
   }
   FieldTree tree(owner);
-  for (const Field& field : fields) tree.add(field.name);
+  std::size_t bytes = 0;
+  for (const Field& field : fields) {
+    tree.add(field);
+    bytes += field.shape.min_bytes();
+  }
   tree.check();
+  if (bytes > max_record_bytes) throw too_large(owner);
+}
+
+/// A plain integer stands for an enum too, since a client need not know the names.
+bool same_shape(const Shape& a, const Shape& b) {
+  if (a.kind() != Shape::Kind::scalar || (a.has_enums() && b.has_enums())) return a == b;
+  return a.type() == b.type();
 }
 
 std::string field_difference(std::span<const Field> known, std::span<const Field> given,
                              const std::string& noun) {
   const auto describe = [](const Field& field) {
-    return quote(field.name) + " (" + std::string(to_string(field.type())) + ")";
+    return quote(field.name) + " (" + to_string(field.shape) + ")";
   };
   for (std::size_t i = 0; i < std::max(known.size(), given.size()); ++i) {
     if (i == known.size()) return "it has no " + noun + " " + describe(given[i]);
     if (i == given.size()) return "it also has the " + noun + " " + describe(known[i]);
-    const FieldType type = known[i].type();
-    if (known[i].name != given[i].name || type != given[i].type()) {
+    if (known[i].name != given[i].name || describe(known[i]) != describe(given[i])) {
       return "it has the " + noun + " " + describe(known[i]) + " in place of " + describe(given[i]);
     }
-    if (!same_cell(type, bytes_of(type), cell_of(known[i].default_value),
-                   cell_of(given[i].default_value))) {
+    if (!same_shape(known[i].shape, given[i].shape)) {
+      return "its " + noun + " " + quote(known[i].name) + " has other names or members";
+    }
+    if (!same_scalar(known[i].default_value, given[i].default_value)) {
       return "its " + noun + " " + quote(known[i].name) + " has another default";
     }
   }
@@ -122,14 +135,14 @@ std::string_view unqualified(std::string_view name) {
   return name.substr(name.find_last_of(": ") + 1);
 }
 
-void require_valid(const Schema& schema, std::size_t max_fields) {
+Schema validated(Schema schema, std::size_t max_fields) {
   const std::string& name = schema.name;
   require_identifier(name, "a type's name");
   if (schema.kind < Kind::component || schema.kind > Kind::input) {
     throw invalid_argument(name + " is of no known kind");
   }
-  require_valid_fields(name, schema.fields, max_fields);
-  require_valid_fields("the reply to " + name, schema.reply_fields, max_fields);
+  validate_fields(name, schema.fields, max_fields);
+  validate_fields("the reply to " + name, schema.reply_fields, max_fields);
 
   if (schema.cascade && schema.kind != Kind::relation) {
     throw invalid_argument(name + " cannot cascade, since it is no relation");
@@ -137,19 +150,17 @@ void require_valid(const Schema& schema, std::size_t max_fields) {
   if (!schema.reply_fields.empty() && schema.kind != Kind::event && schema.kind != Kind::input) {
     throw invalid_argument(name + " cannot have a reply, since it is no event or input");
   }
-  for (const Field& field : schema.fields) {
-    if (schema.kind != Kind::component || !owns_memory(field.type())) continue;
-    throw invalid_argument(name + "." + field.name + " is " + std::string(to_string(field.type())) +
-                           ", which a table component cannot hold; make it a sparse component");
-  }
+  return schema;
 }
 
 std::string schema_difference(const Schema& known, const Schema& given) {
   if (known.kind != given.kind) return "its kind is " + std::string(to_string(known.kind));
   if (known.cascade != given.cascade) return known.cascade ? "it cascades" : "it does not cascade";
-  const std::string found = field_difference(known.fields, given.fields, "field");
-  return found.empty() ? field_difference(known.reply_fields, given.reply_fields, "reply field")
-                       : found;
+  const std::string found =
+      field_difference(flattened(known.fields), flattened(given.fields), "field");
+  if (!found.empty()) return found;
+  return field_difference(flattened(known.reply_fields), flattened(given.reply_fields),
+                          "reply field");
 }
 
 }  // namespace orrery::detail

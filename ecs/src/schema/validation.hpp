@@ -18,9 +18,11 @@ void require_identifier(std::string_view name, const std::string& what);
 /// Strips the namespace from a name that a macro was given: "game::Health" becomes "Health".
 [[nodiscard]] std::string_view unqualified(std::string_view name);
 
-void require_valid(const Schema& schema, std::size_t max_fields);
+/// Checks a schema, and returns it with a shape for every field and its structs spelled with dots.
+[[nodiscard]] Schema validated(Schema schema, std::size_t max_fields);
 
-/// Describes the first difference between two schemas of one name, or returns an empty string.
+/// Describes the first difference between two valid schemas of one name, or returns an empty
+/// string.
 [[nodiscard]] std::string schema_difference(const Schema& known, const Schema& given);
 
 }  // namespace orrery::detail

@@ -5,6 +5,7 @@
 #include "schema/bulk_digest.hpp"
 #include "schema/component_ref_fields.hpp"
 #include "schema/digest.hpp"
+#include "schema/entities_in.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -15,8 +16,19 @@ std::uint64_t id_to_digest(const std::byte* cell) {
   return std::min(load<Entity>(cell).id(), std::uint64_t{1} << 63);
 }
 
+std::uint64_t digest_content(const Shape& shape, std::span<const std::byte> content) {
+  Bytes copy;
+  each_packed_entity({shape, content}, [&](const std::byte* position) {
+    const std::uint64_t id = id_to_digest(position);
+    if (id == load<std::uint64_t>(position)) return;
+    if (copy.empty()) append(copy, content);
+    std::memcpy(&copy[position - content.data()], &id, sizeof(id));
+  });
+  return digest_bytes(copy.empty() ? content : copy);
+}
+
 std::uint64_t digest_cell(const FieldLayout& field, const std::byte* cell) {
-  if (owns_memory(field.type)) return digest_bytes(content_of(field.type, field.bytes, cell));
+  if (owns_memory(field.type)) return digest_content(*field.shape, field.content(cell));
   if (field.type == FieldType::entity) return id_to_digest(cell);
   return visit_width(field.bytes,
                      [&]<class Bits>(Tag<Bits>) -> std::uint64_t { return load<Bits>(cell); });
@@ -35,6 +47,27 @@ std::uint64_t digest_column(const FieldLayout& field, const std::byte* cells,
   return sum;
 }
 
+std::uint64_t digest_whole_column(const Layout& layout, const std::byte* records,
+                                  std::size_t rows) noexcept {
+  const std::span<const ByteRange> ranges = layout.plain_ranges();
+  if (!ranges.empty() && ranges[0].bytes == layout.size()) {
+    return digest_bytes({records, rows * layout.size()});
+  }
+  std::uint64_t sum = 0;
+  for (std::size_t row = 0; row < rows; ++row, records += layout.size()) {
+    std::uint64_t state = row;
+    for (const auto [offset, bytes] : ranges) {
+      const std::span<const std::byte> range(records + offset, bytes);
+      state = bytes <= 32 ? digest(state, range) : digest(state, digest_bytes(range));
+    }
+    for (const FieldLayout& field : layout.other_fields()) {
+      state = digest(state, digest_cell(field, field.address_in(records)));
+    }
+    sum += state;
+  }
+  return sum;
+}
+
 std::uint64_t digest_fields(const Type& type, const void* record, std::uint64_t seed) noexcept {
   std::uint64_t sum = 0;
   for (const FieldLayout& field : type.layout().fields()) {
@@ -44,12 +77,15 @@ std::uint64_t digest_fields(const Type& type, const void* record, std::uint64_t 
 }
 
 std::uint64_t digest_fields(const ComponentRef& ref, std::uint64_t seed) {
-  if (ref.record == nullptr && ref.patch == nullptr) return 0;
-  const FieldLayout* const first = ref.type->layout().fields().data();
+  if (ref.patch == nullptr) {
+    return ref.record == nullptr ? 0 : digest_fields(*ref.type, ref.record, seed);
+  }
   std::uint64_t sum = 0;
-  each_given_field(ref, 0, [&](const FieldLayout& field, const std::byte* cell, std::size_t) {
-    sum += digest(seed + static_cast<std::uint64_t>(&field - first), digest_cell(field, cell));
-  });
+  for (const Patch::Entry& entry : ref.patch->entries()) {
+    FieldLayout as_value = ref.type->layout().fields()[entry.field];
+    as_value.codec = nullptr;
+    sum += digest(seed + entry.field, digest_cell(as_value, values_of(entry, 0).first));
+  }
   return sum;
 }
 

@@ -10,8 +10,12 @@
 
 namespace orrery::detail {
 
+/// The cells must be adjacent, unless there is only one.
 [[nodiscard]] std::uint64_t digest_column(const FieldLayout& field, const std::byte* cells,
                                           std::size_t rows) noexcept;
+/// Digests the column of a component that is stored whole.
+[[nodiscard]] std::uint64_t digest_whole_column(const Layout& layout, const std::byte* records,
+                                                std::size_t rows) noexcept;
 
 /// Returns a sum with a term for each field, so the difference between two results depends only on
 /// the fields that differ.

@@ -29,23 +29,32 @@ Archetype::Archetype(std::vector<const Type*> types, Arena& arena, RowPageTable&
       types_(std::move(types)),
       arena_(arena),
       pages_(pages) {
+  // Results depend on a chunk's capacity, so it ignores the padding that a whole component has.
+  std::size_t field_bytes = sizeof(Entity);
   for (const Type* type : types_) {
     column_offsets_[type->id()] = row_bytes_;
     row_bytes_ += type->layout().row_bytes();
+    field_bytes += type->layout().field_bytes();
+    if (type->layout().owns_memory()) owners_.push_back(type);
   }
+  prepares_rows_ = !owners_.empty();
   // A chunk holds at least `row_step` rows, even if very wide rows make it exceed `chunk_bytes`.
-  max_chunk_rows_ = std::max(row_step, chunk_bytes / row_bytes_ / row_step * row_step);
+  max_chunk_rows_ = std::max(row_step, chunk_bytes / field_bytes / row_step * row_step);
   if (max_chunk_rows_ % aliased_rows == 0) max_chunk_rows_ -= row_step;
   own_copier_ = copier_to(*this);
+}
+
+Archetype::~Archetype() {
+  for (const auto& chunk : chunks_) destroy_rows_from(*chunk, 0);
 }
 
 RowCopier Archetype::copier_to(const Archetype& other) const {
   RowCopier copier;
   for (const Type* type : types_) {
     if (!other.has(*type)) continue;
-    for (const FieldLayout& field : type->layout().fields()) {
-      copier.add(column_offset_of(*type) + field.column_offset,
-                 other.column_offset_of(*type) + field.column_offset, field.bytes);
+    for (const auto [offset, width] : type->layout().columns()) {
+      copier.add(column_offset_of(*type) + offset, other.column_offset_of(*type) + offset, width,
+                 type->layout());
     }
   }
   return copier;
@@ -89,28 +98,54 @@ void Archetype::grow(Chunk& chunk, std::size_t rows) {
   for (const auto& change_ticks : chunk.change_ticks) change_ticks->rows.resize(capacity);
 
   std::byte* const data = arena_.allocate(capacity * row_bytes_);
-  if (chunk.data != nullptr) {
-    std::memcpy(data, chunk.data, chunk.size * sizeof(Entity));
-    for (const Type* type : types_) {
-      for (const FieldLayout& field : type->layout().fields()) {
-        std::memcpy(data + capacity * (column_offset_of(*type) + field.column_offset),
-                    chunk.cell(*type, field, 0), std::size_t{chunk.size} * field.bytes);
-      }
-    }
-    arena_.free(chunk.data, std::size_t{chunk.capacity} * row_bytes_);
-  }
+  if (chunk.data != nullptr) move_to_block(chunk, data, capacity);
   chunk.data = data;
   chunk.capacity = static_cast<std::uint32_t>(capacity);
 }
 
-void Archetype::mark_last_rows(std::uint32_t rows, std::uint32_t now) {
-  for (const auto& change_ticks : last_->change_ticks)
-    change_ticks->mark(last_->size - rows, rows, now);
+void Archetype::move_to_block(Chunk& chunk, std::byte* data, std::size_t capacity) {
+  std::memcpy(data, chunk.data, chunk.size * sizeof(Entity));
+  for (const Type* type : types_) {
+    const Layout& layout = type->layout();
+    for (const ByteRange column : layout.columns()) {
+      const ColumnView from = chunk.column(*type, column, 0);
+      const ColumnView to{column_at(data, capacity, column_offset_of(*type) + column.offset),
+                          column.bytes};
+      if (!layout.owns_memory()) std::memcpy(to.first, from.first, chunk.size * to.stride);
+      for (std::size_t row = 0; layout.owns_memory() && row < chunk.constructed; ++row) {
+        layout.move(to[row], from[row]);
+        layout.destroy(from[row]);
+      }
+    }
+  }
+  arena_.free(chunk.data, std::size_t{chunk.capacity} * row_bytes_);
 }
 
-void Archetype::free_empty_chunks() {
+void Archetype::prepare_last_rows(std::uint32_t rows, std::uint32_t now) {
+  for (const auto& change_ticks : last_->change_ticks)
+    change_ticks->mark(last_->size - rows, rows, now);
+  for (const Type* type : owners_) {
+    for (std::uint32_t row = last_->constructed; row < last_->size; ++row) {
+      type->layout().construct_empty(last_->record(*type, row));
+    }
+  }
+  if (!owners_.empty()) last_->constructed = std::max(last_->constructed, last_->size);
+}
+
+void Archetype::destroy_rows_from(Chunk& chunk, std::uint32_t first) const {
+  for (const Type* type : owners_) {
+    for (std::uint32_t row = first; row < chunk.constructed; ++row) {
+      type->layout().destroy(chunk.record(*type, row));
+    }
+  }
+  chunk.constructed = std::min(chunk.constructed, first);
+}
+
+void Archetype::trim() {
+  if (last_ != nullptr) destroy_rows_from(*last_, last_->size);
   for (std::size_t i = used_chunks_; i < chunks_.size() && chunks_[i]->data != nullptr; ++i) {
     Chunk& chunk = *chunks_[i];
+    destroy_rows_from(chunk, 0);
     arena_.free(chunk.data, std::size_t{chunk.capacity} * row_bytes_);
     chunk.data = nullptr;
     chunk.capacity = 0;
@@ -122,6 +157,7 @@ void Archetype::free_empty_chunks() {
 void Archetype::track(TrackedChange change) {
   if (!has(*change.type)) return;
   tracked_changes_.push_back(change);
+  prepares_rows_ = true;
   for (const auto& chunk : chunks_) chunk->change_ticks.push_back(change_ticks_for(*chunk));
 }
 

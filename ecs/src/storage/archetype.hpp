@@ -30,11 +30,14 @@ class Archetype {
   /// `types` must be sorted by id.
   Archetype(std::vector<const Type*> types, Arena& arena, RowPageTable& pages,
             std::size_t chunk_bytes);
+  Archetype(const Archetype&) = delete;
+  Archetype& operator=(const Archetype&) = delete;
+  ~Archetype();
 
   [[nodiscard]] std::span<const Type* const> types() const { return types_; }
   /// The bytes of one row, including the entity handle.
   [[nodiscard]] std::size_t row_bytes() const { return row_bytes_; }
-  /// Returns the component's column offset (see ChunkHeader), or 0 if the archetype lacks it.
+  /// Returns the component's column offset (see column_at), or 0 if the archetype lacks it.
   [[nodiscard]] std::uint32_t column_offset_of(const Type& type) const {
     return type.id() < column_offsets_.size() ? column_offsets_[type.id()] : 0;
   }
@@ -45,30 +48,31 @@ class Archetype {
   }
 
   /// Appends as many of `count` rows as fit in one chunk. The rows get the change tick `now`, and
-  /// their values are uninitialised. The chunk's memory may move.
+  /// their values must be written before they are read. The chunk's memory may move.
   RowRange append(std::size_t count, std::uint32_t now) {
     if (last_ == nullptr || last_->size + count > last_->capacity) [[unlikely]] {
       count = make_room(count);
     }
     const RowRange range{last_, last_->size, static_cast<std::uint32_t>(count)};
     last_->size += range.count;
-    if (tracked()) [[unlikely]] {
-      mark_last_rows(range.count, now);
+    if (prepares_rows_) [[unlikely]] {
+      prepare_last_rows(range.count, now);
     }
     return range;
   }
   /// The archetype must not be empty.
   [[nodiscard]] RowRange last_row() const { return {last_, last_->size - 1}; }
-  /// Removes the last row, whose values stay readable until `free_empty_chunks`. Returns whether a
-  /// chunk became empty.
+  /// Removes the last row, whose values stay readable until `trim`. Returns whether that has
+  /// anything to do.
   bool pop_row() {
     if (--last_->size != 0) [[likely]] {
-      return false;
+      return !owners_.empty();
     }
     last_ = --used_chunks_ == 0 ? nullptr : chunks_[used_chunks_ - 1].get();
     return true;
   }
-  void free_empty_chunks();
+  /// Destroys the values of removed rows, and frees the chunks that are empty.
+  void trim();
 
   [[nodiscard]] bool tracked() const { return !tracked_changes_.empty(); }
   [[nodiscard]] std::span<const TrackedChange> tracked_changes() const { return tracked_changes_; }
@@ -88,11 +92,17 @@ class Archetype {
   std::size_t make_room(std::size_t count);
   void add_chunk();
   void grow(Chunk& chunk, std::size_t rows);
-  void mark_last_rows(std::uint32_t rows, std::uint32_t now);
+  void move_to_block(Chunk& chunk, std::byte* data, std::size_t capacity);
+  void prepare_last_rows(std::uint32_t rows, std::uint32_t now);
+  void destroy_rows_from(Chunk& chunk, std::uint32_t first) const;
 
   /// The last chunk that holds rows, or null.
   Chunk* last_ = nullptr;
+  /// Whether a new row needs a change tick, or a value constructed.
+  bool prepares_rows_ = false;
   std::vector<TrackedChange> tracked_changes_;
+  /// The components that own memory.
+  std::vector<const Type*> owners_;
   RowCopier own_copier_;
   std::vector<std::uint32_t> column_offsets_;
   /// The chunks after the first `used_chunks_` have no memory, and are kept for reuse.

@@ -19,7 +19,7 @@ class ArchetypeGraph {
       : chunk_bytes_(chunk_bytes), pages_(locator) {}
 
   [[nodiscard]] std::span<const std::unique_ptr<Archetype>> all() const { return all_; }
-  [[nodiscard]] std::size_t bytes_in_use() const { return arena_.bytes_in_use(); }
+  [[nodiscard]] const Arena& arena() const { return arena_; }
 
   /// Returns the archetype that has the table components among `refs`, plus those of `from` unless
   /// it is null.

@@ -40,6 +40,14 @@ void Arena::free(std::byte* block, std::size_t bytes) {
   add_free_block(block, bytes);
 }
 
+bool Arena::contains(const void* address) const {
+  return std::ranges::any_of(slabs_, [&](const MappedBuffer& slab) {
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(slab.bytes().data()) <
+           slab.bytes().size();
+  });
+}
+
 void Arena::add_free_block(std::byte* start, std::size_t bytes) {
   if (const auto after = free_blocks_.find(start + bytes); after != free_blocks_.end())
     bytes += take_free_block(after);

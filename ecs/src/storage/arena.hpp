@@ -22,6 +22,7 @@ class Arena {
   void free(std::byte* block, std::size_t bytes);
 
   [[nodiscard]] std::size_t bytes_in_use() const { return bytes_in_use_; }
+  [[nodiscard]] bool contains(const void* address) const;
 
  private:
   using FreeBlocks = std::pmr::map<std::byte*, std::size_t>;

@@ -20,10 +20,16 @@ std::uint64_t hash_of_chunk(const Chunk& chunk, std::vector<std::uint64_t>& stat
       states[row] = digest(name, entities[row].id());
     }
     for (const FieldLayout& field : type->layout().fields()) {
-      const std::byte* const column = chunk.cell(*type, field, 0);
+      const ColumnView column = chunk.cells(*type, field, 0);
+      if (owns_memory(field.type)) {
+        for (std::size_t row = 0; row < states.size(); ++row) {
+          states[row] = digest(states[row], field.content(column[row]));
+        }
+        continue;
+      }
       visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
         for (std::size_t row = 0; row < states.size(); ++row) {
-          states[row] = digest(states[row], load<Bits>(column + row * sizeof(Bits)));
+          states[row] = digest(states[row], load<Bits>(column[row]));
         }
       });
     }

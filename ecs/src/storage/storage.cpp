@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "orrery/detail/whole_param.hpp"
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
 #include "storage/write_digest.hpp"
@@ -10,6 +11,7 @@ namespace orrery::detail {
 
 void Storage::add_type(const Type& type) {
   TypeStorage& of_type = type_storage_.emplace_back();
+  has_whole_types_ = has_whole_types_ || type.layout().is_whole();
   if (is_sparse(type)) {
     of_type.sparse = std::make_unique<SparseStore>(type);
     reclaimer.add(*of_type.sparse);
@@ -30,7 +32,7 @@ void Storage::clear(std::uint32_t slots) {
   }
   for (const auto& archetype : archetypes.all()) {
     while (!archetype->chunks().empty()) archetype->pop_row();
-    archetype->free_empty_chunks();
+    archetype->trim();
   }
   entities.reset(slots);
 }
@@ -41,16 +43,18 @@ std::byte* Storage::cell(Entity entity, const Type& type, const FieldLayout& fie
   return range.chunk->cell(type, field, range.row);
 }
 
-Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
-  const FieldLayout& layout = field.type->layout().fields()[field.index];
-  Column column(layout.type, from.size());
-  auto* to = static_cast<std::byte*>(column.data(layout.type));
+Column Storage::gather(std::span<const Entity> from, const FieldRef& field) const {
   const Type& type = *field.type;
-  if (is_sparse(type)) {
-    for (const Entity entity : from) {
-      const void* const record = find_sparse(*this, type, entity);
-      if (record == nullptr) throw_missing(*this, type, entity);
-      layout.assign(std::exchange(to, to + layout.bytes), layout.address_in(record));
+  const FieldLayout& layout = type.layout().fields()[field.index];
+  Column column(field.shape().type(), from.size());
+  auto* const to = static_cast<std::byte*>(column.data(column.type()));
+  if (is_sparse(type) || type.layout().is_whole()) {
+    const ColumnView values{to, bytes_of(column.type())};
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      if (!entity_has(*this, type, from[i])) throw_missing(*this, type, from[i]);
+      const std::byte* const found = cell(from[i], type, layout);
+      field.path.empty() ? layout.read(found, values[i])
+                         : column.set(i, layout.get(found, field.path));
     }
     return column;
   }
@@ -59,11 +63,10 @@ Column Storage::gather(std::span<const Entity> from, FieldRef field) const {
     std::uint32_t next_row = 0;
     for (std::size_t i = 0; i < from.size();) {
       const RowRange range = entities.find(from[i]);
-      const std::byte* const first = range.chunk == nullptr ? nullptr : range.chunk->columns(type);
-      if (first == nullptr) throw_missing(*this, type, from[i]);
-      const std::byte* const cell = first +
-                                    std::size_t{range.chunk->capacity} * layout.column_offset +
-                                    range.row * sizeof(Bits);
+      if (range.chunk == nullptr || range.chunk->columns(type) == nullptr) {
+        throw_missing(*this, type, from[i]);
+      }
+      const std::byte* const cell = range.chunk->cell(type, layout, range.row);
       std::size_t rows = 1;
       if (range.chunk == last_chunk && range.row == next_row) {
         // Two consecutive rows most likely start a long range, which is copied at once.
@@ -170,6 +173,10 @@ void mark_sparse_if_changed(Storage& storage, const Type& type, void* record,
   SparseEntry& entry = SparseEntry::of(record);
   if (tracked) entry.changed = storage.clock.now();
   digest_write(WriteDigest::Op::set, entry.owner.id(), type, record);
+}
+
+bool same_record(const Type& type, const void* a, const void* b) noexcept {
+  return type.layout().equal(a, b);
 }
 
 void overwrite(Storage& storage, const Type& type, Entity entity, const void* record) {

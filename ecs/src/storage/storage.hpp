@@ -54,7 +54,11 @@ class Storage {
   /// have.
   [[nodiscard]] std::byte* cell(Entity entity, const Type& type, const FieldLayout& field) const;
   /// Throws for an entity that lacks the component.
-  [[nodiscard]] Column gather(std::span<const Entity> from, FieldRef field) const;
+  [[nodiscard]] Column gather(std::span<const Entity> from, const FieldRef& field) const;
+  /// Whether a record that game code passes in lies in a chunk, where a change could move it.
+  [[nodiscard]] bool is_in_chunk(const void* record) const {
+    return has_whole_types_ && archetypes.arena().contains(record);
+  }
 
   /// Writes row `row` of `ref` to a live entity. A table component must be present already, and a
   /// sparse one is added if needed.
@@ -91,6 +95,7 @@ class Storage {
 
   std::vector<TypeStorage> type_storage_;
   std::map<const Type*, RelationStore*, ByName> all_relations_;
+  bool has_whole_types_ = false;
   bool pinned_ = false;
   std::vector<std::pair<SparseStore*, SparseEntry*>> unlinked_;
 };

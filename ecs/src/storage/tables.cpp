@@ -15,20 +15,31 @@ constexpr std::size_t max_planned_moves = 512;
 
 /// Writes the values of `ref`, starting at its row `first`, to the rows of `range`.
 void scatter(RowRange range, const ComponentRef& ref, std::size_t first) {
-  each_given_field(ref, first,
-                   [&](const FieldLayout& field, const std::byte* from, std::size_t stride) {
-                     std::byte* const to = range.chunk->cell(*ref.type, field, range.row);
-                     visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
-                       Bits* const cells = reinterpret_cast<Bits*>(to);
-                       const std::size_t count = range.count;
-                       if (stride == 0)
-                         return static_cast<void>(std::fill_n(cells, count, load<Bits>(from)));
-                       if (stride == sizeof(Bits))
-                         return static_cast<void>(std::memcpy(to, from, count * stride));
-                       for (std::size_t i = 0; i < count; ++i)
-                         cells[i] = load<Bits>(from + i * stride);
-                     });
-                   });
+  const Type& type = *ref.type;
+  const Layout& layout = type.layout();
+  if (ref.patch != nullptr) {
+    for (const Patch::Entry& entry : ref.patch->entries()) {
+      const FieldLayout& field = layout.fields()[entry.field];
+      const ColumnView to = range.chunk->cells(type, field, range.row);
+      const ColumnView from = values_of(entry, first);
+      if (!owns_memory(field.type)) copy_cells(field.bytes, to, from, range.count);
+      for (std::size_t row = 0; owns_memory(field.type) && row < range.count; ++row) {
+        field.write(to[row], from[row]);
+      }
+    }
+  } else if (layout.is_whole()) {
+    for (std::size_t row = 0; row < range.count; ++row) {
+      std::byte* const record = range.chunk->record(type, range.row + row);
+      layout.destroy(record);
+      layout.copy(record, record_of(ref, first + row));
+    }
+  } else {
+    for (const FieldLayout& field : layout.fields()) {
+      auto* const from = const_cast<std::byte*>(field.address_in(record_of(ref, first)));
+      copy_cells(field.bytes, range.chunk->cells(type, field, range.row), {from, ref.stride},
+                 range.count);
+    }
+  }
 }
 
 void scatter_defaults(RowRange range, const Type& type) {
@@ -88,9 +99,13 @@ void Tables::erase(std::span<const Entity> entities) {
 }
 
 void Tables::overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_row) {
-  const bool changed = assign_given(ref, ref_row, [&](const FieldLayout& field) {
-    return row.chunk->cell(*ref.type, field, row.row);
-  });
+  const Type& type = *ref.type;
+  const auto cell_of = [&](const FieldLayout& field) {
+    return row.chunk->cell(type, field, row.row);
+  };
+  const bool changed = type.layout().is_whole()
+                           ? assign_to_record(row.chunk->record(type, row.row), ref, ref_row)
+                           : assign_given(ref, ref_row, cell_of);
   if (changed) mark_changed(row, *ref.type);
   if (WriteDigest* const writes = current_write_digest) {
     writes->add(WriteDigest::Op::set, row.chunk->entities()[row.row].id(), ref.type,
@@ -151,6 +166,14 @@ void Tables::apply_moves() {
       }
       continue;
     }
+    if (type->layout().is_whole()) {
+      const ByteRange column = type->layout().columns()[0];
+      for (const auto& [from, to, to_row] : moves_) {
+        move_column(type->layout(), to->column(*type, column, to_row),
+                    from.chunk->column(*type, column, from.row), from.count);
+      }
+      continue;
+    }
     for (const FieldLayout& field : type->layout().fields()) {
       visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
         for (const Move& move : moves_) {
@@ -202,7 +225,7 @@ void Tables::fill_holes() {
     }
     if (i + 1 == holes_.size() || holes_[i + 1].chunk->archetype != &archetype) {
       apply_moves();
-      archetype.free_empty_chunks();
+      archetype.trim();
     }
   }
   holes_.clear();

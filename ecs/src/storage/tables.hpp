@@ -40,7 +40,7 @@ class Tables {
 
   // The single-row operations, which have the same result as a batch of one.
 
-  /// Appends a row for the entity to another archetype, and copies the components that both
+  /// Appends a row for the entity to another archetype, and moves the components that both
   /// archetypes have. The caller erases the old row.
   [[gnu::always_inline]] RowRange copy_to_archetype(Entity entity, RowRange from,
                                                     Archetype& archetype, const RowCopier& copier) {
@@ -54,7 +54,7 @@ class Tables {
       copy_row(last.chunk->entities()[last.row], *last.chunk, last.row, *hole.chunk, hole.row,
                archetype.own_copier());
     }
-    if (archetype.pop_row()) archetype.free_empty_chunks();
+    if (archetype.pop_row()) archetype.trim();
   }
 
   /// Writes row `ref_row` of `ref` over a component that the row already has.

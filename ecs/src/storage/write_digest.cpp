@@ -12,8 +12,15 @@ namespace orrery::detail {
 namespace {
 
 std::uint64_t digest_field(RowRange rows, const Type& type, const FieldLayout& field) {
-  return digest(field.column_offset,
+  return digest(field.key(),
                 digest_column(field, rows.chunk->cell(type, field, rows.row), rows.count));
+}
+
+void add_loop_change(const IterContext& iter, RowRange rows, const Type& type,
+                     std::uint64_t change) {
+  // A job's own loop passes each row once, and only its context has this flag.
+  const std::uint64_t pass = iter.digests ? 0 : current_write_digest->count_pass(type);
+  current_write_digest->add_change(type, digest(pass, rows.chunk->key + rows.row), change);
 }
 
 }  // namespace
@@ -22,6 +29,9 @@ std::uint64_t digest_field(RowRange rows, const Type& type, const FieldLayout& f
     nullptr;
 
 std::uint64_t digest_rows(RowRange rows, const Type& type) noexcept {
+  if (type.layout().is_whole()) {
+    return digest_whole_column(type.layout(), rows.chunk->record(type, rows.row), rows.count);
+  }
   std::uint64_t sum = 0;
   for (const FieldLayout& field : type.layout().fields()) sum += digest_field(rows, type, field);
   return sum;
@@ -87,16 +97,18 @@ std::uint64_t WriteDigest::value() const {
 void digest_columns(const IterContext& iter, const Type& type,
                     const std::uint32_t* fields) noexcept {
   if (current_write_digest == nullptr) return;
-  auto* const chunk = static_cast<Chunk*>(const_cast<ChunkHeader*>(iter.chunk));
-  const RowRange rows{chunk, iter.begin, iter.end - iter.begin};
+  const RowRange rows = rows_of(iter);
   const std::span<const FieldLayout> layouts = type.layout().fields();
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if ((fields[i / 32] >> i % 32 & 1) != 0) sum += digest_field(rows, type, layouts[i]);
   }
-  // A job's own loop passes each row once, and only its context has this flag.
-  const std::uint64_t pass = iter.digests ? 0 : current_write_digest->count_pass(type);
-  current_write_digest->add_change(type, digest(pass, chunk->key + rows.row), sum);
+  add_loop_change(iter, rows, type, sum);
+}
+
+void digest_whole_rows(const IterContext& iter, const Type& type) noexcept {
+  if (current_write_digest == nullptr || iter.chunk->columns(type) == nullptr) return;
+  add_loop_change(iter, rows_of(iter), type, digest_rows(rows_of(iter), type));
 }
 
 void* borrow_link(const RelationStore& store, void* record) {

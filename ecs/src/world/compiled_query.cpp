@@ -41,9 +41,9 @@ void CompiledQuery::each_run(const ChunkView& chunk,
                        });
 }
 
-const void* ChunkView::column(FieldRef field) const {
+ColumnView ChunkView::column(const FieldRef& field) const {
   const FieldLayout& layout = field.type->layout().fields()[field.index];
-  return static_cast<const detail::Chunk*>(chunk_)->cell(*field.type, layout, begin_);
+  return static_cast<const detail::Chunk*>(chunk_)->cells(*field.type, layout, begin_);
 }
 
 std::size_t count_sources(const World& world, Entity target, const Type& relation) {

@@ -6,6 +6,8 @@
 #include "storage/write_digest.hpp"
 #include "world/game_code_scope.hpp"
 
+#include "schema/entities_in.hpp"
+
 namespace orrery::detail {
 
 EventQueue::EventQueue(const Type& type, EventCounts& counts, const bool& format_1)
@@ -95,12 +97,13 @@ void EventQueue::fail_replies(const std::function<bool(Entity)>& unspawned,
                               std::string_view reason) {
   for (EventBatch::Tracked& tracked : readable_->tracked()) {
     if (!tracked.reply) continue;
-    const auto names_one = [&](const FieldLayout& field) {
-      return unspawned(load<Entity>(field.address_in(tracked.reply->record())));
+    bool names_one = false;
+    const auto test = [&](Entity entity) {
+      names_one = names_one || unspawned(entity);
+      return false;
     };
-    if (std::ranges::any_of(type_.reply()->layout().entity_fields(), names_one)) {
-      reject(first_ + tracked.index, reason);
-    }
+    visit_entities(tracked.reply->type(), tracked.reply->record(), test);
+    if (names_one) reject(first_ + tracked.index, reason);
   }
 }
 

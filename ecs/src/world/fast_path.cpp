@@ -105,9 +105,8 @@ ComponentLocation try_set_table_component(WorldCore& core, Entity entity, const 
     return {row.chunk->columns(*cached.type), row.chunk->capacity, row.row};
   }
   const RowRange to = move_row(core, entity, row, cached.add_edge, *cached.type);
-  return {
-      to.chunk->data + std::size_t{to.chunk->capacity} * cached.add_edge.edge->added_column_offset,
-      to.chunk->capacity, to.row};
+  return {column_at(to.chunk->data, to.chunk->capacity, cached.add_edge.edge->added_column_offset),
+          to.chunk->capacity, to.row};
 }
 
 void remove_table_component(WorldCore& core, Entity entity, const TypeKey& key) {

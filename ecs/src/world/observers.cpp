@@ -166,7 +166,7 @@ Column Notification::column(std::size_t field) const {
   Column values(layout.type, records.size());
   auto* const cells = static_cast<std::byte*>(values.data(layout.type));
   for (std::size_t row = 0; row < records.size(); ++row) {
-    layout.assign(cells + row * layout.bytes, layout.address_in(records[row]));
+    layout.read(layout.address_in(records[row]), cells + row * detail::bytes_of(layout.type));
   }
   return values;
 }

@@ -2,6 +2,9 @@
 
 #include "orrery/world.hpp"
 
+#include <forward_list>
+
+#include "orrery/host/paths.hpp"
 #include "query/matcher.hpp"
 #include "query/terms.hpp"
 #include "schema/component_ref_fields.hpp"
@@ -21,13 +24,18 @@ void resolve_types(WorldCore& core, std::span<ComponentRef> refs) {
   for (ComponentRef& ref : refs) ref.type = &core.resolve(*ref.key);
 }
 
-ComponentRef checked_ref(const Patch& patch, std::size_t rows) {
-  for (const Patch::Entry& entry : patch.entries()) {
-    if (entry.shared || entry.values.size() == rows) continue;
-    throw detail::invalid_argument(detail::path_of({&patch.type(), entry.field}) + " has " +
-                                   std::to_string(entry.values.size()) + " values for " +
-                                   std::to_string(rows) + " rows");
+/// Copies each value that `peek` found in a chunk, since the write may move that chunk's rows.
+std::forward_list<Value> copy_out_of_chunks(const WorldCore& core, std::span<ComponentRef> refs) {
+  std::forward_list<Value> copies;
+  for (ComponentRef& ref : refs) {
+    if (!core.storage.is_in_chunk(ref.record)) continue;
+    ref.record = copies.emplace_front(*ref.type, ref.record).record();
   }
+  return copies;
+}
+
+ComponentRef checked_ref(const Patch& patch, std::size_t rows) {
+  for (const Patch::Entry& entry : patch.entries()) detail::require_rows(patch.type(), entry, rows);
   return detail::ref_to_patch(patch);
 }
 
@@ -116,15 +124,23 @@ void World::require_capacity(std::size_t count) const { core_->mutations.require
 
 void World::spawn_refs(std::span<Entity> entities, std::span<ComponentRef> refs) {
   resolve_types(*core_, refs);
+  const auto copies = copy_out_of_chunks(*core_, refs);
   core_->mutations.spawn(entities, refs);
 }
 
 std::vector<Entity> World::spawn_many(std::size_t count, std::span<const Patch> patches) {
   require_capacity(count);
   std::vector<ComponentRef> refs;
+  std::forward_list<Patch> resolved;
   for (const Patch& patch : patches) {
     detail::require_component(core_->registry.require_own(&patch.type()));
     refs.push_back(checked_ref(patch, count));
+    if (!patch.has_paths()) continue;
+    Patch merged(patch.type());
+    for (const ComponentRef& ref : refs) {
+      if (ref.type == &patch.type()) merged.merge(*ref.patch);
+    }
+    refs.back().patch = &resolved.emplace_front(host::resolve_paths(*this, {}, merged));
   }
   std::vector<Entity> entities(count);
   core_->mutations.spawn(entities, refs);
@@ -166,7 +182,7 @@ Value World::get(Entity entity, const Type& type) const {
   return value;
 }
 
-Column World::gather(std::span<const Entity> entities, FieldRef field) const {
+Column World::gather(std::span<const Entity> entities, const FieldRef& field) const {
   detail::require_component(core_->registry.require_own(field.type));
   detail::require_field(field);
   return storage_->gather(entities, field);
@@ -181,12 +197,20 @@ void detail::require_immediate_writes(const World& world) {
 
 void World::set_refs(Entity entity, std::span<ComponentRef> refs) {
   resolve_types(*core_, refs);
+  const auto copies = copy_out_of_chunks(*core_, refs);
   core_->mutations.set({&entity, 1}, refs);
 }
 
 void World::set_many(std::span<const Entity> entities, const Patch& patch) {
   detail::require_component(core_->registry.require_own(&patch.type()));
   const ComponentRef ref = checked_ref(patch, entities.size());
+  if (patch.has_paths()) {
+    detail::require_immediate_writes(*this);
+    for (const Entity entity : entities) {
+      if (!alive(entity)) throw detail::not_alive(entity);
+    }
+    return set_many(entities, host::resolve_paths(*this, entities, patch));
+  }
   core_->mutations.set(entities, {&ref, 1});
 }
 
@@ -236,6 +260,7 @@ void detail::borrow_resource(WorldCore& core, const Type& type) {
 void World::set_resource(const Patch& patch) {
   core_->mutations.require_unlocked();
   const Type& written = detail::require_resource(core_->registry.require_own(&patch.type()));
+  if (patch.has_paths()) return set_resource(host::resolve_paths(*this, {}, patch));
   core_->checksum.borrow_resource(written);
   detail::assign_to_record(storage_->resource(written), checked_ref(patch, 1));
 }
@@ -312,7 +337,7 @@ const WorldOptions& World::options() const { return core_->options; }
 WorldStats World::stats() const {
   WorldStats stats{.entities = size(),
                    .archetypes = storage_->archetypes.all().size(),
-                   .chunk_memory_bytes = storage_->archetypes.bytes_in_use(),
+                   .chunk_memory_bytes = storage_->archetypes.arena().bytes_in_use(),
                    .reclamation_epochs = storage_->reclaimer.sealed_epochs(),
                    .events_emitted = core_->events.counts().emitted,
                    .events_cancelled = core_->events.counts().cancelled,

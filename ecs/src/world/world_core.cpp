@@ -30,6 +30,7 @@ WorldOptions checked(WorldOptions options) {
 WorldCore::WorldCore(const WorldOptions& given) : options(checked(given)) {}
 
 const Type& WorldCore::define(TypeDefinition definition) {
+  definition.schema = validated(std::move(definition.schema), options.max_fields);
   if (const Type* known = registry.find_matching(definition)) {
     // The registry is not written while systems run, since other workers may be reading it.
     if (!mutations.locked) registry.claim(*known, definition.struct_name);

@@ -8,9 +8,26 @@
 
 namespace orrery::detail {
 
-/// The part of a chunk that inline code needs to find a column. A chunk stores `capacity` values of
-/// each field in turn, starting with the entity handles. A column offset is the total size of one
-/// row's earlier fields, so a column starts at `data + capacity * offset`.
+/// One field's values in consecutive rows, however the component is stored.
+struct ColumnView {
+  std::byte* first = nullptr;
+  std::size_t stride = 0;
+
+  [[nodiscard]] std::byte* operator[](std::size_t row) const { return first + row * stride; }
+  template <class V>
+  [[nodiscard]] V& at(std::size_t row) const {
+    return *reinterpret_cast<V*>((*this)[row]);
+  }
+};
+
+/// Returns the start of a column. A chunk stores `capacity` values of each column in turn, and a
+/// column offset is the size of one row's part of the columns between `first` and this one.
+[[gnu::always_inline]] inline std::byte* column_at(std::byte* first, std::size_t capacity,
+                                                   std::size_t column_offset) {
+  return first + capacity * column_offset;
+}
+
+/// The part of a chunk that inline code needs to find a column. The first holds the entity handles.
 struct ChunkHeader {
   std::byte* data = nullptr;
   std::uint32_t capacity = 0;
@@ -24,7 +41,7 @@ struct ChunkHeader {
   /// Returns the component's first column, or null if the chunk lacks the component.
   [[nodiscard]] std::byte* columns(const Type& type) const {
     if (type.id() >= column_offset_count || column_offsets[type.id()] == 0) return nullptr;
-    return data + std::size_t{capacity} * column_offsets[type.id()];
+    return column_at(data, capacity, column_offsets[type.id()]);
   }
 };
 

@@ -9,6 +9,7 @@
 #include "orrery/detail/chunk_header.hpp"
 #include "orrery/detail/description.hpp"
 #include "orrery/detail/entity_locator.hpp"
+#include "orrery/detail/table_layout.hpp"
 #include "orrery/type.hpp"
 
 namespace orrery::detail {
@@ -52,21 +53,37 @@ template <class L>
   }
 }
 
+/// Returns the address of an entity's component, or null.
+template <class T>
+[[nodiscard, gnu::always_inline]] inline const T* find_record(const EntityLocator& locator,
+                                                              const Type& type, Entity entity) {
+  static_assert(Addressable<T>,
+                "only a component that is sparse or stored whole has an address; use get");
+  if constexpr (StoredWhole<T>) {
+    const EntityLocation location = locator.locate(entity);
+    const std::byte* first = location.chunk == nullptr ? nullptr : location.chunk->columns(type);
+    return first == nullptr ? nullptr : reinterpret_cast<const T*>(first) + location.row;
+  } else {
+    return static_cast<const T*>(find_sparse(*locator.storage, type, entity));
+  }
+}
+
 template <class T>
 [[nodiscard, gnu::always_inline]] inline std::optional<T> try_read(const EntityLocator& locator,
                                                                    const Type& type,
                                                                    Entity entity) {
   static_assert(Component<T>, "only a component can be read from an entity");
-  if constexpr (HasRole<T, Role::sparse_component>) {
-    const void* record = find_sparse(*locator.storage, type, entity);
-    return record == nullptr ? std::nullopt : std::optional(*static_cast<const T*>(record));
+  if constexpr (Addressable<T>) {
+    const T* const record = find_record<T>(locator, type, entity);
+    if (record == nullptr) return std::nullopt;
+    return *record;
   } else {
     const EntityLocation location = locator.locate(entity);
-    const std::byte* first = location.chunk == nullptr ? nullptr : location.chunk->columns(type);
+    std::byte* const first = location.chunk == nullptr ? nullptr : location.chunk->columns(type);
     if (first == nullptr) return std::nullopt;
     T value{};
     auto load = [&]<class L>(Extent before, L& leaf) {
-      const std::byte* column = first + location.chunk->capacity * before.bytes;
+      const std::byte* column = column_at(first, location.chunk->capacity, before.bytes);
       leaf = static_cast<L>(reinterpret_cast<const ColumnValue<L>*>(column)[location.row]);
     };
     visit_leaves<Extent{}>(load, value);
@@ -77,9 +94,15 @@ template <class T>
 template <class T>
 [[nodiscard, gnu::always_inline]] inline T read(const EntityLocator& locator, const Type& type,
                                                 Entity entity) {
-  std::optional<T> value = try_read<T>(locator, type, entity);
-  if (!value) throw_missing(*locator.storage, type, entity);
-  return *std::move(value);
+  if constexpr (Addressable<T>) {
+    const T* const record = find_record<T>(locator, type, entity);
+    if (record == nullptr) throw_missing(*locator.storage, type, entity);
+    return *record;
+  } else {
+    const std::optional<T> value = try_read<T>(locator, type, entity);
+    if (!value) throw_missing(*locator.storage, type, entity);
+    return *value;
+  }
 }
 
 }  // namespace orrery::detail

@@ -7,6 +7,7 @@
 
 #include "orrery/detail/field_set.hpp"
 #include "orrery/detail/param.hpp"
+#include "orrery/detail/whole_param.hpp"
 
 namespace orrery::detail {
 
@@ -66,8 +67,8 @@ struct StoreLeaf {
   }
 };
 
-/// Serves a table component as a parameter: gathers a row's fields into a struct, and scatters back
-/// the fields that the callable wrote.
+/// Serves a table component that is stored by field: gathers a row's fields into a struct, and
+/// scatters back the fields that the callable wrote.
 template <class T, bool IsOptional>
 class TableParam : public ParamBase {
   using Bare = std::remove_const_t<T>;
@@ -87,7 +88,7 @@ class TableParam : public ParamBase {
     std::byte* const first = iter.chunk->columns(*type_);
     if (first == nullptr) return;
     auto find = [&](Extent before, const auto& /*leaf*/) {
-      out[before.leaves] = first + iter.chunk->capacity * before.bytes;
+      out[before.leaves] = column_at(first, iter.chunk->capacity, before.bytes);
     };
     const Bare prototype{};
     visit_leaves<Extent{}>(find, prototype);
@@ -187,7 +188,7 @@ template <class T, bool IsOptional>
 class SparseParam : public ParamBase {
   using Bare = std::remove_const_t<T>;
   static constexpr bool writes = !std::is_const_v<T>;
-  static constexpr bool borrows = writes && !std::is_trivially_copyable_v<Bare>;
+  static constexpr bool borrows = writes && !is_plain<Bare>;
 
  public:
   static constexpr unsigned call_sites = unless_writing(writes, in_row);
@@ -207,15 +208,17 @@ class SparseParam : public ParamBase {
     Fetch(const Fetch&) = delete;
     Fetch& operator=(const Fetch&) = delete;
     ~Fetch() {
-      if (in_progress_ != nullptr) std::swap(*in_progress_, *before_);
+      if constexpr (writes) {
+        if (in_progress_ != nullptr) *in_progress_ = std::move(*before_);
+      }
       if constexpr (borrows) return_record(*iter_.scratch, before_);
     }
 
     std::conditional_t<IsOptional, T*, T&> load(void* const* /*columns*/, std::size_t row) {
       const Entity entity = iter_.chunk->entities()[row];
       auto* const value = static_cast<Bare*>(find_sparse(*param_.storage_, *param_.type_, entity));
-      if (writes && value != nullptr) {
-        *before_ = *value;
+      if constexpr (writes) {
+        if (value != nullptr) *before_ = *value;
         in_progress_ = value;
       }
       if constexpr (IsOptional) {
@@ -234,8 +237,8 @@ class SparseParam : public ParamBase {
    private:
     const SparseParam& param_;
     const IterContext& iter_;
-    std::optional<Bare> copy_;
-    Bare* before_ = writes && !borrows ? &copy_.emplace() : nullptr;
+    std::array<Bare, writes && !borrows ? 1 : 0> copy_{};
+    Bare* before_ = copy_.data();
     Bare* in_progress_ = nullptr;
   };
 
@@ -245,8 +248,10 @@ class SparseParam : public ParamBase {
 };
 
 template <class T, bool IsOptional>
-using ComponentParam = std::conditional_t<HasRole<std::remove_const_t<T>, Role::component>,
-                                          TableParam<T, IsOptional>, SparseParam<T, IsOptional>>;
+using ComponentParam =
+    std::conditional_t<StoredByField<std::remove_const_t<T>>, TableParam<T, IsOptional>,
+                       std::conditional_t<StoredWhole<std::remove_const_t<T>>,
+                                          WholeParam<T, IsOptional>, SparseParam<T, IsOptional>>>;
 
 template <class T>
   requires Component<std::remove_const_t<T>>

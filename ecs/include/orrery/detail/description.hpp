@@ -1,16 +1,19 @@
 // Compile-time reflection of the structs that the macros in reflect.hpp describe. A struct is a
-// tree: nested structs and fixed arrays are the branches, and each leaf is one field.
+// tree: nested structs, fixed arrays and containers are the branches, and scalars the leaves.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
-#include "orrery/scalar.hpp"
+#include "orrery/shape.hpp"
 
 namespace orrery::detail {
 
@@ -94,6 +97,29 @@ inline constexpr std::size_t array_size = std::extent_v<T>;
 template <class T, std::size_t N>
 inline constexpr std::size_t array_size<std::array<T, N>> = N;
 
+/// Gives the kind and the element of a container that a field can be.
+template <class T>
+struct Container {};
+template <class E>
+struct Container<std::vector<E>> {
+  static constexpr Shape::Kind kind = Shape::Kind::list;
+  using Element = E;
+};
+template <class K, class E, class Less>
+  requires std::is_same_v<Less, std::less<K>> || std::is_same_v<Less, std::less<>>
+struct Container<std::map<K, E, Less>> {
+  static constexpr Shape::Kind kind = Shape::Kind::map;
+  using Element = E;
+};
+template <class E>
+struct Container<std::optional<E>> {
+  static constexpr Shape::Kind kind = Shape::Kind::optional;
+  using Element = E;
+};
+
+template <class T>
+concept IsContainer = !Leaf<T> && requires { Container<T>::kind; };
+
 /// The alternative of Scalar that holds a leaf of type L.
 template <class L>
 constexpr auto scalar_tag() {
@@ -115,8 +141,9 @@ constexpr std::size_t child_count() {
     return std::tuple_size_v<decltype(description_of<T>.members)>;
   } else {
     static_assert(array_size<T> != 0,
-                  "a field is a bool, number, enum, Entity, std::string, Bytes or fixed array, or "
-                  "a struct described with ORRERY_STRUCT");
+                  "a field is a bool, number, enum, Entity, std::string, Bytes, fixed array, "
+                  "std::vector, std::map or std::optional, or a struct described with "
+                  "ORRERY_STRUCT");
     return array_size<T>;
   }
 }

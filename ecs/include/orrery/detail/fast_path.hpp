@@ -24,9 +24,9 @@ inline constexpr auto component_keys = [] {
 }();
 
 template <class... T>
-constexpr bool all_in_tables() {
+constexpr bool all_stored_by_field() {
   bool all = true;
-  (visit_components<T>([&]<class C>(Tag<C>) { all = all && HasRole<C, Role::component>; }), ...);
+  (visit_components<T>([&]<class C>(Tag<C>) { all = all && StoredByField<C>; }), ...);
   return all;
 }
 
@@ -65,7 +65,7 @@ bool despawn_one(WorldCore& core, Entity entity);
 template <class T>
 [[gnu::always_inline]] inline void store(ComponentLocation location, const T& value) {
   auto store_leaf = [&]<class L>(Extent before, const L& leaf) {
-    std::byte* const column = location.columns + location.capacity * before.bytes;
+    std::byte* const column = column_at(location.columns, location.capacity, before.bytes);
     reinterpret_cast<ColumnValue<L>*>(column)[location.row] = static_cast<ColumnValue<L>>(leaf);
   };
   visit_leaves<Extent{}>(store_leaf, value);
@@ -80,8 +80,7 @@ template <class T>
       (store_next(row, child<I>(value)), ...);
     }(Children<T>{});
   } else {
-    store({row.data + std::size_t{row.capacity} * *row.column_offsets++, row.capacity, row.row},
-          value);
+    store({column_at(row.data, row.capacity, *row.column_offsets++), row.capacity, row.row}, value);
   }
 }
 

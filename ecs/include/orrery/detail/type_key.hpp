@@ -11,6 +11,8 @@
 #include <string>
 #include <string_view>
 
+#include "orrery/detail/native_type.hpp"
+#include "orrery/detail/table_layout.hpp"
 #include "orrery/detail/type_registration.hpp"
 #include "orrery/reflect.hpp"
 #include "orrery/type.hpp"
@@ -28,54 +30,35 @@ constexpr const char* orrery_signature_with() {
 
 namespace orrery::detail {
 
-/// Returns the full name of the struct in `signature`, in one spelling for every compiler. That of
-/// a struct in an unnamed namespace ends with its file.
-[[nodiscard]] std::string struct_name_in(std::string_view signature, std::string_view file);
+/// All that the macros say about a struct that is a type.
+struct StructDescriptor {
+  const char* name;
+  Role role;
+  /// The text of orrery_signature_with, and the name of the file that describes the struct.
+  const char* signature;
+  const char* file;
+  const NativeType* native;
+  bool whole;
+  const char* same_as = nullptr;
+  const NativeType* reply = nullptr;
+};
 
-template <class T>
-void define_fields(const T& value, const std::string& path, const void* root, TypeDefinition& out) {
-  const std::string prefix = path.empty() ? path : path + '.';
-  if constexpr (Leaf<T>) {
-    out.schema.fields.push_back(
-        {path, Scalar(std::in_place_type<ScalarOf<T>>, static_cast<ScalarOf<T>>(value))});
-    out.struct_layout.offsets.push_back(static_cast<std::uint32_t>(
-        reinterpret_cast<const char*>(&value) - static_cast<const char*>(root)));
-  } else if constexpr (Described<T>) {
-    std::apply(
-        [&](const auto&... member) {
-          (define_fields(value.*member.pointer, prefix + member.name, root, out), ...);
-        },
-        description_of<T>.members);
-  } else {
-    for (std::size_t i = 0; i < child_count<T>(); ++i) {
-      define_fields(value[i], prefix + std::to_string(i), root, out);
-    }
-  }
-}
+[[nodiscard]] TypeDefinition define_struct(const StructDescriptor& descriptor);
 
 template <class T>
 TypeDefinition define() {
   static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
-  constexpr bool cascade = HasRole<T, Role::cascading_relation>;
-  TypeDefinition result;
-  result.schema.name = name_of_struct<T>();
+  StructDescriptor descriptor{
+      name_of_struct<T>(),    description_of<T>.role, orrery_signature_with<T>(),
+      description_of<T>.file, &native_type<T>,        StoredWhole<T>};
   if constexpr (requires { orrery_same_as(Tag<T>{}); }) {
-    result.struct_name = orrery_same_as(Tag<T>{});
-  } else {
-    result.struct_name = struct_name_in(orrery_signature_with<T>(), description_of<T>.file);
+    descriptor.same_as = orrery_same_as(Tag<T>{});
   }
-  result.schema.kind = cascade ? Kind::relation : static_cast<Kind>(description_of<T>.role);
-  result.schema.cascade = cascade;
-  result.struct_layout.size = sizeof(T);
-  result.struct_layout.alignment = alignof(T);
-  const T defaults{};
-  define_fields(defaults, "", &defaults, result);
   if constexpr (Message<T> && requires { typename T::Reply; }) {
-    TypeDefinition reply = define<typename T::Reply>();
-    result.schema.reply_fields = std::move(reply.schema.fields);
-    result.reply_struct_layout = std::move(reply.struct_layout);
+    static_assert(Described<typename T::Reply>, "describe the reply with ORRERY_STRUCT");
+    descriptor.reply = &native_type<typename T::Reply>;
   }
-  return result;
+  return define_struct(descriptor);
 }
 
 /// Identifies a C++ struct to the untyped core. Each shared library has its own key for a struct,

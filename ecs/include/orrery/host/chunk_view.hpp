@@ -8,6 +8,8 @@
 
 namespace orrery::host {
 
+using detail::ColumnView;
+
 /// Consecutive rows of one chunk, whose columns are read in place. Rows are numbered from the
 /// view's first. A view is valid until the world changes.
 class ChunkView {
@@ -24,8 +26,9 @@ class ChunkView {
   }
   /// Whether the rows have this table component.
   [[nodiscard]] bool has(const Type& type) const { return chunk_->columns(type) != nullptr; }
-  /// The array of a field's values, one a row. The rows must have the field's table component.
-  [[nodiscard]] const void* column(FieldRef field) const;
+  /// A field's values, which are only to be read. The rows must have the field's table component,
+  /// and the field must not be compound: World::gather reads those.
+  [[nodiscard]] ColumnView column(const FieldRef& field) const;
 
  private:
   friend class CompiledQuery;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -61,6 +62,10 @@ Restored restore_image(
 /// Tells restore_image that the plugin's code differs from the code that ran the image, even if its
 /// version is the same. The order in which it makes its queries then says nothing about them.
 void mark_new_build(App& app, std::string_view plugin);
+
+/// Has each type with containers that is registered from now on hold `code`. A Value may outlive
+/// its app, and its containers need the code of the plugin that named the type.
+void keep_loaded(App& app, std::shared_ptr<const void> code);
 
 /// Acts as App::order, except that the order is ignored if either name is unknown.
 void order_if_known(App& app, std::string_view first, std::string_view then);

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "orrery/detail/param.hpp"
+
+namespace orrery::detail {
+
+/// Adds a whole component's values in the rows of `iter` to the checksum that the thread is making,
+/// if any.
+void digest_whole_rows(const IterContext& iter, const Type& type) noexcept;
+[[nodiscard]] bool same_record(const Type& type, const void* a, const void* b) noexcept;
+
+/// Serves a table component that is stored whole, in place.
+template <class T, bool IsOptional>
+class WholeParam : public ParamBase {
+  using Bare = std::remove_const_t<T>;
+  static constexpr bool writes = !std::is_const_v<T>;
+  static constexpr bool undoes = writes && is_plain<Bare>;
+
+ public:
+  static constexpr bool has_change_ticks = writes;
+  static constexpr std::size_t columns = writes ? 2 : 1;
+  static constexpr unsigned call_sites = unless_writing(writes, in_row);
+
+  explicit WholeParam(Signature& signature)
+      : storage_(signature.storage), type_(&type_in<T>(signature)) {
+    signature.use_row(*type_, writes, IsOptional);
+  }
+
+  void locate(const IterContext& iter, void** out) const {
+    out[0] = iter.chunk->columns(*type_);
+    if constexpr (writes) out[1] = change_ticks_of(*storage_, *iter.chunk, *type_).rows;
+  }
+
+  /// Keeps the row's old value only to undo a throw or to detect a change. Where the loop can do
+  /// neither, the compiler drops the copy.
+  template <LoopMode M>
+  class Fetch {
+    static constexpr bool digests = writes && M != LoopMode::untracked;
+    static constexpr bool may_track = digests && M != LoopMode::digested;
+
+   public:
+    Fetch(const WholeParam& param, const IterContext& iter) : iter_(iter), type_(*param.type_) {
+      if constexpr (may_track) {
+        ticks_ = change_ticks_of(*param.storage_, *iter.chunk, type_);
+        if (!undoes && tracks())
+          borrowed_ = static_cast<Bare*>(borrow_record(*iter.scratch, type_));
+      }
+    }
+    Fetch(const Fetch&) = delete;
+    Fetch& operator=(const Fetch&) = delete;
+    ~Fetch() {
+      if (in_progress_ != nullptr) {
+        if constexpr (undoes) {
+          std::memcpy(static_cast<void*>(in_progress_), copy_, sizeof(Bare));
+        } else if (tracks()) {
+          mark_if_changed(ticks_.rows[row_]);
+        }
+      }
+      if (may_track && borrowed_ != nullptr) return_record(*iter_.scratch, borrowed_);
+      if constexpr (digests) digest_whole_rows(iter_, type_);
+    }
+
+    [[gnu::always_inline]] std::conditional_t<IsOptional, T*, T&> load(void* const* from,
+                                                                       std::size_t row) {
+      if constexpr (IsOptional) {
+        return from[0] == nullptr ? nullptr : &begin_row(from, row);
+      } else {
+        return begin_row(from, row);
+      }
+    }
+
+    [[gnu::always_inline]] void store(void* const* to, std::size_t row) {
+      if (tracks()) mark_if_changed(static_cast<std::uint32_t*>(to[1])[row]);
+      in_progress_ = nullptr;
+    }
+
+   private:
+    [[nodiscard]] bool tracks() const { return may_track && ticks_.rows != nullptr; }
+
+    [[gnu::always_inline]] T& begin_row(void* const* from, std::size_t row) {
+      Bare& value = static_cast<Bare*>(from[0])[row];
+      if constexpr (undoes) {
+        std::memcpy(copy_, &value, sizeof(Bare));
+      } else if constexpr (may_track) {
+        if (tracks()) *borrowed_ = value;
+        row_ = row;
+      }
+      if constexpr (writes) in_progress_ = &value;
+      return value;
+    }
+
+    void mark_if_changed(std::uint32_t& change_tick) {
+      if (same_record(type_, in_progress_, undoes ? static_cast<void*>(copy_) : borrowed_)) return;
+      change_tick = *ticks_.now;
+      // The store is atomic because other workers may be running other rows of the same chunk.
+      std::atomic_ref(*ticks_.newest).store(*ticks_.now, std::memory_order_relaxed);
+    }
+
+    const IterContext& iter_;
+    const Type& type_;
+    ChangeTicksRef ticks_;
+    Bare* in_progress_ = nullptr;
+    std::size_t row_ = 0;
+    Bare* borrowed_ = nullptr;
+    alignas(Bare) std::byte copy_[undoes ? sizeof(Bare) : 1];
+  };
+
+ private:
+  Storage* storage_;
+  const Type* type_;
+};
+
+}  // namespace orrery::detail
