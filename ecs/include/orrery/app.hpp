@@ -31,6 +31,10 @@ struct AppOptions {
   /// Ticks in a simulated second. Pacing them in real time is the host's job.
   double tick_rate = 60;
   WorldOptions world{};
+  /// The folder that the names of assets start from. Empty means the working directory.
+  std::string asset_dir{};
+  /// The largest file that is read as an asset.
+  std::uint64_t max_asset_bytes = std::uint64_t{16} << 20;
 };
 
 /// A plugin's settings as they were typed, by key, without the plugin's prefix.
@@ -100,6 +104,15 @@ class App {
     return static_cast<T>(number_setting(key, fallback, min, max, type));
   }
 
+  /// Names a data file, which later systems take as `const T&`. `parse` returns the T, or throws.
+  /// It takes either std::string_view, for text with no byte-order mark and "\n" for every line
+  /// end, or std::span<const std::byte>, for the file as it is. The T may point into that input.
+  /// A host may call `parse` on any thread, so it must depend on its input alone.
+  template <class T, class Parse>
+  void asset(std::string_view name, Parse parse) {
+    declare_asset(name, detail::asset_key<T>, detail::asset_parser<T>(std::move(parse)));
+  }
+
   /// Seeds the Random parameters of the systems of the plugin that is being built. Outside a build
   /// function, it seeds the systems that belong to no plugin. The default seed is 0.
   void set_seed(std::uint64_t seed);
@@ -128,11 +141,14 @@ class App {
   /// Sets the receiver of failures and tick reports; null discards them. The default is a
   /// LoggingDiagnostics on standard error.
   void set_diagnostics(std::shared_ptr<Diagnostics> diagnostics);
+  /// Gives an asset these bytes in place of its file, before the start or between two ticks. If a
+  /// parser rejects them, it throws and changes nothing.
+  void set_asset(std::string_view name, std::string_view bytes);
 
   /// Builds the schedule, and throws if it is ambiguous, has a cycle or names something unknown.
   void check();
-  /// Calls `check`, then runs the start-up systems that have not run yet. Throws if one of them
-  /// throws.
+  /// Loads the assets that are not loaded yet, calls `check`, and runs the start-up systems that
+  /// have not run yet. Throws if any of that fails.
   void start();
   /// Calls `start` if needed, then runs one tick. Exceptions from systems and observers are caught
   /// and reported to the diagnostics.
@@ -145,6 +161,9 @@ class App {
  private:
   friend struct detail::AppState;
 
+  void declare_asset(std::string_view name, const detail::AssetKey& key,
+                     detail::AssetParser parser);
+  void load_assets();
   bool flag_setting(std::string_view key, bool fallback);
   std::string text_setting(std::string_view key, std::string fallback);
   // A long double holds every 64-bit integer exactly.

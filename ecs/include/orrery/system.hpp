@@ -20,6 +20,7 @@ struct System;
 ///   Entity, Row, Accessor<B>     the row's entity
 ///   Columns<T>, Rows             a chunk's fields, as spans
 ///   R&, const R&                 a resource
+///   const A&                     an asset
 ///   Count, Sum, Min, Max, Reduce a result that is folded into a resource
 ///   Lookup<T>, Select<...>       other entities' components
 ///   Relations<R>                 relations, in both directions

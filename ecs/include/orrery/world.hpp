@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "orrery/detail/asset.hpp"
 #include "orrery/detail/fast_path.hpp"
 #include "orrery/error.hpp"
 #include "orrery/observer.hpp"
@@ -264,6 +265,13 @@ class World {
   [[nodiscard]] Value resource(const Type& type) const;
   void set_resource(const Patch& patch);
 
+  /// Returns an asset that App::asset has named. The reference lasts until the asset is replaced,
+  /// which happens only between ticks.
+  template <class T>
+  [[nodiscard]] const T& asset() const {
+    return *static_cast<const T*>(detail::asset_object(*this, detail::asset_key<T>));
+  }
+
   // Queries, in the order of archetype creation, chunk and row. The typed ones are in query.hpp.
 
   template <class Item = Entity>
@@ -343,8 +351,8 @@ class World {
   [[nodiscard]] const Tick& tick() const;
   [[nodiscard]] const WorldOptions& options() const;
   [[nodiscard]] WorldStats stats() const;
-  /// Digests every entity, value, relation and resource. Equal worlds have equal hashes, within one
-  /// release, whatever the order of their types, archetypes and rows.
+  /// Digests every entity, value, relation, resource and asset. Equal worlds have equal hashes,
+  /// within one release, whatever the order of their types, archetypes and rows.
   [[nodiscard]] std::uint64_t hash() const;
 
  private:

@@ -61,6 +61,8 @@ std::string_view type_in_path(std::string_view path) {
 
 detail::AppState::AppState(const AppOptions& options)
     : workers(workers_for(options)),
+      asset_dir(options.asset_dir),
+      max_asset_bytes(options.max_asset_bytes),
       world(options.world),
       system_registry(world, tick_rate_of(options)),
       schedule(core, system_registry, workers) {
@@ -141,6 +143,7 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
   const Subscription first_subscription = state.core.observers.next_subscription();
   const std::uint32_t slots = state.core.storage.entities.slot_count();
   const detail::MigrationHints migration_hints = state.migration_hints;
+  const std::size_t assets = state.core.assets.slots.size();
   state.plugins.push_back({plugin.name, plugin.version == nullptr ? "" : plugin.version});
   state.set_building_plugin(plugin.name, settings);
   try {
@@ -152,6 +155,7 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
     state.plugins.pop_back();
     state.migration_hints = migration_hints;
     state.system_registry.roll_back_to(savepoint);
+    state.core.assets.slots.resize(assets);
     state.core.observers.remove_from(first_subscription);
     throw;
   }
@@ -171,8 +175,17 @@ void App::set_diagnostics(std::shared_ptr<Diagnostics> diagnostics) {
 }
 
 void App::check() { state_->schedule.check(); }
-void App::start() { state_->schedule.start(); }
-const TickReport& App::tick() { return state_->schedule.tick(); }
+
+void App::start() {
+  load_assets();
+  state_->schedule.start();
+}
+
+const TickReport& App::tick() {
+  load_assets();
+  return state_->schedule.tick();
+}
+
 std::vector<SystemInfo> App::schedule() { return state_->schedule.describe(); }
 
 void host::parallel_for(App& app, std::size_t jobs, const std::function<void(std::size_t)>& job) {

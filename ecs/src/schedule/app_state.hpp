@@ -32,6 +32,8 @@ struct AppState {
   void set_building_plugin(const std::string& plugin = {}, const Settings& given = {});
 
   std::size_t workers;
+  std::string asset_dir;
+  std::uint64_t max_asset_bytes;
   World world;
   WorldCore& core = WorldCore::of(world);
   SystemRegistry system_registry;

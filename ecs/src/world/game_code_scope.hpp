@@ -7,9 +7,9 @@ namespace orrery::detail {
 class EventQueue;
 struct EventReader;
 
-/// Marks the current thread as running a system, an observer or an upgrade step, and says which,
-/// for a crash report. No verdict can arrive until that code returns, so Receipt refuses to wait
-/// inside the scope.
+/// Marks the current thread as running a system, an observer, an upgrade step or a parser, and says
+/// which, for a crash report. No verdict can arrive until that code returns, so Receipt refuses to
+/// wait inside the scope.
 class GameCodeScope {
  public:
   using Kind = host::GameCodeSite::Kind;

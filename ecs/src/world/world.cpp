@@ -351,6 +351,8 @@ WorldStats World::stats() const {
   return stats;
 }
 
-std::uint64_t World::hash() const { return detail::hash_of(*storage_, types()); }
+std::uint64_t World::hash() const {
+  return detail::hash_of(*storage_, types()) + core_->assets.hash();
+}
 
 }  // namespace orrery

@@ -5,6 +5,7 @@
 #include "query/scratch.hpp"
 #include "schema/type_registry.hpp"
 #include "storage/storage.hpp"
+#include "world/asset_store.hpp"
 #include "world/checksum_builder.hpp"
 #include "world/deferred_mutations.hpp"
 #include "world/event_queues.hpp"
@@ -38,6 +39,7 @@ struct WorldCore {
   /// Set while a record of format 1 is replayed. Every difference from today's rules tests it.
   bool format_1 = false;
   FailureReporter reporter;
+  AssetStore assets;
   TypeRegistry registry{options};
   Storage storage{options.chunk_bytes};
   EventQueues events{format_1};

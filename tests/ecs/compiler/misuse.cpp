@@ -93,11 +93,19 @@ void misuse_callables(App& app, SystemBuilder system) {
   system.run([](Health&) {});
   // says: a setting is a bool, number or std::string
   (void)app.setting("title", "arena");
+  // says: an asset is a class or a struct
+  app.asset<int>("level.txt", [](std::string_view) { return 0; });
+  // says: an asset is no component, resource or event
+  app.asset<Score>("score.txt", [](std::string_view) { return Score{}; });
+  // says: a parser takes std::string_view for text
+  app.asset<Unknown>("items.csv", [](int) { return Unknown{}; });
 }
 
 void misuse_parameters(SystemBuilder system) {
   // says: this is no parameter of a system
   system.each([](Unknown&) {});
+  // says: take an asset by const reference
+  system.each([](Unknown) {});
   // says: only a component can be optional
   system.each([](Score*) {});
   // says: take an event as Events<const E>

@@ -53,13 +53,10 @@ struct ParamBase {
   void finish() {}
 };
 
-/// Serves a parameter of type P. Each supported type specialises it, so the primary template only
-/// reports misuse.
+/// Serves a parameter of type P. Each supported type specialises it.
 template <class P>
 struct Param : ParamBase {
-  static_assert(sizeof(P*) == 0,
-                "this is no parameter of a system; if it is your component or resource, describe "
-                "it with ORRERY_COMPONENT or one of its kin");
+  using Unsupported = P;
 };
 
 /// Selects the Param for a component or resource that is taken by reference or by value. T is const
@@ -69,6 +66,9 @@ struct Required {};
 /// Selects the Param for a component that is taken by pointer.
 template <class T>
 struct Optional {};
+/// Selects the Param for an asset: any other class that is taken by const reference.
+template <class T>
+struct Asset {};
 
 template <class P>
 constexpr auto param_tag() {
@@ -77,11 +77,16 @@ constexpr auto param_tag() {
     static_assert(Component<std::remove_const_t<std::remove_pointer_t<Bare>>>,
                   "only a component can be optional");
     return Tag<Optional<std::remove_pointer_t<Bare>>>{};
-  } else if constexpr (Described<Bare>) {
+  } else if constexpr (Described<Bare> && !HasRole<Bare, Role::plain>) {
     static_assert(Component<Bare> || HasRole<Bare, Role::resource>,
                   "take an event as Events<const E>, a relation as Relations<const R>, and a "
                   "bundle as Accessor<B>");
     return Tag<Required<std::conditional_t<std::is_same_v<P, Bare&>, Bare, const Bare>>>{};
+  } else if constexpr (requires { typename Param<Bare>::Unsupported; }) {
+    static_assert(std::is_class_v<Bare> && std::is_same_v<P, const Bare&>,
+                  "this is no parameter of a system; if it is your component or resource, describe "
+                  "it with ORRERY_COMPONENT or one of its kin; take an asset by const reference");
+    return Tag<Asset<Bare>>{};
   } else {
     return Tag<Bare>{};
   }

@@ -1,4 +1,5 @@
-// The parameters that have no class of their own: Entity, Tick, Random, resources and World.
+// The parameters that have no class of their own: Entity, Tick, Random, resources, assets and
+// World.
 #pragma once
 
 #include <type_traits>
@@ -72,6 +73,19 @@ struct Param<Required<R>> : ParamBase {
   [[nodiscard]] R& argument(const IterContext& /*iter*/) const { return *resource; }
 
   R* resource;
+};
+
+/// An asset does not change during a tick, so reading one orders no systems.
+template <class T>
+struct Param<Asset<T>> : ParamBase {
+  static constexpr unsigned call_sites = in_any;
+
+  explicit Param(Signature& signature) : world(signature.world) {
+    require_asset(*world, asset_key<T>);
+  }
+  [[nodiscard]] const T& argument(const IterContext& /*iter*/) const { return world->asset<T>(); }
+
+  const World* world;
 };
 
 template <>

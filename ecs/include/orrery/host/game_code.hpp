@@ -25,7 +25,7 @@ struct InputId {
 };
 
 struct GameCodeSite {
-  enum class Kind : std::uint8_t { system, observer, upgrade_step };
+  enum class Kind : std::uint8_t { system, observer, upgrade_step, asset_parser };
 
   Kind kind = Kind::system;
   std::string_view plugin;
