@@ -242,6 +242,18 @@ v1::AllowInputResponse Client::call(const v1::AllowInputRequest& request) const 
   return stubs_->unary(stubs_->control, &Control::AllowInput, request);
 }
 
+v1::ListAssetsResponse Client::call(const v1::ListAssetsRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::ListAssets, request);
+}
+
+v1::GetAssetResponse Client::call(const v1::GetAssetRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::GetAsset, request);
+}
+
+v1::PushAssetResponse Client::call(const v1::PushAssetRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::PushAsset, request);
+}
+
 v1::SnapshotResponse Client::call(const v1::SnapshotRequest& request) const {
   return stubs_->unary(stubs_->control, &Control::Snapshot, request);
 }

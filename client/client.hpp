@@ -98,6 +98,9 @@ class Client {
   v1::HashResponse call(const v1::HashRequest& request) const;
   v1::SnapshotResponse call(const v1::SnapshotRequest& request) const;
   v1::ReloadPluginResponse call(const v1::ReloadPluginRequest& request) const;
+  v1::ListAssetsResponse call(const v1::ListAssetsRequest& request) const;
+  v1::GetAssetResponse call(const v1::GetAssetRequest& request) const;
+  v1::PushAssetResponse call(const v1::PushAssetRequest& request) const;
   StreamPtr<v1::WatchTicksResponse> call(const v1::WatchTicksRequest& request) const;
 
   /// Returns whether the health service answers SERVING. The service "" reports readiness.

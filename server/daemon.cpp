@@ -26,6 +26,7 @@ Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metr
   });
   // On Linux a nice value is per thread. Compressing a snapshot must not take CPUs from the ticks.
   background_.post([] { std::ignore = nice(10); });
+  background_.post(watch_this_thread);
 }
 
 Daemon::~Daemon() {

@@ -101,11 +101,17 @@ std::string check(const Settings& settings) {
   Metrics unused;
   AccessControl(settings.access, unused).log_warnings();
   Game game(settings, load_plugins(settings));
+  game.take_assets(AssetFiles(settings, host::asset_parsers(game.app)), {});
+  game.parse_assets();
   std::string summary =
       fmt::format("ok: {} types and {} systems at {} Hz\n", game.app.world().types().size(),
                   game.app.schedule().size(), settings.tick_rate);
   summary += describe_paths(settings);
   for (const std::string& plugin : settings.plugins) summary += fmt::format("plugin {}\n", plugin);
+  for (const Asset& asset : game.config.assets) {
+    summary += fmt::format("asset {} ({} bytes)\n", asset_path(settings, asset.name),
+                           asset.content->size());
+  }
   for (const auto& [plugin, given] : settings.plugin_settings) {
     for (const auto& [key, value] : given.values) {
       summary += fmt::format("set {}.{}={}\n", plugin, key, value);

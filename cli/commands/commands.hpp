@@ -31,5 +31,6 @@ Command trace_command();
 Command hash_command();
 Command snapshot_command();
 Command reload_command();
+Command asset_command();
 
 }  // namespace orrery::cli

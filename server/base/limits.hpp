@@ -5,6 +5,8 @@
 namespace orrery::server {
 
 constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
+/// A snapshot holds the assets in one protocol buffer with the request ids, under 2 GiB in all.
+constexpr std::uint64_t max_total_asset_bytes = 256 * mebibyte;
 
 /// The limits that an operator can configure. docs/configuration.md describes each one.
 struct Limits {
@@ -28,6 +30,7 @@ struct Limits {
   std::uint64_t types = 4096;
   std::uint64_t fields = 1024;
   std::uint64_t string_bytes = mebibyte;
+  std::uint64_t asset_bytes = 16 * mebibyte;
   std::uint64_t stuck_seconds = 30;
 };
 

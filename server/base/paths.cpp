@@ -12,6 +12,7 @@ namespace {
 /// Calls `visit(key, path)` for each setting that is one path, unless it is off.
 void for_each_path(auto& settings, const auto& visit) {
   for (const auto& [key, path] : {std::pair{"data_dir", &settings.data_dir},
+                                  {"asset_dir", &settings.asset_dir},
                                   {"tls_cert", &settings.access.tls_cert},
                                   {"tls_key", &settings.access.tls_key},
                                   {"tls_client_ca", &settings.access.tls_client_ca},

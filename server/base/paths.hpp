@@ -18,7 +18,7 @@ void expand_home(Settings& settings, std::span<const std::string> environment);
 /// Makes the relative paths of the settings start from `folder`.
 void resolve_from(Settings& settings, const std::filesystem::path& folder);
 
-/// Returns a line for the data directory and for each access file, with its absolute path.
+/// Returns a line for each folder and each access file, with its absolute path.
 std::string describe_paths(const Settings& settings);
 
 }  // namespace orrery::server

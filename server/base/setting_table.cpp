@@ -90,6 +90,11 @@ std::string parse_path(std::string_view text) {
   return is_off(text) ? "" : std::string(text);
 }
 
+std::string parse_folder(std::string_view text) {
+  if (is_off(text)) refuse_text(text, "a folder");
+  return parse_path(text);
+}
+
 std::vector<std::string> parse_names(std::string_view text) {
   std::vector<std::string> names;
   const std::string list(text);
@@ -178,6 +183,8 @@ std::span<const Setting> setting_table() {
        into(&Settings::workers, parse_count, 0, 256)},
       {"tick_rate", "HZ", "Ticks a second (default 60)", into(&Settings::tick_rate, parse_rate)},
       {"paused", "", "Start paused", into(&Settings::paused, parse_switch)},
+      {"asset_dir", "DIR", "Read assets from here (default: the config file's folder, or .)",
+       into(&Settings::asset_dir, parse_folder)},
       {"data_dir", "DIR|off", "Keep the world here (default off: in memory only)",
        into(&Settings::data_dir, parse_path)},
       {"snapshot_seconds", "N", "Time between snapshots (default 120)",
@@ -219,6 +226,7 @@ std::span<const Setting> setting_table() {
       limit("types", &Limits::types, 1, 65'535),
       limit("fields", &Limits::fields, 1, 65'535),
       limit("string_bytes", &Limits::string_bytes, 1, 1024 * mebibyte),
+      limit("asset_bytes", &Limits::asset_bytes, 1, max_total_asset_bytes),
       limit("stuck_seconds", &Limits::stuck_seconds, 1, day_seconds),
   };
   return table;

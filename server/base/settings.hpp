@@ -58,6 +58,8 @@ struct Settings {
   std::vector<std::string> plugins;
   std::map<std::string, PluginSettings> plugin_settings;
   std::vector<OrderEdge> order;
+  /// The folder that the names of assets start from. A config file makes it that file's folder.
+  std::string asset_dir = ".";
 
   /// Empty for a world in memory.
   std::string data_dir;

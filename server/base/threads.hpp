@@ -11,7 +11,7 @@ struct Threads {
 
   Post tick;
   Post journal;
-  /// For slow work: snapshots, and reading plugins.
+  /// For slow work: snapshots, reading plugins, and reading and parsing assets.
   Post background;
 };
 

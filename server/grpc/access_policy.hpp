@@ -40,6 +40,8 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {control, "WatchTicks", Role::reader},
       {control, "GetTrace", Role::reader},
       {control, "Hash", Role::reader},
+      {control, "ListAssets", Role::reader},
+      {control, "GetAsset", Role::reader},
 
       {world, "Emit", Role::gateway},
 
@@ -54,6 +56,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {control, "AllowInput", Role::admin},
       {control, "Snapshot", Role::admin},
       {control, "ReloadPlugin", Role::admin},
+      {control, "PushAsset", Role::admin},
   });
   for (const Rule& rule : rules) {
     if (rule.method == method && rule.service == service) return rule.role;

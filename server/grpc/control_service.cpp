@@ -145,6 +145,43 @@ Dispatcher::Job reload_job(v1::ReloadPluginRequest& request, const DecodeContext
   };
 }
 
+v1::AssetInfo encode_asset(const Game& game, const host::AssetParsers& parsers) {
+  const Asset& asset = *find_asset(game.config.assets, parsers.name);
+  v1::AssetInfo info;
+  info.set_name(valid_utf8(asset.name));
+  info.mutable_plugins()->Add(parsers.plugins.begin(), parsers.plugins.end());
+  info.set_bytes(asset.content->size());
+  info.set_digest(asset.digest);
+  info.set_pushed(asset.pushed());
+  return info;
+}
+
+void list_assets(Node& node, const Responder& out) {
+  const Game& game = node.state().game();
+  std::vector<v1::AssetInfo> assets;
+  for (const host::AssetParsers& parsers : host::asset_parsers(game.app)) {
+    assets.push_back(encode_asset(game, parsers));
+  }
+  reply_stamped<v1::ListAssetsResponse>(out, node.state().stamp(), [assets](auto& response) {
+    response.mutable_assets()->Add(assets.begin(), assets.end());
+  });
+}
+
+Dispatcher::Job get_asset_job(v1::GetAssetRequest& request, const DecodeContext& /*context*/) {
+  return [name = request.name(), offset = request.offset()](Node& node, const Responder& out) {
+    constexpr std::size_t part_bytes = 3 * mebibyte;
+    const Game& game = node.state().game();
+    const host::AssetParsers parsers = host::asset_parsers(game.app, name);
+    reply_stamped<v1::GetAssetResponse>(
+        out, node.state().stamp(),
+        [offset, info = encode_asset(game, parsers),
+         content = find_asset(game.config.assets, parsers.name)->content](auto& response) {
+          *response.mutable_asset() = info;
+          if (offset < content->size()) response.set_content(content->substr(offset, part_bytes));
+        });
+  };
+}
+
 }  // namespace
 
 std::vector<Method> control_methods() {
@@ -163,6 +200,9 @@ std::vector<Method> control_methods() {
       method("Hash", no_fields<v1::HashRequest, hash_world>),
       method("Snapshot", no_fields<v1::SnapshotRequest, take_snapshot>),
       method("ReloadPlugin", reload_job),
+      method("ListAssets", no_fields<v1::ListAssetsRequest, list_assets>),
+      method("GetAsset", get_asset_job),
+      method("PushAsset", write_job<v1::PushAssetRequest, v1::PushAssetResponse>),
   };
 }
 

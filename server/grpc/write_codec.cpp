@@ -147,7 +147,8 @@ Write decode_recorded(const std::shared_ptr<const Request>& request, const Catal
                     .write_bytes = any,
                     .input_bytes = any,
                     .fields = any,
-                    .string_bytes = any};
+                    .string_bytes = any,
+                    .asset_bytes = any};
   const auto decode = [&](auto message) -> Write::Action {
     parse_request(request->message, message, none);
     return decode_action(
@@ -256,6 +257,13 @@ EnableSystemWrite decode_action(const v1::SetSystemEnabledRequest& request,
 
 AllowInputWrite decode_action(const v1::AllowInputRequest& request, const DecodeContext& context) {
   return {context.catalog.type(request.type(), input_kinds).name()};
+}
+
+PushAssetWrite decode_action(const v1::PushAssetRequest& request, const DecodeContext& context) {
+  require_at_most(request.content().size(), context.limits.asset_bytes,
+                  "the size in bytes of " + host::quote(request.name()), "limits.asset_bytes");
+  return {request.name(), std::make_shared<const std::string>(request.content()),
+          digest_of(request.content())};
 }
 
 std::size_t min_response_bytes(const Write& write) {

@@ -35,7 +35,7 @@ struct CrashReport {
   /// The input in hand, if `input_type` is not empty.
   std::int64_t input_position = 0;
   std::uint64_t input_digest = 0;
-  /// For a migration, the `digest_of_builds` of the config that it led to.
+  /// For a migration, what it led to, as `Activity::builds` has it.
   std::uint64_t builds = 0;
   /// How many starts in a row have died in this tick.
   std::uint32_t deaths = 1;

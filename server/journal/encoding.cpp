@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include "state/plugin_loader.hpp"
+
 namespace orrery::server {
 namespace {
 
@@ -33,6 +35,12 @@ void store_config(const SimulationConfig& config, stored::SimulationConfig& out)
     edge.set_then(then);
   }
   out.mutable_discards()->Assign(config.discards.begin(), config.discards.end());
+  for (const Asset& asset : config.assets) {
+    stored::SimulationConfig::Asset& encoded = *out.add_assets();
+    encoded.set_name(asset.name);
+    encoded.set_content(*asset.content);
+    encoded.set_file_digest(asset.file_digest);
+  }
 }
 
 SimulationConfig load_config(const stored::SimulationConfig& given) {
@@ -45,6 +53,10 @@ SimulationConfig load_config(const stored::SimulationConfig& given) {
   }
   for (const auto& edge : given.order()) config.order.push_back({edge.first(), edge.then()});
   config.discards.assign(given.discards().begin(), given.discards().end());
+  for (const stored::SimulationConfig::Asset& asset : given.assets()) {
+    config.assets.push_back({asset.name(), std::make_shared<const std::string>(asset.content()),
+                             digest_of(asset.content()), asset.file_digest()});
+  }
   return config;
 }
 
@@ -127,6 +139,7 @@ std::string encode_record(const Record& record) {
     const Request& request = **request_ptr;
     message.mutable_write()->set_method(static_cast<std::uint32_t>(request.method));
     message.mutable_write()->set_request(request.message);
+    message.mutable_write()->set_file_digest(request.file_digest);
     store_id(request.id, request.fingerprint, *message.mutable_write());
   } else if (const auto* blame = std::get_if<Record::Blame>(&record.cause)) {
     store_blame(**blame, *message.mutable_blame());
@@ -156,7 +169,7 @@ std::optional<Record> decode_record(std::string_view bytes) {
     stored::Record::Write& write = *message.mutable_write();
     record.cause = std::make_shared<const Request>(
         Request{static_cast<Request::Method>(write.method()), std::move(*write.mutable_request()),
-                write.id().id(), load_fingerprint(write.id())});
+                write.id().id(), load_fingerprint(write.id()), write.file_digest()});
   }
   return record;
 }

@@ -8,6 +8,17 @@
 #include "journal/directory_listing.hpp"
 
 namespace orrery::server {
+namespace {
+
+bool is_accepted(const host::AssetParsers& parsers, const Asset& asset) try {
+  const FloatModeGuard float_mode;
+  std::ignore = host::parse_asset(parsers, *asset.content);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
 
 BuildSelector::BuildSelector(const Settings& settings, Disk& disk, const Game& configured,
                              LoadBuild load_build)
@@ -15,11 +26,26 @@ BuildSelector::BuildSelector(const Settings& settings, Disk& disk, const Game& c
       disk_(disk),
       load_build_(std::move(load_build)),
       configured_(configured.config),
-      plugins_(configured.plugins) {}
+      plugins_(configured.plugins),
+      asset_files_(settings.replay_to ? AssetFiles()
+                                      : AssetFiles(settings, host::asset_parsers(configured.app))) {
+}
+
+SimulationConfig BuildSelector::configured(const SimulationConfig& before) const {
+  SimulationConfig config = configured_;
+  config.assets = asset_files_.applied_to(before.assets);
+  return config;
+}
+
+bool BuildSelector::is_configured_but_for_assets(SimulationConfig config) const {
+  config.assets = configured_.assets;
+  return config == configured_;
+}
 
 std::unique_ptr<Game> BuildSelector::configured_game(const SimulationConfig& before) const {
   auto game = std::make_unique<Game>(configured_, plugins_, settings_);
   game->mark_new_builds(before, configured_);
+  game->take_assets(asset_files_, before.assets);
   return game;
 }
 
@@ -35,6 +61,7 @@ std::unique_ptr<Game> BuildSelector::game_for(const SimulationConfig& recorded,
     try {
       std::unique_ptr<Game> game = build(recorded, builds);
       game->mark_new_builds(before, recorded);
+      supply_assets(*game);
       return game;
     } catch (const BuildError& error) {
       const PluginConfig& plugin = *recorded.find(error.plugin);
@@ -68,6 +95,20 @@ std::unique_ptr<Game> BuildSelector::build(const SimulationConfig& recorded,
     }
     if (present == config) throw;
     return std::make_unique<Game>(present, builds, settings_, Game::Edges::where_known);
+  }
+}
+
+// A build that did not write the record may name an asset that the record lacks, or reject its
+// bytes. The file takes their place, though for rejected bytes only with --accept-divergence.
+void BuildSelector::supply_assets(Game& game) const {
+  Assets& assets = game.config.assets;
+  for (const host::AssetParsers& parsers : host::asset_parsers(game.app)) {
+    if (const Asset* const recorded = find_asset(assets, parsers.name)) {
+      if (!settings_.accept_divergence || is_accepted(parsers, *recorded)) continue;
+      std::erase(assets, Asset(*recorded));
+    }
+    const Asset from_file = AssetFiles(settings_, {&parsers, 1}).applied_to({}).at(0);
+    assets.insert(std::ranges::upper_bound(assets, from_file.name, {}, &Asset::name), from_file);
   }
 }
 

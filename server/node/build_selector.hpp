@@ -22,8 +22,12 @@ class BuildSelector {
  public:
   BuildSelector(const Settings& settings, Disk& disk, const Game& configured, LoadBuild load_build);
 
-  /// The config that the settings ask for.
-  [[nodiscard]] const SimulationConfig& configured() const { return configured_; }
+  /// The config that the settings and the asset files ask for, of a world that was under `before`.
+  [[nodiscard]] SimulationConfig configured(const SimulationConfig& before) const;
+  /// Whether that config is the configured one, whatever its assets.
+  [[nodiscard]] bool is_configured_but_for_assets(SimulationConfig config) const;
+  /// The configured game's asset files. Time travel reads none.
+  [[nodiscard]] const AssetFiles& asset_files() const { return asset_files_; }
   /// Returns the game of that config, for a world that was under `before`.
   [[nodiscard]] std::unique_ptr<Game> configured_game(const SimulationConfig& before) const;
   /// Returns a game that replays records of `recorded`, for a world that was under `before`. A
@@ -46,12 +50,14 @@ class BuildSelector {
   [[nodiscard]] const LoadedPlugin* find_configured(std::string_view name) const;
   [[nodiscard]] std::unique_ptr<Game> build(const SimulationConfig& recorded,
                                             std::span<const LoadedPlugin> builds) const;
+  void supply_assets(Game& game) const;
 
   const Settings& settings_;
   Disk& disk_;
   LoadBuild load_build_;
   const SimulationConfig configured_;
   const std::vector<LoadedPlugin> plugins_;
+  const AssetFiles asset_files_;
   /// The digests of the stored builds that the latest game was built from, and of unusable ones.
   std::set<std::string> latest_stored_;
   std::set<std::string> unusable_;

@@ -36,6 +36,8 @@ struct CrashState {
   std::atomic<bool> crashing = false;
   /// The cause that a stuck thread gives, set before it is signalled.
   CrashReport::Text stuck_cause;
+  /// Whether it is a parser that is stuck, and not the tick that runs beside it.
+  std::atomic<bool> stuck_in_parser = false;
   Crash crash;
   /// The signal by which the process ends.
   int signal = 0;
@@ -112,9 +114,14 @@ void on_fatal_signal(int signal, siginfo_t* info, void* context) {
         instruction_in(context));
 }
 
+bool is_parser(const host::GameCodeSite& site) {
+  return site.kind == host::GameCodeSite::Kind::asset_parser;
+}
+
 void on_stuck_signal(int /*signal*/, siginfo_t* info, void* context) {
   const std::optional<host::GameCodeSite> site = host::current_game_code();
-  if (!site || info->si_pid != getpid()) return;
+  if (!site || info->si_pid != getpid() || is_parser(*site) != crash_state().stuck_in_parser)
+    return;
   crash(crash_state().stuck_cause.view(), SIGABRT, site, instruction_in(context));
 }
 
@@ -194,7 +201,10 @@ void install_crash_handler() {
 }
 
 bool is_lack_of_memory_fatal(const Node* node) {
-  if (!host::current_game_code()) return FailStopScope::active();
+  const std::optional<host::GameCodeSite> site = host::current_game_code();
+  if (!site) return FailStopScope::active();
+  // A parser changes no world, so it can simply fail.
+  if (is_parser(*site)) return false;
   // Game code could survive a failed allocation under format 1, and its records replay as they ran.
   return node == nullptr || node->state().format() != host::Format::v1;
 }
@@ -202,10 +212,12 @@ bool is_lack_of_memory_fatal(const Node* node) {
 void watch_this_thread() { thread_local const WatchedThread watched; }
 
 CrashWatch::CrashWatch(Node& node, std::chrono::seconds limit)
-    : activity_(node.state().activity()), limit_(limit) {
+    : limit_(limit), watched_{{{node.state().activity(), false}, {node.parser_activity(), true}}} {
   crash_state().stuck_cause = {fmt::format("stuck for {} s", limit.count())};
   crash_state().node = &node;
-  watchdog_.repeat(watchdog_interval, [this] { check(); });
+  watchdog_.repeat(watchdog_interval, [this] {
+    for (Watched& watched : watched_) check(watched);
+  });
 }
 
 CrashWatch::~CrashWatch() {
@@ -214,16 +226,18 @@ CrashWatch::~CrashWatch() {
   if (crash_state().crashing) wait_for_the_end();
 }
 
-void CrashWatch::check() {
-  const Activity::Kind kind = activity_.kind();
-  const std::uint64_t command = activity_.commands();
-  const bool same = std::exchange(command_, command) == command;
+void CrashWatch::check(Watched& watched) const {
+  const Activity::Kind kind = watched.activity.kind();
+  const std::uint64_t command = watched.activity.commands();
+  const bool same = std::exchange(watched.command, command) == command;
   const bool limited = kind == Activity::Kind::tick || kind == Activity::Kind::write;
-  command_time_ = same && limited ? command_time_ + watchdog_interval : decltype(command_time_){};
-  if (command_time_ < limit_) return;
+  std::chrono::milliseconds& time = watched.command_time;
+  time = same && limited ? time + watchdog_interval : std::chrono::milliseconds();
+  if (time < limit_) return;
 
   CrashState& state = crash_state();
-  if (command_time_ >= limit_ + std::chrono::seconds(1)) {
+  state.stuck_in_parser = watched.is_parser;
+  if (time >= limit_ + std::chrono::seconds(1)) {
     crash(state.stuck_cause.view(), SIGABRT, std::nullopt);
   }
   const std::lock_guard lock(state.threads_mutex);

@@ -3,6 +3,7 @@
 // and a tick that stays stuck.
 #pragma once
 
+#include <array>
 #include <chrono>
 
 #include "base/executor.hpp"
@@ -20,21 +21,26 @@ void install_crash_handler();
 /// watchdog find it. Every thread that runs game code must call it.
 void watch_this_thread();
 
-/// While it exists, a crash is also recorded in the node's data directory, and a tick or a write
-/// that takes longer than `limit` counts as a crash.
+/// While it exists, a crash is also recorded in the node's data directory, and a tick, a write
+/// or a parser that takes longer than `limit` counts as a crash.
 class CrashWatch {
  public:
   CrashWatch(Node& node, std::chrono::seconds limit);
   ~CrashWatch();
 
  private:
-  void check();
+  struct Watched {
+    const Activity& activity;
+    bool is_parser;
+    std::uint64_t command = 0;
+    /// It is counted in checks, so that time for which the whole process was stopped is left out.
+    std::chrono::milliseconds command_time{};
+  };
 
-  const Activity& activity_;
+  void check(Watched& watched) const;
+
   const std::chrono::seconds limit_;
-  std::uint64_t command_ = 0;
-  /// It is counted in checks, so that time for which the whole process was stopped is left out.
-  std::chrono::milliseconds command_time_{};
+  std::array<Watched, 2> watched_;
   Executor watchdog_{"orrery-watchdog"};
 };
 

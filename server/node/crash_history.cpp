@@ -49,7 +49,7 @@ std::optional<Blame> CrashHistory::review(const Recovery& recovery) {
   std::optional<CrashReport> report = std::exchange(last_, std::nullopt);
   if (report && report->activity == Activity::Kind::migration) {
     if (recovery.stayed)
-      pause(*report, "it has its old build; reload a mended one, or call Resume");
+      pause(*report, "it has its old build and assets; reload or push mended ones, or call Resume");
     return std::nullopt;
   }
   // A tick that is in the journal ran to its end, so nothing in it can be at fault.

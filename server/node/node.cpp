@@ -71,6 +71,9 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   }
   // An error in decoding counts only now, since a retry may name a type that has gone.
   if (write.error) throw StatusError(*write.error);
+  if (const auto* push = std::get_if<PushAssetWrite>(&write.action); push && !push->values) {
+    return write_once_parsed(write, std::move(reply.acknowledge));
+  }
   if (!write.request_id.empty()) state_.request_ids().make_room();
   const auto* emit = std::get_if<EmitWrite>(&write.action);
   Lease lease = emit == nullptr ? nullptr : lease_inputs(write, emit->queue_bytes);
@@ -84,6 +87,16 @@ void Node::write(const Write& write, Acknowledge acknowledge) {
   if (lease) input_leases_.emplace(id, std::move(lease));
   replies_.emplace(id, std::move(reply));
   publish(std::move(commit));
+}
+
+void Node::write_once_parsed(const Write& push, Acknowledge acknowledge) {
+  asset_loader_.parse_push(push, [this, acknowledge = std::move(acknowledge)](const Write& parsed) {
+    try {
+      write(parsed, acknowledge);
+    } catch (const std::exception&) {
+      acknowledge(current_status(), nullptr);
+    }
+  });
 }
 
 // Inputs whose reader is behind get half of the budget and half of the calls, so that they cannot
@@ -184,7 +197,10 @@ void Node::send_timings() {
 }
 
 void Node::record_crash(CrashReport& report) const noexcept {
-  report.activity = state_.activity().kind();
+  // A leader's parsers run beside the ticks, so the command in progress is not to blame for them.
+  const bool beside =
+      role_ == Role::leader && report.kind == host::GameCodeSite::Kind::asset_parser;
+  report.activity = beside ? Activity::Kind::idle : state_.activity().kind();
   report.tick = state_.activity().tick();
   report.replaying =
       role_ == Role::follower && report.activity != Activity::Kind::migration ? 1 : 0;

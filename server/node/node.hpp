@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "node/asset_loader.hpp"
 #include "node/commit_reporter.hpp"
 #include "node/crash_history.hpp"
 #include "node/persistence.hpp"
@@ -93,6 +94,7 @@ class Node {
 
   // Any thread may ask for these.
   [[nodiscard]] const TickLoop& loop() const { return loop_; }
+  [[nodiscard]] const Activity& parser_activity() const { return asset_loader_.activity(); }
   [[nodiscard]] Inbox& inbox() { return inbox_; }
   [[nodiscard]] ChangeFeed& change_feed() { return change_feed_; }
   [[nodiscard]] TickFeed& tick_feed() { return tick_feed_; }
@@ -110,6 +112,8 @@ class Node {
 
   void publish(Commit commit);
   void send(Reply reply, const std::shared_ptr<const Outcome>& outcome);
+  /// Sends a PushAsset through its parsers, and then back to `write`.
+  void write_once_parsed(const Write& push, Acknowledge acknowledge);
   void create_world();
   void recover();
   void follow_journal_to(std::uint64_t tick);
@@ -147,6 +151,7 @@ class Node {
   std::unique_ptr<Disk> disk_;
   std::optional<Persistence> persistence_;
   CrashHistory crashes_;
+  AssetLoader asset_loader_{settings_, state_, threads_};
   /// Ticks up to this one are synced at once.
   std::uint64_t urgent_until_tick_ = 0;
   /// The settings of `replayer_`, which name the tick that it starts from.

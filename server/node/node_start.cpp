@@ -1,5 +1,6 @@
 // How a node starts: with a new world, by recovery, or by time travel.
 
+#include "base/log.hpp"
 #include "journal/framing.hpp"
 #include "node/node.hpp"
 
@@ -22,7 +23,7 @@ void Node::open(std::unique_ptr<Disk> disk) try {
     persistence_.emplace(settings_, *disk_, state_, threads_, metrics_,
                          Journal::Listener{synced, failed});
   }
-  reloader_.emplace(settings_, state_, persistence(), threads_, metrics_, publish_);
+  reloader_.emplace(settings_, state_, persistence(), asset_loader_, threads_, metrics_, publish_);
   if (persistence_ && persistence_->has_world()) {
     recover();
   } else {
@@ -48,7 +49,7 @@ void Node::follow_journal_to(std::uint64_t tick) {
 
 void Node::create_world() {
   reporter_.set_counting(true);
-  publish(state_.start());
+  publish(state_.start(AssetFiles(settings_, host::asset_parsers(state_.game().app))));
   role_ = Role::leader;
   if (!persistence_) return;
   // Any crash report in the directory belongs to an earlier world.
@@ -60,7 +61,8 @@ void Node::create_world() {
 
 void Node::recover() {
   Replayer replayer(settings_, *disk_, state_, services_.codec, publish_, services_.load_build);
-  const std::uint64_t configured = digest_of_builds(state_.game().config);
+  const std::uint64_t configured =
+      digest_of_builds(state_.game().config) + replayer.asset_files().digest();
   if (crashes_.died_migrating_to(configured)) replayer.stay_with_recorded_builds();
   replayer.replay_to_end();
   const std::uint64_t last_recorded = state_.stamp().revision;
@@ -78,7 +80,11 @@ void Node::recover() {
                      .last_blamed = state_.input_crashes().last_blamed,
                      .unclean = last_recorded != replayer.snapshot().stamp.revision,
                      .migrated = migrated,
-                     .stayed = digest_of_builds(state_.game().config) != configured});
+                     .stayed = replayer.stayed()});
+  for (const std::string& line :
+       replayer.asset_files().describe_unused(state_.game().config.assets)) {
+    log::write(log::Level::warn, line);
+  }
   // A replay cannot reproduce a diverged world, so it must be saved in a snapshot at once.
   if (replayer.diverged()) return snapshotter.take_now();
   if (migrated || !replayer.damaged_snapshots().empty()) snapshotter.request();

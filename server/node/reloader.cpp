@@ -16,13 +16,16 @@ struct Reloader::Attempt {
   Done done;
   LoadedPlugin plugin;
   std::shared_ptr<host::Image> image = std::make_shared<host::Image>();
+  std::unique_ptr<Game> game{};
+  std::vector<std::string> unused_asset_files{};
 };
 
 Reloader::Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
-                   const Threads& threads, Metrics& metrics, Publish publish)
+                   AssetLoader& assets, const Threads& threads, Metrics& metrics, Publish publish)
     : settings_(settings),
       state_(state),
       persistence_(persistence),
+      assets_(assets),
       threads_(threads),
       metrics_(metrics),
       publish_(std::move(publish)) {
@@ -52,7 +55,7 @@ void Reloader::reload(const std::string& name, std::vector<std::string> discards
         } catch (const std::exception& error) {
           return fail(*attempt, error);
         }
-        threads_.tick([this, attempt] { migrate(*attempt); });
+        threads_.tick([this, attempt] { build(attempt); });
       });
 }
 
@@ -66,6 +69,33 @@ void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_
   attempt.image->reserve(image_bytes);
 }
 
+void Reloader::build(const std::shared_ptr<Attempt>& attempt) {
+  try {
+    require_journal();
+    const FailStopScope fail_stop;
+    attempt->game = game_for(*attempt);
+  } catch (const std::exception& error) {
+    return fail(*attempt, error);
+  }
+  host::asset_parsers(attempt->game->app).empty() ? migrate(*attempt) : load_assets(attempt);
+}
+
+void Reloader::load_assets(const std::shared_ptr<Attempt>& attempt) {
+  threads_.background([this, attempt, stored = state_.game().config.assets] {
+    std::optional<std::runtime_error> failure;
+    try {
+      attempt->unused_asset_files = assets_.load(*attempt->game, stored);
+    } catch (const std::exception& error) {
+      failure.emplace(error.what());
+    }
+    threads_.tick([this, attempt, stored, failure] {
+      // A push that came meanwhile must not be lost.
+      if (stored != state_.game().config.assets) return load_assets(attempt);
+      failure ? fail(*attempt, *failure) : migrate(*attempt);
+    });
+  });
+}
+
 void Reloader::migrate(Attempt& attempt) {
   Commit commit;
   try {
@@ -73,7 +103,7 @@ void Reloader::migrate(Attempt& attempt) {
     std::ignore = state_.save(*attempt.image);
     require_memory_for(attempt.image->bytes().size(), "a second copy of the world");
     const FailStopScope fail_stop;
-    commit = state_.apply(MigrateCommand{game_for(attempt), attempt.image.get()});
+    commit = state_.apply(MigrateCommand{std::move(attempt.game), attempt.image.get()});
   } catch (const std::exception& error) {
     return fail(attempt, error);
   }
@@ -81,6 +111,7 @@ void Reloader::migrate(Attempt& attempt) {
   // Freeing a copy of the world takes time, which the tick need not spend.
   threads_.background([image = std::move(attempt.image)] {});
   Result result{.stamp = state_.stamp(), .notes = commit.notes};
+  std::ranges::move(attempt.unused_asset_files, std::back_inserter(result.notes));
   ++metrics_.reloads.with({"done"});
   log::write(log::Level::info, "plugin reloaded",
              {{"plugin", attempt.name},
@@ -111,6 +142,7 @@ std::unique_ptr<Game> Reloader::game_for(const Attempt& attempt) const {
   config.plugins[index].version = plugin.entry.version;
   config.plugins[index].digest = plugin.digest;
   config.discards = attempt.discards;
+  config.assets.clear();
   auto game = std::make_unique<Game>(std::move(config), plugins, settings_);
   game->mark_new_builds(state_.game().config, game->config);
   return game;
@@ -121,13 +153,14 @@ void Reloader::require_journal() const {
   if (!status.ok()) throw StatusError(status);
 }
 
-void Reloader::fail(const Attempt& attempt, const std::exception& error) {
+void Reloader::fail(Attempt& attempt, const std::exception& error) {
   const auto* const status_error = dynamic_cast<const StatusError*>(&error);
   std::string why = with_setting_name(error.what());
   if (const auto* const loss = dynamic_cast<const host::DataLoss*>(&error)) {
     why += fmt::format("; or let it go in this reload, with `orreryctl reload {} {}`", attempt.name,
                        discard_flag(*loss, attempt.discards));
   }
+  attempt.game.reset();
   ++metrics_.reloads.with({"failed"});
   log::write(log::Level::error, "a reload failed, and the running version stays",
              {{"plugin", attempt.name}, {"error", why}});

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "node/asset_loader.hpp"
 #include "node/persistence.hpp"
 
 namespace orrery::server {
@@ -21,7 +22,7 @@ class Reloader {
 
   /// `persistence` is null for a world in memory.
   Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
-           const Threads& threads, Metrics& metrics, Publish publish);
+           AssetLoader& assets, const Threads& threads, Metrics& metrics, Publish publish);
 
   /// Throws if the plugin is unknown, the journal has failed or another reload is under way.
   /// `discards` names the types and fields whose stored values the migration may lose.
@@ -32,14 +33,17 @@ class Reloader {
 
   /// Runs on the background thread.
   void prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_bytes);
+  void build(const std::shared_ptr<Attempt>& attempt);
+  void load_assets(const std::shared_ptr<Attempt>& attempt);
   void migrate(Attempt& attempt);
   [[nodiscard]] std::unique_ptr<Game> game_for(const Attempt& attempt) const;
   void require_journal() const;
-  void fail(const Attempt& attempt, const std::exception& error);
+  void fail(Attempt& attempt, const std::exception& error);
 
   const Settings& settings_;
   StateMachine& state_;
   Persistence* persistence_;
+  AssetLoader& assets_;
   const Threads& threads_;
   Metrics& metrics_;
   Publish publish_;

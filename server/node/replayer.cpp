@@ -51,8 +51,9 @@ void Replayer::replay_to_end() {
 }
 
 std::optional<Commit> Replayer::migrate_to_configured() try {
-  if (recorded_ == builds_.configured()) return std::nullopt;
-  if (stays_ && state_.game().config == recorded_) return std::nullopt;
+  if (recorded_ == builds_.configured(recorded_)) return std::nullopt;
+  stayed_ = stays_ && state_.game().config == recorded_;
+  if (stayed_) return std::nullopt;
   if (migrated_early_) return state_.apply(MigrateCommand{});
   return state_.apply(MigrateCommand{builds_.configured_game(recorded_)});
 } catch (const host::DataLoss& loss) {
@@ -139,6 +140,8 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
     publish_(state_.restore(
         checkpoint, [&] { return file->open_image(); }, game_to_restore(next),
         next == nullptr ? host::Format::current : next->format));
+  } catch (const AssetError&) {
+    throw;
   } catch (const host::DataLoss& loss) {
     throw std::runtime_error(
         fmt::format("cannot restore {}: {}", disk_.path_of(snapshot_.name), with_way_out(loss)));
@@ -158,9 +161,12 @@ std::unique_ptr<Game> Replayer::game_to_restore(const Record* next) {
   migrated_early_ =
       next == nullptr ? !settings_.replay_to && !stays_ : next->is<Record::Migration>();
   if (migrated_early_ && next != nullptr) return game_after(*next);
-  if (!settings_.replay_to && recorded_ == builds_.configured()) return nullptr;
-  return migrated_early_ ? builds_.configured_game(recorded_)
-                         : builds_.game_for(recorded_, recorded_);
+  if (migrated_early_) {
+    return recorded_ == builds_.configured(recorded_) ? nullptr
+                                                      : builds_.configured_game(recorded_);
+  }
+  if (!settings_.replay_to && builds_.is_configured_but_for_assets(recorded_)) return nullptr;
+  return builds_.game_for(recorded_, recorded_);
 }
 
 std::unique_ptr<Game> Replayer::game_after(const Record& migration) {
@@ -243,10 +249,7 @@ Commit Replayer::apply(const Record& record) {
     return state_.apply(MigrateCommand{game_after(record)}, record.format);
   }
   try {
-    const auto& request = std::get<Record::Write>(record.cause);
-    return state_.apply(
-        WriteCommand{codec_.decode_write(request, *state_.catalog(), record.format)},
-        record.format);
+    return apply_write(record);
   } catch (const std::runtime_error& error) {
     if (settings_.accept_divergence) {
       log::write(log::Level::warn, "a write in the journal is left out",
@@ -257,6 +260,16 @@ Commit Replayer::apply(const Record& record) {
     diverge(record, fmt::format("it is now refused ({})", error.what()));
     return placeholder;
   }
+}
+
+Commit Replayer::apply_write(const Record& record) {
+  const auto& request = std::get<Record::Write>(record.cause);
+  Write write = codec_.decode_write(request, *state_.catalog(), record.format);
+  auto* const push = std::get_if<PushAssetWrite>(&write.action);
+  if (push != nullptr) push->file_digest = request->file_digest;
+  Commit commit = state_.apply(WriteCommand{write}, record.format);
+  if (push != nullptr) recorded_.assets = state_.game().config.assets;
+  return commit;
 }
 
 void Replayer::diverge(const Record& record, const std::string& how) {

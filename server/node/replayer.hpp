@@ -26,7 +26,8 @@ class Replayer {
   Replayer(const Settings& settings, Disk& disk, StateMachine& state, const WireCodec& codec,
            Publish publish, LoadBuild load_build);
 
-  /// Has the world keep the builds that it was written with, if they can be loaded. Call it first.
+  /// Has the world keep the builds and assets that it was written with, if the builds can be
+  /// loaded. Call it first.
   void stay_with_recorded_builds() { stays_ = true; }
   void replay_to_end();
   /// Moves the recovered world into the game that the settings ask for, unless the journal ends
@@ -43,6 +44,9 @@ class Replayer {
   [[nodiscard]] const std::optional<SegmentReader>& last_segment() const {
     return journal_.value().segment();
   }
+  [[nodiscard]] const AssetFiles& asset_files() const { return builds_.asset_files(); }
+  /// Whether `stay_with_recorded_builds` has kept the world from a migration.
+  [[nodiscard]] bool stayed() const { return stayed_; }
   /// Whether a divergence was accepted.
   [[nodiscard]] bool diverged() const { return diverged_; }
 
@@ -58,6 +62,7 @@ class Replayer {
   [[nodiscard]] const Record* peek(std::size_t ahead = 0);
   void play_next();
   Commit apply(const Record& record);
+  Commit apply_write(const Record& record);
   [[nodiscard]] bool upgraded_early() const;
   void diverge(const Record& record, const std::string& how);
 
@@ -79,6 +84,7 @@ class Replayer {
   /// Whether the snapshot was restored straight into the game of the migration that comes next.
   bool migrated_early_ = false;
   bool stays_ = false;
+  bool stayed_ = false;
   SnapshotInfo snapshot_;
   std::set<std::string> damaged_;
   /// The revision of the newest damaged snapshot, which the journal must reach.

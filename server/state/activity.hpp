@@ -34,7 +34,7 @@ class Activity {
   [[nodiscard]] Kind kind() const { return kind_; }
   /// The tick that is running, or that the command comes before.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
-  /// For a migration, the `digest_of_builds` of the config that it leads to.
+  /// For a migration, what it leads to: the `digest_of_builds`, plus that of the asset files.
   [[nodiscard]] std::uint64_t builds() const { return builds_; }
   /// The number of commands begun, by which a watcher tells one from the next.
   [[nodiscard]] std::uint64_t commands() const { return commands_; }

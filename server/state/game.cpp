@@ -95,6 +95,42 @@ Game::Game(SimulationConfig given, std::span<const LoadedPlugin> available,
   app.check();
 }
 
+void Game::take_assets(const AssetFiles& files, const Assets& stored) {
+  config.assets = files.applied_to(stored);
+  asset_files_digest = files.digest();
+  assets_parsed = false;
+}
+
+void Game::parse_assets() {
+  if (assets_parsed) return;
+  for (const host::AssetParsers& parsers : host::asset_parsers(app)) {
+    const Asset* const asset = find_asset(config.assets, parsers.name);
+    if (asset == nullptr) throw AssetError("the world holds no asset " + host::quote(parsers.name));
+    const FloatModeGuard parser_float_mode;
+    try {
+      host::install_asset(app, host::parse_asset(parsers, *asset->content));
+    } catch (const Error& error) {
+      throw AssetError(error.what() + (asset->remedy.empty() ? "" : ". " + asset->remedy));
+    }
+  }
+  assets_parsed = true;
+}
+
+void Game::push_asset(const PushAssetWrite& push) {
+  const host::AssetParsers parsers = host::asset_parsers(app, push.name);
+  Assets assets = config.assets;
+  Asset& asset = *std::ranges::find(assets, parsers.name, &Asset::name);
+  asset = {parsers.name, push.content, push.digest,
+           push.file_digest.empty() ? asset.file_digest : push.file_digest};
+  require_storable(assets);
+  if (push.values) {
+    *push.values = host::install_asset(app, *push.values);
+  } else {
+    host::install_asset(app, host::parse_asset(parsers, *push.content));
+  }
+  config.assets = std::move(assets);
+}
+
 void Game::mark_new_builds(const SimulationConfig& before, const SimulationConfig& after) {
   for (const PluginConfig& plugin : after.plugins) {
     const PluginConfig* const earlier = before.find(plugin.name);

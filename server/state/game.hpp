@@ -6,9 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "state/asset_files.hpp"
 #include "state/float_mode.hpp"
 #include "state/plugin_loader.hpp"
 #include "state/simulation_config.hpp"
+#include "state/write.hpp"
 
 namespace orrery::server {
 
@@ -30,7 +32,7 @@ struct BuildError : std::runtime_error {
 std::uint64_t digest_of_builds(const SimulationConfig& config);
 
 /// An app with the plugins built in, the config file's edges added and the schedule checked. No
-/// system has run.
+/// system has run, and no asset is parsed.
 struct Game {
   /// Whether an edge that names an unknown system is an error. In a replayed config it is not.
   enum class Edges { required, where_known };
@@ -45,9 +47,19 @@ struct Game {
   /// the recorded configs, so that it migrates alike whichever builds it has.
   void mark_new_builds(const SimulationConfig& before, const SimulationConfig& after);
 
+  /// Sets the config's assets, for a world that holds `stored`. Throws `std::runtime_error`.
+  void take_assets(const AssetFiles& files, const Assets& stored);
+  /// Gives the app the config's assets, unless it has them already. Throws AssetError.
+  void parse_assets();
+  /// Replaces one asset, in the app and in the config. If it throws, nothing has changed.
+  void push_asset(const PushAssetWrite& push);
+
   /// Declared first, so that it acts after every destructor of game code.
   FloatModeGuard float_mode;
-  const SimulationConfig config;
+  SimulationConfig config;
+  /// The digest of the files that `take_assets` was given, or 0.
+  std::uint64_t asset_files_digest = 0;
+  bool assets_parsed = false;
   /// In the config's order. Declared before `app`, which must be destroyed while their code is
   /// loaded.
   std::vector<LoadedPlugin> plugins;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/settings.hpp"
+#include "state/asset.hpp"
 
 namespace orrery::server {
 
@@ -31,6 +32,8 @@ struct SimulationConfig {
   std::vector<OrderEdge> order;
   /// The types and fields that the operator allowed the migration into this config to lose.
   std::vector<std::string> discards;
+  /// In order of name. Of all this, only they change without a migration, by a push.
+  Assets assets;
 
   /// Returns null if there is no such plugin.
   [[nodiscard]] const PluginConfig* find(std::string_view plugin) const {

@@ -54,7 +54,9 @@ StateMachine::StateMachine(std::unique_ptr<Game> game, const Limits& limits,
       catalog_(std::make_shared<const Catalog>(world())),
       request_ids_(limits, std::move(id_services)) {}
 
-Commit StateMachine::start() {
+Commit StateMachine::start(const AssetFiles& asset_files) {
+  game_->take_assets(asset_files, {});
+  game_->parse_assets();
   game_->app.set_diagnostics(failures_);
   game_->app.start();
   Commit commit = next_revision(present_config());
@@ -77,7 +79,9 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
   set_timeline(timeline);
   tick_revision_ = checkpoint.tick_revision;
   input_crashes_ = checkpoint.input_crashes;
+  if (!game) game_->config.assets = checkpoint.config.assets;
   std::vector<std::string> notes = load(std::move(game), open);
+  note_asset_changes(checkpoint.config.assets, game_->config.assets, notes);
   return {.record = {stamp_, present_config()}, .changes = {stamp_}, .notes = std::move(notes)};
 }
 
@@ -170,7 +174,9 @@ Commit StateMachine::execute(MigrateCommand& migration) {
     host::Image saved;
     if (migration.image == nullptr) host::save_image(game_->app, receipts_, saved);
     const host::Image& image = migration.image == nullptr ? saved : *migration.image;
+    const Assets before = game_->config.assets;
     notes = load(std::move(migration.game), [&] { return host::stream_of(image.bytes()); });
+    note_asset_changes(before, game_->config.assets, notes);
   }
   input_crashes_.by_type.clear();
   ++stamp_.schema_version;
@@ -207,7 +213,8 @@ Outcome StateMachine::perform(const Write::Action& action) {
       },
       [&](const Schema& schema) { world.define(schema); },
       [&](const EnableSystemWrite& change) { app.set_enabled(change.system, change.enabled); },
-      [&](const AllowInputWrite& allow) { input_crashes_.by_type.erase(allow.type); }};
+      [&](const AllowInputWrite& allow) { input_crashes_.by_type.erase(allow.type); },
+      [&](const PushAssetWrite& push) { game_->push_asset(push); }};
   std::visit(cases, action);
   return outcome;
 }
@@ -234,7 +241,8 @@ Checkpoint StateMachine::save(host::Image& image) const {
 std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open) {
   Game& target = game ? *game : *game_;
   const Activity::Scope under_way(activity_, Activity::Kind::migration, stamp_,
-                                  digest_of_builds(target.config));
+                                  digest_of_builds(target.config) + target.asset_files_digest);
+  target.parse_assets();
   App& app = target.app;
   app.set_diagnostics(failures_);
   host::run_as(app, format_);

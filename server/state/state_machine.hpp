@@ -25,7 +25,7 @@ class StateMachine {
                RequestIds::Services id_services = {});
 
   /// Runs the start-up phases of a new world, which makes its first revision.
-  [[nodiscard]] Commit start();
+  [[nodiscard]] Commit start(const AssetFiles& asset_files = {});
   /// Takes the place of `start` for a stored world. A null `game` keeps the present one. Time
   /// travel may call it again, with another game. `format` is that of the record that comes next,
   /// whose migration the restore may be doing.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <orrery/host/assets.hpp>
 #include <orrery/patch.hpp>
 #include <orrery/receipt.hpp>
 #include <orrery/selector.hpp>
@@ -68,6 +69,17 @@ struct AllowInputWrite {
   std::string type;
 };
 
+struct PushAssetWrite {
+  std::string name;
+  std::shared_ptr<const std::string> content;
+  std::string digest;
+  /// The digest of the asset's file at the time, or empty if it could not be read.
+  std::string file_digest;
+  /// What the parsers made of the content, or null if they have yet to run. Applying the write
+  /// leaves the values that it replaced here.
+  std::shared_ptr<host::ParsedAsset> values;
+};
+
 /// Tells a retry from a different request under the same id.
 using Fingerprint = std::array<std::uint64_t, 2>;
 
@@ -81,19 +93,22 @@ struct Request {
     emit,
     define_type,
     set_system_enabled,
-    allow_input
+    allow_input,
+    push_asset
   };
 
   Method method;
   std::string message;
   std::string id;
   Fingerprint fingerprint{};
+  /// Only a PushAsset has one. See PushAssetWrite.
+  std::string file_digest{};
 };
 
 /// A decoded write, with its options.
 struct Write {
   using Action = std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema,
-                              EnableSystemWrite, AllowInputWrite>;
+                              EnableSystemWrite, AllowInputWrite, PushAssetWrite>;
 
   Action action;
   /// Empty if the client gave no id.

@@ -76,6 +76,8 @@ TEST_CASE("every method, streams included, admits the roles that it should and n
       {"WatchTicks", status_of_empty_request<WatchTicksRequest>, 0},
       {"GetTrace", status_of_empty_request<GetTraceRequest>, 0},
       {"Hash", status_of_empty_request<HashRequest>, 0},
+      {"ListAssets", status_of_empty_request<ListAssetsRequest>, 0},
+      {"GetAsset", status_of_empty_request<GetAssetRequest>, 0},
       {"Spawn", status_of_empty_request<SpawnRequest>, 2},
       {"Despawn", status_of_empty_request<DespawnRequest>, 2},
       {"Update", status_of_empty_request<UpdateRequest>, 2},
@@ -86,6 +88,7 @@ TEST_CASE("every method, streams included, admits the roles that it should and n
       {"AllowInput", status_of_empty_request<AllowInputRequest>, 2},
       {"Snapshot", status_of_empty_request<SnapshotRequest>, 2},
       {"ReloadPlugin", status_of_empty_request<ReloadPluginRequest>, 2},
+      {"PushAsset", status_of_empty_request<PushAssetRequest>, 2},
       {"Resume", status_of_empty_request<ResumeRequest>, 2},
       {"Emit", status_of_empty_request<EmitRequest>, 1},
   };

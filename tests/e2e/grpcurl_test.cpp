@@ -64,6 +64,9 @@ constexpr auto exchanges = std::to_array<Exchange>({
     {"orrery.v1.ControlService.GetTrace", "{}", "traceEvents"},
     {"orrery.v1.ControlService.Snapshot", "{}", "FailedPrecondition"},
     {"orrery.v1.ControlService.ReloadPlugin", R"({"name": "million"})", R"("stamp")"},
+    {"orrery.v1.ControlService.ListAssets", "{}", R"("stamp")"},
+    {"orrery.v1.ControlService.GetAsset", R"({"name": "items.csv"})", "unknown asset"},
+    {"orrery.v1.ControlService.PushAsset", R"({"name": "items.csv"})", "unknown asset"},
 });
 
 }  // namespace

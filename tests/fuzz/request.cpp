@@ -16,7 +16,8 @@ constexpr std::array methods{"Spawn",        "Despawn",
                              "Observe",      "Watch",
                              "DefineType",   "SetSystemEnabled",
                              "Health.Check", "ServerReflectionInfo",
-                             "ReloadPlugin", "AllowInput"};
+                             "ReloadPlugin", "AllowInput",
+                             "GetAsset",     "PushAsset"};
 
 void require(bool holds, const Status& status) {
   if (holds) return;
