@@ -169,13 +169,13 @@ void list_assets(Node& node, const Responder& out) {
 
 Dispatcher::Job get_asset_job(v1::GetAssetRequest& request, const DecodeContext& /*context*/) {
   return [name = request.name(), offset = request.offset()](Node& node, const Responder& out) {
-    constexpr std::size_t part_bytes = 3 * mebibyte;
     const Game& game = node.state().game();
     const host::AssetParsers parsers = host::asset_parsers(game.app, name);
     reply_stamped<v1::GetAssetResponse>(
         out, node.state().stamp(),
         [offset, info = encode_asset(game, parsers),
          content = find_asset(game.config.assets, parsers.name)->content](auto& response) {
+          constexpr std::size_t part_bytes = 3 * mebibyte;
           *response.mutable_asset() = info;
           if (offset < content->size()) response.set_content(content->substr(offset, part_bytes));
         });

@@ -15,6 +15,7 @@ namespace {
 /// The builds of the plugin below that are loaded, and the one that was loaded last.
 std::set<int> loaded_motto_builds;
 int latest_motto_build = 0;
+std::function<void()> during_motto_tick;
 
 struct Motto {
   Motto(std::string_view given, int made_by) : text(given), build(made_by) {}
@@ -35,6 +36,7 @@ LoadedPlugin load_motto_plugin() {
     app.asset<Motto>("motto.txt", [made_by = latest_motto_build](std::string_view text) {
       return Motto(text, made_by);
     });
+    app.system("idle").run([] { during_motto_tick(); });
   };
   return {.entry = {.name = "motto", .build = declare},
           .digest = std::to_string(build),
@@ -92,31 +94,41 @@ TEST_CASE("a push that races a reload is kept, and parsed by the new build, in a
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     CAPTURE(seed);
     Random random(seed, 0);
-    MottoNode host;
-    host.node.reload("motto", {}, [&](const Reloader::Result& result) {
-      host.done += result.status.ok() ? 1 : 0;
+    MottoNode motto_node;
+    motto_node.node.reload("motto", {}, [&](const Reloader::Result& result) {
+      motto_node.done += result.status.ok() ? 1 : 0;
     });
-    for (std::uint64_t left = seed % 8; left > 0; --left) host.run_task(random.chance(0.5));
-    host.push("pushed");
-    for (int left = 12; left > 0; --left) host.run_task(random.chance(0.5));
-    while (host.run_task(true) || host.run_task(false)) continue;
+    for (std::uint64_t left = seed % 8; left > 0; --left) motto_node.run_task(random.chance(0.5));
+    motto_node.push("pushed");
+    for (int left = 12; left > 0; --left) motto_node.run_task(random.chance(0.5));
+    while (motto_node.run_task(true) || motto_node.run_task(false)) continue;
 
-    CHECK(host.done == 2);
-    const auto& motto = host.node.state().world().asset<Motto>();
+    CHECK(motto_node.done == 2);
+    const auto& motto = motto_node.node.state().world().asset<Motto>();
     CHECK(motto.text == "pushed");
     CHECK(motto.build == latest_motto_build);
-    CHECK(*host.node.state().game().config.assets.at(0).content == "pushed");
+    CHECK(*motto_node.node.state().game().config.assets.at(0).content == "pushed");
     CHECK(loaded_motto_builds.size() == 1);
   }
 }
 
+TEST_CASE("a parser's crash is not blamed on the tick that runs beside it") {
+  MottoNode motto_node;
+  CrashReport report{.kind = host::GameCodeSite::Kind::asset_parser, .name = {"motto.txt"}};
+  during_motto_tick = [&] { motto_node.node.record_crash(report); };
+  REQUIRE(motto_node.node.tick().ok());
+  during_motto_tick = nullptr;
+  CHECK(report.tick == 1);
+  CHECK(report.activity == Activity::Kind::idle);
+}
+
 TEST_CASE("only so many pushes wait for their parsers") {
-  MottoNode host;
-  for (int push = 0; push < 16; ++push) host.push(std::to_string(push));
-  CHECK_THROWS_WITH(host.push("one more"), Contains("PushAsset calls that wait"));
-  while (host.run_task(true) || host.run_task(false)) continue;
-  CHECK(host.done == 16);
-  CHECK(host.node.state().world().asset<Motto>().text == "15");
+  MottoNode motto_node;
+  for (int push = 0; push < 16; ++push) motto_node.push(std::to_string(push));
+  CHECK_THROWS_WITH(motto_node.push("one more"), Contains("PushAsset calls that wait"));
+  while (motto_node.run_task(true) || motto_node.run_task(false)) continue;
+  CHECK(motto_node.done == 16);
+  CHECK(motto_node.node.state().world().asset<Motto>().text == "15");
 }
 
 }  // namespace orrery::server
