@@ -77,7 +77,9 @@ void resolve_from(Settings& settings, const std::filesystem::path& folder) {
 std::string describe_paths(const Settings& settings) {
   std::string lines = settings.data_dir.empty() ? "data_dir off\n" : "";
   for_each_path(settings, [&](const char* key, const std::string& path) {
-    lines += fmt::format("{} {}\n", key, std::filesystem::absolute(path).string());
+    const auto absolute =
+        path == "." ? std::filesystem::current_path() : std::filesystem::absolute(path);
+    lines += fmt::format("{} {}\n", key, absolute.string());
   });
   return lines;
 }
