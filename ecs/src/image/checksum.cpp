@@ -13,11 +13,19 @@ std::uint64_t digest_counts(const WorldCore& core) {
   return digest(digest(core.storage.entities.alive_count(), events.emitted), events.cancelled);
 }
 
+/// Whether the tick that has just run digests a resource. Game code may have kept a reference to
+/// any, but one with a compound field can be too large to read in every tick on that chance.
+bool is_due(const WorldCore& core, const Type& type) {
+  constexpr std::uint64_t compound_period_ticks = 64;
+  return core.checksum.was_borrowed(type) || core.tick.number % compound_period_ticks == 0 ||
+         std::ranges::count(type.fields(), FieldType::compound, &Field::type) == 0;
+}
+
 /// Leaves out a resource that has its default value, since merely naming one registers it.
-std::uint64_t digest_resources(const WorldCore& core) {
+std::uint64_t digest_resources(const WorldCore& core, bool only_due) {
   std::uint64_t sum = 0;
   for (const Type* type : core.registry.types()) {
-    if (!is_resource(*type)) continue;
+    if (!is_resource(*type) || (only_due && !is_due(core, *type))) continue;
     if (type->layout().equal(core.storage.resource(*type), type->layout().defaults())) continue;
     sum += digest_resource(core.storage, *type);
   }
@@ -80,8 +88,8 @@ namespace orrery::host {
 
 using namespace detail;
 
-// A tick digests every resource whole, since game code may have kept a reference to one. A write
-// runs only observers, and writes are many, so it digests the changes to those that they asked for.
+// A tick digests resources whole. A write runs only observers, and writes are many, so it digests
+// the changes to those that they asked for.
 Checksum checksum_of_changes(App& app, const std::function<void()>& change) {
   WorldCore& core = AppState::of(app).core;
   const std::uint64_t tick = core.tick.number;
@@ -96,7 +104,7 @@ Checksum checksum_of_changes(App& app, const std::function<void()>& change) {
   }
   Checksum checksum = core.checksum.finish();
   const std::uint64_t resources =
-      core.tick.number == tick ? core.checksum.resource_changes() : digest_resources(core);
+      core.tick.number == tick ? core.checksum.resource_changes() : digest_resources(core, true);
   checksum.total = digest(digest(checksum.total, resources), digest_counts(core));
   return checksum;
 }
@@ -109,7 +117,7 @@ std::uint64_t checksum_of_world(const App& app) {
   }
   CommandBuffer& queued = core.mutations.observer_queue().buffer;
   add_queued(writes, queued, queued.commands());
-  std::uint64_t records = digest_resources(core);
+  std::uint64_t records = digest_resources(core, false);
   for (const Type* type : core.registry.types()) records += digest_records(core, *type);
   return digest(digest(writes.value(), records), digest_counts(core));
 }

@@ -39,6 +39,7 @@ void ChecksumBuilder::begin() {
   active_ = true;
   writers_.clear();
   loans_.clear();
+  borrowed_.clear();
   resource_changes_ = 0;
   begin_stage(first_stage);
 }
@@ -88,7 +89,9 @@ void ChecksumBuilder::credit(std::uint64_t writes) {
 
 void ChecksumBuilder::borrow_resource(const Type& type) {
   if (!active_ || std::ranges::count(loans_, &type, &ResourceLoan::type) != 0) return;
-  // A tick digests each resource at its end in any case, so there a loan serves only to name the
+  if (borrowed_.size() <= type.id()) borrowed_.resize(type.id() + 1);
+  borrowed_[type.id()] = true;
+  // A tick digests the resource at its end in any case, so there a loan serves only to name the
   // writer. That is not worth reading a large resource twice for each system.
   const Layout& layout = type.layout();
   const std::size_t bytes = layout.size() + layout.owned_bytes(storage_.resource(type));

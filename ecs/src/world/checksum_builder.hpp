@@ -60,6 +60,10 @@ class ChecksumBuilder {
   void credit(std::uint64_t writes);
   void borrow_resource(const Type& type);
   void settle_resources();
+  /// Whether game code has asked for the resource since `begin`, in order to write it.
+  [[nodiscard]] bool was_borrowed(const Type& type) const {
+    return type.id() < borrowed_.size() && borrowed_[type.id()];
+  }
 
  private:
   struct Writer {
@@ -84,6 +88,8 @@ class ChecksumBuilder {
   /// The index in `writers_` of the stage's first writer.
   std::size_t stage_start_ = 0;
   std::vector<ResourceLoan> loans_;
+  /// Indexed by type id.
+  std::vector<bool> borrowed_;
   std::uint64_t resource_changes_ = 0;
 };
 

@@ -19,12 +19,6 @@ struct RepeatedField {
 };
 ORRERY_COMPONENT(RepeatedField, one, one);
 
-// says: WithString owns memory
-struct WithString {
-  std::string text;
-};
-ORRERY_COMPONENT(WithString, text);
-
 // says: WithConstructor must be a plain struct
 struct WithConstructor {
   WithConstructor() {}
@@ -49,7 +43,7 @@ void misuse_types(World& world, Entity entity) {
   world.define<Point>();
   // says: an entity takes components and bundles
   world.spawn(Likes{});
-  // says: only a sparse component has an address
+  // says: only a component that is sparse or stored whole has an address
   (void)world.peek<Health>(entity);
   // says: only a component can be read from an entity
   (void)world.get<Score>(entity);

@@ -115,8 +115,6 @@ TEST_CASE_METHOD(Sim, "a malformed schema is refused, and the error gives the na
   CHECK_REFUSED(invalid_argument, "twice", world.define(with_fields({{"twice", 1}, {"twice", 1}})));
   CHECK_REFUSED(invalid_argument, "a..b", world.define(with_fields({{"a..b", 1}})));
   CHECK_REFUSED(invalid_argument, "leaf", world.define(with_fields({{"leaf", 1}, {"leaf.x", 1}})));
-  CHECK_REFUSED(invalid_argument, "text sparse",
-                world.define(with_fields({{"text", std::string()}})));
   CHECK_REFUSED(limit_exceeded, "16",
                 world.define(with_fields({{"a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a", 1}})));
   CHECK_REFUSED(invalid_argument, "cascade", world.define({.name = "Bad", .cascade = true}));
