@@ -25,6 +25,11 @@ const std::byte* unpack_text(void* object, const std::byte* in) {
   return in + count_bytes + size;
 }
 
+Shape scalar_shape(const NativeType& native) {
+  Enum names = native.enumeration == nullptr ? Enum{} : native.enumeration();
+  return names.members.empty() ? Shape(native.type) : Shape::of_enum(native.type, std::move(names));
+}
+
 const std::byte* at(const void* object, std::size_t offset) {
   return static_cast<const std::byte*>(object) + offset;
 }
@@ -67,8 +72,7 @@ NativeCodec::NativeCodec(const NativeType& native) : native_(native) {
   owns_memory_ = !native.trivially_copyable;
   switch (native.kind) {
     case Shape::Kind::scalar:
-      shape_ = native.enumeration == nullptr ? Shape(native.type)
-                                             : Shape::of_enum(native.type, native.enumeration());
+      shape_ = scalar_shape(native);
       flat_ = !owns_memory_;
       break;
     case Shape::Kind::array:

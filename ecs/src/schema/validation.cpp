@@ -13,14 +13,6 @@ namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-bool is_identifier(std::string_view name) {
-  const auto fits = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
-  };
-  return !name.empty() && name.size() <= max_name_bytes && !is_digit(name[0]) &&
-         std::ranges::all_of(name, fits);
-}
-
 bool is_index(std::string_view name) {
   return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, is_digit);
 }
@@ -123,6 +115,14 @@ std::string field_difference(std::span<const Field> known, std::span<const Field
 }
 
 }  // namespace
+
+bool is_identifier(std::string_view name) {
+  const auto fits = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
+  };
+  return !name.empty() && name.size() <= max_name_bytes && !is_digit(name[0]) &&
+         std::ranges::all_of(name, fits);
+}
 
 void require_identifier(std::string_view name, const std::string& what) {
   if (is_identifier(name)) return;

@@ -11,6 +11,8 @@ namespace orrery::detail {
 
 inline constexpr std::size_t max_name_bytes = 128;
 
+[[nodiscard]] bool is_identifier(std::string_view name);
+
 /// Throws unless `name` is an identifier. `what` describes the name for the message, as in "a
 /// type's name".
 void require_identifier(std::string_view name, const std::string& what);

@@ -49,7 +49,11 @@ foreach(name gcc clang)
   add_custom_command(OUTPUT ${object} DEPENDS optimised_test.cpp DEPFILE ${object}.d VERBATIM
     COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compile} -O3 -fPIE -DCOMPILER="${name}"
       -MD -MF ${object}.d -c ${here}/optimised_test.cpp -o ${object})
-  orrery_add_tests(optimised_${name}_tests ${object})
+  set(enums ${CMAKE_CURRENT_BINARY_DIR}/enums_${name}.o)
+  add_custom_command(OUTPUT ${enums} DEPENDS ../schema/enum_test.cpp DEPFILE ${enums}.d VERBATIM
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compile} -fPIE -DCOMPILER="${name}"
+      -MD -MF ${enums}.d -c ${here}/../schema/enum_test.cpp -o ${enums})
+  orrery_add_tests(optimised_${name}_tests ${object} ${enums})
   set_target_properties(optimised_${name}_tests PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(optimised_${name}_tests PRIVATE orrery::ecs)
 endforeach()

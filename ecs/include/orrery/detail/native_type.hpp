@@ -9,6 +9,7 @@
 #include <new>
 
 #include "orrery/detail/description.hpp"
+#include "orrery/enum.hpp"
 #include "orrery/shape.hpp"
 
 namespace orrery::detail {
@@ -58,7 +59,7 @@ struct NativeType {
   const NativeMember* members = nullptr;
   /// Constructs a struct with its defaults, and gives the address of each member.
   void (*construct)(void* memory, const void** member_addresses) = nullptr;
-  /// Null unless the type is an enum that has names.
+  /// Null unless the type is an enum. The result has no members if no name is known.
   Enum (*enumeration)() = nullptr;
 };
 
@@ -156,6 +157,7 @@ constexpr NativeType make_native_type() {
                     .alignment = alignof(T)};
   if constexpr (Leaf<T>) {
     native.type = field_type_of<ScalarOf<T>>();
+    if constexpr (NamedEnum<T>) native.enumeration = &enumeration_of<T>;
   } else if constexpr (Described<T>) {
     native.kind = Shape::Kind::structure;
     native.length = child_count<T>();
