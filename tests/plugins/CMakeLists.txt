@@ -1,4 +1,5 @@
 orrery_add_plugin(rockets ${PROJECT_SOURCE_DIR}/examples/plugin/rockets.cpp)
+orrery_add_plugin(survival ${PROJECT_SOURCE_DIR}/loadtest/compile/survival.cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 orrery_add_tests(plugin_tests ${sources})
@@ -7,10 +8,11 @@ target_compile_definitions(plugin_tests PRIVATE
   MILLION_FILE="$<TARGET_FILE:million>"
   SKIRMISH_FILE="$<TARGET_FILE:skirmish>"
   ROCKETS_FILE="$<TARGET_FILE:rockets>"
+  SURVIVAL_FILE="$<TARGET_FILE:survival>"
   ORRERYCTL_FILE="$<TARGET_FILE:orreryctl>"
   ORRERYD_FILE="$<TARGET_FILE:orreryd>"
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-add_dependencies(plugin_tests million orreryctl orreryd rockets skirmish)
+add_dependencies(plugin_tests million orreryctl orreryd rockets skirmish survival)
 
 # It fails if the plugin, in process or in the daemon, disagrees with the yardsticks. Times are not
 # judged.
