@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <type_traits>
 
 #include "orrery/detail/param.hpp"
@@ -11,11 +12,16 @@ namespace detail {
 /// Inside a system, overwrites a component that the entity has. Elsewhere, acts as World::set.
 void assign_component(World& world, Entity entity, ComponentRef ref);
 
+/// Declares access to each of a bundle's components, once.
+void use_bundle(Signature& signature, std::span<const TypeKey* const> keys, bool writes);
+
+template <class T, class... C>
+constexpr bool is_among(Types<C...> /*components*/) {
+  return (std::is_same_v<C, T> || ...);
+}
 template <class B, class T>
 constexpr bool in_bundle() {
-  bool found = false;
-  visit_components<B>([&]<class C>(Tag<C>) { found = found || std::is_same_v<C, T>; });
-  return found;
+  return is_among<T>(ComponentsOf<B>{});
 }
 
 }  // namespace detail
@@ -76,25 +82,18 @@ template <AnAccessor A>
 struct Param<A> : ParamBase {
   using B = typename A::Components;
   static constexpr unsigned call_sites = unless_writing(!std::is_const_v<B>, in_row);
+  static constexpr bool calls_library = true;
 
   explicit Param(Signature& signature) : world(signature.world) {
-    std::vector<const Type*> seen;
-    visit_components<std::remove_const_t<B>>([&]<class C>(Tag<C>) {
-      const Type& type = type_in<C>(signature);
-      if (std::ranges::find(seen, &type) == seen.end())
-        signature.use_row(type, !std::is_const_v<B>);
-      seen.push_back(&type);
-    });
+    use_bundle(signature, component_keys<std::remove_const_t<B>>, !std::is_const_v<B>);
   }
 
-  template <LoopMode>
-  struct Fetch {
+  struct Fetch : ReadOnlyFetch {
     Fetch(const Param& param, const IterContext& iter) : world(*param.world), chunk(*iter.chunk) {}
 
     A load(void* const* /*columns*/, std::size_t row) const {
       return A{Accessor<B>(world, chunk.entities()[row])};
     }
-    void store(void* const* /*columns*/, std::size_t /*row*/) const {}
 
     World& world;
     const ChunkHeader& chunk;

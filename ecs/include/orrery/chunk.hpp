@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "orrery/detail/param.hpp"
+#include "orrery/detail/typed_param.hpp"
 
 namespace orrery {
 namespace detail {
@@ -123,44 +123,40 @@ namespace detail {
 
 /// The Fetch of a Param that lends columns, which it returns even if the callable throws.
 template <class P>
-struct ColumnFetch {
-  ColumnFetch(const P& param, const IterContext& rows) : value(param.view(rows)), iter(rows) {}
+struct ColumnFetch : ReadOnlyFetch {
+  ColumnFetch(const StateOf<P>& param, const IterContext& rows)
+      : value(P::view(param, rows)), iter(rows) {}
   ColumnFetch(const ColumnFetch&) = delete;
   ColumnFetch& operator=(const ColumnFetch&) = delete;
   ~ColumnFetch() { return_columns(iter); }
 
   auto& load(void* const* /*columns*/, std::size_t /*row*/) { return value; }
-  void store(void* const* /*columns*/, std::size_t /*row*/) {}
 
   typename P::View value;
   const IterContext& iter;
 };
 
 template <class T>
-struct Param<Columns<T>> : ParamBase {
+struct Param<Columns<T>> : RowParam<T, false> {
   static constexpr unsigned call_sites = in_each_chunk;
   using View = Columns<T>;
-  template <LoopMode>
   using Fetch = ColumnFetch<Param>;
 
-  explicit Param(Signature& signature) : storage(signature.storage), type(&type_in<T>(signature)) {
-    signature.use_row(*type, !std::is_const_v<T>);
+  [[nodiscard]] static View view(const BoundType& param, const IterContext& iter) {
+    return {*param.storage, *param.type, iter};
   }
-  [[nodiscard]] View view(const IterContext& iter) const { return {*storage, *type, iter}; }
-
-  Storage* storage;
-  const Type* type;
 };
 
 template <>
 struct Param<Rows> : ParamBase {
   static constexpr unsigned call_sites = in_each_chunk;
   using View = Rows;
-  template <LoopMode>
   using Fetch = ColumnFetch<Param>;
 
   explicit Param(Signature& declared) : signature(&declared) {}
-  [[nodiscard]] View view(const IterContext& iter) const { return {*signature, iter}; }
+  [[nodiscard]] static View view(const Param& param, const IterContext& iter) {
+    return {*param.signature, iter};
+  }
 
   const Signature* signature;
 };

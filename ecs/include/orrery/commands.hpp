@@ -18,24 +18,21 @@ class Commands {
   /// handle at the end of the phase, in every value, command, event and reply that holds it.
   template <class... T>
   Entity spawn(const T&... components) const {
-    return spawn_refs(detail::refs_to(components...));
+    return spawn_refs(detail::ComponentRefs(components...).span());
   }
   void despawn(Entity entity) const;
 
   /// Adds or overwrites components and bundles.
   template <class... T>
   void set(Entity entity, const T&... components) const {
-    set_refs(entity, detail::refs_to(components...));
+    set_refs(entity, detail::ComponentRefs(components...).span());
   }
   void set(Entity entity, const Value& component) const;
 
   /// Removes T, which is a component, a bundle, or a relation to any target.
   template <class T>
   void remove(Entity entity) const {
-    detail::visit_components<T>([&]<class C>(detail::Tag<C>) {
-      static_assert(detail::Component<C> || detail::Relation<C>, "no entity can have this type");
-      this->remove_ref(entity, {.key = &detail::key_of<C>});
-    });
+    remove_each(entity, detail::ComponentsOf<T>{});
   }
   void remove(Entity entity, const Type& type) const { remove_ref(entity, {.type = &type}); }
 
@@ -51,6 +48,13 @@ class Commands {
   }
 
  private:
+  template <class... C>
+  void remove_each([[maybe_unused]] Entity entity, detail::Types<C...> /*components*/) const {
+    static_assert(((detail::Component<C> || detail::Relation<C>) && ...),
+                  "no entity can have this type");
+    (remove_ref(entity, {.key = &detail::key_of<C>}), ...);
+  }
+
   [[nodiscard]] Entity spawn_refs(std::span<const detail::ComponentRef> refs) const;
   void set_refs(Entity entity, std::span<const detail::ComponentRef> refs) const;
   void remove_ref(Entity entity, const detail::ComponentRef& ref) const;
@@ -80,6 +84,7 @@ namespace detail {
 template <>
 struct Param<Commands> : ParamBase {
   static constexpr unsigned call_sites = in_system;
+  static constexpr bool calls_library = true;
 
   explicit Param(Signature& signature) { signature.has_commands = true; }
   [[nodiscard]] static Commands argument(const IterContext& iter) {
@@ -93,9 +98,10 @@ struct Param<Row> : ParamBase {
   static constexpr std::size_t columns = 1;
 
   explicit Param(Signature& signature) { signature.despawns_rows = true; }
-  static void locate(const IterContext& iter, void** out) { out[0] = iter.mask; }
+  static void locate(const ParamBase& /*param*/, const IterContext& iter, void** out) {
+    out[0] = iter.mask;
+  }
 
-  template <LoopMode>
   struct Fetch {
     Fetch(const Param& /*param*/, const IterContext& iter) : entities(iter.chunk->entities()) {}
 

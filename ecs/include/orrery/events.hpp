@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "orrery/detail/param.hpp"
+#include "orrery/detail/typed_param.hpp"
 #include "orrery/receipt.hpp"
 
 namespace orrery {
@@ -47,8 +47,6 @@ struct EventRef {
   void reply(const void* value) const;
 };
 
-[[nodiscard]] EventReader& add_event_reader(Signature& signature, const Type& type,
-                                            bool can_cancel);
 [[nodiscard]] EventRef take_event(EventReader& reader, bool with_cancelled);
 [[nodiscard]] std::size_t count_events(const EventReader& reader);
 void drain_events(EventReader& reader) noexcept;
@@ -194,28 +192,22 @@ class Events {
 namespace detail {
 
 template <class E>
-struct Param<Emitter<E>> : ParamBase {
+struct Param<Emitter<E>> : TypedParam<E, TypeUse::As::emitter> {
   static constexpr unsigned call_sites = in_system;
+  static constexpr bool calls_library = true;
 
-  explicit Param(Signature& signature) : type(&type_in<E>(signature)) {
-    signature.accesses.push_back({type, true, Access::Scope::emit});
+  [[nodiscard]] static Emitter<E> argument(const BoundType& param, const IterContext& iter) {
+    return {*iter.commands, *param.type};
   }
-  [[nodiscard]] Emitter<E> argument(const IterContext& iter) const {
-    return {*iter.commands, *type};
-  }
-
-  const Type* type;
 };
 
 template <class E>
-struct Param<Events<E>> : ParamBase {
+struct Param<Events<E>> : TypedParam<E, TypeUse::As::reader> {
   static constexpr unsigned call_sites = in_run;
 
-  explicit Param(Signature& signature)
-      : reader(&add_event_reader(signature, type_in<E>(signature), !std::is_const_v<E>)) {}
-  [[nodiscard]] Events<E> argument(const IterContext& /*iter*/) const { return Events<E>(*reader); }
-
-  EventReader* reader;
+  [[nodiscard]] static Events<E> argument(const BoundType& param, const IterContext& /*iter*/) {
+    return Events<E>(*param.reader);
+  }
 };
 
 }  // namespace detail

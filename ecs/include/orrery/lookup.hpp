@@ -3,7 +3,7 @@
 #include <optional>
 #include <type_traits>
 
-#include "orrery/detail/param.hpp"
+#include "orrery/detail/typed_param.hpp"
 
 namespace orrery {
 
@@ -15,8 +15,8 @@ class Lookup {
   static_assert(detail::Component<Bare>, "only a component can be looked up");
 
  public:
-  Lookup(detail::Storage& storage, const Type& type)
-      : storage_(&storage), locator_(&detail::locator_of(storage)), type_(&type) {}
+  Lookup(detail::Storage& storage, const detail::EntityLocator& locator, const Type& type)
+      : storage_(&storage), locator_(&locator), type_(&type) {}
 
   /// Returns false for a dead entity.
   [[nodiscard]] bool has(Entity entity) const {
@@ -41,37 +41,44 @@ class Lookup {
   }
   template <class Function>
   void modify(Entity entity, Function change) const {
-    Bare value = get(entity);
-    change(value);
-    set(entity, value);
+    change_and_set(entity, get(entity), change);
   }
   /// Modifies the entity's T if it has one, and returns whether it does.
   template <class Function>
   bool try_modify(Entity entity, Function change) const {
-    std::optional<Bare> value = try_get(entity);
-    if (!value) return false;
-    change(*value);
-    set(entity, *value);
+    if constexpr (detail::Addressable<Bare>) {
+      const Bare* const record = peek(entity);
+      if (record == nullptr) return false;
+      change_and_set(entity, detail::copy_of(*record), change);
+    } else {
+      const detail::ReadLeaf found = detail::find_columns(*locator_, *type_, entity);
+      if (found.column == nullptr) return false;
+      change_and_set(entity, detail::gather<Bare>(found), change);
+    }
     return true;
   }
 
  private:
+  template <class Function>
+  void change_and_set(Entity entity, Bare&& value, Function& change) const {
+    change(value);
+    set(entity, value);
+  }
+
   detail::Storage* storage_;
   const detail::EntityLocator* locator_;
   const Type* type_;
 };
 
 template <class T>
-struct detail::Param<Lookup<T>> : ParamBase {
+struct detail::Param<Lookup<T>> : TypedParam<T, TypeUse::As::anywhere> {
   static constexpr unsigned call_sites =
       in_system | unless_writing(!std::is_const_v<T>, in_predicate);
+  static constexpr bool calls_library = true;
 
-  explicit Param(Signature& signature) : lookup(*signature.storage, type_in<T>(signature)) {
-    signature.use_anywhere(type_in<T>(signature), !std::is_const_v<T>);
+  [[nodiscard]] static Lookup<T> argument(const BoundType& param, const IterContext& /*iter*/) {
+    return {*param.storage, *param.locator, *param.type};
   }
-  [[nodiscard]] Lookup<T> argument(const IterContext& /*iter*/) const { return lookup; }
-
-  Lookup<T> lookup;
 };
 
 }  // namespace orrery

@@ -42,30 +42,46 @@ class Nearby {
   const SpatialIndex<Vec>* index_;
 };
 
-template <auto Coordinates, class... Narrowing>
-struct detail::Param<Nearby<Coordinates, Narrowing...>> : ParamBase {
+namespace detail {
+
+/// Builds the index for a Nearby, whatever its filters.
+template <auto Coordinates>
+class NearbyParam : public SelectParam {
   using Owner = OwnerOf<Coordinates>;
   using Index = SpatialIndex<MemberOf<Coordinates>>;
-  static constexpr unsigned call_sites = in_system;
 
-  explicit Param(Signature& signature) : select(signature) {}
+ public:
+  NearbyParam(Signature& signature, void (*narrow)(Signature&))
+      : SelectParam(signature, Select<const Owner>::Bound::infos, narrow) {}
 
   void prepare(const IterContext& iter, std::size_t jobs) {
     if (jobs == 0) return;
-    select.prepare(iter, jobs);
-    points.clear();
-    select.argument(iter).each([this](Entity entity, const Owner& owner) {
-      points.push_back({entity, owner.*Coordinates});
+    SelectParam::prepare(iter, jobs);
+    points_.clear();
+    Select<const Owner>(*this, *iter.scratch).each([this](Entity entity, const Owner& owner) {
+      points_.push_back({entity, owner.*Coordinates});
     });
-    index.assign(points);
+    index_.assign(points_);
   }
-  [[nodiscard]] auto argument(const IterContext& /*iter*/) const {
-    return Nearby<Coordinates, Narrowing...>(index);
-  }
+  [[nodiscard]] const Index& index() const { return index_; }
 
-  Param<Select<const Owner, Narrowing...>> select;
-  std::vector<typename Index::Point> points;
-  Index index;
+ private:
+  std::vector<typename Index::Point> points_;
+  Index index_;
 };
 
+template <auto Coordinates, class... Narrowing>
+struct Param<Nearby<Coordinates, Narrowing...>> : NearbyParam<Coordinates> {
+  static_assert(std::is_same_v<typename Select<Narrowing...>::Bound, Select<>::Bound>,
+                "narrow a Nearby by With and Without");
+
+  explicit Param(Signature& signature)
+      : NearbyParam<Coordinates>(signature, add_select_filters<Narrowing...>) {}
+
+  [[nodiscard]] auto argument(const IterContext& /*iter*/) const {
+    return Nearby<Coordinates, Narrowing...>(this->index());
+  }
+};
+
+}  // namespace detail
 }  // namespace orrery

@@ -45,9 +45,10 @@ class Query : public detail::Filters<Query<Item>> {
     static_assert((Params::call_sites & detail::in_world_loop) != 0,
                   "this parameter is for systems; in a loop on World, use the world itself");
     detail::Signature signature = detail::loop_signature(*state_);
-    Params params(signature);
-    detail::run_loop(*state_, signature,
-                     [&](const detail::IterContext& iter) { params.each_aliased(function, iter); });
+    const detail::BoundParams params(Params::infos, signature);
+    detail::run_loop(*state_, signature, [&](const detail::IterContext& iter) {
+      Params::each_aliased(function, params, iter);
+    });
   }
 
   /// Counts the matches. Unlike `each` and iteration, it does not mark changes as seen.

@@ -92,6 +92,13 @@ class Count {
 
 namespace detail {
 
+/// One job's partial result. It is wrapped in a struct because threads cannot write to separate
+/// elements of a vector<bool>.
+template <class Partial>
+struct JobResult {
+  Partial value;
+};
+
 /// Serves any reduction as a parameter: keeps a partial result for each job, and combines them when
 /// the system ends.
 template <auto Member, class Handle, class Partial, class Fold>
@@ -100,12 +107,6 @@ class ReductionParam : public ParamBase {
   using Result = MemberOf<Member>;
   static_assert(HasRole<Resource, Role::resource>, "a reduction goes into a member of a resource");
 
-  /// One job's partial result. It is wrapped in a struct because threads cannot write to separate
-  /// elements of a vector<bool>.
-  struct JobResult {
-    Partial value = static_cast<Partial>(Fold::identity);
-  };
-
  public:
   static constexpr unsigned call_sites = in_system;
 
@@ -113,21 +114,24 @@ class ReductionParam : public ParamBase {
     const Type& type = type_in<Resource>(signature);
     auto* const resource = static_cast<Resource*>(resource_record(*signature.storage, type));
     result_ = &(resource->*Member);
-    const auto offset = reinterpret_cast<char*>(result_) - reinterpret_cast<char*>(resource);
-    signature.accesses.push_back({&type, true, Access::Scope::anywhere, offset});
+    signature.use_member(type, result_);
   }
 
   void prepare(const IterContext& /*iter*/, std::size_t jobs) {
-    partials_.assign(jobs, JobResult{});
+    if (jobs > partials_.size()) partials_ = std::vector<JobResult<Partial>>(jobs);
+    jobs_ = jobs;
+    for (std::size_t job = 0; job < jobs; ++job) {
+      partials_[job].value = static_cast<Partial>(Fold::identity);
+    }
   }
   void finish() {
     Result result = Fold::identity;
-    for (const JobResult& partial : partials_)
-      result = Fold{}(result, static_cast<Result>(partial.value));
+    for (std::size_t job = 0; job < jobs_; ++job) {
+      result = Fold{}(result, static_cast<Result>(partials_[job].value));
+    }
     *result_ = result;
   }
 
-  template <LoopMode>
   class Fetch {
    public:
     Fetch(ReductionParam& param, const IterContext& iter)
@@ -153,7 +157,8 @@ class ReductionParam : public ParamBase {
 
  private:
   Result* result_;
-  std::vector<JobResult> partials_;
+  std::vector<JobResult<Partial>> partials_;
+  std::size_t jobs_ = 0;
 };
 
 template <auto Member, class Fold>

@@ -5,8 +5,6 @@
 //   ORRERY_COMPONENT(Health, current, max);
 #pragma once
 
-#include <string_view>
-#include <tuple>
 #include <type_traits>
 
 #include "orrery/detail/description.hpp"
@@ -64,16 +62,11 @@
 
 namespace orrery::detail {
 
-template <class... Members>
-constexpr bool lists_no_field_twice(const Description<Members...>& described) {
-  const auto names = std::apply(
-      [](const auto&... member) {
-        return std::array<std::string_view, sizeof...(Members)>{member.name...};
-      },
-      described.members);
-  for (std::size_t a = 0; a < names.size(); ++a) {
-    for (std::size_t b = a + 1; b < names.size(); ++b) {
-      if (names[a] == names[b]) return false;
+/// `names` ends with a null.
+constexpr bool lists_no_field_twice(const char* const* names) {
+  for (; *names != nullptr; ++names) {
+    for (const char* const* later = names + 1; *later != nullptr; ++later) {
+      if (__builtin_strcmp(*names, *later) == 0) return false;
     }
   }
   return true;
@@ -83,31 +76,45 @@ constexpr bool lists_no_field_twice(const Description<Members...>& described) {
 
 // A field was left out if the struct takes one more initialiser than there are names.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and member names.
-#define ORRERY_DETAIL_DESCRIBE(T, role, ...)                                                    \
-  [[maybe_unused]] constexpr auto orrery_describe(::orrery::detail::Tag<T>) {                   \
-    return ::orrery::detail::description(                                                       \
-        #T, __FILE_NAME__,                                                                      \
-        ::orrery::detail::Role::role ORRERY_DETAIL_EACH(ORRERY_DETAIL_MEMBER, T, __VA_ARGS__)); \
-  }                                                                                             \
-  static_assert(std::is_aggregate_v<T>, #T " must be a plain struct, with no constructors");    \
-  static_assert(::orrery::detail::lists_no_field_twice(::orrery::detail::description_of<T>),    \
-                "a field of " #T " is listed twice");                                           \
-  static_assert(                                                                                \
-      []<class U>(::orrery::detail::Tag<U>) {                                                   \
-        return !requires { U{{} ORRERY_DETAIL_EACH(ORRERY_DETAIL_BRACES, T, __VA_ARGS__)}; };   \
-      }(::orrery::detail::Tag<T>{}),                                                            \
+#define ORRERY_DETAIL_DESCRIBE(T, role, ...)                                                     \
+  [[maybe_unused]] constexpr auto orrery_describe(::orrery::detail::Tag<T>) {                    \
+    return ::orrery::detail::Description<::orrery::detail::MembersAfter<void ORRERY_DETAIL_EACH( \
+        ORRERY_DETAIL_MEMBER, T, __VA_ARGS__)>>{                                                 \
+        #T,                                                                                      \
+        __FILE_NAME__,                                                                           \
+        ::orrery::detail::Role::role,                                                            \
+        {ORRERY_DETAIL_EACH(ORRERY_DETAIL_NAME, T, __VA_ARGS__) nullptr}};                       \
+  }                                                                                              \
+  static_assert(std::is_aggregate_v<T>, #T " must be a plain struct, with no constructors");     \
+  static_assert(                                                                                 \
+      ::orrery::detail::lists_no_field_twice(::orrery::detail::description_of<T>.member_names),  \
+      "a field of " #T " is listed twice");                                                      \
+  static_assert(                                                                                 \
+      []<class U>(::orrery::detail::Tag<U>) {                                                    \
+        return !requires { U{{} ORRERY_DETAIL_EACH(ORRERY_DETAIL_BRACES, T, __VA_ARGS__)}; };    \
+      }(::orrery::detail::Tag<T>{}),                                                             \
       "a field of " #T " is left out; list them all")
 
-#define ORRERY_DETAIL_MEMBER(T, name) \
-  , ::orrery::detail::Member<T, decltype(T::name)> { #name, &T::name }
+#define ORRERY_DETAIL_MEMBER(T, name) , ::orrery::detail::Member<decltype(T::name), &T::name>
+#define ORRERY_DETAIL_NAME(T, name) #name,
 #define ORRERY_DETAIL_BRACES(T, name) \
   , {}
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Applies a macro to each of up to 250 arguments, one for each rescan.
-#define ORRERY_DETAIL_EACH(macro, T, ...) \
-  __VA_OPT__(ORRERY_DETAIL_SCAN64(        \
-      ORRERY_DETAIL_SCAN64(ORRERY_DETAIL_SCAN64(ORRERY_DETAIL_STEP(macro, T, __VA_ARGS__)))))
+// Applies a macro to each of up to 250 arguments. Beyond the eighth, it takes one for each rescan,
+// and the rescans are slow enough to spare most structs.
+#define ORRERY_DETAIL_EACH(macro, T, ...) __VA_OPT__(ORRERY_DETAIL_EACH1(macro, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH1(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_EACH2(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH2(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_EACH3(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH3(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_EACH4(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH4(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_EACH5(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH5(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_EACH6(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH6(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_EACH7(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH7(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_EACH8(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH8(m, T, x, ...) m(T, x) __VA_OPT__(ORRERY_DETAIL_REST(m, T, __VA_ARGS__))
+#define ORRERY_DETAIL_REST(macro, T, ...) \
+  ORRERY_DETAIL_SCAN64(                   \
+      ORRERY_DETAIL_SCAN64(ORRERY_DETAIL_SCAN64(ORRERY_DETAIL_STEP(macro, T, __VA_ARGS__))))
 #define ORRERY_DETAIL_STEP(macro, T, first, ...) \
   macro(T, first) __VA_OPT__(ORRERY_DETAIL_AGAIN ORRERY_DETAIL_PARENS(macro, T, __VA_ARGS__))
 #define ORRERY_DETAIL_AGAIN() ORRERY_DETAIL_STEP

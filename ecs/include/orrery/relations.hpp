@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "orrery/detail/param.hpp"
+#include "orrery/detail/typed_param.hpp"
 
 namespace orrery {
 namespace detail {
@@ -116,19 +116,14 @@ class Relations {
 };
 
 template <class R>
-struct detail::Param<Relations<R>> : ParamBase {
+struct detail::Param<Relations<R>> : TypedParam<R, TypeUse::As::anywhere> {
   static constexpr unsigned call_sites =
       unless_writing(!std::is_const_v<R>, in_system | in_predicate);
+  static constexpr bool calls_library = true;
 
-  explicit Param(Signature& signature)
-      : store(&relation_store(*signature.storage, type_in<R>(signature))) {
-    signature.use_anywhere(type_in<R>(signature), !std::is_const_v<R>);
+  [[nodiscard]] static Relations<R> argument(const BoundType& param, const IterContext& /*iter*/) {
+    return Relations<R>(relation_store(*param.storage, *param.type));
   }
-  [[nodiscard]] Relations<R> argument(const IterContext& /*iter*/) const {
-    return Relations<R>(*store);
-  }
-
-  const RelationStore* store;
 };
 
 }  // namespace orrery

@@ -20,10 +20,30 @@ namespace detail {
 
 class Matcher;
 
-/// Makes `inner` a second query of `outer`, and adds its accesses to those of `outer`.
-[[nodiscard]] std::shared_ptr<Matcher> add_second_query(Signature& outer, const Signature& inner);
-void refresh(Matcher& matcher);
-void visit_ranges(const Matcher& matcher, Scratch& scratch, RangeVisitor visitor);
+/// The untyped part of a second query.
+class SelectParam : public ParamBase {
+ public:
+  static constexpr unsigned call_sites = in_system;
+  static constexpr bool calls_library = true;
+
+  /// Adds the query's accesses to those of `outer`.
+  SelectParam(Signature& outer, const ParamInfo* const* infos, void (*narrow)(Signature&));
+  SelectParam(const SelectParam&) = delete;
+  SelectParam& operator=(const SelectParam&) = delete;
+  ~SelectParam();
+
+  void prepare(const IterContext& iter, std::size_t jobs);
+  void visit_ranges(Scratch& scratch, RangeVisitor visitor) const;
+  [[nodiscard]] std::size_t count(Scratch& scratch) const;
+  [[nodiscard]] const BoundParams& params() const { return params_; }
+
+ private:
+  SelectParam(Signature& outer, Signature inner, const ParamInfo* const* infos,
+              void (*narrow)(Signature&));
+
+  BoundParams params_;
+  std::shared_ptr<Matcher> matcher_;
+};
 
 /// Folds a Select's terms into the Params for its components, leaving out With and Without.
 template <class... Given>
@@ -46,14 +66,19 @@ struct SelectTerms {
 
 template <class... T>
 void add_select_filter(Signature& signature, Tag<With<T...>> /*term*/) {
-  (add_filters<T>(signature, Filter::with), ...);
+  add_filters(signature, Filter::with, ComponentsOf<T...>{});
 }
 template <class... T>
 void add_select_filter(Signature& signature, Tag<Without<T...>> /*term*/) {
-  (add_filters<T>(signature, Filter::without), ...);
+  add_filters(signature, Filter::without, ComponentsOf<T...>{});
 }
 template <class T>
 void add_select_filter(Signature& /*signature*/, Tag<T> /*component*/) {}
+
+template <class... Listed>
+void add_select_filters([[maybe_unused]] Signature& signature) {
+  (add_select_filter(signature, Tag<Listed>{}), ...);
+}
 
 }  // namespace detail
 
@@ -68,8 +93,8 @@ class Select {
  public:
   using Bound = typename decltype((detail::SelectTerms<>{} + ... + detail::Tag<Listed>{}))::Bound;
 
-  Select(Bound& params, const detail::Matcher& matcher, detail::Scratch& scratch)
-      : params_(&params), matcher_(&matcher), scratch_(&scratch) {}
+  Select(const detail::SelectParam& query, detail::Scratch& scratch)
+      : query_(&query), scratch_(&scratch) {}
 
   /// Calls `function` for each match, with the components in the order of the terms. The function
   /// may take the Entity before them.
@@ -84,41 +109,26 @@ class Select {
         function(components...);
       }
     };
-    detail::visit_ranges(*matcher_, *scratch_, [&](const detail::IterContext& iter) {
-      params_->each_aliased(call, iter);
+    query_->visit_ranges(*scratch_, [&](const detail::IterContext& iter) {
+      Bound::each_aliased(call, query_->params(), iter);
     });
   }
 
-  [[nodiscard]] std::size_t count() const {
-    std::size_t rows = 0;
-    detail::visit_ranges(*matcher_, *scratch_,
-                         [&](const detail::IterContext& iter) { rows += iter.end - iter.begin; });
-    return rows;
-  }
+  [[nodiscard]] std::size_t count() const { return query_->count(*scratch_); }
 
  private:
-  Bound* params_;
-  const detail::Matcher* matcher_;
+  const detail::SelectParam* query_;
   detail::Scratch* scratch_;
 };
 
 template <class... Listed>
-struct detail::Param<Select<Listed...>> : ParamBase {
-  static constexpr unsigned call_sites = in_system;
+struct detail::Param<Select<Listed...>> : SelectParam {
+  explicit Param(Signature& signature)
+      : SelectParam(signature, Select<Listed...>::Bound::infos, add_select_filters<Listed...>) {}
 
-  explicit Param(Signature& signature) : Param(signature, Signature(*signature.world)) {}
-  Param(Signature& outer, Signature inner) : params(inner) {
-    (add_select_filter(inner, Tag<Listed>{}), ...);
-    matcher = add_second_query(outer, inner);
+  [[nodiscard]] Select<Listed...> argument(const IterContext& iter) const {
+    return {*this, *iter.scratch};
   }
-
-  void prepare(const IterContext& /*iter*/, std::size_t /*jobs*/) { refresh(*matcher); }
-  [[nodiscard]] Select<Listed...> argument(const IterContext& iter) {
-    return {params, *matcher, *iter.scratch};
-  }
-
-  typename Select<Listed...>::Bound params;
-  std::shared_ptr<Matcher> matcher;
 };
 
 }  // namespace orrery

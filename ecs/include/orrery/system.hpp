@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
-#include <utility>
 
 #include "orrery/detail/filters.hpp"
 
@@ -30,7 +29,11 @@ struct System;
 ///   World&                       everything; the system then runs alone
 class SystemBuilder : public detail::Filters<SystemBuilder> {
  public:
-  explicit SystemBuilder(std::shared_ptr<detail::System> system) : system_(std::move(system)) {}
+  explicit SystemBuilder(std::shared_ptr<detail::System> system);
+  // These are not inline, since a game would compile them at every call that returns a builder.
+  SystemBuilder(const SystemBuilder& other);
+  SystemBuilder& operator=(const SystemBuilder& other);
+  ~SystemBuilder();
 
   /// Orders this system relative to a named system or set, overriding the order of data flow.
   SystemBuilder before(std::string_view name);
@@ -50,17 +53,17 @@ class SystemBuilder : public detail::Filters<SystemBuilder> {
   /// gets are valid only for that call.
   template <class F>
   SystemBuilder each(F function) {
-    return set_body(detail::bind<detail::in_each>(std::move(function), edit()), true);
+    return set_body(detail::callable_info<detail::in_each, F>, &function, true);
   }
   /// Calls `function` for each range of matching rows in a chunk, in parallel on the workers.
   template <class F>
   SystemBuilder each_chunk(F function) {
-    return set_body(detail::bind<detail::in_each_chunk>(std::move(function), edit()), true);
+    return set_body(detail::callable_info<detail::in_each_chunk, F>, &function, true);
   }
   /// Calls `function` once.
   template <class F>
   SystemBuilder run(F function) {
-    return set_body(detail::bind<detail::in_run>(std::move(function), edit()), false);
+    return set_body(detail::callable_info<detail::in_run, F>, &function, false);
   }
 
   /// These overloads take a plain function as a template argument: `each<integrate>()`.
@@ -81,7 +84,8 @@ class SystemBuilder : public detail::Filters<SystemBuilder> {
   friend class detail::Filters<SystemBuilder>;
 
   detail::Signature& edit();
-  SystemBuilder set_body(std::unique_ptr<detail::SystemBody> body, bool iterates_rows);
+  /// Moves the callable out of `function`.
+  SystemBuilder set_body(const detail::CallableInfo& info, void* function, bool iterates_rows);
 
   std::shared_ptr<detail::System> system_;
 };

@@ -33,8 +33,8 @@ class Value {
   /// Returns the value as a struct. Throws unless T has the same fields.
   template <class T>
   [[nodiscard]] T as() const {
-    require_fields_of(detail::define<T>());
-    return *static_cast<const T*>(record_);
+    require_fields_of(detail::define_struct(detail::descriptor_of<T>));
+    return detail::copy_of(*static_cast<const T*>(record_));
   }
 
   [[nodiscard]] void* record() { return record_; }

@@ -105,7 +105,7 @@ class World {
   /// Spawns an entity from components and bundles. If a component occurs twice, the later one wins.
   template <class... T>
   Entity spawn(const T&... components) {
-    if constexpr (detail::count_components<T...>() != 0 && detail::all_stored_by_field<T...>()) {
+    if constexpr (detail::all_stored_by_field(detail::ComponentsOf<T...>{})) {
       detail::SpawnedRow row = detail::try_spawn_row(*core_, detail::component_keys<T...>);
       if (row.data != nullptr) [[likely]] {
         (detail::store_next(row, components), ...);
@@ -113,8 +113,7 @@ class World {
       }
     }
     Entity entity;
-    auto refs = detail::refs_to(components...);
-    spawn_refs({&entity, 1}, refs);
+    spawn_refs({&entity, 1}, detail::ComponentRefs(components...).span());
     return entity;
   }
   /// `make(k)` gives the component or bundle of the k-th entity.
@@ -123,8 +122,7 @@ class World {
   /// Spawns `entities.size()` identical entities, and writes their handles to `entities`.
   template <class... T>
   void spawn_into(std::span<Entity> entities, const T&... components) {
-    auto refs = detail::refs_to(components...);
-    spawn_refs(entities, refs);
+    spawn_refs(entities, detail::ComponentRefs(components...).span());
   }
   /// Each patch adds its component to every entity. A later patch of the same type overrides the
   /// fields that it sets.
@@ -162,7 +160,7 @@ class World {
   /// only once.
   template <class T>
   [[nodiscard]] Lookup<const T> lookup() const {
-    return {*storage_, type<T>()};
+    return {*storage_, *locator_, type<T>()};
   }
   /// Returns the address of a component that is sparse or stored whole, or null. A sparse one stays
   /// there until it is removed, and a whole one until any entity gains or loses a table component,
@@ -183,8 +181,7 @@ class World {
         return;
       }
     }
-    auto refs = detail::refs_to(components...);
-    set_refs(entity, refs);
+    set_refs(entity, detail::ComponentRefs(components...).span());
   }
   void set_many(std::span<const Entity> entities, const Patch& patch);
 
@@ -202,15 +199,9 @@ class World {
   /// entity lacks it.
   template <class T>
   void remove(Entity entity) {
-    detail::visit_components<T>([&]<class C>(detail::Tag<C>) {
-      if constexpr (detail::HasRole<C, detail::Role::component>) {
-        detail::remove_table_component(*core_, entity, detail::key_of<C>);
-      } else if constexpr (detail::is_trivial_sparse<C>) {
-        detail::remove_sparse_component(*core_, entity, detail::key_of<C>);
-      } else {
-        this->remove_many({&entity, 1}, this->type<C>());
-      }
-    });
+    [&]<class... C>(detail::Types<C...>) {
+      (this->remove_one<C>(entity), ...);
+    }(detail::ComponentsOf<T>{});
   }
   void remove_many(std::span<const Entity> entities, const Type& type);
 
@@ -234,7 +225,8 @@ class World {
   template <class R>
   [[nodiscard]] std::optional<R> relation(Entity source, Entity target) const {
     const void* record = find_relation(source, target, type<R>());
-    return record == nullptr ? std::nullopt : std::optional(*static_cast<const R*>(record));
+    if (record == nullptr) return std::nullopt;
+    return detail::copy_of(*static_cast<const R*>(record));
   }
   [[nodiscard]] std::optional<Value> relation(Entity source, Entity target, const Type& type) const;
   template <class R>
@@ -364,6 +356,8 @@ class World {
   void spawn_refs(std::span<Entity> entities, std::span<detail::ComponentRef> refs);
   template <class T>
   bool try_fast_set(Entity entity, const T& component);
+  template <class C>
+  void remove_one(Entity entity);
   void set_refs(Entity entity, std::span<detail::ComponentRef> refs);
   void relate_record(Entity source, Entity target, const Type& type, const void* record);
   [[nodiscard]] const void* find_relation(Entity source, Entity target, const Type& type) const;
@@ -386,8 +380,7 @@ void World::define() {
   [[maybe_unused]] const auto define_one = [this]<class U>(detail::Tag<U>) {
     if constexpr (detail::HasRole<U, detail::Role::bundle>) {
       const U defaults{};
-      auto refs = detail::refs_to(defaults);
-      define_bundle(detail::name_of_struct<U>(), refs);
+      define_bundle(detail::name_of_struct<U>(), detail::ComponentRefs(defaults).span());
     } else {
       static_cast<void>(type<U>());
     }
@@ -412,6 +405,17 @@ bool World::try_fast_set(Entity entity, const T& component) {
   }
 }
 
+template <class C>
+void World::remove_one(Entity entity) {
+  if constexpr (detail::HasRole<C, detail::Role::component>) {
+    detail::remove_table_component(*core_, entity, detail::key_of<C>);
+  } else if constexpr (detail::is_trivial_sparse<C>) {
+    detail::remove_sparse_component(*core_, entity, detail::key_of<C>);
+  } else {
+    remove_many({&entity, 1}, type<C>());
+  }
+}
+
 template <std::invocable<std::size_t> Make>
 std::vector<Entity> World::spawn_many(std::size_t count, Make make) {
   require_capacity(count);
@@ -421,9 +425,9 @@ std::vector<Entity> World::spawn_many(std::size_t count, Make make) {
   for (std::size_t k = 0; k < count; ++k) values.push_back(make(k));
   std::vector<Entity> entities(count);
   if (count == 0) return entities;
-  auto refs = detail::refs_to(values[0]);
-  for (detail::ComponentRef& ref : refs) ref.stride = sizeof(values[0]);
-  spawn_refs(entities, refs);
+  detail::ComponentRefs refs(values[0]);
+  for (detail::ComponentRef& ref : refs.span()) ref.stride = sizeof(values[0]);
+  spawn_refs(entities, refs.span());
   return entities;
 }
 

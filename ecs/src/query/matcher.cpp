@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "orrery/host/each_where.hpp"
-#include "orrery/select.hpp"
 #include "query/row_failures.hpp"
+#include "query/system_body.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -322,22 +322,6 @@ void Matcher::filter_by_value(const IterContext& window, std::uint8_t* keep,
         with_comparator(comparison.op, [&](auto compare) { by(value, compare); });
       },
       comparison.value);
-}
-
-std::shared_ptr<Matcher> add_second_query(Signature& outer, const Signature& inner) {
-  outer.has_second_query = true;
-  const auto rows = std::make_shared<const Terms>(inner.terms);
-  for (const Access& access : inner.accesses) {
-    outer.use_anywhere(*access.type, access.writes);
-    outer.accesses.back().rows = rows;
-  }
-  return std::make_shared<Matcher>(*outer.storage, inner.terms);
-}
-
-void refresh(Matcher& matcher) { matcher.refresh(); }
-
-void visit_ranges(const Matcher& matcher, Scratch& scratch, RangeVisitor visitor) {
-  matcher.each_range(scratch, Matcher::Evaluation::batched, visitor);
 }
 
 }  // namespace orrery::detail

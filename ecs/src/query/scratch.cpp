@@ -34,10 +34,6 @@ void Scratch::grow_to_match(const Scratch& other) {
   }
 }
 
-std::uint32_t* dummy_change_ticks(const IterContext& iter, std::size_t count) {
-  return iter.scratch->dummy_change_ticks(count * iter.chunk->capacity);
-}
-
 void* borrow_record(Scratch& scratch, const Type& type) { return scratch.borrow(type); }
 
 void return_record(Scratch& scratch, void* record) noexcept { scratch.release(record); }

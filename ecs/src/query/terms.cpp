@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "orrery/detail/filters.hpp"
+#include "query/system_body.hpp"
 #include "schema/errors.hpp"
 #include "schema/kinds.hpp"
 
@@ -58,6 +59,19 @@ void add_filter(Signature& signature, Filter filter, const Term& term) {
   (filter == Filter::without ? terms.selector.none_of : terms.selector.all_of).push_back(term);
 }
 
+void add_filters(Signature& signature, Filter filter, std::span<const TypeKey* const> keys) {
+  if (filter == Filter::exactly && !signature.terms.exactly) signature.terms.exactly.emplace();
+  for (const TypeKey* key : keys) add_filter(signature, filter, {&signature.type(*key)});
+}
+
+void add_predicate(Signature& signature, const CallableInfo& info, void* predicate) {
+  const std::size_t first = signature.accesses.size();
+  signature.terms.predicates.push_back(std::make_shared<SystemBody>(info, predicate, signature));
+  for (Access& access : std::span(signature.accesses).subspan(first)) {
+    if (access.scope == Access::Scope::row) access.scope = Access::Scope::filter;
+  }
+}
+
 void Signature::use_row(const Type& type, bool writes, bool optional) {
   accesses.push_back({&type, writes, Access::Scope::row});
   if (!optional) terms.selector.all_of.push_back({&type});
@@ -66,6 +80,12 @@ void Signature::use_row(const Type& type, bool writes, bool optional) {
 void Signature::use_anywhere(const Type& type, bool writes) {
   accesses.push_back({&type, writes, Access::Scope::anywhere});
   serial = serial || writes;
+}
+
+void Signature::use_member(const Type& resource, const void* member) {
+  const std::ptrdiff_t offset = static_cast<const char*>(member) -
+                                static_cast<const char*>(resource_record(*storage, resource));
+  accesses.push_back({&resource, true, Access::Scope::anywhere, offset});
 }
 
 }  // namespace orrery::detail

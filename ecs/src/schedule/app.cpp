@@ -44,7 +44,7 @@ void require_loadable(const Plugin& plugin) {
 void define_registered_types(detail::WorldCore& core, const detail::TypeRegistration* last) {
   std::vector<detail::TypeDefinition> definitions;
   for (; last != nullptr; last = last->next) {
-    Schema& schema = definitions.emplace_back(last->define()).schema;
+    Schema& schema = definitions.emplace_back(detail::define_struct(*last->descriptor)).schema;
     schema.name = std::string(detail::unqualified(schema.name));
   }
   std::ranges::sort(definitions, {}, [](const auto& given) { return given.schema.name; });
@@ -58,6 +58,12 @@ std::string_view type_in_path(std::string_view path) {
 }
 
 }  // namespace
+
+detail::TypeRegistration::TypeRegistration(const StructDescriptor& described,
+                                           const TypeRegistration*& last) noexcept
+    : descriptor(&described), next(last) {
+  last = this;
+}
 
 detail::AppState::AppState(const AppOptions& options)
     : workers(workers_for(options)),

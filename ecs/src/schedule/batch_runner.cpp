@@ -147,7 +147,7 @@ void BatchRunner::prepare(std::span<System* const> systems) {
   if (jobs_.empty()) return;
   run_queued(systems, [](const QueuedJob& job, Scratch& scratch) {
     const SystemRun& run = job.system->run;
-    job.system->body->prepare({.seed = run.seed, .scratch = &scratch}, run.jobs);
+    job.system->body->params().prepare({.seed = run.seed, .scratch = &scratch}, run.jobs);
   });
   for (System* system : systems) {
     SystemRun& run = system->run;
@@ -355,7 +355,7 @@ void BatchRunner::finish(System& system) {
   run.error += describe_other_throws(run);
   borrow_resources(system, false);
   try {
-    system.body->finish();
+    system.body->params().finish();
   } catch (...) {
     run.fail(current_exception_message());
   }

@@ -55,7 +55,7 @@ void Schedule::check() {
   for (const auto& system : system_registry_.systems()) {
     system->matcher.emplace(core_.storage, system->signature.terms, system->cursor);
     system->uses_commands = uses_commands(system->signature);
-    system->prepares = system->body->prepares();
+    system->prepares = system->body->params().prepares();
     system->random_key = digest(digest(system->name), system_registry_.seed_of(system->plugin));
   }
   fuser_.analyze(plan_);

@@ -11,6 +11,7 @@
 
 #include "orrery/system.hpp"
 #include "query/matcher.hpp"
+#include "query/system_body.hpp"
 #include "schedule/cost_estimate.hpp"
 #include "world/command_buffer.hpp"
 
@@ -45,7 +46,7 @@ struct SystemRun {
   Clock::time_point start;
   Clock::time_point end;
   std::chrono::nanoseconds busy{};
-  /// The part of `busy` that was spent in SystemBody::prepare.
+  /// The part of `busy` that was spent in BoundParams::prepare.
   std::chrono::nanoseconds preparing{};
   /// The error of the failed job with the lowest index, so that the message does not depend on
   /// timing.

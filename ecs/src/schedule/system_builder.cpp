@@ -24,6 +24,11 @@ void declare(detail::Signature& signature, std::string_view name, bool writes) {
 
 std::string detail::label_of(const System& system) { return "system " + quote(system.name); }
 
+SystemBuilder::SystemBuilder(std::shared_ptr<detail::System> system) : system_(std::move(system)) {}
+SystemBuilder::SystemBuilder(const SystemBuilder& other) = default;
+SystemBuilder& SystemBuilder::operator=(const SystemBuilder& other) = default;
+SystemBuilder::~SystemBuilder() = default;
+
 detail::Signature& SystemBuilder::edit() {
   system_->system_registry.invalidate_schedule();
   return system_->signature;
@@ -75,14 +80,14 @@ SystemBuilder SystemBuilder::writes(std::string_view type) {
   return *this;
 }
 
-SystemBuilder SystemBuilder::set_body(std::unique_ptr<detail::SystemBody> body,
+SystemBuilder SystemBuilder::set_body(const detail::CallableInfo& info, void* function,
                                       bool iterates_rows) {
   if (system_->body) {
     throw detail::invalid_argument(label_of(*system_) +
                                    " has a callable already; give it one of each, " +
                                    "each_chunk and run");
   }
-  system_->body = std::move(body);
+  system_->body = std::make_unique<detail::SystemBody>(info, function, edit());
   system_->iterates_rows = iterates_rows;
   return *this;
 }

@@ -94,10 +94,16 @@ std::uint64_t WriteDigest::value() const {
 
 // The rest of this file implements the functions that the public headers' templates call.
 
-void digest_columns(const IterContext& iter, const Type& type,
-                    const std::uint32_t* fields) noexcept {
-  if (current_write_digest == nullptr) return;
+void note_changed_columns(const BoundType& param, const IterContext& iter,
+                          const std::uint32_t* fields) noexcept {
+  const Type& type = *param.type;
   const RowRange rows = rows_of(iter);
+  if (ChangeTicks* const ticks =
+          rows.chunk->change_ticks_of({&type, TrackedChange::Kind::changes})) {
+    // The store is atomic because other workers may be running other rows of the same chunk.
+    std::atomic_ref(ticks->newest).store(*param.clock, std::memory_order_relaxed);
+  }
+  if (current_write_digest == nullptr) return;
   const std::span<const FieldLayout> layouts = type.layout().fields();
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < layouts.size(); ++i) {

@@ -48,7 +48,7 @@ const Type& WorldCore::define(TypeDefinition definition) {
 }
 
 const Type& WorldCore::resolve_uncached(const TypeKey& key) {
-  TypeDefinition definition = key.define();
+  TypeDefinition definition = define_struct(*key.descriptor);
   definition.schema.name = std::string(unqualified(definition.schema.name));
   const Type& type = define(std::move(definition));
   // The cache is not written while systems run, since other workers may be reading it.
@@ -57,16 +57,6 @@ const Type& WorldCore::resolve_uncached(const TypeKey& key) {
 }
 
 // The rest of this file implements the functions that the public headers' templates call.
-
-Signature::Signature(World& owner) : world(&owner), storage(&WorldCore::of(owner).storage) {}
-
-const Type& Signature::type(const TypeKey& key) const { return WorldCore::of(*world).resolve(key); }
-
-EventReader& add_event_reader(Signature& signature, const Type& type, bool can_cancel) {
-  signature.use_anywhere(type, can_cancel);
-  EventQueue& queue = WorldCore::of(*signature.world).events.of(type);
-  return *signature.event_readers.emplace_back(queue.add_reader(can_cancel));
-}
 
 void throw_written_twice(const Type& type) {
   throw failed_precondition(

@@ -34,6 +34,9 @@ foreach(name gcc clang)
   add_test(NAME "misuse is a static_assert with a message (${name})"
     COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile};${${name}_misuse}" -P ${here}/misuse.cmake)
 
+  add_test(NAME "a type that cannot be stored gives one error, with its field and what to use (${name})"
+    COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile};${${name}_misuse}" -P ${here}/unstorable.cmake)
+
   add_test(NAME "the headers give game code no warnings (${name})"
     COMMAND ${compile} -Wall -Wextra -Wpedantic -Wshadow -fsyntax-only ${here}/../busy_game.cpp)
   set_tests_properties("the headers give game code no warnings (${name})"

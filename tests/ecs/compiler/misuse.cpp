@@ -25,18 +25,11 @@ struct WithConstructor {
 };
 ORRERY_COMPONENT(WithConstructor);
 
-struct WithPointer {
-  int* address;
-};
-ORRERY_COMPONENT(WithPointer, address);
-
 struct Unknown {};
 
 void heal(Health&);
 
 void misuse_types(World& world, Entity entity) {
-  // says: a field is a bool, number, enum
-  world.define<WithPointer>();
   // says: describe this type with ORRERY_COMPONENT or one of its kin
   world.define<Unknown>();
   // says: a bundle or an ORRERY_STRUCT cannot stand here

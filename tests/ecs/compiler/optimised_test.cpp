@@ -86,6 +86,27 @@ TEST_CASE_METHOD(Sim, "a vectorised loop marks exactly the rows whose bits chang
   CHECK(changed.count() == 0);
 }
 
+TEST_CASE_METHOD(Sim,
+                 "a loop that takes Commands marks exactly the rows that changed" BY_COMPILER) {
+  const Entities e = spawn_numbered(row_count);
+  world.set_many(e, Patch(world.type<Gear>()));
+  auto changed = world.query().changed<Health>();
+  CHECK(changed.entities() == e);
+  // Nothing tracks Gear, so it has no change ticks to write.
+  app.system("wear").each([](Entity entity, Health& health, Gear& gear, Commands commands) {
+    health.max = health.current % 7 == 0 ? 1 : health.max;
+    gear.slots[0] = 99;
+    if (health.current < 0) commands.despawn(entity);
+  });
+  tick();
+  Entities expected = e;
+  std::erase_if(expected, [](Entity at) { return at.index() % 7 != 0; });
+  CHECK(changed.entities() == expected);
+  CHECK(world.get<Gear>(e.back()).slots[0] == 99);
+  tick();
+  CHECK(changed.count() == 0);
+}
+
 TEST_CASE("optimised loops give the checksum that journals hold" BY_COMPILER) {
   CHECK(checksum_of_reference_game(GENERATE(false, true)) == reference_checksum);
 }

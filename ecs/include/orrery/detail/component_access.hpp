@@ -44,7 +44,7 @@ using ColumnValue =
     std::conditional_t<std::is_same_v<ScalarOf<L>, bool>, std::uint8_t, ScalarOf<L>>;
 
 template <class L>
-[[gnu::always_inline]] inline bool same_bits(L a, L b) {
+ORRERY_DETAIL_INLINE bool same_bits(L a, L b) {
   if constexpr (std::is_floating_point_v<L>) {
     using Bits = std::conditional_t<sizeof(L) == 4, std::uint32_t, std::uint64_t>;
     return __builtin_bit_cast(Bits, a) == __builtin_bit_cast(Bits, b);
@@ -55,8 +55,8 @@ template <class L>
 
 /// Returns the address of an entity's component, or null.
 template <class T>
-[[nodiscard, gnu::always_inline]] inline const T* find_record(const EntityLocator& locator,
-                                                              const Type& type, Entity entity) {
+[[nodiscard]] ORRERY_DETAIL_INLINE const T* find_record(const EntityLocator& locator,
+                                                        const Type& type, Entity entity) {
   static_assert(Addressable<T>,
                 "only a component that is sparse or stored whole has an address; use get");
   if constexpr (StoredWhole<T>) {
@@ -68,40 +68,59 @@ template <class T>
   }
 }
 
+/// A leaf visitor that reads each field of a component from its column.
+struct ReadLeaf {
+  std::byte* column;
+  EntityLocation location;
+
+  template <class L>
+  ORRERY_DETAIL_INLINE void operator()(L& leaf) {
+    leaf = static_cast<L>(reinterpret_cast<const ColumnValue<L>*>(column)[location.row]);
+    column = column_at(column, location.chunk->capacity, sizeof(L));
+  }
+};
+
+/// Returns a ReadLeaf at the component's first column, which is null if the entity lacks it.
+[[nodiscard]] ORRERY_DETAIL_INLINE ReadLeaf find_columns(const EntityLocator& locator,
+                                                         const Type& type, Entity entity) {
+  const EntityLocation location = locator.locate(entity);
+  return {location.chunk == nullptr ? nullptr : location.chunk->columns(type), location};
+}
+
 template <class T>
-[[nodiscard, gnu::always_inline]] inline std::optional<T> try_read(const EntityLocator& locator,
-                                                                   const Type& type,
-                                                                   Entity entity) {
+[[nodiscard]] ORRERY_DETAIL_INLINE T gather(ReadLeaf read_leaf) {
+  T value{};
+  Leaves<T>::visit(read_leaf, value);
+  return value;
+}
+
+template <class T>
+[[nodiscard]] ORRERY_DETAIL_INLINE std::optional<T> try_read(const EntityLocator& locator,
+                                                             const Type& type, Entity entity) {
   static_assert(Component<T>, "only a component can be read from an entity");
   if constexpr (Addressable<T>) {
     const T* const record = find_record<T>(locator, type, entity);
     if (record == nullptr) return std::nullopt;
-    return *record;
+    return copy_of(*record);
   } else {
-    const EntityLocation location = locator.locate(entity);
-    std::byte* const first = location.chunk == nullptr ? nullptr : location.chunk->columns(type);
-    if (first == nullptr) return std::nullopt;
-    T value{};
-    auto load = [&]<class L>(Extent before, L& leaf) {
-      const std::byte* column = column_at(first, location.chunk->capacity, before.bytes);
-      leaf = static_cast<L>(reinterpret_cast<const ColumnValue<L>*>(column)[location.row]);
-    };
-    visit_leaves<Extent{}>(load, value);
-    return value;
+    const ReadLeaf found = find_columns(locator, type, entity);
+    if (found.column == nullptr) return std::nullopt;
+    return gather<T>(found);
   }
 }
 
 template <class T>
-[[nodiscard, gnu::always_inline]] inline T read(const EntityLocator& locator, const Type& type,
-                                                Entity entity) {
+[[nodiscard]] ORRERY_DETAIL_INLINE T read(const EntityLocator& locator, const Type& type,
+                                          Entity entity) {
+  static_assert(Component<T>, "only a component can be read from an entity");
   if constexpr (Addressable<T>) {
     const T* const record = find_record<T>(locator, type, entity);
     if (record == nullptr) throw_missing(*locator.storage, type, entity);
-    return *record;
+    return copy_of(*record);
   } else {
-    const std::optional<T> value = try_read<T>(locator, type, entity);
-    if (!value) throw_missing(*locator.storage, type, entity);
-    return *value;
+    const ReadLeaf found = find_columns(locator, type, entity);
+    if (found.column == nullptr) throw_missing(*locator.storage, type, entity);
+    return gather<T>(found);
   }
 }
 

@@ -8,11 +8,11 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "orrery/detail/inlining.hpp"
 #include "orrery/shape.hpp"
 
 namespace orrery::detail {
@@ -36,34 +36,40 @@ enum class Role : std::uint8_t {
   plain,
 };
 
-/// The name of one member of a described struct, and the pointer to it.
-template <class T, class M>
-struct Member {
-  const char* name;
-  M T::* pointer;
+/// One member of a described struct: its type, and the pointer to it.
+template <class M, auto Pointer>
+struct Member;
+
+template <class... Member>
+struct Members {
+  static constexpr std::size_t count = sizeof...(Member);
 };
 
+/// The form of Members that a macro can write, with a comma before each member.
+template <class Ignored, class... Member>
+using MembersAfter = Members<Member...>;
+
 /// Everything that a macro records about a struct.
-template <class... Members>
+template <class MemberList>
 struct Description {
+  using Members = MemberList;
+
   const char* name;
   /// The name of the file that has the macro, without its folders.
   const char* file;
   Role role;
-  std::tuple<Members...> members;
+  /// The name of each member, and then a null.
+  const char* member_names[Members::count + 1];
 };
-
-template <class... Members>
-constexpr Description<Members...> description(const char* name, const char* file, Role role,
-                                              Members... members) {
-  return {name, file, role, {members...}};
-}
 
 template <class T>
 concept Described = requires { orrery_describe(Tag<T>{}); };
 
 template <Described T>
 inline constexpr auto description_of = orrery_describe(Tag<T>{});
+
+template <class T>
+using MembersOf = typename decltype(orrery_describe(Tag<T>{}))::Members;
 
 /// The name that ORRERY_NAMED gave the struct, or else its own.
 template <class T>
@@ -135,96 +141,55 @@ constexpr auto scalar_tag() {
 template <class L>
 using ScalarOf = typename decltype(scalar_tag<L>())::Type;
 
+/// The type of an array's elements.
 template <class T>
-constexpr std::size_t child_count() {
-  if constexpr (Described<T>) {
-    return std::tuple_size_v<decltype(description_of<T>.members)>;
-  } else {
-    static_assert(array_size<T> != 0,
-                  "a field is a bool, number, enum, Entity, std::string, Bytes, fixed array, "
-                  "std::vector, std::map or std::optional, or a struct described with "
-                  "ORRERY_STRUCT");
-    return array_size<T>;
+using ElementOf = std::remove_cvref_t<decltype(std::declval<T&>()[0])>;
+
+/// Returns the Members of a struct, the indices of an array, or nothing for a leaf.
+template <class T>
+constexpr auto parts_of() {
+  if constexpr (array_size<T> != 0) {
+    return std::make_index_sequence<array_size<T>>{};
+  } else if constexpr (!Leaf<T>) {
+    return MembersOf<T>{};
   }
 }
 
-template <class T>
-using Children = std::make_index_sequence<child_count<std::remove_cv_t<T>>()>;
-
-template <std::size_t I, class T>
-[[gnu::always_inline]] constexpr auto& child(T& value) {
-  if constexpr (Described<std::remove_cv_t<T>>) {
-    constexpr auto pointer = std::get<I>(description_of<std::remove_cv_t<T>>.members).pointer;
-    return value.*pointer;
-  } else {
-    return value[I];
-  }
-}
-
-template <std::size_t I, class T>
-using Child = std::remove_reference_t<decltype(child<I>(std::declval<T&>()))>;
-
-/// The size of part of a struct: its number of leaves, and their total bytes without padding.
-struct Extent {
-  std::size_t leaves = 0;
-  std::size_t bytes = 0;
-
-  friend constexpr Extent operator+(Extent a, Extent b) {
-    return {a.leaves + b.leaves, a.bytes + b.bytes};
+/// `visit` calls `visitor(leaf...)` for each leaf in order, walking all the given values in step.
+/// The visitor counts the leaves itself, so that a type is compiled once wherever it is nested.
+template <class T, class Parts = decltype(parts_of<T>())>
+struct Leaves {
+  template <class Visitor, class... Same>
+  ORRERY_DETAIL_INLINE static void visit(Visitor& visitor, Same&... values) {
+    visitor(values...);
   }
 };
 
-template <class T>
-constexpr Extent extent_of();
+template <class T, class... M, auto... Pointer>
+struct Leaves<T, Members<Member<M, Pointer>...>> {
+  template <class Visitor, class Value>
+  ORRERY_DETAIL_INLINE static void visit([[maybe_unused]] Visitor& visitor,
+                                         [[maybe_unused]] Value& value) {
+    (Leaves<std::remove_cv_t<M>>::visit(visitor, value.*Pointer), ...);
+  }
+  template <class Visitor, class Value>
+  ORRERY_DETAIL_INLINE static void visit([[maybe_unused]] Visitor& visitor,
+                                         [[maybe_unused]] Value& value,
+                                         [[maybe_unused]] Value& other) {
+    (Leaves<std::remove_cv_t<M>>::visit(visitor, value.*Pointer, other.*Pointer), ...);
+  }
+};
 
 template <class T, std::size_t... I>
-constexpr Extent extent_of_children(std::index_sequence<I...> /*children*/) {
-  return (Extent{} + ... + extent_of<Child<I, T>>());
-}
-
-template <class T>
-constexpr Extent extent_of() {
-  if constexpr (Leaf<T>) {
-    return {1, sizeof(T)};
-  } else {
-    return extent_of_children<T>(Children<T>{});
+struct Leaves<T, std::index_sequence<I...>> {
+  template <class Visitor, class Value>
+  ORRERY_DETAIL_INLINE static void visit(Visitor& visitor, Value& value) {
+    (Leaves<ElementOf<T>>::visit(visitor, value[I]), ...);
   }
-}
-
-template <class T, std::size_t I>
-constexpr Extent extent_before() {
-  if constexpr (Described<T>) {
-    return extent_of_children<T>(std::make_index_sequence<I>{});
-  } else {
-    constexpr Extent element = extent_of<Child<0, T>>();
-    return {element.leaves * I, element.bytes * I};
+  template <class Visitor, class Value>
+  ORRERY_DETAIL_INLINE static void visit(Visitor& visitor, Value& value, Value& other) {
+    (Leaves<ElementOf<T>>::visit(visitor, value[I], other[I]), ...);
   }
-}
-
-template <Extent Before, class Visitor, class T, class... Same>
-[[gnu::always_inline]] inline void visit_leaves(Visitor& visitor, T& value, Same&... same);
-
-template <Extent Before, std::size_t I, class Visitor, class... All>
-[[gnu::always_inline]] inline void visit_child(Visitor& visitor, All&... all) {
-  visit_leaves<Before>(visitor, child<I>(all)...);
-}
-
-template <Extent Before, std::size_t... I, class Visitor, class T, class... Same>
-[[gnu::always_inline]] inline void visit_children(std::index_sequence<I...> /*children*/,
-                                                  [[maybe_unused]] Visitor& visitor,
-                                                  [[maybe_unused]] T& value,
-                                                  [[maybe_unused]] Same&... same) {
-  (visit_child<Before + extent_before<std::remove_cv_t<T>, I>(), I>(visitor, value, same...), ...);
-}
-
-/// Calls `visitor(extent before the leaf, leaf...)`, walking all the given values in step.
-template <Extent Before, class Visitor, class T, class... Same>
-[[gnu::always_inline]] inline void visit_leaves(Visitor& visitor, T& value, Same&... same) {
-  if constexpr (Leaf<std::remove_cv_t<T>>) {
-    visitor(Before, value, same...);
-  } else {
-    visit_children<Before>(Children<T>{}, visitor, value, same...);
-  }
-}
+};
 
 }  // namespace orrery::detail

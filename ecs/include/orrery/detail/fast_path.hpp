@@ -14,20 +14,9 @@ namespace orrery::detail {
 
 struct WorldCore;
 
-/// The keys of a list of table components. The array's address identifies the list in the cache.
-template <class... T>
-inline constexpr auto component_keys = [] {
-  std::array<const TypeKey*, count_components<T...>()> keys{};
-  [[maybe_unused]] std::size_t next = 0;
-  (visit_components<T>([&]<class C>(Tag<C>) { keys[next++] = &key_of<C>; }), ...);
-  return keys;
-}();
-
-template <class... T>
-constexpr bool all_stored_by_field() {
-  bool all = true;
-  (visit_components<T>([&]<class C>(Tag<C>) { all = all && StoredByField<C>; }), ...);
-  return all;
+template <class... C>
+constexpr bool all_stored_by_field(Types<C...> /*components*/) {
+  return sizeof...(C) != 0 && (StoredByField<C> && ...);
 }
 
 template <class T>
@@ -62,23 +51,40 @@ void remove_table_component(WorldCore& core, Entity entity, const TypeKey& key);
 void remove_sparse_component(WorldCore& core, Entity entity, const TypeKey& key);
 bool despawn_one(WorldCore& core, Entity entity);
 
+/// A leaf visitor that writes each field of a component to its column.
+struct WriteLeaf {
+  ComponentLocation location;
+
+  template <class L>
+  ORRERY_DETAIL_INLINE void operator()(const L& leaf) {
+    reinterpret_cast<ColumnValue<L>*>(location.columns)[location.row] =
+        static_cast<ColumnValue<L>>(leaf);
+    location.columns = column_at(location.columns, location.capacity, sizeof(L));
+  }
+};
+
 template <class T>
-[[gnu::always_inline]] inline void store(ComponentLocation location, const T& value) {
-  auto store_leaf = [&]<class L>(Extent before, const L& leaf) {
-    std::byte* const column = column_at(location.columns, location.capacity, before.bytes);
-    reinterpret_cast<ColumnValue<L>*>(column)[location.row] = static_cast<ColumnValue<L>>(leaf);
-  };
-  visit_leaves<Extent{}>(store_leaf, value);
+ORRERY_DETAIL_INLINE void store(ComponentLocation location, const T& value) {
+  WriteLeaf write_leaf{location};
+  Leaves<T>::visit(write_leaf, value);
 }
 
 /// Stores a component or a bundle in a new row, and advances `row.column_offsets` past the offsets
 /// that it used.
 template <class T>
-[[gnu::always_inline]] inline void store_next(SpawnedRow& row, const T& value) {
+ORRERY_DETAIL_INLINE void store_next(SpawnedRow& row, const T& value);
+
+template <class T, class... M, auto... Pointer>
+ORRERY_DETAIL_INLINE void store_members([[maybe_unused]] SpawnedRow& row,
+                                        [[maybe_unused]] const T& bundle,
+                                        Members<Member<M, Pointer>...> /*members*/) {
+  (store_next(row, bundle.*Pointer), ...);
+}
+
+template <class T>
+ORRERY_DETAIL_INLINE void store_next(SpawnedRow& row, const T& value) {
   if constexpr (HasRole<T, Role::bundle>) {
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (store_next(row, child<I>(value)), ...);
-    }(Children<T>{});
+    store_members(row, value, MembersOf<T>{});
   } else {
     store({column_at(row.data, row.capacity, *row.column_offsets++), row.capacity, row.row}, value);
   }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <span>
 #include <string_view>
-#include <utility>
 
 #include "orrery/detail/kernel.hpp"
 
@@ -12,13 +11,15 @@ enum class Filter { with, without, exactly, changed, added };
 
 /// Throws if the type's kind does not fit the filter.
 void add_filter(Signature& signature, Filter filter, const Term& term);
+void add_filters(Signature& signature, Filter filter, std::span<const TypeKey* const> keys);
+/// Moves the callable out of `predicate`.
+void add_predicate(Signature& signature, const CallableInfo& info, void* predicate);
 
-template <class T>
-void add_filters(Signature& signature, Filter filter) {
-  visit_components<T>([&]<class C>(Tag<C>) {
-    static_assert(Component<C> || Relation<C>, "a filter names components, bundles or relations");
-    add_filter(signature, filter, {&type_in<C>(signature)});
-  });
+template <class... C>
+void add_filters(Signature& signature, Filter filter, Types<C...> /*components*/) {
+  static_assert(((Component<C> || Relation<C>) && ...),
+                "a filter names components, bundles or relations");
+  add_filters(signature, filter, KeysOf<Types<C...>>::keys);
 }
 
 /// The filter methods that systems and queries share. A row must pass every filter, and have the
@@ -55,7 +56,6 @@ class Filters {
   /// Matches entities that have these components and bundles, and no other table component.
   template <class... T>
   Self exactly() {
-    if (!edited().terms.exactly) edited().terms.exactly.emplace();
     return filter<T...>(Filter::exactly);
   }
 
@@ -79,12 +79,7 @@ class Filters {
   /// but may only read.
   template <class F>
   Self where(F predicate) {
-    Signature& signature = edited();
-    const std::size_t first = signature.accesses.size();
-    signature.terms.predicates.push_back(bind<in_predicate>(std::move(predicate), signature));
-    for (Access& access : std::span(signature.accesses).subspan(first)) {
-      if (access.scope == Access::Scope::row) access.scope = Access::Scope::filter;
-    }
+    add_predicate(edited(), callable_info<in_predicate, F>, &predicate);
     return self();
   }
 
@@ -97,8 +92,8 @@ class Filters {
   Term named(std::string_view type) { return {&edited().world->type(type)}; }
 
   template <class... T>
-  Self filter([[maybe_unused]] Filter kind) {
-    (add_filters<T>(edited(), kind), ...);
+  Self filter(Filter kind) {
+    add_filters(edited(), kind, ComponentsOf<T...>{});
     return self();
   }
   Self filter(Filter kind, const Term& term) {

@@ -36,8 +36,6 @@ struct IterContext {
 /// Tells `iter.failures`, if there is one, which row the exception in flight came from.
 void note_throwing_row(const IterContext& iter, std::size_t row) noexcept;
 
-/// Returns scratch memory for `count` columns of change ticks that are written but never read.
-[[nodiscard]] std::uint32_t* dummy_change_ticks(const IterContext& iter, std::size_t count);
 /// Lends a scratch value, whose strings keep their capacity from one use to the next.
 [[nodiscard]] void* borrow_record(Scratch& scratch, const Type& type);
 void return_record(Scratch& scratch, void* record) noexcept;

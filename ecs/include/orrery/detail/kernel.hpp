@@ -6,21 +6,22 @@
 // it.
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <tuple>
+#include <cstdint>
+#include <new>
 #include <type_traits>
 #include <utility>
 
+#include "orrery/detail/bound_params.hpp"
 #include "orrery/detail/component_params.hpp"
 #include "orrery/detail/world_params.hpp"
 
 namespace orrery::detail {
 
-/// Passes each argument as an lvalue, so that a handle can be taken by value or by reference.
-template <class F, class... Argument>
-[[gnu::always_inline]] inline void call(F& function, Argument&&... arguments) {
-  function(arguments...);
+/// Makes an argument an lvalue, so that a handle can be taken by value or by reference.
+template <class T>
+[[gnu::always_inline]] inline T& as_lvalue(T&& argument) {
+  return static_cast<T&>(argument);
 }
 
 /// Reports its row unless it is disarmed. Where nothing can throw, it compiles to nothing.
@@ -36,127 +37,107 @@ struct ThrowGuard {
 template <std::size_t>
 using ColumnPointer = void*;
 
-/// Holds the Param for each parameter of one callable, and runs the callable over rows.
-template <class... P>
-class Params {
+template <class Indices, class Columns, class... P>
+class Loops;
+
+/// Runs a callable whose parameters the Params P serve.
+template <std::size_t... I, std::size_t... C, class... P>
+class Loops<std::index_sequence<I...>, std::index_sequence<C...>, P...> {
  public:
   static constexpr unsigned call_sites = (unsigned{in_any} & ... & P::call_sites);
-  static constexpr bool prepares =
-      (!std::is_same_v<decltype(&P::prepare), decltype(&ParamBase::prepare)> || ...);
+  static constexpr const ParamInfo* infos[] = {&param_info<P>..., nullptr};
 
-  explicit Params([[maybe_unused]] Signature& signature) : params_{P(signature)...} {}
-
-  void prepare([[maybe_unused]] const IterContext& iter, [[maybe_unused]] std::size_t jobs) {
-    std::apply([&](P&... param) { (param.prepare(iter, jobs), ...); }, params_);
-  }
-  void finish() {
-    std::apply([](P&... param) { (param.finish(), ...); }, params_);
-  }
-
-  /// Calls the function once for the whole job.
+  /// Calls the function once for the whole job. No one row is to blame for a throw.
   template <class F>
-  void once(F& function, IterContext iter) {
-    // No one row is to blame for a throw.
-    iter.failures = nullptr;
-    loop<LoopMode::aliased>(function, iter, iter.begin, iter.begin + 1, nullptr, Indices{});
+  static void once(const void* function, [[maybe_unused]] const BoundParams& bound,
+                   const IterContext& iter) {
+    run_row(*static_cast<const F*>(function), iter.begin,
+            FetchFor<LoopMode::aliased, P>(static_cast<StateOf<P>&>(*bound.states()[I]), iter)...);
   }
 
   /// Calls the function for each row. Nothing else may touch the columns meanwhile.
   template <class F>
-  void each(F& function, const IterContext& iter) {
-    Pointers pointers = locate(iter, Indices{});
-    if constexpr ((P::has_change_ticks || ...)) {
-      if (bind_change_ticks(iter, pointers))
-        return launch<LoopMode::tracked>(function, iter, pointers, Columns{});
-      if (iter.digests) return launch<LoopMode::digested>(function, iter, pointers, Columns{});
+  static void each(const void* function, const BoundParams& bound, const IterContext& iter) {
+    void* columns[sizeof...(C) + 1];
+    const F& callable = *static_cast<const F*>(function);
+    if constexpr (has_modes) {
+      const LoopMode mode = bound.locate_for_mode(iter, columns);
+      const auto chosen = mode == LoopMode::tracked    ? &kernel<LoopMode::tracked, F>
+                          : mode == LoopMode::digested ? &kernel<LoopMode::digested, F>
+                                                       : &kernel<LoopMode::untracked, F>;
+      chosen(callable, bound, iter, columns[C]...);
+    } else {
+      bound.locate(iter, columns);
+      kernel<LoopMode::general>(callable, bound, iter, columns[C]...);
     }
-    launch<LoopMode::untracked>(function, iter, pointers, Columns{});
   }
 
   /// Calls the function for each row, allowing it to access the same rows through the world or
   /// another parameter.
   template <class F>
-  void each_aliased(F& function, const IterContext& iter) {
-    const Pointers pointers = locate(iter, Indices{});
-    loop<LoopMode::aliased>(function, iter, iter.begin, iter.end, pointers.data(), Indices{});
+  static void each_aliased(F& function, const BoundParams& bound, const IterContext& iter) {
+    void* columns[sizeof...(C) + 1];
+    bound.locate(iter, columns);
+    run_rows(function, iter, columns,
+             FetchFor<LoopMode::aliased, P>(static_cast<StateOf<P>&>(*bound.states()[I]), iter)...);
+  }
+
+  /// Writes a predicate's result for each row to `iter.mask`.
+  template <class F>
+  static void test(const void* function, const BoundParams& bound, const IterContext& iter) {
+    std::uint8_t* out = iter.mask;
+    auto note = [&](auto&... arguments) {
+      *out++ = (*static_cast<const F*>(function))(arguments...) ? 1 : 0;
+    };
+    each_aliased(note, bound, iter);
   }
 
  private:
-  static constexpr std::size_t column_count = (std::size_t{0} + ... + P::columns);
-  using Indices = std::index_sequence_for<P...>;
-  using Columns = std::make_index_sequence<column_count>;
-  using Pointers = std::array<void*, column_count + 1>;
+  /// Whether the loop is compiled once for each mode. That pays only if it can be vectorised.
+  static constexpr bool has_modes =
+      ORRERY_DETAIL_OPTIMISED && (P::has_change_ticks || ...) && !(P::calls_library || ...);
 
-  static constexpr std::size_t columns_before(std::size_t param) {
-    constexpr std::size_t counts[] = {P::columns..., 0};
-    std::size_t sum = 0;
-    for (std::size_t i = 0; i < param; ++i) sum += counts[i];
-    return sum;
-  }
-  template <std::size_t I>
-  static constexpr std::size_t first_column = columns_before(I);
+  template <std::size_t Param>
+  static constexpr std::size_t first_column = (std::size_t{0} + ... + (I < Param ? P::columns : 0));
 
-  template <std::size_t... I>
-  Pointers locate([[maybe_unused]] const IterContext& iter,
-                  std::index_sequence<I...> /*params*/) const {
-    Pointers pointers{};
-    (std::get<I>(params_).locate(iter, pointers.data() + first_column<I>), ...);
-    return pointers;
-  }
-
-  /// Returns whether any written component is tracked. If one is, the untracked components get
-  /// dummy change ticks, so that the loop needs no branch.
-  static bool bind_change_ticks(const IterContext& iter, Pointers& pointers) {
-    constexpr bool has_change_ticks[] = {P::has_change_ticks...};
-    bool any = false;
-    for (std::size_t i = 0; i < sizeof...(P); ++i) {
-      any = any || (has_change_ticks[i] && pointers[columns_before(i + 1) - 1] != nullptr);
-    }
-    for (std::size_t i = 0; any && i < sizeof...(P); ++i) {
-      if (!has_change_ticks[i] || pointers[columns_before(i + 1) - 1] != nullptr) continue;
-      pointers[columns_before(i + 1) - 1] =
-          dummy_change_ticks(iter, sizeof...(P)) + i * iter.chunk->capacity;
-    }
-    return any;
-  }
-
-  template <LoopMode M, class F, std::size_t... C>
-  void launch(F& function, const IterContext& iter, [[maybe_unused]] const Pointers& pointers,
-              std::index_sequence<C...> /*columns*/) {
-    kernel<M, F, C...>(function, iter, pointers[C]...);
-  }
-
-  template <LoopMode M, class F, std::size_t... C>
-  [[gnu::noinline, gnu::flatten]] void kernel(F& function, const IterContext& iter,
-                                              ColumnPointer<C> __restrict... pointers) {
+  template <LoopMode M, class F>
+  ORRERY_DETAIL_FLATTEN static void kernel(const F& function,
+                                           [[maybe_unused]] const BoundParams& bound,
+                                           const IterContext& iter,
+                                           ColumnPointer<C> __restrict... pointers) {
     void* const columns[] = {pointers..., nullptr};
-    loop<M>(function, iter, iter.begin, iter.end, columns, Indices{});
+    run_rows(function, iter, columns,
+             FetchFor<M, P>(static_cast<StateOf<P>&>(*bound.states()[I]), iter)...);
   }
 
-  template <LoopMode M, class F, std::size_t... I>
-  [[gnu::always_inline]] void loop(F& function, const IterContext& iter, std::size_t begin,
-                                   std::size_t end, void* const* columns,
-                                   std::index_sequence<I...> params) {
-    run_rows(function, iter, begin, end, columns, params,
-             FetchFor<M, P>(std::get<I>(params_), iter)...);
-  }
-
-  template <class F, std::size_t... I, class... Fetch>
-  [[gnu::always_inline]] static void run_rows(F& function, const IterContext& iter,
-                                              std::size_t begin, std::size_t end,
-                                              [[maybe_unused]] void* const* columns,
-                                              std::index_sequence<I...> /*params*/,
-                                              Fetch&&... fetches) {
-    for (std::size_t row = begin; row < end; ++row) {
+  template <class F, class... Fetch>
+  ORRERY_DETAIL_INLINE static void run_rows(F& function, const IterContext& iter,
+                                            [[maybe_unused]] void* const* columns,
+                                            Fetch&&... fetches) {
+    const std::size_t end = iter.end;
+#ifndef __clang__
+    // g++ would otherwise copy the body for each row that can be left over from the vectors.
+#pragma GCC unroll 1
+#endif
+    for (std::size_t row = iter.begin; row < end; ++row) {
       ThrowGuard guard{&iter, row};
-      call(function, fetches.load(columns + first_column<I>, row)...);
+      function(as_lvalue(fetches.load(columns + first_column<I>, row))...);
       guard.iter = nullptr;
       (fetches.store(columns + first_column<I>, row), ...);
     }
   }
 
-  std::tuple<P...> params_;
+  template <class F, class... Fetch>
+  ORRERY_DETAIL_INLINE static void run_row(const F& function, [[maybe_unused]] std::size_t row,
+                                           Fetch&&... fetches) {
+    function(as_lvalue(fetches.load(nullptr, row))...);
+    (fetches.store(nullptr, row), ...);
+  }
 };
+
+template <class... P>
+using Params = Loops<std::index_sequence_for<P...>,
+                     std::make_index_sequence<(std::size_t{0} + ... + P::columns)>, P...>;
 
 template <class R, class F, bool NoThrow, class... A>
 Params<ParamFor<A>...> params_of(R (F::*)(A...) const noexcept(NoThrow));
@@ -189,36 +170,8 @@ constexpr auto as_lambda(R (* /*function*/)(A...) noexcept(NoThrow)) {
   return [](A... arguments) { return Function(arguments...); };
 }
 
-/// The SystemBody for a callable of type F.
-template <class F, CallSite Where>
-class BoundBody final : public SystemBody {
- public:
-  BoundBody(F function, Signature& signature)
-      : function_(std::move(function)), params_(signature) {}
-
-  [[nodiscard]] bool prepares() const override { return ParamsOf<F>::prepares; }
-  void prepare(const IterContext& iter, std::size_t jobs) override { params_.prepare(iter, jobs); }
-  void finish() override { params_.finish(); }
-
-  void run(const IterContext& iter) override {
-    if constexpr (Where == in_each) {
-      params_.each(function_, iter);
-    } else if constexpr (Where == in_predicate) {
-      std::uint8_t* out = iter.mask;
-      auto test = [&](auto&... arguments) { *out++ = function_(arguments...) ? 1 : 0; };
-      params_.each_aliased(test, iter);
-    } else {
-      params_.once(function_, iter);
-    }
-  }
-
- private:
-  const F function_;
-  ParamsOf<F> params_;
-};
-
 template <CallSite Where, class F>
-std::unique_ptr<SystemBody> bind(F function, Signature& signature) {
+constexpr CallableInfo make_callable_info() {
   constexpr bool fits = (ParamsOf<F>::call_sites & Where) != 0;
   static_assert(is_const_call(&F::operator()),
                 "a system's callable must not be mutable; keep state in a resource");
@@ -230,7 +183,22 @@ std::unique_ptr<SystemBody> bind(F function, Signature& signature) {
                 "run has no row in hand; reach components by Select or Lookup, or use each");
   static_assert(fits || Where != in_predicate,
                 "a predicate only reads: const components and resources, Entity, Tick, look-ups");
-  return std::make_unique<BoundBody<F, Where>>(std::move(function), signature);
+  CallableInfo info{ParamsOf<F>::infos, nullptr, sizeof(F), alignof(F)};
+  if constexpr (Where == in_each) {
+    info.run = &ParamsOf<F>::template each<F>;
+  } else if constexpr (Where == in_predicate) {
+    info.run = &ParamsOf<F>::template test<F>;
+  } else {
+    info.run = &ParamsOf<F>::template once<F>;
+  }
+  if constexpr (!std::is_trivially_copyable_v<F>) {
+    info.move = [](void* memory, void* from) { new (memory) F(std::move(*static_cast<F*>(from))); };
+    info.destroy = [](void* function) { static_cast<F*>(function)->~F(); };
+  }
+  return info;
 }
+
+template <CallSite Where, class F>
+inline constexpr CallableInfo callable_info = make_callable_info<Where, F>();
 
 }  // namespace orrery::detail

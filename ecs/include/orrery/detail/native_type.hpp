@@ -136,17 +136,17 @@ constexpr NativeType make_native_type();
 template <class T>
 inline constexpr NativeType native_type = make_native_type<T>();
 
-template <class T, class Indices = Children<T>>
+template <class T, class = MembersOf<T>, class = std::make_index_sequence<MembersOf<T>::count>>
 struct NativeStruct;
 
-template <class T, std::size_t... I>
-struct NativeStruct<T, std::index_sequence<I...>> {
+template <class T, class... M, auto... Pointer, std::size_t... I>
+struct NativeStruct<T, Members<Member<M, Pointer>...>, std::index_sequence<I...>> {
   static constexpr NativeMember members[] = {
-      {std::get<I>(description_of<T>.members).name, &native_type<Child<I, T>>}..., {}};
+      {description_of<T>.member_names[I], &native_type<std::remove_cv_t<M>>}..., {}};
 
   static void construct(void* memory, [[maybe_unused]] const void** member_addresses) {
     [[maybe_unused]] T& value = *new (memory) T{};
-    ((member_addresses[I] = &child<I>(value)), ...);
+    ((member_addresses[I] = &(value.*Pointer)), ...);
   }
 };
 
@@ -160,7 +160,7 @@ constexpr NativeType make_native_type() {
     if constexpr (NamedEnum<T>) native.enumeration = &enumeration_of<T>;
   } else if constexpr (Described<T>) {
     native.kind = Shape::Kind::structure;
-    native.length = child_count<T>();
+    native.length = MembersOf<T>::count;
     native.members = NativeStruct<T>::members;
     native.construct = &NativeStruct<T>::construct;
   } else if constexpr (IsContainer<T>) {
@@ -172,8 +172,8 @@ constexpr NativeType make_native_type() {
     }
   } else {
     native.kind = Shape::Kind::array;
-    native.length = child_count<T>();
-    native.element = &native_type<Child<0, T>>;
+    native.length = array_size<T>;
+    native.element = &native_type<ElementOf<T>>;
   }
   return native;
 }

@@ -3,12 +3,17 @@
 // Param<P> is constructed once from the system's Signature, in which it declares what it accesses.
 // A simple Param has `argument(iter)`, which gives one argument for a whole range of rows. Any
 // other has a nested `Fetch`, which lives for one range: the kernel calls its `load` before each
-// row and its `store` after.
+// row and its `store` after. A Fetch may be a template of the LoopMode. A Param may also have
+// `prepare(iter, jobs)` and `finish()`, which BoundParams calls.
+//
+// A Param that names a `State` is never constructed. The library makes the State in its place,
+// which a Fetch is given, and which a static `argument` takes before `iter`.
 #pragma once
 
 #include <cstddef>
 #include <type_traits>
 
+#include "orrery/detail/inlining.hpp"
 #include "orrery/detail/signature.hpp"
 #include "orrery/detail/type_key.hpp"
 
@@ -36,6 +41,7 @@ enum class LoopMode {
   untracked,  ///< Nothing else touches the columns, and no query tracks what is written.
   digested,   ///< As untracked, but columns that change go into the tick's checksum.
   tracked,    ///< As digested, but rows whose bits change also get a new change tick.
+  general,    ///< Any of those three, told apart by branches in the loop.
   aliased,    ///< The callable may write the same row through the world or a parameter.
 };
 
@@ -46,11 +52,11 @@ struct ParamBase {
   /// Whether the last of the pointers is to change ticks. That pointer is null if no query tracks
   /// the type.
   static constexpr bool has_change_ticks = false;
-
-  void locate(const IterContext& /*iter*/, void** /*columns*/) const {}
-  /// These are called from SystemBody::prepare and SystemBody::finish.
-  void prepare(const IterContext& /*iter*/, std::size_t /*jobs*/) {}
-  void finish() {}
+  /// Whether fetching or using the argument calls the library, which keeps a loop from being
+  /// vectorised.
+  static constexpr bool calls_library = false;
+  /// A Param that has columns replaces this with a static function.
+  static constexpr void (*locate)(const ParamBase&, const IterContext&, void** columns) = nullptr;
 };
 
 /// Serves a parameter of type P. Each supported type specialises it.
@@ -100,23 +106,50 @@ const Type& type_in(const Signature& signature) {
   return signature.type(key_of<std::remove_const_t<T>>);
 }
 
-/// The Fetch of a Param that has `argument`: it passes the same value for every row.
+/// The base of a Fetch that has nothing to store.
+struct ReadOnlyFetch {
+  ORRERY_DETAIL_INLINE static void store(void* const* /*columns*/, std::size_t /*row*/) {}
+};
+
 template <class P>
-struct ArgumentFetch {
+struct StateFor {
+  using Type = P;
+};
+template <class P>
+  requires requires { typename P::State; }
+struct StateFor<P> {
+  using Type = typename P::State;
+};
+template <class P>
+using StateOf = typename StateFor<P>::Type;
+
+/// The Fetch of a Param that has `argument`: it passes the same value for every row.
+template <class P, class State = StateOf<P>>
+struct ArgumentFetch : ReadOnlyFetch {
+  ArgumentFetch(const State& state, const IterContext& iter) : value(P::argument(state, iter)) {}
+
+  auto& load(void* const* /*columns*/, std::size_t /*row*/) { return value; }
+
+  decltype(P::argument(std::declval<State&>(), std::declval<const IterContext&>())) value;
+};
+
+template <class P>
+struct ArgumentFetch<P, P> : ReadOnlyFetch {
   ArgumentFetch(P& param, const IterContext& iter) : value(param.argument(iter)) {}
 
   auto& load(void* const* /*columns*/, std::size_t /*row*/) { return value; }
-  void store(void* const* /*columns*/, std::size_t /*row*/) {}
 
   decltype(std::declval<P&>().argument(std::declval<const IterContext&>())) value;
 };
 
 template <LoopMode M, class P>
 constexpr auto fetch_tag() {
-  if constexpr (requires(P& param, const IterContext& iter) { param.argument(iter); }) {
+  if constexpr (requires { &P::argument; }) {
     return Tag<ArgumentFetch<P>>{};
-  } else {
+  } else if constexpr (requires { typename P::template Fetch<M>; }) {
     return Tag<typename P::template Fetch<M>>{};
+  } else {
+    return Tag<typename P::Fetch>{};
   }
 }
 

@@ -20,21 +20,7 @@ class World;
 namespace orrery::detail {
 
 struct EventReader;
-
-/// A type-erased callable with its parameters bound: the body of a system, or a predicate.
-class SystemBody {
- public:
-  virtual ~SystemBody() = default;
-
-  /// Whether `prepare` does anything.
-  [[nodiscard]] virtual bool prepares() const = 0;
-  /// Runs before the first of `jobs` jobs. `iter` has no rows, and the call may touch only the
-  /// declared accesses.
-  virtual void prepare(const IterContext& iter, std::size_t jobs) = 0;
-  /// Runs after the last job, while no other system runs.
-  virtual void finish() = 0;
-  virtual void run(const IterContext& iter) = 0;
-};
+class SystemBody;
 
 /// The conditions that a row must meet to match a system or a query.
 struct Terms {
@@ -68,6 +54,9 @@ struct Access {
 /// The terms and accesses of a system or a query, which its filters and parameters fill in.
 struct Signature {
   explicit Signature(World& owner);
+  Signature(const Signature& other);
+  Signature& operator=(const Signature&) = delete;
+  ~Signature();
 
   [[nodiscard]] const Type& type(const TypeKey& key) const;
   /// Declares access to a component of the current row. Unless the component is optional, only rows
@@ -75,6 +64,8 @@ struct Signature {
   void use_row(const Type& type, bool writes, bool optional = false);
   /// Declares access to a type outside the current row. Writing it makes the system serial.
   void use_anywhere(const Type& type, bool writes);
+  /// Declares that a reduction writes one member of a resource.
+  void use_member(const Type& resource, const void* member);
 
   World* world;
   Storage* storage;

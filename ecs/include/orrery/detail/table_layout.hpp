@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "orrery/detail/description.hpp"
+#include "orrery/detail/storable.hpp"
 
 namespace orrery::detail {
 
@@ -32,17 +32,17 @@ constexpr Census take_census();
 template <class T>
 inline constexpr Census census_of = take_census<T>();
 
-template <class T, std::size_t... I>
-constexpr Census census_of_members(std::index_sequence<I...> /*members*/) {
-  return (Census{} + ... + census_of<Child<I, T>>);
+template <class... M, auto... Pointer>
+constexpr Census census_of_members(Members<Member<M, Pointer>...> /*members*/) {
+  return (Census{} + ... + census_of<std::remove_cv_t<M>>);
 }
 
 template <class T>
 constexpr Census take_census() {
   if constexpr (Described<T>) {
-    return census_of_members<T>(Children<T>{});
+    return census_of_members(MembersOf<T>{});
   } else if constexpr (array_size<T> != 0) {
-    constexpr Census element = census_of<Child<0, T>>;
+    constexpr Census element = census_of<ElementOf<T>>;
     return {element.leaves * array_size<T>, element.leaves * array_size<T>, element.varies};
   } else {
     return {1, 0, OwnsMemory<T> || IsContainer<T>};
@@ -59,6 +59,8 @@ template <class T>
 constexpr bool choose_whole() {
   if constexpr (!HasRole<T, Role::component>) {
     return false;
+  } else if constexpr (!Storable<T>) {
+    return true;
   } else if constexpr (requires { orrery_stored_whole(Tag<T>{}); }) {
     static_assert(orrery_stored_whole(Tag<T>{}) || is_plain<T>,
                   "only a component of at most 1,024 numbers, enums and entities can be stored by "

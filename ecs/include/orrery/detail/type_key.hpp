@@ -1,7 +1,6 @@
 // How typed code names a type to the untyped core.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -46,25 +45,39 @@ struct StructDescriptor {
 [[nodiscard]] TypeDefinition define_struct(const StructDescriptor& descriptor);
 
 template <class T>
-TypeDefinition define() {
+constexpr StructDescriptor make_descriptor() {
   static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
-  StructDescriptor descriptor{
-      name_of_struct<T>(),    description_of<T>.role, orrery_signature_with<T>(),
-      description_of<T>.file, &native_type<T>,        StoredWhole<T>};
+  StructDescriptor descriptor{name_of_struct<T>(),
+                              description_of<T>.role,
+                              orrery_signature_with<T>(),
+                              description_of<T>.file,
+                              nullptr,
+                              StoredWhole<T>};
+  if constexpr (accept(FlawOf<T>{})) descriptor.native = &native_type<T>;
   if constexpr (requires { orrery_same_as(Tag<T>{}); }) {
     descriptor.same_as = orrery_same_as(Tag<T>{});
   }
   if constexpr (Message<T> && requires { typename T::Reply; }) {
-    static_assert(Described<typename T::Reply>, "describe the reply with ORRERY_STRUCT");
-    descriptor.reply = &native_type<typename T::Reply>;
+    using Reply = typename T::Reply;
+    static_assert(Described<Reply>, "describe the reply with ORRERY_STRUCT");
+    if constexpr (accept(FlawOf<Reply>{})) descriptor.reply = &native_type<Reply>;
   }
-  return define_struct(descriptor);
+  return descriptor;
 }
+
+template <class T>
+inline constexpr StructDescriptor descriptor_of = make_descriptor<T>();
+
+/// Adds one type to its shared library's list during static initialisation.
+template <class T>
+struct [[gnu::visibility("hidden")]] TypeRegistrar {
+  static inline const TypeRegistration node{descriptor_of<T>, last_type_registration};
+};
 
 /// Identifies a C++ struct to the untyped core. Each shared library has its own key for a struct,
 /// so a world matches keys to types by name, and caches the match under `key_index`.
 struct TypeKey {
-  TypeDefinition (*define)();
+  const StructDescriptor* descriptor;
   std::size_t size;
   std::size_t alignment;
   /// Commands use these to hold a value before its type is resolved. Both are null for a trivially
@@ -79,13 +92,13 @@ constexpr TypeKey make_key() {
   static_assert(Described<T>, "describe this type with ORRERY_COMPONENT or one of its kin");
   static_assert(!HasRole<T, Role::plain, Role::bundle>,
                 "a bundle or an ORRERY_STRUCT cannot stand here; name one component");
-  static_cast<void>(&TypeRegistrar<&define<T>>::instance);
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    return {&define<T>, sizeof(T), alignof(T), nullptr, nullptr};
+  static_cast<void>(&TypeRegistrar<T>::node);
+  if constexpr (std::is_trivially_copyable_v<T> || !Storable<T>) {
+    return {&descriptor_of<T>, sizeof(T), alignof(T), nullptr, nullptr};
   } else {
-    return {&define<T>, sizeof(T), alignof(T),
+    return {&descriptor_of<T>, sizeof(T), alignof(T),
             [](void* to, const void* from) { new (to) T(*static_cast<const T*>(from)); },
-            [](void* record) { std::destroy_at(static_cast<T*>(record)); }};
+            [](void* record) { static_cast<T*>(record)->~T(); }};
   }
 }
 
@@ -108,44 +121,80 @@ ComponentRef ref_to(const T& value) {
   return {.key = &key_of<T>, .record = &value};
 }
 
-/// Calls `visitor(Tag<C>)` for T, or for each component of the bundle T.
-template <class T, class Visitor>
-constexpr void visit_components(Visitor&& visitor) {
+/// A list of types, which `+` joins.
+template <class... T>
+struct Types {
+  static constexpr std::size_t count = sizeof...(T);
+
+  template <class... U>
+  Types<T..., U...> operator+(Types<U...> more) const;
+};
+
+template <class T>
+constexpr auto flatten();
+
+/// The components of bundles, at any depth, and any other types as they are.
+template <class... T>
+using ComponentsOf = decltype((Types<>{} + ... + flatten<T>()));
+
+template <class... M, auto... Pointer>
+ComponentsOf<std::remove_cv_t<M>...> flatten_members(Members<Member<M, Pointer>...> members);
+
+template <class T>
+constexpr auto flatten() {
   if constexpr (HasRole<T, Role::bundle>) {
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (visit_components<Child<I, T>>(visitor), ...);
-    }(Children<T>{});
+    return decltype(flatten_members(MembersOf<T>{})){};
   } else {
-    visitor(Tag<T>{});
+    return Types<T>{};
   }
 }
 
+template <class List>
+struct KeysOf;
+template <class... C>
+struct KeysOf<Types<C...>> {
+  /// The array ends with a null. Its address identifies the list in the fast path's cache.
+  static constexpr const TypeKey* array[] = {&key_of<C>..., nullptr};
+  static constexpr std::span<const TypeKey* const> keys{array, sizeof...(C)};
+};
+
 template <class... T>
-constexpr std::size_t count_components() {
-  std::size_t count = 0;
-  (visit_components<T>([&](auto) { ++count; }), ...);
-  return count;
+inline constexpr std::span<const TypeKey* const> component_keys = KeysOf<ComponentsOf<T...>>::keys;
+
+template <class T>
+void append_refs(ComponentRef*& out, const T& value);
+
+template <class T, class... M, auto... Pointer>
+void append_member_refs([[maybe_unused]] ComponentRef*& out, [[maybe_unused]] const T& bundle,
+                        Members<Member<M, Pointer>...> /*members*/) {
+  (append_refs(out, bundle.*Pointer), ...);
 }
 
 template <class T>
 void append_refs(ComponentRef*& out, const T& value) {
   if constexpr (HasRole<T, Role::bundle>) {
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (append_refs(out, child<I>(value)), ...);
-    }(Children<T>{});
+    append_member_refs(out, value, MembersOf<T>{});
   } else {
     static_assert(Component<T>, "an entity takes components and bundles; use relate for relations");
-    *out++ = ref_to(value);
+    *out++ = {.key = &key_of<T>, .record = &value};
   }
 }
 
-/// Returns a reference to each component, with bundles flattened.
+/// A reference to each of some components, with bundles flattened.
+template <std::size_t Count>
+struct ComponentRefs {
+  template <class... T>
+  explicit ComponentRefs(const T&... values) {
+    [[maybe_unused]] ComponentRef* out = refs;
+    (append_refs(out, values), ...);
+  }
+
+  [[nodiscard]] std::span<ComponentRef> span() { return {refs, Count}; }
+
+  ComponentRef refs[Count == 0 ? 1 : Count];
+};
+
 template <class... T>
-std::array<ComponentRef, count_components<T...>()> refs_to(const T&... values) {
-  std::array<ComponentRef, count_components<T...>()> refs;
-  [[maybe_unused]] ComponentRef* out = refs.data();
-  (append_refs(out, values), ...);
-  return refs;
-}
+ComponentRefs(const T&...) -> ComponentRefs<ComponentsOf<T...>::count>;
 
 }  // namespace orrery::detail

@@ -5,26 +5,17 @@
 
 namespace orrery::detail {
 
-struct TypeDefinition;
+struct StructDescriptor;
 
 /// A node in a shared library's list of types.
 struct TypeRegistration {
-  TypeDefinition (*define)();
+  /// Adds the node to the list that ends with `last`.
+  TypeRegistration(const StructDescriptor& described, const TypeRegistration*& last) noexcept;
+
+  const StructDescriptor* descriptor;
   const TypeRegistration* next;
 };
 
 [[gnu::visibility("hidden")]] inline const TypeRegistration* last_type_registration = nullptr;
-
-/// Adds one type to the list during static initialisation.
-template <TypeDefinition (*Define)()>
-struct [[gnu::visibility("hidden")]] TypeRegistrar : TypeRegistration {
-  TypeRegistrar() noexcept : TypeRegistration{Define, last_type_registration} {
-    last_type_registration = this;
-  }
-  static const TypeRegistrar instance;
-};
-
-template <TypeDefinition (*Define)()>
-const TypeRegistrar<Define> TypeRegistrar<Define>::instance;
 
 }  // namespace orrery::detail

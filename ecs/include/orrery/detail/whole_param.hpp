@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "orrery/detail/param.hpp"
+#include "orrery/detail/typed_param.hpp"
 
 namespace orrery::detail {
 
@@ -17,7 +17,7 @@ void digest_whole_rows(const IterContext& iter, const Type& type) noexcept;
 
 /// Serves a table component that is stored whole, in place.
 template <class T, bool IsOptional>
-class WholeParam : public ParamBase {
+class WholeParam : public RowParam<T, IsOptional> {
   using Bare = std::remove_const_t<T>;
   static constexpr bool writes = !std::is_const_v<T>;
   static constexpr bool undoes = writes && is_plain<Bare>;
@@ -26,16 +26,8 @@ class WholeParam : public ParamBase {
   static constexpr bool has_change_ticks = writes;
   static constexpr std::size_t columns = writes ? 2 : 1;
   static constexpr unsigned call_sites = unless_writing(writes, in_row);
-
-  explicit WholeParam(Signature& signature)
-      : storage_(signature.storage), type_(&type_in<T>(signature)) {
-    signature.use_row(*type_, writes, IsOptional);
-  }
-
-  void locate(const IterContext& iter, void** out) const {
-    out[0] = iter.chunk->columns(*type_);
-    if constexpr (writes) out[1] = change_ticks_of(*storage_, *iter.chunk, *type_).rows;
-  }
+  static constexpr bool calls_library = writes && !undoes;
+  static constexpr auto locate = &BoundType::locate_columns;
 
   /// Keeps the row's old value only to undo a throw or to detect a change. Where the loop can do
   /// neither, the compiler drops the copy.
@@ -45,11 +37,10 @@ class WholeParam : public ParamBase {
     static constexpr bool may_track = digests && M != LoopMode::digested;
 
    public:
-    Fetch(const WholeParam& param, const IterContext& iter) : iter_(iter), type_(*param.type_) {
+    Fetch(const BoundType& param, const IterContext& iter) : iter_(iter), type_(*param.type) {
       if constexpr (may_track) {
-        ticks_ = change_ticks_of(*param.storage_, *iter.chunk, type_);
-        if (!undoes && tracks())
-          borrowed_ = static_cast<Bare*>(borrow_record(*iter.scratch, type_));
+        ticks_ = change_ticks_of(*param.storage, *iter.chunk, type_);
+        if (tracks()) borrowed_ = static_cast<Bare*>(borrow_record(*iter.scratch, type_));
       }
     }
     Fetch(const Fetch&) = delete;
@@ -66,8 +57,8 @@ class WholeParam : public ParamBase {
       if constexpr (digests) digest_whole_rows(iter_, type_);
     }
 
-    [[gnu::always_inline]] std::conditional_t<IsOptional, T*, T&> load(void* const* from,
-                                                                       std::size_t row) {
+    ORRERY_DETAIL_INLINE std::conditional_t<IsOptional, T*, T&> load(void* const* from,
+                                                                     std::size_t row) {
       if constexpr (IsOptional) {
         return from[0] == nullptr ? nullptr : &begin_row(from, row);
       } else {
@@ -75,7 +66,7 @@ class WholeParam : public ParamBase {
       }
     }
 
-    [[gnu::always_inline]] void store(void* const* to, std::size_t row) {
+    ORRERY_DETAIL_INLINE void store(void* const* to, std::size_t row) {
       if (tracks()) mark_if_changed(static_cast<std::uint32_t*>(to[1])[row]);
       in_progress_ = nullptr;
     }
@@ -83,11 +74,10 @@ class WholeParam : public ParamBase {
    private:
     [[nodiscard]] bool tracks() const { return may_track && ticks_.rows != nullptr; }
 
-    [[gnu::always_inline]] T& begin_row(void* const* from, std::size_t row) {
+    ORRERY_DETAIL_INLINE T& begin_row(void* const* from, std::size_t row) {
       Bare& value = static_cast<Bare*>(from[0])[row];
-      if constexpr (undoes) {
-        std::memcpy(copy_, &value, sizeof(Bare));
-      } else if constexpr (may_track) {
+      if constexpr (undoes) std::memcpy(copy_, &value, sizeof(Bare));
+      if constexpr (may_track) {
         if (tracks()) *borrowed_ = value;
         row_ = row;
       }
@@ -96,7 +86,7 @@ class WholeParam : public ParamBase {
     }
 
     void mark_if_changed(std::uint32_t& change_tick) {
-      if (same_record(type_, in_progress_, undoes ? static_cast<void*>(copy_) : borrowed_)) return;
+      if (same_record(type_, in_progress_, borrowed_)) return;
       change_tick = *ticks_.now;
       // The store is atomic because other workers may be running other rows of the same chunk.
       std::atomic_ref(*ticks_.newest).store(*ticks_.now, std::memory_order_relaxed);
@@ -110,10 +100,6 @@ class WholeParam : public ParamBase {
     Bare* borrowed_ = nullptr;
     alignas(Bare) std::byte copy_[undoes ? sizeof(Bare) : 1];
   };
-
- private:
-  Storage* storage_;
-  const Type* type_;
 };
 
 }  // namespace orrery::detail

@@ -4,7 +4,7 @@
 
 #include <type_traits>
 
-#include "orrery/detail/param.hpp"
+#include "orrery/detail/typed_param.hpp"
 #include "orrery/random.hpp"
 #include "orrery/world.hpp"
 
@@ -16,12 +16,10 @@ struct Param<Entity> : ParamBase {
 
   explicit Param(Signature& /*signature*/) {}
 
-  template <LoopMode>
-  struct Fetch {
+  struct Fetch : ReadOnlyFetch {
     Fetch(const Param& /*param*/, const IterContext& iter) : entities(iter.chunk->entities()) {}
 
     Entity load(void* const* /*columns*/, std::size_t row) const { return entities[row]; }
-    void store(void* const* /*columns*/, std::size_t /*row*/) const {}
 
     const Entity* entities;
   };
@@ -45,15 +43,13 @@ struct Param<Random> : ParamBase {
 
   explicit Param(Signature& /*signature*/) {}
 
-  template <LoopMode>
-  struct Fetch {
+  struct Fetch : ReadOnlyFetch {
     Fetch(const Param& /*param*/, const IterContext& iter)
         : seed(iter.seed), entities(iter.chunk == nullptr ? nullptr : iter.chunk->entities()) {}
 
     Random load(void* const* /*columns*/, std::size_t row) const {
       return Random(seed, entities == nullptr ? 0 : entities[row].id());
     }
-    void store(void* const* /*columns*/, std::size_t /*row*/) const {}
 
     std::uint64_t seed;
     const Entity* entities;
@@ -62,17 +58,12 @@ struct Param<Random> : ParamBase {
 
 template <class R>
   requires HasRole<std::remove_const_t<R>, Role::resource>
-struct Param<Required<R>> : ParamBase {
+struct Param<Required<R>> : TypedParam<R, TypeUse::As::anywhere> {
   static constexpr unsigned call_sites = unless_writing(!std::is_const_v<R>, in_any);
 
-  explicit Param(Signature& signature) {
-    const Type& type = type_in<R>(signature);
-    signature.use_anywhere(type, !std::is_const_v<R>);
-    resource = static_cast<R*>(resource_record(*signature.storage, type));
+  [[nodiscard]] static R& argument(const BoundType& param, const IterContext& /*iter*/) {
+    return *static_cast<R*>(param.resource);
   }
-  [[nodiscard]] R& argument(const IterContext& /*iter*/) const { return *resource; }
-
-  R* resource;
 };
 
 /// An asset does not change during a tick, so reading one orders no systems.
