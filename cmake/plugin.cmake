@@ -11,4 +11,13 @@ function(orrery_add_plugin name)
   if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
     target_compile_options(${name} BEFORE PRIVATE $<$<CONFIG:>:-O3>)
   endif()
+  # Parsing the headers takes a quarter of a rebuild. A compiler cache passes over whatever uses a
+  # precompiled header, and Clang's tools cannot read that of another compiler.
+  get_property(launch_rule GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+  file(REAL_PATH "${CMAKE_CXX_COMPILER}" compiler)
+  if(NOT (CMAKE_CXX_COMPILER_LAUNCHER OR launch_rule OR compiler MATCHES "ccache$"
+      OR CMAKE_CXX_CLANG_TIDY OR CMAKE_EXPORT_COMPILE_COMMANDS))
+    target_precompile_headers(${name} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:<orrery/orrery.hpp$<ANGLE-R>>")
+  endif()
 endfunction()

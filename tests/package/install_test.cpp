@@ -82,6 +82,24 @@ TEST_CASE_METHOD(Installed, "a plugin is optimised unless its project chooses ot
   CHECK(level_with("-DCMAKE_CXX_FLAGS=-Og") == " -Og\n");
 }
 
+TEST_CASE_METHOD(Installed, "a plugin's headers are precompiled, unless that would defeat a tool") {
+  const auto precompiles_with = [&](const std::string& choice) {
+    return !shell(R"(rm -rf build
+                     cmake -S "$SOURCE/examples/plugin" -B build -DCMAKE_CXX_COMPILER_LAUNCHER= \
+                       -DCMAKE_PREFIX_PATH="$PWD/my orrery" )" +
+                  choice + " >&2\nfind build -name cmake_pch.hxx")
+                .empty();
+  };
+  CHECK(!precompiles_with("-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"));
+  CHECK(!precompiles_with("-DCMAKE_CXX_CLANG_TIDY=clang-tidy"));
+  CHECK(!precompiles_with("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"));
+  REQUIRE(precompiles_with("-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror"));
+
+  shell("cmake --build build >&2");
+  const LocalDaemon daemon = serve({"--plugin", path("build/rockets.so")});
+  CHECK_THAT(status("my orrery", daemon), Contains("rockets"));
+}
+
 TEST_CASE_METHOD(Installed, "find_package refuses a release that is older than the one asked for") {
   CHECK_THAT(shell(R"(
       printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(game CXX)' \
