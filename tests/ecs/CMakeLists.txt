@@ -28,4 +28,5 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT ORRERY_PORTABLE AND NOT ORRERY
 endif()
 
 add_subdirectory(compiler)
+add_subdirectory(model/nested)
 add_subdirectory(toolkit)
