@@ -38,7 +38,7 @@ class Restorer {
     state_.schedule.check();
     restore_counts();
     restore_plugins();
-    Migration migration(core_, state_.migration_hints, read_types());
+    Migration migration(core_, state_.migration_hints, in_.format(), read_types());
     QueryCursorRestorer cursors(state_, in_, migration, versions_);
     StorageRestorer storage(core_, in_, migration);
     storage.restore_entities();
@@ -204,18 +204,35 @@ class Restorer {
                           "a command has a type that does not fit it");
       if (!has_value) {
         if (mapping.target != nullptr) refs.push_back({.type = mapping.target});
+        if (Value* const removed = value_when_queued(mapping, command.entity))
+          *removed = Value(*mapping.target);
         continue;
       }
-      const auto given = in_.array<std::uint8_t>(mapping.fields.size());
-      std::optional<Patch> patch = migration.read(in_, mapping, 1, given);
+      const auto given = in_.array<std::uint8_t>(mapping.columns.size());
+      Value* const before = value_when_queued(mapping, command.entity);
+      const bool has_all = std::ranges::count(given, 0) == 0;
+      std::optional<Patch> patch =
+          migration.read(in_, mapping, 1, {given, has_all ? nullptr : before});
       if (!patch) continue;
-      const bool whole = std::ranges::count(given, 0) == 0 || is_relation(*mapping.target);
+      const bool whole = has_all || is_relation(*mapping.target);
       refs.push_back(
           whole ? ref_to_record(*mapping.target, values.emplace_front(value_in(*patch, 0)).record())
                 : ref_to_patch(patches.emplace_front(*std::move(patch))));
+      if (before != nullptr) assign_to_record(before->record(), refs.back());
     }
     if (refs.empty() && command.op >= Command::Op::remove) return;
     core_.mutations.observer_queue().of(observer).push(command, refs);
+  }
+
+  /// Returns the component as the commands so far will leave it, or null if that is not needed. A
+  /// command may set one element of an array that has become a single field, and must keep the
+  /// rest.
+  Value* value_when_queued(const TypeMapping& mapping, Entity entity) {
+    const Type* const type = mapping.target;
+    if (type == nullptr || !is_component(*type) || !mapping.fields->joins()) return nullptr;
+    const auto [value, first] = queued_values_.try_emplace({entity, type->id()}, *type);
+    if (first && state_.world.has(entity, *type)) value->second = state_.world.get(entity, *type);
+    return &value->second;
   }
 
   void restore_system(const Migration& migration) {
@@ -244,6 +261,7 @@ class Restorer {
   ImageReader in_;
   Versions versions_;
   std::vector<std::shared_ptr<ReceiptState>> receipts_;
+  std::map<std::pair<Entity, std::uint32_t>, Value> queued_values_;
 };
 
 void run_upgrade_steps(AppState& state, const PluginState& plugin, const Upgrade& upgrade) {

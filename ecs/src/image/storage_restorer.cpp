@@ -47,7 +47,13 @@ void StorageRestorer::restore_archetype() {
   }
 
   Archetype& archetype = storage_.archetypes.with(nullptr, refs);
-  while (const std::size_t rows = in_.count(sizeof(Entity))) {
+  // Rows are allocated before their values are read, so the image must be seen to have room for
+  // those.
+  std::size_t row_bytes = sizeof(Entity);
+  for (const TypeMapping* mapping : mappings) {
+    for (const Field& field : mapping->columns) row_bytes += field.shape.min_bytes();
+  }
+  while (const std::size_t rows = in_.count(row_bytes)) {
     append_rows(archetype, rows);
     for (const TypeMapping* mapping : mappings) restore_columns(*mapping);
     for (const StoredTrackedChange change : tracked_changes) restore_change_ticks(change);

@@ -57,6 +57,22 @@ std::string_view type_in_path(std::string_view path) {
   return type;
 }
 
+/// Returns the "Item::" of "Item::potion", or nothing if the path is no name in an enum.
+std::string_view enum_in_path(std::string_view path) {
+  const std::size_t colons = path.rfind("::");
+  if (colons == std::string_view::npos) return {};
+  detail::require_identifier(path.substr(0, colons), "an enum's name");
+  detail::require_identifier(path.substr(colons + 2), "a name in an enum");
+  return path.substr(0, colons + 2);
+}
+
+bool is_rename(std::string_view from, std::string_view to) {
+  if (enum_in_path(from) != enum_in_path(to)) return false;
+  if (!enum_in_path(from).empty()) return true;
+  if (type_in_path(from) == from) return type_in_path(to) == to;
+  return type_in_path(from) == type_in_path(to) && type_in_path(to) != to;
+}
+
 }  // namespace
 
 detail::TypeRegistration::TypeRegistration(const StructDescriptor& described,
@@ -111,18 +127,16 @@ void App::set_seed(std::uint64_t seed) {
 }
 
 void App::rename(std::string_view from, std::string_view to) {
-  const bool types = type_in_path(from) == from && type_in_path(to) == to;
-  const bool fields = type_in_path(from) == type_in_path(to) && type_in_path(from) != from &&
-                      type_in_path(to) != to;
-  if (!types && !fields) {
-    throw detail::invalid_argument("cannot rename " + host::quote(from) + " to " + host::quote(to) +
-                                   "; give two types, or two fields of one type, by its new name");
+  if (!is_rename(from, to)) {
+    throw detail::invalid_argument(
+        "cannot rename " + host::quote(from) + " to " + host::quote(to) +
+        "; give two types, or two fields of one type or names in one enum, by its new name");
   }
   state_->migration_hints.renames.push_back({std::string(from), std::string(to)});
 }
 
 void App::discard(std::string_view type_or_field) {
-  type_in_path(type_or_field);
+  if (enum_in_path(type_or_field).empty()) type_in_path(type_or_field);
   state_->migration_hints.discards.emplace_back(type_or_field);
 }
 

@@ -48,6 +48,9 @@ inline void append_count(Bytes& out, std::size_t count) {
   std::memcpy(&out[out.size() - count_bytes], &narrow, count_bytes);
 }
 
+/// Takes one well-formed value off the front of `rest`.
+PackedView pop_packed(const Shape& shape, std::span<const std::byte>& rest);
+
 inline bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {
   return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0);
 }

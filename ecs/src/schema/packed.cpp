@@ -129,6 +129,10 @@ void write_sorted(PackedView value, PackedWriter& out) {
 
 }  // namespace
 
+PackedView detail::pop_packed(const Shape& shape, Span& rest) {
+  return {shape, take(rest, measure(shape, rest))};
+}
+
 Scalar PackedView::value() const {
   return detail::visit_type(shape_->type(), [&]<class V>(detail::Tag<V>) {
     if constexpr (std::is_same_v<V, Packed>) {
