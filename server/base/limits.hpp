@@ -30,6 +30,9 @@ struct Limits {
   std::uint64_t types = 4096;
   std::uint64_t fields = 1024;
   std::uint64_t string_bytes = mebibyte;
+  std::uint64_t elements = 1'000'000;
+  std::uint64_t value_bytes = 16 * mebibyte;
+  std::uint64_t depth = 16;
   std::uint64_t asset_bytes = 16 * mebibyte;
   std::uint64_t stuck_seconds = 30;
 };

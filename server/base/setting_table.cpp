@@ -226,6 +226,9 @@ std::span<const Setting> setting_table() {
       limit("types", &Limits::types, 1, 65'535),
       limit("fields", &Limits::fields, 1, 65'535),
       limit("string_bytes", &Limits::string_bytes, 1, 1024 * mebibyte),
+      limit("elements", &Limits::elements, 1, std::uint64_t{1} << 30),
+      limit("value_bytes", &Limits::value_bytes, 1, 1024 * mebibyte),
+      limit("depth", &Limits::depth, 1, Limits{}.depth),
       limit("asset_bytes", &Limits::asset_bytes, 1, max_total_asset_bytes),
       limit("stuck_seconds", &Limits::stuck_seconds, 1, day_seconds),
   };

@@ -4,7 +4,9 @@
 
 #include "base/call.hpp"
 #include "base/text.hpp"
+#include "grpc/edit_codec.hpp"
 #include "grpc/value_codec.hpp"
+#include "state/value_size.hpp"
 
 namespace orrery::server {
 namespace {
@@ -32,6 +34,9 @@ constexpr auto list_for() {
     return std::tuple(
         "strings", [](const C& c) { return &c.strings(); },
         [](C& c) { return c.mutable_strings(); });
+  } else if constexpr (std::is_same_v<V, Packed>) {
+    return std::tuple(
+        "values", [](const C& c) { return &c.values(); }, [](C& c) { return c.mutable_values(); });
   } else {
     return std::tuple(
         "blobs", [](const C& c) { return &c.blobs(); }, [](C& c) { return c.mutable_blobs(); });
@@ -40,14 +45,12 @@ constexpr auto list_for() {
 
 int values_in(const v1::Column& c) {
   return c.floats_size() + c.doubles_size() + c.ints_size() + c.uints_size() + c.bools_size() +
-         c.entities_size() + c.strings_size() + c.blobs_size();
+         c.entities_size() + c.strings_size() + c.blobs_size() + c.values_size();
 }
 
 template <class V, class Wire>
-V decode_cell(const Wire& cell, const FieldName& name, const Limits& limits) {
-  if constexpr (std::is_same_v<V, Packed>) {
-    refuse("{} is compound", name.text());
-  } else if constexpr (is_text<V>) {
+V decode_cell(const Wire& cell, std::string_view name, const Limits& limits) {
+  if constexpr (is_text<V>) {
     return checked_text<V>(cell, name, limits);
   } else if constexpr (std::is_floating_point_v<V>) {
     return checked_float<V>(cell, name);
@@ -58,8 +61,44 @@ V decode_cell(const Wire& cell, const FieldName& name, const Limits& limits) {
   }
 }
 
+Column decode_enum_names(const v1::Column& column, const Shape& shape, std::string_view name,
+                         const DecodeContext& context) {
+  Column result(shape.type(), column.strings_size());
+  google::protobuf::Value cell;
+  for (int row = 0; row < column.strings_size(); ++row) {
+    cell.set_string_value(column.strings(row));
+    result.set(row, decode_scalar(cell, shape, name, context));
+  }
+  return result;
+}
+
+/// Decodes any list but `values`.
+Column decode_cells(const v1::Column& column, const FieldRef& field, std::string_view name,
+                    const DecodeContext& context) {
+  const Shape& shape = field.shape().without_optional();
+  const bool is_enum = shape.enumeration() != nullptr;
+  if (is_enum && column.strings_size() == values_in(column)) {
+    return decode_enum_names(column, shape, name, context);
+  }
+  return with_value_type(shape.type(), [&]<class V>() {
+    const auto& list = *std::get<1>(list_for<V>())(column);
+    if (list.size() != values_in(column)) {
+      refuse("{} is of type {}, so its column fills `{}`{}{} alone", name, to_string(field.shape()),
+             std::get<0>(list_for<V>()), is_enum ? " or `strings`" : "",
+             field.shape().type() != shape.type() ? " or `values`" : "");
+    }
+    Column result(shape.type(), list.size());
+    if constexpr (!std::is_same_v<V, Packed>) {
+      std::ranges::transform(list, result.as<V>().begin(), [&](const auto& cell) {
+        return decode_cell<V>(cell, name, context.limits);
+      });
+    }
+    return result;
+  });
+}
+
 template <class V>
-void encode_cells(std::span<const V> cells, v1::Column& out) {
+void encode_cells(std::span<const V> cells, const Shape& shape, v1::Column& out) {
   auto& list = *std::invoke(std::get<2>(list_for<V>()), out);
   if constexpr (std::is_same_v<V, std::string>) {
     for (const V& cell : cells) list.Add(valid_utf8(cell));
@@ -67,17 +106,28 @@ void encode_cells(std::span<const V> cells, v1::Column& out) {
     for (const V& cell : cells) list.Add(as_string(cell));
   } else if constexpr (std::is_same_v<V, Entity>) {
     encode_entities(cells, list);
-  } else if constexpr (!std::is_same_v<V, Packed>) {
+  } else if constexpr (std::is_same_v<V, Packed>) {
+    for (const V& cell : cells) encode_value({shape, cell}, *list.Add());
+  } else {
     list.Add(cells.begin(), cells.end());
   }
 }
 
-/// The size on the wire of a string or bytes value, and 0 for any other type.
-std::size_t encoded_text_bytes(const Column& column, std::size_t row) {
+/// The size on the wire of a string, bytes or compound value, and 0 for any other type.
+std::size_t encoded_cell_bytes(const Rows& rows, std::size_t index, std::size_t row) {
+  const Column& column = rows.columns[index];
+  if (column.type() == FieldType::compound) {
+    return wire_bytes({rows.fields[index].shape(), column.as<Packed>()[row]});
+  }
   if (column.type() == FieldType::bytes) return column.as<Bytes>()[row].size();
   if (column.type() != FieldType::string) return 0;
   const std::string& text = column.as<std::string>()[row];
   return is_utf8(text) ? text.size() : valid_utf8(text).size();
+}
+
+std::size_t column_heading_bytes(const FieldRef& field) {
+  return field.type->name().size() + field.field().name.size() + field.path.text().size() +
+         framing_bytes;
 }
 
 /// Returns, in order, the columns to leave out so that the row fits a message of its own.
@@ -85,11 +135,11 @@ ColumnIndices columns_that_do_not_fit(const Rows& rows, std::size_t row,
                                       std::size_t heading_bytes) {
   std::size_t bytes = stamp_bytes + heading_bytes + 2 * framing_bytes;
   for (const FieldRef& field : rows.fields) {
-    bytes += field.type->name().size() + field.field().name.size() + framing_bytes;
+    bytes += column_heading_bytes(field);
   }
   ColumnIndices left_out;
   for (std::size_t i = 0; i < rows.columns.size(); ++i) {
-    const std::size_t text = encoded_text_bytes(rows.columns[i], row);
+    const std::size_t text = encoded_cell_bytes(rows, i, row);
     if (text == 0 || bytes + text <= max_response_bytes) {
       bytes += text;
     } else {
@@ -109,20 +159,30 @@ void encode_entities(std::span<const Entity> entities, WireIds& out) {
   std::ranges::transform(entities, out.end() - count, [](Entity entity) { return entity.id(); });
 }
 
-Column decode_column(const v1::Column& column, FieldRef field, const Limits& limits) {
-  const FieldType type = field.field().type();
-  const FieldName name = name_of(field);
-  return with_value_type(type, [&]<class V>() {
-    const auto& list = *std::get<1>(list_for<V>())(column);
-    if (list.size() != values_in(column)) {
-      refuse("{} is of type {}, so its column fills `{}` alone", name.text(), to_string(type),
-             std::get<0>(list_for<V>()));
+std::size_t decode_column(const v1::Column& column, const FieldRef& field,
+                          const DecodeContext& context, ValueEdit& edit) {
+  const int count = values_in(column);
+  const bool has_values =
+      field.shape().type() == FieldType::compound && column.values_size() == count;
+  const bool removes =
+      has_values && std::ranges::all_of(column.values(), &google::protobuf::Value::has_null_value);
+  const EditReader reader(context, &field.field());
+  const EditReader::Part part = reader.find(field, edit, removes);
+  if (has_values) {
+    ValueEdit::PerRow rows(count);
+    for (int row = 0; row < count; ++row) {
+      reader.read(column.values(row), {rows[row], part.shape, part.name, part.removable});
     }
-    Column result(type, list.size());
-    std::ranges::transform(list, result.as<V>().begin(),
-                           [&](const auto& cell) { return decode_cell<V>(cell, name, limits); });
-    return result;
-  });
+    EditReader::set(part, std::move(rows));
+    return count;
+  }
+  Column cells = decode_cells(column, field, part.name, context);
+  const Shape& shape = part.shape.without_optional();
+  for (std::size_t row = 0; shape.has_enums() && row < cells.size(); ++row) {
+    reader.check_enum(shape, cells.at(row), part.name);
+  }
+  EditReader::set(part, std::move(cells));
+  return count;
 }
 
 ColumnIndices encode_columns(const Rows& rows, RowRange range, WireColumns& out,
@@ -132,9 +192,10 @@ ColumnIndices encode_columns(const Rows& rows, RowRange range, WireColumns& out,
   for (std::size_t i = 0; i < rows.columns.size(); ++i) {
     if (std::ranges::binary_search(left_out, i)) continue;
     v1::Column& column = *out.Add();
-    column.set_field(name_of(rows.fields[i]).text());
+    column.set_field(rows.fields[i].full_name());
     with_value_type(rows.columns[i].type(), [&]<class V>() {
-      encode_cells(rows.columns[i].as<V>().subspan(range.begin, range.size()), column);
+      encode_cells(rows.columns[i].as<V>().subspan(range.begin, range.size()),
+                   rows.fields[i].shape(), column);
     });
   }
   return left_out;
@@ -150,7 +211,7 @@ ColumnIndices encode_table(std::span<const Type* const> components, const Rows& 
 
 void encode_omitted(const Rows& rows, const ColumnIndices& columns,
                     google::protobuf::RepeatedPtrField<std::string>& out) {
-  for (const std::size_t column : columns) out.Add(name_of(rows.fields[column]).text());
+  for (const std::size_t column : columns) out.Add(rows.fields[column].full_name());
 }
 
 std::size_t names_bytes(std::span<const Type* const> components) {
@@ -163,13 +224,12 @@ RowRange MessageBudget::take(const Rows& rows, RowRange wanted, std::size_t head
                              bool with_columns) {
   std::size_t bytes = used_bytes_ + heading_bytes + framing_bytes;
   std::size_t row_bytes = (rows.entities.empty() ? 1 : 8) + (rows.targets.empty() ? 0 : 8);
-  std::vector<const Column*> texts;
+  ColumnIndices texts;
   for (std::size_t i = 0; with_columns && i < rows.columns.size(); ++i) {
-    const auto [type, field] = name_of(rows.fields[i]);
-    bytes += type.size() + field.size() + framing_bytes;
+    bytes += column_heading_bytes(rows.fields[i]);
     // A varint takes at most 2 bytes more than its integer does.
     row_bytes += fixed_bytes(rows.columns[i].type()) + 2;
-    if (rows.columns[i].type() >= FieldType::string) texts.push_back(&rows.columns[i]);
+    if (rows.columns[i].type() >= FieldType::string) texts.push_back(i);
   }
 
   RowRange taken{wanted.begin, wanted.begin};
@@ -179,9 +239,10 @@ RowRange MessageBudget::take(const Rows& rows, RowRange wanted, std::size_t head
   }
   for (; taken.end < wanted.end; ++taken.end) {
     bytes += row_bytes;
-    for (const Column* text : texts) {
-      bytes += text->type() == FieldType::string ? text->as<std::string>()[taken.end].size()
-                                                 : text->as<Bytes>()[taken.end].size();
+    for (const std::size_t text : texts) {
+      const Column& column = rows.columns[text];
+      bytes += column.type() == FieldType::string ? column.as<std::string>()[taken.end].size()
+                                                  : encoded_cell_bytes(rows, text, taken.end);
     }
     if (bytes > mebibyte && !empty()) break;
     used_bytes_ = bytes;

@@ -2,7 +2,7 @@
 
 #include <orrery/v1/types.pb.h>
 
-#include "base/limits.hpp"
+#include "grpc/decode_context.hpp"
 #include "state/rows.hpp"
 
 namespace orrery::server {
@@ -13,8 +13,10 @@ using WireColumns = google::protobuf::RepeatedPtrField<v1::Column>;
 std::vector<Entity> decode_entities(const WireIds& ids);
 void encode_entities(std::span<const Entity> entities, WireIds& out);
 
-/// Throws unless the one list that is filled is the one for the field's type.
-Column decode_column(const v1::Column& column, FieldRef field, const Limits& limits);
+/// Adds a column to `edit`, the edit of its whole field, and returns its number of rows. Throws
+/// unless the one list that is filled suits the field.
+std::size_t decode_column(const v1::Column& column, const FieldRef& field,
+                          const DecodeContext& context, ValueEdit& edit);
 
 /// Rows from `begin` up to `end`.
 struct RowRange {

@@ -7,7 +7,9 @@
 
 #include "base/limits.hpp"
 #include "base/status.hpp"
+#include "grpc/enum_codec.hpp"
 #include "state/catalog.hpp"
+#include "state/value_edit.hpp"
 
 namespace orrery::server {
 
@@ -21,6 +23,9 @@ struct DecodeContext {
   bool format_1 = false;
   /// Set by a decoder that has left an error for the tick thread to report.
   mutable bool deferred_error = false;
+  /// Counts the compound values, which defaults can make far larger than the request.
+  mutable ValueBudget values{limits, limits.decoded_bytes, "limits.decoded_bytes"};
+  mutable EnumChecker enums{};
 };
 
 /// Throws INVALID_ARGUMENT.
@@ -29,15 +34,5 @@ template <class... Arguments>
   throw StatusError(Code::invalid_argument,
                     fmt::format(format, std::forward<Arguments>(arguments)...));
 }
-
-/// A field as errors name it, with or without a registered type.
-struct FieldName {
-  std::string_view type;
-  std::string_view field;
-
-  [[nodiscard]] std::string text() const { return (std::string(type) += '.') += field; }
-};
-
-inline FieldName name_of(FieldRef field) { return {field.type->name(), field.field().name}; }
 
 }  // namespace orrery::server

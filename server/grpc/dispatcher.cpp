@@ -11,6 +11,8 @@ struct Dispatcher::Pending {
   std::shared_ptr<const Catalog> catalog;
   Job job;
   bool has_errors = false;
+  /// For the values in `job`, which defaults can make far larger than the request.
+  Lease values_lease{};
 };
 
 Dispatcher::Dispatcher(const Settings& settings, Node& node, Executor& intake, Executor& output,
@@ -49,6 +51,11 @@ void Dispatcher::decode(Pending& pending) {
     const DecodeContext context{*pending.catalog, settings_.limits, !settings_.data_dir.empty()};
     pending.job = pending.decoder(pending.request, context);
     pending.has_errors = context.deferred_error;
+    pending.values_lease = nullptr;
+    // A request that was refused holds no values.
+    if (context.values.used() > call_bytes && !context.deferred_error) {
+      pending.values_lease = requests_.take(context.values.used());
+    }
   } catch (const std::exception&) {
     pending.job = [status = current_status()](Node&, const Responder& out) { out.fail(status); };
     pending.has_errors = true;

@@ -59,7 +59,7 @@ std::vector<FieldRef> decode_axes(const v1::Region& region, const DecodeContext&
   }
   std::vector<FieldRef> axes;
   for (const std::string& path : region.axes()) {
-    const FieldType type = axes.emplace_back(context.catalog.field(path)).field().type();
+    const FieldType type = axes.emplace_back(context.catalog.field(path)).shape().type();
     if (std::ranges::count(axes, axes.back()) > 1) refuse("the axis {} is named twice", path);
     if (type != FieldType::f32 && type != FieldType::f64) {
       refuse("the axis {} is of type {}, and an axis must be f32 or f64", path, to_string(type));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "grpc/column_codec.hpp"
-#include "grpc/value_codec.hpp"
+#include "grpc/edit_codec.hpp"
 
 namespace orrery::server {
 namespace {
@@ -28,8 +28,18 @@ Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& con
 
 Comparison decode_comparison(const v1::Comparison& comparison, const DecodeContext& context) {
   const FieldRef field = context.catalog.field(comparison.field());
-  return {field, decode_op(comparison.op()),
-          decode_scalar(comparison.value(), field.field().type(), name_of(field), context)};
+  const Comparison::Op op = decode_op(comparison.op());
+  // A plain scalar can be ordered against an optional one, and then matches only if that has a
+  // value.
+  const Shape& content = field.shape().without_optional();
+  const bool plain = content.kind() == Shape::Kind::scalar && !comparison.value().has_null_value();
+  const std::string name = field.full_name();
+  Scalar value = EditReader(context, nullptr, "a comparison")
+                     .read_new(comparison.value(), plain ? content : field.shape(), name);
+  if (!plain && op != Comparison::Op::equal && op != Comparison::Op::not_equal) {
+    refuse("{} can only be equal or not equal to a list, an object or null", name);
+  }
+  return {field, op, std::move(value)};
 }
 
 Selector decode_selector(const v1::Selector& selector, const DecodeContext& context) {

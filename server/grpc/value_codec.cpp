@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <orrery/host/quote.hpp>
 
 #include "base/text.hpp"
 #include "state/rows.hpp"
+#include "state/value_size.hpp"
 
 namespace orrery::server {
 namespace {
@@ -34,11 +36,6 @@ std::string describe_value(const WireValue& value) {
   return "a Value of no kind";
 }
 
-[[noreturn]] void refuse_value(const WireValue& value, const FieldName& name,
-                               std::string_view expected) {
-  refuse("{} takes {}, not {}", name.text(), expected, describe_value(value));
-}
-
 template <class Wide>
 std::optional<Wide> parse_decimal(const WireValue& value) {
   const std::string& text = value.string_value();
@@ -49,7 +46,7 @@ std::optional<Wide> parse_decimal(const WireValue& value) {
 }
 
 template <class V>
-V decode_integer(const WireValue& value, const FieldName& name, bool format_1) {
+V decode_integer(const WireValue& value, std::string_view name, bool format_1) {
   if (const auto whole = parse_decimal<std::int64_t>(value))
     return checked_integer<V>(*whole, name);
   if (const auto whole = parse_decimal<std::uint64_t>(value))
@@ -62,12 +59,12 @@ V decode_integer(const WireValue& value, const FieldName& name, bool format_1) {
   // 2^53 itself is inexact too, because 2^53 + 1 rounds to it before it arrives.
   if (format_1 ? std::abs(number) > 0x1p53 : std::abs(number) >= 0x1p53) {
     refuse("{} was given the number {}, which may be inexact; from 2^53 on, send a decimal string",
-           name.text(), number);
+           name, number);
   }
   return checked_integer<V>(static_cast<std::int64_t>(number), name);
 }
 
-Bytes decode_base64(const WireValue& value, const FieldName& name, const Limits& limits) {
+Bytes decode_base64(const WireValue& value, std::string_view name, const Limits& limits) {
   std::string bytes;
   if (!value.has_string_value() || (!absl::Base64Unescape(value.string_value(), &bytes) &&
                                     !absl::WebSafeBase64Unescape(value.string_value(), &bytes))) {
@@ -76,58 +73,63 @@ Bytes decode_base64(const WireValue& value, const FieldName& name, const Limits&
   return checked_text<Bytes>(bytes, name, limits);
 }
 
-/// Flattens a nested Struct into the fields of a type.
-class StructReader {
- public:
-  StructReader(const Type& type, const DecodeContext& context) : type_(type), context_(context) {}
+bool is_enum_name(const WireValue& value) {
+  const std::string& text = value.string_value();
+  return value.has_string_value() && text.find_first_of("-0123456789") != 0;
+}
 
-  std::map<std::size_t, Scalar> read(const google::protobuf::Struct& object) && {
-    for (const auto& [key, value] : object.fields()) read_value(key, value);
-    return std::move(fields_);
-  }
-
- private:
-  void read_value(const std::string& path, const google::protobuf::Value& value) {
-    if (const auto index = type_.find_field_index(path)) return read_field(*index, value);
-
-    const auto within = [&](const Field& field) { return is_field_within(field.name, path); };
-    // If the path is no prefix of a field either, `field_index` throws, with a suggestion.
-    if (std::ranges::none_of(type_.fields(), within))
-      return read_field(type_.field_index(path), value);
-
-    if (!value.has_struct_value() && !value.has_list_value()) {
-      refuse("{}.{} has fields of its own, so it takes an object or a list", type_.name(), path);
+void encode_scalar(const Scalar& scalar, WireValue& out) {
+  const auto encode = [&]<class V>(const V& value) {
+    if constexpr (std::is_same_v<V, bool>) {
+      out.set_bool_value(value);
+    } else if constexpr (std::is_integral_v<V> && sizeof(V) == 8) {
+      out.set_string_value(std::to_string(value));
+    } else if constexpr (std::is_integral_v<V>) {
+      out.set_number_value(value);
+    } else if constexpr (std::is_floating_point_v<V>) {
+      if (std::isfinite(value)) return out.set_number_value(value);
+      out.set_string_value(std::string(non_finite_name(value)));
+    } else if constexpr (std::is_same_v<V, Entity>) {
+      out.set_string_value(std::to_string(value.id()));
+    } else if constexpr (std::is_same_v<V, std::string>) {
+      out.set_string_value(valid_utf8(value));
+    } else if constexpr (std::is_same_v<V, Bytes>) {
+      out.set_string_value(absl::Base64Escape(as_string(value)));
     }
-    for (const auto& [key, inner] : value.struct_value().fields()) {
-      read_value(fmt::format("{}.{}", path, key), inner);
-    }
-    for (int i = 0; i < value.list_value().values_size(); ++i) {
-      read_value(fmt::format("{}.{}", path, i), value.list_value().values(i));
-    }
-  }
+  };
+  std::visit(encode, scalar);
+}
 
-  void read_field(std::size_t index, const google::protobuf::Value& value) {
-    const FieldRef field{&type_, index};
-    Scalar scalar = decode_scalar(value, field.field().type(), name_of(field), context_);
-    if (!fields_.emplace(index, std::move(scalar)).second) {
-      refuse("{} is given twice", name_of(field).text());
-    }
-  }
+WireValue& member_of(WireValue& object, const std::string& name) {
+  return (*object.mutable_struct_value()->mutable_fields())[name];
+}
 
-  const Type& type_;
-  const DecodeContext& context_;
-  std::map<std::size_t, Scalar> fields_;
-};
-
-/// Encodes a field within an object for each step of its dotted name.
-void encode_member(const Value& value, std::size_t field, google::protobuf::Struct& out) {
-  google::protobuf::Struct* object = &out;
-  std::string_view rest = value.type().fields()[field].name;
-  for (std::size_t dot = rest.find('.'); dot != std::string_view::npos; dot = rest.find('.')) {
-    object = (*object->mutable_fields())[std::string(rest.substr(0, dot))].mutable_struct_value();
-    rest.remove_prefix(dot + 1);
+/// Finds the place of a dotted name, and makes an object for each step that is missing.
+WireValue& place_of(std::string_view name, google::protobuf::Struct& out) {
+  WireValue* place = &(*out.mutable_fields())[take_path_step(name)];
+  while (!name.empty()) {
+    name.remove_prefix(1);
+    const std::string step = take_path_step(name);
+    place = place->has_list_value() ? place->mutable_list_value()->mutable_values(std::stoi(step))
+                                    : &member_of(*place, step);
   }
-  encode_scalar(value.get(field), (*object->mutable_fields())[std::string(rest)]);
+  return *place;
+}
+
+/// Encodes a part of `whole`, the field's value, within `out`, the field's place.
+void encode_part(const FieldRef& part, PackedView whole, WireValue& out) {
+  WireValue* place = &out;
+  const Shape* shape = &whole.shape();
+  for (std::string_view rest = part.path.text();; rest.remove_prefix(1)) {
+    const Shape& parent = shape->without_optional();
+    std::string step = take_path_step(rest);
+    if (parent.key()) step = key_text({parent.key(), parse_key(parent.key(), step, {})});
+    shape = parent.element() ? &parent.element()
+                             : &std::ranges::find(parent.members(), step, &Field::name)->shape;
+    place = &member_of(*place, step);
+    if (rest.empty()) break;
+  }
+  encode_value(part.path.get(whole), part.shape(), *place);
 }
 
 /// Turns each object whose keys are exactly 0, 1, 2 and so on into a list.
@@ -147,13 +149,20 @@ void restore_lists(google::protobuf::Value& value) {
 
 }  // namespace
 
-Scalar decode_scalar(const WireValue& value, FieldType type, const FieldName& name,
+void refuse_value(const WireValue& value, std::string_view name, std::string_view expected) {
+  refuse("{} takes {}, not {}", name, expected, describe_value(value));
+}
+
+Scalar decode_scalar(const WireValue& value, const Shape& shape, std::string_view name,
                      const DecodeContext& context) {
-  return with_value_type(type, [&]<class V>() -> Scalar {
+  return with_value_type(shape.type(), [&]<class V>() -> Scalar {
     if constexpr (std::is_same_v<V, bool>) {
       if (!value.has_bool_value()) refuse_value(value, name, "true or false");
       return value.bool_value();
     } else if constexpr (std::is_integral_v<V>) {
+      if (shape.enumeration() != nullptr && is_enum_name(value)) {
+        return static_cast<V>(parse_enum(*shape.enumeration(), value.string_value(), name));
+      }
       return decode_integer<V>(value, name, context.format_1);
     } else if constexpr (std::is_floating_point_v<V>) {
       if (!value.has_number_value()) refuse_value(value, name, "a finite number");
@@ -165,50 +174,87 @@ Scalar decode_scalar(const WireValue& value, FieldType type, const FieldName& na
     } else if constexpr (std::is_same_v<V, std::string>) {
       if (!value.has_string_value()) refuse_value(value, name, "a string");
       return checked_text<std::string>(value.string_value(), name, context.limits);
-    } else if constexpr (std::is_same_v<V, Packed>) {
-      refuse("{} is compound", name.text());
     } else {
       return decode_base64(value, name, context.limits);
     }
   });
 }
 
-void encode_scalar(const Scalar& scalar, WireValue& out) {
-  const auto encode = [&]<class V>(const V& value) {
-    if constexpr (std::is_same_v<V, bool>) {
-      out.set_bool_value(value);
-    } else if constexpr (std::is_integral_v<V> && sizeof(V) == 8) {
-      out.set_string_value(std::to_string(value));
-    } else if constexpr (std::is_integral_v<V>) {
-      out.set_number_value(value);
-    } else if constexpr (std::is_floating_point_v<V>) {
-      if (std::isfinite(value)) return out.set_number_value(value);
-      out.set_string_value(std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
-    } else if constexpr (std::is_same_v<V, Entity>) {
-      out.set_string_value(std::to_string(value.id()));
-    } else if constexpr (std::is_same_v<V, std::string>) {
-      out.set_string_value(valid_utf8(value));
-    } else if constexpr (std::is_same_v<V, Bytes>) {
-      out.set_string_value(absl::Base64Escape(as_string(value)));
-    }
-  };
-  std::visit(encode, scalar);
+std::string take_path_step(std::string_view& rest) {
+  std::string step;
+  for (; !rest.empty() && rest[0] != '.'; rest.remove_prefix(1)) {
+    if (rest[0] == '\\' && rest.size() > 1) rest.remove_prefix(1);
+    step += rest[0];
+  }
+  return step;
 }
 
-std::map<std::size_t, Scalar> decode_struct(const google::protobuf::Struct& object,
-                                            const Type& type, const DecodeContext& context) {
-  return StructReader(type, context).read(object);
+void encode_value(PackedView value, WireValue& out) {
+  const Shape& shape = value.shape();
+  if (shape.kind() == Shape::Kind::scalar) return encode_scalar(value.value(), out);
+  if (shape.kind() == Shape::Kind::optional) {
+    if (value.size() == 0) return out.set_null_value(google::protobuf::NULL_VALUE);
+    return encode_value(value[0], out);
+  }
+  if (shape.element() && !shape.key()) {
+    auto& elements = *out.mutable_list_value()->mutable_values();
+    elements.Clear();
+    elements.Reserve(static_cast<int>(value.size()));
+    for (const PackedView element : value) encode_value(element, *elements.Add());
+    return;
+  }
+  out.mutable_struct_value()->Clear();
+  for (auto part = value.begin(); part != PackedView::end(); ++part) {
+    encode_value(*part, member_of(out, shape.key() ? key_text(part.key())
+                                                   : shape.members()[part.index()].name));
+  }
+}
+
+void encode_value(const Scalar& value, const Shape& shape, WireValue& out) {
+  const auto* packed = std::get_if<Packed>(&value);
+  packed != nullptr ? encode_value({shape, *packed}, out) : encode_scalar(value, out);
 }
 
 void encode_struct(const Value& value, google::protobuf::Struct& out) {
-  for (std::size_t i = 0; i < value.type().fields().size(); ++i) encode_member(value, i, out);
-  for (auto& [key, member] : *out.mutable_fields()) restore_lists(member);
+  std::vector<FieldRef> fields(value.type().fields().size());
+  for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = {&value.type(), i};
+  encode_struct(value, fields, out);
 }
 
 void encode_struct(const Value& value, std::span<const std::size_t> fields,
                    google::protobuf::Struct& out) {
-  for (const std::size_t field : fields) encode_member(value, field, out);
+  std::vector<FieldRef> refs;
+  refs.reserve(fields.size());
+  for (const std::size_t field : fields) refs.push_back({&value.type(), field});
+  encode_struct(value, refs, out);
+}
+
+void encode_struct(const Value& value, std::span<const FieldRef> fields,
+                   google::protobuf::Struct& out) {
+  std::map<std::size_t, std::vector<const FieldRef*>> compound;
+  for (const FieldRef& field : fields) {
+    WireValue& place = place_of(field.field().name, out);
+    if (field.field().type() == FieldType::compound) {
+      compound[field.index].push_back(&field);
+    } else {
+      encode_scalar(value.get(field.index), place);
+    }
+  }
+  // Compound values come after this, which would take a map with the keys 0 and 1 for a list.
   for (auto& [key, member] : *out.mutable_fields()) restore_lists(member);
+  for (auto& [index, parts] : compound) {
+    const Field& field = value.type().fields()[index];
+    const Packed whole = std::get<Packed>(value.get(index));
+    WireValue& place = place_of(field.name, out);
+    // Where one part holds another, the outer one comes later and replaces it.
+    std::ranges::stable_sort(parts, std::less(), [](const FieldRef* part) {
+      return part->shape().without_optional().depth();
+    });
+    for (const FieldRef* part : parts) {
+      part->path.empty() ? encode_value({field.shape, whole}, place)
+                         : encode_part(*part, {field.shape, whole}, place);
+    }
+  }
 }
 
 }  // namespace orrery::server

@@ -1,11 +1,10 @@
-// Converts fields and whole values to and from protobuf's Value and Struct.
+// Converts scalars to and from protobuf's Value, and encodes compound and whole values.
 #pragma once
 
 #include <google/protobuf/struct.pb.h>
 
 #include <cmath>
 #include <limits>
-#include <map>
 #include <orrery/scalar.hpp>
 #include <orrery/value.hpp>
 #include <span>
@@ -15,36 +14,41 @@
 
 namespace orrery::server {
 
-/// Converts a value to a field's type, or throws an error that names the field.
-Scalar decode_scalar(const google::protobuf::Value& value, FieldType type, const FieldName& name,
-                     const DecodeContext& context);
-void encode_scalar(const Scalar& scalar, google::protobuf::Value& out);
+/// Converts a value to a scalar shape, or throws an error that calls the field `name`. An enum may
+/// be given by name, and its number is not checked.
+Scalar decode_scalar(const google::protobuf::Value& value, const Shape& shape,
+                     std::string_view name, const DecodeContext& context);
+[[noreturn]] void refuse_value(const google::protobuf::Value& value, std::string_view name,
+                               std::string_view expected);
+
+/// Takes a step off the front of a path, and leaves the dot after it.
+std::string take_path_step(std::string_view& rest);
 
 // The checks that both forms of value, Struct and Column, go through.
 
 template <class V, class Wide>
-V checked_integer(Wide value, const FieldName& name) {
+V checked_integer(Wide value, std::string_view name) {
   if (!std::in_range<V>(value)) {
-    refuse("{} takes {} to {}, not {}", name.text(), +std::numeric_limits<V>::min(),
+    refuse("{} takes {} to {}, not {}", name, +std::numeric_limits<V>::min(),
            +std::numeric_limits<V>::max(), value);
   }
   return static_cast<V>(value);
 }
 
 template <class V>
-V checked_float(double value, const FieldName& name) {
+V checked_float(double value, std::string_view name) {
   // A number a little over the largest float, as the largest is when printed, rounds down to it.
   const auto narrowed = static_cast<V>(value);
   if (!std::isfinite(narrowed)) {
-    refuse("{} takes a finite f{}, not {}", name.text(), 8 * sizeof(V), value);
+    refuse("{} takes a finite f{}, not {}", name, 8 * sizeof(V), value);
   }
   return narrowed;
 }
 
 template <class V>
-V checked_text(std::string_view text, const FieldName& name, const Limits& limits) {
+V checked_text(std::string_view text, std::string_view name, const Limits& limits) {
   if (text.size() > limits.string_bytes) {
-    require_at_most(text.size(), limits.string_bytes, "the size in bytes of " + name.text(),
+    require_at_most(text.size(), limits.string_bytes, fmt::format("the size in bytes of {}", name),
                     "limits.string_bytes");
   }
   const auto* first = reinterpret_cast<const typename V::value_type*>(text.data());
@@ -55,12 +59,14 @@ inline std::string as_string(const Bytes& bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// The fields that a Struct gives, by their index in the type. Nesting may be spelled with objects
-/// and lists, or with dots in a key.
-std::map<std::size_t, Scalar> decode_struct(const google::protobuf::Struct& object,
-                                            const Type& type, const DecodeContext& context);
+void encode_value(PackedView value, google::protobuf::Value& out);
+void encode_value(const Scalar& value, const Shape& shape, google::protobuf::Value& out);
 
 void encode_struct(const Value& value, google::protobuf::Struct& out);
+/// Encodes only these fields or parts of fields. A part lies in an object for each step of its
+/// path.
+void encode_struct(const Value& value, std::span<const FieldRef> fields,
+                   google::protobuf::Struct& out);
 /// Encodes only the fields that have these indices.
 void encode_struct(const Value& value, std::span<const std::size_t> fields,
                    google::protobuf::Struct& out);

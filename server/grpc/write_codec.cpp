@@ -6,12 +6,14 @@
 #include "base/call.hpp"
 #include "base/text.hpp"
 #include "grpc/column_codec.hpp"
+#include "grpc/edit_codec.hpp"
 #include "grpc/omit_largest.hpp"
 #include "grpc/request_parser.hpp"
 #include "grpc/schema_codec.hpp"
 #include "grpc/selector_codec.hpp"
 #include "grpc/services.hpp"
 #include "grpc/value_codec.hpp"
+#include "state/value_size.hpp"
 
 namespace orrery::server {
 namespace {
@@ -42,21 +44,33 @@ class WriteSize {
   std::uint64_t bytes_ = 0;
 };
 
+/// Counts the compound fields of a value that the request did not spell out, such as a bundle's.
+void charge_compound_fields(const Value& value, const DecodeContext& context) {
+  const std::span fields = value.type().fields();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].type() != FieldType::compound) continue;
+    context.values.take(memory_bytes(value.get(i), fields[i].shape), value.type().name());
+  }
+}
+
 /// Merges values into one patch for each type, so that an observer sees only the final result.
 class Patches {
  public:
   explicit Patches(const DecodeContext& context) : context_(context) {}
 
   void add(const Bundle& bundle) {
-    for (const Value& value : bundle.components)
-      patches_.emplace(value.type().name(), Patch(value));
+    for (const Value& value : bundle.components) {
+      charge_compound_fields(value, context_);
+      changes_.emplace(value.type().name(), Change{Patch(value)});
+    }
   }
 
   void add(const WireStructs& structs, const KindRange& kinds) {
-    for (const auto& [name, object] : structs) {
-      Patch& patch = patch_of(context_.catalog.type(name, kinds));
-      for (const auto& [field, scalar] : decode_struct(object, patch.type(), context_)) {
-        patch.set(field, scalar);
+    for (const auto* entry : sorted_entries(structs)) {
+      const Type& type = context_.catalog.type(entry->first, kinds);
+      Change& change = change_of(type);
+      for (auto& [field, edit] : decode_struct(entry->second, type, context_)) {
+        add(change, {{&type, field}, std::move(edit)}, 1);
       }
     }
   }
@@ -64,52 +78,108 @@ class Patches {
   /// Returns the number of rows, which is `rows` if that is given and else the first column's.
   std::optional<std::size_t> add(const WireColumns& columns, std::optional<std::size_t> rows) {
     std::set<std::string_view> seen;
+    std::map<std::pair<std::string_view, std::size_t>, FieldEdit> edits;
     for (const v1::Column& column : columns) {
       const FieldRef field = context_.catalog.field(column.field());
       if (!seen.insert(column.field()).second) refuse("{} has two columns", column.field());
-      Column values = decode_column(column, field, context_.limits);
-      if (rows && values.size() != *rows) {
-        refuse("the column {} has {} values, for {} entities", column.field(), values.size(),
-               *rows);
+      FieldEdit& edit = edits[{field.type->name(), field.index}];
+      edit.field = {field.type, field.index};
+      edit.shared = false;
+      const std::size_t count = decode_column(column, field, context_, edit.edit);
+      if (rows && count != *rows) {
+        refuse("the column {} has {} values, for {} entities", column.field(), count, *rows);
       }
-      rows = values.size();
-      patch_of(*field.type).set(field.index, std::move(values));
+      rows = count;
+    }
+    for (auto& [key, edit] : edits) {
+      Change& change = change_of(*edit.field.type);
+      add(change, std::move(edit), *rows);
     }
     return rows;
+  }
+
+  /// Applies the edits to the defaults, as for new entities.
+  void resolve_edits(std::size_t rows) {
+    for (auto& [name, change] : changes_) {
+      for (const FieldEdit& edit : std::exchange(change.edits, {})) {
+        resolve_edit(edit, rows, nullptr, context_.values, change.patch);
+      }
+    }
+  }
+
+  void take_edits(std::vector<FieldEdit>& out) {
+    for (auto& [name, change] : changes_) std::ranges::move(change.edits, std::back_inserter(out));
   }
 
   /// Returns the patches by type name. A replay keeps that order, but not ids or a map's order.
   std::vector<Patch> take(WriteSize& size) {
     std::vector<Patch> result;
-    for (auto& [name, patch] : patches_) {
-      std::size_t bytes = memory_bytes(Value(patch.type()));
-      for (const Patch::Entry& entry : patch.entries()) {
-        if (entry.shared) bytes += text_bytes(entry.values);
-      }
-      size.add_step(bytes);
-      result.push_back(std::move(patch));
+    for (auto& [name, change] : changes_) {
+      size.add_step(shared_bytes(change.patch));
+      result.push_back(std::move(change.patch));
     }
     return result;
   }
 
  private:
-  Patch& patch_of(const Type& type) {
-    return patches_.try_emplace(type.name(), type).first->second;
+  struct Change {
+    Patch patch;
+    /// Those that need the value that they change. They apply after the patch, in order.
+    std::vector<FieldEdit> edits{};
+  };
+
+  Change& change_of(const Type& type) {
+    return changes_.try_emplace(type.name(), Change{Patch(type)}).first->second;
+  }
+
+  void add(Change& change, FieldEdit given, std::size_t rows) {
+    const FieldRef& field = given.field;
+    if (field.field().type() != FieldType::compound) {
+      auto& action = given.edit.action;
+      given.shared ? change.patch.set(field, std::get<Scalar>(action))
+                   : change.patch.set(field, std::get<Column>(std::move(action)));
+    } else if (given.edit.replaces()) {
+      std::erase_if(change.edits, [&](const FieldEdit& earlier) { return earlier.field == field; });
+      replace_field(given, rows, context_.values, change.patch);
+    } else {
+      change.edits.push_back(std::move(given));
+    }
+  }
+
+  /// What each entity may store, apart from the values of columns.
+  static std::size_t shared_bytes(const Patch& patch) {
+    std::size_t bytes = memory_bytes(Value(patch.type()));
+    for (const Patch::Entry& entry : patch.entries()) {
+      if (!entry.shared) continue;
+      const Shape& shape = patch.type().fields()[entry.field].shape;
+      bytes += memory_bytes(entry.values.at(0), shape) - inline_bytes(shape);
+    }
+    return bytes;
   }
 
   const DecodeContext& context_;
-  std::map<std::string_view, Patch> patches_;
+  std::map<std::string_view, Change> changes_;
 };
+
+Value decode_link_value(const v1::Relation& relation, const DecodeContext& context) {
+  Value value(context.catalog.type(relation.type(), relation_kinds));
+  for (const auto& [index, edit] : decode_struct(relation.value(), value.type(), context)) {
+    const FieldRef field{&value.type(), index};
+    const auto* old = std::get_if<Packed>(&field.field().default_value);
+    value.set(index, old == nullptr ? std::get<Scalar>(edit.action)
+                                    : ValueEditor{context.values}.apply(edit, {field.shape(), *old},
+                                                                        field.full_name()));
+  }
+  charge_compound_fields(value, context);
+  return value;
+}
 
 std::vector<RelationValue> decode_links(
     const google::protobuf::RepeatedPtrField<v1::Relation>& relations, const DecodeContext& context,
     WriteSize& size) {
   std::vector<RelationValue> links;
   for (const v1::Relation& relation : relations) {
-    Value value(context.catalog.type(relation.type(), relation_kinds));
-    for (const auto& [field, scalar] : decode_struct(relation.value(), value.type(), context)) {
-      value.set(field, scalar);
-    }
+    Value value = decode_link_value(relation, context);
     constexpr std::size_t index_bytes = 128;
     size.add_step(index_bytes + memory_bytes(value));
     links.push_back({Entity(relation.target()), std::move(value)});
@@ -125,15 +195,35 @@ void refuse_repeated_entities(std::vector<Entity> entities) {
 
 Value decode_input(const v1::Input& input, const DecodeContext& context) {
   const Type& type = context.catalog.type(input.type(), input_kinds);
-  const auto given = decode_struct(input.value(), type, context);
+  constexpr std::string_view complete = "an input";
+  auto given = decode_struct(input.value(), type, context, complete);
   Value value(type);
-  for (std::size_t field = 0; field < type.fields().size(); ++field) {
-    if (!given.contains(field)) {
-      refuse("{} is missing; an input gives every field", name_of({&type, field}).text());
+  for (std::size_t index = 0; index < type.fields().size(); ++index) {
+    const FieldRef field{&type, index};
+    if (!given.contains(index)) {
+      if (field.shape().kind() != Shape::Kind::optional) {
+        refuse("{} is missing; {} gives every field", field.full_name(), complete);
+      }
+      given[index].action = ValueEdit::Null{};
     }
-    value.set(field, given.at(field));
+    const ValueEdit& edit = given.at(index);
+    value.set(index, field.shape().kind() == Shape::Kind::scalar
+                         ? std::get<Scalar>(edit.action)
+                         : ValueEditor{context.values, complete}.make(edit, field.shape(),
+                                                                      field.full_name()));
   }
   return value;
+}
+
+/// Spares the encoding of a reply that no response could hold.
+bool is_reply_too_large(const Value& reply) {
+  const std::span fields = reply.type().fields();
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].type() != FieldType::compound) continue;
+    bytes += wire_bytes({fields[i].shape, std::get<Packed>(reply.get(i))});
+  }
+  return bytes > max_response_bytes;
 }
 
 /// A journalled write passed the limits in force at the time, so the present ones do not apply.
@@ -148,6 +238,9 @@ Write decode_recorded(const std::shared_ptr<const Request>& request, const Catal
                     .input_bytes = any,
                     .fields = any,
                     .string_bytes = any,
+                    .elements = any,
+                    .value_bytes = any,
+                    .depth = any,
                     .asset_bytes = any};
   const auto decode = [&](auto message) -> Write::Action {
     parse_request(request->message, message, none);
@@ -177,6 +270,7 @@ SpawnWrite decode_action(const v1::SpawnRequest& request, const DecodeContext& c
   const auto asked = request.count() == 0 ? std::nullopt : std::optional(request.count());
   const std::size_t count = patches.add(request.columns(), asked).value_or(1);
   require_at_most(count, max_spawn_count, "the count of entities to spawn");
+  patches.resolve_edits(count);
 
   WriteSize size(count, context.limits);
   return {count, patches.take(size), decode_links(request.relations(), context, size),
@@ -223,6 +317,7 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext&
   Patches components(context);
   components.add(request.set(), component_kinds);
   components.add(request.columns(), update.entities.size());
+  components.take_edits(update.edits);
   update.set = components.take(size);
   update.relate = decode_links(request.relate(), context, size);
   update.bytes = size.bytes();
@@ -230,7 +325,9 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext&
   Patches resources(context);
   resources.add(request.resources(), resource_kinds);
   WriteSize once(1, context.limits);
+  resources.take_edits(update.edits);
   update.resources = resources.take(once);
+  update.edit_budget = {context.limits, context.limits.write_bytes, "limits.write_bytes"};
   return update;
 }
 
@@ -285,6 +382,10 @@ void encode_outcome(const Outcome& outcome, v1::EmitResponse& out) {
   for (const Verdict& verdict : outcome.verdicts) {
     v1::Verdict& encoded = *out.add_verdicts();
     encoded.set_outcome(static_cast<v1::Verdict::Outcome>(verdict.outcome));
+    if (verdict.reply && is_reply_too_large(*verdict.reply)) {
+      encoded.set_omitted(true);
+      continue;
+    }
     encoded.set_reason(valid_utf8(verdict.reason));
     if (verdict.reply) encode_struct(*verdict.reply, *encoded.mutable_reply());
   }

@@ -19,7 +19,7 @@ std::string text_of_scalar(const Scalar& scalar) {
         } else if constexpr (std::is_same_v<V, Bytes>) {
           return fmt::format("{} bytes", value.size());
         } else if constexpr (std::is_same_v<V, Packed>) {
-          return fmt::format("{} packed bytes", value.bytes.size());
+          return std::string();
         } else if constexpr (std::is_same_v<V, Entity>) {
           return std::to_string(value.id());
         } else {
@@ -29,13 +29,37 @@ std::string text_of_scalar(const Scalar& scalar) {
       scalar);
 }
 
+/// Spells a value much as C++ would. Once `out` is long, the parts that are left become "...".
+void append_text(PackedView value, std::string& out) {
+  constexpr std::size_t max_bytes = 256;
+  const Shape& shape = value.shape();
+  if (shape.kind() == Shape::Kind::scalar) {
+    out += text_of_scalar(value.value());
+  } else if (shape.kind() == Shape::Kind::optional) {
+    value.size() == 0 ? static_cast<void>(out += "null") : append_text(value[0], out);
+  } else {
+    const bool is_list = shape.element() && !shape.key();
+    out += is_list ? '[' : '{';
+    auto part = value.begin();
+    for (; part != PackedView::end() && out.size() < max_bytes; ++part) {
+      if (part.index() > 0) out += ", ";
+      if (shape.key()) out += text_of_scalar(part.key().value()) + ": ";
+      if (!shape.element()) out += shape.members()[part.index()].name + ": ";
+      append_text(*part, out);
+    }
+    if (part != PackedView::end()) out += fmt::format(" ... {} in all", value.size());
+    out += is_list ? ']' : '}';
+  }
+}
+
 std::string text_of_input(const Value& input) {
   constexpr std::size_t max_fields = 32;
   const std::span fields = input.type().fields();
   std::string text;
   for (std::size_t i = 0; i < std::min(fields.size(), max_fields); ++i) {
-    text +=
-        fmt::format("{}{}: {}", i == 0 ? "" : ", ", fields[i].name, text_of_scalar(input.get(i)));
+    std::string value;
+    append_text({fields[i].shape, PackedWriter().value(input.get(i)).finish()}, value);
+    text += fmt::format("{}{}: {}", i == 0 ? "" : ", ", fields[i].name, value);
   }
   return fmt::format("{}{{{}{}}}", input.type().name(), text,
                      fields.size() > max_fields ? ", ..." : "");

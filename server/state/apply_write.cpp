@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/status.hpp"
 
 namespace orrery::server {
@@ -20,12 +22,46 @@ void require_expectations(const World& world, const UpdateWrite& update) {
     const Selector selector{.where = {comparison}};
     for (const Entity entity : update.entities) {
       if (world.matches(entity, selector)) continue;
-      throw StatusError(
-          Code::aborted,
-          fmt::format("the expectation on {}.{} does not hold for entity {}",
-                      comparison.field.type->name(), comparison.field.field().name, entity.id()));
+      throw StatusError(Code::aborted,
+                        fmt::format("the expectation on {} does not hold for entity {}",
+                                    comparison.field.full_name(), entity.id()));
     }
   }
+}
+
+/// Returns where the update's edits of a type start from: nowhere if it removes the type first.
+StoredValue stored_values(const World& world, const UpdateWrite& update, const Type& type) {
+  if (type.kind() == Kind::resource) {
+    return [value = world.resource(type)](const FieldRef& field, std::size_t /*row*/) {
+      return std::get<Packed>(value.get(field.index));
+    };
+  }
+  if (std::ranges::count(update.remove, &type) != 0) return nullptr;
+  return [&world, &update](const FieldRef& field, std::size_t row) {
+    const Entity entity = update.entities[row];
+    if (!world.has(entity, *field.type)) return std::get<Packed>(field.field().default_value);
+    return std::move(world.gather({&entity, 1}, field).as<Packed>()[0]);
+  };
+}
+
+/// Returns the update's patches that have edits, with the results of those in them.
+std::map<const Type*, Patch> resolve_edits(const World& world, const UpdateWrite& update) {
+  std::map<const Type*, Patch> resolved;
+  ValueBudget budget = update.edit_budget;
+  StoredValue stored;
+  for (const FieldEdit& edit : update.edits) {
+    const Type& type = *edit.field.type;
+    const bool is_resource = type.kind() == Kind::resource;
+    if (!resolved.contains(&type)) {
+      const auto is_own = [&](const Patch& patch) { return &patch.type() == &type; };
+      resolved.emplace(&type,
+                       *std::ranges::find_if(is_resource ? update.resources : update.set, is_own));
+      stored = stored_values(world, update, type);
+    }
+    resolve_edit(edit, is_resource ? 1 : update.entities.size(), stored, budget,
+                 resolved.at(&type));
+  }
+  return resolved;
 }
 
 void relate_all(World& world, std::span<const Entity> sources,
@@ -67,12 +103,17 @@ void apply_update(World& world, const UpdateWrite& update) {
   require_alive(world, update.entities);
   require_targets(world, update.relate);
   require_expectations(world, update);
+  const std::map<const Type*, Patch> resolved = resolve_edits(world, update);
+  const auto with_edits = [&](const Patch& patch) -> const Patch& {
+    const auto found = resolved.find(&patch.type());
+    return found == resolved.end() ? patch : found->second;
+  };
 
   for (const Type* type : update.remove) world.remove_many(update.entities, *type);
   for (const Term& pattern : update.unrelate) unrelate_all(world, update.entities, pattern);
-  for (const Patch& patch : update.set) world.set_many(update.entities, patch);
+  for (const Patch& patch : update.set) world.set_many(update.entities, with_edits(patch));
   relate_all(world, update.entities, update.relate);
-  for (const Patch& patch : update.resources) world.set_resource(patch);
+  for (const Patch& patch : update.resources) world.set_resource(with_edits(patch));
 }
 
 }  // namespace orrery::server

@@ -59,7 +59,7 @@ FieldRef Catalog::field(std::string_view path) const {
     throw StatusError(Code::invalid_argument,
                       fmt::format("{0} is a type; name one of its fields, as in {0}.FIELD", path));
   }
-  return {&component, component.field_index(path.substr(dot + 1))};
+  return component.field(path.substr(dot + 1));
 }
 
 bool is_field_within(std::string_view field, std::string_view prefix) {

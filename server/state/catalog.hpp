@@ -44,7 +44,7 @@ class Catalog {
 
   [[nodiscard]] const Type& type(std::string_view name, const KindRange& kinds) const;
   [[nodiscard]] const Bundle& bundle(std::string_view name) const;
-  /// Resolves the path of a component's field: "Transform.position.x".
+  /// Resolves the path of a component's field, or of a part of one: "Bag.slots.3.count".
   [[nodiscard]] FieldRef field(std::string_view path) const;
 
  private:

@@ -19,6 +19,8 @@ inline std::uint64_t checksum_of_scalar(const Scalar& scalar, std::uint64_t seed
       [&]<class V>(const V& value) {
         if constexpr (is_text<V>) {
           return XXH3_64bits_withSeed(value.data(), value.size(), seed);
+        } else if constexpr (std::is_same_v<V, Packed>) {
+          return XXH3_64bits_withSeed(value.bytes.data(), value.bytes.size(), seed);
         } else {
           return XXH3_64bits_withSeed(&value, sizeof(V), seed);
         }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "state/value_size.hpp"
+
 namespace orrery::server {
 
 void Rows::append(const Rows& more) {
@@ -32,6 +34,7 @@ std::size_t fixed_bytes(FieldType type) {
 std::size_t text_bytes(const Scalar& scalar) {
   if (const auto* text = std::get_if<std::string>(&scalar)) return text->size();
   if (const auto* bytes = std::get_if<Bytes>(&scalar)) return bytes->size();
+  if (const auto* packed = std::get_if<Packed>(&scalar)) return packed->bytes.size();
   return 0;
 }
 
@@ -40,16 +43,22 @@ std::size_t text_bytes(const Column& column) {
     std::size_t bytes = 0;
     if constexpr (is_text<V>) {
       for (const V& text : column.as<V>()) bytes += text.size();
+    } else if constexpr (std::is_same_v<V, Packed>) {
+      for (const V& packed : column.as<V>()) bytes += packed.bytes.size();
     }
     return bytes;
   });
 }
 
+std::size_t memory_bytes(const Scalar& scalar, const Shape& shape) {
+  if (const auto* packed = std::get_if<Packed>(&scalar)) return memory_bytes({shape, *packed});
+  return fixed_bytes(type_of(scalar)) + text_bytes(scalar);
+}
+
 std::size_t memory_bytes(const Value& value) {
   std::size_t bytes = sizeof(Value);
   for (std::size_t i = 0; i < value.type().fields().size(); ++i) {
-    const Scalar scalar = value.get(i);
-    bytes += fixed_bytes(type_of(scalar)) + text_bytes(scalar);
+    bytes += memory_bytes(value.get(i), value.type().fields()[i].shape);
   }
   return bytes;
 }

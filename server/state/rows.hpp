@@ -38,11 +38,13 @@ decltype(auto) with_value_type(FieldType type, const Visit& visit) {
 template <class V>
 constexpr bool is_text = std::is_same_v<V, std::string> || std::is_same_v<V, Bytes>;
 
-/// The size of one value, excluding the contents of a string or bytes.
+/// The size of one value, excluding the contents of a string, bytes or a Packed.
 std::size_t fixed_bytes(FieldType type);
-/// The size of the contents of strings and bytes, and 0 for any other type.
+/// The size of the contents of strings, bytes and packed values, and 0 for any other type.
 std::size_t text_bytes(const Scalar& scalar);
 std::size_t text_bytes(const Column& column);
+/// These estimate the memory that a value takes in a world.
+std::size_t memory_bytes(const Scalar& scalar, const Shape& shape);
 std::size_t memory_bytes(const Value& value);
 
 }  // namespace orrery::server

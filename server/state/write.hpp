@@ -14,6 +14,7 @@
 
 #include "base/status.hpp"
 #include "state/stamp.hpp"
+#include "state/value_edit.hpp"
 
 // Writes as they are once decoded: every name is resolved and every value fits. What is left to
 // check depends on the state of the world.
@@ -51,6 +52,10 @@ struct UpdateWrite {
   std::vector<Patch> resources;
   /// An estimate of what it stores.
   std::uint64_t bytes = 0;
+  /// The changes that depend on the stored values, by type. Each belongs to a patch in `set` or
+  /// `resources`, and comes after it.
+  std::vector<FieldEdit> edits;
+  ValueBudget edit_budget;
 };
 
 struct EmitWrite {
