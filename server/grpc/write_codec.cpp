@@ -303,8 +303,9 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext&
   }
   require_at_most(request.expect_size(), max_selector_terms, "the number of expectations");
   for (const v1::Comparison& comparison : request.expect()) {
-    size.add_step();
     update.expect.push_back(decode_comparison(comparison, context));
+    const auto* compound = std::get_if<Packed>(&update.expect.back().value);
+    size.add_step(compound == nullptr ? 0 : compound->bytes.size());
   }
   for (const std::string& name : request.remove()) {
     size.add_step();

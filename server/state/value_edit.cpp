@@ -6,6 +6,7 @@
 #include <orrery/host/quote.hpp>
 
 #include "base/status.hpp"
+#include "state/rows.hpp"
 #include "state/value_size.hpp"
 
 namespace orrery::server {
@@ -17,6 +18,15 @@ std::string edited_part_name(const Shape& parent, const Scalar& step, const std:
   }
   const auto index = std::get<std::uint32_t>(step);
   return part_name(owner, parent.element() ? std::to_string(index) : parent.members()[index].name);
+}
+
+/// What it costs to follow an edit's paths, even where they change nothing.
+std::size_t path_bytes(const ValueEdit& edit) {
+  constexpr std::size_t step_bytes = 64;
+  std::size_t bytes = 0;
+  for (const auto& [step, part] : edit.parts)
+    bytes += step_bytes + text_bytes(step) + path_bytes(part);
+  return bytes;
 }
 
 /// Writes the result of an edit.
@@ -108,9 +118,11 @@ class EditWriter {
     std::vector<Place> places;
     auto entry = map.begin();
     for (const auto& [key, part] : edit.parts) {
-      while (entry != PackedView::end() && entry.key().value() < key) ++entry;
+      const Packed packed = PackedWriter().value(key).finish();
+      const PackedView wanted(map.shape().key(), packed);
+      while (entry != PackedView::end() && key_less(entry.key(), wanted)) ++entry;
       const bool at_end = entry == PackedView::end();
-      const bool found = !at_end && entry.key().value() == key;
+      const bool found = !at_end && !key_less(wanted, entry.key());
       if (!found && only_removes(part)) continue;
       places.push_back({&key, &for_row(part), found ? std::optional(*entry) : std::nullopt,
                         at_end ? end_of(map) : entry.key().bytes().data()});
@@ -259,6 +271,8 @@ void resolve_edit(const FieldEdit& edit, std::size_t rows, const StoredValue& st
   const auto given = std::ranges::find(patch.entries(), edit.field.index, &Patch::Entry::field);
   const bool is_given = given != patch.entries().end();
   const bool shared = edit.shared && (is_given ? given->shared : !stored);
+  // The request spells a shared edit once, however many rows it is applied to.
+  if (edit.shared && !shared) budget.take(rows * path_bytes(edit.edit), name);
 
   Column values(FieldType::compound, shared ? 1 : rows);
   for (std::size_t row = 0; row < values.size(); ++row) {

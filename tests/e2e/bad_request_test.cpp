@@ -127,7 +127,7 @@ TEST_CASE("a malformed definition is refused with an error that names the cause"
       {"{schema: {name: 'Odd', cascade: true}}", "cascade"},
       {"{schema: {name: 'Odd', fields: [{name: 'untyped'}]}}", "untyped"},
       {"{schema: {name: 'Odd', fields: [{name: 'a..b', type: 'FIELD_TYPE_U8'}]}}", "a..b"},
-      {"{schema: {name: 'Odd', fields: [{name: 'text', type: 'FIELD_TYPE_STRING'}]}}", "text"},
+      {"{schema: {name: 'Odd', fields: [{name: 'text', type: 'FIELD_TYPE_LIST'}]}}", "text"},
       {"{schema: {name: 'Odd', fields: [{name: 'big', type: 'FIELD_TYPE_U8', defaultValue: 256}]}}",
        "big"},
       {R"({schema: {name: 'Odd', fields: [{name: 'twin', type: 'FIELD_TYPE_U8'},

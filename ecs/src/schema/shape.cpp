@@ -56,8 +56,12 @@ bool fits(FieldType integer, std::int64_t value) {
 
 void write_default(const Shape& shape, PackedWriter& out) {
   if (shape.kind() == Shape::Kind::array) {
-    const Scalar element = shape.element().default_value();
-    for (std::size_t i = 0; i < shape.length(); ++i) out.value(element);
+    // Each run is twice the last, so a long array takes few copies.
+    Scalar run = shape.element().default_value();
+    for (std::size_t left = shape.length(); left != 0; left /= 2) {
+      if (left % 2 != 0) out.value(run);
+      if (left > 1) run = PackedWriter().value(run).value(run).finish();
+    }
   } else if (shape.kind() == Shape::Kind::list || shape.kind() == Shape::Kind::map) {
     out.count(0);
   } else if (shape.members().empty()) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <optional>
 #include <orrery/orrery.hpp>
@@ -76,7 +77,7 @@ struct Inventory {
 };
 ORRERY_STRUCT(Inventory, slots, weights);
 
-/// Adds stacks to a bag, and replies with all that it then holds.
+/// Adds stacks to a bag, and replies with all that it then holds. The note "crash" does that.
 struct Give {
   using Reply = Inventory;
   Entity to;
@@ -112,6 +113,7 @@ ORRERY_INPUT(Wait, days);
 void give(Events<Give> gifts, Lookup<Bag> bags, Emitter<Received> received) {
   constexpr std::array<std::uint32_t, 3> weights{30, 2, 50};
   for (const auto& gift : gifts) {
+    if (gift->note == "crash") std::abort();
     Inventory inventory;
     bags.modify(gift->to, [&](Bag& bag) {
       bag.slots.insert(bag.slots.end(), gift->stacks.begin(), gift->stacks.end());
