@@ -22,7 +22,7 @@ v1::Selector despawn_selector(const Invocation& invocation) {
              type.name(), word);
     }
   }
-  return selector_of(invocation, catalog);
+  return selector_of(invocation.operands(), invocation, catalog);
 }
 
 ExitCode run_despawn(const Invocation& invocation) {
@@ -68,7 +68,8 @@ Command despawn_command() {
                                      {"--ignore-missing", "", "Skip ids that are not alive"}}),
           .details = selection_help,
           .examples = {"despawn 4294967296 4294967297", "despawn 'Health.current<=0' --without AI",
-                       "despawn MemberOf:4294967296", "despawn --all"},
+                       "despawn MemberOf:4294967296", "despawn Sprite --without ChildOf",
+                       "despawn --all"},
           .run = run_despawn};
 }
 

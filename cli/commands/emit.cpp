@@ -5,25 +5,21 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/write_options.hpp"
-#include "cli/syntax/assignment.hpp"
-#include "cli/syntax/value_format.hpp"
+#include "cli/syntax/field_group.hpp"
+#include "cli/syntax/input_value.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/text.hpp"
 
 namespace orrery::cli {
 namespace {
 
-/// The daemon requires every field, so the fields that the user leaves out are sent with their
-/// defaults.
-v1::Input default_input(const v1::Schema& type) {
+v1::Input new_input(const v1::Schema& type) {
   if (type.kind() != v1::KIND_INPUT) {
     reject("the {} {} is not an input", kind_name(type.kind()), type.name());
   }
   v1::Input input;
   input.set_type(type.name());
-  for (const v1::Field& field : type.fields()) {
-    (*input.mutable_value()->mutable_fields())[field.name()] = field.default_value();
-  }
+  *input.mutable_value() = default_input(type);
   return input;
 }
 
@@ -33,17 +29,17 @@ v1::EmitRequest inputs_of(const Words& words, const Catalog& catalog) {
   for (const std::string& word : words) {
     Term term = parse_term(word);
     if (input == nullptr || term.bare()) {
-      input = &(*request.add_inputs() = default_input(catalog.type(term)));
+      input = &(*request.add_inputs() = new_input(catalog.type(term)));
     } else if (term.name != input->type()) {
       term = parse_term(input->type() + '.' + word);
     }
-    assign(term, catalog.type(input->type()), *input->mutable_value());
+    assign_input(term, catalog.type(input->type()), *input->mutable_value());
   }
   return request;
 }
 
 void print_verdicts(const v1::EmitRequest& request, const v1::EmitResponse& response,
-                    const Catalog& catalog) {
+                    const Catalog& catalog, ValueFormatter values) {
   Table table;
   for (int i = 0; i < std::min(response.verdicts_size(), request.inputs_size()); ++i) {
     const v1::Verdict& verdict = response.verdicts(i);
@@ -51,11 +47,14 @@ void print_verdicts(const v1::EmitRequest& request, const v1::EmitResponse& resp
     std::string outcome = absl::AsciiStrToLower(
         absl::StripPrefix(v1::Verdict::Outcome_Name(verdict.outcome()), "OUTCOME_"));
     if (!verdict.reason().empty()) outcome += ": " + verdict.reason();
-    if (verdict.has_reply()) outcome += "  " + format_value(verdict.reply(), type.reply_fields());
+    if (verdict.has_reply()) {
+      outcome += "  " + format_struct(verdict.reply(), type.reply_fields(), values);
+    }
     if (verdict.omitted()) outcome += "  <the reason and the reply are too large>";
     table.add({type.name(), outcome});
   }
   write_output(table.take_text());
+  values.explain_cuts();
 }
 
 ExitCode run_emit(const Invocation& invocation) {
@@ -70,7 +69,7 @@ ExitCode run_emit(const Invocation& invocation) {
     if (request.skip_verdicts()) {
       print_line("queued " + format_count(request.inputs_size(), "input", "inputs"));
     }
-    print_verdicts(request, response, catalog);
+    print_verdicts(request, response, catalog, {invocation, ValueFormatter::Width::line});
   }
   const auto accepted =
       std::ranges::count(response.verdicts(), v1::Verdict::OUTCOME_ACCEPTED, &v1::Verdict::outcome);
@@ -83,12 +82,14 @@ Command emit_command() {
   return {.name = "emit",
           .summary = "Hand inputs to game logic, and show its verdicts and replies",
           .operands = {"WORD", "Each input's type, then its FIELD=VALUE words", 1, Operands::any},
-          .flags = with_write_flags({{"--skip-verdicts", "", "Answer once the inputs are queued"}}),
+          .flags = with_write_flags(
+              {{"--skip-verdicts", "", "Answer once the inputs are queued"}, full_flag}),
           .details =
               "A field that is left out has its default. Exits with 3 unless every input is\n"
               "accepted.",
           .examples = {"emit Join name=Ada team=1",
                        "emit Recruit commander=4294967296 size=5 at=10,-20",
+                       "emit Trade 'offer=[{id:sword,count:2}]' wants.potion=3",
                        "emit Steer entity=4294967296 x=1 Steer entity=4294967297 z=-1"},
           .run = run_emit};
 }

@@ -7,7 +7,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/syntax/numbers.hpp"
-#include "cli/syntax/value_format.hpp"
+#include "cli/syntax/row_format.hpp"
 #include "cli/terminal/interrupt_handler.hpp"
 #include "cli/terminal/text.hpp"
 
@@ -79,37 +79,39 @@ const char* cause_text(v1::Notification::Cause cause) {
   return cause == v1::Notification::CAUSE_TARGET_DESPAWNED ? " (target despawned)" : "";
 }
 
-void print_notification(const v1::Notification& notification, int rows,
-                        const FieldGrouper& grouper) {
+void print_notification(const v1::Notification& notification, int rows, Display& display) {
   const std::string kind = absl::AsciiStrToLower(
       absl::StripPrefix(v1::Notification::Kind_Name(notification.kind()), "KIND_"));
-  const RowFormatter values(notification.columns(), grouper, notification.type() + '.');
+  const RowFormatter values(notification.columns(), notification.omitted(), display,
+                            notification.type() + '.');
   std::string text;
   for (int row = 0; row < rows; ++row) {
     std::string line = fmt::format("tick {}  {:9}", notification.tick(), kind);
     if (row < notification.entities_size()) line += fmt::format("  {}", notification.entities(row));
     if (!notification.type().empty()) line += "  " + notification.type();
     if (row < notification.targets_size()) line += fmt::format(":{}", notification.targets(row));
-    line += values.at(row) + format_omitted(notification.omitted(), notification.type() + '.');
+    line += values.at(row);
     text += printable(line + cause_text(notification.cause())) + '\n';
   }
   write_output(text);
+  display.values().explain_cuts();
 }
 
 ExitCode run_observe(const Invocation& invocation) {
   std::uint64_t remaining = invocation.unsigned_value("--count", 1).value_or(UINT64_MAX);
-  const Catalog catalog(invocation.daemon());
-  const FieldGrouper grouper(catalog);
+  Display display(invocation, ValueFormatter::Width::line);
   bool announced = false;
   read_until_interrupted(
-      *invocation.open_stream(observe_request(invocation, catalog)), [&](const auto& response) {
+      *invocation.open_stream(observe_request(invocation, display.catalog())),
+      [&](const auto& response) {
         const bool printed = invocation.print_if_json(response);
+        if (!printed) display.follow(response.stamp());
         if (!printed && !std::exchange(announced, true)) {
           print_note(fmt::format("observing from tick {}", response.stamp().tick()));
         }
         for (const v1::Notification& notification : response.notifications()) {
           const std::uint64_t rows = std::min<std::uint64_t>(notification.rows(), remaining);
-          if (!printed) print_notification(notification, static_cast<int>(rows), grouper);
+          if (!printed) print_notification(notification, static_cast<int>(rows), display);
           remaining -= rows;
         }
         return remaining > 0;
@@ -128,6 +130,7 @@ Command observe_command() {
                     {"--existing", "", "First show what exists, as spawned and added"},
                     {"--after", "TIMELINE:REVISION", "Resume after this stamp"},
                     {"--no-values", "", "Leave out the values of components and relations"},
+                    full_flag,
                     {"--count", "N", "End after so many notifications"}},
           .details =
               "By default it shows the adds and removals of the types, or with no type, every\n"

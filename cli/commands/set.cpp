@@ -28,8 +28,8 @@ v1::UpdateRequest update_of(const Invocation& invocation) {
       assignments.add(parse_term(word), catalog);
     }
   }
-  for (const std::string& word : invocation.split_values("--remove")) {
-    add_removal(parse_term(word), catalog, request);
+  for (const Term& term : parse_term_lists(invocation.values("--remove"))) {
+    add_removal(term, catalog, request);
   }
   for (const std::string& word : invocation.values("--expect")) {
     add_comparisons(parse_term(word), catalog, *request.mutable_expect());
@@ -77,6 +77,7 @@ Command set_command() {
       .examples = {"set 4294967296 Health.current=40 Transform.position=0,0,0",
                    "set 4294967296 Health.current=100 --expect 'Health.current>0'",
                    "set 4294967296 Likes:4294967297.amount=3 --remove Frozen", "set Score.red=0",
+                   "set 4294967296 Bag.items.0.count=2 Bag.prices.sword=null",
                    "query 'Health.current<10' --ids | xargs -r orreryctl set Frozen"},
       .run = run_set};
 }

@@ -1,70 +1,126 @@
 #include "cli/syntax/assignment.hpp"
 
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_join.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
-#include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "cli/exit_code.hpp"
+#include "cli/syntax/literal.hpp"
+#include "cli/syntax/part.hpp"
+#include "cli/syntax/path.hpp"
 
 namespace orrery::cli {
+namespace {
 
-google::protobuf::Value parse_value(const std::string& text, v1::FieldType type) {
-  google::protobuf::Value value;
-  if (type == v1::FIELD_TYPE_STRING) {
-    // Quotes must never become part of the string: `despawn 'Name.text!="Ada"'` would then also
-    // match Ada.
-    if (!text.starts_with('"') && !text.starts_with('\'')) {
-      value.set_string_value(text);
-    } else if (text.starts_with('\'') ||
-               !google::protobuf::util::JsonStringToMessage(text, &value).ok()) {
-      reject(R"(cannot read the string {}; write it bare, or in double quotes as JSON does)", text);
-    }
-    return value;
-  }
-  const std::string word(absl::StripAsciiWhitespace(text));
-  const bool is_float = type == v1::FIELD_TYPE_F32 || type == v1::FIELD_TYPE_F64;
-  if (double number = 0; is_float && absl::SimpleAtod(word, &number) && std::isfinite(number)) {
-    value.set_number_value(number);
-  } else if (type == v1::FIELD_TYPE_BOOL && (word == "true" || word == "false")) {
-    value.set_bool_value(word == "true");
-  } else {
-    // Integers and ids are sent as strings, because a double cannot hold 64 bits.
-    value.set_string_value(word);
-  }
-  return value;
+/// Returns the part that `path` names by itself, or null if the path names a group of fields.
+const Part* part_named(const std::vector<Part>& parts, const std::string& path) {
+  return is_within(path, parts.front().field->name()) ? &parts.front() : nullptr;
 }
 
-std::vector<std::pair<std::string, google::protobuf::Value>> values_of(const Term& term,
-                                                                       const v1::Schema& type) {
-  const std::vector<const v1::Field*> fields = fields_at(type, term.path);
-  if (fields.empty()) reject("{} has no fields, so it takes no value", type.name());
-  std::vector<std::string> parts{term.value};
-  if (fields.size() > 1) parts = absl::StrSplit(term.value, ',');
-  if (parts.size() != fields.size()) {
-    const auto name = [](std::string* out, const v1::Field* field) { *out += field->name(); };
-    reject("\"{}\" needs {} values with commas between them, for {}", term.word, fields.size(),
-           absl::StrJoin(fields, ", ", name));
+/// Returns whether the parts that are nested under `path` have indices, and not names.
+bool is_indexed(const std::vector<Part>& parts, const std::string& path) {
+  if (const Part* part = part_named(parts, path)) {
+    return without_optional(*part->shape).type() == v1::FIELD_TYPE_ARRAY;
   }
-  std::vector<std::pair<std::string, google::protobuf::Value>> values;
-  values.reserve(fields.size());
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    values.emplace_back(fields[i]->name(), parse_value(parts[i], fields[i]->type()));
+  return !path.empty() && absl::ascii_isdigit(parts.front().path[path.size() + 1]);
+}
+
+/// Reads the value of what `path` names. A struct or an array outside any container is taken apart,
+/// so that the fields that it leaves out keep their values.
+void read_values(LiteralReader& reader, const v1::Schema& type, const std::string& path,
+                 PathValues& values) {
+  const std::vector<Part> parts = parts_at(type, path);
+  const Part* part = part_named(parts, path);
+  const std::string name =
+      path.empty() ? type.name() : type.name() + '.' + (part != nullptr ? part->shown_path : path);
+  if (part != nullptr && !part->is_spelled_out()) {
+    values.emplace_back(part->path, reader.read_value(*part->shape, name));
+    return;
+  }
+  std::size_t count = 0;
+  const auto read_part = [&](const std::string& step) {
+    ++count;
+    if (step.empty()) reject("{} has no field \"\"", name);
+    read_values(reader, type, with_step(path, step), values);
+  };
+  if (!is_indexed(parts, path)) return reader.read_object(name, read_part);
+  reader.read_list(name, read_part);
+  if (part != nullptr) require_length(*part->shape, count, name);
+}
+
+/// Adds the parts that values with commas between them are for, in order.
+void add_listed_parts(const Part& part, std::vector<Part>& listed) {
+  if (!part.is_spelled_out() && without_optional(*part.shape).members().empty()) {
+    listed.push_back(part);
+    return;
+  }
+  for (const Part& child : part.children()) add_listed_parts(child, listed);
+}
+
+/// Returns whether the term's value is one literal, and not a value for each of the `listed` parts.
+bool is_literal(const Term& term, const std::vector<Part>& parts, const std::vector<Part>& listed) {
+  const absl::string_view text = absl::StripAsciiWhitespace(term.value);
+  const Part* part = part_named(parts, term.path);
+  if (part == nullptr) {
+    // A string is all that follows the operator, whatever it starts with.
+    if (listed.size() == 1 && listed[0].shape->type() == v1::FIELD_TYPE_STRING) return false;
+  } else if (text == "null" && (part->may_be_missing || is_compound(*part->shape))) {
+    return true;
+  } else if (listed.size() == 1 && listed[0].path == part->path) {
+    return false;
+  }
+  const char* brackets = is_indexed(parts, term.path) ? "[]" : "{}";
+  return text.size() > 1 && text.front() == brackets[0] && text.back() == brackets[1];
+}
+
+[[noreturn]] void reject_count(const Term& term, const std::vector<Part>& listed) {
+  constexpr std::size_t most_names = 12;
+  std::string names;
+  for (std::size_t i = 0; i < std::min(listed.size(), most_names); ++i) {
+    names += (i == 0 ? "" : ", ") + listed[i].shown_path;
+  }
+  reject("\"{}\" needs {} values with commas between them, for {}{}", term.word, listed.size(),
+         names, listed.size() > most_names ? " and so on" : "");
+}
+
+void assign(const Term& term, const v1::Schema& type, google::protobuf::Struct& value) {
+  for (auto& [path, part] : assigned_values(term, type)) {
+    (*value.mutable_fields())[path] = std::move(part);
+  }
+}
+
+}  // namespace
+
+PathValues values_of(const Term& term, const v1::Schema& type) {
+  const std::vector<Part> parts = parts_at(type, term.path);
+  if (parts.empty()) reject("{} has no fields, so it takes no value", type.name());
+  std::vector<Part> listed;
+  for (const Part& nested : parts) add_listed_parts(nested, listed);
+
+  PathValues values;
+  if (is_literal(term, parts, listed)) {
+    LiteralReader reader(term.value);
+    read_values(reader, type, term.path, values);
+    reader.finish(type.name());
+    return values;
+  }
+  std::vector<std::string> texts{term.value};
+  if (listed.size() > 1) texts = absl::StrSplit(term.value, ',');
+  if (texts.size() != listed.size()) reject_count(term, listed);
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    const std::string name = type.name() + '.' + listed[i].shown_path;
+    values.emplace_back(listed[i].path, parse_value(texts[i], *listed[i].shape, name));
   }
   return values;
 }
 
-void assign(const Term& term, const v1::Schema& type, google::protobuf::Struct& value) {
-  if (term.bare()) return;
+PathValues assigned_values(const Term& term, const v1::Schema& type) {
+  if (term.bare()) return {};
   if (term.op != v1::Comparison::OP_EQ) {
     reject("\"{}\" gives no value; write {}.FIELD=VALUE", term.word, type.name());
   }
-  for (auto& [field, part] : values_of(term, type)) {
-    (*value.mutable_fields())[field] = std::move(part);
-  }
+  return values_of(term, type);
 }
 
 void Assignments::add(const Term& term, const Catalog& catalog) {

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
+#include <google/protobuf/util/message_differencer.h>
 
 #include <algorithm>
 #include <orrery/host/suggestion.hpp>
@@ -10,15 +11,36 @@
 #include "cli/exit_code.hpp"
 
 namespace orrery::cli {
+namespace {
+
+void add_enums(const v1::Field& shape, std::vector<v1::Field>& enums) {
+  if (shape.has_key()) add_enums(shape.key(), enums);
+  if (shape.has_element()) add_enums(shape.element(), enums);
+  for (const v1::Field& member : shape.members()) add_enums(member, enums);
+  const auto is_same = [&](const v1::Field& known) {
+    return known.type() == shape.type() && google::protobuf::util::MessageDifferencer::Equals(
+                                               known.enumeration(), shape.enumeration());
+  };
+  if (!shape.has_enumeration() || std::ranges::any_of(enums, is_same)) return;
+  v1::Field& added = enums.emplace_back();
+  added.set_type(shape.type());
+  *added.mutable_enumeration() = shape.enumeration();
+}
+
+}  // namespace
 
 const v1::Bundle* Catalog::bundle(const std::string& name) const {
   const auto found = std::ranges::find(all_.bundles(), name, &v1::Bundle::name);
   return found == all_.bundles().end() ? nullptr : &*found;
 }
 
-const v1::Schema& Catalog::type(const std::string& name) const {
+const v1::Schema* Catalog::find_type(const std::string& name) const {
   const auto found = std::ranges::find(all_.types(), name, &v1::Schema::name);
-  if (found != all_.types().end()) return *found;
+  return found == all_.types().end() ? nullptr : &*found;
+}
+
+const v1::Schema& Catalog::type(const std::string& name) const {
+  if (const v1::Schema* found = find_type(name)) return *found;
   if (const v1::Bundle* named_bundle = bundle(name)) {
     reject("{} is a bundle, and a type is needed here; its components are {}", name,
            absl::StrJoin(components_of(*named_bundle), ", "));
@@ -38,17 +60,19 @@ const v1::Schema& Catalog::type(const Term& term) const {
   return schema;
 }
 
-std::vector<const v1::Field*> fields_at(const v1::Schema& type, const std::string& path) {
-  std::vector<const v1::Field*> found;
-  std::vector<std::string> known;
-  for (const v1::Field& field : type.fields()) {
-    known.push_back(field.name());
-    if (path.empty() || (field.name() + '.').starts_with(path + '.')) found.push_back(&field);
+std::vector<v1::Field> Catalog::enums() const {
+  std::vector<v1::Field> enums;
+  for (const v1::Schema& schema : all_.types()) {
+    for (const v1::Field& shape : enums_of(schema)) add_enums(shape, enums);
   }
-  if (!found.empty() || path.empty()) return found;
-  if (known.empty()) reject("{} has no fields", type.name());
-  reject("{} has no field \"{}\"{}", type.name(), path,
-         host::suggestion(path, known, "it has " + absl::StrJoin(known, ", ")));
+  return enums;
+}
+
+std::vector<v1::Field> enums_of(const v1::Schema& type) {
+  std::vector<v1::Field> enums;
+  for (const v1::Field& field : type.fields()) add_enums(field, enums);
+  for (const v1::Field& field : type.reply_fields()) add_enums(field, enums);
+  return enums;
 }
 
 std::vector<std::string> components_of(const v1::Bundle& bundle) {

@@ -16,18 +16,21 @@ class Catalog {
   [[nodiscard]] const v1::DescribeResponse& all() const { return all_; }
   /// Returns null if no bundle has this name.
   [[nodiscard]] const v1::Bundle* bundle(const std::string& name) const;
+  /// Returns null if no type has this name.
+  [[nodiscard]] const v1::Schema* find_type(const std::string& name) const;
   /// Rejects a name that is not a type, and suggests a near match.
   [[nodiscard]] const v1::Schema& type(const std::string& name) const;
   /// Looks up the term's type, and also rejects a target unless the type is a relation.
   [[nodiscard]] const v1::Schema& type(const Term& term) const;
+  /// Returns the distinct enums of all the types.
+  [[nodiscard]] std::vector<v1::Field> enums() const;
 
  private:
   v1::DescribeResponse all_;
 };
 
-/// Returns the field at `path`, or all the fields nested under `path`, in order. Rejects an unknown
-/// path.
-std::vector<const v1::Field*> fields_at(const v1::Schema& type, const std::string& path);
+/// Returns the distinct enums that a type uses at any depth, each as a field with no name.
+std::vector<v1::Field> enums_of(const v1::Schema& type);
 
 /// Returns the names of a bundle's components, sorted.
 std::vector<std::string> components_of(const v1::Bundle& bundle);

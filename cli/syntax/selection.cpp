@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "cli/syntax/assignment.hpp"
+#include "cli/syntax/part.hpp"
 
 namespace orrery::cli {
 namespace {
 
-/// Parses the operands as terms, with each bundle replaced by its components.
-std::vector<Term> selecting_terms(const Invocation& invocation, const Catalog& catalog) {
+/// Parses the words that are not ids as terms, with each bundle replaced by its components.
+std::vector<Term> selecting_terms(const Words& words, const Catalog& catalog) {
   std::vector<Term> terms;
-  for (const std::string& word : invocation.operands()) {
-    if (parse_entity_id(word))
-      reject("{0} is an id, and not a term; try `orreryctl get {0}`", word);
+  for (const std::string& word : words) {
+    if (parse_entity_id(word)) continue;
     const v1::Bundle* bundle = catalog.bundle(word);
     for (const std::string& part : bundle != nullptr ? components_of(*bundle) : Words{word}) {
       terms.push_back(parse_term(part));
@@ -23,47 +23,64 @@ std::vector<Term> selecting_terms(const Invocation& invocation, const Catalog& c
 
 }  // namespace
 
-v1::Selector selector_of(const Invocation& invocation, const Catalog& catalog) {
+v1::Selector selector_of(const Words& words, const Invocation& invocation, const Catalog& catalog) {
   v1::Selector selector;
-  for (const Term& term : selecting_terms(invocation, catalog)) {
+  for (const std::string& word : words) {
+    if (const auto entity = parse_entity_id(word)) selector.mutable_entities()->add_ids(*entity);
+  }
+  for (const Term& term : selecting_terms(words, catalog)) {
     if (catalog.type(term).kind() == v1::KIND_RELATION) {
       *selector.add_related() = pattern_of(term);
     } else if (term.op) {
       add_comparisons(term, catalog, *selector.mutable_where());
     } else {
-      fields_at(catalog.type(term), term.path);
+      parts_at(catalog.type(term), term.path);
       selector.add_all_of(term.name);
     }
   }
-  for (const std::string& name : invocation.split_values("--without")) {
-    selector.add_none_of(catalog.type(name).name());
+  for (const Term& term : parse_term_lists(invocation.values("--without"))) {
+    if (catalog.type(term).kind() == v1::KIND_RELATION) {
+      *selector.add_not_related() = pattern_of(term);
+    } else if (term.bare()) {
+      selector.add_none_of(term.name);
+    } else {
+      reject("--without takes whole components and relations, not \"{}\"", term.word);
+    }
   }
   return selector;
 }
 
-Words shown_fields(const Invocation& invocation, const Catalog& catalog) {
-  if (invocation.has("--fields"))
-    return expand_fields(invocation.split_values("--fields"), catalog);
-  Words names;
-  for (const Term& term : selecting_terms(invocation, catalog)) {
+Words shown_fields(const Words& words, const Invocation& invocation, const Catalog& catalog) {
+  std::vector<Term> names = parse_term_lists(invocation.values("--fields"));
+  for (const Term& term : names) {
+    if (catalog.type(term).kind() == v1::KIND_RELATION) {
+      reject("{} is a relation; show it with --relations", term.name);
+    }
+  }
+  if (!names.empty()) return expand_fields(names, catalog);
+  for (Term& term : selecting_terms(words, catalog)) {
     const v1::Schema& type = catalog.type(term);
     if (type.kind() == v1::KIND_RELATION || type.fields().empty()) continue;
-    names.push_back(term.path.empty() ? term.name : term.name + '.' + term.path);
+    term.op.reset();
+    names.push_back(std::move(term));
   }
   return expand_fields(names, catalog);
 }
 
-Words expand_fields(const Words& names, const Catalog& catalog) {
+Words shown_relations(const Invocation& invocation, const Catalog& catalog) {
+  return expand_fields(parse_term_lists(invocation.values("--relations")), catalog);
+}
+
+Words expand_fields(const std::vector<Term>& names, const Catalog& catalog) {
   Words paths;
   const auto add = [&](const std::string& path) {
     if (std::ranges::count(paths, path) == 0) paths.push_back(path);
   };
-  for (const std::string& name : names) {
-    const Term term = parse_term(name);
-    if (term.op || term.target) reject("\"{}\" is not the name of a component or field", name);
-    const auto fields = fields_at(catalog.type(term), term.path);
-    if (fields.empty()) add(term.name);
-    for (const v1::Field* field : fields) add(term.name + '.' + field->name());
+  for (const Term& term : names) {
+    if (term.op || term.target) reject("\"{}\" is not the name of a type or field", term.word);
+    const std::vector<Part> parts = parts_at(catalog.type(term), term.path);
+    if (parts.empty()) add(term.name);
+    for (const Part& part : parts) add(term.name + '.' + part.path);
   }
   return paths;
 }
@@ -75,10 +92,16 @@ void add_comparisons(const Term& term, const Catalog& catalog,
     reject("\"{}\" has == where one = is needed", term.word);
   }
   const v1::Schema& type = catalog.type(term);
-  if (term.op != v1::Comparison::OP_EQ && fields_at(type, term.path).size() > 1) {
+  const auto require_one = [&](std::size_t count) {
+    if (term.op == v1::Comparison::OP_EQ || count <= 1) return;
     reject("\"{}\" names several fields, which only = can compare; name one", term.word);
-  }
-  for (auto& [field, value] : values_of(term, type)) {
+  };
+  require_one(parts_at(type, term.path).size());
+  PathValues values = values_of(term, type);
+  require_one(values.size());
+  // With no comparison, the term would hold for every entity.
+  if (values.empty()) reject("\"{}\" compares no field", term.word);
+  for (auto& [field, value] : values) {
     v1::Comparison& comparison = *comparisons.Add();
     comparison.set_field(type.name() + '.' + field);
     comparison.set_op(*term.op);

@@ -6,6 +6,7 @@
 
 #include "cli/exit_code.hpp"
 #include "cli/syntax/numbers.hpp"
+#include "cli/syntax/path.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -27,7 +28,7 @@ std::optional<std::string> split_off(std::string& text, char separator) {
 }  // namespace
 
 Term parse_term(const std::string& word) {
-  const std::size_t end = std::min(word.find_first_of("!<=>"), word.size());
+  const std::size_t end = find_outside_keys(word, "!<=>");
   Term term{.word = word, .name = word.substr(0, end)};
   for (const auto& [symbol, op] : operators) {
     if (word.compare(end, symbol.size(), symbol) != 0) continue;
@@ -44,9 +45,22 @@ Term parse_term(const std::string& word) {
   if (term.name.empty() || path == "" || (end != word.size() && !term.op)) {
     reject("cannot read \"{}\"; write Type, Type.field=VALUE or Relation:TARGET", word);
   }
-  term.path = path.value_or("");
+  if (path) term.path = parse_path(*path);
   if (target) term.target = parse_unsigned("the target of " + term.name, *target, 1);
   return term;
+}
+
+std::vector<Term> parse_term_lists(const std::vector<std::string>& lists) {
+  std::vector<Term> terms;
+  for (const std::string& list : lists) {
+    for (std::string_view rest = list;; rest.remove_prefix(1)) {
+      const std::size_t end = find_outside_keys(rest, ",");
+      terms.push_back(parse_term(std::string(rest.substr(0, end))));
+      rest.remove_prefix(end);
+      if (rest.empty()) break;
+    }
+  }
+  return terms;
 }
 
 std::optional<std::uint64_t> parse_entity_id(const std::string& word) {

@@ -1,156 +1,151 @@
 #include "cli/syntax/value_format.hpp"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
+#include "cli/syntax/enum_names.hpp"
+#include "cli/syntax/part.hpp"
+#include "cli/terminal/output.hpp"
 #include "cli/terminal/text.hpp"
 
 namespace orrery::cli {
 namespace {
 
-/// Returns whether a nested field's name ends in a letter or an index, such as x or 0, which can be
-/// left out when the values are listed in order.
-bool is_coordinate(const v1::Field& field) {
-  const std::string segment = field.name().substr(field.name().rfind('.') + 1);
-  return field.type() != v1::FIELD_TYPE_STRING &&
-         (segment.size() == 1 || std::ranges::all_of(segment, absl::ascii_isdigit));
+/// Text of an unknown type is quoted too, since it may be a user's.
+bool needs_quotes(const v1::Field& shape) {
+  return shape.type() == v1::FIELD_TYPE_STRING || shape.type() == v1::FIELD_TYPE_UNSPECIFIED ||
+         is_compound(shape);
 }
 
-std::string format_cell(const v1::Column& column, int row) {
-  if (row < column.floats_size()) return fmt::to_string(column.floats(row));
-  if (row < column.doubles_size()) return fmt::to_string(column.doubles(row));
-  if (row < column.ints_size()) return fmt::to_string(column.ints(row));
-  if (row < column.uints_size()) return fmt::to_string(column.uints(row));
-  if (row < column.bools_size()) return fmt::to_string(column.bools(row));
-  if (row < column.entities_size()) return fmt::to_string(column.entities(row));
-  if (row < column.strings_size()) return in_quotes(column.strings(row));
-  if (row < column.blobs_size()) return absl::Base64Escape(column.blobs(row));
-  return "?";
-}
-
-/// Returns null if the type has changed since its schema was read.
-const google::protobuf::Value* member_at(const google::protobuf::Struct& root,
-                                         const std::string& path) {
-  const google::protobuf::Value* value = nullptr;
-  for (const absl::string_view segment : absl::StrSplit(path, '.')) {
-    if (int index = 0; value != nullptr && absl::SimpleAtoi(segment, &index)) {
-      if (index < 0 || index >= value->list_value().values_size()) return nullptr;
-      value = &value->list_value().values(index);
-      continue;
-    }
-    const auto& members = (value == nullptr ? root : value->struct_value()).fields();
-    const auto found = members.find(std::string(segment));
-    if (found == members.end()) return nullptr;
-    value = &found->second;
+std::string format_scalar(const google::protobuf::Value& value, const v1::Field& shape) {
+  if (value.has_null_value()) return "null";
+  if (value.has_bool_value()) return fmt::to_string(value.bool_value());
+  if (value.has_string_value()) {
+    return needs_quotes(shape) ? in_quotes(value.string_value())
+                               : enum_name(value.string_value(), shape);
   }
-  return value;
+  if (!value.has_number_value()) return "<too large>";
+  // As a double, the float 0.1 would read 0.10000000149011612.
+  if (shape.type() == v1::FIELD_TYPE_F32) {
+    return fmt::to_string(static_cast<float>(value.number_value()));
+  }
+  return enum_name(fmt::to_string(value.number_value()), shape);
+}
+
+/// Orders decimal numbers, of any size, by their values.
+bool is_lower_number(std::string_view a, std::string_view b) {
+  if (a.starts_with('-') != b.starts_with('-')) return a.starts_with('-');
+  if (a.starts_with('-')) std::swap(a, b);
+  return std::pair(a.size(), a) < std::pair(b.size(), b);
 }
 
 }  // namespace
 
-FieldGrouper::FieldGrouper(const Catalog& catalog) {
-  for (const v1::Schema& type : catalog.all().types())
-    find_vectors(type.name() + '.', type.fields());
+ValueFormatter::ValueFormatter(const Invocation& invocation, Width width)
+    : width_(invocation.has(full_flag.name) ? SIZE_MAX : static_cast<std::size_t>(width)) {}
+
+std::string ValueFormatter::format(const google::protobuf::Value& value, const v1::Field& shape) {
+  if (!value.has_list_value() && !value.has_struct_value()) {
+    return format_scalar(value, without_optional(shape));
+  }
+  std::string text;
+  append(value, shape, text);
+  return text;
 }
 
-void FieldGrouper::find_vectors(const std::string& prefix, const Fields& fields) {
-  std::map<std::string, std::vector<std::string>> vectors;
-  for (const v1::Field& field : fields) {
-    const std::size_t dot = field.name().rfind('.');
-    if (dot == std::string::npos || !is_coordinate(field)) continue;
-    vectors[field.name().substr(0, dot)].push_back(prefix + field.name());
-  }
-  for (const auto& [parent, paths] : vectors) {
-    const auto inside = [start = parent + '.'](const auto& field) {
-      return field.name().starts_with(start);
-    };
-    if (std::ranges::count_if(fields, inside) != std::ssize(paths)) continue;
-    by_first_path_[paths.front()] = {prefix + parent, paths};
+std::string ValueFormatter::join(std::size_t count, char separator,
+                                 const std::function<std::string(std::size_t)>& text_of) {
+  std::string text;
+  append_items(count, separator, text, [&](std::size_t i) { text += text_of(i); });
+  return text;
+}
+
+void ValueFormatter::explain_cuts() {
+  if (!cut_ || std::exchange(explained_, true)) return;
+  print_note("long values are cut short; --full shows them whole, and a path shows a part");
+}
+
+void ValueFormatter::append(const google::protobuf::Value& value, const v1::Field& shape,
+                            std::string& out) {
+  const v1::Field& held = without_optional(shape);
+  if (value.has_list_value()) {
+    const auto& elements = value.list_value().values();
+    out += '[';
+    append_items(elements.size(), ',', out, [&](std::size_t i) {
+      append(elements[static_cast<int>(i)], held.element(), out);
+    });
+    out += ']';
+  } else if (value.has_struct_value() && held.type() == v1::FIELD_TYPE_STRUCT) {
+    append_struct(value.struct_value(), held, out);
+  } else if (value.has_struct_value()) {
+    append_map(value.struct_value(), held, out);
+  } else if (value.has_string_value() &&
+             (needs_quotes(held) || held.type() == v1::FIELD_TYPE_BYTES)) {
+    append_text(value.string_value(), needs_quotes(held), out);
+  } else {
+    out += format_scalar(value, held);
   }
 }
 
-std::vector<FieldGroup> FieldGrouper::group(const std::vector<std::string>& paths) const {
-  std::vector<FieldGroup> groups;
-  for (std::span rest(paths); !rest.empty(); rest = rest.subspan(groups.back().paths.size())) {
-    const auto found = by_first_path_.find(rest.front());
-    const bool complete =
-        found != by_first_path_.end() &&
-        std::ranges::mismatch(found->second.paths, rest).in1 == found->second.paths.end();
-    groups.push_back(complete ? found->second : FieldGroup{rest.front(), {rest.front()}});
-  }
-  return groups;
+void ValueFormatter::append_text(const std::string& text, bool quoted, std::string& out) {
+  std::size_t kept = std::min(text.size(), width_);
+  // The cut never falls inside a UTF-8 sequence.
+  while (kept > 0 && kept < text.size() && (text[kept] & 0xC0) == 0x80) --kept;
+  const std::string_view shown(text.data(), kept);
+  const bool is_cut = kept < text.size();
+  // The quotes keep the mark of a cut from being read as part of a bare word.
+  out += quoted || is_cut || text.empty() ? in_quotes(shown) : std::string(shown);
+  if (is_cut) out += fmt::format("<{} more>", text.size() - kept);
+  cut_ = cut_ || is_cut;
 }
 
-GroupColumns::GroupColumns(const FieldGroup& group, const Columns& columns) {
-  for (const std::string& path : group.paths) {
-    const auto found = std::ranges::find(columns, path, &v1::Column::field);
-    if (found != columns.end()) columns_.push_back(&*found);
-  }
-}
-
-std::string GroupColumns::at(int row) const {
-  return absl::StrJoin(columns_, ",", [row](std::string* out, const v1::Column* column) {
-    *out += format_cell(*column, row);
+void ValueFormatter::append_map(const google::protobuf::Struct& map, const v1::Field& shape,
+                                std::string& out) {
+  const bool has_text_keys = needs_quotes(shape.key());
+  const bool has_number_keys = !has_text_keys && shape.key().type() != v1::FIELD_TYPE_BOOL;
+  std::vector<const std::string*> keys;
+  for (const auto& [key, element] : map.fields()) keys.push_back(&key);
+  std::ranges::sort(keys, [&](const std::string* a, const std::string* b) {
+    return has_number_keys ? is_lower_number(*a, *b) : *a < *b;
   });
-}
-
-RowFormatter::RowFormatter(const Columns& columns, const FieldGrouper& grouper,
-                           const std::string& prefix) {
-  std::vector<std::string> paths;
-  for (const v1::Column& column : columns) paths.push_back(column.field());
-  for (const FieldGroup& group : grouper.group(paths)) {
-    groups_.emplace_back(absl::StrCat(" ", absl::StripPrefix(group.name, prefix), "="),
-                         GroupColumns(group, columns));
-  }
-}
-
-std::string RowFormatter::at(int row) const {
-  std::string text;
-  for (const auto& [label, cells] : groups_) text.append(label).append(cells.at(row));
-  return text;
-}
-
-std::string format_value(const google::protobuf::Value& value, v1::FieldType type) {
-  if (value.has_bool_value()) return fmt::to_string(value.bool_value());
-  if (type == v1::FIELD_TYPE_STRING) return in_quotes(value.string_value());
-  if (!value.has_number_value()) return value.string_value();
-  // As a double, the float 0.1 would read 0.10000000149011612.
-  if (type == v1::FIELD_TYPE_F32) return fmt::to_string(static_cast<float>(value.number_value()));
-  return fmt::to_string(value.number_value());
-}
-
-std::string format_value(const google::protobuf::Struct& value, const Fields& fields) {
-  std::vector<std::string> paths;
-  for (const v1::Field& field : fields) paths.push_back(field.name());
-  std::string text;
-  auto field = fields.begin();
-  for (const FieldGroup& group : FieldGrouper(fields).group(paths)) {
-    text.append(text.empty() ? "" : " ").append(group.name);
-    for (const std::string& path : group.paths) {
-      const google::protobuf::Value* member = member_at(value, path);
-      text += path == group.paths.front() ? '=' : ',';
-      text += member == nullptr ? "?" : format_value(*member, field->type());
-      ++field;
+  out += '{';
+  append_items(keys.size(), ',', out, [&](std::size_t i) {
+    if (has_text_keys) {
+      append_text(*keys[i], true, out);
+    } else {
+      out += enum_name(*keys[i], shape.key());
     }
-  }
-  return text;
+    out += ':';
+    append(map.fields().at(*keys[i]), shape.element(), out);
+  });
+  out += '}';
 }
 
-std::string format_omitted(const google::protobuf::RepeatedPtrField<std::string>& fields,
-                           const std::string& prefix) {
-  std::string text;
-  for (const std::string& field : fields) {
-    absl::StrAppend(&text, " ", absl::StripPrefix(field, prefix), "=<too large>");
+void ValueFormatter::append_struct(const google::protobuf::Struct& object, const v1::Field& shape,
+                                   std::string& out) {
+  out += '{';
+  for (const v1::Field& member : shape.members()) {
+    const auto found = object.fields().find(member.name());
+    if (found == object.fields().end()) continue;
+    out += (out.ends_with('{') ? "" : ",") + member.name() + ':';
+    append(found->second, member, out);
   }
-  return text;
+  out += '}';
+}
+
+void ValueFormatter::append_items(std::size_t count, char separator, std::string& out,
+                                  const std::function<void(std::size_t)>& append_item) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i > 0) out += separator;
+    // One item is hardly longer than the mark that would replace it.
+    if (out.size() >= width_ && count - i > 1) {
+      out += fmt::format("<{} more>", count - i);
+      cut_ = true;
+      return;
+    }
+    append_item(i);
+  }
 }
 
 }  // namespace orrery::cli

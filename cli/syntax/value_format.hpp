@@ -1,73 +1,47 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <string>
-#include <vector>
 
-#include "cli/syntax/catalog.hpp"
+#include "cli/invocation.hpp"
+#include "orrery/v1/types.pb.h"
 
-// Values are formatted in the syntax that the commands accept: `name="Ada" position=1,2,3`.
 namespace orrery::cli {
 
-using Fields = google::protobuf::RepeatedPtrField<v1::Field>;
-using Columns = google::protobuf::RepeatedPtrField<v1::Column>;
+inline const Flag full_flag{"--full", "", "Show long lists, maps and arrays whole"};
 
-/// Names the fields that are shown as one value, such as `position=1,2,3`.
-struct FieldGroup {
-  std::string name;
-  std::vector<std::string> paths;
-};
-
-/// Groups the fields that make up a vector or an array.
-class FieldGrouper {
+/// Formats values in the syntax that the commands accept: `"Ada"`, `read|write`, `[{count:2}]`.
+/// Unless --full was given, a long compound value is cut short, and says how much is left out.
+class ValueFormatter {
  public:
-  /// Groups paths within one value, such as "position.x".
-  explicit FieldGrouper(const Fields& fields) { find_vectors("", fields); }
-  /// Groups paths that start with a type, such as "Transform.position.x".
-  explicit FieldGrouper(const Catalog& catalog);
+  /// The number of characters after which a value is cut, in a table's cell and on a line.
+  enum class Width : std::uint8_t { cell = 40, line = 120 };
 
-  /// Consecutive paths that list a whole vector in order become one group. Every other path becomes
-  /// a group by itself.
-  [[nodiscard]] std::vector<FieldGroup> group(const std::vector<std::string>& paths) const;
+  ValueFormatter(const Invocation& invocation, Width width);
+
+  /// The value need not fit the shape, which may be newer or unknown. A Value of no kind stands for
+  /// one that the daemon omitted.
+  [[nodiscard]] std::string format(const google::protobuf::Value& value, const v1::Field& shape);
+
+  /// Joins the texts of so many items, and cuts the result short as it would a list.
+  [[nodiscard]] std::string join(std::size_t count, char separator,
+                                 const std::function<std::string(std::size_t)>& text_of);
+
+  /// If a value has been cut, says once on standard error how to see the rest.
+  void explain_cuts();
 
  private:
-  void find_vectors(const std::string& prefix, const Fields& fields);
+  void append(const google::protobuf::Value& value, const v1::Field& shape, std::string& out);
+  void append_text(const std::string& text, bool quoted, std::string& out);
+  void append_map(const google::protobuf::Struct& map, const v1::Field& shape, std::string& out);
+  void append_struct(const google::protobuf::Struct& object, const v1::Field& shape,
+                     std::string& out);
+  void append_items(std::size_t count, char separator, std::string& out,
+                    const std::function<void(std::size_t)>& append_item);
 
-  std::map<std::string, FieldGroup> by_first_path_;
+  std::size_t width_;
+  bool cut_ = false;
+  bool explained_ = false;
 };
-
-/// Finds a group's columns in one batch, and formats their values row by row.
-class GroupColumns {
- public:
-  GroupColumns(const FieldGroup& group, const Columns& columns);
-
-  /// Returns whether the batch has none of the group's columns.
-  [[nodiscard]] bool missing() const { return columns_.empty(); }
-  [[nodiscard]] std::string at(int row) const;
-
- private:
-  std::vector<const v1::Column*> columns_;
-};
-
-/// Formats the rows of one batch of columns as ` Health.current=40 Mass.value=2`.
-class RowFormatter {
- public:
-  /// Names are shown without `prefix`.
-  RowFormatter(const Columns& columns, const FieldGrouper& grouper, const std::string& prefix = "");
-
-  [[nodiscard]] std::string at(int row) const;
-
- private:
-  std::vector<std::pair<std::string, GroupColumns>> groups_;
-};
-
-std::string format_value(const google::protobuf::Value& value, v1::FieldType type);
-
-/// Formats a struct as `current=40 max=100`.
-std::string format_value(const google::protobuf::Struct& value, const Fields& fields);
-
-/// Returns " FIELD=<too large>" for each field that the daemon omitted from a row.
-std::string format_omitted(const google::protobuf::RepeatedPtrField<std::string>& fields,
-                           const std::string& prefix = "");
 
 }  // namespace orrery::cli
