@@ -9,7 +9,7 @@ namespace orrery::detail {
 // Once this constructor has run, a parameter that throws leaves the destructor to free the others.
 BoundParams::BoundParams(const ParamInfo* const* infos) : infos_(infos) {
   std::size_t count = 0;
-  while (infos[count] != nullptr) ++count;
+  for (; infos[count] != nullptr; ++count) column_count_ += infos[count]->columns;
   states_.reserve(count);
   memory_.reserve(count);
 }
@@ -60,15 +60,18 @@ bool BoundParams::locate(const IterContext& iter, void** columns) const {
   return tracked;
 }
 
-LoopMode BoundParams::locate_for_mode(const IterContext& iter, void** columns) const {
-  if (!locate(iter, columns)) return iter.digests ? LoopMode::digested : LoopMode::untracked;
+void BoundParams::locate_job(IterContext& iter) const {
+  void** columns = iter.scratch->column_pointers(column_count_);
+  iter.columns = columns;
+  iter.mode = iter.digests ? LoopMode::digested : LoopMode::untracked;
+  if (!locate(iter, columns)) return;
+  iter.mode = LoopMode::tracked;
   const std::size_t rows = iter.chunk->capacity;
   for (std::size_t i = 0; i < states_.size(); ++i) {
     columns += infos_[i]->columns;
     if (!infos_[i]->has_change_ticks || columns[-1] != nullptr) continue;
     columns[-1] = iter.scratch->dummy_change_ticks(states_.size() * rows) + i * rows;
   }
-  return LoopMode::tracked;
 }
 
 }  // namespace orrery::detail

@@ -24,6 +24,7 @@ void Scratch::release(void* record) noexcept {
 
 void Scratch::grow_to_match(const Scratch& other) {
   grown(dummy_change_ticks_, other.dummy_change_ticks_.size());
+  grown(column_pointers_, other.column_pointers_.size());
   grown(despawns_, other.despawns_.size());
   const auto type_of_pooled = [](const PooledValue& pooled) { return &pooled.value.type(); };
   for (const PooledValue& pooled : other.pool_) {

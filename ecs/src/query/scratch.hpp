@@ -15,6 +15,7 @@ class alignas(64) Scratch {
   [[nodiscard]] std::uint32_t* dummy_change_ticks(std::size_t count) {
     return grown(dummy_change_ticks_, count);
   }
+  [[nodiscard]] void** column_pointers(std::size_t count) { return grown(column_pointers_, count); }
   /// Returns a zeroed byte for each row. The caller must zero the bytes again after use.
   [[nodiscard]] std::uint8_t* despawn_mask(std::size_t rows) { return grown(despawns_, rows); }
 
@@ -41,6 +42,7 @@ class alignas(64) Scratch {
   }
 
   std::vector<std::uint32_t> dummy_change_ticks_;
+  std::vector<void*> column_pointers_;
   std::vector<std::uint8_t> despawns_;
   std::vector<PooledValue> pool_;
 };

@@ -326,6 +326,7 @@ void BatchRunner::run_rows(const QueuedJob& queued, IterContext iter, WriteDiges
     if (iter.digests) writes.settle();
   };
   if (system.signature.despawns_rows) iter.mask = iter.scratch->despawn_mask(iter.chunk->capacity);
+  system.body->params().locate_job(iter);
   try {
     system.matcher->each_range(iter, Matcher::Evaluation::batched, run_range);
   } catch (...) {

@@ -42,8 +42,10 @@ BoundType::BoundType(Signature& signature, const TypeUse& use)
 void BoundType::locate_columns(const ParamBase& param, const IterContext& iter, void** columns) {
   const auto& bound = static_cast<const BoundType&>(param);
   std::byte* const first = iter.chunk->columns(*bound.type);
+  // With no columns to find, a capacity of 0 leaves every pointer null.
+  const std::size_t capacity = first == nullptr ? 0 : iter.chunk->capacity;
   for (const ByteRange& column : bound.type->layout().columns()) {
-    *columns++ = first == nullptr ? nullptr : column_at(first, iter.chunk->capacity, column.offset);
+    *columns++ = column_at(first, capacity, column.offset);
   }
   if (bound.writes) *columns = change_ticks_of(*bound.storage, *iter.chunk, *bound.type).rows;
 }

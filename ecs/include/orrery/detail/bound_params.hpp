@@ -77,9 +77,9 @@ class BoundParams {
   /// Writes every parameter's column pointers to `columns`. Returns whether any written component
   /// is tracked.
   bool locate(const IterContext& iter, void** columns) const;
-  /// Acts as `locate`, and chooses the mode of a vectorised loop. If any written component is
-  /// tracked, the others get dummy change ticks, so that the loop needs no branch.
-  [[nodiscard]] LoopMode locate_for_mode(const IterContext& iter, void** columns) const;
+  /// Sets `iter.columns` and `iter.mode`, for all the ranges of one job. If any written component
+  /// is tracked, the others get dummy change ticks, so that the loop needs no branch.
+  void locate_job(IterContext& iter) const;
 
   [[nodiscard]] ParamBase* const* states() const { return states_.data(); }
 
@@ -87,6 +87,7 @@ class BoundParams {
   explicit BoundParams(const ParamInfo* const* infos);
 
   const ParamInfo* const* infos_;
+  std::size_t column_count_ = 0;
   std::vector<ParamBase*> states_;
   /// The memory of each state, whose base need not come first in it.
   std::vector<void*> memory_;

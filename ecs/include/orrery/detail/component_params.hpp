@@ -102,7 +102,7 @@ class TableWriter {
       : param_(param),
         iter_(iter),
         present_(!IsOptional || iter.chunk->columns(*param.type) != nullptr),
-        digests_(M != LoopMode::general || iter.digests),
+        mode_(iter.mode),
         now_(*param.clock) {
     if constexpr (M == LoopMode::aliased) {
       newest_ = change_ticks_of(*param.storage, *iter.chunk, *param.type).newest;
@@ -138,12 +138,13 @@ class TableWriter {
     StoreLeaf<M == LoopMode::aliased, words> store_leaf{to, row};
     Leaves<T>::visit(store_leaf, value_, loaded_);
     if constexpr (M != LoopMode::untracked) {
-      auto* const change_ticks = static_cast<std::uint32_t*>(to[leaves]);
-      const bool tracks =
-          M == LoopMode::tracked || (M != LoopMode::digested && change_ticks != nullptr);
-      if (M == LoopMode::general && !tracks && !digests_) return;
+      const LoopMode mode = M == LoopMode::general ? mode_ : M;
+      if (mode == LoopMode::untracked) return;
       changed_.insert(store_leaf.changed);
-      if (tracks) mark(change_ticks[row], store_leaf.changed.any());
+      auto* const change_ticks = static_cast<std::uint32_t*>(to[leaves]);
+      if (mode == LoopMode::tracked || (M == LoopMode::aliased && change_ticks != nullptr)) {
+        mark(change_ticks[row], store_leaf.changed.any());
+      }
     }
   }
 
@@ -166,7 +167,7 @@ class TableWriter {
   const BoundType& param_;
   const IterContext& iter_;
   bool present_;
-  bool digests_;
+  LoopMode mode_;
   std::uint32_t now_;
   std::uint32_t* newest_ = nullptr;
 };

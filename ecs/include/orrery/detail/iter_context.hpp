@@ -11,6 +11,14 @@ class CommandBuffer;
 class RowFailures;
 class Scratch;
 
+enum class LoopMode : std::uint8_t {
+  untracked,  ///< Nothing else touches the columns, and no query tracks what is written.
+  digested,   ///< As untracked, but columns that change go into the tick's checksum.
+  tracked,    ///< As digested, but rows whose bits change also get a new change tick.
+  general,    ///< Any of those three, told apart by branches in the loop.
+  aliased,    ///< The callable may write the same row through the world or a parameter.
+};
+
 /// The rows that a callable is to iterate over, which are a range of one chunk, and the per-job
 /// state that its parameters need. A system that runs once has no chunk.
 struct IterContext {
@@ -31,6 +39,9 @@ struct IterContext {
   bool digests = false;
   /// Is set if the rows after one that throws still get their turn.
   RowFailures* failures = nullptr;
+  /// For a system's `each`: its parameters' column pointers, and the mode of a vectorised loop.
+  void* const* columns = nullptr;
+  LoopMode mode = LoopMode::untracked;
 };
 
 /// Tells `iter.failures`, if there is one, which row the exception in flight came from.

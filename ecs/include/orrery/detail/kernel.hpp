@@ -58,17 +58,14 @@ class Loops<std::index_sequence<I...>, std::index_sequence<C...>, P...> {
   /// Calls the function for each row. Nothing else may touch the columns meanwhile.
   template <class F>
   static void each(const void* function, const BoundParams& bound, const IterContext& iter) {
-    void* columns[sizeof...(C) + 1];
     const F& callable = *static_cast<const F*>(function);
     if constexpr (has_modes) {
-      const LoopMode mode = bound.locate_for_mode(iter, columns);
-      const auto chosen = mode == LoopMode::tracked    ? &kernel<LoopMode::tracked, F>
-                          : mode == LoopMode::digested ? &kernel<LoopMode::digested, F>
-                                                       : &kernel<LoopMode::untracked, F>;
-      chosen(callable, bound, iter, columns[C]...);
+      const auto chosen = iter.mode == LoopMode::tracked    ? &kernel<LoopMode::tracked, F>
+                          : iter.mode == LoopMode::digested ? &kernel<LoopMode::digested, F>
+                                                            : &kernel<LoopMode::untracked, F>;
+      chosen(callable, bound, iter, iter.columns[C]...);
     } else {
-      bound.locate(iter, columns);
-      kernel<LoopMode::general>(callable, bound, iter, columns[C]...);
+      kernel<LoopMode::general>(callable, bound, iter, iter.columns[C]...);
     }
   }
 

@@ -37,14 +37,6 @@ constexpr unsigned unless_writing(bool writes, unsigned call_sites) {
   return writes ? call_sites & ~unsigned{in_predicate} : call_sites;
 }
 
-enum class LoopMode {
-  untracked,  ///< Nothing else touches the columns, and no query tracks what is written.
-  digested,   ///< As untracked, but columns that change go into the tick's checksum.
-  tracked,    ///< As digested, but rows whose bits change also get a new change tick.
-  general,    ///< Any of those three, told apart by branches in the loop.
-  aliased,    ///< The callable may write the same row through the world or a parameter.
-};
-
 /// The defaults for every Param.
 struct ParamBase {
   /// The number of column pointers that the parameter passes to the kernel. `locate` fills them in.
