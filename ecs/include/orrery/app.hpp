@@ -121,10 +121,10 @@ class App {
   // fields are matched by name: new fields get their defaults and numbers widen, without any call.
   // The calls can stay in the plugin for good, since each applies only where it is needed.
 
-  /// Renames a type, as in ("Hp", "Health"), or a field or nested struct, as in ("Health.hp",
-  /// "Health.current"). Both paths of a field start with the type's new name.
+  /// Renames a type ("Hp"), a field ("Health.hp"), a member of elements ("Bag.slots.count") or a
+  /// name in an enum ("Item::potion"). Both paths start with the new name of the type or enum.
   void rename(std::string_view from, std::string_view to);
-  /// Allows the stored values of a type or a field to be lost, where they no longer fit.
+  /// Allows the stored values at such a path to be lost, where they no longer fit.
   void discard(std::string_view type_or_field);
   /// Adds a step that runs once after the migration, if a different version of this plugin last ran
   /// the world.
