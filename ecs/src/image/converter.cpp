@@ -218,7 +218,10 @@ class MapConverter final : public Converter {
     const auto key_of = [&](const Entry& entry) {
       return PackedView(to_.key(), std::span(bytes_).subspan(entry.start, entry.key_bytes));
     };
-    if (!key_->copies()) std::ranges::stable_sort(entries_, key_less, key_of);
+    const auto comes_first = [&](const Entry& a, const Entry& b) {
+      return a.start < b.start ? !key_less(key_of(b), key_of(a)) : key_less(key_of(a), key_of(b));
+    };
+    if (!key_->copies()) std::ranges::sort(entries_, comes_first);
     const auto same_key = [](PackedView a, PackedView b) {
       return same_bytes(a.bytes(), b.bytes());
     };

@@ -162,9 +162,10 @@ std::vector<Enum::Member> listed_members(const EnumDescriptor& descriptor) {
   for (const std::string_view name : split_arguments(descriptor.listed_names)) {
     std::int64_t bits = 0;
     std::memcpy(&bits, std::exchange(value, value + bytes), bytes);
-    members.push_back({std::string(last_name_in(name)), wrapped_to(descriptor.type, bits)});
+    const std::int64_t number = wrapped_to(descriptor.type, bits);
+    members.insert(std::ranges::upper_bound(members, number, {}, &Enum::Member::value),
+                   {std::string(last_name_in(name)), number});
   }
-  std::ranges::stable_sort(members, {}, &Enum::Member::value);
   return members;
 }
 
