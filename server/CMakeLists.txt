@@ -44,7 +44,8 @@ orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/inte
   views/sharded_index.cpp views/sweep.cpp)
 orrery_merge_sources(orrery_server views views/*.cpp)
 orrery_merge_sources(orrery_server state state/*.cpp)
-orrery_merge_sources(orrery_server streams grpc/*_source.cpp grpc/column_codec.cpp)
+orrery_merge_sources(orrery_server streams grpc/*_source.cpp grpc/column_codec.cpp
+  grpc/edit_encoder.cpp)
 orrery_merge_sources(orrery_server codecs
   grpc/*_codec.cpp grpc/request_parser.cpp base/text.cpp OPTIMISE 2)
 orrery_merge_sources(orrery_server node node/*.cpp daemon.cpp OPTIMISE 1)

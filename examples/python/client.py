@@ -1,16 +1,13 @@
 """Joins a skirmish, sends a squad to the middle of the field, and watches it march."""
 
 import argparse
-from collections.abc import Iterable
 from typing import Any
 
 import grpc
 from google.protobuf import json_format, struct_pb2
 
 from orrery.v1 import types_pb2, world_pb2, world_pb2_grpc
-
-# The fields of each entity in a view, by the entity's id.
-Copy = dict[int, dict[str, float]]
+from view_copy import Copy
 
 # A daemon may come back at another address, and by default DNS is asked at most every 30 s.
 CHANNEL_OPTIONS = [
@@ -32,24 +29,6 @@ def emit(world: world_pb2_grpc.WorldServiceStub, input_type: str, **value: Any) 
     return json_format.MessageToDict(verdict.reply)
 
 
-def write_rows(copy: Copy, tables: Iterable[types_pb2.Table], entering: bool) -> None:
-    """A column fills the one list that fits its field's type, and these fields are all floats."""
-    for table in tables:
-        for row, entity in enumerate(table.entities):
-            if entering:
-                copy[entity] = {}
-            copy[entity].update({column.field: column.floats[row] for column in table.columns})
-
-
-def apply(copy: Copy, delta: world_pb2.ViewDelta) -> None:
-    for entity in delta.left:
-        del copy[entity]
-    write_rows(copy, delta.entered, entering=True)
-    write_rows(copy, delta.updated, entering=False)
-    if delta.error:
-        raise SystemExit(f"the view was dropped: {delta.error}")
-
-
 def play(world: world_pb2_grpc.WorldServiceStub, name: str, frames: int) -> None:
     commander = emit(world, "Join", name=name, team=0)["commander"]
     at = {"x": -15, "y": 0}
@@ -60,15 +39,16 @@ def play(world: world_pb2_grpc.WorldServiceStub, name: str, frames: int) -> None
     members = types_pb2.RelationPattern(type="MemberOf", target=int(squad))
     view = world_pb2.View(selector=types_pb2.Selector(related=[members]), fields=["Position"])
     responses = world.Watch(iter([world_pb2.WatchRequest(set=[view], every_ticks=15)]))
-    copy: Copy = {}
+    copy = Copy()
     while frames > 0:
         response = next(responses)
         for delta in response.deltas:
-            apply(copy, delta)
+            copy.apply(delta)
         # The copy is of one revision only once the whole frame is in.
         if not response.partial:
-            mean_x = sum(unit["Position.at.x"] for unit in copy.values()) / max(len(copy), 1)
-            print(f"tick {response.stamp.tick}: {len(copy)} units around x = {mean_x:.1f}")
+            units = copy.entities.values()
+            mean_x = sum(unit["Position.at.x"] for unit in units) / max(len(units), 1)
+            print(f"tick {response.stamp.tick}: {len(units)} units around x = {mean_x:.1f}")
             frames -= 1
     emit(world, "Leave", commander=commander)
 

@@ -52,6 +52,12 @@ class MessageBudget {
   /// empty message always takes one row.
   RowRange take(const Rows& rows, RowRange wanted, std::size_t heading_bytes, bool with_columns);
 
+  /// An empty message has room for anything.
+  [[nodiscard]] bool has_room_for(std::size_t bytes) const {
+    return empty() || used_bytes_ + bytes <= mebibyte;
+  }
+  void add(std::size_t bytes) { used_bytes_ += bytes; }
+
   [[nodiscard]] bool empty() const { return used_bytes_ == 0; }
   [[nodiscard]] bool half_full() const { return used_bytes_ > mebibyte / 2; }
 

@@ -11,8 +11,13 @@
 namespace orrery::server {
 namespace {
 
+/// Each path into a compound field is read for every row, and is repeated in every table.
+constexpr std::size_t max_paths = 1024;
+constexpr std::size_t max_path_bytes = 256 << 10;
+
 /// Adds the fields that lie within `prefix`, or all of them if there is none, in the type's order.
-void add_fields(ComponentFields& component, std::optional<std::string_view> prefix) {
+/// Returns whether there are any.
+bool add_fields(ComponentFields& component, std::optional<std::string_view> prefix) {
   bool found = false;
   for (std::size_t i = 0; i < component.type->fields().size(); ++i) {
     if (prefix && !is_field_within(component.type->fields()[i].name, *prefix)) continue;
@@ -20,17 +25,17 @@ void add_fields(ComponentFields& component, std::optional<std::string_view> pref
     const FieldRef field{component.type, i};
     if (std::ranges::count(component.fields, field) == 0) component.fields.push_back(field);
   }
-  // `field_index` throws the error, with a suggestion.
-  if (prefix && !found)
-    component.fields.push_back({component.type, component.type->field_index(*prefix)});
+  return found;
 }
 
-/// Decodes paths that each name a type, a field or a group of nested fields. The number of types is
-/// bounded if the list is read for every entity, and `what` then names that number.
+/// Decodes names of types, of fields, of groups of nested fields and of parts of compound fields.
+/// The number of types is bounded if they are read for every entity, and `what` then names it.
 std::vector<ComponentFields> decode_paths(const WireNames& paths, const KindRange& kinds,
                                           std::string_view what, const DecodeContext& context) {
   std::vector<ComponentFields> projection;
   std::set<std::string_view> seen;
+  std::size_t parts = 0;
+  std::size_t part_bytes = 0;
   for (const std::string_view path : paths) {
     if (!seen.insert(path).second) continue;
     const std::size_t dot = path.find('.');
@@ -38,7 +43,13 @@ std::vector<ComponentFields> decode_paths(const WireNames& paths, const KindRang
     auto component = std::ranges::find(projection, &type, &ComponentFields::type);
     if (component == projection.end()) component = projection.insert(component, {&type});
     if (!what.empty()) require_at_most(projection.size(), max_selector_terms, what);
-    add_fields(*component, dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1)));
+    const auto prefix = dot == path.npos ? std::nullopt : std::optional(path.substr(dot + 1));
+    if (add_fields(*component, prefix) || !prefix) continue;
+
+    component->fields.push_back(type.field(*prefix));
+    require_at_most(++parts, max_paths, "the number of paths into compound fields");
+    require_at_most(part_bytes += path.size(), max_path_bytes,
+                    "the size in bytes of the paths into compound fields");
   }
   return projection;
 }
@@ -115,6 +126,7 @@ View decode_view(const v1::View& given, const DecodeContext& context) {
 
 GetRead decode_get(const v1::GetRequest& request, const DecodeContext& context) {
   return {decode_entities(request.entities()),
+          decode_paths(request.fields(), attachable_kinds, {}, context),
           decode_paths(request.resources(), resource_kinds, {}, context)};
 }
 
@@ -139,21 +151,23 @@ ObserveFilter decode_filter(const v1::ObserveRequest& request, const DecodeConte
 }
 
 void encode_get(const GetCopy& copy, v1::GetResponse& out) {
+  require_fit(copy);
   for (const GetCopy::EntityCopy& entity_copy : copy.entities) {
     v1::Entity& entity = *out.add_entities();
     entity.set_id(entity_copy.entity.id());
-    for (const Value& component : entity_copy.components) {
-      encode_struct(component, (*entity.mutable_components())[component.type().name()]);
-    }
-    for (const RelationValue& link : entity_copy.relations) {
+    for (const auto& [named, values, target] : entity_copy.values) {
+      if (!target) {
+        encode_struct(named->fields, values, (*entity.mutable_components())[named->type->name()]);
+        continue;
+      }
       v1::Relation& relation = *entity.add_relations();
-      relation.set_type(link.value.type().name());
-      relation.set_target(link.target.id());
-      encode_struct(link.value, *relation.mutable_value());
+      relation.set_type(named->type->name());
+      relation.set_target(target.id());
+      encode_struct(named->fields, values, *relation.mutable_value());
     }
   }
-  for (const auto& [resource, fields] : copy.resources) {
-    encode_struct(resource, fields, (*out.mutable_resources())[resource.type().name()]);
+  for (const auto& [named, values, target] : copy.resources) {
+    encode_struct(named->fields, values, (*out.mutable_resources())[named->type->name()]);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <orrery/v1/world.pb.h>
 
 #include "grpc/decode_context.hpp"
-#include "views/capture.hpp"
+#include "views/capture_get.hpp"
 #include "views/view.hpp"
 
 namespace orrery::server {

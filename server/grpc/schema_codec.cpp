@@ -172,11 +172,15 @@ void encode_fields(std::span<const Field> fields, WireFields& out) {
 
 void encode_bundled(const Value& component, google::protobuf::Struct& out) {
   std::vector<FieldRef> fields;
+  std::vector<Scalar> values;
   for (std::size_t i = 0; i < component.type().fields().size(); ++i) {
     const FieldRef field{&component.type(), i};
-    if (!is_too_large_to_describe(component.get(i), field.shape())) fields.push_back(field);
+    Scalar value = component.get(i);
+    if (is_too_large_to_describe(value, field.shape())) continue;
+    fields.push_back(field);
+    values.push_back(std::move(value));
   }
-  encode_struct(component, fields, out);
+  encode_struct(fields, values, out);
 }
 
 void find_defaults(v1::Field& field, std::vector<v1::Field*>& found) {

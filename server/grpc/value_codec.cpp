@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
 #include <orrery/host/quote.hpp>
 
 #include "base/text.hpp"
@@ -116,20 +115,24 @@ WireValue& place_of(std::string_view name, google::protobuf::Struct& out) {
   return *place;
 }
 
-/// Encodes a part of `whole`, the field's value, within `out`, the field's place.
-void encode_part(const FieldRef& part, PackedView whole, WireValue& out) {
-  WireValue* place = &out;
-  const Shape* shape = &whole.shape();
-  for (std::string_view rest = part.path.text();; rest.remove_prefix(1)) {
+/// Finds the place of a field, or of a part of one, within the field's own place.
+WireValue& place_of_part(const FieldRef& part, WireValue& whole) {
+  if (part.path.empty()) return whole;
+  WireValue* place = &whole;
+  const Shape* shape = &part.field().shape;
+  for (const Path::Step& step : part.path.steps()) {
     const Shape& parent = shape->without_optional();
-    std::string step = take_path_step(rest);
-    if (parent.key()) step = key_text({parent.key(), parse_key(parent.key(), step, {})});
-    shape = parent.element() ? &parent.element()
-                             : &std::ranges::find(parent.members(), step, &Field::name)->shape;
-    place = &member_of(*place, step);
-    if (rest.empty()) break;
+    if (parent.kind() == Shape::Kind::structure) {
+      const Field& member = parent.members()[step.index];
+      place = &member_of(*place, member.name);
+      shape = &member.shape;
+    } else {
+      place = &member_of(
+          *place, parent.key() ? key_text({parent.key(), step.key}) : std::to_string(step.index));
+      shape = &parent.element();
+    }
   }
-  encode_value(part.path.get(whole), part.shape(), *place);
+  return *place;
 }
 
 /// Turns each object whose keys are exactly 0, 1, 2 and so on into a list.
@@ -216,44 +219,35 @@ void encode_value(const Scalar& value, const Shape& shape, WireValue& out) {
 }
 
 void encode_struct(const Value& value, google::protobuf::Struct& out) {
-  std::vector<FieldRef> fields(value.type().fields().size());
-  for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = {&value.type(), i};
-  encode_struct(value, fields, out);
+  std::vector<FieldRef> fields;
+  std::vector<Scalar> values;
+  for (std::size_t i = 0; i < value.type().fields().size(); ++i) {
+    fields.push_back({&value.type(), i});
+    values.push_back(value.get(i));
+  }
+  encode_struct(fields, values, out);
 }
 
-void encode_struct(const Value& value, std::span<const std::size_t> fields,
+void encode_struct(std::span<const FieldRef> fields, std::span<const Scalar> values,
                    google::protobuf::Struct& out) {
-  std::vector<FieldRef> refs;
-  refs.reserve(fields.size());
-  for (const std::size_t field : fields) refs.push_back({&value.type(), field});
-  encode_struct(value, refs, out);
-}
-
-void encode_struct(const Value& value, std::span<const FieldRef> fields,
-                   google::protobuf::Struct& out) {
-  std::map<std::size_t, std::vector<const FieldRef*>> compound;
-  for (const FieldRef& field : fields) {
-    WireValue& place = place_of(field.field().name, out);
-    if (field.field().type() == FieldType::compound) {
-      compound[field.index].push_back(&field);
+  std::vector<std::size_t> compound;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    WireValue& place = place_of(fields[i].field().name, out);
+    if (fields[i].field().type() == FieldType::compound) {
+      compound.push_back(i);
     } else {
-      encode_scalar(value.get(field.index), place);
+      encode_scalar(values[i], place);
     }
   }
   // Compound values come after this, which would take a map with the keys 0 and 1 for a list.
   for (auto& [key, member] : *out.mutable_fields()) restore_lists(member);
-  for (auto& [index, parts] : compound) {
-    const Field& field = value.type().fields()[index];
-    const Packed whole = std::get<Packed>(value.get(index));
-    WireValue& place = place_of(field.name, out);
-    // Where one part holds another, the outer one comes later and replaces it.
-    std::ranges::stable_sort(parts, std::less(), [](const FieldRef* part) {
-      return part->shape().without_optional().depth();
-    });
-    for (const FieldRef* part : parts) {
-      part->path.empty() ? encode_value({field.shape, whole}, place)
-                         : encode_part(*part, {field.shape, whole}, place);
-    }
+  // Where one part holds another, the outer one comes later and replaces it.
+  std::ranges::sort(compound, std::greater(), [&](std::size_t i) {
+    return fields[i].path.empty() ? 0 : fields[i].path.steps().size();
+  });
+  for (const std::size_t i : compound) {
+    WireValue& place = place_of_part(fields[i], place_of(fields[i].field().name, out));
+    encode_value(values[i], fields[i].shape(), place);
   }
 }
 

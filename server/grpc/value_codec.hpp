@@ -63,12 +63,9 @@ void encode_value(PackedView value, google::protobuf::Value& out);
 void encode_value(const Scalar& value, const Shape& shape, google::protobuf::Value& out);
 
 void encode_struct(const Value& value, google::protobuf::Struct& out);
-/// Encodes only these fields or parts of fields. A part lies in an object for each step of its
-/// path.
-void encode_struct(const Value& value, std::span<const FieldRef> fields,
-                   google::protobuf::Struct& out);
-/// Encodes only the fields that have these indices.
-void encode_struct(const Value& value, std::span<const std::size_t> fields,
+/// Encodes the values of only these fields or parts of fields. A part lies in an object for each
+/// step of its path.
+void encode_struct(std::span<const FieldRef> fields, std::span<const Scalar> values,
                    google::protobuf::Struct& out);
 
 }  // namespace orrery::server

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "grpc/column_codec.hpp"
+#include "grpc/edit_encoder.hpp"
 #include "grpc/message_codec.hpp"
 
 namespace orrery::server {
@@ -29,6 +30,12 @@ Rows one_cell(const Rows& rows, std::size_t row, std::size_t column) {
 }
 
 }  // namespace
+
+WatchSource::WatchSource(std::shared_ptr<FrameQueue> queue, const Budget& responses,
+                         Metrics& metrics)
+    : queue_(std::move(queue)), responses_(responses), metrics_(metrics) {}
+
+WatchSource::~WatchSource() { queue_->abandon(); }
 
 std::optional<std::string> WatchSource::next() {
   if (!frame_ && !begin_frame()) return std::nullopt;
@@ -72,6 +79,7 @@ bool WatchSource::queue_parts() {
 }
 
 bool WatchSource::encode(const QueuedPart& part, MessageBudget& room, v1::WatchResponse& response) {
+  if (part.kind == DeltaPart::Kind::edited) return encode_edits(part, room, response);
   const Rows& rows = part.table.rows;
   const std::size_t heading_bytes = part.error.size() + names_bytes(part.table.components);
   const RowRange range = room.take(rows, {row_, rows.count}, heading_bytes, true);
@@ -103,14 +111,30 @@ bool WatchSource::encode(const QueuedPart& part, MessageBudget& room, v1::WatchR
     case DeltaPart::Kind::resources:
       encode_rows(part, range, *delta.add_resources());
       break;
+    case DeltaPart::Kind::edited:
+      break;
   }
   row_ = range.end % rows.count;
   return range.end == rows.count;
 }
 
+bool WatchSource::encode_edits(const QueuedPart& part, MessageBudget& room,
+                               v1::WatchResponse& response) {
+  if (!edits_) edits_ = std::make_unique<EditEncoder>(part.cell);
+  const auto add = [&]() -> v1::FieldEdits& {
+    return *delta_for(part.view, response).add_edited();
+  };
+  if (!edits_->encode(room, add)) return false;
+  edits_.reset();
+  return true;
+}
+
 void WatchSource::encode_rows(const QueuedPart& part, RowRange range, v1::Table& out) {
-  const auto& [components, rows] = part.table;
-  const ColumnIndices left_out = encode_table(components, rows, range, out);
+  const auto& [components, rows, shared] = part.table;
+  ColumnIndices left_out = encode_table(components, rows, range, out);
+  for (CellEdits& cell : defer_compound_values(part.table, range.begin, left_out, out)) {
+    parts_.push_back({{.kind = DeltaPart::Kind::edited, .cell = std::move(cell)}, part.view});
+  }
   if (rows.columns.size() == 1) return encode_omitted(rows, left_out, *out.mutable_omitted());
   const auto kind = part.kind == DeltaPart::Kind::entered ? DeltaPart::Kind::updated : part.kind;
   for (const std::size_t column : left_out) {

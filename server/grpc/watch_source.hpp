@@ -15,15 +15,15 @@ class WatchResponse;
 
 namespace orrery::server {
 
+class EditEncoder;
 class MessageBudget;
 struct RowRange;
 
 /// Sends each frame as its difference from the one that it sent before.
 class WatchSource final : public StreamSource {
  public:
-  WatchSource(std::shared_ptr<FrameQueue> queue, const Budget& responses, Metrics& metrics)
-      : queue_(std::move(queue)), responses_(responses), metrics_(metrics) {}
-  ~WatchSource() override { queue_->abandon(); }
+  WatchSource(std::shared_ptr<FrameQueue> queue, const Budget& responses, Metrics& metrics);
+  ~WatchSource() override;
 
   std::optional<std::string> next() override;
   /// A stalled client is ended only while the shared response budget is over half full.
@@ -42,7 +42,8 @@ class WatchSource final : public StreamSource {
   bool queue_parts();
   /// Continues from `row_`. Returns whether the rest of the part fitted.
   bool encode(const QueuedPart& part, MessageBudget& room, v1::WatchResponse& response);
-  /// Encodes rows of a part. What does not fit is queued, to follow as updates in the same frame.
+  bool encode_edits(const QueuedPart& part, MessageBudget& room, v1::WatchResponse& response);
+  /// Encodes rows of a part. What does not fit is queued, to follow later in the same frame.
   void encode_rows(const QueuedPart& part, RowRange range, v1::Table& out);
 
   std::shared_ptr<FrameQueue> queue_;
@@ -55,6 +56,8 @@ class WatchSource final : public StreamSource {
   std::size_t view_ = 0;
   std::deque<QueuedPart> parts_;
   std::size_t row_ = 0;
+  /// Set while the first part is one of edits that has been started.
+  std::unique_ptr<EditEncoder> edits_;
 };
 
 }  // namespace orrery::server

@@ -1,97 +1,59 @@
 #include "views/capture.hpp"
 
-#include <fmt/core.h>
-
+#include <orrery/host/cell_view.hpp>
 #include <orrery/host/compiled_query.hpp>
 #include <orrery/world.hpp>
 
-#include "base/call.hpp"
-#include "state/apply_write.hpp"
+#include "views/shared_values.hpp"
 #include "views/sweep_result.hpp"
 
 namespace orrery::server {
 namespace {
 
-/// Adds up a Get as it is copied, to stop as soon as it cannot fit a response.
-class GetSize {
- public:
-  void add_entity(Entity entity) {
-    entity_ = entity;
-    memory_ += sizeof(GetCopy::EntityCopy);
-    min_wire_bytes_ += 11;
-    if (min_wire_bytes_ > max_response_bytes) refuse_entity();
-  }
-
-  /// Adds a component or a relation of the latest entity.
-  Value add(Value value) {
-    for (std::size_t i = 0; i < value.type().fields().size(); ++i) add_field(value, i);
-    if (!add_heading(value)) refuse_entity();
-    return value;
-  }
-
-  Value add_resource(Value value, std::span<const std::size_t> fields) {
-    for (const std::size_t field : fields) add_field(value, field);
-    if (add_heading(value)) return value;
-    throw StatusError(Code::resource_exhausted,
-                      fmt::format("the response would pass {0} bytes at the resource {1}; get it "
-                                  "alone, or some of its fields, as in {1}.FIELD",
-                                  max_response_bytes, value.type().name()));
-  }
-
-  [[nodiscard]] std::size_t memory() const { return memory_; }
-
- private:
-  void add_field(const Value& value, std::size_t field) {
-    min_wire_bytes_ += 4 + text_bytes(value.get(field));
-  }
-
-  /// Returns whether the response may still fit.
-  bool add_heading(const Value& value) {
-    memory_ += memory_bytes(value);
-    min_wire_bytes_ += value.type().name().size() + 4;
-    return min_wire_bytes_ <= max_response_bytes;
-  }
-
-  [[noreturn]] void refuse_entity() const {
-    throw StatusError(Code::resource_exhausted,
-                      fmt::format("the response would pass {} bytes at entity {}; get fewer "
-                                  "entities, or use Query",
-                                  max_response_bytes, entity_.id()));
-  }
-
-  Entity entity_;
-  std::size_t min_wire_bytes_ = 0;
-  std::size_t memory_ = 0;
-};
-
 /// Reads fields straight from the world, as BatchReader does from a sweep's copies.
 struct WorldReader {
   [[nodiscard]] bool has(Entity entity, const Type& type) const { return world.has(entity, type); }
-  [[nodiscard]] Column gather(std::span<const Entity> entities, FieldRef field) const {
+  [[nodiscard]] Column gather(std::span<const Entity> entities, const FieldRef& field) const {
     return world.gather(entities, field);
   }
-  static std::vector<Entity> entities_of(std::vector<Entity> entities) { return entities; }
+  static std::vector<Entity> entities_of(std::span<const Entity> entities) {
+    return {entities.begin(), entities.end()};
+  }
 
   const World& world;
 };
 
-/// Copies fields of some rows. Their fixed size is charged to the budget before they are copied.
-template <class Reader, class Row>
-Rows gather_rows(const Reader& reader, std::vector<Row> rows, std::vector<FieldRef> fields,
-                 Budget& budget, std::vector<Lease>& leases) {
-  Rows copy{.count = rows.size()};
-  copy.fields = std::move(fields);
-  std::size_t row_bytes = sizeof(Entity);
-  for (const FieldRef& field : copy.fields) row_bytes += fixed_bytes(field.field().type());
-  leases.push_back(budget.take(copy.count * row_bytes));
-  copy.columns.reserve(copy.fields.size());
-  for (const FieldRef& field : copy.fields) {
-    const std::size_t bytes = text_bytes(copy.columns.emplace_back(reader.gather(rows, field)));
-    if (bytes > 0) leases.push_back(budget.take(bytes));
+/// Adds a column for each of the table's fields. `gather(field)` copies one, unless views may share
+/// its values. The fixed size of the rows is charged to the budget before they are copied.
+template <class Gather>
+void add_columns(const CaptureContext& context, QueryCopy::Table& table, std::vector<Lease>& leases,
+                 Gather gather) {
+  Rows& rows = table.rows;
+  std::size_t bytes = (rows.entities.size() + rows.targets.size()) * sizeof(Entity);
+  for (const FieldRef& field : rows.fields) bytes += rows.count * fixed_bytes(field.shape().type());
+  leases.push_back(context.budget.take(bytes));
+  rows.columns.reserve(rows.fields.size());
+  for (const FieldRef& field : rows.fields) {
+    if (context.shared != nullptr && field.shape().type() == FieldType::compound) {
+      context.shared->add_column(table);
+    } else {
+      rows.columns.push_back(gather(field));
+    }
+    bytes = text_bytes(rows.columns.back());
+    if (bytes > 0) leases.push_back(context.budget.take(bytes));
   }
-  copy.entities = reader.entities_of(std::move(rows));
-  copy.entities.shrink_to_fit();
-  return copy;
+}
+
+/// Adds the columns of a table of relations, or of a resource.
+void add_cells(const CaptureContext& context, QueryCopy::Table& table, std::vector<Lease>& leases) {
+  add_columns(context, table, leases, [&](const FieldRef& field) {
+    Column column(field.shape().type(), table.rows.count);
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      column.set(
+          row, host::CellView(context.world, field, table.entity(row), table.target(row)).value());
+    }
+    return column;
+  });
 }
 
 /// The rows that have the same set of the requested components.
@@ -126,8 +88,8 @@ std::vector<RowGroup<Row>> split_groups(const Reader& reader, std::vector<RowGro
 }
 
 template <class Reader, class Row>
-QueryCopy capture_rows(const Reader& reader, std::vector<Row> rows, const QueryRead& read,
-                       Budget& budget) {
+QueryCopy capture_rows(const CaptureContext& context, const Reader& reader, std::vector<Row> rows,
+                       const QueryRead& read) {
   QueryCopy copy{.matched = rows.size()};
   if (rows.empty()) return copy;
   if (read.limit != 0 && read.limit < rows.size()) rows.resize(read.limit);
@@ -140,10 +102,12 @@ QueryCopy capture_rows(const Reader& reader, std::vector<Row> rows, const QueryR
         std::ranges::count(read.implied, component.type) > 0;
     groups = split_groups(reader, std::move(groups), component, required);
   }
-  for (auto& [group_rows, components, fields] : groups) {
-    copy.tables.push_back(
-        {std::move(components),
-         gather_rows(reader, std::move(group_rows), std::move(fields), budget, copy.leases)});
+  for (RowGroup<Row>& group : groups) {
+    QueryCopy::Table table{std::move(group.components), rows_of(reader.entities_of(group.rows))};
+    table.rows.fields = std::move(group.fields);
+    add_columns(context, table, copy.leases,
+                [&](const FieldRef& field) { return reader.gather(group.rows, field); });
+    copy.tables.push_back(std::move(table));
   }
   return copy;
 }
@@ -170,54 +134,18 @@ Rows existing_links(const World& world, const Type& type, Entity only_target) {
   return rows;
 }
 
-/// Fills in the columns of the links that `rows` lists.
-void gather_links(const World& world, const Type& type, Rows& rows, Budget& budget,
-                  std::vector<Lease>& leases) {
-  for (const FieldRef& field : rows.fields) {
-    rows.columns.emplace_back(field.field().type(), rows.count);
-  }
-  for (std::size_t row = 0; row < rows.count && !rows.columns.empty(); ++row) {
-    const Value value = *world.relation(rows.entities[row], rows.targets[row], type);
-    for (std::size_t i = 0; i < rows.columns.size(); ++i) {
-      std::visit([&]<class V>(V scalar) { rows.columns[i].as<V>()[row] = std::move(scalar); },
-                 value.get(rows.fields[i].index));
-    }
-  }
-  leases.push_back(budget.take(rows.memory_bytes()));
-}
-
 }  // namespace
 
-GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
-  require_alive(world, read.entities);
-  GetCopy copy;
-  GetSize size;
-  for (const Entity entity : read.entities) {
-    size.add_entity(entity);
-    GetCopy::EntityCopy& entity_copy = copy.entities.emplace_back(GetCopy::EntityCopy{entity});
-    for (const Type* type : world.types_of(entity)) {
-      if (type->kind() != Kind::relation) {
-        entity_copy.components.push_back(size.add(world.get(entity, *type)));
-        continue;
-      }
-      for (const Entity target : world.targets(entity, *type)) {
-        entity_copy.relations.push_back({target, size.add(*world.relation(entity, target, *type))});
-      }
-    }
-  }
-  for (const auto& [type, refs] : read.resources) {
-    std::vector<std::size_t> fields(refs.size());
-    std::ranges::transform(refs, fields.begin(), &FieldRef::index);
-    copy.resources.push_back({size.add_resource(world.resource(*type), fields), fields});
-  }
-  copy.lease = budget.take(size.memory());
-  return copy;
+ComponentFields all_fields_of(const Type& type) {
+  ComponentFields all{&type};
+  for (std::size_t i = 0; i < type.fields().size(); ++i) all.fields.push_back({&type, i});
+  return all;
 }
 
 std::size_t fixed_row_bytes(std::span<const ComponentFields> projection) {
   std::size_t bytes = sizeof(Entity);
   for (const auto& [type, fields] : projection) {
-    for (const FieldRef& field : fields) bytes += fixed_bytes(field.field().type());
+    for (const FieldRef& field : fields) bytes += fixed_bytes(field.shape().type());
   }
   return bytes;
 }
@@ -239,39 +167,37 @@ QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budge
     if (host::CompiledQuery(world, lacking).chunks().empty())
       narrowed.implied.push_back(component.type);
   }
-  QueryCopy copy = capture_entities(world, world.select(read.selector), narrowed, budget);
-  capture_relations(world, read, budget, copy);
+  QueryCopy copy = capture_entities({world, budget}, world.select(read.selector), narrowed);
+  capture_relations({world, budget}, read, copy);
   return copy;
 }
 
-QueryCopy capture_entities(const World& world, std::vector<Entity> entities, const QueryRead& read,
-                           Budget& budget) {
-  return capture_rows(WorldReader{world}, std::move(entities), read, budget);
+QueryCopy capture_entities(const CaptureContext& context, std::vector<Entity> entities,
+                           const QueryRead& read) {
+  return capture_rows(context, WorldReader{context.world}, std::move(entities), read);
 }
 
-QueryCopy capture_swept(const SweepResult& result, std::size_t query, const QueryRead& read,
-                        Budget& budget) {
-  return capture_rows(result.reader(), result.rows(query), read, budget);
+QueryCopy capture_swept(const CaptureContext& context, const SweepResult& result, std::size_t query,
+                        const QueryRead& read) {
+  return capture_rows(context, result.reader(), result.rows(query), read);
 }
 
-void capture_relations(const World& world, const QueryRead& read, Budget& budget, QueryCopy& copy) {
+void capture_relations(const CaptureContext& context, const QueryRead& read, QueryCopy& copy) {
   for (const auto& [type, fields] : read.relations) {
-    Rows rows{.fields = fields};
+    QueryCopy::Table links{{type}, {.fields = fields}};
     for (const QueryCopy::Table& table : copy.tables) {
-      add_links(world, *type, table.rows.entities, rows);
+      add_links(context.world, *type, table.rows.entities, links.rows);
     }
-    if (rows.count == 0) continue;
-    gather_links(world, *type, rows, budget, copy.leases);
-    copy.relations.push_back({{type}, std::move(rows)});
+    if (links.rows.count == 0) continue;
+    add_cells(context, links, copy.leases);
+    copy.relations.push_back(std::move(links));
   }
 }
 
-QueryCopy capture_resource(const World& world, const ComponentFields& resource, Budget& budget) {
-  Rows rows{.count = 1, .fields = resource.fields};
-  const Value value = world.resource(*resource.type);
-  for (const FieldRef& field : rows.fields) rows.columns.emplace_back(value.get(field.index));
-  QueryCopy copy{.leases = {budget.take(rows.memory_bytes())}};
-  copy.tables.push_back({{resource.type}, std::move(rows)});
+QueryCopy capture_resource(const CaptureContext& context, const ComponentFields& resource) {
+  QueryCopy copy;
+  copy.tables.push_back({{resource.type}, {.count = 1, .fields = resource.fields}});
+  add_cells(context, copy.tables[0], copy.leases);
   return copy;
 }
 
@@ -279,21 +205,18 @@ ExistingCopy capture_existing(const World& world, const ObserveFilter& filter, B
   ExistingCopy copy;
   for (const Topic& topic : filter.topics) {
     if (topic.on != Trigger::On::spawned && topic.on != Trigger::On::added) continue;
-    std::vector<FieldRef> fields;
-    for (std::size_t i = 0; filter.wants_values(topic) && i < topic.type->fields().size(); ++i) {
-      fields.push_back({topic.type, i});
-    }
-
-    Rows& rows = copy.changes.emplace_back(ChangeRun{topic}).rows;
-    if (topic.type != nullptr && topic.type->kind() == Kind::relation) {
-      rows = existing_links(world, *topic.type, filter.target);
-      rows.fields = std::move(fields);
-      gather_links(world, *topic.type, rows, budget, copy.leases);
+    const bool of_links = topic.type != nullptr && topic.type->kind() == Kind::relation;
+    const Selector selector = topic.type == nullptr ? Selector{} : Selector{{{topic.type}}};
+    QueryCopy::Table table{.rows = of_links ? existing_links(world, *topic.type, filter.target)
+                                            : rows_of(world.select(selector))};
+    if (filter.wants_values(topic)) table.rows.fields = all_fields_of(*topic.type).fields;
+    if (of_links) {
+      add_cells({world, budget}, table, copy.leases);
     } else {
-      const Selector selector = topic.type == nullptr ? Selector{} : Selector{{{topic.type}}};
-      rows = gather_rows(WorldReader{world}, world.select(selector), std::move(fields), budget,
-                         copy.leases);
+      add_columns({world, budget}, table, copy.leases,
+                  [&](const FieldRef& field) { return world.gather(table.rows.entities, field); });
     }
+    copy.changes.emplace_back(ChangeRun{topic}).rows = std::move(table.rows);
   }
   return copy;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <vector>
 
 #include "base/budget.hpp"
@@ -11,7 +13,9 @@
 
 namespace orrery::server {
 
+class SharedValues;
 class SweepResult;
+struct SharedValue;
 
 /// A component, a relation or a resource, and which of its fields to send.
 struct ComponentFields {
@@ -21,29 +25,7 @@ struct ComponentFields {
   friend bool operator==(const ComponentFields&, const ComponentFields&) = default;
 };
 
-struct GetRead {
-  std::vector<Entity> entities;
-  std::vector<ComponentFields> resources;
-};
-
-struct GetCopy {
-  struct EntityCopy {
-    Entity entity;
-    std::vector<Value> components;
-    std::vector<RelationValue> relations;
-  };
-
-  struct ResourceCopy {
-    Value value;
-    std::vector<std::size_t> fields;
-  };
-
-  std::vector<EntityCopy> entities;
-  std::vector<ResourceCopy> resources;
-  Lease lease;
-};
-
-GetCopy capture_get(const World& world, const GetRead& read, Budget& budget);
+ComponentFields all_fields_of(const Type& type);
 
 struct QueryRead {
   Selector selector;
@@ -63,6 +45,17 @@ struct QueryCopy {
   struct Table {
     std::vector<const Type*> components;
     Rows rows;
+    /// For each column that has any, a view's large compound values, by row. The cell of such a
+    /// value in `rows` is empty.
+    std::map<std::size_t, std::vector<std::shared_ptr<const SharedValue>>> shared;
+
+    /// These are null for a row that has none.
+    [[nodiscard]] Entity entity(std::size_t row) const {
+      return rows.entities.empty() ? Entity{} : rows.entities[row];
+    }
+    [[nodiscard]] Entity target(std::size_t row) const {
+      return rows.targets.empty() ? Entity{} : rows.targets[row];
+    }
   };
 
   std::vector<Table> tables;
@@ -71,22 +64,31 @@ struct QueryCopy {
   std::uint64_t matched = 0;
   std::vector<Lease> leases;
 
+  /// Leaves out the shared values.
   [[nodiscard]] std::size_t memory_bytes() const;
+};
+
+/// What a copy is read from, and charged to.
+struct CaptureContext {
+  const World& world;
+  Budget& budget;
+  /// If set, large compound values are taken from here.
+  SharedValues* shared = nullptr;
 };
 
 QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget);
 
 /// As `capture_query`, for entities that are known to match, and without their relations.
-QueryCopy capture_entities(const World& world, std::vector<Entity> entities, const QueryRead& read,
-                           Budget& budget);
+QueryCopy capture_entities(const CaptureContext& context, std::vector<Entity> entities,
+                           const QueryRead& read);
 /// As `capture_entities`, for the rows that a sweep has copied for one of its queries.
-QueryCopy capture_swept(const SweepResult& result, std::size_t query, const QueryRead& read,
-                        Budget& budget);
+QueryCopy capture_swept(const CaptureContext& context, const SweepResult& result, std::size_t query,
+                        const QueryRead& read);
 
 /// Adds the relations of the copy's entities to it.
-void capture_relations(const World& world, const QueryRead& read, Budget& budget, QueryCopy& copy);
+void capture_relations(const CaptureContext& context, const QueryRead& read, QueryCopy& copy);
 /// Returns one table, of one row.
-QueryCopy capture_resource(const World& world, const ComponentFields& resource, Budget& budget);
+QueryCopy capture_resource(const CaptureContext& context, const ComponentFields& resource);
 
 /// The existing entities and components, expressed as spawns and adds.
 struct ExistingCopy {

@@ -75,8 +75,8 @@ bool BatchReader::has(RowRef ref, const Type& type) const {
   return batches_[ref.batch]->copies_[index_of(type)].present[ref.row] != 0;
 }
 
-Column BatchReader::gather(std::span<const RowRef> refs, FieldRef field) const {
-  if (field.type->kind() != Kind::component) return world_.gather(entities_of(refs), field);
+Column BatchReader::gather(std::span<const RowRef> refs, const FieldRef& field) const {
+  if (!is_batched(field)) return world_.gather(entities_of(refs), field);
   const std::size_t copy = index_of(*field.type);
   const std::vector<FieldRef>& fields = batches_[0]->copies_[copy].component.fields;
   const std::size_t number = std::ranges::find(fields, field) - fields.begin();

@@ -11,10 +11,16 @@
 
 namespace orrery::server {
 
+/// Whether batches copy the field. Any other is read from the world, since a sweep's memory is
+/// bounded by its rows' fixed size.
+inline bool is_batched(const FieldRef& field) {
+  return field.type->kind() == Kind::component && field.field().type() < FieldType::string;
+}
+
 /// Some entities, and a copy of some fields of their table components.
 class ColumnBatch {
  public:
-  /// Empties the batch, keeping its memory if it can. `projection` has only table components.
+  /// Empties the batch, keeping its memory if it can. `projection` has only batched fields.
   void reset(std::span<const ComponentFields> projection);
   void append(const host::ChunkView& window, std::span<const std::uint32_t> rows);
   /// Replaces the contents with those rows of another batch, which has the same projection.
@@ -40,7 +46,7 @@ struct RowRef {
   std::uint32_t row;
 };
 
-/// Reads table components from batches that have the same fields, and sparse ones from the world.
+/// Reads batched fields from batches that have the same ones, and other fields from the world.
 class BatchReader {
  public:
   BatchReader(const World& world, std::vector<const ColumnBatch*> batches)
@@ -51,7 +57,7 @@ class BatchReader {
   }
   [[nodiscard]] std::vector<Entity> entities_of(std::span<const RowRef> refs) const;
   [[nodiscard]] bool has(RowRef ref, const Type& type) const;
-  [[nodiscard]] Column gather(std::span<const RowRef> refs, FieldRef field) const;
+  [[nodiscard]] Column gather(std::span<const RowRef> refs, const FieldRef& field) const;
 
  private:
   [[nodiscard]] std::size_t index_of(const Type& type) const;

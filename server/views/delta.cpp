@@ -7,6 +7,9 @@
 #include <map>
 #include <numeric>
 
+#include "views/shared_values.hpp"
+#include "views/value_diff.hpp"
+
 namespace orrery::server {
 namespace {
 
@@ -66,7 +69,7 @@ RowMatch match_rows(const Rows& held, const Rows& next, KeyOf key_of) {
   return match;
 }
 
-/// Copies some rows of a table, with only some of its columns.
+/// Copies some rows of a table, with only some of its columns. The result shares no value.
 Table select_cells(const Table& table, const RowNumbers& numbers, const ColumnNumbers& columns) {
   const auto pick = [&](const auto& from, auto&& to) {
     std::ranges::transform(numbers, to.begin(), [&](std::uint32_t row) { return from[row]; });
@@ -86,6 +89,9 @@ Table select_cells(const Table& table, const RowNumbers& numbers, const ColumnNu
     rows.fields.push_back(table.rows.fields[i]);
     Column& to = rows.columns.emplace_back(from.type(), rows.count);
     with_value_type(from.type(), [&]<class V>() { pick(from.as<V>(), to.as<V>()); });
+    for (std::size_t k = 0; table.shared.contains(i) && k < numbers.size(); ++k) {
+      to.as<Packed>()[k] = packed_of(table, i, numbers[k]);
+    }
   }
   return {table.components, std::move(rows)};
 }
@@ -95,6 +101,42 @@ void add_rows(PartKind kind, const Table& table, const RowNumbers& numbers, Part
   ColumnNumbers all(table.rows.columns.size());
   std::iota(all.begin(), all.end(), 0);
   parts.push_back({kind, select_cells(table, numbers, all)});
+}
+
+void add_table(PartKind kind, const Table& table, Parts& parts) {
+  if (table.shared.empty()) return parts.push_back({kind, table});
+  RowNumbers all(table.rows.count);
+  std::iota(all.begin(), all.end(), 0);
+  add_rows(kind, table, all, parts);
+}
+
+bool same_packed(const Packed& a, const Packed& b) {
+  return &a == &b || same_bytes(a.bytes, b.bytes);
+}
+
+/// Returns the edits from one cell to another, or null if it is cheaper to send the new value.
+std::shared_ptr<const DeltaEdits> edits_between(const Table& held, std::size_t old_row,
+                                                const Table& next, std::size_t new_row,
+                                                std::size_t column) {
+  // More edits than this cost each stream more to encode than to find.
+  constexpr std::size_t max_kept_edits = 1024;
+  const auto* const old = shared_value_of(held, column, old_row);
+  const auto* const now = shared_value_of(next, column, new_row);
+  const bool are_shared = old != nullptr && now != nullptr;
+  if (are_shared && (*now)->edited_from.lock() == *old) return (*now)->edits;
+
+  // Edits that are kept outlive this view, and so must not point into its path's shape.
+  const FieldRef& field = now != nullptr ? (*now)->field : next.rows.fields[column];
+  const std::size_t heading_bytes = 8 + field.type->name().size() + field.field().name.size();
+  std::optional<DeltaEdits> found =
+      diff_values({field.shape(), packed_of(held, column, old_row)},
+                  {field.shape(), packed_of(next, column, new_row)}, heading_bytes);
+  auto edits = found ? std::make_shared<const DeltaEdits>(std::move(*found)) : nullptr;
+  if (are_shared && (!edits || edits->size() <= max_kept_edits)) {
+    (*now)->edited_from = *old;
+    (*now)->edits = edits;
+  }
+  return edits;
 }
 
 template <class V>
@@ -109,16 +151,18 @@ bool same(const V& a, const V& b) {
 
 /// Finds the cells that changed in the rows that two copies of a table share, and packs them into
 /// tables. Columns that changed in many of the changed rows share one table, unchanged cells and
-/// all. Any other column is sent for its own rows only.
+/// all. Any other column is sent for its own rows only. A compound value that is edited counts as
+/// unchanged, and is in no table.
 class Updates {
  public:
   Updates(const Table& held, const Table& next, const RowMatch& match)
       : held_(held), next_(next), match_(match) {}
 
-  void add_to(Parts& parts, PartKind kind) const {
+  void add_to(Parts& parts, PartKind kind) {
     Marks changed_rows(match_.after.size());
     std::vector<std::pair<std::size_t, Change>> changes;
     for (std::size_t i = 0; i < next_.rows.columns.size(); ++i) {
+      if (next_.rows.columns[i].type() == FieldType::compound) add_edits(i, parts);
       const Change change = mark(i, changed_rows);
       if (change.cells != 0) changes.emplace_back(i, change);
     }
@@ -153,8 +197,29 @@ class Updates {
     return sizeof(V);
   }
 
+  /// Adds the edits of a compound column, and notes which of its values are replaced instead.
+  void add_edits(std::size_t column, Parts& parts) {
+    std::vector<std::size_t>& replaced = replaced_[column];
+    for (std::size_t k = 0; k < match_.after.size(); ++k) {
+      const std::size_t old_row = match_.before[k];
+      const std::size_t row = match_.after[k];
+      if (same_packed(packed_of(held_, column, old_row), packed_of(next_, column, row))) continue;
+      if (auto edits = edits_between(held_, old_row, next_, row, column)) {
+        parts.push_back({.kind = PartKind::edited,
+                         .cell = {next_.entity(row), next_.target(row), next_.rows.fields[column],
+                                  std::move(edits)}});
+      } else {
+        replaced.push_back(k);
+      }
+    }
+  }
+
   /// Sets the flags of the rows in which the column changed.
   Change mark(std::size_t column, Marks& marks) const {
+    if (const auto replaced = replaced_.find(column); replaced != replaced_.end()) {
+      for (const std::size_t k : replaced->second) marks[k] = 1;
+      return {replaced->second.size()};
+    }
     return with_value_type(next_.rows.columns[column].type(), [&]<class V>() {
       const V* const before = held_.rows.columns[column].as<V>().data();
       const V* const after = next_.rows.columns[column].as<V>().data();
@@ -190,6 +255,7 @@ class Updates {
   /// Whether a table of its own would cost the column less than its unchanged cells in `rows`.
   [[nodiscard]] bool is_sparse(std::size_t column, Change change, const RowNumbers& rows) const {
     if (change.cells == rows.size()) return false;
+    if (replaced_.contains(column)) return true;
     std::size_t own_bytes = 8 + change.cells * (next_.rows.targets.empty() ? 8 : 16) + change.bytes;
     for (const Type* component : next_.components) own_bytes += 2 + component->name().size();
     return with_value_type(next_.rows.columns[column].type(), [&]<class V>() {
@@ -203,6 +269,8 @@ class Updates {
   const Table& held_;
   const Table& next_;
   const RowMatch& match_;
+  /// For each compound column, the shared rows whose value is sent whole.
+  std::map<std::size_t, std::vector<std::size_t>> replaced_;
 };
 
 /// An entity that only moved to another table has not left.
@@ -228,7 +296,7 @@ void diff_entities(std::span<const Table> held, std::span<const Table> next, boo
   for (const Table& table : next) {
     const auto old = std::ranges::find(held, table.components, &Table::components);
     if (!same_fields || old == held.end()) {
-      parts.push_back({PartKind::entered, table});
+      add_table(PartKind::entered, table, parts);
       continue;
     }
     matched[old - held.begin()] = true;
@@ -267,7 +335,7 @@ void diff_relations(std::span<const Table> held, std::span<const Table> next, Pa
   for (const Table& table : next) {
     const Table* const old = counterpart(table, held);
     if (old == nullptr) {
-      parts.push_back({PartKind::related, table});
+      add_table(PartKind::related, table, parts);
       continue;
     }
     const RowMatch match = match_rows(old->rows, table.rows, [](const Rows& rows, std::size_t row) {
@@ -290,7 +358,7 @@ void diff_resources(const Frame::Content& held, const Frame::Content& next, Part
     const Table& table = table_of(copy);
     const Table* const old = counterpart(table, held.resources, table_of);
     if (old == nullptr) {
-      parts.push_back({PartKind::resources, table});
+      add_table(PartKind::resources, table, parts);
     } else if (old != &table) {
       Updates(*old, table, {.before = {0}, .after = {0}}).add_to(parts, PartKind::resources);
     }
@@ -307,16 +375,17 @@ Parts delta_between(const Frame::Content& held, const Frame::Content& next) {
   diff_relations(held.copy.relations, next.copy.relations, parts);
   diff_resources(held, next, parts);
   if (!std::ranges::is_sorted(parts, {}, &DeltaPart::kind)) {
-    std::ranges::stable_sort(parts, {}, &DeltaPart::kind);
+    std::ranges::sort(parts, {}, &DeltaPart::kind);
   }
   return parts;
 }
 
-bool same_row(const Rows& a, const Rows& b) {
-  return std::ranges::equal(a.columns, b.columns, [](const Column& left, const Column& right) {
+bool same_row(const Table& a, const Table& b) {
+  const auto same_cell = [](const Column& left, const Column& right) {
     return with_value_type(left.type(),
                            [&]<class V>() { return same(left.as<V>()[0], right.as<V>()[0]); });
-  });
+  };
+  return a.shared == b.shared && std::ranges::equal(a.rows.columns, b.rows.columns, same_cell);
 }
 
 }  // namespace orrery::server

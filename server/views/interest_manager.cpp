@@ -48,7 +48,8 @@ std::pair<const Term*, std::size_t> narrowest_relation(const Selector& selector,
 bool is_all_in_batches(const QueryRead& read) {
   return read.relations.empty() &&
          std::ranges::all_of(read.projection, [](const ComponentFields& component) {
-           return component.type->kind() == Kind::component;
+           return component.type->kind() == Kind::component &&
+                  std::ranges::all_of(component.fields, is_batched);
          });
 }
 

@@ -26,10 +26,12 @@ struct Interval {
 };
 
 /// A region that holds every match of a selector, whose axes are the fields that its `where` bounds
-/// on both sides or fixes. Returns nullopt if there are none. The same fields give the same axes.
+/// on both sides or fixes, compound ones aside. Returns nullopt if there are none. The same fields
+/// give the same axes.
 inline std::optional<Region> bounds_of(const Selector& selector) {
   std::map<std::pair<std::uint32_t, std::size_t>, Interval> intervals;
   for (const auto& [field, op, value] : selector.where) {
+    if (field.field().type() == FieldType::compound) continue;
     intervals.try_emplace({field.type->id(), field.index}, Interval{field})
         .first->second.narrow(op, value);
   }

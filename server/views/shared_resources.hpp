@@ -13,15 +13,15 @@ namespace orrery::server {
 /// Only the tick thread may use it.
 class SharedResources {
  public:
-  SharedResources(const StateMachine& state, Budget& responses)
-      : state_(state), responses_(responses) {}
+  explicit SharedResources(const StateMachine& state) : state_(state) {}
 
-  std::shared_ptr<const QueryCopy> copy_of(const ComponentFields& resource) {
+  std::shared_ptr<const QueryCopy> copy_of(const CaptureContext& context,
+                                           const ComponentFields& resource) {
     Entry& entry = entry_of(resource);
     std::shared_ptr<const QueryCopy> copy = entry.copy.lock();
     if (copy && entry.revision == state_.stamp().revision) return copy;
-    QueryCopy fresh = capture_resource(state_.world(), resource, responses_);
-    if (!copy || !same_row(copy->tables[0].rows, fresh.tables[0].rows)) {
+    QueryCopy fresh = capture_resource(context, resource);
+    if (!copy || !same_row(copy->tables[0], fresh.tables[0])) {
       entry.copy = copy = std::make_shared<const QueryCopy>(std::move(fresh));
     }
     entry.revision = state_.stamp().revision;
@@ -48,7 +48,6 @@ class SharedResources {
   }
 
   const StateMachine& state_;
-  Budget& responses_;
   std::multimap<const Type*, Entry> entries_;
 };
 

@@ -12,7 +12,7 @@ constexpr std::int64_t tests_per_hit = 8;
 /// Bounds a shard's memory, since the views' own limits are checked only after the sweep.
 constexpr std::size_t max_shard_bytes = 32 * mebibyte;
 
-/// Every field of a table component that some query asks for.
+/// Every table component that some query asks for, with the batched fields among those asked for.
 std::vector<ComponentFields> table_projection_of(std::span<const Sweep::RegionQuery> queries) {
   std::vector<ComponentFields> all;
   for (const Sweep::RegionQuery& query : queries) {
@@ -21,6 +21,7 @@ std::vector<ComponentFields> table_projection_of(std::span<const Sweep::RegionQu
       auto component = std::ranges::find(all, type, &ComponentFields::type);
       if (component == all.end()) component = all.insert(component, {type});
       for (const FieldRef& field : fields) {
+        if (!is_batched(field)) continue;
         const auto slot =
             std::ranges::lower_bound(component->fields, field.index, {}, &FieldRef::index);
         if (slot == component->fields.end() || *slot != field)

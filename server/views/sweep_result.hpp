@@ -7,8 +7,8 @@
 
 namespace orrery::server {
 
-/// What a sweep found. It is immutable and needs the world only for sparse components, so a view of
-/// table components can be read from it later, on another thread.
+/// What a sweep found. It is immutable and needs the world only for fields that are not batched, so
+/// a view of batched fields can be read from it later, on another thread.
 class SweepResult {
  public:
   /// The hits in one range of chunks, sorted by query.

@@ -36,6 +36,16 @@ TEST_CASE("the Python example joins, watches its squad march, and leaves") {
   CHECK_THAT(nameless.errors, Contains("a name has 1 to 64 bytes"));
 }
 
+TEST_CASE("each example's copy follows nested values, relations and resources") {
+  const Arguments checker =
+      GENERATE(Arguments{"/usr/bin/python3", SOURCE_DIR "/tests/e2e/clients/check_copy.py"},
+               Arguments{"node", SOURCE_DIR "/tests/e2e/clients/check_copy.mjs"});
+  const Daemon daemon({"--plugin", test_plugin("smallholding")});
+  const ProcessResult result = run(checker + Arguments{daemon.address()});
+  INFO(result.errors);
+  CHECK(result.exit_code == 0);
+}
+
 TEST_CASE("the TypeScript gateway keeps a correct copy, gives orders and survives a restart") {
   std::optional<Daemon> daemon(small_battle());
   const std::string address = daemon->address();

@@ -35,6 +35,7 @@ void print_json(const Json& value, std::ostream& out) {
 }
 
 Json cell_as_json(const Column& column, int row) {
+  if (!column.values().empty()) return column.values(row);
   Json cell;
   cell.set_string_value(cell_of(column, row));
   return cell;
@@ -165,6 +166,7 @@ void Replica::forget(const RowKey& key) {
 void Replica::apply(const FieldEdits& edits) {
   Json& whole = rows_.at(key_of(edits.entity(), edits.target(), edits.field())).at(edits.field());
   for (const Edit& edit : edits.edits()) apply_edit(edit, whole);
+  edits_applied_ += edits.edits_size();
 }
 
 }  // namespace orrery::e2e

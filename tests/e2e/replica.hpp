@@ -28,6 +28,7 @@ class Replica {
   /// Returns a sorted line for each row: "ID Type.field=VALUE ...", "Type ID -> TARGET ..." for a
   /// relation, and "Type ..." for a resource.
   [[nodiscard]] Lines lines() const;
+  [[nodiscard]] std::size_t edits_applied() const { return edits_applied_; }
 
  private:
   /// The type, which is empty for an entity; the entity; and the target.
@@ -40,6 +41,7 @@ class Replica {
   void apply(const FieldEdits& edits);
 
   std::map<RowKey, std::map<std::string, Json>> rows_;
+  std::size_t edits_applied_ = 0;
 };
 
 }  // namespace orrery::e2e

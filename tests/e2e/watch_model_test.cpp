@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "watcher.hpp"
+#include "smallholding_fixture.hpp"
 
 namespace orrery::e2e {
 namespace {
@@ -108,6 +108,14 @@ class RandomActions {
     return alive[below(alive.size())];
   }
 
+  std::string some_ids() {
+    std::string ids = "0";
+    for (const std::uint64_t entity : daemon_.select("{}")) {
+      if (below(2) == 0) ids += ", " + std::to_string(entity);
+    }
+    return ids;
+  }
+
   /// Most coordinates are small integers, which produce ties and hit region edges. The rest are
   /// extreme values.
   std::string coordinate() {
@@ -169,6 +177,8 @@ class RandomActions {
         one_of({"", "", "allOf: ['Rank']", "noneOf: ['Beacon']",
                 "allOf: ['Beacon'], noneOf: ['Adrift']", "related: [{type: 'Escorts', target: $0}]",
                 "related: [{type: 'Escorts', anyTarget: true}]",
+                "notRelated: [{type: 'Escorts', target: $0}]", "entities: {ids: [$4]}",
+                "entities: {ids: [$4]}, related: [{type: 'Escorts', target: $0}]",
                 "where: [{field: 'Rank.value', value: $1}]",
                 "where: [{field: 'Beacon.label', value: 'n$1'}]",
                 "where: [{field: 'Rank.value', op: 'OP_LT', value: $1}]",
@@ -176,7 +186,7 @@ class RandomActions {
                 "where: [" + between("Place.y", "-6", "$1") + ", " +
                     between("Place.x", "-8", "$3") + "]",
                 "where: [" + between("Place.x", "$2", "$3") + "]"}),
-        leader, below(6), coordinate(), coordinate());
+        leader, below(6), coordinate(), coordinate(), some_ids());
     auto result =
         parse<View>("{id: $0, selector: {$1}, fields: [$2]}", id, selector,
                     one_of({"", "'Place'", "'Place.x', 'Rank'", "'Beacon', 'Adrift', 'Place.z'"}));
@@ -198,7 +208,63 @@ class RandomActions {
   std::minstd_rand random_;
 };
 
+View random_smallholding_view(RandomActions& actions, std::uint32_t id) {
+  const std::string selector =
+      actions.one_of({"", "", "where: [{field: 'Shed.x', op: 'OP_LT', value: 5}]",
+                      "notRelated: [{type: 'Lends', anyTarget: true}]",
+                      "entities: {ids: [" + actions.some_ids() + "]}"});
+  return parse<View>(
+      "{id: $0, selector: {$1}, fields: [$2], relations: [$3], resources: [$4]}", id, selector,
+      actions.one_of({"'Shed'", "'Shed'", "'Shed.tools.1', 'Shed.beds.0', 'Shed.held.charms'"}),
+      actions.one_of({"", "'Lends'", "'Lends'", "'Lends.days', 'Lends.tools.0.wear'"}),
+      actions.one_of({"", "'Market.stock'", "'Market.day', 'Market.stalls', 'Market.stock'"}));
+}
+
+/// Returns the lines that a replica of the view should have, from Query and Get.
+Lines expected_lines(const Smallholding& world, const View& view) {
+  QueryRequest request;
+  *request.mutable_selector() = view.selector();
+  *request.mutable_fields() = view.fields();
+  *request.mutable_relations() = view.relations();
+  Lines lines = Replica(world.daemon, request).lines();
+  if (!view.resources().empty()) lines.emplace_back("Market");
+  for (const std::string& name : view.resources()) {
+    lines.back() +=
+        ' ' + name + '=' + text_of(world.resource_field("Market", name.substr(name.find('.') + 1)));
+  }
+  return lines;
+}
+
 }  // namespace
+
+TEST_CASE("deltas alone keep nested values, relations and resources equal to Query and Get") {
+  const unsigned seed = GENERATE(1U, 2U);
+  CAPTURE(seed);
+  const Smallholding world(std::to_string(seed));
+  RandomActions actions(world.daemon, seed);
+  world.daemon.spawn("{count: 5}");
+  Watcher watcher(world.daemon, "{}");
+  Views views;
+  for (int round = 0; round < 40; ++round) {
+    if (round < 3 || actions.below(6) == 0) {
+      WatchRequest request;
+      *request.add_set() = views[round % 3] = random_smallholding_view(actions, round % 3);
+      watcher.send(request);
+    }
+    if (actions.below(10) == 0) {
+      world.daemon.call<DespawnRequest>("{entities: [$0]}", actions.random_entity());
+      world.daemon.spawn();
+    }
+    world.play("Stir", substitute("seed: $0", actions.below(1'000'000)));
+    for (const auto& [id, view] : views) {
+      CAPTURE(round, view);
+      REQUIRE(watcher.lines(id) == expected_lines(world, view));
+    }
+  }
+  std::size_t edits = 0;
+  for (const auto& [id, replica] : watcher.replicas) edits += replica.edits_applied();
+  CHECK(edits > 500);
+}
 
 TEST_CASE("every frame makes each copy equal to a brute-force query at its stamp") {
   const unsigned seed = GENERATE(1U, 2U, 3U, 4U);

@@ -7,6 +7,9 @@ namespace {
 bool overwrite(ViewCopy::mapped_type& fields, const Table& table, int row) {
   bool changed = false;
   for (const Column& column : table.columns()) {
+    // Edits change compound values too, so only a replica can keep those.
+    changed = changed || !column.values().empty();
+    if (!column.values().empty()) continue;
     const std::string cell = cell_of(column, row);
     changed = std::exchange(fields[column.field()], cell) != cell || changed;
   }

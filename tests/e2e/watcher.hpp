@@ -41,7 +41,7 @@ class Watcher {
   [[nodiscard]] Lines lines(std::uint32_t view);
   [[nodiscard]] client::WatchStream& stream() { return *stream_; }
 
-  /// The entities of each view, from `left`, `entered` and `updated` alone.
+  /// The entities of each view and their scalars, from `left`, `entered` and `updated` alone.
   std::map<std::uint32_t, ViewCopy> copies;
   std::map<std::uint32_t, Replica> replicas;
 

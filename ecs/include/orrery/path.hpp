@@ -14,6 +14,16 @@ namespace orrery {
 /// before each dot and backslash. An enum's key is its name or its number.
 class Path {
  public:
+  /// One step, into a struct, an array, a list or a map.
+  struct Step {
+    /// The index of a member or an element.
+    std::size_t index = 0;
+    /// The key of a map's entry.
+    Packed key{};
+    /// How much of the path's text comes before the step.
+    std::size_t text_before = 0;
+  };
+
   /// Makes the empty path, which leads to the whole field.
   Path() = default;
   /// Throws unless the text fits the shape. Errors call the field `owner`, as in "Bag.slots".
@@ -25,12 +35,15 @@ class Path {
 
   // The rest is for paths that are not empty.
 
+  [[nodiscard]] std::span<const Step> steps() const;
   /// The shape of the part. If a value may lack the part, this is an optional.
   [[nodiscard]] const Shape& shape() const;
   /// Returns the part as it is in `whole`, or nothing if `whole` lacks it.
   [[nodiscard]] std::optional<PackedView> find(PackedView whole) const;
   /// Returns the part, as a value of `shape()`.
   [[nodiscard]] Scalar get(PackedView whole) const;
+  /// The same, from the part's packed bytes, which are none if the part is missing.
+  [[nodiscard]] Scalar value_of(std::span<const std::byte> part) const;
   /// Sets the part to a value of `shape()`, or to a plain scalar where that is an optional one.
   ///
   /// A missing entry or optional on the way is made with its default, and so is the element just

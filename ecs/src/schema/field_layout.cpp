@@ -10,11 +10,26 @@ namespace {
 /// Two are needed to compare two cells.
 thread_local std::array<Bytes, 2> pack_buffers;
 
-std::span<const std::byte> pack_cell(const NativeCodec& codec, const void* cell, Bytes& buffer) {
-  if (codec.is_flat()) return {static_cast<const std::byte*>(cell), codec.size()};
+using Padding = NativeCodec::Padding;
+
+std::span<const std::byte> pack_cell(const NativeCodec& codec, const void* cell, Bytes& buffer,
+                                     Padding padding = Padding::drop) {
+  if (codec.packs_as_it_lies(padding)) return {static_cast<const std::byte*>(cell), codec.size()};
   buffer.clear();
-  codec.pack(cell, buffer);
+  codec.pack(cell, buffer, padding);
   return buffer;
+}
+
+/// Reads only the part that the path leads to. Returns no bytes if the cell lacks it.
+std::span<const std::byte> pack_cell_part(const FieldLayout& field, const void* cell,
+                                          const Path& path, Padding padding) {
+  if (field.codec == nullptr) {
+    const std::optional<PackedView> part = path.find({*field.shape, field.content(cell)});
+    return part ? part->bytes() : std::span<const std::byte>();
+  }
+  pack_buffers[0].clear();
+  field.codec->pack_part(cell, path.steps(), pack_buffers[0], padding);
+  return pack_buffers[0];
 }
 
 }  // namespace
@@ -50,8 +65,13 @@ bool FieldLayout::holds(const void* cell, const void* value) const {
 
 Scalar FieldLayout::get(const void* cell, const Path& path) const {
   if (type != FieldType::compound) return read_cell(type, cell);
-  const PackedView whole(*shape, content(cell));
-  return path.empty() ? whole.value() : path.get(whole);
+  if (path.empty()) return PackedView(*shape, content(cell)).value();
+  return path.value_of(pack_cell_part(*this, cell, path, Padding::drop));
+}
+
+std::span<const std::byte> FieldLayout::memory(const void* cell, const Path& path) const {
+  if (!path.empty()) return pack_cell_part(*this, cell, path, Padding::keep);
+  return codec == nullptr ? content(cell) : pack_cell(*codec, cell, pack_buffers[0], Padding::keep);
 }
 
 bool FieldLayout::set(void* cell, const Scalar& value, const Path& path) const {

@@ -57,6 +57,8 @@ struct FieldLayout {
 
   /// Returns the cell's value, or a part of it.
   [[nodiscard]] Scalar get(const void* cell, const Path& path = {}) const;
+  /// Returns bytes that stay the same only while that does, and that last as those of `content` do.
+  [[nodiscard]] std::span<const std::byte> memory(const void* cell, const Path& path) const;
   /// Sets the cell's value, or a part of it, to one that fits. Returns whether any bit changed.
   bool set(void* cell, const Scalar& value, const Path& path = {}) const;
 

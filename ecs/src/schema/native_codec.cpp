@@ -39,16 +39,45 @@ std::byte* at(void* object, std::size_t offset) { return static_cast<std::byte*>
 
 class NativeCodec::Packer final : public ContentVisitor {
  public:
-  Packer(const NativeCodec& codec, Bytes& out) : codec_(codec), out_(out) {}
+  Packer(const NativeCodec& codec, Bytes& out, Padding padding)
+      : codec_(codec), out_(out), padding_(padding) {}
 
   void key(void* key) override { codec_.key_->pack(key, out_); }
   void elements(void* first, std::size_t count) override {
-    codec_.element_->pack_many(first, count, out_);
+    codec_.element_->pack_many(first, count, out_, padding_);
   }
 
  private:
   const NativeCodec& codec_;
   Bytes& out_;
+  Padding padding_;
+};
+
+/// Follows the first step into a container, or none into an optional, and packs from there.
+class NativeCodec::PartPacker final : public ContentVisitor {
+ public:
+  PartPacker(const NativeCodec& codec, std::span<const Path::Step> steps, Bytes& out,
+             Padding padding)
+      : codec_(codec), steps_(steps), out_(out), padding_(padding) {}
+
+  void key(void* key) override { codec_.key_->unpack(key, steps_[0].key.bytes.data()); }
+  void elements(void* first, std::size_t count) override {
+    const Shape::Kind kind = codec_.native_.kind;
+    const std::size_t wanted = kind == Shape::Kind::list ? steps_[0].index : 0;
+    const NativeCodec& element = *codec_.element_;
+    if (wanted >= passed_ && wanted < passed_ + count) {
+      element.pack_part(at(first, (wanted - passed_) * element.size()),
+                        steps_.subspan(kind == Shape::Kind::optional ? 0 : 1), out_, padding_);
+    }
+    passed_ += count;
+  }
+
+ private:
+  const NativeCodec& codec_;
+  std::span<const Path::Step> steps_;
+  Bytes& out_;
+  Padding padding_;
+  std::size_t passed_ = 0;
 };
 
 class NativeCodec::Unpacker final : public ContentVisitor {
@@ -145,29 +174,44 @@ bool NativeCodec::has_layout_of(const NativeCodec& other) const {
          std::ranges::equal(members_, other.members_, same);
 }
 
-void NativeCodec::pack(const void* object, Bytes& out) const {
-  if (flat_) return append(out, {at(object, 0), size()});
+void NativeCodec::pack(const void* object, Bytes& out, Padding padding) const {
+  if (packs_as_it_lies(padding)) return append(out, {at(object, 0), size()});
   if (native_.kind == Shape::Kind::scalar) {
     const std::span<const std::byte> text = content_of(native_.type, 0, object);
     append_count(out, text.size());
     append(out, text);
   } else if (native_.kind == Shape::Kind::array) {
-    element_->pack_many(object, native_.length, out);
+    element_->pack_many(object, native_.length, out, padding);
   } else if (native_.kind == Shape::Kind::structure) {
     if (members_.empty()) out.emplace_back();
-    for (const auto& [codec, offset] : members_) codec->pack(at(object, offset), out);
+    for (const auto& [codec, offset] : members_) codec->pack(at(object, offset), out, padding);
   } else {
     const std::size_t count = native_.container->size(object);
     native_.kind == Shape::Kind::optional ? out.push_back(static_cast<std::byte>(count))
                                           : append_count(out, count);
-    Packer packer(*this, out);
+    Packer packer(*this, out, padding);
     native_.container->read(const_cast<void*>(object), packer);
   }
 }
 
-void NativeCodec::pack_many(const void* first, std::size_t count, Bytes& out) const {
-  if (flat_) return append(out, {at(first, 0), count * size()});
-  for (std::size_t i = 0; i < count; ++i) pack(at(first, i * size()), out);
+void NativeCodec::pack_part(const void* object, std::span<const Path::Step> steps, Bytes& out,
+                            Padding padding) const {
+  if (steps.empty()) return pack(object, out, padding);
+  if (native_.container != nullptr) {
+    PartPacker packer(*this, steps, out, padding);
+    const auto visit = key_ ? native_.container->find : native_.container->read;
+    return visit(const_cast<void*>(object), packer);
+  }
+  const std::size_t index = steps[0].index;
+  const NativeCodec& part = element_ ? *element_ : *members_[index].codec;
+  const std::size_t offset = element_ ? index * part.size() : members_[index].offset;
+  part.pack_part(at(object, offset), steps.subspan(1), out, padding);
+}
+
+void NativeCodec::pack_many(const void* first, std::size_t count, Bytes& out,
+                            Padding padding) const {
+  if (packs_as_it_lies(padding)) return append(out, {at(first, 0), count * size()});
+  for (std::size_t i = 0; i < count; ++i) pack(at(first, i * size()), out, padding);
 }
 
 const std::byte* NativeCodec::unpack(void* object, const std::byte* in) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "orrery/detail/native_type.hpp"
+#include "orrery/path.hpp"
 
 namespace orrery::detail {
 
@@ -32,8 +33,19 @@ class NativeCodec {
   [[nodiscard]] Part find(std::string_view path) const;
   [[nodiscard]] bool has_layout_of(const NativeCodec& other) const;
 
+  /// To keep padding is to copy each object that owns no memory as it lies. That is quicker, but
+  /// the result is no packed value, and serves only to be compared with another such.
+  enum class Padding { drop, keep };
+
   /// Appends the object's packed form.
-  void pack(const void* object, Bytes& out) const;
+  void pack(const void* object, Bytes& out, Padding padding = Padding::drop) const;
+  /// The same for the part that the steps lead to. Appends nothing if the object lacks that part.
+  void pack_part(const void* object, std::span<const Path::Step> steps, Bytes& out,
+                 Padding padding) const;
+  /// Whether `pack` would only copy the object's bytes.
+  [[nodiscard]] bool packs_as_it_lies(Padding padding) const {
+    return flat_ || (padding == Padding::keep && !owns_memory_);
+  }
   /// Overwrites the object with the well-formed value at `in`, and returns the end of that value.
   const std::byte* unpack(void* object, const std::byte* in) const;
 
@@ -45,10 +57,11 @@ class NativeCodec {
 
  private:
   class Packer;
+  class PartPacker;
   class Unpacker;
 
   void describe_struct();
-  void pack_many(const void* first, std::size_t count, Bytes& out) const;
+  void pack_many(const void* first, std::size_t count, Bytes& out, Padding padding) const;
   const std::byte* unpack_many(void* first, std::size_t count, const std::byte* in) const;
   /// Calls `visit(operations, offset)` for each string and container that owns memory.
   template <class Visit>

@@ -12,13 +12,7 @@ namespace {
 using detail::invalid_argument;
 using host::quote;
 
-/// One step, into a struct, an array, a list or a map.
-struct Step {
-  std::size_t index = 0;
-  Packed key{};
-  /// How much of the path's text comes before the step.
-  std::size_t text_before = 0;
-};
+using Step = Path::Step;
 
 /// Accepts only the one plain spelling of a number, so that two spellings never name one thing.
 template <class V>
@@ -187,6 +181,8 @@ Path::Path(const Shape& shape, std::string_view text, const std::string& owner) 
 
 std::string_view Path::text() const { return empty() ? std::string_view() : steps_->text; }
 
+std::span<const Path::Step> Path::steps() const { return steps_->steps; }
+
 const Shape& Path::shape() const { return steps_->shape; }
 
 std::optional<PackedView> Path::find(PackedView whole) const {
@@ -204,9 +200,14 @@ std::optional<PackedView> Path::find(PackedView whole) const {
 
 Scalar Path::get(PackedView whole) const {
   const std::optional<PackedView> part = find(whole);
-  if (!part) return shape().default_value();
-  if (shape().kind() == part->shape().kind()) return part->value();
-  return PackedWriter().presence(true).value(*part).finish();
+  return value_of(part ? part->bytes() : std::span<const std::byte>());
+}
+
+Scalar Path::value_of(std::span<const std::byte> part) const {
+  if (part.empty()) return shape().default_value();
+  const PackedView found(steps_->target, part);
+  if (shape().kind() == found.shape().kind()) return found.value();
+  return PackedWriter().presence(true).value(found).finish();
 }
 
 void Path::set(Packed& whole, const Scalar& value) const {

@@ -5,7 +5,7 @@
 
 import { status } from "@grpc/grpc-js";
 
-import { applyDelta, type Copy } from "./copy.js";
+import { Copy, type Row } from "./copy.js";
 import type { WatchResponse__Output } from "./generated/orrery/v1/WatchResponse.js";
 import { connect, emit, hasCode, persist } from "./world.js";
 
@@ -28,8 +28,8 @@ async function join(): Promise<Player> {
 }
 
 async function attackWeakest({ timeline, commander, squad }: Player, enemies: Copy): Promise<void> {
-  const health = (unit: Record<string, unknown>) => Number(unit["HitPoints.left"]);
-  const [weakest] = [...enemies.values()].sort((a, b) => health(a) - health(b));
+  const health = (unit: Row) => Number(unit["HitPoints.left"]);
+  const [weakest] = [...enemies.entities.values()].sort((a, b) => health(a) - health(b));
   if (!weakest) return;
   const to = { x: Number(weakest["Position.at.x"]), y: Number(weakest["Position.at.y"]) };
   await emit(world, timeline, "MoveOrder", { commander, squad, to });
@@ -38,7 +38,7 @@ async function attackWeakest({ timeline, commander, squad }: Player, enemies: Co
 
 /** Returns if the daemon has restarted. A new stream starts from nothing, and so does its copy. */
 async function watch(player: Player): Promise<void> {
-  const enemies: Copy = new Map();
+  const enemies = new Copy();
   const stream = world.watch();
   const region = { axes: ["Position.at.x", "Position.at.y"], center: [camp.x, camp.y], radius: 60 };
   const view = { id: 1, selector: { allOf: ["Blue"] }, region, fields: ["Position", "HitPoints"] };
@@ -46,10 +46,10 @@ async function watch(player: Player): Promise<void> {
   try {
     for await (const response of stream as AsyncIterable<WatchResponse__Output>) {
       if (response.stamp?.timeline !== player.timeline) return;
-      for (const delta of response.deltas) applyDelta(enemies, delta);
+      for (const delta of response.deltas) enemies.apply(delta);
       // The copy is of one revision only once the whole frame is in.
       if (response.partial) continue;
-      console.log(`tick ${response.stamp.tick}: ${enemies.size} enemies near the camp`);
+      console.log(`tick ${response.stamp.tick}: ${enemies.entities.size} enemies near the camp`);
       // A refused order, as when the squad has fallen, is no reason to stop watching.
       attackWeakest(player, enemies).catch((error: Error) => console.log(error.message));
     }

@@ -4,16 +4,20 @@ import type { Struct, Struct__Output } from "./generated/google/protobuf/Struct.
 import type { Value, Value__Output } from "./generated/google/protobuf/Value.js";
 
 /** Entity ids and 64-bit integers arrive as decimal strings. Send them as those, or as bigints. */
-export type Plain = boolean | number | bigint | string | Plain[] | PlainObject;
+export type Plain = null | boolean | number | bigint | string | Plain[] | PlainObject;
 export interface PlainObject {
   [field: string]: Plain;
 }
 
+/** The result has no prototype, since a player may choose a key such as "constructor". */
 function mapValues<A, B>(object: Record<string, A>, convert: (value: A) => B): Record<string, B> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value)]));
+  const result = Object.create(null) as Record<string, B>;
+  for (const [key, value] of Object.entries(object)) result[key] = convert(value);
+  return result;
 }
 
 function toValue(plain: Plain): Value {
+  if (plain === null) return { nullValue: "NULL_VALUE" };
   if (typeof plain === "boolean") return { boolValue: plain };
   if (typeof plain === "number") return { numberValue: plain };
   if (typeof plain === "bigint") return { stringValue: plain.toString() };
@@ -22,10 +26,10 @@ function toValue(plain: Plain): Value {
   return { structValue: toStruct(plain) };
 }
 
-function fromValue(value: Value__Output): Plain {
+export function fromValue(value: Value__Output): Plain {
   if (value.structValue) return fromStruct(value.structValue);
   if (value.listValue) return value.listValue.values.map(fromValue);
-  return value.stringValue ?? value.numberValue ?? value.boolValue ?? false;
+  return value.stringValue ?? value.numberValue ?? value.boolValue ?? null;
 }
 
 export function toStruct(object: PlainObject): Struct {

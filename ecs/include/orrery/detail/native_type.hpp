@@ -42,6 +42,8 @@ struct NativeContainer {
   void (*read)(void* container, ContentVisitor& visitor);
   /// Gives the container `count` elements, which the visitor overwrites.
   void (*fill)(void* container, std::size_t count, ContentVisitor& visitor);
+  /// Only for a map. The visitor writes a key, and is then given that key's element, if any.
+  void (*find)(void* map, ContentVisitor& visitor) = nullptr;
 };
 
 /// A C++ type that a field can have.
@@ -112,6 +114,16 @@ void fill_content(std::optional<E>& optional, std::size_t count, ContentVisitor&
 }
 
 template <class C>
+void find_content([[maybe_unused]] void* container, [[maybe_unused]] ContentVisitor& visitor) {
+  if constexpr (Container<C>::kind == Shape::Kind::map) {
+    auto& map = *static_cast<C*>(container);
+    typename C::key_type key{};
+    visitor.key(&key);
+    if (const auto found = map.find(key); found != map.end()) visitor.elements(&found->second, 1);
+  }
+}
+
+template <class C>
 inline constexpr NativeContainer native_container{
     [](void* memory) { new (memory) C; },
     [](void* memory, void* from) { new (memory) C(std::move(*static_cast<C*>(from))); },
@@ -128,7 +140,8 @@ inline constexpr NativeContainer native_container{
     },
     [](void* container, std::size_t count, ContentVisitor& visitor) {
       fill_content(*static_cast<C*>(container), count, visitor);
-    }};
+    },
+    find_content<C>};
 
 template <class T>
 constexpr NativeType make_native_type();
