@@ -68,10 +68,10 @@ TEST_CASE("an enum takes its field's default, and an open one any number") {
       " {name: 'doors', type: 'FIELD_TYPE_MAP', key: {$2}, element: {$0}}]}}",
       substitute(type, "CLOSED"), substitute(type, "OPEN"), substitute(type, "FLAGS"));
   const std::uint64_t entity = daemon.spawn(
-      "{components: {T: {none: -1, id: 999, 'grid.5': 0, rows: [{e: 9}], doors: {'3': 'a'}}}}");
+      "{components: {T: {none: -1, id: 999, 'grid.5': 0, rows: [{e: 9}], doors: {'a|b': 'a'}}}}");
   CHECK_THAT(daemon.component(entity, "T").fields().at("named"), Is("2"));
   CHECK_THAT(daemon.component(entity, "T").fields().at("doors"), Is("{'3': 1}"));
-  CHECK(daemon.select("{where: [{field: 'T.doors.3', value: 'a'}]}") == Ids{entity});
+  CHECK(daemon.select("{where: [{field: 'T.doors.b|a', value: 'a'}]}") == Ids{entity});
   for (const char* other :
        {"none: 0", "named: -1", "'grid.5': 9", "rows: [{e: 0}]", "'doors.a': 0"}) {
     CHECK_THAT(daemon.failure_status<SpawnRequest>("{components: {T: {$0}}}", other),

@@ -22,6 +22,18 @@ std::optional<V> parse_number(std::string_view text) {
   return std::to_string(number) == text ? std::optional(number) : std::nullopt;
 }
 
+/// Reads an enum's name, or the names of flags joined by "|".
+std::optional<std::int64_t> value_of_names(const Enum& names, std::string_view text) {
+  for (std::int64_t bits = 0;;) {
+    const std::size_t bar = names.kind == Enum::Kind::flags ? text.find('|') : text.npos;
+    const auto named = std::ranges::find(names.members, text.substr(0, bar), &Enum::Member::name);
+    if (named == names.members.end()) return std::nullopt;
+    bits |= named->value;
+    if (bar == text.npos) return bits;
+    text.remove_prefix(bar + 1);
+  }
+}
+
 /// Takes a step off the front of the text, and leaves the dot after it.
 std::string take_step(std::string_view& rest) {
   std::string step;
@@ -252,8 +264,7 @@ Packed parse_key(const Shape& key, std::string_view text, const std::string& own
     } else if constexpr (std::is_integral_v<V>) {
       if (const auto number = parse_number<V>(text)) return *number;
       if (names == nullptr) return std::nullopt;
-      const auto named = std::ranges::find(names->members, text, &Enum::Member::name);
-      if (named != names->members.end()) return static_cast<V>(named->value);
+      if (const auto named = value_of_names(*names, text)) return static_cast<V>(*named);
     } else if constexpr (std::is_same_v<V, Entity>) {
       if (const auto id = parse_number<std::uint64_t>(text)) return Entity(*id);
     } else if constexpr (std::is_same_v<V, std::string>) {
