@@ -26,8 +26,9 @@ Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& con
   return {&type};
 }
 
-Comparison decode_comparison(const v1::Comparison& comparison, const DecodeContext& context) {
-  const FieldRef field = context.catalog.field(comparison.field());
+Comparison decode_comparison(const v1::Comparison& comparison, const KindRange& kinds,
+                             const DecodeContext& context) {
+  const FieldRef field = context.catalog.field(comparison.field(), kinds);
   const Comparison::Op op = decode_op(comparison.op());
   // A plain scalar can be ordered against an optional one, and then matches only if that has a
   // value.
@@ -64,7 +65,7 @@ Selector decode_selector(const v1::Selector& selector, const DecodeContext& cont
     std::ranges::sort(result.entities.emplace(decode_entities(selector.entities().ids())));
   }
   for (const v1::Comparison& comparison : selector.where()) {
-    result.where.push_back(decode_comparison(comparison, context));
+    result.where.push_back(decode_comparison(comparison, component_kinds, context));
   }
   return result;
 }

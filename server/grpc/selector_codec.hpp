@@ -12,7 +12,8 @@ namespace orrery::server {
 constexpr std::size_t max_selector_terms = 256;
 
 Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& context);
-Comparison decode_comparison(const v1::Comparison& comparison, const DecodeContext& context);
+Comparison decode_comparison(const v1::Comparison& comparison, const KindRange& kinds,
+                             const DecodeContext& context);
 Selector decode_selector(const v1::Selector& selector, const DecodeContext& context);
 
 }  // namespace orrery::server

@@ -163,13 +163,7 @@ class Patches {
 
 Value decode_link_value(const v1::Relation& relation, const DecodeContext& context) {
   Value value(context.catalog.type(relation.type(), relation_kinds));
-  for (const auto& [index, edit] : decode_struct(relation.value(), value.type(), context)) {
-    const FieldRef field{&value.type(), index};
-    const auto* old = std::get_if<Packed>(&field.field().default_value);
-    value.set(index, old == nullptr ? std::get<Scalar>(edit.action)
-                                    : ValueEditor{context.values}.apply(edit, {field.shape(), *old},
-                                                                        field.full_name()));
-  }
+  edit_fields(value, decode_struct(relation.value(), value.type(), context), context.values);
   charge_compound_fields(value, context);
   return value;
 }
@@ -185,6 +179,35 @@ std::vector<RelationValue> decode_links(
     links.push_back({Entity(relation.target()), std::move(value)});
   }
   return links;
+}
+
+std::vector<Amendment> decode_amendments(const v1::UpdateRequest& request,
+                                         const DecodeContext& context, WriteSize& size) {
+  std::vector<Amendment> amendments;
+  std::set<std::pair<const Type*, std::uint64_t>> seen;
+  for (const v1::Relation& relation : request.amend()) {
+    const Type& type = context.catalog.type(relation.type(), relation_kinds);
+    if (!seen.emplace(&type, relation.target()).second) {
+      refuse("{} to entity {} is amended twice", type.name(), relation.target());
+    }
+    size.add_step(memory_bytes(Value(type)));
+    amendments.push_back(
+        {&type, Entity(relation.target()), decode_struct(relation.value(), type, context)});
+  }
+  return amendments;
+}
+
+/// Refuses an expectation that has nothing to be about, since it would always hold.
+void require_subject(const Comparison& comparison, const UpdateWrite& update, bool sets_resources) {
+  const Type& type = *comparison.field.type;
+  if (type.kind() != Kind::resource && update.entities.empty() && sets_resources) {
+    refuse("`expect` on {} is about `entities`, and with none it would not guard the resources",
+           type.name());
+  }
+  if (type.kind() == Kind::relation &&
+      std::ranges::count(update.amend, &type, &Amendment::type) == 0) {
+    refuse("`expect` on {} is about the relations in `amend`, which has none of them", type.name());
+  }
 }
 
 void refuse_repeated_entities(std::vector<Entity> entities) {
@@ -298,14 +321,17 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext&
   refuse_repeated_entities(update.entities);
   WriteSize size(update.entities.size(), context.limits);
 
-  if (!request.expect().empty() && update.entities.empty() && !request.resources().empty()) {
-    refuse("`expect` is about `entities`, and with none it would not guard the resources");
-  }
+  update.amend = decode_amendments(request, context, size);
   require_at_most(request.expect_size(), max_selector_terms, "the number of expectations");
   for (const v1::Comparison& comparison : request.expect()) {
-    update.expect.push_back(decode_comparison(comparison, context));
-    const auto* compound = std::get_if<Packed>(&update.expect.back().value);
-    size.add_step(compound == nullptr ? 0 : compound->bytes.size());
+    const Comparison& expected =
+        update.expect.emplace_back(decode_comparison(comparison, stored_kinds, context));
+    require_subject(expected, update, !request.resources().empty());
+    const auto* compound = std::get_if<Packed>(&expected.value);
+    const std::size_t tests =
+        expected.field.type->kind() == Kind::relation ? update.amend.size() : 1;
+    for (std::size_t i = 0; i < tests; ++i)
+      size.add_step(compound == nullptr ? 0 : compound->bytes.size());
   }
   for (const std::string& name : request.remove()) {
     size.add_step();

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/status.hpp"
+#include "state/expectations.hpp"
+#include "state/rows.hpp"
 
 namespace orrery::server {
 namespace {
@@ -14,18 +16,6 @@ void require_targets(const World& world, std::span<const RelationValue> links) {
     if (world.alive(link.target)) continue;
     throw StatusError(Code::not_found, fmt::format("entity {}, the target of {}, is not alive",
                                                    link.target.id(), link.value.type().name()));
-  }
-}
-
-void require_expectations(const World& world, const UpdateWrite& update) {
-  for (const Comparison& comparison : update.expect) {
-    const Selector selector{.where = {comparison}};
-    for (const Entity entity : update.entities) {
-      if (world.matches(entity, selector)) continue;
-      throw StatusError(Code::aborted,
-                        fmt::format("the expectation on {} does not hold for entity {}",
-                                    comparison.field.full_name(), entity.id()));
-    }
   }
 }
 
@@ -45,9 +35,9 @@ StoredValue stored_values(const World& world, const UpdateWrite& update, const T
 }
 
 /// Returns the update's patches that have edits, with the results of those in them.
-std::map<const Type*, Patch> resolve_edits(const World& world, const UpdateWrite& update) {
+std::map<const Type*, Patch> resolve_edits(const World& world, const UpdateWrite& update,
+                                           ValueBudget& budget) {
   std::map<const Type*, Patch> resolved;
-  ValueBudget budget = update.edit_budget;
   StoredValue stored;
   for (const FieldEdit& edit : update.edits) {
     const Type& type = *edit.field.type;
@@ -62,6 +52,20 @@ std::map<const Type*, Patch> resolve_edits(const World& world, const UpdateWrite
                  resolved.at(&type));
   }
   return resolved;
+}
+
+/// Returns the new values, for each amendment and within that for each source.
+std::vector<Value> resolve_amendments(const World& world, const UpdateWrite& update,
+                                      ValueBudget& budget) {
+  std::vector<Value> values;
+  for (const Amendment& amendment : update.amend) {
+    for (const Entity source : update.entities) {
+      Value& value = values.emplace_back(amended_relation(world, source, amendment));
+      edit_fields(value, amendment.edits, budget);
+      budget.take(memory_bytes(value), amendment.type->name());
+    }
+  }
+  return values;
 }
 
 void relate_all(World& world, std::span<const Entity> sources,
@@ -103,12 +107,18 @@ void apply_update(World& world, const UpdateWrite& update) {
   require_alive(world, update.entities);
   require_targets(world, update.relate);
   require_expectations(world, update);
-  const std::map<const Type*, Patch> resolved = resolve_edits(world, update);
+  ValueBudget budget = update.edit_budget;
+  const std::vector<Value> amended = resolve_amendments(world, update, budget);
+  const std::map<const Type*, Patch> resolved = resolve_edits(world, update, budget);
   const auto with_edits = [&](const Patch& patch) -> const Patch& {
     const auto found = resolved.find(&patch.type());
     return found == resolved.end() ? patch : found->second;
   };
 
+  auto value = amended.begin();
+  for (const Amendment& amendment : update.amend) {
+    for (const Entity source : update.entities) world.relate(source, amendment.target, *value++);
+  }
   for (const Type* type : update.remove) world.remove_many(update.entities, *type);
   for (const Term& pattern : update.unrelate) unrelate_all(world, update.entities, pattern);
   for (const Patch& patch : update.set) world.set_many(update.entities, with_edits(patch));

@@ -52,14 +52,14 @@ const Bundle& Catalog::bundle(std::string_view name) const {
                                                         host::suggestion(name, known)));
 }
 
-FieldRef Catalog::field(std::string_view path) const {
+FieldRef Catalog::field(std::string_view path, const KindRange& kinds) const {
   const std::size_t dot = path.find('.');
-  const Type& component = type(path.substr(0, dot), component_kinds);
+  const Type& owner = type(path.substr(0, dot), kinds);
   if (dot == std::string_view::npos) {
     throw StatusError(Code::invalid_argument,
                       fmt::format("{0} is a type; name one of its fields, as in {0}.FIELD", path));
   }
-  return component.field(path.substr(dot + 1));
+  return owner.field(path.substr(dot + 1));
 }
 
 bool is_field_within(std::string_view field, std::string_view prefix) {

@@ -22,6 +22,8 @@ struct KindRange {
 
 constexpr KindRange component_kinds{"a component", Kind::component, Kind::sparse_component};
 constexpr KindRange attachable_kinds{"a component or a relation", Kind::component, Kind::relation};
+constexpr KindRange stored_kinds{"a component, a relation or a resource", Kind::component,
+                                 Kind::resource};
 constexpr KindRange relation_kinds{"a relation", Kind::relation, Kind::relation};
 constexpr KindRange resource_kinds{"a resource", Kind::resource, Kind::resource};
 constexpr KindRange event_kinds{"an event or an input", Kind::event, Kind::input};
@@ -44,8 +46,9 @@ class Catalog {
 
   [[nodiscard]] const Type& type(std::string_view name, const KindRange& kinds) const;
   [[nodiscard]] const Bundle& bundle(std::string_view name) const;
-  /// Resolves the path of a component's field, or of a part of one: "Bag.slots.3.count".
-  [[nodiscard]] FieldRef field(std::string_view path) const;
+  /// Resolves the path of a field, or of a part of one: "Bag.slots.3.count".
+  [[nodiscard]] FieldRef field(std::string_view path,
+                               const KindRange& kinds = component_kinds) const;
 
  private:
   std::uint64_t generation_;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/status.hpp"
+#include "state/amendment.hpp"
 #include "state/stamp.hpp"
 #include "state/value_edit.hpp"
 
@@ -45,6 +46,7 @@ struct DespawnWrite {
 struct UpdateWrite {
   std::vector<Entity> entities;
   std::vector<Comparison> expect;
+  std::vector<Amendment> amend;
   std::vector<const Type*> remove;
   std::vector<Term> unrelate;
   std::vector<Patch> set;
