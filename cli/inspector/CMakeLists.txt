@@ -16,8 +16,9 @@ endforeach()
 configure_file(page_files.cpp.in page_files.cpp @ONLY)
 
 add_library(orrery_inspector STATIC
-  api.cpp http_server.cpp inspector.cpp map_frame.cpp markers.cpp point_cloud.cpp
-  point_cloud_cache.cpp reconnecting_client.cpp region_fetch.cpp request_filter.cpp tick_feed.cpp
+  api.cpp http_server.cpp inspector.cpp map_frame.cpp markers.cpp outline.cpp point_cloud.cpp
+  point_cloud_cache.cpp read_values.cpp reconnecting_client.cpp region_fetch.cpp request_filter.cpp
+  tick_feed.cpp view_copy.cpp watched_view.cpp watched_views.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
 target_link_libraries(orrery_inspector
   PUBLIC orrery_client PRIVATE absl::strings OpenSSL::Crypto PkgConfig::HTTPLIB)

@@ -2,15 +2,18 @@
 
 #include "cli/inspector/json.hpp"
 #include "cli/inspector/map_frame.hpp"
+#include "cli/inspector/read_values.hpp"
 
 namespace orrery::cli::inspector {
 
 Api::Api(const client::Endpoint& endpoint)
-    : target_(endpoint.target), daemon_(endpoint, std::chrono::seconds(10)), tick_feed_(endpoint) {}
+    : target_(endpoint.target),
+      daemon_(endpoint, std::chrono::seconds(10)),
+      tick_feed_(endpoint),
+      views_(endpoint) {}
 
 std::optional<Api::Response> Api::handle(const std::string& method, const std::string& json) {
   if (method == "Describe") return forward<v1::DescribeRequest>(json);
-  if (method == "Get") return forward<v1::GetRequest>(json);
   if (method == "Update") return forward<v1::UpdateRequest>(json);
   if (method == "GetStatus") return forward<v1::GetStatusRequest>(json);
   if (method == "GetSchedule") return forward<v1::GetScheduleRequest>(json);
@@ -19,6 +22,7 @@ std::optional<Api::Response> Api::handle(const std::string& method, const std::s
   if (method == "Resume") return forward<v1::ResumeRequest>(json);
   if (method == "Step") return forward<v1::StepRequest>(json);
   if (method == "Query") return query(json);
+  if (method == "Values") return Response{read_values(views_, json)};
   if (method == "Ticks") return ticks(json);
   if (method == "Map") return Response{map_frame(point_clouds_, json), "application/octet-stream"};
   if (method == "Target") return target();

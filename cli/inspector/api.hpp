@@ -6,12 +6,13 @@
 #include "cli/inspector/point_cloud_cache.hpp"
 #include "cli/inspector/reconnecting_client.hpp"
 #include "cli/inspector/tick_feed.hpp"
+#include "cli/inspector/watched_views.hpp"
 
 namespace orrery::cli::inspector {
 
 /// Handles the calls that the page may make. Most are forwarded to the daemon as proto JSON; Map,
-/// Ticks and Target are the inspector's own. The page and this class ship in one binary, so the
-/// protocol can change freely.
+/// Values, Ticks and Target are the inspector's own. The page and this class ship in one binary, so
+/// the protocol can change freely.
 class Api {
  public:
   struct Response {
@@ -36,6 +37,7 @@ class Api {
   ReconnectingClient daemon_;
   PointCloudCache point_clouds_{daemon_};
   TickFeed tick_feed_;
+  WatchedViews views_;
 };
 
 }  // namespace orrery::cli::inspector

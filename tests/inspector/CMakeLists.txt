@@ -1,6 +1,8 @@
-orrery_add_plugin(oddities oddities.cpp)
-set_target_properties(oddities PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(oddities PRIVATE -O0)
+foreach(plugin hoard oddities)
+  orrery_add_plugin(${plugin} ${plugin}.cpp)
+  set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${plugin} PRIVATE -O0)
+endforeach()
 
 find_program(ORRERY_TEST_CHROMIUM chromium)
 find_program(ORRERY_TEST_NODE node)
@@ -16,9 +18,9 @@ add_test(NAME "inspector: its test tools install" COMMAND npm run --silent ready
 set_tests_properties("inspector: its test tools install" PROPERTIES FIXTURES_SETUP inspector_tools)
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.test.js)
-# A sanitizer sees only the C++ side, which these two cover.
+# A sanitizer sees only the C++ side, which these cover.
 if(ORRERY_SANITIZE)
-  set(suites map.test.js server.test.js)
+  set(suites large_values.test.js map.test.js server.test.js)
 endif()
 foreach(suite IN LISTS suites)
   add_test(NAME "inspector: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}

@@ -5,6 +5,7 @@ import {
   east,
   enter,
   eventually,
+  expectRows,
   expectValue,
   markup,
   middle,
@@ -14,15 +15,6 @@ import {
   suite,
   west,
 } from "./fixture.js";
-
-const expectRows = (page, expected) =>
-  eventually(async () => {
-    const rows = await page.locator("#query-table tbody tr").allInnerTexts();
-    assert.deepEqual(
-      rows.map((row) => row.split("\t")),
-      expected,
-    );
-  });
 
 /** Runs three ticks with a budget of 500 ms. The second tick takes more than 600 ms. */
 async function withSlowTick(fixture, tab, notice, waiting) {

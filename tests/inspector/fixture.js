@@ -10,14 +10,15 @@ import { describe, after, it } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
 import { launchChromium, viewport } from "./chromium.js";
-import { oddities, startDaemon, startInspector } from "./programs.js";
+import { hoard, oddities, startDaemon, startInspector } from "./programs.js";
 
 const timeoutMs = 30_000;
 
-/** The ids of the entities that oddities.cpp spawns. */
+/** The ids of the entities that oddities.cpp spawns, and hoard.cpp too. */
 export const [middle, east, west] = ["4294967296", "4294967297", "4294967298"];
 export const markup = "<img src=x onerror=alert(1)>";
 export const pausedWorld = ["--paused", "--plugin", oddities];
+export const pausedHoard = ["--paused", "--plugin", hoard];
 
 /** Repeats `check` until it stops throwing. */
 export async function eventually(check) {
@@ -145,3 +146,32 @@ export async function enter(locator, text) {
   await locator.fill(text);
   await locator.press("Enter");
 }
+
+export const field = (page, name) => page.getByRole("textbox", { name, exact: true });
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+/** Opens each container of a card in turn. */
+export async function expand(page, ...paths) {
+  for (const path of paths) await button(page, path).click();
+}
+
+/** Presses a button that asks before it removes, and confirms. */
+export async function pressTwice(page, name) {
+  await button(page, name).click();
+  await button(page, `${name}? Press again.`).click();
+}
+
+export async function openEntity(fixture, id, flags) {
+  const opened = await fixture.open(flags);
+  await enter(opened.page.locator("#entity-id"), id);
+  return opened;
+}
+
+export const expectRows = (page, expected) =>
+  eventually(async () => {
+    const rows = await page.locator("#query-table tbody tr").allInnerTexts();
+    assert.deepEqual(
+      rows.map((row) => row.split("\t")),
+      expected,
+    );
+  });

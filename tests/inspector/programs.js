@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 
 const build =
   process.env.BUILD_DIR ?? fileURLToPath(new URL("../../build/release", import.meta.url));
+export const hoard = `${build}/tests/inspector/hoard.so`;
 export const oddities = `${build}/tests/inspector/oddities.so`;
 
 // The user's own settings must not reach the programs.

@@ -5,21 +5,17 @@ import {
   enter,
   eventually,
   expectValue,
+  field,
   markup,
   middle,
+  openEntity,
   openTab,
+  pressTwice,
   expectText,
   suite,
 } from "./fixture.js";
 
-const field = (page, name) => page.getByRole("textbox", { name, exact: true });
 const read = async (daemon, id) => (await daemon.ctl("get", id)).entities[0];
-
-async function openEntity(fixture, id) {
-  const opened = await fixture.open();
-  await enter(opened.page.locator("#entity-id"), id);
-  return opened;
-}
 
 suite("the values", {
   async "of every type read exactly"(fixture) {
@@ -97,9 +93,9 @@ suite("the values", {
 
     await page.selectOption("#entity-add-type", "Marked");
     await page.getByRole("button", { name: "Add" }).click();
-    await page.getByRole("button", { name: "Remove Heat" }).dblclick();
-    await page.getByRole("button", { name: "Remove Owes" }).dblclick();
-    await page.getByRole("button", { name: "Remove Sampler" }).click();
+    await pressTwice(page, "Remove Heat");
+    await pressTwice(page, "Remove Owes");
+    await page.getByRole("button", { name: "Remove Sampler" }).dblclick();
     await stored(({ components, relations = [] }) => {
       assert.deepEqual(Object.keys(components).sort(), [
         "Acceleration",

@@ -2,7 +2,8 @@
 // decimal strings.
 
 type Scalar = string | number | boolean;
-type Struct = { [name: string]: Scalar | Struct };
+/** What the page writes. An empty list or object makes a container, and null removes. */
+type NewValue = Scalar | null | [] | Record<string, never>;
 
 interface Stamp {
   timeline: string;
@@ -26,6 +27,11 @@ interface Status {
 interface Field {
   name: string;
   type: string;
+  element?: Field;
+  length: number;
+  key?: Field;
+  members: Field[];
+  enumeration?: { name: string; kind: string; members: { name: string; value: string }[] };
 }
 
 interface Schema {
@@ -34,26 +40,72 @@ interface Schema {
   fields: Field[];
 }
 
+/** As much of a value as the page shows. Null is an empty optional, or a part that is missing. */
+type Outline = Scalar | null | CutText | Branch;
+
+/** A string, or bytes in base64, that is too long to send. */
+interface CutText {
+  start: string;
+}
+
+/** Some parts of a list or an object, by their indices or keys, from the part at `from` on. */
+interface Branch {
+  size?: number;
+  from: number;
+  parts: [step: string, part: Outline][];
+  /** Set if the parts are those of a window, and not just a preview. */
+  open?: boolean;
+}
+
+/** The parts to send of a value that is open. With `key`, they start at that key of a map. */
+interface PartWindow {
+  from: number;
+  key?: string;
+  count: number;
+}
+
+/** One component, relation or resource. An entity also has a row with no type. */
+interface Row {
+  entity: string;
+  /** Empty unless the row is a relation. */
+  target: string;
+  type: string;
+  /** By the name of their column. */
+  cells: Record<string, Outline>;
+}
+
+interface ValuesRequest {
+  /** A view of Watch is followed under its name, until it has been idle for a while. */
+  views: { name: string; view: object }[];
+  /** By the row's target, a colon and the value's path. Without them, all values are previews. */
+  windows?: Record<string, PartWindow>;
+}
+
 interface Entity {
   id: string;
-  components: Record<string, Struct>;
-  relations: { type: string; target: string; value?: Struct }[];
+  components: Map<string, Row["cells"]>;
+  relations: Row[];
+}
+
+interface Comparison {
+  field: string;
+  op: string;
+  value: Scalar | null;
+}
+
+/** An edit of one value. `conflict` is the error to show if an expectation does not hold. */
+interface Change {
+  path: string;
+  value: NewValue;
+  expect: Comparison[];
+  conflict?: string;
 }
 
 interface Selector {
   allOf: string[];
   noneOf: string[];
   related: { type: string; target?: string; anyTarget?: boolean }[];
-  where: { field: string; op: string; value: Scalar }[];
-}
-
-type ColumnList =
-  "floats" | "doubles" | "ints" | "uints" | "bools" | "entities" | "strings" | "blobs";
-
-interface Table {
-  entities: string[];
-  components: string[];
-  columns: ({ field: string } & Record<ColumnList, Scalar[]>)[];
+  where: Comparison[];
 }
 
 interface SystemInfo {
@@ -97,8 +149,8 @@ interface Responses {
   Target: string;
   GetStatus: Status;
   Describe: { types: Schema[] };
-  Get: { entities: Entity[]; resources: Record<string, Struct> };
-  Query: { tables: Table[]; matched: string };
+  Values: { views: { rows: Row[]; relations: number; error?: string }[] };
+  Query: { tables: { entities: string[] }[]; matched: string };
   GetSchedule: { systems: SystemInfo[] };
   GetTrace: { json: string };
   Ticks: { ticks: TickReport[] };

@@ -2,6 +2,7 @@
 
 import { typedById, element } from "../dom.js";
 import { isNumeric } from "../values/fields.js";
+import { isLarge, leavesOf } from "../values/shapes.js";
 import { components, subscribe, world } from "../world.js";
 
 const xAxis = typedById("map-x", HTMLSelectElement);
@@ -13,11 +14,23 @@ const onlyMatches = typedById("map-matches", HTMLInputElement);
 const byDensity = "(density)";
 const byTags = "(tags)";
 
+/** Spells out a type's arrays, and the first few elements of a large one. @param {Schema} type */
+function* scalarsOf(type) {
+  for (const field of type.fields) {
+    let left = isLarge(field) ? 16 : Infinity;
+    for (const leaf of leavesOf(field, `${type.name}.${field.name}`)) {
+      if (left-- === 0) break;
+      yield leaf;
+    }
+  }
+}
+
 /** @param {(field: Field) => boolean} predicate */
 const fieldNames = (predicate) =>
-  components().flatMap((type) =>
-    type.fields.filter(predicate).map(({ name }) => `${type.name}.${name}`),
-  );
+  components()
+    .flatMap((type) => [...scalarsOf(type)])
+    .filter(([, shape]) => predicate(shape))
+    .map(([path]) => path);
 
 /**
  * Returns at most 32 tags, because the daemon checks every entity for each one, and accepts only

@@ -2,7 +2,6 @@ import { byId, typedById, setMessage } from "../dom.js";
 import { formatCount, formatCountWithNoun } from "../format.js";
 import { poll } from "../poll.js";
 import { ResponsiveCanvas } from "../responsive_canvas.js";
-import { valueAt } from "../values/fields.js";
 import { subscribe, select, world } from "../world.js";
 import { Camera } from "./camera.js";
 import { chosenQuery, startFieldSelectors } from "./field_selectors.js";
@@ -35,7 +34,7 @@ function selectedPosition() {
   const { components } = world.selectedEntity;
   const read = shown.frame.query.fields
     .slice(0, 2)
-    .map((name) => Number(valueAt(components, name)));
+    .map((name) => Number(components.get(name.split(".", 1)[0])?.[name]));
   return (
     shown.frame.positionOf(world.selectedEntity.id) ??
     (read.every(Number.isFinite) ? read : undefined)

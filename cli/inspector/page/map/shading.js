@@ -9,7 +9,9 @@ import {
   themeColour,
 } from "../colours.js";
 import { formatCount, formatApproximate } from "../format.js";
-import { fieldNamed, isFloat } from "../values/fields.js";
+import { formatEnum, isFlags, membersOf } from "../values/enums.js";
+import { isFloat } from "../values/fields.js";
+import { shapeAt } from "../values/shapes.js";
 
 /** @import { Frame } from "./frame.js" */
 /**
@@ -89,13 +91,73 @@ function byGroup(frame, requested) {
   };
 }
 
+/** The legend's key for entities that lack a field, if any do. @param {Frame} frame @param {string} name */
+function absentKeys(frame, name) {
+  const [type] = name.split(".", 1);
+  const lacking = frame.header.groups.some(({ components }) => !components.includes(type));
+  return lacking ? [{ colour: absent, label: `no ${type}` }] : [];
+}
+
+/** A value keeps its colour, also while the map shows something else. @type {WeakMap<Field, Map<string, string>>} */
+const enumColours = new WeakMap();
+
+/** @param {Field} field @param {string} label */
+function enumColour(field, label) {
+  let colours = enumColours.get(field);
+  if (!colours) {
+    // If the palette has room for every name, colours do not depend on which values came first.
+    const members = isFlags(field) || membersOf(field).length > paletteSize ? [] : membersOf(field);
+    colours = new Map(members.map(({ name }, index) => [name, categoryColour(index)]));
+    enumColours.set(field, colours);
+  }
+  const colour = colours.get(label) ?? categoryColour(colours.size);
+  colours.set(label, colour);
+  return colour;
+}
+
+/**
+ * Gives each value in view a colour, or returns nothing if there are too many to tell apart.
+ * @param {Frame} frame @param {string} name @param {Field} field @returns {Shading | undefined}
+ */
+function byEnum(frame, name, field) {
+  const maxValues = 256;
+  /** @type {Set<number>} */
+  const values = new Set();
+  for (let marker = 0; marker < frame.markerCount && values.size <= maxValues; ++marker) {
+    if (!Number.isNaN(frame.value(marker))) values.add(frame.value(marker));
+  }
+  if (values.size > maxValues) return undefined;
+  const keys = new Map(
+    [...values]
+      .sort((a, b) => a - b)
+      .map((value) => {
+        const label = formatEnum(field, value);
+        const colour = enumColour(field, label);
+        return [value, { label, colour, pixel: pixel(channelsOf(colour)) }];
+      }),
+  );
+  const cut = keys.size > paletteSize ? `, ${paletteSize} of ${keys.size} values` : "";
+  return {
+    colourOf: (marker) => keys.get(frame.value(marker))?.pixel ?? absentPixel,
+    describe(marker) {
+      const key = keys.get(frame.value(marker));
+      return key ? `${name} ${key.label}` : "";
+    },
+    legend: {
+      title: name + cut,
+      keys: [...[...keys.values()].slice(0, paletteSize), ...absentKeys(frame, name)],
+    },
+  };
+}
+
 /** @param {Frame} frame @param {string} name @returns {Shading} */
 function byField(frame, name) {
   const [minimum, maximum] = frame.header.value ?? [0, 0];
-  const type = name.split(".")[0];
-  const field = fieldNamed(name);
-  // An integer field with a small range is most likely an enum, so each value gets its own colour
-  // instead of a ramp.
+  const field = shapeAt(name);
+  const named = field?.enumeration && byEnum(frame, name, field);
+  if (named) return named;
+  // An integer field with a small range most likely holds categories, so each value gets its own
+  // colour instead of a ramp.
   const categories = field && !isFloat(field) && maximum - minimum < 8 ? maximum - minimum + 1 : 0;
   const keys = Array.from({ length: categories }, (_, index) => ({
     colour: categoryColour(index),
@@ -103,9 +165,7 @@ function byField(frame, name) {
   }));
   const pixels = categories ? keys.map(({ colour }) => pixel(channelsOf(colour))) : ramp;
   const steps = categories ? 1 : 255 / (maximum - minimum || 1);
-  if (frame.header.groups.some(({ components }) => !components.includes(type))) {
-    keys.push({ colour: absent, label: `no ${type}` });
-  }
+  keys.push(...absentKeys(frame, name));
   return {
     colourOf: (marker) =>
       pixels[Math.round((frame.value(marker) - minimum) * steps)] ?? absentPixel,

@@ -2,9 +2,11 @@ import { call, errorMessage } from "../api.js";
 import { byId, typedById, setMessage, setText } from "../dom.js";
 import { formatCount, formatCountWithNoun } from "../format.js";
 import { poll } from "../poll.js";
+import { readValues } from "../values/read.js";
 import { publish, components, subscribe, world } from "../world.js";
+import { columnsFor } from "./columns.js";
 import { showTable } from "./table.js";
-import { parseSelector } from "./terms.js";
+import { parsePaths, parseSelector } from "./terms.js";
 
 const limit = 100;
 const notice = byId("query-notice");
@@ -25,18 +27,18 @@ function showEmpty(why) {
 async function refresh() {
   const query = currentQuery;
   if (!query) return Infinity;
-  const everything = components()
-    .slice(0, 256)
-    .map(({ name }) => name);
-  const fields = query.fields.length > 0 ? query.fields : everything;
+  const names = query.fields.length > 0 ? query.fields : components().map(({ name }) => name);
+  const { paths, standIns } = columnsFor(names);
   const started = performance.now();
   try {
-    const { tables, matched } = await call("Query", { selector: query.selector, fields, limit });
+    const { tables, matched } = await call("Query", { selector: query.selector, limit });
     // The delay grows with the query's duration, because the daemon counts every match on its tick
     // thread, whatever the limit.
     const delay = Math.max(500, 40 * (performance.now() - started));
+    const ids = tables.flatMap(({ entities }) => entities);
+    const values = await readValues("query", { paths, ids });
     if (query !== currentQuery) return 0;
-    const { rows, columnsLeftOut } = showTable(tables);
+    const { rows, columnsLeftOut } = showTable(values.rows, standIns);
     const first = rows < Number(matched) ? `first ${formatCount(rows)} of ` : "";
     const cut =
       columnsLeftOut > 0
@@ -46,8 +48,8 @@ async function refresh() {
       byId("query-count"),
       `${first}${formatCountWithNoun(matched, "match", "matches")}${cut}`,
     );
-    setMessage(notice, rows === 0 ? "No entity matches." : "");
-    return delay;
+    setMessage(notice, values.problem || (rows === 0 ? "No entity matches." : ""));
+    return Math.max(delay, values.restMs);
   } catch (error) {
     if (query === currentQuery) showEmpty(errorMessage(error));
     return 1000;
@@ -57,9 +59,7 @@ async function refresh() {
 function readForm() {
   try {
     world.selector = parseSelector(typedById("query-match", HTMLInputElement).value);
-    const fields = typedById("query-show", HTMLInputElement)
-      .value.split(/[\s,]+/)
-      .filter(Boolean);
+    const fields = parsePaths(typedById("query-show", HTMLInputElement).value);
     currentQuery = { selector: world.selector, fields };
     publish("selector");
   } catch (error) {

@@ -1,29 +1,59 @@
 import { byId, element, rebuild, setText } from "../dom.js";
-import { fieldNamed, formatValue } from "../values/fields.js";
+import { formatValue } from "../values/fields.js";
+import { formatSize, isBranch, isCut, previewOf } from "../values/outline.js";
+import { describeShape, shapeAt, withoutOptional } from "../values/shapes.js";
 import { select, world } from "../world.js";
 
-/** @type {ColumnList[]} */
-const lists = ["floats", "doubles", "ints", "uints", "bools", "entities", "strings", "blobs"];
+/** @import { Columns } from "./columns.js" */
+
 const [maxColumns, maxCellLength] = [64, 200];
 const tagsColumn = "Tags";
 
-/** @param {Table} table */
-function rowsOf({ entities, columns, components }) {
-  const tags = components.filter((name) => world.types.get(name)?.fields.length === 0).join(", ");
-  const rows = entities.map((id) => ({ id, cells: new Map(tags ? [[tagsColumn, tags]] : []) }));
-  for (const column of columns) {
-    const field = fieldNamed(column.field);
-    lists
-      .flatMap((list) => column[list])
-      .forEach((value, row) => {
-        const text = formatValue(field, value);
-        rows[row].cells.set(
-          column.field,
-          text.length > maxCellLength ? `${text.slice(0, maxCellLength)}…` : text,
-        );
-      });
+/** @param {Field | undefined} field @param {Outline | undefined} outline */
+function textOf(field, outline) {
+  if (!field || outline === undefined) return String(outline ?? "");
+  const shape = withoutOptional(field);
+  if (isCut(outline)) return `${outline.start}…`;
+  if (outline === null) return previewOf(field, outline);
+  if (!isBranch(outline)) return formatValue(shape, outline);
+  const size = formatSize(shape, outline);
+  const text = `${size && `(${size}) `}${previewOf(shape, outline)}`;
+  return text.length > maxCellLength ? `${text.slice(0, maxCellLength)}…` : text;
+}
+
+/** Joins each entity's components into one row. @param {Row[]} values @param {Columns["standIns"]} standIns */
+function rowsOf(values, standIns) {
+  /** @type {Map<string, Map<string, Outline>>} */
+  const rows = new Map();
+  for (const { entity, type, cells } of values) {
+    const row = rows.get(entity) ?? new Map();
+    rows.set(entity, row);
+    if (world.types.get(type)?.fields.length === 0)
+      row.set(tagsColumn, [row.get(tagsColumn), type].filter(Boolean).join(", "));
+    for (const [name, outline] of Object.entries(cells)) {
+      const large = standIns.get(name);
+      row.set(large?.path ?? name, large ? describeShape(large.shape) : outline);
+    }
   }
-  return rows;
+  return [...rows].map(([id, cells]) => ({ id, cells }));
+}
+
+/**
+ * Orders columns by type, then as the type declares its fields, and then by index.
+ * @param {string[]} names
+ */
+function sortColumns(names) {
+  const byNumbers = new Intl.Collator("en", { numeric: true }).compare;
+  const ranked = names.map((name) => {
+    const type = name === tagsColumn ? "" : name.split(".", 1)[0];
+    const fields = world.types.get(type)?.fields ?? [];
+    const rank = fields.findIndex((field) => `${name}.`.startsWith(`${type}.${field.name}.`));
+    return { name, type, rank };
+  });
+  ranked.sort(
+    (a, b) => a.type.localeCompare(b.type, "en") || a.rank - b.rank || byNumbers(a.name, b.name),
+  );
+  return ranked.map(({ name }) => name);
 }
 
 /** @param {string} name */
@@ -41,14 +71,15 @@ function emptyRow(names) {
   return row;
 }
 
-/** Fills the cells in place, so that focus and scrolling survive. @param {Table[]} tables */
-export function showTable(tables) {
-  const rows = tables.flatMap(rowsOf).sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
+/**
+ * Fills the cells in place, so that focus and scrolling survive.
+ * @param {Row[]} values @param {Columns["standIns"]} [standIns]
+ */
+export function showTable(values, standIns = new Map()) {
+  const rows = rowsOf(values, standIns).sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
   const present = new Set(rows.flatMap(({ cells }) => [...cells.keys()]));
-  const order = (/** @type {string} */ name) => (name === tagsColumn ? "" : name.split(".")[0]);
-  const names = [...present]
-    .sort((a, b) => order(a).localeCompare(order(b), "en"))
-    .slice(0, maxColumns);
+  const names = sortColumns([...present]).slice(0, maxColumns);
+  const shapes = names.map(shapeAt);
   const table = /** @type {HTMLTableElement} */ (byId("query-table"));
   rebuild(table, names, () => [
     element("thead", {}, element("tr", {}, ...["Entity", ...names].map(headingOf))),
@@ -59,7 +90,9 @@ export function showTable(tables) {
   rows.forEach(({ id, cells }, index) => {
     const row = body.rows[index] ?? body.appendChild(emptyRow(names));
     setText(row.cells[0].children[0], id);
-    names.forEach((name, column) => setText(row.cells[column + 1], cells.get(name) ?? ""));
+    names.forEach((name, column) =>
+      setText(row.cells[column + 1], textOf(shapes[column], cells.get(name))),
+    );
     row.classList.toggle("selected", id === world.selectedId);
   });
   table.hidden = rows.length === 0;

@@ -1,47 +1,77 @@
-import { errorMessage } from "../api.js";
+import { codeOf, errorMessage } from "../api.js";
 import { element, setMessage } from "../dom.js";
 import { select } from "../world.js";
-import { FieldInput } from "./field_input.js";
-import { typeName, valueAt } from "./fields.js";
+import { isFlags } from "./enums.js";
+import { outlineOf, partOf } from "./outline.js";
+import { Place } from "./place.js";
+import { RemoveButton } from "./remove_button.js";
+import { isScalar } from "./shapes.js";
+import { groupRow, rowFor } from "./tree.js";
+
+/** @import { Editor } from "./place.js" */
+/** @import { Windows } from "./read.js" */
 
 /**
  * Holds the latest value of one component, relation or resource, and the functions that change it.
  * @typedef {object} CardModel
  * @property {Schema} type
- * @property {Struct} value
+ * @property {Row["cells"]} cells
  * @property {string} [target] of a relation
- * @property {(field: string, value: Scalar) => Promise<void>} set
+ * @property {(value: Record<string, NewValue>, expect: Comparison[]) => Promise<void>} set
  * @property {() => Promise<void>} [remove]
  */
 
-/** Fields that share a parent, such as a vector's, share a row. @param {Field[]} fields */
-function rowsOf(fields) {
-  /** @type {Map<string, Field[]>} */
-  const rows = new Map();
-  for (const field of fields) {
-    const name = field.name.replace(/\.[^.]*$/, "");
-    rows.set(name, [...(rows.get(name) ?? []), field]);
+/**
+ * Makes a row for each field, except that scalars with one parent, such as a vector's, share a row.
+ * @param {Schema} type @param {Editor} editor
+ */
+function rowsOf(type, editor) {
+  /** @type {Map<string, {name: string, parts: [string, Place][]}>} */
+  const groups = new Map();
+  for (const field of type.fields) {
+    const shares = isScalar(field) && !isFlags(field);
+    const name = shares ? field.name.replace(/\.[^.]*$/, "") : field.name;
+    const group = groups.get(name) ?? { name, parts: [] };
+    const place = new Place(editor, field, `${type.name}.${field.name}`);
+    group.parts.push([field.name.slice(name.length + 1), place]);
+    groups.set(name, group);
   }
-  return [...rows];
+  return [...groups.values()].map(({ name, parts }) => ({
+    steps: name.split("."),
+    row: parts[0][0] === "" ? rowFor(name, parts[0][1]) : groupRow(name, parts),
+  }));
 }
 
-/** Shows one component, relation or resource, with an input for each field. */
+/** Shows one component, relation or resource, with a row for each field. */
 class Card {
   #problem = element("p", { className: "problem", role: "alert", hidden: true });
-  /** @type {FieldInput[]} */
-  #inputs = [];
+  #rows;
 
-  /** @param {CardModel} model */
-  constructor(model) {
+  /** @param {CardModel} model @param {Cards} cards */
+  constructor(model, { windows, windowsChanged }) {
     this.model = model;
-    const rows = rowsOf(model.type.fields).map(([name, fields]) => this.#row(name, fields));
+    const keyOf = (/** @type {string} */ path) => `${model.target ?? ""}:${path}`;
+    this.#rows = rowsOf(model.type, {
+      save: (change) => this.#attempt(() => this.#save(change())),
+      attempt: (action) => this.#attempt(action),
+      clearProblem: () => setMessage(this.#problem),
+      windowOf: (path) => windows.get(keyOf(path)),
+      setWindow(path, window) {
+        if (window) windows.set(keyOf(path), window);
+        else windows.delete(keyOf(path));
+        windowsChanged();
+      },
+    });
+    const rows = this.#rows.map(({ row }) => row.node);
     this.node = element("article", { className: "card" }, this.#heading(), ...rows, this.#problem);
   }
 
   /** @param {CardModel} model */
   show(model) {
     this.model = model;
-    for (const input of this.#inputs) input.show(valueAt(model.value, input.field.name) ?? "");
+    /** @type {Outline | undefined} */
+    const outline = outlineOf(model.cells);
+    for (const { steps, row } of this.#rows) row.show(steps.reduce(partOf, outline));
   }
 
   #heading() {
@@ -55,57 +85,19 @@ class Card {
     } else if (type.fields.length === 0) {
       heading.append(element("small", {}, "tag"));
     }
-    if (remove) heading.append(this.#removeButton(remove));
+    if (remove)
+      heading.append(new RemoveButton("Remove", type.name, () => this.#attempt(remove)).node);
     return heading;
   }
 
-  /**
-   * Removing takes two presses, because the world is live and there is no undo.
-   * @param {() => Promise<void>} remove
-   */
-  #removeButton(remove) {
-    const label = `Remove ${this.model.type.name}`;
-    const button = element("button", { className: "quiet remove", title: label });
-    const arm = (/** @type {boolean} */ armed) => {
-      button.classList.toggle("armed", armed);
-      button.textContent = armed ? "Remove?" : "×";
-      button.ariaLabel = armed ? `${label}? Press again.` : label;
-    };
-    arm(false);
-    button.addEventListener("blur", () => arm(false));
-    button.addEventListener("click", () => {
-      const confirmed = button.matches(".armed");
-      arm(!confirmed);
-      if (confirmed) this.#attempt(remove);
-    });
-    return button;
-  }
-
-  /** @param {string} name @param {Field[]} fields */
-  #row(name, fields) {
-    const cells = fields.map((field) => {
-      const input = new FieldInput(
-        field,
-        `${this.model.type.name}.${field.name}`,
-        (value) => this.#attempt(() => this.model.set(field.name, value())),
-        () => setMessage(this.#problem),
-      );
-      this.#inputs.push(input);
-      const nested = field.name !== name;
-      const note = element(
-        "small",
-        {},
-        nested ? field.name.slice(name.length + 1) : typeName(field),
-      );
-      return element("label", {}, ...(nested ? [note, input.node] : [input.node, note]));
-    });
-    const className = `field ${["one", "pair"][fields.length - 1] ?? "several"}`;
-    return element(
-      "div",
-      { className },
-      element("span", { title: name }, name),
-      element("div", {}, ...cells),
-    );
+  /** @param {Change} change */
+  async #save({ path, value, expect, conflict }) {
+    try {
+      await this.model.set({ [path.slice(path.indexOf(".") + 1)]: value }, expect);
+    } catch (error) {
+      if (codeOf(error) !== "ABORTED" || expect.length === 0) throw error;
+      throw new Error(conflict ?? `${path} changed meanwhile, so nothing was saved`);
+    }
   }
 
   /** @param {() => Promise<void>} change */
@@ -121,6 +113,16 @@ class Card {
   }
 }
 
+/** @type {WeakMap<Schema, string>} */
+const spellings = new WeakMap();
+
+/** Equal types have equal spellings, in whichever Describe they came. @param {Schema} type */
+function spellingOf(type) {
+  const spelling = spellings.get(type) ?? JSON.stringify(type);
+  spellings.set(type, spelling);
+  return spelling;
+}
+
 /**
  * Shows a list of cards and reuses the existing ones, so that an edit in progress survives when
  * other components are added or removed.
@@ -129,21 +131,27 @@ export class Cards {
   /** @type {Map<string, Card>} */
   #cards = new Map();
 
-  /** @param {HTMLElement} parent */
-  constructor(parent) {
+  /** What is open stays so when another entity is chosen. @type {Windows} */
+  windows = new Map();
+
+  /** @param {HTMLElement} parent @param {() => void} windowsChanged */
+  constructor(parent, windowsChanged) {
     this.parent = parent;
+    this.windowsChanged = windowsChanged;
   }
 
   /** @param {CardModel[]} all in an order that is the same each time */
   show(all) {
-    const wanted = new Map(all.map((model) => [JSON.stringify([model.type, model.target]), model]));
+    const wanted = new Map(
+      all.map((model) => [`${model.target} ${spellingOf(model.type)}`, model]),
+    );
     for (const [key, card] of this.#cards) {
       if (wanted.has(key)) continue;
       card.node.remove();
       this.#cards.delete(key);
     }
     [...wanted].forEach(([key, model], index) => {
-      const card = this.#cards.get(key) ?? new Card(model);
+      const card = this.#cards.get(key) ?? new Card(model, this);
       if (!this.#cards.has(key))
         this.parent.insertBefore(card.node, this.parent.children[index] ?? null);
       this.#cards.set(key, card);

@@ -1,11 +1,12 @@
-import { call, codeOf, errorMessage } from "../api.js";
+import { errorMessage } from "../api.js";
 import { byId, typedById, rebuild, setMessage } from "../dom.js";
 import { formatCount } from "../format.js";
 import { poll } from "../poll.js";
 import { showPanel } from "../tabs.js";
 import { publish, components, subscribe, select, typesOf, update, world } from "../world.js";
 import { Cards } from "./card.js";
-import { parseId, valueAt } from "./fields.js";
+import { parseId } from "./fields.js";
+import { pathsOfType, readValues } from "./read.js";
 
 /** @import { CardModel } from "./card.js" */
 
@@ -14,38 +15,44 @@ const idInput = typedById("entity-id", HTMLInputElement);
 const addType = typedById("entity-add-type", HTMLSelectElement);
 const addTarget = typedById("entity-add-target", HTMLInputElement);
 const notice = byId("entity-notice");
-const cards = new Cards(byId("entity-cards"));
+let wake = () => {};
+const cards = new Cards(byId("entity-cards"), () => wake());
 
 /** @param {Entity} entity @returns {CardModel[]} */
 function componentsOf({ id, components: values }) {
-  const models = components().filter(({ name }) => Object.hasOwn(values, name));
+  const models = components().filter(({ name }) => values.has(name));
   return models.map((type) => ({
     type,
-    value: values[type.name],
-    set: (field, value) => update({ entities: [id], set: { [type.name]: { [field]: value } } }),
+    cells: values.get(type.name) ?? {},
+    set: (value, expect) => update({ entities: [id], set: { [type.name]: value }, expect }),
     remove: () => update({ entities: [id], remove: [type.name] }),
   }));
 }
 
 /** @param {Entity} entity @returns {CardModel[]} */
 function relationsOf({ id, relations }) {
-  return relations.slice(0, maxRelations).flatMap(({ type: name, target, value = {} }) => {
+  return relations.flatMap(({ type: name, target, cells }) => {
     const type = world.types.get(name);
     if (!type) return [];
-    /** `relate` replaces the whole value. @type {CardModel["set"]} */
-    const set = (field, changed) => {
-      const whole = type.fields.map((each) => [
-        each.name,
-        each.name === field ? changed : valueAt(value, each.name),
-      ]);
-      return update({
-        entities: [id],
-        relate: [{ type: name, target, value: Object.fromEntries(whole) }],
-      });
-    };
+    /** @type {CardModel["set"]} */
+    const set = (value, expect) =>
+      update({ entities: [id], amend: [{ type: name, target, value }], expect });
     const remove = () => update({ entities: [id], unrelate: [{ type: name, target }] });
-    return [{ type, target, value, set, remove }];
+    return [{ type, target, cells, set, remove }];
   });
+}
+
+/** @param {string} id @param {Row[]} rows @returns {Entity} */
+function entityOf(id, rows) {
+  const own = rows.filter(({ type, target }) => type && !target);
+  const relations = rows
+    .filter(({ target }) => target)
+    .sort((a, b) => a.type.localeCompare(b.type, "en"));
+  return {
+    id,
+    components: new Map(own.map(({ type, cells }) => [type, cells])),
+    relations: relations.slice(0, maxRelations),
+  };
 }
 
 const addingRelation = () => world.types.get(addType.value)?.kind === "KIND_RELATION";
@@ -56,7 +63,7 @@ function updateTargetInput() {
 
 /** @param {Entity} entity */
 function updateAddOptions(entity) {
-  const missing = components().filter(({ name }) => !Object.hasOwn(entity.components, name));
+  const missing = components().filter(({ name }) => !entity.components.has(name));
   const names = [...missing, ...typesOf("KIND_RELATION")].map(({ name }) => name);
   const chosen = addType.value;
   rebuild(addType, names, () =>
@@ -81,15 +88,15 @@ async function add(event) {
   }
 }
 
-/** @param {Entity} entity */
-function show(entity) {
+/** @param {Entity} entity @param {number} relations how many it has @param {string} problem */
+function show(entity, relations, problem) {
   world.selectedEntity = entity;
   const models = [...componentsOf(entity), ...relationsOf(entity)];
   cards.show(models);
   updateAddOptions(entity);
-  const { length } = entity.relations;
-  if (length > maxRelations)
-    setMessage(notice, `Showing ${maxRelations} of ${formatCount(length)} relations.`);
+  if (problem) setMessage(notice, problem);
+  else if (relations > maxRelations)
+    setMessage(notice, `Showing ${maxRelations} of ${formatCount(relations)} relations.`);
   else setMessage(notice, models.length === 0 ? "It has no components." : "");
   publish("selectedEntity");
 }
@@ -107,15 +114,17 @@ function showEmpty(why) {
 async function refresh() {
   const id = world.selectedId;
   if (!id) return Infinity;
-  try {
-    const { entities } = await call("Get", { entities: [id] });
-    if (id === world.selectedId) show(entities[0]);
-    return 200;
-  } catch (error) {
-    if (codeOf(error) !== "NOT_FOUND") throw error;
-    if (id === world.selectedId) showEmpty(`Entity ${id} is not alive.`);
+  const { windows } = cards;
+  const types = [...components(), ...typesOf("KIND_RELATION")];
+  const paths = types.flatMap((type) => pathsOfType(type, windows));
+  const read = await readValues("entity", { paths, ids: [id], relations: true, windows });
+  if (id !== world.selectedId) return 0;
+  if (!read.rows.some(({ type }) => type === "")) {
+    showEmpty(`Entity ${id} is not alive.`);
     return Infinity;
   }
+  show(entityOf(id, read.rows), read.relations, read.problem);
+  return Math.max(200, read.restMs);
 }
 
 function selectionChanged() {
@@ -137,7 +146,8 @@ function selectTyped(event) {
 
 export function startEntity() {
   subscribe(["selection"], selectionChanged);
-  subscribe(["write"], poll(byId("entity"), notice, refresh));
+  wake = poll(byId("entity"), notice, refresh);
+  subscribe(["write", "selection"], wake);
   byId("entity-form").addEventListener("submit", selectTyped);
   byId("entity-add").addEventListener("submit", add);
   addType.addEventListener("change", updateTargetInput);

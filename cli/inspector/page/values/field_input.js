@@ -1,32 +1,54 @@
-import { formatValue, parseValue, typeName } from "./fields.js";
+import { element } from "../dom.js";
+import { EnumSelect, FlagsInput } from "./enum_inputs.js";
+import { isClosed, isFlags, membersOf } from "./enums.js";
+import { formatValue, parseValue } from "./fields.js";
+import { isCut } from "./outline.js";
+import { describeShape, typeName } from "./shapes.js";
+
+/** Says whether saving worked. @typedef {(value: () => Scalar) => Promise<boolean>} Save */
+
+/**
+ * Makes the input that suits a scalar.
+ * @param {Field} field @param {string} path @param {Save} save @param {() => void} reverted
+ */
+export function inputFor(field, path, save, reverted) {
+  if (isFlags(field)) return new FlagsInput(field, path, save);
+  return new (isClosed(field) ? EnumSelect : FieldInput)(field, path, save, reverted);
+}
+
+/** @type {WeakMap<Field, string>} */
+const suggestionIds = new WeakMap();
+
+/** Offers an enum's names while the user types. @param {Element} input @param {Field} field */
+export function suggestNames(input, field) {
+  if (!field.enumeration) return;
+  const id = suggestionIds.get(field) ?? `names-${document.querySelectorAll("datalist").length}`;
+  if (!suggestionIds.has(field)) {
+    const options = membersOf(field).map(({ name }) => new Option(name));
+    document.body.append(element("datalist", { id }, ...options));
+  }
+  suggestionIds.set(field, id);
+  input.setAttribute("list", id);
+}
 
 /**
  * Shows a field's live value, except while the user has focused or edited the input. Enter saves,
  * and Escape restores the live value.
  */
-export class FieldInput {
-  /** @type {Scalar} */
-  #live = "";
+class FieldInput {
+  /** @type {Outline | undefined} */
+  #live;
 
-  /**
-   * @param {Field} field
-   * @param {string} label
-   * @param {(value: () => Scalar) => Promise<boolean>} save says whether it worked
-   * @param {() => void} reverted
-   */
-  constructor(field, label, save, reverted) {
+  /** @param {Field} field @param {string} path @param {Save} save @param {() => void} reverted */
+  constructor(field, path, save, reverted) {
     const type = typeName(field);
     this.field = field;
     // A string needs a textarea, because an input would drop its line breaks.
     this.node = document.createElement(type === "string" ? "textarea" : "input");
     if (this.node instanceof HTMLTextAreaElement) this.node.rows = 1;
-    Object.assign(this.node, {
-      ariaLabel: label,
-      title: type,
-      spellcheck: false,
-      autocomplete: "off",
-    });
+    Object.assign(this.node, { ariaLabel: path, spellcheck: false, autocomplete: "off" });
     const node = /** @type {HTMLElement} */ (this.node);
+    suggestNames(node, field);
 
     if (type === "bool") {
       node.setAttribute("type", "checkbox");
@@ -47,13 +69,14 @@ export class FieldInput {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
       if (!node.matches(".edited")) return;
-      const saved = await save(() => parseValue(field, this.node.value));
+      const name = path.slice(path.indexOf(".") + 1);
+      const saved = await save(() => parseValue(field, this.node.value, name));
       node.ariaInvalid = String(!saved);
       node.classList.toggle("edited", !saved);
     });
   }
 
-  /** @param {Scalar} value */
+  /** @param {Outline | undefined} value */
   show(value) {
     this.#live = value;
     const typing = this.node === document.activeElement && this.node.type !== "checkbox";
@@ -61,8 +84,12 @@ export class FieldInput {
   }
 
   #revert() {
-    const { node } = this;
-    const text = formatValue(this.field, this.#live);
+    const { node, field } = this;
+    const live = this.#live;
+    const whole = live !== undefined && typeof live !== "object";
+    const text = whole ? formatValue(field, live) : `${isCut(live) ? live.start : ""}…`;
+    node.disabled = !whole;
+    node.title = isCut(live) ? "Too long to edit here" : describeShape(field);
     if (node instanceof HTMLInputElement && node.type === "checkbox")
       node.checked = text === "true";
     else if (node.value !== text) node.value = text;

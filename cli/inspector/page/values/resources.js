@@ -1,26 +1,38 @@
-import { call } from "../api.js";
 import { byId, setMessage } from "../dom.js";
 import { poll } from "../poll.js";
 import { subscribe, typesOf, update } from "../world.js";
 import { Cards } from "./card.js";
+import { pathsOfType, readValues } from "./read.js";
 
 const notice = byId("resources-notice");
-const cards = new Cards(byId("resources-cards"));
+let wake = () => {};
+const cards = new Cards(byId("resources-cards"), () => wake());
 
 async function refresh() {
   const types = typesOf("KIND_RESOURCE");
-  const { resources } = await call("Get", { resources: types.map(({ name }) => name) });
+  if (types.length === 0) {
+    cards.show([]);
+    setMessage(notice, "This world has no resources.");
+    return Infinity;
+  }
+  const { windows } = cards;
+  const paths = types.flatMap((type) => pathsOfType(type, windows));
+  const { rows, problem, restMs } = await readValues("resources", { paths, windows });
+  const values = new Map(rows.map(({ type, cells }) => [type, cells]));
   cards.show(
-    types.map((type) => ({
-      type,
-      value: resources[type.name],
-      set: (field, value) => update({ resources: { [type.name]: { [field]: value } } }),
-    })),
+    types
+      .filter(({ name }) => values.has(name))
+      .map((type) => ({
+        type,
+        cells: values.get(type.name) ?? {},
+        set: (value, expect) => update({ resources: { [type.name]: value }, expect }),
+      })),
   );
-  setMessage(notice, types.length === 0 ? "This world has no resources." : "");
-  return 250;
+  setMessage(notice, problem);
+  return Math.max(250, restMs);
 }
 
 export function startResources() {
-  subscribe(["write"], poll(byId("resources"), notice, refresh));
+  wake = poll(byId("resources"), notice, refresh);
+  subscribe(["write"], wake);
 }
