@@ -183,15 +183,6 @@ Scalar decode_scalar(const WireValue& value, const Shape& shape, std::string_vie
   });
 }
 
-std::string take_path_step(std::string_view& rest) {
-  std::string step;
-  for (; !rest.empty() && rest[0] != '.'; rest.remove_prefix(1)) {
-    if (rest[0] == '\\' && rest.size() > 1) rest.remove_prefix(1);
-    step += rest[0];
-  }
-  return step;
-}
-
 void encode_value(PackedView value, WireValue& out) {
   const Shape& shape = value.shape();
   if (shape.kind() == Shape::Kind::scalar) return encode_scalar(value.value(), out);

@@ -21,9 +21,6 @@ Scalar decode_scalar(const google::protobuf::Value& value, const Shape& shape,
 [[noreturn]] void refuse_value(const google::protobuf::Value& value, std::string_view name,
                                std::string_view expected);
 
-/// Takes a step off the front of a path, and leaves the dot after it.
-std::string take_path_step(std::string_view& rest);
-
 // The checks that both forms of value, Struct and Column, go through.
 
 template <class V, class Wide>

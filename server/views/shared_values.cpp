@@ -59,7 +59,7 @@ void SharedValues::forget_unused() {
 }
 
 SharedValues::Entries* SharedValues::entries_of(const FieldRef& field, bool add) {
-  FieldKey key(field.type, field.index, field.path.text());
+  FieldKey key(field.type, field.full_name());
   const std::lock_guard lock(mutex_);
   if (add) return &fields_[std::move(key)];
   const auto found = fields_.find(key);

@@ -64,7 +64,7 @@ class SharedValues {
   using Owner = std::pair<Entity, Entity>;
   using Entries = std::map<Owner, Entry>;
   /// A field's type, index and path.
-  using FieldKey = std::tuple<const Type*, std::size_t, std::string>;
+  using FieldKey = std::pair<const Type*, std::string>;
 
   /// Returns the field's entries, or null if it has none and `add` is false.
   Entries* entries_of(const FieldRef& field, bool add);

@@ -52,12 +52,17 @@ class Path {
   void set(Packed& whole, const Scalar& value) const;
 
   /// Paths into one shape are equal if they are spelled alike.
-  friend bool operator==(const Path& a, const Path& b) { return a.text() == b.text(); }
+  friend bool operator==(const Path& a, const Path& b) {
+    return a.empty() == b.empty() && a.text() == b.text();
+  }
 
  private:
   struct Steps;
   std::shared_ptr<const Steps> steps_;
 };
+
+/// Takes a step off the front of a path, and returns it without escapes. The dot after it stays.
+[[nodiscard]] std::string take_path_step(std::string_view& rest);
 
 /// Spells a map's key as a step of a path. An enum is spelled as its number.
 [[nodiscard]] std::string path_step(PackedView key);

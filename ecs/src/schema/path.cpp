@@ -34,17 +34,6 @@ std::optional<std::int64_t> value_of_names(const Enum& names, std::string_view t
   }
 }
 
-/// Takes a step off the front of the text, and leaves the dot after it.
-std::string take_step(std::string_view& rest) {
-  std::string step;
-  while (!rest.empty() && rest[0] != '.') {
-    if (rest[0] == '\\' && rest.size() > 1) rest.remove_prefix(1);
-    step += rest[0];
-    rest.remove_prefix(1);
-  }
-  return step;
-}
-
 Step parse_step(const Shape& shape, const std::string& text, const std::string& owner) {
   if (shape.kind() == Shape::Kind::map) return {.key = parse_key(shape.key(), text, owner)};
   if (shape.kind() == Shape::Kind::scalar) {
@@ -178,7 +167,7 @@ Path::Path(const Shape& shape, std::string_view text, const std::string& owner) 
     const Shape& parent = at->without_optional();
     const std::size_t text_before = text.size() - rest.size();
     const std::string parent_name = made.name_before({.text_before = text_before});
-    Step& step = made.steps.emplace_back(parse_step(parent, take_step(rest), parent_name));
+    Step& step = made.steps.emplace_back(parse_step(parent, take_path_step(rest), parent_name));
     step.text_before = text_before;
     made.removable = parent.kind() == Shape::Kind::list || parent.kind() == Shape::Kind::map;
     certain = certain && &parent == at && !made.removable;
@@ -237,6 +226,16 @@ void Path::set(Packed& whole, const Scalar& value) const {
   if (wrapped && !is_optional) part.erase(part.begin());
   if (!wrapped && is_optional) part.insert(part.begin(), std::byte{1});
   steps.write(whole.bytes, {steps.root, whole}, 0, removes ? nullptr : &part);
+}
+
+std::string take_path_step(std::string_view& rest) {
+  std::string step;
+  while (!rest.empty() && rest[0] != '.') {
+    if (rest[0] == '\\' && rest.size() > 1) rest.remove_prefix(1);
+    step += rest[0];
+    rest.remove_prefix(1);
+  }
+  return step;
 }
 
 std::string path_step(PackedView key) {

@@ -1,14 +1,12 @@
-#include "orrery/host/paths.hpp"
+#include "world/paths.hpp"
 
 #include <algorithm>
 
 #include "schema/errors.hpp"
-#include "world/world_core.hpp"
+#include "storage/storage.hpp"
 
-namespace orrery::host {
+namespace orrery::detail {
 namespace {
-
-using namespace detail;
 
 /// Returns the cell that an entity's paths start from.
 const void* starting_cell(const Storage& storage, const Type& type, const FieldLayout& field,
@@ -48,16 +46,14 @@ Column resolve_field(const Storage& storage, std::span<const Entity> entities, c
 
 }  // namespace
 
-Patch resolve_paths(const World& world, std::span<const Entity> entities, const Patch& patch) {
-  const WorldCore& core = WorldCore::of(world);
-  const Type& type = core.registry.require_own(&patch.type());
+Patch resolve_paths(const Storage& storage, std::span<const Entity> entities, const Patch& patch) {
+  const Type& type = patch.type();
   std::map<std::size_t, std::vector<const Patch::Entry*>> by_field;
   for (const Patch::Entry& entry : patch.entries()) by_field[entry.field].push_back(&entry);
   Patch resolved(type);
   for (const auto& [field, entries] : by_field) {
     const bool whole = entries.back()->path.empty();
-    Column values =
-        whole ? entries[0]->values : resolve_field(core.storage, entities, type, entries);
+    Column values = whole ? entries[0]->values : resolve_field(storage, entities, type, entries);
     const bool shared =
         (whole || entities.empty()) && std::ranges::all_of(entries, &Patch::Entry::shared);
     shared ? resolved.set(field, values.at(0)) : resolved.set(field, std::move(values));
@@ -65,4 +61,4 @@ Patch resolve_paths(const World& world, std::span<const Entity> entities, const 
   return resolved;
 }
 
-}  // namespace orrery::host
+}  // namespace orrery::detail

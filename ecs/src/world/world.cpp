@@ -4,13 +4,13 @@
 
 #include <forward_list>
 
-#include "orrery/host/paths.hpp"
 #include "query/matcher.hpp"
 #include "query/terms.hpp"
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
 #include "schema/validation.hpp"
 #include "storage/hash.hpp"
+#include "world/paths.hpp"
 #include "world/world_core.hpp"
 
 namespace orrery {
@@ -140,7 +140,7 @@ std::vector<Entity> World::spawn_many(std::size_t count, std::span<const Patch> 
     for (const ComponentRef& ref : refs) {
       if (ref.type == &patch.type()) merged.merge(*ref.patch);
     }
-    refs.back().patch = &resolved.emplace_front(host::resolve_paths(*this, {}, merged));
+    refs.back().patch = &resolved.emplace_front(detail::resolve_paths(*storage_, {}, merged));
   }
   std::vector<Entity> entities(count);
   core_->mutations.spawn(entities, refs);
@@ -209,7 +209,7 @@ void World::set_many(std::span<const Entity> entities, const Patch& patch) {
     for (const Entity entity : entities) {
       if (!alive(entity)) throw detail::not_alive(entity);
     }
-    return set_many(entities, host::resolve_paths(*this, entities, patch));
+    return set_many(entities, detail::resolve_paths(*storage_, entities, patch));
   }
   core_->mutations.set(entities, {&ref, 1});
 }
@@ -260,7 +260,7 @@ void detail::borrow_resource(WorldCore& core, const Type& type) {
 void World::set_resource(const Patch& patch) {
   core_->mutations.require_unlocked();
   const Type& written = detail::require_resource(core_->registry.require_own(&patch.type()));
-  if (patch.has_paths()) return set_resource(host::resolve_paths(*this, {}, patch));
+  if (patch.has_paths()) return set_resource(detail::resolve_paths(*storage_, {}, patch));
   core_->checksum.borrow_resource(written);
   detail::assign_to_record(storage_->resource(written), checked_ref(patch, 1));
 }

@@ -55,6 +55,8 @@ TEST_CASE_METHOD(Sim, "a path reads a part, or an empty optional where the value
   CHECK(bag.get("stacks.2.count") == absent);
   CHECK(bag.get("prices.axe") == absent);
   CHECK(bag.get("held.item") == absent);
+  CHECK(bag.get("prices.") == absent);
+  CHECK_FALSE(world.field("Bag.prices.") == world.field("Bag.prices"));
   CHECK_REFUSED(invalid_argument, "Bag.stacks.1 cuont count", bag.get("stacks.1.cuont"));
   CHECK_REFUSED(invalid_argument, "Bag.stacks index 01", bag.get("stacks.01"));
   CHECK_REFUSED(invalid_argument, "Bag.prices.axe i32", bag.get("prices.axe.x"));
