@@ -141,6 +141,17 @@ suite("the server", {
     assert.match(await stale.text(), /^ABORTED: /);
   },
 
+  async "answers each view of values by itself, and refuses an invalid request"(fixture) {
+    const { url } = await serve(fixture);
+    const views = ["Nothing", "Mischief"].map((name) => ({ name, view: { resources: [name] } }));
+    const [unknown, known] = (await (await call(url, "Values", { views })).json()).views;
+    assert.match(unknown.error, /^INVALID_ARGUMENT: .*Nothing/);
+    assert.deepEqual(known.rows[0].cells, { "Mischief.delay_ms": "0", "Mischief.fail": false });
+    for (const invalid of [[{ view: { colour: 1 } }], Array(129).fill(views[1])]) {
+      assert.equal((await call(url, "Values", { views: invalid })).status, 400);
+    }
+  },
+
   async "answers a map with one marker for each cell, and refuses an invalid request"(fixture) {
     const { url } = await serve(fixture);
     const { header, counts } = await frameOf(url, { query, grid });
