@@ -39,5 +39,8 @@ void measure_battle_memory(const Options& options);
 void compare_despawns(const Options& options);
 /// Measures a snapshot, a restore and a replay of the million world, at the last worker count.
 void compare_recovery(const Options& options);
+/// Compares a journalled world of entities that own lists with one a tenth of the size, at the
+/// first worker count.
+void compare_lists(const Options& options);
 
 }  // namespace orrery::bench

@@ -4,10 +4,8 @@
 #include <memory>
 
 #include "bench/benchmarks.hpp"
-#include "bench/simulation.hpp"
+#include "bench/measured_daemon.hpp"
 #include "bench/table.hpp"
-#include "client/client.hpp"
-#include "client/local_daemon.hpp"
 #include "client/temporary_folder.hpp"
 
 namespace orrery::bench {
@@ -16,58 +14,11 @@ namespace {
 using client::Arguments;
 using client::operator+;
 
-double milliseconds_since(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+Arguments million_flags(std::uint32_t entities, unsigned workers) {
+  return {"--workers", std::to_string(workers),
+          "--plugin",  "million",
+          "--set",     "million.entities=" + std::to_string(entities)};
 }
-
-/// Runs the million world in a paused daemon, and reads the daemon's timings and memory use.
-class MillionDaemon {
- public:
-  MillionDaemon(std::uint32_t entities, unsigned workers, const Arguments& flags)
-      : daemon_({program_folder() / "orreryd"},
-                Arguments{"--paused", "--workers", std::to_string(workers), "--plugin", "million",
-                          "--set", "million.entities=" + std::to_string(entities)} +
-                    flags) {}
-
-  /// Runs the ticks, and returns how many milliseconds they took.
-  double step(unsigned ticks) const {
-    v1::StepRequest request;
-    request.set_ticks(ticks);
-    const Clock::time_point start = Clock::now();
-    client.call(request);
-    return milliseconds_since(start);
-  }
-
-  [[nodiscard]] std::uint64_t hash() const { return client.call(v1::HashRequest()).hash(); }
-
-  /// Returns the duration that the daemon logged for a stage of its recovery.
-  [[nodiscard]] double logged_ms(const std::string& message) const {
-    const std::string log = daemon_.log();
-    const std::string key = R"("seconds":")";
-    return 1000 * std::stod(log.substr(log.find(key, log.find('"' + message + '"')) + key.size()));
-  }
-
-  /// `field` is VmRSS for the current size, or VmHWM for the peak since `reset_peak_memory`.
-  [[nodiscard]] double resident_mb(const std::string& field) {
-    std::ifstream status(proc_file("status"));
-    std::string word;
-    while (status >> word && word != field + ':') continue;
-    double kibibytes = 0;
-    status >> kibibytes;
-    return kibibytes * 1024 / 1e6;
-  }
-  void reset_peak_memory() { std::ofstream(proc_file("clear_refs")) << 5; }
-
- private:
-  std::string proc_file(const std::string& name) {
-    return "/proc/" + std::to_string(daemon_.process().pid()) + "/" + name;
-  }
-
-  client::LocalDaemon daemon_;
-
- public:
-  const client::Client client{daemon_.address(), std::chrono::hours(1)};
-};
 
 /// Times decompression as `zstd --test` does it: through two small buffers that stay in the cache,
 /// with the output discarded.
@@ -101,10 +52,11 @@ void compare_recovery(const Options& options) {
   const unsigned workers = options.workers.back();
   const client::TemporaryFolder folder;
   const Arguments storage_flags{"--data-dir", folder.path(), "--snapshot-seconds", "86400"};
-  const double empty_mb = MillionDaemon(0, workers, {}).resident_mb("VmRSS");
+  const double empty_mb = MeasuredDaemon(million_flags(0, workers)).resident_mb("VmRSS");
 
-  MillionDaemon live(options.entities, workers, storage_flags);
-  MillionDaemon in_memory(options.entities, workers, {});
+  const Arguments world_flags = million_flags(options.entities, workers);
+  MeasuredDaemon live(world_flags + storage_flags);
+  MeasuredDaemon in_memory(world_flags);
   live.step(options.ticks);
   in_memory.step(options.ticks);
   const double before_snapshot_mb = live.resident_mb("VmRSS");
@@ -121,9 +73,8 @@ void compare_recovery(const Options& options) {
   std::vector<double> journalled_ms;
   for (unsigned round = 0; round < options.rounds; ++round) {
     decompress_ms.push_back(read_and_decompress_ms(folder.path() / snapshot.file()));
-    const MillionDaemon replayed(
-        options.entities, workers,
-        storage_flags + Arguments{"--replay-to", std::to_string(2 * options.ticks)});
+    const MeasuredDaemon replayed(world_flags + storage_flags +
+                                  Arguments{"--replay-to", std::to_string(2 * options.ticks)});
     restore_ms.push_back(replayed.logged_ms("restored"));
     replay_ms.push_back(replayed.logged_ms("replayed"));
     ticks_ms.push_back(in_memory.step(options.ticks));

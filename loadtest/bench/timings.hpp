@@ -12,6 +12,10 @@ namespace orrery::bench {
 
 using Clock = std::chrono::steady_clock;
 
+inline double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
 /// Records how long each tick of a run took, and how busy each worker was.
 class Timings {
  public:
