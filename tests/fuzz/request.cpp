@@ -30,7 +30,11 @@ void try_request(const std::string& method, const std::string& request) {
   static std::optional<RunningDaemon> daemon;
   static std::uint64_t hash = 0;
   if (!daemon) {
-    daemon.emplace(build_fleet, Limits{.decoded_bytes = 32'768, .entities = 1000, .fields = 16});
+    daemon.emplace(build_fleet, Limits{.decoded_bytes = 32'768,
+                                       .write_bytes = 16 * mebibyte,
+                                       .entities = 1000,
+                                       .fields = 16,
+                                       .value_bytes = 16'384});
     hash = daemon->hash();
   }
   const Status status = outcome_of(*daemon, method, request);
@@ -50,8 +54,9 @@ void try_request(const std::string& method, const std::string& request) {
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   using namespace orrery::server;
+  int number = 0;
   for (const auto& [method, request] : valid_requests()) {
-    write_seed(method,
+    write_seed(method + std::to_string(++number),
                static_cast<char>(std::ranges::find(methods, method) - methods.begin()) + request);
   }
   return 0;

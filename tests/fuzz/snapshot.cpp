@@ -26,7 +26,7 @@ void put_parts(SimulatedFolder& folder, std::string_view parts) {
 
 void prepare_snapshot_seeds(int rounds) {
   SimulatedFolder folder;
-  TestNode node(fuzz_settings(), folder.open());
+  TestNode node(fuzz_settings(), folder.open(), nested_hive_version);
   node.open();
   const std::string file = folder.contents().at(snapshot_name({.revision = 1}));
   write_seed("file", "f" + file.substr(0, file.size() - 8));
@@ -47,7 +47,7 @@ void prepare_snapshot_seeds(int rounds) {
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
-  for (const int rounds : {1, 2, 3, 6, 9}) orrery::server::prepare_snapshot_seeds(rounds);
+  for (const int rounds : {1, 2, 3, 6, 9, 25, 40}) orrery::server::prepare_snapshot_seeds(rounds);
   return 0;
 }
 

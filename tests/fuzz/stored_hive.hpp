@@ -25,7 +25,8 @@ inline void play_hive(TestNode& node, int rounds) {
   for (int round = 0; round < rounds; ++round) {
     node.tick();
     try {
-      node.submit(random_hive_request(random, node.state().world()), [](const auto&...) {});
+      const auto make = round % 2 == 0 ? random_hive_request : nested_hive_request;
+      node.submit(make(random, node.state().world()), [](const auto&...) {});
     } catch (const StatusError&) {
       continue;
     }
@@ -35,7 +36,7 @@ inline void play_hive(TestNode& node, int rounds) {
 
 /// Starts a daemon on the folder. It may refuse, but if it starts, the world must work.
 inline void start_on(SimulatedFolder& folder) {
-  TestNode node(fuzz_settings(), folder.open());
+  TestNode node(fuzz_settings(), folder.open(), nested_hive_version);
   try {
     node.open();
   } catch (const std::runtime_error&) {

@@ -7,7 +7,7 @@ namespace orrery::server {
 
 void build_fleet(App& app);
 
-/// For each method, a valid request that uses most of its fields. The ids are the three ships'.
+/// For each method, valid requests that use most of its fields. The ids are the three ships'.
 std::vector<std::pair<std::string, std::string>> valid_requests();
 
 /// How the call ended, or OK if it gave a first message.

@@ -58,6 +58,44 @@ struct Sting {
 };
 ORRERY_INPUT(Sting, poisonous);
 
+enum class Flower : std::uint8_t { clover, heather, lime };
+enum class Duties : std::uint8_t { nurse = 1, guard = 2, scout = 4 };
+
+struct Pellet {
+  Flower flower = Flower::clover;
+  std::uint16_t grains = 1;
+  std::optional<std::string> field;
+};
+ORRERY_STRUCT(Pellet, flower, grains, field);
+
+struct Basket {
+  std::vector<Pellet> pellets;
+  std::map<Entity, Duties> helpers;
+};
+ORRERY_COMPONENT(Basket, pellets, helpers);
+
+struct Waggle {
+  std::map<Flower, std::vector<float>> bearings;
+};
+ORRERY_SPARSE_COMPONENT(Waggle, bearings);
+
+struct Frames {
+  std::array<std::uint8_t, 1030> cells{};
+  std::map<std::string, std::vector<bool>> frames;
+};
+ORRERY_RESOURCE(Frames, cells, frames);
+
+struct Fed {
+  std::vector<Entity> larvae;
+};
+ORRERY_STRUCT(Fed, larvae);
+
+struct Feed {
+  using Reply = Fed;
+  std::vector<Pellet> food;
+};
+ORRERY_INPUT(Feed, food);
+
 void build_hive(App& app, int version) {
   app.define<Bee, Laden, Dance, Follows>();
   app.on_upgrade(
@@ -99,14 +137,55 @@ void build_hive(App& app, int version) {
   });
 }
 
+void build_nested_hive(App& app) {
+  build_hive(app, nested_hive_version);
+  app.define<Waggle, Frames>();
+  app.world().on_add<Basket>("waggle", [](World& world, const Change<Basket>& basket) {
+    world.set(basket.entity, Waggle{{{Flower::lime, {1, 2}}}});
+  });
+  app.system("feed", Phase::pre_update).run([](Events<Feed> feeds, Commands commands) {
+    for (const auto& feed : feeds) {
+      const Entity larva = commands.spawn(Bee{});
+      commands.set(larva, Basket{feed->food, {{larva, Duties::nurse}}});
+      feed.reply({{larva}});
+    }
+  });
+  app.system("forage").each([](Basket& basket, Random random) {
+    if (basket.pellets.size() > 3) basket.pellets.erase(basket.pellets.begin());
+    if (random.chance(0.3F)) basket.pellets.push_back({Flower::heather});
+  });
+}
+
 LoadedPlugin hive_plugin(int version) {
-  const char* const text = version == 1 ? "1" : "2";
-  const auto build =
-      version == 1 ? +[](App& app) { build_hive(app, 1); } : +[](App& app) { build_hive(app, 2); };
+  constexpr std::array texts{"1", "2", "3"};
+  constexpr std::array builds{+[](App& app) { build_hive(app, 1); },
+                              +[](App& app) { build_hive(app, 2); }, &build_nested_hive};
+  const char* const text = texts.at(version - 1);
+  const auto build = builds.at(version - 1);
   return {.entry = {.name = "hive", .build = build, .version = text},
           .bytes = std::make_shared<const std::string>(text),
           .digest = digest_of(text)};
 }
+
+constexpr std::string_view temper_fields = R"(fields {name: 'moods' type: FIELD_TYPE_MAP
+    key {type: FIELD_TYPE_STRING}
+    element {type: FIELD_TYPE_LIST element {type: FIELD_TYPE_I8
+        enumeration {name: 'Mood' members {name: 'calm'} members {name: 'cross' value: -1}}}}
+    default_value {struct_value {fields {key: 'dawn' value {list_value {values {number_value: -1}}}}}}})";
+
+constexpr std::string_view feed_food = R"(fields {key: 'food' value {list_value {values {
+    struct_value {fields {key: 'flower' value {string_value: 'lime'}}
+                  fields {key: 'grains' value {number_value: 3}}}}}}})";
+
+constexpr std::array<std::string_view, 4> nested_updates{
+    R"(set {key: 'Basket' value {fields {key: 'pellets.0.field' value {string_value: 'north'}}
+        fields {key: 'helpers.4294967297' value {string_value: 'guard|scout'}}}})",
+    R"(columns {field: 'Basket.pellets' values {list_value {values {struct_value {}}
+        values {struct_value {fields {key: 'flower' value {number_value: 2}}}}}}})",
+    R"(set {key: 'Waggle' value {fields {key: 'bearings.heather.0' value {number_value: 0.5}}
+        fields {key: 'bearings.lime' value {null_value: NULL_VALUE}}}})",
+    R"(resources {key: 'Frames' value {fields {key: 'cells.1029' value {number_value: 9}}
+        fields {key: 'frames.top.0' value {bool_value: true}}}})"};
 
 template <class Message>
 std::shared_ptr<const Request> hive_request(Request::Method method, const std::string& text,
@@ -158,6 +237,25 @@ std::shared_ptr<const Request> random_hive_request(Random& random, const World& 
                       number == 0, number),
           id);
   }
+}
+
+std::shared_ptr<const Request> nested_hive_request(Random& random, const World& world) {
+  const std::vector<Entity> entities = world.select({});
+  const std::uint32_t choice = random.below(nested_updates.size() + 3);
+  const std::uint64_t id = random.next();
+  if (choice < nested_updates.size()) {
+    const Entity entity = entities.at(id % entities.size());
+    return hive_request<v1::UpdateRequest>(
+        Request::Method::update,
+        fmt::format("entities: {} {}", entity.id(), nested_updates.at(choice)), id);
+  }
+  if (choice == nested_updates.size()) {
+    return hive_request<v1::DefineTypeRequest>(
+        Request::Method::define_type, fmt::format("schema {{name: 'Temper' {}}}", temper_fields),
+        id);
+  }
+  return hive_request<v1::EmitRequest>(
+      Request::Method::emit, fmt::format("inputs {{type: 'Feed' value {{{}}}}}", feed_food), id);
 }
 
 std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id) {

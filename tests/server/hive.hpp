@@ -12,6 +12,13 @@ namespace orrery::server {
 /// A random write to the hive game, which may name dead entities.
 std::shared_ptr<const Request> random_hive_request(Random& random, const World& world);
 
+/// This version adds nested types and enums. The others stay small, for the tests that try every
+/// byte or allocation.
+inline constexpr int nested_hive_version = 3;
+
+/// A random write to that version, with nested values, enums or paths.
+std::shared_ptr<const Request> nested_hive_request(Random& random, const World& world);
+
 /// An Emit of one Sting, which changes nothing. A poisonous one makes its reader call `on_poison`.
 std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id);
 inline std::function<void()> on_poison;
