@@ -6,7 +6,7 @@ target_compile_options(hive PRIVATE -O0)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 orrery_add_tests(server_tests ${sources})
-target_link_libraries(server_tests PRIVATE hive allocation_counter)
+target_link_libraries(server_tests PRIVATE hive allocation_counter value_trees)
 target_include_directories(server_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(server_tests PRIVATE MILLION_PLUGIN="$<TARGET_FILE:million>")
 add_dependencies(server_tests million)

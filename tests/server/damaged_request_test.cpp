@@ -10,7 +10,9 @@ namespace {
 TEST_CASE("a damaged request is served or refused with a cause, and a refusal changes nothing") {
   const auto [method, valid] = GENERATE(from_range(valid_requests()));
   RunningDaemon daemon(build_fleet);
-  REQUIRE(outcome_of(daemon, method, valid).message.empty());
+  const std::string refusal = outcome_of(daemon, method, valid).message;
+  CAPTURE(refusal);
+  REQUIRE(refusal.empty());
 
   std::mt19937 random(7);
   int refused = 0;
@@ -42,7 +44,7 @@ TEST_CASE("a name with a null or a line break in it does not cut its error short
   request.mutable_schema()->set_name(std::string("\0Fuel", 5));
   request.mutable_schema()->add_fields()->set_name("left\n");
   CHECK(outcome_of(daemon, "DefineType", request.SerializeAsString()).message ==
-        R"(\u0000Fuel.left\n needs a field type)");
+        R"(\u0000Fuel."left\x0a" needs a field type)");
 }
 
 }  // namespace

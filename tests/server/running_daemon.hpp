@@ -9,6 +9,7 @@
 
 #include "daemon.hpp"
 #include "fake_call.hpp"
+#include "journal/local_disk.hpp"
 
 namespace orrery::server {
 
@@ -36,12 +37,22 @@ Response next_from(FakeCall& call) {
 class RunningDaemon {
  public:
   explicit RunningDaemon(void (*build)(App&), const Limits& limits = {})
-      : daemon({.workers = 1, .paused = true, .limits = limits},
-               {{.entry = {.name = "game", .build = build}}}, metrics) {
+      : RunningDaemon({.entry = {.name = "game", .build = build}}, "", limits) {}
+  /// `data_dir` is empty for a world in memory.
+  RunningDaemon(const LoadedPlugin& plugin, const std::string& data_dir, const Limits& limits = {})
+      : daemon({.workers = 1, .paused = true, .data_dir = data_dir, .limits = limits}, {plugin},
+               metrics) {
     const auto health = send("Health.Watch");
-    daemon.start(nullptr, [] {});
+    daemon.start(data_dir.empty() ? nullptr : open_folder_to_write(data_dir),
+                 [health] { health->finish({Code::unavailable, "it failed"}); });
     using Health = grpc::health::v1::HealthCheckResponse;
-    while (next_from<Health>(*health).status() != Health::SERVING) continue;
+    try {
+      while (next_from<Health>(*health).status() != Health::SERVING) continue;
+    } catch (const std::runtime_error&) {
+      // This throws the cause of the failure.
+      daemon.stop(std::chrono::minutes(1));
+      throw;
+    }
     health->finish({});
   }
 

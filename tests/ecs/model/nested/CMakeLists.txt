@@ -1,5 +1,5 @@
 # The server's tests use the trees too.
-add_library(value_trees OBJECT tree.cpp random_trees.cpp)
+add_library(value_trees OBJECT tree.cpp random_migration.cpp random_trees.cpp)
 target_include_directories(value_trees PUBLIC ../..)
 target_link_libraries(value_trees PUBLIC orrery::ecs)
 set_target_properties(value_trees PROPERTIES UNITY_BUILD ON)

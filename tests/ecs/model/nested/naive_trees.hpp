@@ -82,6 +82,14 @@ class NaiveTrees {
     }
   }
 
+  [[nodiscard]] std::vector<Place> places_of(const TreeType* type) const {
+    std::vector<Place> places;
+    for (auto at = values.lower_bound({type}); at != values.end() && at->first.type == type; ++at) {
+      places.push_back(at->first);
+    }
+    return places;
+  }
+
   void read_events() {
     notices.insert(unread_.begin(), unread_.end());
     unread_.clear();

@@ -167,11 +167,7 @@ const TreeType* NestedModel::pick_type(const TypeFilter& filter) {
 
 Place NestedModel::pick_place(const TreeType* type) {
   if (type->kind > Kind::relation) return {type};
-  std::vector<Place> held;
-  for (auto at = naive_.values.lower_bound({type});
-       at != naive_.values.end() && at->first.type == type; ++at) {
-    held.push_back(at->first);
-  }
+  const std::vector<Place> held = naive_.places_of(type);
   if (!held.empty() && random_.chance(0.5F)) return random_.one_of(held);
   return {type, random_.one_of(pool_), type->is_component() ? Entity{} : random_.one_of(pool_)};
 }
@@ -188,9 +184,8 @@ NestedModel::Entities NestedModel::pick_batch(const TreeType* type) {
 
 NestedModel::Entities NestedModel::holders_of(const TreeType* type) const {
   Entities holders;
-  for (auto at = naive_.values.lower_bound({type});
-       at != naive_.values.end() && at->first.type == type; ++at) {
-    if (holders.empty() || holders.back() != at->first.entity) holders.push_back(at->first.entity);
+  for (const Place& place : naive_.places_of(type)) {
+    if (holders.empty() || holders.back() != place.entity) holders.push_back(place.entity);
   }
   return holders;
 }

@@ -89,6 +89,7 @@ void NestedModel::set_batch() {
   const TreeType* const type = pick_type(&TreeType::is_component);
   const Entities batch = pick_batch(type);
   std::vector<Tree> values;
+  values.reserve(batch.size());
   for (const Entity entity : batch) values.push_back(pick_value({type, entity}));
   apply_somewhere([&](Subject& on) { on.world.set_many(batch, on[type].make_patch(values)); });
   for (std::size_t row = 0; row < batch.size(); ++row) naive_.set({type, batch[row]}, values[row]);

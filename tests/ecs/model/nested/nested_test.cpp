@@ -33,12 +33,14 @@ TEST_CASE("random nested values agree with naive trees, and all that is construc
   CAPTURE(seed);
   // This first run makes what the library keeps for the life of the program.
   static const std::string first_failure = play_nested_model(0, 40);
+  CAPTURE(first_failure);
   REQUIRE(first_failure.empty());
 
   const std::size_t before = live_bytes();
   const std::string failure = play_nested_model(seed, 250);
   const std::size_t after = live_bytes();
-  REQUIRE(failure == "");
+  CAPTURE(failure);
+  REQUIRE(failure.empty());
   REQUIRE(after == before);
 }
 

@@ -1,7 +1,6 @@
 #include "model/nested/random_trees.hpp"
 
 #include <bit>
-#include <limits>
 #include <utility>
 
 namespace orrery::test {
@@ -10,8 +9,7 @@ namespace {
 constexpr const char* sample_texts[] = {
     "", "a", "7", "x.y\\", "\xC3\xA9t\xC3\xA9", "so long that a string must allocate for it"};
 
-constexpr double sample_reals[] = {0,    -0.0, 1.5,
-                                   -3e9, 0.1,  std::numeric_limits<double>::infinity()};
+constexpr double sample_reals[] = {0, -0.0, 1.5, -3e9, 0.1, 1e-40};
 
 /// Each is cut to the integer's width. The last two give its greatest signed value and its lowest.
 constexpr std::uint64_t sample_integers[] = {

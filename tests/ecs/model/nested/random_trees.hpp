@@ -28,6 +28,8 @@ class RandomTrees : public Random {
   [[nodiscard]] Shape shape(unsigned depth);
   /// Makes the struct of a whole type, which may have a large array. Its first field is a number.
   [[nodiscard]] Shape root();
+  /// Makes a struct's member, whose name has the number in it.
+  [[nodiscard]] Field member(std::size_t number, const Shape& shape);
   [[nodiscard]] Tree value(const Shape& shape);
   /// Extends a path by some steps, most of which `whole` has.
   [[nodiscard]] TreePath path(TreePath start, const Tree& whole);
@@ -37,7 +39,6 @@ class RandomTrees : public Random {
 
  private:
   [[nodiscard]] Shape scalar_shape(bool is_key);
-  [[nodiscard]] Field member(std::size_t number, const Shape& shape);
   [[nodiscard]] Tree leaf(const Shape& shape);
 };
 

@@ -145,6 +145,12 @@ bool is_signed(const Shape& shape) {
   return shape.type() >= FieldType::i8 && shape.type() <= FieldType::i64;
 }
 
+bool has_leaves(const Shape& shape) {
+  if (shape.kind() == ShapeKind::array) return has_leaves(shape.element());
+  return shape.kind() != ShapeKind::structure ||
+         std::ranges::any_of(shape.members(), has_leaves, &Field::shape);
+}
+
 const Shape& shape_of_part(const Shape& shape, std::size_t index) {
   return shape.element() ? shape.element() : shape.members()[index].shape;
 }
@@ -210,6 +216,16 @@ std::string spell(const Shape& shape, const Tree& tree) {
     text += spell(shape_of_part(shape, i), tree.parts[i]);
   }
   return text + ']';
+}
+
+void expect(bool holds, const std::string& what) {
+  if (!holds) throw std::runtime_error(what);
+}
+
+void expect_equal(const Shape& shape, const Tree& found, const Tree& wanted,
+                  const std::string& what) {
+  if (found == wanted) return;
+  throw std::runtime_error(what + " is " + spell(shape, found) + ", not " + spell(shape, wanted));
 }
 
 std::size_t put_entry(const Shape& shape, Tree& map, const Tree& key, Tree value) {

@@ -28,6 +28,8 @@ struct Tree {
 };
 
 [[nodiscard]] bool is_signed(const Shape& shape);
+/// False for what holds only structs with no members, which takes none of a type's fields.
+[[nodiscard]] bool has_leaves(const Shape& shape);
 [[nodiscard]] const Shape& shape_of_part(const Shape& shape, std::size_t index);
 
 /// Convert by the encoding that docs/formats.md gives.
@@ -38,6 +40,11 @@ struct Tree {
 
 /// Spells a value for the message of a failed test.
 [[nodiscard]] std::string spell(const Shape& shape, const Tree& tree);
+
+/// Throws with the message unless the test's expectation holds.
+void expect(bool holds, const std::string& what);
+void expect_equal(const Shape& shape, const Tree& found, const Tree& wanted,
+                  const std::string& what);
 
 /// Adds or overwrites a map's entry, and returns its index.
 std::size_t put_entry(const Shape& shape, Tree& map, const Tree& key, Tree value);

@@ -115,16 +115,6 @@ const std::vector<NativeType>& native_types() {
   return types;
 }
 
-void expect(bool holds, const std::string& what) {
-  if (!holds) throw std::runtime_error(what);
-}
-
-void expect_equal(const Shape& shape, const Tree& found, const Tree& wanted,
-                  const std::string& what) {
-  if (found == wanted) return;
-  throw std::runtime_error(what + " is " + spell(shape, found) + ", not " + spell(shape, wanted));
-}
-
 TypeAccess::TypeAccess(const TreeType& model_type, const Type& real_type, bool undoes)
     : model(model_type), real(real_type), undoes_(undoes) {
   for (const Field& field : real.fields()) fields.emplace_back(model.shape, field.name);

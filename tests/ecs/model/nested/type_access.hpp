@@ -15,11 +15,6 @@ namespace orrery::test {
 struct Anchor {};
 ORRERY_COMPONENT(Anchor);
 
-/// Throws with the message unless the test's expectation holds.
-void expect(bool holds, const std::string& what);
-void expect_equal(const Shape& shape, const Tree& found, const Tree& wanted,
-                  const std::string& what);
-
 /// Reads and writes one type's values as trees, through the library's untyped calls. The access to
 /// a native struct overrides them with the typed ones.
 class TypeAccess {
