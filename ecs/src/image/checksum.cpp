@@ -13,23 +13,23 @@ std::uint64_t digest_counts(const WorldCore& core) {
   return digest(digest(core.storage.entities.alive_count(), events.emitted), events.cancelled);
 }
 
-/// Whether the tick that has just run digests a resource. Game code may have kept a reference to
-/// any, but one with a compound field can be too large to read in every tick on that chance.
-bool is_due(const WorldCore& core, const Type& type) {
-  constexpr std::uint64_t compound_period_ticks = 64;
-  return core.checksum.was_borrowed(type) || core.tick.number % compound_period_ticks == 0 ||
-         std::ranges::count(type.fields(), FieldType::compound, &Field::type) == 0;
-}
-
 /// Leaves out a resource that has its default value, since merely naming one registers it.
-std::uint64_t digest_resources(const WorldCore& core, bool only_due) {
+std::uint64_t digest_resources(const WorldCore& core, bool with_compound) {
   std::uint64_t sum = 0;
   for (const Type* type : core.registry.types()) {
-    if (!is_resource(*type) || (only_due && !is_due(core, *type))) continue;
+    if (!is_resource(*type) || (!with_compound && has_compound_field(*type))) continue;
     if (type->layout().equal(core.storage.resource(*type), type->layout().defaults())) continue;
     sum += digest_resource(core.storage, *type);
   }
   return sum;
+}
+
+/// Game code may have kept a reference to any resource, so a tick digests them whole. One with a
+/// compound field can be too large to read on that chance, except now and then.
+std::uint64_t digest_resources_of_tick(const WorldCore& core) {
+  constexpr std::uint64_t compound_period_ticks = 64;
+  if (core.tick.number % compound_period_ticks == 0) return digest_resources(core, true);
+  return digest_resources(core, false) + core.checksum.compound_resource_changes();
 }
 
 void add_queued(WriteDigest& writes, CommandBuffer& buffer, std::span<const Command> commands) {
@@ -104,7 +104,7 @@ Checksum checksum_of_changes(App& app, const std::function<void()>& change) {
   }
   Checksum checksum = core.checksum.finish();
   const std::uint64_t resources =
-      core.tick.number == tick ? core.checksum.resource_changes() : digest_resources(core, true);
+      core.tick.number == tick ? core.checksum.resource_changes() : digest_resources_of_tick(core);
   checksum.total = digest(digest(checksum.total, resources), digest_counts(core));
   return checksum;
 }
@@ -117,7 +117,7 @@ std::uint64_t checksum_of_world(const App& app) {
   }
   CommandBuffer& queued = core.mutations.observer_queue().buffer;
   add_queued(writes, queued, queued.commands());
-  std::uint64_t records = digest_resources(core, false);
+  std::uint64_t records = digest_resources(core, /*with_compound=*/true);
   for (const Type* type : core.registry.types()) records += digest_records(core, *type);
   return digest(digest(writes.value(), records), digest_counts(core));
 }

@@ -100,13 +100,20 @@ class EnumConverter final : public Converter {
     const std::vector<Enum::Member>& members = from_.enumeration()->members;
     std::vector<std::string_view> names(members.size());
     for (std::size_t i = 0; i < members.size(); ++i) names[i] = members[i].name;
-    const std::string prefix = qualified("");
     for (const MigrationHints::Rename& rename : report_.hints().renames) {
-      if (!rename.from.starts_with(prefix)) continue;
-      const std::string_view from = std::string_view(rename.from).substr(prefix.size());
-      const std::string_view to = std::string_view(rename.to).substr(prefix.size());
-      if (std::ranges::count(names, to) == 0 || !target.contains(from)) {
-        std::ranges::replace(names, from, to);
+      const bool by_enum = rename.from.starts_with(qualified(""));
+      if (!by_enum && !rename.from.starts_with(without_indices(path_) + "::")) continue;
+      const std::size_t prefix = rename.from.rfind(':') + 1;
+      const std::string_view from = std::string_view(rename.from).substr(prefix);
+      const std::string_view to = std::string_view(rename.to).substr(prefix);
+      const bool merges = std::ranges::count(names, to) != 0;
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        const bool stays = target.contains(members[i].name);
+        if (names[i] != from || (merges && (stays || target.contains(from)))) continue;
+        names[i] = to;
+        if (by_enum && target.contains(to)) {
+          report_.require_one_enum(rename, *to_.enumeration(), without_indices(path_), stays);
+        }
       }
     }
     for (std::size_t i = 0; i < members.size(); ++i) {
@@ -146,11 +153,31 @@ class EnumConverter final : public Converter {
     const bool named = stored != stored_names_.end();
     if (named && !(was_flags && (is_flags || !stored->second.new_value)))
       return follow(stored->second);
+    if (named && stored->second.new_value && !is_same_union(value, *stored->second.new_value)) {
+      return stored->second.new_value;
+    }
     if (!was_flags && !is_flags) return keep_number(value);
     const auto [bits, whole] = move_bits(value);
     if (is_flags) return bits;
     if (whole) return unless_inherited(bits);
     return bits == 0 ? std::nullopt : std::optional(bits);
+  }
+
+  /// Whether a name is a union of the same bits in both versions, but for bits that came or went.
+  /// If not, its number only looked like a union, as the 3 of a count can.
+  [[nodiscard]] bool is_same_union(std::int64_t old_value, std::int64_t new_value) const {
+    std::uint64_t moved = 0;
+    for (const auto& [value, name] : stored_names_) {
+      const std::uint64_t bit = from_type_.bits_of(value);
+      if (!std::has_single_bit(bit) || (from_type_.bits_of(old_value) & bit) == 0) continue;
+      moved |= to_type_.bits_of(name.new_value.value_or(0));
+    }
+    std::uint64_t inherited = 0;
+    for (const auto& [value, name] : new_names_) {
+      const std::uint64_t bit = to_type_.bits_of(value);
+      if (name.inherited && std::has_single_bit(bit)) inherited |= bit;
+    }
+    return (to_type_.bits_of(new_value) & inherited) == moved;
   }
 
   std::optional<std::int64_t> follow(const StoredName& stored) {

@@ -24,6 +24,17 @@ void MigrationReport::lose(std::string_view path, const std::string& why,
   losses_.emplace(without_indices(path), why);
 }
 
+void MigrationReport::require_one_enum(const MigrationHints::Rename& rename, const Enum& renamed,
+                                       const std::string& path, bool keeps_old_name) {
+  const RenamedEnum& first =
+      renamed_enums_.try_emplace(&rename, RenamedEnum{renamed, path, keeps_old_name}).first->second;
+  if (first.names == renamed || !(first.keeps_old_name || keeps_old_name)) return;
+  throw failed_precondition("the rename of " + rename.from + " fits the enums of both " +
+                            first.path + " and " + path +
+                            "; put the field in place of the enum's name, as in " +
+                            quote(path + rename.from.substr(rename.from.rfind("::"))));
+}
+
 std::vector<std::string> MigrationReport::finish() const {
   if (losses_.empty()) return notes_;
   constexpr std::size_t max_named = 20;

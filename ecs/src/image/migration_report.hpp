@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "orrery/shape.hpp"
 #include "schedule/migration_hints.hpp"
 
 namespace orrery::detail {
@@ -27,11 +28,23 @@ class MigrationReport {
   /// does. A discard of `path` or of `other_path` allows the loss.
   void lose(std::string_view path, const std::string& why, std::string_view other_path = {});
 
+  /// Notes that a rename applies to the enum at `path`. Throws if it applies to another enum of
+  /// that name too, and may not be meant for both, since one of them keeps the old name.
+  void require_one_enum(const MigrationHints::Rename& rename, const Enum& renamed,
+                        const std::string& path, bool keeps_old_name);
+
   /// Throws if a loss was not allowed, naming each one. Otherwise returns the notes.
   [[nodiscard]] std::vector<std::string> finish() const;
 
  private:
+  struct RenamedEnum {
+    Enum names;
+    std::string path;
+    bool keeps_old_name;
+  };
+
   const MigrationHints& hints_;
+  std::map<const MigrationHints::Rename*, RenamedEnum> renamed_enums_;
   bool enums_have_names_;
   std::vector<std::string> notes_;
   std::set<std::string> noted_;

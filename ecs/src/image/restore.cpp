@@ -307,6 +307,7 @@ Restored restore_image(App& app, const std::function<ImageStream()>& open,
   const auto old_world = [&]() -> const World& {
     if (!old) {
       old.emplace(AppOptions{.workers = 1, .world = state.core.options});
+      AppState::of(*old).core.registry.layouts_from = &state.core.registry;
       Restorer(AppState::of(*old), open()).restore();
     }
     return old->world();

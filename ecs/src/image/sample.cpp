@@ -14,6 +14,21 @@ namespace {
 
 constexpr std::uint32_t group_size = 256;
 
+/// Visits the content of each scalar in a cell, since format 1 had a field for each.
+template <class Visit>
+void each_scalar(PackedView value, const Visit& visit) {
+  if (value.shape().kind() == Shape::Kind::scalar) {
+    return visit(value.bytes().subspan(value.shape().has_fixed_size() ? 0 : count_bytes));
+  }
+  for (const PackedView part : value) each_scalar(part, visit);
+}
+
+template <class Visit>
+void each_scalar(const FieldLayout& field, const std::byte* cell, const Visit& visit) {
+  if (field.type != FieldType::compound) return visit(field.content(cell));
+  each_scalar({*field.shape, field.content(cell)}, visit);
+}
+
 /// Digests the groups that belong to the current tick's slice.
 class Sampler {
  public:
@@ -44,9 +59,27 @@ class Sampler {
     constexpr std::size_t max_bytes = 1024;
     std::uint64_t state = hash_name(type, seed);
     for (const FieldLayout& field : type.layout().fields()) {
-      const auto bytes = field.content(field.address_in(record));
-      state = hash_(bytes.data(), std::min(bytes.size(), max_bytes), state + bytes.size());
+      each_scalar(field, field.address_in(record), [&](std::span<const std::byte> bytes) {
+        state = hash_(bytes.data(), std::min(bytes.size(), max_bytes), state + bytes.size());
+      });
     }
+    return state;
+  }
+
+  [[nodiscard]] std::uint64_t hash_columns(const FieldLayout& field, ColumnView cells,
+                                           std::size_t rows, std::uint64_t state) const {
+    if (!owns_memory(field.type) && cells.stride == field.bytes) {
+      return hash_(cells.first, rows * field.bytes, state);
+    }
+    std::vector<Bytes> columns;
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::size_t next = 0;
+      each_scalar(field, cells[row], [&](std::span<const std::byte> bytes) {
+        append(next < columns.size() ? columns[next] : columns.emplace_back(), bytes);
+        ++next;
+      });
+    }
+    for (const Bytes& column : columns) state = hash_(column.data(), column.size(), state);
     return state;
   }
 
@@ -60,11 +93,7 @@ class Sampler {
       for (const Type* type : chunk.archetype->types()) {
         std::uint64_t state = hash_name(*type, entities);
         for (const FieldLayout& field : type->layout().fields()) {
-          if (owns_memory(field.type)) continue;
-          std::array<std::uint64_t, group_size> cells;
-          copy_cells(field.bytes, {reinterpret_cast<std::byte*>(cells.data()), field.bytes},
-                     chunk.cells(*type, field, first), rows);
-          state = hash_(cells.data(), rows * field.bytes, state);
+          state = hash_columns(field, chunk.cells(*type, field, first), rows, state);
         }
         sum_ += state;
       }

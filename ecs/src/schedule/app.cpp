@@ -61,7 +61,7 @@ std::string_view type_in_path(std::string_view path) {
 std::string_view enum_in_path(std::string_view path) {
   const std::size_t colons = path.rfind("::");
   if (colons == std::string_view::npos) return {};
-  detail::require_identifier(path.substr(0, colons), "an enum's name");
+  detail::require_identifier(path.substr(0, std::min(colons, path.find('.'))), "an enum's name");
   detail::require_identifier(path.substr(colons + 2), "a name in an enum");
   return path.substr(0, colons + 2);
 }

@@ -80,7 +80,9 @@ Layout::~Layout() { release(defaults_); }
 
 void Layout::add(const FieldLayout& field) {
   const NativeCodec* const codec = field.codec;
-  field_bytes_ += field.bytes;
+  field_bytes_ += field.shape->has_fixed_size()
+                      ? static_cast<std::uint32_t>(field.shape->min_bytes())
+                      : field.bytes;
   fields_.push_back(field);
   if (field.shape->has_entities()) entity_fields_.push_back(field);
   if (codec != nullptr ? codec->owns_memory() : detail::owns_memory(field.type)) {

@@ -103,6 +103,11 @@ const Type& TypeRegistry::add(TypeDefinition definition) {
   }
   if (definition.struct_layout.size == 0) {
     definition.struct_layout = natural_struct_layout(flattened(schema.fields), schema.kind);
+    const Type* const model = layouts_from == nullptr ? nullptr : layouts_from->find(schema.name);
+    if (model != nullptr && model->kind() == schema.kind &&
+        std::ranges::none_of(flattened(schema.fields), owns_memory, &Field::type)) {
+      definition.struct_layout.whole = model->layout().is_whole();
+    }
     if (!schema.reply_fields.empty()) {
       definition.reply_struct_layout =
           natural_struct_layout(flattened(schema.reply_fields), schema.kind);

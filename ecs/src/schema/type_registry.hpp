@@ -51,6 +51,9 @@ class TypeRegistry {
   std::string plugin;
   /// What new types with containers hold, to keep their code loaded.
   std::shared_ptr<const void> code;
+  /// If set, a plain component that has no struct yet takes the layout of its namesake there, so
+  /// that the same struct can read both.
+  const TypeRegistry* layouts_from = nullptr;
 
  private:
   const WorldOptions& options_;

@@ -19,7 +19,8 @@ namespace orrery::detail {
 /// Holds every value in a world. It validates nothing, and notifies no observers.
 class Storage {
  public:
-  explicit Storage(std::size_t chunk_bytes) : archetypes(entities.locator(), chunk_bytes) {}
+  Storage(std::size_t chunk_bytes, const bool& replays_format_1)
+      : format_1(replays_format_1), archetypes(entities.locator(), chunk_bytes) {}
 
   /// Types must be added in the order of their ids.
   void add_type(const Type& type);
@@ -79,6 +80,7 @@ class Storage {
   /// change tick after its cursor.
   void advance_clock();
 
+  const bool& format_1;
   ChangeClock clock;
   EntityIndex entities{*this};
   ArchetypeGraph archetypes;

@@ -17,6 +17,10 @@ std::uint64_t writer_key(ChecksumBuilder::Kind kind, std::string_view name, std:
 
 }  // namespace
 
+bool has_compound_field(const Type& type) {
+  return std::ranges::count(type.fields(), FieldType::compound, &Field::type) != 0;
+}
+
 std::uint64_t digest_resource(const Storage& storage, const Type& type) {
   return digest_fields(type, storage.resource(type), digest(type.name()));
 }
@@ -39,7 +43,7 @@ void ChecksumBuilder::begin() {
   active_ = true;
   writers_.clear();
   loans_.clear();
-  borrowed_.clear();
+  first_loans_.clear();
   resource_changes_ = 0;
   begin_stage(first_stage);
 }
@@ -89,14 +93,26 @@ void ChecksumBuilder::credit(std::uint64_t writes) {
 
 void ChecksumBuilder::borrow_resource(const Type& type) {
   if (!active_ || std::ranges::count(loans_, &type, &ResourceLoan::type) != 0) return;
-  if (borrowed_.size() <= type.id()) borrowed_.resize(type.id() + 1);
-  borrowed_[type.id()] = true;
+  if (has_compound_field(type) &&
+      std::ranges::count(first_loans_, &type, &ResourceLoan::type) == 0) {
+    first_loans_.push_back({&type, writer_, digest_resource(storage_, type)});
+  }
   // A tick digests the resource at its end in any case, so there a loan serves only to name the
   // writer. That is not worth reading a large resource twice for each system.
   const Layout& layout = type.layout();
-  const std::size_t bytes = layout.size() + layout.owned_bytes(storage_.resource(type));
-  if (stage_ != first_stage && bytes > max_attributed_bytes) return;
+  const auto is_large = [&] {
+    return layout.size() + layout.owned_bytes(storage_.resource(type)) > max_attributed_bytes;
+  };
+  if (stage_ != first_stage && is_large()) return;
   loans_.push_back({&type, writer_, digest_resource(storage_, type)});
+}
+
+std::uint64_t ChecksumBuilder::compound_resource_changes() const {
+  std::uint64_t sum = 0;
+  for (const ResourceLoan& loan : first_loans_) {
+    sum += digest_resource(storage_, *loan.type) - loan.before;
+  }
+  return sum;
 }
 
 void ChecksumBuilder::settle_resources() {

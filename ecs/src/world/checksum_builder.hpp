@@ -60,10 +60,9 @@ class ChecksumBuilder {
   void credit(std::uint64_t writes);
   void borrow_resource(const Type& type);
   void settle_resources();
-  /// Whether game code has asked for the resource since `begin`, in order to write it.
-  [[nodiscard]] bool was_borrowed(const Type& type) const {
-    return type.id() < borrowed_.size() && borrowed_[type.id()];
-  }
+  /// The sum of the changes that game code has made, since `begin`, to the resources that it asked
+  /// for and that have a compound field.
+  [[nodiscard]] std::uint64_t compound_resource_changes() const;
 
  private:
   struct Writer {
@@ -88,11 +87,12 @@ class ChecksumBuilder {
   /// The index in `writers_` of the stage's first writer.
   std::size_t stage_start_ = 0;
   std::vector<ResourceLoan> loans_;
-  /// Indexed by type id.
-  std::vector<bool> borrowed_;
+  /// The first loan of each resource that has a compound field.
+  std::vector<ResourceLoan> first_loans_;
   std::uint64_t resource_changes_ = 0;
 };
 
+[[nodiscard]] bool has_compound_field(const Type& type);
 [[nodiscard]] std::uint64_t digest_resource(const Storage& storage, const Type& type);
 
 }  // namespace orrery::detail

@@ -204,7 +204,7 @@ void World::set_refs(Entity entity, std::span<ComponentRef> refs) {
 void World::set_many(std::span<const Entity> entities, const Patch& patch) {
   detail::require_component(core_->registry.require_own(&patch.type()));
   const ComponentRef ref = checked_ref(patch, entities.size());
-  if (patch.has_paths()) {
+  if (patch.has_paths() && !entities.empty()) {
     detail::require_immediate_writes(*this);
     for (const Entity entity : entities) {
       if (!alive(entity)) throw detail::not_alive(entity);

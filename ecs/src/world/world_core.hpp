@@ -41,7 +41,7 @@ struct WorldCore {
   FailureReporter reporter;
   AssetStore assets;
   TypeRegistry registry{options};
-  Storage storage{options.chunk_bytes};
+  Storage storage{options.chunk_bytes, format_1};
   EventQueues events{format_1};
   ChecksumBuilder checksum{storage};
   Observers observers{storage, checksum, reporter};

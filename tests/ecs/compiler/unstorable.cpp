@@ -22,6 +22,8 @@ struct Undescribed {
   int value;
 };
 using Ranks = std::map<int, int, std::greater<>>;
+enum class Tier { low, high };
+bool operator<(Tier, Tier);
 using Prices = std::unordered_map<int, int>;
 using Owned = std::unique_ptr<int>;
 
@@ -34,6 +36,8 @@ using Owned = std::unique_ptr<int>;
 
 // says: Hashed::bad use std::map
 COMPONENT(Hashed, Prices);
+// says: Tiers::bad own operator<
+COMPONENT(Tiers, std::map<Tier, int>);
 // says: Multi::bad use std::map
 COMPONENT(Multi, std::multimap<int, int>);
 // says: Set::bad use std::vector

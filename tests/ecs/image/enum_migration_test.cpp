@@ -70,6 +70,36 @@ TEST_CASE("a rename merges a name that goes into another, and leaves a reused na
   CHECK_REFUSED(invalid_argument, "name in an enum", sim.app.discard("Item::"));
 }
 
+TEST_CASE("a chain of old renames leaves alone a name that is used again") {
+  const Hints hints = [](App& app) {
+    app.rename("Item::potion", "Item::elixir");
+    app.rename("Item::elixir", "Item::tonic");
+  };
+  Stored stored(one(items({"tonic", "potion"})), "1");
+  CHECK(stored.as(one(items({"tonic", "potion", "bow"})), hints) == "1");
+}
+
+TEST_CASE("a rename that may be meant for either of two enums of one name must name the field") {
+  const Fields after{field("npc", items({"busy", "waiting"})),
+                     field("door", items({"idle", "open", "waiting"}))};
+  Stored stored({field("npc", items({"idle", "busy"})), field("door", items({"idle", "open"}))},
+                "0 0");
+  CHECK_REFUSED(failed_precondition, "Bag.npc Bag.door::idle",
+                stored.as(after, renaming("Item::idle", "Item::waiting")));
+  CHECK(stored.as(after, renaming("Bag.npc::idle", "Bag.npc::waiting")) == "1 0");
+}
+
+TEST_CASE("a count that was taken for flags still migrates by name") {
+  const auto counted = [](const Lines& names) {
+    Enum made = *items(names).enumeration();
+    made.members.push_back({"potion", 8});
+    made.kind = Enum::Kind::flags;
+    return one(Shape::of_enum(u8, made));
+  };
+  Stored stored(counted({"none", "sword", "axe", "bow", "wand"}), "3");
+  CHECK(stored.as(counted({"none", "sword", "dagger", "axe", "bow", "wand"})) == "4");
+}
+
 TEST_CASE("flags migrate bit by bit") {
   const Fields before = one(item_flags({"wet", "hot", "lit"}));
   CHECK(Stored(before, "3").as(one(item_flags({"hot", "new", "lit", "wet"}))) == "9");

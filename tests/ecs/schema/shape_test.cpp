@@ -87,6 +87,7 @@ TEST_CASE_METHOD(Sim, "a path that does not fit one entity changes none") {
   const std::uint64_t before = world.hash();
   CHECK_REFUSED(invalid_argument, "Bag.stacks 0 elements", world.set_many(owners, patch));
   CHECK(world.hash() == before);
+  world.set_many({}, patch);
   world.set_many({owners.data(), 1}, patch);
   CHECK(world.get<Bag>(owners[0]).stacks == std::vector<Stack>{{1, 1}, {2, 8}});
 }

@@ -1,5 +1,6 @@
 // Table components that are stored whole, in one column of structs.
 #include "../image/restore.hpp"
+#include "schema/digest.hpp"
 #include "survival_game.hpp"
 
 namespace orrery::test {
@@ -178,6 +179,69 @@ TEST_CASE("a checksum sees a change deep in a container") {
   };
   CHECK(checksum_with(5) == checksum_with(5));
   CHECK(checksum_with(5) != checksum_with(6));
+}
+
+TEST_CASE("a system that only reads a large resource has no part in the checksum") {
+  const auto checksum_with = [](bool reader) {
+    Sim sim;
+    sim.world.resource<Terrain>().tiles[1][1] = 1;
+    if (reader)
+      sim.app.system("log").run(
+          [](World& world) { CHECK(world.resource<Terrain>().seen.empty()); });
+    return checksum_of_tick(sim);
+  };
+  CHECK(checksum_with(true) == checksum_with(false));
+}
+
+TEST_CASE_METHOD(Sim, "a loop's reference is to a copy only while format 1 replays") {
+  const bool format_1 = GENERATE(false, true);
+  host::run_as(app, format_1 ? host::Format::v1 : host::Format::current);
+  const Entity owner = world.spawn(Hotbar{});
+  world.query().each([&](Hotbar& hotbar) {
+    hotbar.slots[0] = 1;
+    CHECK(world.get<Hotbar>(owner).slots[0] == (format_1 ? 0 : 1));
+    world.modify<Hotbar>(owner, [](Hotbar& other) { other.wear = 2; });
+    CHECK(hotbar.wear == (format_1 ? 0 : 2));
+  });
+  CHECK(world.get<Hotbar>(owner).slots[0] == 1);
+  CHECK(world.get<Hotbar>(owner).wear == 2);
+}
+
+TEST_CASE("format 1 samples a large array as it did the fields that spelled it out") {
+  const Kind kind = GENERATE(Kind::component, Kind::sparse_component);
+  const auto sample_of = [&](std::vector<Field> fields) {
+    Sim sim(1, {.max_fields = 2000});
+    const Type& type = sim.world.define({"Map", kind, std::move(fields)});
+    const Patch patch = Patch(type).set(type.field("tiles.1400"), std::uint16_t{5});
+    sim.world.spawn_many(400, {&patch, 1});
+    return host::digest_sample(
+        sim.app, 1, [](const void* bytes, std::size_t size, std::uint64_t seed) {
+          return detail::digest(seed, {static_cast<const std::byte*>(bytes), size});
+        });
+  };
+  std::vector<Field> spelled_out(1500, {"", std::uint16_t{}});
+  for (std::size_t i = 0; i < spelled_out.size(); ++i)
+    spelled_out[i].name = "tiles." + std::to_string(i);
+  CHECK(sample_of(spelled_out) ==
+        sample_of({Field::of("tiles", Shape::array(FieldType::u16, 1500))}));
+}
+
+TEST_CASE("an upgrade step reads the old world with a struct that overrules its layout") {
+  static Entity owner;
+  Sim before;
+  before.app.add_plugin({.name = "game", .build = [](App&) {}, .version = "1"});
+  owner = before.world.spawn(SplitHotbar{.wear = 3});
+  before.tick();
+  Sim after;
+  const auto build = [](App& app) {
+    app.define<SplitHotbar>();
+    app.on_upgrade([](World& world, const Upgrade& upgrade) {
+      world.set(owner, SplitHotbar{.wear = upgrade.old_world().get<SplitHotbar>(owner).wear + 1});
+    });
+  };
+  after.app.add_plugin({.name = "game", .build = build, .version = "2"});
+  save_and_restore(before, after);
+  CHECK(after.world.get<SplitHotbar>(owner).wear == 4);
 }
 
 TEST_CASE("a write through a kept reference to a large resource shows within 64 ticks") {

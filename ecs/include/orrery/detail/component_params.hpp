@@ -186,7 +186,7 @@ struct TableParam : RowParam<T, IsOptional> {
                                    TableReader<Bare, IsOptional>>;
 };
 
-/// Serves a sparse component as a parameter, in place. A writes parameter keeps a copy of the old
+/// Serves a sparse component as a parameter, in place. A writable parameter keeps a copy of the old
 /// value, to detect a change and to undo the write if the row throws.
 template <class T, bool IsOptional>
 class SparseParam : public RowParam<T, IsOptional> {

@@ -103,6 +103,12 @@ inline constexpr std::size_t array_size = std::extent_v<T>;
 template <class T, std::size_t N>
 inline constexpr std::size_t array_size<std::array<T, N>> = N;
 
+/// An enum whose own operator may put a map's keys in another order than that of their numbers.
+template <class K>
+concept HasOwnOrder =
+    std::is_enum_v<K> &&
+    (requires(K key) { operator<(key, key); } || requires(K key) { operator<=>(key, key); });
+
 /// Gives the kind and the element of a container that a field can be.
 template <class T>
 struct Container {};
@@ -112,7 +118,8 @@ struct Container<std::vector<E>> {
   using Element = E;
 };
 template <class K, class E, class Less>
-  requires std::is_same_v<Less, std::less<K>> || std::is_same_v<Less, std::less<>>
+  requires(!HasOwnOrder<K> &&
+           (std::is_same_v<Less, std::less<K>> || std::is_same_v<Less, std::less<>>))
 struct Container<std::map<K, E, Less>> {
   static constexpr Shape::Kind kind = Shape::Kind::map;
   using Element = E;

@@ -48,7 +48,8 @@ void reject_field() {
         "this kind of map cannot be stored; use std::map, whose order is always the same");
   } else if constexpr (Why == map_order) {
     static_assert(can_store<Field>,
-                  "a map with its own comparator cannot be stored; use std::map<Key, Value>");
+                  "a map with its own comparator, or whose enum key has its own operator<, cannot "
+                  "be stored; use std::map<Key, Value> in the usual order");
   } else if constexpr (Why == map_key) {
     static_assert(
         can_store<Field>,
@@ -94,7 +95,8 @@ constexpr Unstorable why_unstorable() {
     return Unstorable::text;
   } else if constexpr (requires(T map) { map.at(map.begin()->first), map.key_comp(); }) {
     constexpr bool ascends =
-        std::is_same_v<typename T::key_compare, std::less<typename T::key_type>>;
+        std::is_same_v<typename T::key_compare, std::less<typename T::key_type>> &&
+        !HasOwnOrder<typename T::key_type>;
     return ascends ? Unstorable::map : Unstorable::map_order;
   } else if constexpr (requires { typename T::mapped_type; }) {
     return Unstorable::map;

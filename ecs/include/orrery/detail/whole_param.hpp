@@ -6,6 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "orrery/detail/format_1_row.hpp"
 #include "orrery/detail/typed_param.hpp"
 
 namespace orrery::detail {
@@ -35,9 +36,11 @@ class WholeParam : public RowParam<T, IsOptional> {
   class Fetch {
     static constexpr bool digests = writes && M != LoopMode::untracked;
     static constexpr bool may_track = digests && M != LoopMode::digested;
+    static constexpr bool may_copy = M == LoopMode::aliased && is_plain<Bare>;
 
    public:
-    Fetch(const BoundType& param, const IterContext& iter) : iter_(iter), type_(*param.type) {
+    Fetch(const BoundType& param, const IterContext& iter)
+        : iter_(iter), type_(*param.type), format_1_(*param.storage, type_, iter) {
       if constexpr (may_track) {
         ticks_ = change_ticks_of(*param.storage, *iter.chunk, type_);
         if (tracks()) borrowed_ = static_cast<Bare*>(borrow_record(*iter.scratch, type_));
@@ -67,6 +70,12 @@ class WholeParam : public RowParam<T, IsOptional> {
     }
 
     ORRERY_DETAIL_INLINE void store(void* const* to, std::size_t row) {
+      if constexpr (may_copy && writes) {
+        if (format_1_.active()) {
+          if (format_1_.store() && tracks()) mark(static_cast<std::uint32_t*>(to[1])[row]);
+          return;
+        }
+      }
       if (tracks()) mark_if_changed(static_cast<std::uint32_t*>(to[1])[row]);
       in_progress_ = nullptr;
     }
@@ -76,6 +85,9 @@ class WholeParam : public RowParam<T, IsOptional> {
 
     ORRERY_DETAIL_INLINE T& begin_row(void* const* from, std::size_t row) {
       Bare& value = static_cast<Bare*>(from[0])[row];
+      if constexpr (may_copy) {
+        if (format_1_.active()) return *static_cast<Bare*>(format_1_.load(&value));
+      }
       if constexpr (undoes) std::memcpy(copy_, &value, sizeof(Bare));
       if constexpr (may_track) {
         if (tracks()) *borrowed_ = value;
@@ -86,7 +98,9 @@ class WholeParam : public RowParam<T, IsOptional> {
     }
 
     void mark_if_changed(std::uint32_t& change_tick) {
-      if (same_record(type_, in_progress_, borrowed_)) return;
+      if (!same_record(type_, in_progress_, borrowed_)) mark(change_tick);
+    }
+    void mark(std::uint32_t& change_tick) {
       change_tick = *ticks_.now;
       // The store is atomic because other workers may be running other rows of the same chunk.
       std::atomic_ref(*ticks_.newest).store(*ticks_.now, std::memory_order_relaxed);
@@ -94,6 +108,7 @@ class WholeParam : public RowParam<T, IsOptional> {
 
     const IterContext& iter_;
     const Type& type_;
+    std::conditional_t<may_copy, Format1Row, NoFormat1Row> format_1_;
     ChangeTicksRef ticks_;
     Bare* in_progress_ = nullptr;
     std::size_t row_ = 0;
