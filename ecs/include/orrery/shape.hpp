@@ -83,6 +83,8 @@ class Shape {
 
   /// Zero or empty, except that a struct's members have their defaults.
   [[nodiscard]] Scalar default_value() const;
+  /// The size of that value when packed, which is at most 256 MiB.
+  [[nodiscard]] std::size_t default_bytes() const;
 
   /// Compares all that a shape says, the defaults of members included.
   friend bool operator==(const Shape& a, const Shape& b);

@@ -22,6 +22,7 @@ struct Shape::Node {
 
   std::size_t depth = 0;
   std::size_t min_bytes = 0;
+  std::size_t default_bytes = 0;
   bool fixed_size = false;
   bool entities = false;
   bool enums = false;
@@ -79,7 +80,13 @@ Shape::Shape(Node node) {
   if (node.depth > max_nesting) {
     throw detail::limit_exceeded("it is nested more than " + std::to_string(max_nesting) + " deep");
   }
-  if (node.min_bytes > detail::max_record_bytes) throw detail::too_large("it");
+  node.default_bytes =
+      node.kind == Kind::array ? node.length * node.element.default_bytes() : node.min_bytes;
+  for (const Field& member : node.members) {
+    node.default_bytes +=
+        PackedWriter().value(member.default_value).size() - member.shape.min_bytes();
+  }
+  if (node.default_bytes > detail::max_record_bytes) throw detail::too_large("it");
   node_ = std::make_shared<const Node>(std::move(node));
 }
 
@@ -195,6 +202,7 @@ const Shape& Shape::without_optional() const {
 }
 std::size_t Shape::depth() const { return node_->depth; }
 std::size_t Shape::min_bytes() const { return node_->min_bytes; }
+std::size_t Shape::default_bytes() const { return node_->default_bytes; }
 bool Shape::has_fixed_size() const { return node_->fixed_size; }
 bool Shape::has_entities() const { return node_->entities; }
 bool Shape::has_enums() const { return node_->enums; }

@@ -121,6 +121,9 @@ TEST_CASE("a shape that cannot be stored is refused as it is made") {
   CHECK_REFUSED(invalid_argument, "key f32", Shape::map(FieldType::f32, number));
   CHECK_REFUSED(invalid_argument, "optional", Shape::optional(Shape::optional(number)));
   CHECK_REFUSED(limit_exceeded, "256 MiB", Shape::array(Shape::array(number, 1 << 20), 1 << 20));
+  const Shape named = Shape::structure({{"name", std::string(1000, 'x')}});
+  CHECK(Shape::array(named, 10).default_bytes() == 10040);
+  CHECK_REFUSED(limit_exceeded, "256 MiB", Shape::array(named, 1 << 20));
   Shape deep = number;
   for (std::size_t depth = 0; depth < max_nesting; ++depth) deep = Shape::list(deep);
   CHECK_REFUSED(limit_exceeded, "16 deep", Shape::list(deep));
