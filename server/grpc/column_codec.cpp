@@ -164,10 +164,10 @@ std::size_t decode_column(const v1::Column& column, const FieldRef& field,
   const int count = values_in(column);
   const bool has_values =
       field.shape().type() == FieldType::compound && column.values_size() == count;
-  const bool removes =
+  const bool is_null =
       has_values && std::ranges::all_of(column.values(), &google::protobuf::Value::has_null_value);
   const EditReader reader(context, &field.field());
-  const EditReader::Part part = reader.find(field, edit, removes);
+  const EditReader::Part part = reader.find(field, edit, is_null);
   if (has_values) {
     ValueEdit::PerRow rows(count);
     for (int row = 0; row < count; ++row) {

@@ -21,6 +21,16 @@ std::uint32_t member_index(const Shape& shape, std::string_view name) {
                                     shape.members().begin());
 }
 
+/// Null removes what a path leads to, unless that is an optional, which it makes and empties.
+bool null_removes(const Shape& whole, const Path& path) {
+  const Shape* at = &whole;
+  for (const Path::Step& step : path.steps()) {
+    const Shape& parent = at->without_optional();
+    at = parent.element() ? &parent.element() : &parent.members()[step.index].shape;
+  }
+  return at->kind() != Shape::Kind::optional;
+}
+
 /// Sorts a nested Struct into the fields of a type.
 class StructReader {
  public:
@@ -66,10 +76,10 @@ class StructReader {
 
 }  // namespace
 
-EditReader::Part EditReader::find(const FieldRef& field, ValueEdit& edit, bool removes) const {
+EditReader::Part EditReader::find(const FieldRef& field, ValueEdit& edit, bool is_null) const {
   Part whole{edit, field.field().shape, FieldRef{field.type, field.index}.full_name()};
   if (field.path.empty()) return whole;
-  return follow(whole, field.path.text(), removes);
+  return follow(whole, field.path.text(), is_null && null_removes(whole.shape, field.path));
 }
 
 /// The path must be known to fit the shape.
@@ -141,7 +151,8 @@ void EditReader::read_object(const google::protobuf::Struct& object, const Part&
       read(value, child(part, member, key));
     } else {
       const Path checked(shape, key, part.name);
-      read(value, follow(part, checked.text(), value.has_null_value()));
+      const bool removes = value.has_null_value() && null_removes(shape, checked);
+      read(value, follow(part, checked.text(), removes));
     }
   }
 }

@@ -39,8 +39,9 @@ class EditReader {
   EditReader(const DecodeContext& context, const Field* written, std::string_view complete = {})
       : context_(context), written_(written), complete_(complete) {}
 
-  /// Finds a field or a part of it within `edit`, the edit of the whole field.
-  [[nodiscard]] Part find(const FieldRef& field, ValueEdit& edit, bool removes) const;
+  /// Finds a field or a part of it within `edit`, the edit of the whole field. `is_null` says
+  /// that the request gives it nothing but null.
+  [[nodiscard]] Part find(const FieldRef& field, ValueEdit& edit, bool is_null) const;
   void read(const google::protobuf::Value& value, const Part& part) const;
   /// Gives the part its action. Throws if the request has given it, or a part of it, already.
   static void set(const Part& part, decltype(ValueEdit::action) action);

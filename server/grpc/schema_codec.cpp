@@ -70,12 +70,12 @@ class FieldDecoder {
                     "the number of members of " + name, "limits.fields");
     require_at_most(given.enumeration().members_size(), context_.limits.fields,
                     "the number of names of " + name, "limits.fields");
-    if (element) context_.values.require_size(given.length() * element.min_bytes(), name);
+    if (element) context_.values.require_size(given.length() * element.default_bytes(), name);
     std::vector<Field> members = fields(given.members(), name, depth + 1);
     try {
       Shape made = make_shape(given, key, element, std::move(members));
       if (made.kind() == Shape::Kind::structure)
-        context_.values.require_size(made.min_bytes(), name);
+        context_.values.require_size(made.default_bytes(), name);
       return made;
     } catch (const Error& error) {
       throw Error(error.code(), fmt::format("{}: {}", name, error.what()));

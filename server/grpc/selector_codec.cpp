@@ -4,6 +4,7 @@
 
 #include "grpc/column_codec.hpp"
 #include "grpc/edit_codec.hpp"
+#include "views/part_reader.hpp"
 
 namespace orrery::server {
 namespace {
@@ -18,6 +19,12 @@ Comparison::Op decode_op(v1::Comparison::Op op) {
 }
 
 }  // namespace
+
+void require_few_walks(std::span<const Comparison> comparisons) {
+  constexpr std::size_t max_walks = 16;
+  require_at_most(std::ranges::count_if(comparisons, needs_walk, &Comparison::field), max_walks,
+                  "the number of comparisons that walk a container whose parts differ in size");
+}
 
 Term decode_pattern(const v1::RelationPattern& pattern, const DecodeContext& context) {
   const Type& type = context.catalog.type(pattern.type(), relation_kinds);
@@ -67,6 +74,7 @@ Selector decode_selector(const v1::Selector& selector, const DecodeContext& cont
   for (const v1::Comparison& comparison : selector.where()) {
     result.where.push_back(decode_comparison(comparison, component_kinds, context));
   }
+  require_few_walks(result.where);
   return result;
 }
 

@@ -238,15 +238,36 @@ Value decode_input(const v1::Input& input, const DecodeContext& context) {
   return value;
 }
 
-/// Spares the encoding of a reply that no response could hold.
-bool is_reply_too_large(const Value& reply) {
-  const std::span fields = reply.type().fields();
-  std::size_t bytes = 0;
+/// The least that a verdict's reason and reply take on the wire.
+std::size_t min_verdict_bytes(const Verdict& verdict) {
+  std::size_t bytes = verdict.reason.size();
+  if (!verdict.reply) return bytes;
+  const std::span fields = verdict.reply->type().fields();
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].type() != FieldType::compound) continue;
-    bytes += wire_bytes({fields[i].shape, std::get<Packed>(reply.get(i))});
+    const Packed value = PackedWriter().value(verdict.reply->get(i)).finish();
+    bytes += wire_bytes({fields[i].shape, value});
   }
-  return bytes > max_response_bytes;
+  return bytes;
+}
+
+/// Marks the largest verdicts, until the others may fit a response. A reply takes far more memory
+/// as a Struct than packed, so those are not encoded at all.
+std::vector<bool> verdicts_without_room(std::span<const Verdict> verdicts) {
+  std::vector<std::pair<std::size_t, std::size_t>> by_size;
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    const std::size_t bytes = min_verdict_bytes(verdicts[i]);
+    if (bytes != 0) by_size.emplace_back(bytes, i);
+    total += bytes;
+  }
+  std::vector<bool> marked(verdicts.size());
+  if (total <= max_response_bytes) return marked;
+  std::ranges::stable_sort(by_size, std::greater(), [](const auto& one) { return one.first; });
+  for (auto next = by_size.begin(); total > max_response_bytes; ++next) {
+    total -= next->first;
+    marked[next->second] = true;
+  }
+  return marked;
 }
 
 /// A journalled write passed the limits in force at the time, so the present ones do not apply.
@@ -333,6 +354,7 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext&
     for (std::size_t i = 0; i < tests; ++i)
       size.add_step(compound == nullptr ? 0 : compound->bytes.size());
   }
+  require_few_walks(update.expect);
   for (const std::string& name : request.remove()) {
     size.add_step();
     update.remove.push_back(&context.catalog.type(name, component_kinds));
@@ -406,10 +428,12 @@ void encode_outcome(const Outcome& outcome, v1::DespawnResponse& out) {
 
 void encode_outcome(const Outcome& outcome, v1::EmitResponse& out) {
   out.MergeFromString(outcome.encoded_verdicts);
-  for (const Verdict& verdict : outcome.verdicts) {
+  const std::vector<bool> without_room = verdicts_without_room(outcome.verdicts);
+  for (std::size_t i = 0; i < outcome.verdicts.size(); ++i) {
+    const Verdict& verdict = outcome.verdicts[i];
     v1::Verdict& encoded = *out.add_verdicts();
     encoded.set_outcome(static_cast<v1::Verdict::Outcome>(verdict.outcome));
-    if (verdict.reply && is_reply_too_large(*verdict.reply)) {
+    if (without_room[i]) {
       encoded.set_omitted(true);
       continue;
     }

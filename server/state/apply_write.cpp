@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/status.hpp"
 #include "state/expectations.hpp"
@@ -53,6 +54,74 @@ std::map<const Type*, Patch> resolve_edits(const World& world, const UpdateWrite
   }
   return resolved;
 }
+
+/// Returns the entries of a patch whose field passes `keeps`, for some of its rows.
+template <class Keeps>
+Patch patch_subset(const Patch& patch, std::span<const std::size_t> rows, const Keeps& keeps) {
+  Patch subset(patch.type());
+  for (const Patch::Entry& entry : patch.entries()) {
+    if (!keeps(entry.field)) continue;
+    if (entry.shared) {
+      subset.set(entry.field, entry.values.at(0));
+      continue;
+    }
+    Column values(entry.values.type(), rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) values.set(i, entry.values.at(rows[i]));
+    subset.set(entry.field, std::move(values));
+  }
+  return subset;
+}
+
+/// Writes a patch that has edits. Their results come from the stored values, so they must be
+/// written before an observer can change those. The rest of the patch waits for its turn.
+class EditedPatch {
+ public:
+  EditedPatch(World& world, const UpdateWrite& update, Patch resolved)
+      : world_(world), update_(update), patch_(std::move(resolved)) {
+    const Type& type = patch_.type();
+    for (const FieldEdit& edit : update.edits) {
+      if (edit.field.type == &type) edited_.insert(edit.field.index);
+    }
+    if (type.kind() == Kind::resource) {
+      stored_ = {0};
+      return;
+    }
+    const bool removed = std::ranges::count(update.remove, &type) != 0;
+    for (std::size_t row = 0; row < update.entities.size(); ++row) {
+      (!removed && world.has(update.entities[row], type) ? stored_ : added_).push_back(row);
+    }
+  }
+
+  /// This adds no component, so it runs no observer.
+  void write_stored_edits() const {
+    write(stored_, [&](std::size_t field) { return edited_.contains(field); });
+  }
+
+  void write_rest() const {
+    write(stored_, [&](std::size_t field) { return !edited_.contains(field); });
+    if (!added_.empty()) write(added_, [](std::size_t /*field*/) { return true; });
+  }
+
+ private:
+  template <class Keeps>
+  void write(std::span<const std::size_t> rows, const Keeps& keeps) const {
+    const Patch subset = patch_subset(patch_, rows, keeps);
+    if (subset.type().kind() == Kind::resource) return world_.set_resource(subset);
+    std::vector<Entity> entities;
+    entities.reserve(rows.size());
+    for (const std::size_t row : rows) entities.push_back(update_.entities[row]);
+    world_.set_many(entities, subset);
+  }
+
+  World& world_;
+  const UpdateWrite& update_;
+  Patch patch_;
+  std::set<std::size_t> edited_;
+  /// The rows that have the component and keep it, and the rows that get it anew. A resource is
+  /// one row of the first kind.
+  std::vector<std::size_t> stored_;
+  std::vector<std::size_t> added_;
+};
 
 /// Returns the new values, for each amendment and within that for each source.
 std::vector<Value> resolve_amendments(const World& world, const UpdateWrite& update,
@@ -109,21 +178,28 @@ void apply_update(World& world, const UpdateWrite& update) {
   require_expectations(world, update);
   ValueBudget budget = update.edit_budget;
   const std::vector<Value> amended = resolve_amendments(world, update, budget);
-  const std::map<const Type*, Patch> resolved = resolve_edits(world, update, budget);
-  const auto with_edits = [&](const Patch& patch) -> const Patch& {
-    const auto found = resolved.find(&patch.type());
-    return found == resolved.end() ? patch : found->second;
+  std::map<std::string_view, EditedPatch> edited;
+  for (auto& [type, patch] : resolve_edits(world, update, budget)) {
+    edited.try_emplace(type->name(), world, update, std::move(patch));
+  }
+  const auto write = [&](const Patch& patch) {
+    const auto found = edited.find(patch.type().name());
+    if (found != edited.end()) return found->second.write_rest();
+    patch.type().kind() == Kind::resource ? world.set_resource(patch)
+                                          : world.set_many(update.entities, patch);
   };
 
+  // What was made from stored values goes first. No observer runs until `remove`.
   auto value = amended.begin();
   for (const Amendment& amendment : update.amend) {
     for (const Entity source : update.entities) world.relate(source, amendment.target, *value++);
   }
+  for (const auto& [name, patch] : edited) patch.write_stored_edits();
   for (const Type* type : update.remove) world.remove_many(update.entities, *type);
   for (const Term& pattern : update.unrelate) unrelate_all(world, update.entities, pattern);
-  for (const Patch& patch : update.set) world.set_many(update.entities, with_edits(patch));
+  for (const Patch& patch : update.set) write(patch);
   relate_all(world, update.entities, update.relate);
-  for (const Patch& patch : update.resources) world.set_resource(with_edits(patch));
+  for (const Patch& patch : update.resources) write(patch);
 }
 
 }  // namespace orrery::server

@@ -32,7 +32,9 @@ std::size_t path_bytes(const ValueEdit& edit) {
 /// Writes the result of an edit.
 class EditWriter {
  public:
-  explicit EditWriter(const ValueEditor& editor) : editor_(editor) {}
+  /// The result, which errors call `name`, may have `free_bytes` whatever the limit on a value is.
+  EditWriter(const ValueEditor& editor, std::size_t free_bytes, std::string_view name)
+      : editor_(editor), free_bytes_(free_bytes), name_(name) {}
 
   void write(const ValueEdit& edit, const Shape& shape, std::optional<PackedView> old,
              const std::string& name) {
@@ -56,12 +58,17 @@ class EditWriter {
     if (!editor_.complete.empty() || for_row(edit).replaces()) {
       return write(edit, shape, std::nullopt, name);
     }
+    const std::size_t text = shape.default_bytes() - shape.min_bytes();
+    if (text != 0) editor_.budget.require_size(shape.default_bytes(), name);
+    editor_.budget.take(text, name);
     const Packed fresh = std::get<Packed>(shape.default_value());
-    editor_.budget.take(fresh.bytes.size() - shape.min_bytes(), name);
     write(edit, shape, PackedView(shape, fresh), name);
   }
 
-  Packed finish() { return out_.finish(); }
+  Packed finish() {
+    require_size(out_.size());
+    return out_.finish();
+  }
 
  private:
   /// Where an edited part is in its parent, or where it is inserted.
@@ -72,6 +79,10 @@ class EditWriter {
     /// The start of the part, or of its key.
     const std::byte* start;
   };
+
+  void require_size(std::size_t bytes) const {
+    if (bytes > free_bytes_) editor_.budget.require_size(bytes, name_);
+  }
 
   [[nodiscard]] const ValueEdit& for_row(const ValueEdit& edit) const {
     const auto* rows = std::get_if<ValueEdit::PerRow>(&edit.action);
@@ -183,6 +194,7 @@ class EditWriter {
       const std::string part = edited_part_name(shape, *place.step, name);
       place.part ? write(*place.edit, place.part->shape(), place.part, part)
                  : write_new(*place.edit, shape.element(), part);
+      if (!place.part) require_size(out_.size());
     }
     out_.value(PackedView(shape, std::span(copied, end_of(old))));
   }
@@ -192,6 +204,8 @@ class EditWriter {
   }
 
   const ValueEditor& editor_;
+  std::size_t free_bytes_;
+  std::string_view name_;
   PackedWriter out_;
 };
 
@@ -239,19 +253,15 @@ std::string part_name(std::string_view owner, std::string_view step) {
 }
 
 Packed ValueEditor::apply(const ValueEdit& edit, PackedView old, const std::string& name) const {
-  EditWriter writer(*this);
+  EditWriter writer(*this, old.bytes().size(), name);
   writer.write(edit, old.shape(), old, name);
-  Packed result = writer.finish();
-  if (result.bytes.size() > old.bytes().size()) budget.require_size(result.bytes.size(), name);
-  return result;
+  return writer.finish();
 }
 
 Packed ValueEditor::make(const ValueEdit& edit, const Shape& shape, const std::string& name) const {
-  EditWriter writer(*this);
+  EditWriter writer(*this, shape.min_bytes(), name);
   writer.write_new(edit, shape, name);
-  Packed result = writer.finish();
-  if (result.bytes.size() > shape.min_bytes()) budget.require_size(result.bytes.size(), name);
-  return result;
+  return writer.finish();
 }
 
 void replace_field(const FieldEdit& edit, std::size_t rows, ValueBudget& budget, Patch& patch) {

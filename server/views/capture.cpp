@@ -4,6 +4,7 @@
 #include <orrery/host/compiled_query.hpp>
 #include <orrery/world.hpp>
 
+#include "views/part_reader.hpp"
 #include "views/shared_values.hpp"
 #include "views/sweep_result.hpp"
 
@@ -23,6 +24,22 @@ struct WorldReader {
   const World& world;
 };
 
+/// Returns the columns of the paths that share a walk, by their index in the table.
+std::map<std::size_t, Column> read_walked_columns(const CaptureContext& context,
+                                                  const QueryCopy::Table& table) {
+  const PartReader reader(table.rows.fields);
+  std::map<std::size_t, Column> columns;
+  std::size_t bytes = 0;
+  for (std::size_t row = 0; !reader.empty() && row < table.rows.count; ++row) {
+    for (const auto& [i, value] :
+         reader.read(context.world, table.entity(row), table.target(row))) {
+      context.budget.require_room(bytes += text_bytes(value));
+      columns.try_emplace(i, type_of(value), table.rows.count).first->second.set(row, value);
+    }
+  }
+  return columns;
+}
+
 /// Adds a column for each of the table's fields. `gather(field)` copies one, unless views may share
 /// its values. The fixed size of the rows is charged to the budget before they are copied.
 template <class Gather>
@@ -33,8 +50,13 @@ void add_columns(const CaptureContext& context, QueryCopy::Table& table, std::ve
   for (const FieldRef& field : rows.fields) bytes += rows.count * fixed_bytes(field.shape().type());
   leases.push_back(context.budget.take(bytes));
   rows.columns.reserve(rows.fields.size());
+  std::map<std::size_t, Column> walked = read_walked_columns(context, table);
   for (const FieldRef& field : rows.fields) {
-    if (context.shared != nullptr && field.shape().type() == FieldType::compound) {
+    const bool shares = context.shared != nullptr && field.shape().type() == FieldType::compound;
+    if (const auto read = walked.find(rows.columns.size()); read != walked.end()) {
+      rows.columns.push_back(std::move(read->second));
+      if (shares) context.shared->share_last_column(table);
+    } else if (shares) {
       context.shared->add_column(table);
     } else {
       rows.columns.push_back(gather(field));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <orrery/host/cell_view.hpp>
 #include <orrery/world.hpp>
@@ -9,6 +10,7 @@
 #include "base/call.hpp"
 #include "state/apply_write.hpp"
 #include "state/value_size.hpp"
+#include "views/part_reader.hpp"
 
 namespace orrery::server {
 namespace {
@@ -78,6 +80,7 @@ class GetCopier {
     for (const auto* list : {&read.projection, &read.resources}) {
       for (const ComponentFields& named : *list) {
         named_[named.type] = std::make_shared<const ComponentFields>(named);
+        parts_.insert_or_assign(named.type, PartReader(named.fields));
       }
     }
   }
@@ -98,13 +101,25 @@ class GetCopier {
     return copy;
   }
 
+  /// Spares an entity that is listed again the search for its parts.
+  GetCopy::EntityCopy repeat(const GetCopy::EntityCopy& copy) {
+    size_.add_entity(copy.entity);
+    for (const GetCopy::ValueCopy& value : copy.values) size_.add(value);
+    return copy;
+  }
+
   GetCopy::ValueCopy copy_value(const Type& type, Entity entity = {}, Entity target = {}) {
     GetCopy::ValueCopy copy{.named = fields_of(type), .target = target};
     size_.add(type);
     copy.values.reserve(copy.named->fields.size());
+    std::map<std::size_t, Scalar> parts;
+    if (parts_.contains(&type)) parts = parts_.at(&type).read(world_, entity, target);
     for (const FieldRef& field : copy.named->fields) {
-      size_.add(field,
-                copy.values.emplace_back(host::CellView(world_, field, entity, target).value()));
+      const auto part = parts.find(copy.values.size());
+      copy.values.push_back(part != parts.end()
+                                ? std::move(part->second)
+                                : host::CellView(world_, field, entity, target).value());
+      size_.add(field, copy.values.back());
     }
     return copy;
   }
@@ -122,6 +137,7 @@ class GetCopier {
   const World& world_;
   const GetRead& read_;
   std::map<const Type*, std::shared_ptr<const ComponentFields>> named_;
+  std::map<const Type*, PartReader> parts_;
   GetSize size_{false};
 };
 
@@ -131,7 +147,16 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
   require_alive(world, read.entities);
   GetCopier copier(world, read);
   GetCopy copy;
-  for (const Entity entity : read.entities) copy.entities.push_back(copier.copy_entity(entity));
+  const bool walks = std::ranges::any_of(read.projection, [](const ComponentFields& named) {
+    return std::ranges::any_of(named.fields, needs_walk);
+  });
+  std::map<Entity, std::size_t> first_copies;
+  for (const Entity entity : read.entities) {
+    const std::size_t next = copy.entities.size();
+    const std::size_t first = walks ? first_copies.try_emplace(entity, next).first->second : next;
+    copy.entities.push_back(first == next ? copier.copy_entity(entity)
+                                          : copier.repeat(copy.entities[first]));
+  }
   for (const ComponentFields& resource : read.resources) {
     copy.resources.push_back(copier.copy_value(*resource.type));
   }

@@ -1,6 +1,7 @@
 #include "views/shared_values.hpp"
 
 #include <orrery/host/cell_view.hpp>
+#include <utility>
 
 namespace orrery::server {
 namespace {
@@ -48,6 +49,26 @@ void SharedValues::add_column(QueryCopy::Table& table) {
       value = publish(*entries, owner, std::move(value));
     }
     table.shared.try_emplace(column, small.size()).first->second[row] = std::move(value);
+  }
+}
+
+void SharedValues::share_last_column(QueryCopy::Table& table) {
+  const std::size_t column = table.rows.columns.size() - 1;
+  const FieldRef& field = table.rows.fields[column];
+  const std::span cells = table.rows.columns[column].as<Packed>();
+  Entries* entries = nullptr;
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (cells[row].bytes.size() < min_shared_bytes) continue;
+    if (entries == nullptr) entries = entries_of(field, true);
+    const Owner owner{table.entity(row), table.target(row)};
+    SharedValue read{.field = field, .packed = std::exchange(cells[row], {})};
+    std::shared_ptr<const SharedValue> value = entry_of(entries, owner).value.lock();
+    if (!value || !same_bytes(value->packed.bytes, read.packed.bytes)) {
+      read.lease = responses_.take(read.bytes());
+      value = std::make_shared<const SharedValue>(std::move(read));
+    }
+    table.shared.try_emplace(column, cells.size()).first->second[row] =
+        publish(*entries, owner, std::move(value));
   }
 }
 

@@ -51,6 +51,8 @@ class SharedValues {
 
   /// Adds the table's next column, whose field is compound.
   void add_column(QueryCopy::Table& table);
+  /// Shares the large values of the table's last column, which was read in this revision.
+  void share_last_column(QueryCopy::Table& table);
   /// No worker may be gathering.
   void forget_unused();
 

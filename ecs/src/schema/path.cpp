@@ -63,6 +63,26 @@ struct Place {
   const std::byte* start;
 };
 
+/// Bisects a map whose entries all have one size.
+Place locate_fixed_entry(PackedView map, PackedView key) {
+  const auto key_at = [&](std::size_t index) {
+    const std::size_t size = key.bytes().size();
+    return PackedView(key.shape(), {map[index].bytes().data() - size, size});
+  };
+  std::size_t low = 0;
+  for (std::size_t high = map.size(); low < high;) {
+    const std::size_t middle = low + (high - low) / 2;
+    if (key_less(key_at(middle), key)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  if (low == map.size()) return {std::nullopt, map.bytes().data() + map.bytes().size()};
+  const PackedView found = key_at(low);
+  return {key_less(key, found) ? std::nullopt : std::optional(map[low]), found.bytes().data()};
+}
+
 Place locate(PackedView parent, const Step& step) {
   const std::byte* const end = parent.bytes().data() + parent.bytes().size();
   if (parent.shape().kind() != Shape::Kind::map) {
@@ -71,6 +91,9 @@ Place locate(PackedView parent, const Step& step) {
     return {part, part.bytes().data()};
   }
   const PackedView key(parent.shape().key(), step.key);
+  if (key.shape().has_fixed_size() && parent.shape().element().has_fixed_size()) {
+    return locate_fixed_entry(parent, key);
+  }
   for (auto entry = parent.begin(); entry != PackedView::end(); ++entry) {
     if (key_less(entry.key(), key)) continue;
     return {key_less(key, entry.key()) ? std::nullopt : std::optional(*entry),
