@@ -50,9 +50,14 @@ void require_room(const std::string& path, std::size_t bytes) {
   if (bytes > max_record_bytes) throw too_large("a migrated value of " + path);
 }
 
-void overwrite_count(Bytes& out, std::size_t at, std::size_t count) {
-  const auto narrow = static_cast<std::uint32_t>(count);
-  std::memcpy(&out[at], &narrow, count_bytes);
+std::string with_enum_names(const Shape& shape) {
+  if (shape.enumeration() != nullptr) return shape.enumeration()->name;
+  if (!shape.element()) return to_string(shape);
+  const std::string element = with_enum_names(shape.element());
+  if (shape.kind() == Shape::Kind::list) return "list<" + element + ">";
+  if (shape.kind() == Shape::Kind::optional) return "optional<" + element + ">";
+  if (shape.key()) return "map<" + with_enum_names(shape.key()) + ", " + element + ">";
+  return "array<" + element + ", " + std::to_string(shape.length()) + ">";
 }
 
 class CopyConverter final : public Converter {
@@ -86,8 +91,10 @@ class OptionalConverter final : public Converter {
   explicit OptionalConverter(const Conversion& given)
       : from_optional_(given.from.kind() == Shape::Kind::optional),
         to_optional_(given.to.kind() == Shape::Kind::optional),
+        is_element_(given.nesting == Nesting::element),
         element_(make_converter(
             {given.report, given.path, given.from.without_optional(), given.to.without_optional(),
+             to_optional_ ? Nesting::element : given.nesting,
              from_optional_ ? decltype(given.from_default){} : given.from_default})),
         element_default_(packed(given.to.without_optional().default_value())),
         empty_(given.report, given.path, "is no longer optional, and a stored one is empty") {
@@ -99,8 +106,10 @@ class OptionalConverter final : public Converter {
     const bool present = !from_optional_ || from.size() != 0;
     if (present && from_optional_) from = from[0];
     if (!to_optional_) {
-      if (!present) empty_.occur();
-      return present && element_->convert(from, defaults, out);
+      if (present) return element_->convert(from, defaults, out);
+      empty_.occur();
+      if (!is_element_) append(out, defaults.bytes());
+      return !is_element_;
     }
     defaults = defaults.size() != 0 ? defaults[0]
                                     : PackedView(defaults.shape().element(), element_default_);
@@ -115,6 +124,7 @@ class OptionalConverter final : public Converter {
  private:
   bool from_optional_;
   bool to_optional_;
+  bool is_element_;
   std::unique_ptr<Converter> element_;
   Bytes element_default_;
   PossibleLoss empty_;
@@ -133,13 +143,15 @@ class SequenceConverter final : public Converter {
       from_default_.assign(given.from_default.begin(), given.from_default.end());
       first_default = PackedView(from_, from_default_)[0].bytes();
     }
-    element_ = make_converter({given.report, path_, from_.element(), to_.element(), first_default});
+    element_ = make_converter({given.report, path_, from_.element(), to_.element(),
+                               nesting_within(to_, given.nesting), first_default});
     element_default_ = packed(to_.element().default_value());
     if (!keeps_length()) given.report.note(path_, "changed " + describe_change(from_, to_));
   }
 
   bool convert(PackedView from, PackedView defaults, Bytes& out) override {
-    to_.kind() == Shape::Kind::list ? to_list(from, out) : to_array(from, defaults, out);
+    if (to_.kind() == Shape::Kind::array) return to_array(from, defaults, out);
+    to_list(from, out);
     return true;
   }
   [[nodiscard]] bool copies() const override { return keeps_length() && element_->copies(); }
@@ -161,7 +173,8 @@ class SequenceConverter final : public Converter {
     overwrite_count(out, start, count);
   }
 
-  void to_array(PackedView from, PackedView defaults, Bytes& out) {
+  bool to_array(PackedView from, PackedView defaults, Bytes& out) {
+    bool kept = true;
     const std::size_t start = out.size();
     PackedView::Iterator element = from.begin();
     for (const PackedView element_default : defaults) {
@@ -169,13 +182,15 @@ class SequenceConverter final : public Converter {
         append(out, element_default.bytes());
         continue;
       }
-      element_->convert_or_default(*element, element_default, out);
+      kept = element_->convert(*element, element_default, out) && kept;
       require_room(path_, out.size() - start);
       ++element;
     }
-    if (element == PackedView::end() || too_long_.has_occurred()) return;
+    if (!kept) out.resize(start);
+    if (element == PackedView::end() || too_long_.has_occurred()) return kept;
     const std::span tail((*element).bytes().data(), from.bytes().data() + from.bytes().size());
     if (from_.kind() == Shape::Kind::list || !same_bytes(tail, default_tail())) too_long_.occur();
+    return kept;
   }
 
   /// The defaults of the stored array's elements that have no room. They are made only once a value
@@ -206,8 +221,9 @@ class MapConverter final : public Converter {
   explicit MapConverter(const Conversion& given)
       : path_(given.path),
         to_(given.to),
-        key_(make_converter({given.report, path_, given.from.key(), to_.key()})),
-        element_(make_converter({given.report, path_, given.from.element(), to_.element()})),
+        key_(make_converter({given.report, path_, given.from.key(), to_.key(), Nesting::element})),
+        element_(make_converter(
+            {given.report, path_, given.from.element(), to_.element(), Nesting::element})),
         key_default_(packed(to_.key().default_value())),
         element_default_(packed(to_.element().default_value())),
         collision_(given.report, path_, "has two stored keys that become one") {}
@@ -284,8 +300,10 @@ std::unique_ptr<Converter> choose_converter(const Conversion& conversion) {
 
 }  // namespace
 
-void Converter::convert_or_default(PackedView from, PackedView defaults, Bytes& out) {
-  if (!convert(from, defaults, out)) append(out, defaults.bytes());
+Nesting nesting_within(const Shape& shape, Nesting nesting) {
+  const bool fixed = shape.kind() == Shape::Kind::array || shape.kind() == Shape::Kind::structure;
+  if (!fixed) return Nesting::element;
+  return nesting == Nesting::none ? Nesting::none : Nesting::part;
 }
 
 bool is_convertible(const Shape& from, const Shape& to) {
@@ -306,9 +324,17 @@ std::unique_ptr<Converter> make_converter(const Conversion& conversion) {
   return std::make_unique<CopyConverter>();
 }
 
+void overwrite_count(Bytes& out, std::size_t at, std::size_t count) {
+  const auto narrow = static_cast<std::uint32_t>(count);
+  std::memcpy(&out[at], &narrow, count_bytes);
+}
+
 Bytes packed(const Scalar& value) { return PackedWriter().value(value).finish().bytes; }
 
 std::string describe_change(const Shape& from, const Shape& to) {
+  const std::string before = with_enum_names(from);
+  const std::string after = with_enum_names(to);
+  if (before != after) return "from " + before + " to " + after;
   return "from " + to_string(from) + " to " + to_string(to);
 }
 

@@ -16,15 +16,23 @@ class Converter {
  public:
   virtual ~Converter() = default;
 
-  /// Appends the new value, whose added parts come from `defaults`. If the value as a whole is
-  /// lost, this appends nothing and returns false.
+  /// Appends the new value, whose added parts come from `defaults`. Returns false, having appended
+  /// nothing, if the nearest list, map or optional is to drop the element that holds the value.
   virtual bool convert(PackedView from, PackedView defaults, Bytes& out) = 0;
   /// Whether every value keeps its bytes, and gives nothing to report.
   [[nodiscard]] virtual bool copies() const { return false; }
-
-  /// Appends the new value, or `defaults` if it is lost.
-  void convert_or_default(PackedView from, PackedView defaults, Bytes& out);
 };
+
+/// Where a value is, relative to the nearest list, map or optional around it. This decides what
+/// becomes of a value that is lost.
+enum class Nesting : std::uint8_t {
+  none,     ///< There is no such container, so the value gets its default.
+  element,  ///< The value is an element or a key, and is dropped.
+  part,     ///< It is in an element's structs or arrays. Only a discarded name drops the element.
+};
+
+/// Returns the nesting of the elements or members of a value that has the given shape and nesting.
+[[nodiscard]] Nesting nesting_within(const Shape& shape, Nesting nesting);
 
 /// The two shapes that a converter is made for.
 struct Conversion {
@@ -33,6 +41,7 @@ struct Conversion {
   std::string path;
   Shape from;
   Shape to;
+  Nesting nesting;
   /// The packed default of the stored values. If it is empty, they have their shape's.
   std::span<const std::byte> from_default{};
 };
@@ -45,8 +54,10 @@ struct Conversion {
 [[nodiscard]] std::unique_ptr<Converter> make_enum_converter(const Conversion& conversion);
 [[nodiscard]] std::unique_ptr<Converter> make_struct_converter(const Conversion& conversion);
 
+/// Replaces the count of a list that starts at `at`.
+void overwrite_count(Bytes& out, std::size_t at, std::size_t count);
 [[nodiscard]] Bytes packed(const Scalar& value);
-/// Says "from i32 to i8".
+/// Says "from i32 to i8". An enum goes by its name, unless the two shapes would then read alike.
 [[nodiscard]] std::string describe_change(const Shape& from, const Shape& to);
 
 }  // namespace orrery::detail

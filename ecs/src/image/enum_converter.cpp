@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <unordered_map>
 
 #include "image/converter.hpp"
@@ -51,6 +52,7 @@ class EnumConverter final : public Converter {
         path_(given.path),
         from_(given.from),
         to_(given.to),
+        nesting_(given.nesting),
         from_type_(from_.type()),
         to_type_(to_.type()),
         overflow_(report_, path_, "holds a number that does not fit " + to_string(to_)),
@@ -64,7 +66,7 @@ class EnumConverter final : public Converter {
     if (from_.type() != to_.type()) report_.note(path_, "changed " + describe_change(from_, to_));
   }
 
-  bool convert(PackedView from, PackedView /*defaults*/, Bytes& out) override {
+  bool convert(PackedView from, PackedView defaults, Bytes& out) override {
     constexpr std::size_t max_remembered = 1 << 16;
     const std::int64_t stored = from_type_.read(from.bytes().data());
     const auto known = results_.find(stored);
@@ -72,8 +74,9 @@ class EnumConverter final : public Converter {
         known == results_.end() ? resolve(stored) : known->second;
     if (known == results_.end() && results_.size() < max_remembered)
       results_.emplace(stored, value);
-    if (value) to_type_.write(*value, out);
-    return value.has_value();
+    if (!value) return fall_back(stored, defaults, out);
+    to_type_.write(*value, out);
+    return true;
   }
   [[nodiscard]] bool copies() const override { return from_.type() == to_.type() && same_names_; }
 
@@ -82,6 +85,10 @@ class EnumConverter final : public Converter {
     std::string_view name;
     /// Empty if the name is gone.
     std::optional<std::int64_t> new_value{};
+    /// Whether a discard has the name itself, and not only a field that holds it.
+    bool discarded = false;
+    /// The defaults that the notes already say that it became.
+    std::set<std::int64_t> noted_defaults{};
   };
   struct NewName {
     std::string_view name;
@@ -92,6 +99,26 @@ class EnumConverter final : public Converter {
 
   [[nodiscard]] std::string qualified(std::string_view name) const {
     return to_.enumeration()->name + "::" + std::string(name);
+  }
+
+  /// Gives a lost value its default, or returns false if its element is to be dropped.
+  bool fall_back(std::int64_t value, PackedView defaults, Bytes& out) {
+    if (nesting_ == Nesting::element) return false;
+    if (const auto named = stored_names_.find(value); named != stored_names_.end()) {
+      StoredName& stored = named->second;
+      if (nesting_ == Nesting::part && stored.discarded) return false;
+      const std::int64_t fallback = to_type_.read(defaults.bytes().data());
+      if (stored.noted_defaults.insert(fallback).second) {
+        report_.note(path_, qualified(stored.name) + " became the default, " + spelled(fallback));
+      }
+    }
+    append(out, defaults.bytes());
+    return true;
+  }
+
+  [[nodiscard]] std::string spelled(std::int64_t new_value) const {
+    const auto named = new_names_.find(new_value);
+    return named == new_names_.end() ? std::to_string(new_value) : qualified(named->second.name);
   }
 
   /// Returns each stored name's new name. A rename applies only while the new name is not stored,
@@ -139,9 +166,20 @@ class EnumConverter final : public Converter {
       if (names[i] != name) report_.note(qualified(names[i]), "renamed from " + name);
       if (found->second != value) report_.note(path_, "renumbered by name");
     }
+    for (auto& [value, stored] : stored_names_) {
+      if (stored.new_value) continue;
+      stored.discarded = report_.may_discard(qualified(stored.name));
+      if (!is_union(value)) report_.warn(qualified(stored.name), "is gone", path_);
+    }
     const auto stays = [](const auto& entry) { return entry.second.new_value == entry.first; };
     same_names_ =
         new_names_.size() == stored_names_.size() && std::ranges::all_of(stored_names_, stays);
+  }
+
+  /// Whether a stored value is flags but not one bit, and so migrates without a name of its own.
+  [[nodiscard]] bool is_union(std::int64_t value) const {
+    return from_.enumeration()->kind == Enum::Kind::flags &&
+           !std::has_single_bit(from_type_.bits_of(value));
   }
 
   /// An enum of two bits may have passed for a count, so either side can say that it is flags.
@@ -181,10 +219,7 @@ class EnumConverter final : public Converter {
   }
 
   std::optional<std::int64_t> follow(const StoredName& stored) {
-    if (!stored.new_value) {
-      report_.lose(qualified(stored.name), "is gone, and " + without_indices(path_) + " holds it",
-                   path_);
-    }
+    if (!stored.new_value) report_.lose_name(qualified(stored.name), path_);
     return stored.new_value;
   }
 
@@ -224,6 +259,7 @@ class EnumConverter final : public Converter {
   std::string path_;
   Shape from_;
   Shape to_;
+  Nesting nesting_;
   IntegerType from_type_;
   IntegerType to_type_;
   PossibleLoss overflow_;

@@ -79,9 +79,9 @@ std::optional<std::size_t> part_index(const Shape& shape, std::string_view step)
   return index && *index < end ? index : std::nullopt;
 }
 
-/// Follows a path down from a source and its shape, and returns null if there is no such part, or
-/// if another stored field fills it.
-FieldMatcher::Source* source_of_part(FieldMatcher::Source& whole, Shape& shape,
+/// Follows a path down from a source, its shape and its nesting, and returns null if there is no
+/// such part, or if another stored field fills it.
+FieldMatcher::Source* source_of_part(FieldMatcher::Source& whole, Shape& shape, Nesting& nesting,
                                      std::string_view path) {
   FieldMatcher::Source* source = &whole;
   while (!path.empty() && !source->converter) {
@@ -89,6 +89,7 @@ FieldMatcher::Source* source_of_part(FieldMatcher::Source& whole, Shape& shape,
         shape.kind() == Shape::Kind::optional ? 0 : part_index(shape, pop_step(path));
     if (!index) return nullptr;
     const bool varies = shape.kind() == Shape::Kind::optional || shape.kind() == Shape::Kind::list;
+    nesting = nesting_within(shape, nesting);
     shape = Shape(shape.element() ? shape.element() : shape.members()[*index].shape);
     if (varies && source->parts.empty()) source->element_default = packed(shape.default_value());
     source = &source->parts[*index];
@@ -104,11 +105,12 @@ void FieldMatcher::Leftover::check(PackedView value) {
 }
 
 FieldMatcher::FieldMatcher(MigrationReport& report, std::string owner, std::vector<Field> stored,
-                           std::vector<Field> targets)
+                           std::vector<Field> targets, Nesting nesting)
     : report_(report),
       owner_(std::move(owner)),
       stored_(std::move(stored)),
-      targets_(std::move(targets)) {
+      targets_(std::move(targets)),
+      nesting_(nesting) {
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     targets_by_name_.emplace(targets_[i].name, i);
     outputs_.push_back({{i}, targets_[i].shape, packed(targets_[i].default_value)});
@@ -140,14 +142,13 @@ void FieldMatcher::match(std::size_t field, const std::string& name) {
   if (place.source == nullptr) return leave_out(field, name);
   const std::string path = path_of(name);
   if (!is_convertible(stored.shape, place.shape)) {
-    const std::string why = "has changed " + describe_change(stored.shape, place.shape);
-    return leftovers_.push_back({field, {report_, path, why}});
+    return add_leftover(field, path, "has changed " + describe_change(stored.shape, place.shape));
   }
   if (name != stored.name) report_.note(path, "renamed from " + without_indices(stored.name));
   const Bytes stored_default = packed(stored.default_value);
   place.source->field = field;
   place.source->converter =
-      make_converter({report_, path, stored.shape, place.shape, stored_default});
+      make_converter({report_, path, stored.shape, place.shape, place.nesting, stored_default});
   place.output->inputs.push_back(field);
 }
 
@@ -159,8 +160,8 @@ FieldMatcher::Place FieldMatcher::find_place(const Field& field, const std::stri
     if (target == targets_by_name_.end()) continue;
     Output& output = outputs_[target->second];
     if (output.split || output.targets.empty()) return {};
-    Place place{&output, nullptr, output.shape};
-    place.source = source_of_part(output.source, place.shape, rest);
+    Place place{&output, nullptr, output.shape, nesting_};
+    place.source = source_of_part(output.source, place.shape, place.nesting, rest);
     return place;
   }
   return field.type() == FieldType::compound ? split_place(name) : Place{};
@@ -186,7 +187,7 @@ FieldMatcher::Place FieldMatcher::split_place(const std::string& name) {
     outputs_[target].targets.clear();
   }
   Output& output = outputs_[nested[0].index] = std::move(whole);
-  return {&output, &output.source, output.shape};
+  return {&output, &output.source, output.shape, nesting_};
 }
 
 void FieldMatcher::leave_out(std::size_t field, const std::string& name) {
@@ -199,8 +200,14 @@ void FieldMatcher::leave_out(std::size_t field, const std::string& name) {
          {report_, path_of(*array), "has room for fewer elements than are stored", path},
          packed(stored.default_value)});
   } else {
-    leftovers_.push_back({field, {report_, path, "is gone", path_of(name)}});
+    add_leftover(field, path, "is gone", path_of(name));
   }
+}
+
+void FieldMatcher::add_leftover(std::size_t field, const std::string& path, const std::string& why,
+                                const std::string& other_path) {
+  if (stored_[field].shape != Shape::structure({})) report_.warn(path, why, other_path);
+  leftovers_.push_back({field, {report_, path, why, other_path}});
 }
 
 void FieldMatcher::note_added(const Output& output, std::span<const Field> renamed_stored) {
@@ -244,11 +251,16 @@ bool FieldMatcher::joins() const {
                              [](const Output& output) { return !output.source.parts.empty(); });
 }
 
-void FieldMatcher::write(const Source& source, Row row, PackedView defaults, Bytes& out) {
+bool FieldMatcher::write(const Source& source, Row row, PackedView defaults, Bytes& out) {
   if (source.converter && row[source.field]) {
-    return source.converter->convert_or_default(*row[source.field], defaults, out);
+    return source.converter->convert(*row[source.field], defaults, out);
   }
-  if (source.parts.empty()) return append(out, defaults.bytes());
+  if (source.parts.empty()) {
+    append(out, defaults.bytes());
+    return true;
+  }
+  const std::size_t start = out.size();
+  std::size_t dropped = 0;
   const Shape& shape = defaults.shape();
   const bool fixed = shape.kind() == Shape::Kind::array || shape.kind() == Shape::Kind::structure;
   const std::size_t count = fixed ? defaults.size() : source.parts.rbegin()->first + 1;
@@ -262,11 +274,16 @@ void FieldMatcher::write(const Source& source, Row row, PackedView defaults, Byt
         given ? *given_default : PackedView(shape.element(), source.element_default);
     if (given) ++given_default;
     if (part != source.parts.end() && part->first == i) {
-      write((part++)->second, row, part_default, out);
+      dropped += write((part++)->second, row, part_default, out) ? 0 : 1;
     } else {
       append(out, part_default.bytes());
     }
   }
+  if (dropped == 0) return true;
+  if (shape.kind() == Shape::Kind::list) overwrite_count(out, start, count - dropped);
+  if (shape.kind() == Shape::Kind::optional) out[start] = std::byte{};
+  if (fixed) out.resize(start);
+  return !fixed;
 }
 
 }  // namespace orrery::detail

@@ -61,7 +61,7 @@ class FieldMatcher {
 
   /// `owner` is the path to the fields, as in "Bag" or "Bag.slots". Notes what changes.
   FieldMatcher(MigrationReport& report, std::string owner, std::vector<Field> stored,
-               std::vector<Field> targets);
+               std::vector<Field> targets, Nesting nesting);
 
   [[nodiscard]] std::span<const Field> stored() const { return stored_; }
   [[nodiscard]] std::span<const Field> targets() const { return targets_; }
@@ -72,8 +72,9 @@ class FieldMatcher {
   [[nodiscard]] bool copies() const;
   [[nodiscard]] bool joins() const;
 
-  /// Appends a value. Its parts that the row does not give come from `defaults`.
-  static void write(const Source& source, Row row, PackedView defaults, Bytes& out);
+  /// Appends a value. Its parts that the row does not give come from `defaults`. Returns what
+  /// Converter::convert does, which is always true for the fields of a type.
+  static bool write(const Source& source, Row row, PackedView defaults, Bytes& out);
 
  private:
   /// Where a stored field's values go.
@@ -81,6 +82,7 @@ class FieldMatcher {
     Output* output = nullptr;
     Source* source = nullptr;
     Shape shape{};
+    Nesting nesting = Nesting::none;
   };
 
   [[nodiscard]] std::string path_of(std::string_view name) const;
@@ -88,6 +90,8 @@ class FieldMatcher {
   [[nodiscard]] Place find_place(const Field& field, const std::string& name);
   [[nodiscard]] Place split_place(const std::string& name);
   void leave_out(std::size_t field, const std::string& name);
+  void add_leftover(std::size_t field, const std::string& path, const std::string& why,
+                    const std::string& other_path = {});
   void note_added(const Output& output, std::span<const Field> renamed_stored);
   void note_joined(const Source& source, const Shape& shape, const std::string& path);
 
@@ -95,6 +99,7 @@ class FieldMatcher {
   std::string owner_;
   std::vector<Field> stored_;
   std::vector<Field> targets_;
+  Nesting nesting_;
   std::map<std::string_view, std::size_t> targets_by_name_;
   std::vector<Output> outputs_;
   std::vector<Leftover> leftovers_;

@@ -22,6 +22,7 @@ Kind family_of(Kind kind) {
 Migration::Migration(WorldCore& core, const MigrationHints& migration_hints, host::Format format,
                      std::vector<StoredType> stored)
     : core_(core), report_(migration_hints, format != host::Format::v1) {
+  report_unmatched_renames(stored);
   const std::vector<std::string> names = new_type_names(stored);
   std::set<std::string_view> taken;
   for (std::size_t i = 0; i < stored.size(); ++i) {
@@ -35,7 +36,7 @@ Migration::Migration(WorldCore& core, const MigrationHints& migration_hints, hos
     const std::span<const Field> targets = mapping.target->fields();
     mapping.fields =
         std::make_unique<FieldMatcher>(report_, mapping.target->name(), mapping.columns,
-                                       std::vector(targets.begin(), targets.end()));
+                                       std::vector(targets.begin(), targets.end()), Nesting::none);
     mapping.unchanged = mapping.fields->copies();
   }
 }
@@ -67,6 +68,19 @@ std::vector<std::string> Migration::new_type_names(std::span<const StoredType> s
   return names;
 }
 
+void Migration::report_unmatched_renames(std::span<const StoredType> stored) {
+  const auto starts_with_type = [&](std::string_view path) {
+    const std::string_view name = pop_step(path);
+    const auto has_name = [&](const StoredType& type) { return type.schema.name == name; };
+    return core_.registry.find(name) != nullptr || std::ranges::any_of(stored, has_name);
+  };
+  for (const auto& [from, to] : report_.hints().renames) {
+    const bool by_enum = from.find("::") < from.find('.');
+    if (!by_enum && !starts_with_type(from) && !starts_with_type(to))
+      report_.add_unmatched_rename(from);
+  }
+}
+
 void Migration::match_type(TypeMapping& mapping, const std::string& name,
                            const std::string& plugin) {
   const Schema& stored = mapping.stored;
@@ -83,6 +97,7 @@ void Migration::match_type(TypeMapping& mapping, const std::string& name,
   const std::string change = "from " + std::string(to_string(stored.kind)) + " to " +
                              std::string(to_string(known->kind()));
   if (family_of(known->kind()) != family_of(stored.kind)) {
+    report_.warn(name, "has changed " + change);
     mapping.loss = std::make_unique<PossibleLoss>(report_, name, "has changed " + change);
     return;
   }

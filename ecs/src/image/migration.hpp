@@ -57,6 +57,7 @@ class Migration {
   /// Returns each stored type's name after renames. The name is empty for a type that a renamed one
   /// replaces.
   [[nodiscard]] std::vector<std::string> new_type_names(std::span<const StoredType> stored);
+  void report_unmatched_renames(std::span<const StoredType> stored);
   void match_type(TypeMapping& mapping, const std::string& name, const std::string& plugin);
 
   WorldCore& core_;

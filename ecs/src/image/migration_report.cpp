@@ -7,6 +7,19 @@
 #include "schema/errors.hpp"
 
 namespace orrery::detail {
+namespace {
+
+std::string gone_but_held_by(const std::set<std::string>& places) {
+  std::string why = "is gone, and ";
+  std::size_t left = places.size();
+  for (const std::string& place : places) {
+    why += place;
+    if (--left != 0) why += left == 1 ? " and " : ", ";
+  }
+  return why + (places.size() == 1 ? " holds it" : " hold it");
+}
+
+}  // namespace
 
 bool MigrationReport::may_discard(std::string_view path) const {
   return std::ranges::any_of(hints_.discards,
@@ -24,6 +37,19 @@ void MigrationReport::lose(std::string_view path, const std::string& why,
   losses_.emplace(without_indices(path), why);
 }
 
+void MigrationReport::lose_name(const std::string& name, std::string_view place) {
+  if (may_discard(name) || may_discard(place)) {
+    return lose(name, gone_but_held_by({without_indices(place)}), place);
+  }
+  std::set<std::string>& places = holders_[name];
+  if (places.insert(without_indices(place)).second) losses_[name] = gone_but_held_by(places);
+}
+
+void MigrationReport::warn(std::string_view path, const std::string& why,
+                           std::string_view other_path) {
+  if (!may_discard(path) && !may_discard(other_path)) warnings_.emplace(without_indices(path), why);
+}
+
 void MigrationReport::require_one_enum(const MigrationHints::Rename& rename, const Enum& renamed,
                                        const std::string& path, bool keeps_old_name) {
   const RenamedEnum& first =
@@ -36,7 +62,14 @@ void MigrationReport::require_one_enum(const MigrationHints::Rename& rename, con
 }
 
 std::vector<std::string> MigrationReport::finish() const {
-  if (losses_.empty()) return notes_;
+  if (losses_.empty()) {
+    std::vector<std::string> notes = notes_;
+    for (const auto& [path, why] : warnings_) {
+      notes.emplace_back(path).append(": ").append(why).append(
+          ", so its values would be lost if any were stored or queued");
+    }
+    return notes;
+  }
   constexpr std::size_t max_named = 20;
   std::string message = "stored data would be lost: ";
   std::vector<std::string> names;
@@ -46,6 +79,14 @@ std::vector<std::string> MigrationReport::finish() const {
   }
   if (names.size() > max_named) {
     message += "and " + std::to_string(names.size() - max_named) + " more; ";
+  }
+  for (const std::string& from : unmatched_renames_) {
+    message += "the rename of " + quote(from) + " did nothing, since it names no type; ";
+  }
+  if (!unmatched_renames_.empty()) {
+    message +=
+        "a struct's member is renamed at each place that holds it, as in "
+        "\"Inventory.stacks.count\"; ";
   }
   message += "in the plugin's build function, say app.rename(" + quote(names[0]) +
              ", NEW_NAME) to keep it, or app.discard(" + quote(names[0]) + ") to let it go";

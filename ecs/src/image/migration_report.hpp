@@ -27,6 +27,12 @@ class MigrationReport {
   /// Records that a stored value has no place. `why` follows the path in a sentence, as "is gone"
   /// does. A discard of `path` or of `other_path` allows the loss.
   void lose(std::string_view path, const std::string& why, std::string_view other_path = {});
+  /// Records that the field at `place` holds a name of an enum that is gone.
+  void lose_name(const std::string& name, std::string_view place);
+  /// Notes what `lose` would refuse, since the same build may meet such a value another time.
+  void warn(std::string_view path, const std::string& why, std::string_view other_path = {});
+  /// Records a rename whose type is unknown, as a likely cause of any loss.
+  void add_unmatched_rename(const std::string& from) { unmatched_renames_.push_back(from); }
 
   /// Notes that a rename applies to the enum at `path`. Throws if it applies to another enum of
   /// that name too, and may not be meant for both, since one of them keeps the old name.
@@ -50,6 +56,10 @@ class MigrationReport {
   std::set<std::string> noted_;
   /// The first reason that was given for each path.
   std::map<std::string, std::string> losses_;
+  /// For each name in `losses_` that is an enum's, the fields that hold it.
+  std::map<std::string, std::set<std::string>> holders_;
+  std::map<std::string, std::string> warnings_;
+  std::vector<std::string> unmatched_renames_;
 };
 
 /// A loss that is reported when the first value meets it.

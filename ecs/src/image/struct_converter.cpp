@@ -30,7 +30,7 @@ class StructConverter final : public Converter {
  public:
   explicit StructConverter(const Conversion& given)
       : fields_(given.report, given.path, leaves_of(given.from, given.from_default),
-                leaves_of(given.to)) {}
+                leaves_of(given.to), nesting_within(given.to, given.nesting)) {}
 
   bool convert(PackedView from, PackedView defaults, Bytes& out) override {
     std::span<const std::byte> rest = from.bytes();
@@ -39,12 +39,15 @@ class StructConverter final : public Converter {
     for (FieldMatcher::Leftover& leftover : fields_.leftovers())
       leftover.check(*row_[leftover.field]);
     rest = defaults.bytes();
+    const std::size_t start = out.size();
+    bool kept = true;
     for (const FieldMatcher::Output& output : fields_.outputs()) {
-      FieldMatcher::write(output.source, row_, pop_packed(output.shape, rest), out);
+      kept = FieldMatcher::write(output.source, row_, pop_packed(output.shape, rest), out) && kept;
     }
     // Only the byte of a struct with no members can be left.
     append(out, rest);
-    return true;
+    if (!kept) out.resize(start);
+    return kept;
   }
   [[nodiscard]] bool copies() const override { return fields_.copies(); }
 

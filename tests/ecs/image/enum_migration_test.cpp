@@ -54,6 +54,82 @@ TEST_CASE("a name that goes is refused only while it is stored, unless renamed o
   CHECK(stored.as(everywhere(after), discarding(discarded)) == "0 [1] [] [1 1] [0 1] [0 1]");
 }
 
+TEST_CASE("a discarded name takes the nearest element, entry or optional that holds it") {
+  const auto fields_with = [](const Shape& item) {
+    const Shape stack = record({field("item", item), field("n", u8)});
+    const Shape deep = record({field("n", u8), field("in", Shape::array(stack, 2))});
+    const Shape nested = record({field("n", u8), field("in", Shape::optional(stack))});
+    return Fields{field("list", Shape::list(stack)), field("held", Shape::optional(stack)),
+                  field("map", Shape::map(u8, stack)), field("deep", Shape::list(deep)),
+                  field("nested", Shape::list(nested))};
+  };
+  Stored stored(fields_with(items({"wood", "berry", "flint"})),
+                "[[1 9] [2 8]] [[1 9]] [4 [1 9] 5 [2 8]] [[6 [[2 8] [1 9]]] [7 [[2 8]]]] "
+                "[[3 [[1 9]]]]");
+  const Fields after = fields_with(items({"wood", "flint"}));
+  CHECK(stored.as(after, discarding("Item::berry")) ==
+        "[[1 8]] [] [5 [1 8]] [[7 [[1 8]]]] [[3 []]]");
+  CHECK(stored.as(after, discarding("Bag")).starts_with("[[0 9] [1 8]] [[0 9]]"));
+}
+
+TEST_CASE("a discarded name takes its element from a list or an optional that is new") {
+  const Shape before = record({field("item", items({"wood", "berry"})), field("n", u8)});
+  const Shape after = record({field("item", items({"wood"})), field("n", u8)});
+  Stored stored({field("all", Shape::array(before, 2)), field("held", before)},
+                "[[1 9] [0 8]] [1 9]");
+  CHECK(stored.as({field("all", Shape::list(after)), field("held", Shape::optional(after))},
+                  discarding("Item::berry")) == "[[0 8]] []");
+}
+
+TEST_CASE("the notes say what a discarded name became, where nothing can be dropped") {
+  const std::size_t length = GENERATE(2, 2000);
+  const auto slots = [&](const Shape& item) {
+    return one(Shape::array(record({field("kind", item), field("n", u8)}), length));
+  };
+  Stored stored(slots(items({"wood", "berry"})), "[[1 9]]");
+  CHECK(stored.as(slots(items({"wood"})), discarding("Item::berry")) == "[[0 9]]");
+  CHECK(stored.notes.back() == "Bag.item.kind: Item::berry became the default, Item::wood");
+}
+
+TEST_CASE("a refusal names every place that holds a name that is gone") {
+  Stored stored(everywhere(items({"wood", "flint"})), "1 [1] [0] [] [1 1] []");
+  CHECK_THROWS_WITH(stored.as(everywhere(items({"wood"}))),
+                    Contains("Item::flint is gone, and Bag.item, Bag.list and Bag.small hold it"));
+}
+
+TEST_CASE("a refusal points out the renames that name no type") {
+  Stored stored({field("stacks", Shape::list(record({field("count", u8)})))}, "[[1]]");
+  const auto hints = [](App& app) {
+    app.rename("Stack.count", "Stack.amount");
+    app.rename("Sack", "Bag");
+    app.rename("Item::a", "Item::b");
+  };
+  CHECK_THROWS_WITH(stored.as({field("stacks", Shape::list(record({field("amount", u8)})))}, hints),
+                    Contains(R"(the rename of "Stack.count" did nothing)") &&
+                        Contains("each place") && !Contains("Sack") && !Contains("Item::a"));
+}
+
+TEST_CASE("the notes warn of what would be lost if it were stored") {
+  const Shape before = record({field("item", items({"wood", "flint"})), field("n", u8)});
+  const Fields after = one(Shape::list(record({field("item", items({"wood"}))})));
+  Stored stored(one(Shape::list(before)), "[]", Kind::input);
+  const std::string warning = ": is gone, so its values would be lost if any were stored or queued";
+  CHECK(stored.as(after) == "[]");
+  CHECK(stored.notes == Lines{"Bag.item.n" + warning, "Item::flint" + warning});
+  CHECK(stored.as(after, discarding("Bag.item")) == "[]");
+  CHECK(stored.notes.empty());
+}
+
+TEST_CASE("the notes call an enum by its name, unless only its integer type changes") {
+  const Shape item = items({"wood"});
+  Stored stored(one(Shape::list(item)), "[]");
+  stored.as(one(Shape::array(item, 4)));
+  CHECK(std::ranges::count(stored.notes, "Bag.item: changed from list<Item> to array<Item, 4>") ==
+        1);
+  stored.as(one(Shape::list(items({"wood"}, Enum::Kind::closed, i32))));
+  CHECK(stored.notes == Lines{"Bag.item: changed from u8 to i32"});
+}
+
 TEST_CASE("a rename merges a name that goes into another, and leaves a reused name alone") {
   const Shape before = items({"sword", "potion", "elixir"});
   const Hints hints = renaming("Item::potion", "Item::elixir");
