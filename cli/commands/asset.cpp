@@ -1,3 +1,5 @@
+#include <absl/strings/str_join.h>
+
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -73,17 +75,24 @@ std::string read_pushed_file(const std::string& path) {
   return bytes;
 }
 
-/// Returns the longest name of an asset that the file's path ends with, or else the path itself.
+/// Returns the longest name of an asset that the file's path ends with.
 std::string asset_named_by(const Invocation& invocation, const std::string& path) {
   if (path == "-") reject("standard input needs the asset's name: asset push NAME -");
   const std::string whole = std::filesystem::absolute(path).lexically_normal();
   const auto listed = invocation.daemon().call(v1::ListAssetsRequest());
   std::string best;
+  Words known;
   for (const v1::AssetInfo& asset : listed.assets()) {
+    known.push_back(asset.name());
     const bool matches = whole == asset.name() || whole.ends_with('/' + asset.name());
     if (matches && asset.name().size() > best.size()) best = asset.name();
   }
-  return best.empty() ? path : best;
+  if (!best.empty()) return best;
+  if (known.empty()) reject("unknown asset \"{}\"; the world has no assets", path);
+  reject(
+      "unknown asset \"{}\"; the assets are {}, and `asset push NAME FILE` replaces one with a "
+      "file of any name",
+      path, absl::StrJoin(known, ", "));
 }
 
 ExitCode push_asset(const Invocation& invocation) {

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "cli/commands/commands.hpp"
 #include "cli/syntax/assignment.hpp"
 #include "cli/syntax/field_group.hpp"
+#include "cli/terminal/output.hpp"
 #include "cli/terminal/table.hpp"
 
 namespace orrery::cli {
@@ -12,6 +14,32 @@ namespace {
 
 /// The parts that were asked for, by the name of their type. A type that is not here is whole.
 using AskedParts = std::map<std::string, std::vector<Part>>;
+
+/// The components and relations that were asked for, each with its target if it was given one.
+using AskedTypes = std::set<std::pair<std::string, std::optional<std::uint64_t>>>;
+
+/// Drops the relations to targets that were not asked for, and notes what each entity lacks.
+void keep_asked(const AskedTypes& asked, v1::GetResponse& response) {
+  if (asked.empty()) return;
+  for (v1::Entity& entity : *response.mutable_entities()) {
+    AskedTypes held;
+    for (const auto& [name, value] : entity.components()) held.emplace(name, std::nullopt);
+    google::protobuf::RepeatedPtrField<v1::Relation> relations;
+    relations.Swap(entity.mutable_relations());
+    for (v1::Relation& relation : relations) {
+      const auto any = held.emplace(relation.type(), std::nullopt).first;
+      const auto exact = held.emplace(relation.type(), relation.target()).first;
+      if (asked.contains(*any) || asked.contains(*exact)) {
+        *entity.add_relations() = std::move(relation);
+      }
+    }
+    for (const auto& [name, target] : asked) {
+      if (held.contains({name, target})) continue;
+      print_note(fmt::format("entity {} has no {}{}", entity.id(), name,
+                             target ? fmt::format(":{}", *target) : ""));
+    }
+  }
+}
 
 class ValuePrinter {
  public:
@@ -54,7 +82,8 @@ class ValuePrinter {
   Table table_;
 };
 
-v1::GetRequest get_request(const Words& words, const Catalog& catalog, AskedParts& asked) {
+v1::GetRequest get_request(const Words& words, const Catalog& catalog, AskedParts& asked,
+                           AskedTypes& types) {
   v1::GetRequest request;
   for (const std::string& word : words) {
     if (const auto entity = parse_entity_id(word)) request.add_entities(*entity);
@@ -64,9 +93,11 @@ v1::GetRequest get_request(const Words& words, const Catalog& catalog, AskedPart
     const Term term = parse_term(word);
     const v1::Schema& type = catalog.type(term);
     const bool is_resource = type.kind() == v1::KIND_RESOURCE;
-    if (term.op || term.target || (!is_resource && request.entities().empty())) {
+    if (term.op) reject("get compares nothing, so it cannot take {}; `query` does", word);
+    if (!is_resource && request.entities().empty()) {
       reject("get takes ids and resources, and {} is neither; `query` finds entities", word);
     }
+    if (!is_resource) types.emplace(type.name(), term.target);
     auto& paths = is_resource ? *request.mutable_resources() : *request.mutable_fields();
     if (term.path.empty()) paths.Add(std::string(type.name()));
     std::vector<Part>& parts = asked[type.name()];
@@ -81,14 +112,16 @@ v1::GetRequest get_request(const Words& words, const Catalog& catalog, AskedPart
 ExitCode run_get(const Invocation& invocation) {
   const Catalog catalog(invocation.daemon());
   AskedParts asked;
-  v1::GetRequest request = get_request(invocation.operands(), catalog, asked);
+  AskedTypes types;
+  v1::GetRequest request = get_request(invocation.operands(), catalog, asked, types);
   if (invocation.operands().empty()) {
     for (const v1::Schema& type : catalog.all().types()) {
       if (type.kind() == v1::KIND_RESOURCE) request.add_resources(type.name());
     }
     if (request.resources().empty()) print_note("the world has no resources");
   }
-  const auto response = invocation.daemon().call(request);
+  auto response = invocation.daemon().call(request);
+  keep_asked(types, response);
   if (!invocation.print_if_json(response)) ValuePrinter(invocation, catalog, asked).print(response);
   return ExitCode::ok;
 }
@@ -104,7 +137,7 @@ Command get_command() {
       .flags = {full_flag},
       .details = "With ids, the name of a component, a relation or a part of one shows only that.",
       .examples = {"get 4294967296", "get Totals", "get 4294967296 Bag.items.3",
-                   "get Terrain.tiles.7 --full",
+                   "get 4294967296 Likes:4294967297.amount", "get Terrain.tiles.7 --full",
                    "get 4294967296 --json | jq '.entities[0].components.Health'"},
       .run = run_get};
 }

@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/write_options.hpp"
+#include "cli/relation_update.hpp"
 #include "cli/syntax/assignment.hpp"
 #include "cli/syntax/selection.hpp"
 #include "cli/terminal/text.hpp"
@@ -17,8 +18,7 @@ void add_removal(const Term& term, const Catalog& catalog, v1::UpdateRequest& re
   }
 }
 
-v1::UpdateRequest update_of(const Invocation& invocation) {
-  const Catalog catalog(invocation.daemon());
+v1::UpdateRequest update_of(const Invocation& invocation, const Catalog& catalog) {
   v1::UpdateRequest request;
   Assignments assignments;
   for (const std::string& word : invocation.operands()) {
@@ -41,7 +41,8 @@ v1::UpdateRequest update_of(const Invocation& invocation) {
 }
 
 ExitCode run_set(const Invocation& invocation) {
-  v1::UpdateRequest request = update_of(invocation);
+  const Catalog catalog(invocation.daemon());
+  const v1::UpdateRequest request = update_of(invocation, catalog);
   // The daemon would accept both of these mistakes and change nothing, so they are rejected here.
   const bool changes_entities =
       !request.set().empty() || !request.relate().empty() || invocation.has("--remove");
@@ -51,7 +52,7 @@ ExitCode run_set(const Invocation& invocation) {
   if (!changes_entities && request.resources().empty()) {
     reject("give something to change, as in `set ID Health.current=40`");
   }
-  const auto response = send_write(invocation, request);
+  const auto response = send_amending(invocation, catalog, request);
   if (invocation.print_if_json(response)) return ExitCode::ok;
   std::string changed =
       changes_entities ? format_count(request.entities_size(), "entity", "entities") : "";

@@ -13,13 +13,18 @@ inline std::vector<Flag> with_write_flags(std::vector<Flag> flags) {
   return flags;
 }
 
-/// Sends a write, with the WriteOptions that the write flags give.
-template <class Request>
-auto send_write(const Invocation& invocation, Request& request) {
-  v1::WriteOptions& options = *request.mutable_options();
+inline v1::WriteOptions write_options(const Invocation& invocation) {
+  v1::WriteOptions options;
   options.set_request_id(invocation.value("--request-id").value_or(""));
   options.set_timeline(invocation.unsigned_value("--timeline", 1, UINT64_MAX).value_or(0));
   options.set_skip_sync(invocation.has("--skip-sync"));
+  return options;
+}
+
+/// Sends a write, with the WriteOptions that the write flags give.
+template <class Request>
+auto send_write(const Invocation& invocation, Request& request) {
+  *request.mutable_options() = write_options(invocation);
   return invocation.daemon().call(request);
 }
 

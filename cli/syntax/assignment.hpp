@@ -18,8 +18,8 @@ inline constexpr const char* assignment_help = R"(Terms:
   Bag.items.3.count=2        sets a part; the index just past a list's end appends
   Bag.prices.sword=null      removes an entry or an element, or empties an optional
   'Door.allows=open|lock'    gives an enum or flags by name
-  Likes:ID                   adds a relation to that entity
-  Likes:ID.amount=3          and gives it a value)";
+  Likes:ID                   adds a relation to that entity, if it is missing
+  Likes:ID.amount=3          sets a field of it, and keeps the others)";
 
 using PathValues = std::vector<std::pair<std::string, google::protobuf::Value>>;
 

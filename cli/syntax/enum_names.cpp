@@ -2,6 +2,8 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -10,6 +12,26 @@
 #include "cli/exit_code.hpp"
 
 namespace orrery::cli {
+namespace {
+
+/// Returns the end of an error about an unknown name: a near match, if any, and the names.
+std::string enum_advice(const std::string& name, std::vector<std::string> known) {
+  constexpr std::size_t most_listed = 20;
+  if (known.empty()) return "; give a number";
+  std::vector<std::string> near = known;
+  // Two edits turn many a short word into another, as "sword" into "wood".
+  std::erase_if(near, [&](const std::string& other) {
+    return absl::ascii_tolower(other[0]) != absl::ascii_tolower(name[0]) &&
+           host::edit_distance(name, other) > 1;
+  });
+  if (known.size() > most_listed) {
+    known.resize(most_listed);
+    known.emplace_back("and more that `describe` lists");
+  }
+  return "; its names are " + absl::StrJoin(known, ", ") + host::suggestion(name, near);
+}
+
+}  // namespace
 
 std::string enum_name(const std::string& number, const v1::Field& field) {
   if (!field.has_enumeration()) return number;
@@ -61,10 +83,13 @@ void reject_misspelt_enum(const std::string& text, const v1::Field& field,
     if (double number = 0; std::ranges::count(known, name) > 0 || absl::SimpleAtod(name, &number)) {
       continue;
     }
-    const std::string suggestion = host::suggestion(name, known);
-    if (suggestion.empty()) continue;
+    if (field.enumeration().kind() == v1::Enumeration::KIND_FLAGS &&
+        name.find(',') != std::string::npos) {
+      reject("{} takes flags joined with |, as in '{}'", owner,
+             absl::StrReplaceAll(text, {{",", "|"}}));
+    }
     reject("{} is of the enum {}, which has no {}{}", owner, field.enumeration().name(),
-           host::quote(name), suggestion);
+           host::quote(name), enum_advice(name, known));
   }
 }
 

@@ -14,8 +14,8 @@ std::string enum_name(const std::string& number, const v1::Field& field);
 /// is, so that the daemon refuses it with the names that there are.
 std::string enum_number(const std::string& name, const v1::Field& field);
 
-/// Rejects a name that is close to one of the enum's. The error calls the value `owner`. Any other
-/// unknown name is left to the daemon, whose error lists the names.
+/// Rejects a name that the enum lacks, and lists those that it has. The error calls the value
+/// `owner`. A number is left to the daemon.
 void reject_misspelt_enum(const std::string& text, const v1::Field& field,
                           const std::string& owner);
 

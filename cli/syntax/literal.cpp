@@ -27,15 +27,38 @@ std::string parse_string(std::string_view text) {
   return text.starts_with('"') || text.starts_with('\'') ? parse_quoted(text) : std::string(text);
 }
 
+/// The daemon would refuse these too, but it knows neither that the word was typed with no quotes
+/// nor the names of the keys in its path.
+void reject_unfit_scalar(const std::string& word, v1::FieldType type, const std::string& name) {
+  if (type == v1::FIELD_TYPE_BOOL && word != "true" && word != "false") {
+    reject("{} takes true or false, not {}", name, host::quote(word));
+  }
+  if (type < v1::FIELD_TYPE_I8 || type > v1::FIELD_TYPE_F64) return;
+  double number = 0;
+  if (!absl::SimpleAtod(word, &number))
+    reject("{} takes a number, not {}", name, host::quote(word));
+  if (type > v1::FIELD_TYPE_U64) return;
+  if (number != std::trunc(number)) reject("{} takes a whole number, not {}", name, word);
+  const bool is_signed = type < v1::FIELD_TYPE_U8;
+  const int bits = 8 << (type - (is_signed ? v1::FIELD_TYPE_I8 : v1::FIELD_TYPE_U8));
+  const std::uint64_t most = UINT64_MAX >> (64 - bits + (is_signed ? 1 : 0));
+  const std::int64_t least = is_signed ? -static_cast<std::int64_t>(most) - 1 : 0;
+  // Rounding lets a few numbers just past 64 bits through, and the daemon refuses those.
+  if (number < static_cast<double>(least) || number > static_cast<double>(most)) {
+    reject("{} takes {} to {}, not {}", name, least, most, word);
+  }
+}
+
 google::protobuf::Value scalar_of(const std::string& word, const v1::Field& shape,
                                   const std::string& name) {
   reject_misspelt_enum(word, shape, name);
   const v1::FieldType type = shape.type();
+  if (!shape.has_enumeration()) reject_unfit_scalar(word, type, name);
   google::protobuf::Value value;
   const bool is_float = type == v1::FIELD_TYPE_F32 || type == v1::FIELD_TYPE_F64;
   if (double number = 0; is_float && absl::SimpleAtod(word, &number) && std::isfinite(number)) {
     value.set_number_value(number);
-  } else if (type == v1::FIELD_TYPE_BOOL && (word == "true" || word == "false")) {
+  } else if (type == v1::FIELD_TYPE_BOOL) {
     value.set_bool_value(word == "true");
   } else {
     // Integers and ids are sent as strings, because a double cannot hold 64 bits.
@@ -105,7 +128,12 @@ bool LiteralReader::at(char symbol) {
 }
 
 void LiteralReader::finish(const std::string& name) {
+  if (brackets_added_ && !rest_.empty()) reject("{} closes a bracket that it did not open", name);
   if (at(',') || !rest_.empty()) reject_here(name, "nothing more");
+}
+
+std::string_view LiteralReader::typed() const {
+  return brackets_added_ ? rest_.substr(0, rest_.size() - 1) : rest_;
 }
 
 bool LiteralReader::take(char symbol) {
@@ -115,7 +143,7 @@ bool LiteralReader::take(char symbol) {
 }
 
 std::string_view LiteralReader::take_word(std::string_view stops) {
-  const std::size_t length = at('"') ? quoted_length(rest_) : rest_.find_first_of(stops);
+  const std::size_t length = at('"') ? quoted_length(typed()) : rest_.find_first_of(stops);
   std::string_view word = rest_.substr(0, length);
   rest_.remove_prefix(word.size());
   while (!word.empty() && absl::ascii_isspace(word.back())) word.remove_suffix(1);
@@ -132,7 +160,7 @@ google::protobuf::Value LiteralReader::read_scalar(const v1::Field& shape,
 }
 
 void LiteralReader::reject_here(const std::string& name, std::string_view expected) const {
-  reject("{} needs {} at {}", name, expected, rest_.empty() ? "the end" : host::quote(rest_));
+  reject("{} needs {} at {}", name, expected, typed().empty() ? "the end" : host::quote(typed()));
 }
 
 void require_length(const v1::Field& shape, std::size_t count, const std::string& name) {
@@ -152,8 +180,9 @@ google::protobuf::Value parse_value(const std::string& text, const v1::Field& sh
   const std::string_view brackets = is_sequence(held) ? "[]" : "{}";
   // Empty text is most likely a script's unset variable, so it does not clear a container.
   if (word.empty()) reject("{} is given nothing; an empty value is {}", name, brackets);
-  if (word.front() != brackets.front()) word = brackets.front() + word + brackets.back();
-  LiteralReader reader(word);
+  const bool is_bare = word.front() != brackets.front();
+  if (is_bare) word = brackets.front() + word + brackets.back();
+  LiteralReader reader(word, is_bare);
   google::protobuf::Value value = reader.read_value(held, name);
   reader.finish(name);
   return value;

@@ -15,8 +15,10 @@ namespace orrery::cli {
 /// Errors call a value by its `name`, such as "Bag.items".
 class LiteralReader {
  public:
-  /// The text must outlive the reader.
-  explicit LiteralReader(std::string_view text) : rest_(text) {}
+  /// The text must outlive the reader. If the caller has put the outer brackets around it,
+  /// `brackets_added` keeps them out of errors.
+  explicit LiteralReader(std::string_view text, bool brackets_added = false)
+      : rest_(text), brackets_added_(brackets_added) {}
 
   google::protobuf::Value read_value(const v1::Field& shape, const std::string& name);
   /// Reads a list, or an object, by calling `read` with each index or key in turn. `read` must read
@@ -31,6 +33,8 @@ class LiteralReader {
   void finish(const std::string& name);
 
  private:
+  /// Returns the text that is left, without a closing bracket that was added.
+  [[nodiscard]] std::string_view typed() const;
   bool take(char symbol);
   /// Takes a quoted string, or else the text up to one of the `stops`.
   std::string_view take_word(std::string_view stops);
@@ -38,14 +42,14 @@ class LiteralReader {
   [[noreturn]] void reject_here(const std::string& name, std::string_view expected) const;
 
   std::string_view rest_;
+  bool brackets_added_;
 };
 
 /// Rejects a number of elements that differs from the length of the shape, if that is an array.
 void require_length(const v1::Field& shape, std::size_t count, const std::string& name);
 
 /// Parses all the text after an operator as one value. A string may hold anything, and a list or a
-/// map may leave out its outer brackets. Text that does not fit a scalar's type is sent as a
-/// string, so that the daemon rejects it with an error that names the field.
+/// map may leave out its outer brackets.
 google::protobuf::Value parse_value(const std::string& text, const v1::Field& shape,
                                     const std::string& name);
 

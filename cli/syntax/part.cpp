@@ -2,6 +2,7 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <orrery/host/suggestion.hpp>
@@ -24,9 +25,17 @@ std::size_t leaf_count(const v1::Field& shape) {
   return count;
 }
 
+/// Rejects a step that has an index in brackets, as C++ would write it.
+void reject_subscript(const std::string& owner, const std::string& step) {
+  if (step.find('[') == std::string::npos) return;
+  reject("{} has no part \"{}\"; an index or a key follows a dot, as in \"{}\"", owner, step,
+         absl::StrReplaceAll(step, {{"[", "."}, {"]", ""}}));
+}
+
 [[noreturn]] void reject_field_name(const std::string& owner, const std::string& name,
                                     const Fields& fields) {
   if (fields.empty()) reject("{} has no fields", owner);
+  reject_subscript(owner, name);
   std::vector<std::string> known;
   for (const v1::Field& field : fields) known.push_back(field.name());
   std::vector<std::string> candidates = known;
@@ -47,6 +56,7 @@ std::size_t leaf_count(const v1::Field& shape) {
                               const std::string& step) {
   if (shape.type() == v1::FIELD_TYPE_STRUCT) reject_field_name(owner, step, shape.members());
   if (!is_compound(shape)) reject("{} is one value, and has no part \"{}\"", owner, step);
+  reject_subscript(owner, step);
   if (shape.type() == v1::FIELD_TYPE_LIST) reject("{} takes an index, not \"{}\"", owner, step);
   reject("{} takes an index from 0 to {}, not \"{}\"", owner, shape.length() - 1, step);
 }

@@ -372,7 +372,9 @@ TEST_CASE_METHOD(ShopFixture,
   std::string tiles(5 << 20, '\0');
   tiles.back() = '\r';
   const std::string other = folder.write("other.bin", tiles);
-  CHECK_THAT(ctl.failure("asset push $0", other), StartsWith("2 ") && Contains("unknown asset"));
+  CHECK_THAT(ctl.failure("asset push $0", other), StartsWith("2 ") && Contains("unknown asset") &&
+                                                      Contains("tiles.bin") &&
+                                                      Contains("push NAME FILE"));
   ctl("asset push tiles.bin $0", other);
   ctl("asset get tiles.bin $0", folder.path("copy.bin"));
   CHECK((read_file(folder.path("copy.bin")) == tiles));

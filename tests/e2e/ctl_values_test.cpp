@@ -161,6 +161,15 @@ TEST_CASE("orreryctl names the part that is wrong in a value, a path or a declar
       {"spawn Bag.prices={potoin:1}", R"(mean "potion")"},
       {"spawn Door.allows=open|lcok", R"(mean "lock")"},
       {"spawn Door.state=helmet", "sword, axe, potion"},
+      {"spawn Door.state=word", R"(mean "sword")"},
+      {"spawn Door.allows=open,lock", "joined with |, as in 'open|lock'"},
+      {"spawn Bag.items[0].count=1", R"(as in "items.0.count")"},
+      {"spawn Bag.prices.axe=1.5", "Bag.prices.axe takes a whole number, not 1.5"},
+      {"spawn Bag.prices.axe=-1", "Bag.prices.axe takes 0 to 4294967295, not -1"},
+      {"spawn Bag.items=axe,2", R"(at "axe,2")"},
+      {"spawn Bag.tags=a]", "did not open"},
+      {R"(spawn Bag.tags="a)", R"(the string "a;)"},
+      {"asset push bad.csv", "the world has no assets"},
       {"spawn Door.state=200", "sword, axe, potion"},
       {"spawn Door.allows=", "given nothing"},
       {"spawn Bag.tags=", "an empty value is []"},
@@ -251,6 +260,69 @@ TEST_CASE("orreryctl selects by id and by missing relations, and lists relations
               substitute("$0 Owes:$1 items=[4,5]", b, a)});
   CHECK(ctl.json<QueryResponse>("query Likes").relations().empty());
   CHECK(ctl("despawn Health --without Owes") == "despawned 1 entity\n");
+}
+
+TEST_CASE("orreryctl lists an enum's names, and suggests none that is far off") {
+  const Market market;
+  market.ctl("define Pile of:Ware --enum Ware=wood,stone");
+  CHECK_THAT(market.ctl.failure("spawn Pile.of=sword"),
+             Contains("wood, stone") && !Contains("did you mean"));
+}
+
+TEST_CASE("orreryctl set keeps the other fields of a relation, unless it removes it first") {
+  const Market market;
+  const Ctl& ctl = market.ctl;
+  const auto b = std::stoull(ctl("spawn Health"));
+  const auto a = std::stoull(ctl("spawn Health"));
+  const auto owes = [&](const char* fields) { return substitute("Owes:$0 ", b) + fields; };
+  ctl("set $0 Owes:$1.items=4", a, b);
+  ctl("set $0 Owes:$1.gold=8", a, b);
+  ctl("set $0 Owes:$1.items.1=5", a, b);
+  ctl("set $0 Owes:$1", a, b);
+  CHECK(market.shown("$0 Owes", a) == owes("items=[4,5] gold=8"));
+  CHECK_THAT(ctl.failure("set $0 Owes:$1.gold=9 --expect Owes.gold=7", a, b), StartsWith("3 "));
+  ctl("set $0 Owes:$1.gold=9 --expect Owes.gold=8", a, b);
+  ctl("set $0 Owes:$1.gold=2 --remove Owes:$1", a, b);
+  CHECK(market.shown("$0 Owes", a) == owes("items=[] gold=2"));
+}
+
+TEST_CASE("orreryctl set makes a relation for those that lack it, and a retry changes nothing") {
+  const Market market;
+  const Ctl& ctl = market.ctl;
+  const auto b = std::stoull(ctl("spawn Health"));
+  const auto has = std::stoull(ctl("spawn Health"));
+  const auto lacks = std::stoull(ctl("spawn Health"));
+  const auto twice = [&](const std::string& line) {
+    const std::string first = ctl(line + " --json", has, lacks, b);
+    const std::uint64_t before = market.hash();
+    CHECK(lines_of(first).size() == 1);
+    CHECK(ctl(line + " --json", has, lacks, b) == first);
+    CHECK(market.hash() == before);
+  };
+  twice("set $0 Owes:$2.items=4,5 Owes:$1.gold=1 --request-id one");
+
+  const std::uint64_t before = market.hash();
+  for (const std::string refused :
+       {"--expect Health.max=1", "--expect Owes.gold=0", "--request-id one", "Likes:999", "999"}) {
+    CAPTURE(refused);
+    CHECK_THAT(ctl.failure("set $0 $1 Owes:$2.gold=8 " + refused, has, lacks, b), !StartsWith("0"));
+    CHECK(market.hash() == before);
+  }
+  twice("set $0 $1 Owes:$2.gold=8 --request-id two");
+  CHECK(market.shown("$0 Owes:$1", has, b) == substitute("Owes:$0 items=[4,5] gold=8", b));
+  CHECK(market.shown("$0 Owes:$1", lacks, b) == substitute("Owes:$0 items=[] gold=8", b));
+}
+
+TEST_CASE("orreryctl get shows one relation, and says what an entity lacks") {
+  const Market market;
+  const Ctl& ctl = market.ctl;
+  const auto b = std::stoull(ctl("spawn Health"));
+  const auto c = std::stoull(ctl("spawn Health"));
+  const auto a = std::stoull(ctl("spawn Frozen Owes:$0.gold=1 Owes:$1.gold=2", b, c));
+  CHECK(table_lines(ctl("get $0 Owes:$1.gold", a, c)) ==
+        Lines{substitute("entity $0", a), substitute("Owes:$0 gold=2", c)});
+  CHECK(ctl.failure("get $0 Frozen Owes Bag Owes:$0", a) ==
+        substitute("0 entity $0 has no Bag\nentity $0 has no Owes:$0\n", a));
 }
 
 TEST_CASE("orreryctl watch follows resources, and shows a change to a part by its path") {
