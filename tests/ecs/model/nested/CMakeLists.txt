@@ -8,5 +8,6 @@ set_target_properties(value_trees PROPERTIES UNITY_BUILD ON)
 orrery_add_tests(ecs_nested_tests nested_model.cpp nested_model_calls.cpp nested_model_ticks.cpp
   nested_test.cpp subject.cpp type_access.cpp)
 target_link_libraries(ecs_nested_tests PRIVATE value_trees allocation_counter)
-# Optimising it takes far longer than running it.
+# Optimising these takes far longer than running them.
+target_compile_options(value_trees PRIVATE -O0)
 target_compile_options(ecs_nested_tests PRIVATE -O0)
