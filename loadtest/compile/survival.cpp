@@ -712,7 +712,9 @@ void finish_crafting(const Tick& tick, Entity survivor, Crafting& work, Inventor
 }
 
 void apply_equipment(const Equipment& equipment, Attack& attack, Warmth& warmth) {
-  attack.damage = equipment.hand == Item::spear ? 20 : equipment.hand == Item::axe ? 12 : 5;
+  attack.damage = equipment.hand == Item::spear ? 20.0F
+                  : equipment.hand == Item::axe ? 12.0F
+                                                : 5.0F;
   attack.reach = equipment.hand == Item::spear ? 4 : 2;
   warmth.insulation = equipment.body == Item::coat ? 12 : 0;
 }

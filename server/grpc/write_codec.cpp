@@ -262,7 +262,9 @@ std::vector<bool> verdicts_without_room(std::span<const Verdict> verdicts) {
   }
   std::vector<bool> marked(verdicts.size());
   if (total <= max_response_bytes) return marked;
-  std::ranges::stable_sort(by_size, std::greater(), [](const auto& one) { return one.first; });
+  std::ranges::sort(by_size, [](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first > b.first : a.second < b.second;
+  });
   for (auto next = by_size.begin(); total > max_response_bytes; ++next) {
     total -= next->first;
     marked[next->second] = true;

@@ -189,7 +189,7 @@ class EnumConverter final : public Converter {
     const bool is_flags = to_.enumeration()->kind == Enum::Kind::flags;
     const auto stored = stored_names_.find(value);
     const bool named = stored != stored_names_.end();
-    if (named && !(was_flags && (is_flags || !stored->second.new_value)))
+    if (named && (!was_flags || (!is_flags && stored->second.new_value)))
       return follow(stored->second);
     if (named && stored->second.new_value && !is_same_union(value, *stored->second.new_value)) {
       return stored->second.new_value;

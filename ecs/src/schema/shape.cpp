@@ -116,13 +116,15 @@ Shape Shape::of_enum(FieldType integer, Enum names) {
     throw invalid_argument(what + " is of no known kind");
   }
   if (names.members.empty()) throw invalid_argument(what + " has no names");
+  const auto bad_name = [&](const std::string& name, const std::string& why) {
+    return invalid_argument(name + " of " + what + " " + why);
+  };
   std::set<std::string_view> seen;
   for (const auto& [name, value] : names.members) {
     detail::require_identifier(name, "a name in " + what);
-    if (!seen.insert(name).second) throw invalid_argument(what + " has " + name + " twice");
+    if (!seen.insert(name).second) throw bad_name(name, "is given twice");
     if (fits(integer, value)) continue;
-    throw invalid_argument(name + " of " + what + " does not fit " +
-                           std::string(to_string(integer)));
+    throw bad_name(name, "does not fit " + std::string(to_string(integer)));
   }
   Node node = *Shape(integer).node_;
   node.enumeration = std::move(names);

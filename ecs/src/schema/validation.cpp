@@ -156,8 +156,7 @@ Schema validated(Schema schema, std::size_t max_fields) {
 std::string schema_difference(const Schema& known, const Schema& given) {
   if (known.kind != given.kind) return "its kind is " + std::string(to_string(known.kind));
   if (known.cascade != given.cascade) return known.cascade ? "it cascades" : "it does not cascade";
-  const std::string found =
-      field_difference(flattened(known.fields), flattened(given.fields), "field");
+  std::string found = field_difference(flattened(known.fields), flattened(given.fields), "field");
   if (!found.empty()) return found;
   return field_difference(flattened(known.reply_fields), flattened(given.reply_fields),
                           "reply field");

@@ -170,7 +170,7 @@ void use_everywhere(App& app, Entity entity) {
 }
 
 void build(App& app, Entity entity) {
-  app.define<Hashed, Multi, Set, HashedSet, Deque, List, Span, Shared, View, Literal, Pair,
+  app.define<Hashed, Tiers, Multi, Set, HashedSet, Deque, List, Span, Shared, View, Literal, Pair,
              Tuple>();
   app.define<Variant, Plain, FloatKey, StructKey, Ranked, Twice, Wide, Tree, Door, Town, Kit>();
   use_everywhere<Raw>(app, entity);

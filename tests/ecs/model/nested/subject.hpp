@@ -25,7 +25,7 @@ class Subject {
     bool checksummed = false;
   };
 
-  Subject(const Options& options, std::span<const TreeType> random_types, const Script& script);
+  Subject(const Options& given, std::span<const TreeType> random_types, const Script& script);
   Subject(const Subject&) = delete;
   Subject& operator=(const Subject&) = delete;
 

@@ -188,11 +188,11 @@ void TypeAccess::remove(Commands commands, const Place& place) const {
 }
 
 void TypeAccess::edit_rows(SystemBuilder system, const Script& script) const {
-  edit_by_name(std::move(system), script, false);
+  edit_by_name(system, script, false);
 }
 
 void TypeAccess::edit_chunks(SystemBuilder system, const Script& script) const {
-  edit_by_name(std::move(system), script, true);
+  edit_by_name(system, script, true);
 }
 
 const Script::Edit* TypeAccess::find_edit(const Script& script, Entity entity,
@@ -203,7 +203,7 @@ const Script::Edit* TypeAccess::find_edit(const Script& script, Entity entity,
 }
 
 // A throw would end the whole chunk, so this only acts out what a throw in `each` leaves behind.
-void TypeAccess::edit_by_name(SystemBuilder system, const Script& script, bool by_chunk) const {
+void TypeAccess::edit_by_name(SystemBuilder& system, const Script& script, bool by_chunk) const {
   system.writes(model.name).each_chunk([this, &script, by_chunk](Rows rows, Commands commands) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const Script::Edit* const edit = find_edit(script, rows.entities()[row], by_chunk);

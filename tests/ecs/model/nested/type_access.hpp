@@ -53,7 +53,7 @@ class TypeAccess {
                                               bool by_chunk) const;
 
  private:
-  void edit_by_name(SystemBuilder system, const Script& script, bool by_chunk) const;
+  void edit_by_name(SystemBuilder& system, const Script& script, bool by_chunk) const;
   void write_row(const Rows& rows, std::size_t row, const Tree& tree, bool by_span) const;
 
   bool undoes_;
