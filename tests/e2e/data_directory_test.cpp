@@ -74,7 +74,14 @@ TEST_CASE_METHOD(DirectoryFixture,
     fs::rename(folder.path("copy"), segments[1]);
   }
   CHECK_THAT(status_of_write(), StartsWith("UNAVAILABLE") && Contains(data));
-  CHECK_THAT(status_of([&] { daemon->call<SnapshotRequest>(); }), StartsWith("UNAVAILABLE"));
+  // If the periodic check saw the loss before that write, no revision is waiting for the journal,
+  // and a snapshot can still be written.
+  const std::string snapshot = status_of([&] { daemon->call<SnapshotRequest>(); });
+  if (snapshot == "OK") {
+    CHECK_FALSE(paths_of(".snapshot").empty());
+  } else {
+    CHECK_THAT(snapshot, StartsWith("UNAVAILABLE"));
+  }
   CHECK(daemon->metrics()["orrery_journal_failed"] == 1);
 
   REQUIRE(status_of_resume() == "OK");
