@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <list>
@@ -135,7 +136,7 @@ void on_terminate() {
   try {
     if (std::current_exception()) std::rethrow_exception(std::current_exception());
   } catch (const std::exception& error) {
-    fmt::format_to_n(cause.data(), cause.size() - 1, "an uncaught exception: {}", error.what());
+    std::snprintf(cause.data(), cause.size(), "an uncaught exception: %s", error.what());
   } catch (...) {  // NOLINT(bugprone-empty-catch): it has no message to add.
   }
   crash_here(cause.data());
