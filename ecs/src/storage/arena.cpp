@@ -2,6 +2,13 @@
 
 #include <algorithm>
 
+// LeakSanitizer does not look in mapped memory unless it is told to, and would take what components
+// own for leaks. Both functions are null in a program without it.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's names.
+extern "C" [[gnu::weak]] void __lsan_register_root_region(const void* start, std::size_t bytes);
+extern "C" [[gnu::weak]] void __lsan_unregister_root_region(const void* start, std::size_t bytes);
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
 namespace orrery::detail {
 namespace {
 
@@ -25,6 +32,13 @@ MappedBuffer take_slab(std::future<MappedBuffer>& ahead) try {
 }
 
 }  // namespace
+
+Arena::~Arena() {
+  if (__lsan_unregister_root_region == nullptr) return;
+  for (const MappedBuffer& slab : slabs_) {
+    __lsan_unregister_root_region(slab.bytes().data(), slab.bytes().size());
+  }
+}
 
 std::byte* Arena::allocate(std::size_t bytes) {
   if (free_blocks_by_size_.empty() || free_blocks_by_size_.rbegin()->first < bytes) add_slab(bytes);
@@ -75,6 +89,9 @@ void Arena::add_slab(std::size_t min_bytes) {
   const bool made_ahead = next_slab_.valid() && bytes == slab_bytes;
   const MappedBuffer& slab =
       slabs_.emplace_back(made_ahead ? take_slab(next_slab_) : make_slab(bytes));
+  if (__lsan_register_root_region != nullptr) {
+    __lsan_register_root_region(slab.bytes().data(), slab.bytes().size());
+  }
   add_free_block(slab.bytes().data(), bytes);
   if (first || next_slab_.valid()) return;
   // It is deferred only if no thread can be started.

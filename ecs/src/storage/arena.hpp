@@ -17,6 +17,11 @@ namespace orrery::detail {
 /// when the world is destroyed.
 class Arena {
  public:
+  Arena() = default;
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
   /// `bytes` must be a multiple of 64, and the block is aligned to 64 bytes.
   [[nodiscard]] std::byte* allocate(std::size_t bytes);
   void free(std::byte* block, std::size_t bytes);
