@@ -33,6 +33,7 @@ std::string culprit_of(const CrashReport& report) {
   if (report.name.view().empty()) return "the process";
   using Kind = host::GameCodeSite::Kind;
   const char* const kind = report.kind == Kind::system         ? "system"
+                           : report.kind == Kind::handler      ? "handler"
                            : report.kind == Kind::observer     ? "observer"
                            : report.kind == Kind::asset_parser ? "parser of the asset"
                                                                : "upgrade step to version";

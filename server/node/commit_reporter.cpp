@@ -60,7 +60,7 @@ void CommitReporter::bind_instruments() {
   systems_.clear();
   phases_ = {};
   for (const SystemInfo& system : state_.schedule()) {
-    if (system.phase < Phase::pre_update) continue;
+    if (system.phase < Phase::handlers) continue;
     systems_[system.name] = {&metrics_.system_duration.with({system.name}),
                              &metrics_.system_failures.with({system.name})};
     phases_.at(static_cast<std::size_t>(system.phase)) =

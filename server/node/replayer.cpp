@@ -23,7 +23,9 @@ std::optional<std::string> describe_difference(const Commit& commit, const Recor
   if (writer == nullptr) return "it did not come out as it first did";
   using Kind = host::Checksum::Writer::Kind;
   return fmt::format("the {} {} did not {} what it first did",
-                     writer->kind == Kind::observer ? "observer" : "system",
+                     writer->kind == Kind::observer  ? "observer"
+                     : writer->kind == Kind::handler ? "handler"
+                                                     : "system",
                      host::quote(writer->name), writer->kind == Kind::commands ? "queue" : "write");
 }
 

@@ -14,6 +14,7 @@
 #include "orrery/diagnostics.hpp"
 #include "orrery/plugin.hpp"
 #include "orrery/system.hpp"
+#include "orrery/transaction.hpp"
 #include "orrery/upgrade.hpp"
 #include "orrery/world.hpp"
 
@@ -40,13 +41,13 @@ struct AppOptions {
 /// A plugin's settings as they were typed, by key, without the plugin's prefix.
 using Settings = std::map<std::string, std::string, std::less<>>;
 
-/// Describes one system of the schedule, for tools that list it.
+/// Describes one system or handler of the schedule, for tools that list it.
 struct SystemInfo {
   std::string name;
   std::string plugin;
   Phase phase = Phase::update;
-  /// The names of the types that the system reads and writes. A system that takes World& writes
-  /// "*".
+  /// The names of the types that the system reads and writes. A handler, or a system that takes
+  /// World&, writes "*".
   std::vector<std::string> reads;
   std::vector<std::string> writes;
   /// The systems of the same phase that this one waits for, by data flow or by an explicit order.
@@ -82,6 +83,20 @@ class App {
   /// '_', '-' and '.'.
   SystemBuilder system(std::string_view name, Phase phase = Phase::update);
 
+  /// Gives an input or an event its handler, `handler(Transaction&, const E&)`, whose return value
+  /// is the reply. After those two it may take resources, assets, `const Tick&` and Random, as a
+  /// system does. In the schedule, a handler has the name of its type.
+  ///
+  /// Each tick starts with the timers that are due, and then the events that have a handler, in
+  /// order of arrival. Each is one transaction.
+  template <class E, class Handler>
+  void on(Handler handler) {
+    static_assert(detail::Message<E>, "describe this type with ORRERY_INPUT or ORRERY_EVENT");
+    auto body = detail::as_handler_body<E>(std::move(handler));
+    add_handler(world().type<E>(), detail::callable_info<detail::in_handler, decltype(body)>,
+                &body);
+  }
+
   /// Returns a setting of the plugin that is being built, or `fallback` if the setting was not
   /// given. Throws if the value is not a T.
   template <class T>
@@ -113,8 +128,8 @@ class App {
     declare_asset(name, detail::asset_key<T>, detail::asset_parser<T>(std::move(parse)));
   }
 
-  /// Seeds the Random parameters of the systems of the plugin that is being built. Outside a build
-  /// function, it seeds the systems that belong to no plugin. The default seed is 0.
+  /// Seeds the Random parameters of the plugin that is being built. Outside a build function, it
+  /// seeds the systems and handlers that belong to no plugin. The default seed is 0.
   void set_seed(std::uint64_t seed);
 
   // The calls with which a build function migrates a world that an older version stored. Types and
@@ -161,6 +176,8 @@ class App {
  private:
   friend struct detail::AppState;
 
+  /// Moves the callable out of `body`.
+  void add_handler(const Type& type, const detail::CallableInfo& info, void* body);
   void declare_asset(std::string_view name, const detail::AssetKey& key,
                      detail::AssetParser parser);
   void load_assets();

@@ -41,6 +41,7 @@ struct EventRef {
   /// Null past the last event.
   const void* record = nullptr;
 
+  [[nodiscard]] Entity sender() const;
   [[nodiscard]] bool cancelled() const;
   [[nodiscard]] std::string_view reason() const;
   void cancel(std::string_view reason) const;
@@ -50,14 +51,14 @@ struct EventRef {
 [[nodiscard]] EventRef take_event(EventReader& reader, bool with_cancelled);
 [[nodiscard]] std::size_t count_events(const EventReader& reader);
 void drain_events(EventReader& reader) noexcept;
-void queue_event(CommandBuffer& buffer, const Type& type, const void* record);
+void queue_event(CommandBuffer& buffer, const Type& type, const void* record, Entity sender);
 [[nodiscard]] Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type,
-                                          const void* record);
+                                          const void* record, Entity sender);
 
 }  // namespace detail
 
-/// Emits events, which readers get in the next tick. Events are ordered in the same way as
-/// commands.
+/// Emits events, which handlers and readers get in the next tick. Events are ordered in the same
+/// way as commands. A bot sends an input as a player does, with itself as the sender.
 template <class E>
 class Emitter {
   static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
@@ -65,13 +66,15 @@ class Emitter {
  public:
   Emitter(detail::CommandBuffer& buffer, const Type& type) : buffer_(&buffer), type_(&type) {}
 
-  void emit(const E& event) const { detail::queue_event(*buffer_, *type_, &event); }
+  void emit(const E& event, Entity sender = {}) const {
+    detail::queue_event(*buffer_, *type_, &event, sender);
+  }
   template <class Range>
   void emit_many(const Range& events) const {
     for (const E& event : events) emit(event);
   }
-  [[nodiscard]] Receipt emit_tracked(const E& event) const {
-    return detail::queue_tracked_event(*buffer_, *type_, &event);
+  [[nodiscard]] Receipt emit_tracked(const E& event, Entity sender = {}) const {
+    return detail::queue_tracked_event(*buffer_, *type_, &event, sender);
   }
 
  private:
@@ -89,6 +92,8 @@ class Event {
   const E& operator*() const { return *operator->(); }
   operator const E&() const { return **this; }
 
+  /// The entity that the event was sent for, or the owner of its timer. It may be null, or dead.
+  [[nodiscard]] Entity sender() const { return event_.sender(); }
   /// An event that failed counts as cancelled.
   [[nodiscard]] bool cancelled() const { return event_.cancelled(); }
   /// Returns why the event was cancelled. The text is valid until another event is cancelled.

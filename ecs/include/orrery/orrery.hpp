@@ -16,4 +16,5 @@
 #include "orrery/relations.hpp"
 #include "orrery/select.hpp"
 #include "orrery/spatial_index.hpp"
+#include "orrery/transaction.hpp"
 #include "orrery/upgrade.hpp"

@@ -19,8 +19,9 @@ struct Verdict {
   enum class Outcome : std::uint8_t {
     accepted = 1,
     cancelled,
-    failed,  ///< Game code threw before it was done with the event, or could not spawn for it.
-    unread,  ///< Nothing read it, and nothing will.
+    failed,   ///< Game code threw before it was done with the event, or could not spawn for it.
+    unread,   ///< Nothing read it, and nothing will.
+    invalid,  ///< A host found it malformed, and never emitted it.
   };
 
   Outcome outcome = Outcome::unread;

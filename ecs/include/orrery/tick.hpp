@@ -22,6 +22,7 @@ enum class Phase : std::uint8_t {
   pre_startup,
   startup,
   post_startup,
+  handlers,  ///< Timers and inputs go to the handlers of App::on. No system runs here.
   pre_update,
   fixed_update,
   update,

@@ -19,7 +19,9 @@
 #include "orrery/receipt.hpp"
 #include "orrery/selector.hpp"
 #include "orrery/tick.hpp"
+#include "orrery/timer.hpp"
 #include "orrery/world_options.hpp"
+#include "orrery/world_stats.hpp"
 
 namespace orrery {
 
@@ -29,7 +31,8 @@ namespace detail {
 
 /// Throws inside an observer, whose writes are queued.
 void require_immediate_writes(const World& world);
-/// Has what is written through a reference to the resource go into the checksum.
+/// Has what is written through a reference to the resource go into the checksum, and be undone with
+/// an open transaction.
 void borrow_resource(WorldCore& core, const Type& type);
 }  // namespace detail
 
@@ -38,31 +41,8 @@ class Lookup;
 template <class Item>
 class Query;
 
-/// The sizes and counters of a world, for monitoring.
-struct WorldStats {
-  std::size_t entities = 0;
-  std::size_t archetypes = 0;
-  std::size_t relations = 0;
-  /// Memory in chunks that hold rows.
-  std::size_t chunk_memory_bytes = 0;
-  /// The sparse components in memory, including those of dead entities that are not reclaimed yet.
-  std::size_t sparse_components = 0;
-  /// The epochs, each a batch of despawns, whose sparse components are not all reclaimed yet.
-  std::size_t reclamation_epochs = 0;
-
-  // The remaining members are counters that never decrease.
-  std::uint64_t events_emitted = 0;
-  /// The events that were cancelled or failed.
-  std::uint64_t events_cancelled = 0;
-  /// The events that were dropped from the backlog before a slow reader got to them.
-  std::uint64_t events_dropped = 0;
-  /// The commands that were skipped because they named a dead entity.
-  std::uint64_t commands_skipped = 0;
-  std::uint64_t observer_failures = 0;
-};
-
-/// Entities, their components and relations, resources, events and observers. One thread uses it
-/// at a time. A call that is refused throws Error and changes nothing.
+/// Entities, their components and relations, resources, events, timers and observers. One thread
+/// uses it at a time. A call that is refused throws Error and changes nothing.
 ///
 /// Changes apply at once, with two exceptions. Inside a query's loop, spawns, despawns and adding
 /// or removing table components wait for the loop to end. Inside an observer, every change to an
@@ -244,14 +224,16 @@ class World {
 
   template <class R>
   [[nodiscard]] const R& resource() const {
-    static_assert(detail::HasRole<R, detail::Role::resource>,
+    using Bare = std::remove_const_t<R>;
+    static_assert(detail::HasRole<Bare, detail::Role::resource>,
                   "describe this type with ORRERY_RESOURCE");
-    return *static_cast<const R*>(detail::resource_record(*storage_, type<R>()));
+    return *static_cast<const R*>(detail::resource_record(*storage_, type<Bare>()));
   }
+  /// A transaction copies the resource, to undo what is written. `resource<const R>()` only reads.
   template <class R>
   [[nodiscard]] R& resource() {
     const R& value = std::as_const(*this).resource<R>();
-    detail::borrow_resource(*core_, type<R>());
+    if constexpr (!std::is_const_v<R>) detail::borrow_resource(*core_, type<R>());
     return const_cast<R&>(value);
   }
   [[nodiscard]] Value resource(const Type& type) const;
@@ -275,27 +257,46 @@ class World {
   [[nodiscard]] std::vector<Entity> select(const Selector& selector) const;
   [[nodiscard]] bool matches(Entity entity, const Selector& selector) const;
 
-  // Events, which systems read in the next tick.
+  // Events, which handlers and systems get in the next tick, with the entity that they were sent
+  // for.
 
   template <class E>
-  void emit(const E& event) {
-    emit_many(std::span(&event, 1));
+  void emit(const E& event, Entity sender = {}) {
+    emit_record(event_type<E>(), &event, sender);
   }
   template <class Range>
   void emit_many(const Range& events) {
     using E = std::remove_cvref_t<decltype(*std::begin(events))>;
-    static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
-    const Type& event_type = type<E>();
-    for (const E& event : events) emit_record(event_type, &event);
+    const Type& emitted = event_type<E>();
+    for (const E& event : events) emit_record(emitted, &event, {});
   }
   template <class E>
-  [[nodiscard]] Receipt emit_tracked(const E& event) {
-    return emit_tracked_record(type<E>(), &event);
+  [[nodiscard]] Receipt emit_tracked(const E& event, Entity sender = {}) {
+    return emit_tracked_record(event_type<E>(), &event, sender);
   }
-  void emit(const Value& event) { emit_record(event.type(), event.record()); }
-  [[nodiscard]] Receipt emit_tracked(const Value& event) {
-    return emit_tracked_record(event.type(), event.record());
+  void emit(const Value& event, Entity sender = {}) {
+    emit_record(event.type(), event.record(), sender);
   }
+  [[nodiscard]] Receipt emit_tracked(const Value& event, Entity sender = {}) {
+    return emit_tracked_record(event.type(), event.record(), sender);
+  }
+
+  // Timers, which deliver an event at the start of a later tick. Their time is simulated, and is
+  // rounded to whole ticks, of which there is at least one. A timer is cancelled when its owner is
+  // despawned.
+
+  template <class E>
+  TimerId after(TimerDelay delay, const E& event, Entity owner = {}) {
+    return set_timer(event_type<E>(), &event, delay, false, owner);
+  }
+  template <class E>
+  TimerId every(TimerDelay period, const E& event, Entity owner = {}) {
+    return set_timer(event_type<E>(), &event, period, true, owner);
+  }
+  /// Returns whether the timer was waiting.
+  bool cancel(TimerId timer);
+  /// Returns the time until the next delivery, or nothing if the timer is not waiting.
+  [[nodiscard]] std::optional<TimerDelay> remaining(TimerId timer) const;
 
   // Observers, called in the order of subscription. An observer that throws is reported by name,
   // and the change still completes.
@@ -343,13 +344,23 @@ class World {
   [[nodiscard]] const Tick& tick() const;
   [[nodiscard]] const WorldOptions& options() const;
   [[nodiscard]] WorldStats stats() const;
-  /// Digests every entity, value, relation, resource and asset. Equal worlds have equal hashes,
-  /// within one release, whatever the order of their types, archetypes and rows.
+  /// Digests every entity, value, relation, resource, timer and asset. Equal worlds have equal
+  /// hashes, within one release, whatever the order of their types, archetypes and rows.
   [[nodiscard]] std::uint64_t hash() const;
+
+ protected:
+  struct SameWorld {};
+  /// Makes a second handle to a world, which must outlive it.
+  World(World& world, SameWorld tag);
 
  private:
   friend struct detail::WorldCore;
 
+  template <class E>
+  [[nodiscard]] const Type& event_type() const {
+    static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
+    return type<E>();
+  }
   [[nodiscard, gnu::cold]] const Type& resolve(const detail::TypeKey& key) const;
   void define_bundle(std::string_view name, std::span<detail::ComponentRef> refs);
   void require_capacity(std::size_t count) const;
@@ -361,14 +372,18 @@ class World {
   void set_refs(Entity entity, std::span<detail::ComponentRef> refs);
   void relate_record(Entity source, Entity target, const Type& type, const void* record);
   [[nodiscard]] const void* find_relation(Entity source, Entity target, const Type& type) const;
-  void emit_record(const Type& type, const void* record);
-  Receipt emit_tracked_record(const Type& type, const void* record);
+  void emit_record(const Type& type, const void* record, Entity sender);
+  Receipt emit_tracked_record(const Type& type, const void* record, Entity sender);
+  TimerId set_timer(const Type& type, const void* event, TimerDelay delay, bool repeats,
+                    Entity owner);
   Subscription observe_rows(std::string name, const Trigger& trigger,
                             std::function<void(const Notification&)> observer);
   template <class T, class Observer>
   Subscription on_change(std::string name, const Trigger& trigger, Observer observer);
 
-  std::unique_ptr<detail::WorldCore> core_;
+  /// Null in a second handle.
+  std::unique_ptr<detail::WorldCore> owned_core_;
+  detail::WorldCore* core_;
   detail::Storage* storage_;
   const detail::EntityLocator* locator_;
   /// The registry's cache of types, indexed by TypeKey::key_index.

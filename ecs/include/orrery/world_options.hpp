@@ -11,6 +11,7 @@ struct WorldOptions {
   std::size_t chunk_bytes = std::size_t{1} << 20;
   /// The limit on live entities, which can be at most 2^31.
   std::size_t max_entities = 50'000'000;
+  std::size_t max_timers = 50'000'000;
   std::size_t max_types = 4096;
   std::size_t max_fields = 1024;
   /// The limit, for each event type, on the events that are kept for slow readers. The oldest are

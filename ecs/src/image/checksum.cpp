@@ -73,9 +73,10 @@ std::uint64_t digest_records(const WorldCore& core, const Type& type) {
   } else if (is_relation(type)) {
     core.storage.relations(type).each([&](RelationEntry& link) { sum += digest_link(type, link); });
   } else if (is_message(type)) {
-    const EventBatch& waiting = core.events.of(type).writable();
+    EventBatch& waiting = core.events.of(type).writable();
     for (std::size_t index = 0; index < waiting.size(); ++index) {
-      sum += digest(index, digest_fields(type, waiting.record(index)));
+      sum += digest(index,
+                    digest_fields(type, waiting.record(index), waiting.origin(index).sender.id()));
     }
   }
   return sum == 0 ? 0 : digest(digest(type.name()), sum);
@@ -117,7 +118,8 @@ std::uint64_t checksum_of_world(const App& app) {
   }
   CommandBuffer& queued = core.mutations.observer_queue().buffer;
   add_queued(writes, queued, queued.commands());
-  std::uint64_t records = digest_resources(core, /*with_compound=*/true);
+  std::uint64_t records =
+      digest_resources(core, /*with_compound=*/true) + digest_timers(core.storage.timers);
   for (const Type* type : core.registry.types()) records += digest_records(core, *type);
   return digest(digest(writes.value(), records), digest_counts(core));
 }

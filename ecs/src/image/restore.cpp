@@ -5,6 +5,7 @@
 
 #include "image/query_cursors.hpp"
 #include "image/storage_restorer.hpp"
+#include "image/timer_image.hpp"
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
 #include "schema/fields.hpp"
@@ -36,7 +37,7 @@ class Restorer {
 
   host::Restored restore() {
     state_.schedule.check();
-    restore_counts();
+    const double tick_rate = restore_counts();
     restore_plugins();
     Migration migration(core_, state_.migration_hints, in_.format(), read_types());
     QueryCursorRestorer cursors(state_, in_, migration, versions_);
@@ -52,6 +53,7 @@ class Restorer {
     }
     core_.mutations.observer_queue().clear();
     for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
+    if (in_.format() != host::Format::v1) restore_timers(core_, in_, migration, tick_rate);
     for (std::size_t left = in_.count(25); left > 0; --left) restore_system(migration);
     host::Restored restored{take_receipts(), migration.finish()};
     std::ranges::move(cursors.finish(storage.tracked()), std::back_inserter(restored.notes));
@@ -70,7 +72,8 @@ class Restorer {
   [[nodiscard]] const Versions& versions() const { return versions_; }
 
  private:
-  void restore_counts() {
+  /// Returns the tick rate that the image ran at.
+  double restore_counts() {
     const auto tick = in_.get<std::uint64_t>();
     const auto rate = in_.get<double>();
     state_.schedule.resume_at(tick, rate, {in_.get<std::uint64_t>(), in_.get<double>()});
@@ -82,6 +85,7 @@ class Restorer {
     }
     core_.storage.clock.skip_to(in_.get<std::uint32_t>());
     if (in_.format() != host::Format::v1) core_.placeholders_used = in_.get<std::uint64_t>();
+    return rate;
   }
 
   void restore_plugins() {
@@ -118,24 +122,35 @@ class Restorer {
     while (const std::size_t rows = in_.count(5)) {
       const auto outcomes = in_.array<Verdict::Outcome>(rows);
       const Column reasons = in_.column(FieldType::string, rows);
+      const std::vector<EventOrigin> origins = read_origins(rows);
       const auto numbers = in_.format() == host::Format::v1 ? std::vector<std::uint32_t>(rows)
                                                             : in_.array<std::uint32_t>(rows);
       const std::optional<Patch> patch = migration.read(in_, mapping, rows);
       for (std::size_t row = 0; patch && row < rows; ++row) {
         EventBatch& batch = queue->readable();
-        batch.push(value_in(*patch, row).record(), receipt_for(numbers[row]));
+        batch.push(value_in(*patch, row).record(), origins[row], receipt_for(numbers[row]));
         if (outcomes[row] == Verdict::Outcome{}) continue;
         batch.reject(batch.size() - 1, outcomes[row], reasons.as<std::string>()[row]);
       }
     }
     if (queue != nullptr) queue->skip_all();
     while (const std::size_t rows = in_.count(4)) {
+      const std::vector<EventOrigin> origins = read_origins(rows);
       const auto numbers = in_.array<std::uint32_t>(rows);
       const std::optional<Patch> patch = migration.read(in_, mapping, rows);
       for (std::size_t row = 0; patch && row < rows; ++row) {
-        queue->writable().push(value_in(*patch, row).record(), receipt_for(numbers[row]));
+        queue->writable().push(value_in(*patch, row).record(), origins[row],
+                               receipt_for(numbers[row]));
       }
     }
+  }
+
+  std::vector<EventOrigin> read_origins(std::size_t rows) {
+    std::vector<EventOrigin> origins(rows);
+    if (in_.format() == host::Format::v1) return origins;
+    for (EventOrigin& origin : origins) origin.sender = in_.get<Entity>();
+    for (EventOrigin& origin : origins) origin.arrival = in_.get<std::uint64_t>();
+    return origins;
   }
 
   void restore_verdicts() {
@@ -143,7 +158,7 @@ class Restorer {
     if (in_.format() == host::Format::v1) return;
     for (std::shared_ptr<ReceiptState>& receipt : receipts_) {
       const auto outcome = in_.get<Verdict::Outcome>();
-      require_well_formed(outcome <= Verdict::Outcome::unread, "a verdict is of no known kind");
+      require_well_formed(outcome <= Verdict::Outcome::invalid, "a verdict is of no known kind");
       if (outcome == Verdict::Outcome{}) continue;
       Verdict verdict{outcome, in_.text()};
       if (in_.flag()) verdict.reply = read_reply();

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "image/query_cursors.hpp"
+#include "image/timer_image.hpp"
 #include "image/writer.hpp"
 #include "schedule/app_state.hpp"
 #include "schema/component_ref_fields.hpp"
@@ -36,6 +37,7 @@ class Saver {
     for (const Receipt& receipt : held_) save_verdict(receipt.verdict());
     for (const Type* type : core_.registry.types()) save_values(*type);
     save_queued_commands();
+    save_timers(core_, out_);
     save_systems();
     const std::vector<std::string> observers = core_.observers.subscribed_by_game_code();
     out_.count(observers.size());
@@ -96,7 +98,7 @@ class Saver {
       return !type.layout().equal(storage_.resource(type), type.layout().defaults());
     if (!is_message(type)) return false;
     EventQueue& queue = core_.events.of(type);
-    return queue.writable().size() + queue.max_unread() != 0;
+    return queue.writable().size() + queue.max_unread() + storage_.timers.count(type) != 0;
   }
 
   void save_types() {
@@ -224,7 +226,10 @@ class Saver {
     out_.records(type, {{verdict->reply->record()}});
   }
 
-  void save_receipt_numbers(EventBatch& batch, const std::vector<std::size_t>& indices) {
+  /// Writes the senders, the numbers of arrival, and the numbers of the receipts.
+  void save_origins(EventBatch& batch, const std::vector<std::size_t>& indices) {
+    out_.column(indices, [&](std::size_t index) { return batch.origin(index).sender; });
+    out_.column(indices, [&](std::size_t index) { return batch.origin(index).arrival; });
     out_.column(indices, [&](std::size_t index) -> std::uint32_t {
       const EventBatch::Tracked* const tracked = batch.find_tracked(index);
       if (tracked == nullptr) return 0;
@@ -239,11 +244,10 @@ class Saver {
       out_.column(indices,
                   [&](std::size_t i) { return read.rejection(i).value_or(Verdict::Outcome{}); });
       for (const std::size_t index : indices) out_.text(read.reason(index));
-      save_receipt_numbers(read, indices);
+      save_origins(read, indices);
     });
     EventBatch& written = queue.writable();
-    save_batch(type, written, 0,
-               [&](const auto& indices) { save_receipt_numbers(written, indices); });
+    save_batch(type, written, 0, [&](const auto& indices) { save_origins(written, indices); });
   }
 
   void save_ref(const ComponentRef& ref) {
@@ -321,6 +325,7 @@ std::size_t estimate_image_bytes(const App& app) {
     const std::size_t row_bytes = type->layout().row_bytes();
     if (is_sparse(*type)) bytes += storage.sparse(*type).size() * (16 + row_bytes);
     if (is_relation(*type)) bytes += storage.relations(*type).size() * (24 + row_bytes);
+    bytes += storage.timers.count(*type) * (32 + row_bytes);
   }
   return bytes;
 }

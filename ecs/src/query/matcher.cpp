@@ -137,9 +137,17 @@ Matcher::Matcher(Storage& storage, Terms terms, ChangeCursor& cursor)
 }
 
 void Matcher::refresh() {
-  for (const auto& archetype : storage_.archetypes.all().subspan(archetypes_seen_)) {
+  const auto all = storage_.archetypes.all();
+  // A rollback may have unlisted archetypes that the matcher has seen.
+  if (archetypes_seen_ > all.size() ||
+      (archetypes_seen_ != 0 && all[archetypes_seen_ - 1]->listing != last_listing_seen_)) {
+    archetypes_.clear();
+    archetypes_seen_ = 0;
+  }
+  for (const auto& archetype : all.subspan(archetypes_seen_)) {
     if (accepts(*archetype)) archetypes_.push_back(archetype.get());
     ++archetypes_seen_;
+    last_listing_seen_ = archetype->listing;
   }
 }
 

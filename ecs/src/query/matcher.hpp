@@ -81,6 +81,7 @@ class Matcher {
   bool tests_rows_;
   std::vector<const Archetype*> archetypes_;
   std::size_t archetypes_seen_ = 0;
+  std::uint64_t last_listing_seen_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -88,6 +88,7 @@ detail::AppState::AppState(const AppOptions& options)
       world(options.world),
       system_registry(world, tick_rate_of(options)),
       schedule(core, system_registry, workers) {
+  core.tick_rate = options.tick_rate;
   core.tick.dt = static_cast<float>(1.0 / options.tick_rate);
 }
 
@@ -106,7 +107,19 @@ std::size_t App::workers() const { return state_->workers; }
 double App::tick_rate() const { return state_->system_registry.tick_rate(); }
 
 SystemBuilder App::system(std::string_view name, Phase phase) {
+  if (phase == Phase::handlers) {
+    throw detail::invalid_argument("system " + host::quote(name) +
+                                   " cannot run among the handlers; use App::on, or pre_update");
+  }
   return SystemBuilder(state_->system_registry.add(name, phase, state_->core.registry.plugin));
+}
+
+void App::add_handler(const Type& type, const detail::CallableInfo& info, void* body) {
+  detail::System& handler =
+      *state_->system_registry.add(type.name(), Phase::handlers, state_->core.registry.plugin);
+  handler.handled = &type;
+  handler.signature.use_anywhere(type, false);
+  handler.body = std::make_unique<detail::SystemBody>(info, body, handler.signature);
 }
 
 bool App::flag_setting(std::string_view key, bool fallback) {

@@ -34,6 +34,7 @@ class BatchRunner {
 
   /// Each worker's time in systems during the last tick.
   [[nodiscard]] std::span<const std::chrono::nanoseconds> busy() const { return busy_; }
+  void add_tick_thread_time(std::chrono::nanoseconds time) { workers_[0].busy += time; }
   void begin_tick();
   void end_tick();
   [[nodiscard]] ThreadPool& pool() { return pool_; }

@@ -4,7 +4,9 @@
 
 #include "orrery/events.hpp"
 #include "query/terms.hpp"
+#include "schedule/system_registry.hpp"
 #include "schema/errors.hpp"
+#include "world/event_queue.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -69,6 +71,15 @@ void require_valid_exclusive_params(const System& system) {
   }
 }
 
+void require_one_decider(const System& system, const EventReader& reader) {
+  const std::string& type = reader.queue->type().name();
+  const System* const handler = system.system_registry.find(type);
+  if (!reader.can_cancel || handler == nullptr || handler->handled == nullptr) return;
+  throw invalid_argument(type + " has a handler, and " + label_of(system) + " takes Events<" +
+                         type + ">, so both would decide its verdict; take Events<const " + type +
+                         "> to read those that the handler accepts, or remove the handler");
+}
+
 bool asks_for_rows(const Signature& signature) {
   const Terms& terms = signature.terms;
   return !terms.selector.all_of.empty() || !terms.selector.none_of.empty() || terms.exactly ||
@@ -83,6 +94,7 @@ void require_valid_system(const System& system) {
     throw invalid_argument(label_of(system) +
                            " does nothing; give it one of each, each_chunk and run");
   }
+  if (system.handled != nullptr) return;
   if (!system.iterates_rows && asks_for_rows(signature)) {
     throw invalid_argument(label_of(system) +
                            " runs once and has no rows to filter; use each, or a Select");
@@ -97,6 +109,7 @@ void require_valid_system(const System& system) {
                            " may cancel or reply, so it runs in every tick; take " +
                            "Events<const E>, or drop every");
   }
+  for (const auto& reader : signature.event_readers) require_one_decider(system, *reader);
   require_unaliased_rows(system);
 }
 

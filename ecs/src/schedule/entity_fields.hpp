@@ -73,12 +73,18 @@ void visit_entity_fields(WorldCore& core, Visit& visit) {
   for (const Type* type : core.registry.types()) {
     visit_entity_fields(core, *type, visit);
     if (!is_message(*type)) continue;
-    const EventBatch& emitted = core.events.of(*type).writable();
+    EventBatch& emitted = core.events.of(*type).writable();
     for (std::size_t i = 0; i < emitted.size(); ++i) {
-      if (!visit_entities(*type, emitted.record(i), visit)) continue;
-      digest_change(*type, {}, digest(i, digest_fields(*type, emitted.record(i))));
+      Entity& sender = emitted.origin(i).sender;
+      const bool new_sender = visit(sender);
+      if (!visit_entities(*type, emitted.record(i), visit) && !new_sender) continue;
+      digest_change(*type, sender, digest(i, digest_fields(*type, emitted.record(i))));
     }
   }
+  core.storage.timers.each([&](TimerEntry& timer) {
+    if (!visit_entities(*timer.type, timer.record(), visit)) return;
+    digest_change(*timer.type, timer.owner, digest_timer(timer));
+  });
   visit_entity_fields(core.mutations.observer_queue().buffer, visit);
 }
 

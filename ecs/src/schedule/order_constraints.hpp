@@ -64,6 +64,9 @@ class OrderConstraints {
                                  ", comes after " + std::string(to_string(b->phase)) +
                                  "; move one of them");
         }
+        if (a->handled != nullptr && b->handled != nullptr) {
+          throw invalid_argument(requester + " cannot hold, as handlers run in order of arrival");
+        }
         if (a->phase == b->phase && a != b) pairs_.emplace_back(a, b);
       }
     }

@@ -122,6 +122,14 @@ class PhasePlanner {
   Dag dag_;
 };
 
+/// Handlers run in the order of their events, so they are only listed, and have no waves.
+PhasePlan plan_handlers(std::vector<System*> handlers) {
+  std::ranges::sort(handlers, {}, &System::name);
+  PhasePlan plan;
+  for (System* handler : handlers) plan.steps.push_back({handler, {}});
+  return plan;
+}
+
 }  // namespace
 
 Plan make_plan(const SystemRegistry& system_registry) {
@@ -134,7 +142,10 @@ Plan make_plan(const SystemRegistry& system_registry) {
   Plan plan;
   std::size_t waves = 0;
   for (std::size_t i = 0; i < plan.size(); ++i) {
-    plan[i] = PhasePlanner(static_cast<Phase>(i), std::move(by_phase[i])).plan(constraints.pairs());
+    const auto phase = static_cast<Phase>(i);
+    plan[i] = phase == Phase::handlers
+                  ? plan_handlers(std::move(by_phase[i]))
+                  : PhasePlanner(phase, std::move(by_phase[i])).plan(constraints.pairs());
     for (Wave& wave : plan[i].waves) wave.number = waves++;
   }
   return plan;

@@ -11,7 +11,7 @@
 namespace orrery::detail {
 namespace {
 
-constexpr auto first_tick_phase = static_cast<std::size_t>(Phase::pre_update);
+constexpr auto first_tick_phase = static_cast<std::size_t>(Phase::handlers);
 
 bool uses_commands(const Signature& signature) {
   return signature.has_commands || signature.despawns_rows ||
@@ -58,6 +58,7 @@ void Schedule::check() {
     system->prepares = system->body->params().prepares();
     system->random_key = digest(digest(system->name), system_registry_.seed_of(system->plugin));
   }
+  handlers_.analyze(plan_[first_tick_phase]);
   fuser_.analyze(plan_);
   PlaceholderResolver::analyze(plan_);
   runner_.reserve_systems(system_registry_.systems().size());
@@ -113,7 +114,8 @@ const TickReport& Schedule::tick() {
   });
 
   const auto phases = std::span(plan_).subspan(first_tick_phase);
-  for (const PhasePlan& phase : phases) run_phase(phase);
+  runner_.add_tick_thread_time(handlers_.run());
+  for (const PhasePlan& phase : phases.subspan(1)) run_phase(phase);
   fuser_.drain();
   for (const PhasePlan& phase : phases) {
     for (const auto& [system, waits_for] : phase.steps) {

@@ -5,13 +5,14 @@
 
 #include "orrery/app.hpp"
 #include "schedule/batch_runner.hpp"
+#include "schedule/handler_runner.hpp"
 #include "schedule/placeholder_resolver.hpp"
 #include "schedule/plan.hpp"
 #include "schedule/system_fuser.hpp"
 
 namespace orrery::detail {
 
-/// Runs a world's systems, phase by phase, at start-up and in each tick.
+/// Runs a world's handlers and systems, phase by phase, at start-up and in each tick.
 class Schedule {
  public:
   /// The tick and time at which the tick rate last changed. Time is counted from there, so that it
@@ -56,6 +57,7 @@ class Schedule {
   SystemRegistry& system_registry_;
   SpanLog spans_;
   BatchRunner runner_;
+  HandlerRunner handlers_{core_, spans_};
   SystemFuser fuser_{core_.storage, runner_};
   PlaceholderResolver placeholders_;
   Plan plan_;

@@ -19,7 +19,7 @@ namespace orrery::detail {
 
 class SystemRegistry;
 
-inline bool is_startup(Phase phase) { return phase < Phase::pre_update; }
+inline bool is_startup(Phase phase) { return phase < Phase::handlers; }
 
 /// The state and outcome of a system's latest run. The next run reuses its memory.
 struct SystemRun {
@@ -64,8 +64,8 @@ struct SystemRun {
   }
 };
 
-/// A registered system: its declaration, what the schedule derives from that, and its run-time
-/// state.
+/// A registered system or handler: its declaration, what the schedule derives from that, and its
+/// run-time state.
 struct System {
   System(SystemRegistry& owner, World& world) : system_registry(owner), signature(world) {}
 
@@ -94,6 +94,8 @@ struct System {
   Signature signature;
   std::unique_ptr<SystemBody> body;
   bool iterates_rows = false;
+  /// For a handler, the type of its events.
+  const Type* handled = nullptr;
 
   // The next members are set when the schedule is built.
   std::optional<Matcher> matcher;
@@ -123,7 +125,7 @@ struct System {
   CostEstimate row_cost;
 };
 
-/// Returns `system "name"`, for error messages.
+/// Returns `system "name"` or `handler "name"`, for error messages.
 [[nodiscard]] std::string label_of(const System& system);
 
 }  // namespace orrery::detail

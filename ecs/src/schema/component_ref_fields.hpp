@@ -1,6 +1,7 @@
 // Reads the fields of a ComponentRef, whether records or a patch hold its values.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "orrery/detail/type_key.hpp"
@@ -14,6 +15,11 @@ inline ComponentRef ref_to_patch(const Patch& patch) {
 }
 inline ComponentRef ref_to_record(const Type& type, const void* record) {
   return {.type = &type, .record = record};
+}
+
+/// `ref` must be an element of `refs`.
+inline bool is_first_of_its_type(std::span<const ComponentRef> refs, const ComponentRef& ref) {
+  return &*std::ranges::find(refs, ref.type, &ComponentRef::type) == &ref;
 }
 
 /// Returns an entry's values from `row` on.

@@ -10,16 +10,10 @@
 namespace orrery::detail {
 namespace {
 
-/// All placeholders give one id, since theirs depend on how systems and jobs are numbered. The
-/// entity that replaces one is digested then.
-std::uint64_t id_to_digest(const std::byte* cell) {
-  return std::min(load<Entity>(cell).id(), std::uint64_t{1} << 63);
-}
-
 std::uint64_t digest_content(const Shape& shape, std::span<const std::byte> content) {
   Bytes copy;
   each_packed_entity({shape, content}, [&](const std::byte* position) {
-    const std::uint64_t id = id_to_digest(position);
+    const std::uint64_t id = id_to_digest(load<Entity>(position));
     if (id == load<std::uint64_t>(position)) return;
     if (copy.empty()) append(copy, content);
     std::memcpy(&copy[position - content.data()], &id, sizeof(id));
@@ -29,7 +23,7 @@ std::uint64_t digest_content(const Shape& shape, std::span<const std::byte> cont
 
 std::uint64_t digest_cell(const FieldLayout& field, const std::byte* cell) {
   if (owns_memory(field.type)) return digest_content(*field.shape, field.content(cell));
-  if (field.type == FieldType::entity) return id_to_digest(cell);
+  if (field.type == FieldType::entity) return id_to_digest(load<Entity>(cell));
   return visit_width(field.bytes,
                      [&]<class Bits>(Tag<Bits>) -> std::uint64_t { return load<Bits>(cell); });
 }
@@ -42,7 +36,7 @@ std::uint64_t digest_column(const FieldLayout& field, const std::byte* cells,
   if (field.type != FieldType::entity) return digest_bytes({cells, rows * field.bytes});
   std::uint64_t sum = 0;
   for (std::size_t row = 0; row < rows; ++row) {
-    sum += digest(row, id_to_digest(cells + row * sizeof(Entity)));
+    sum += digest(row, id_to_digest(load<Entity>(cells + row * sizeof(Entity))));
   }
   return sum;
 }

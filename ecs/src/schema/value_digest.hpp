@@ -2,6 +2,7 @@
 // format.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -9,6 +10,12 @@
 #include "schema/layout.hpp"
 
 namespace orrery::detail {
+
+/// All placeholders give one id, since theirs depend on how systems and jobs are numbered. The
+/// entity that replaces one is digested then.
+[[nodiscard]] inline std::uint64_t id_to_digest(Entity entity) {
+  return std::min(entity.id(), std::uint64_t{1} << 63);
+}
 
 /// The cells must be adjacent, unless there is only one.
 [[nodiscard]] std::uint64_t digest_column(const FieldLayout& field, const std::byte* cells,

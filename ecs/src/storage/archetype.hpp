@@ -86,6 +86,8 @@ class Archetype {
 
   /// The edges that have been used so far, indexed by the id of the type that is added or removed.
   std::vector<std::unique_ptr<ArchetypeEdge>> edges;
+  /// Is new each time that the graph lists the archetype, and 0 while it is unlisted.
+  std::uint64_t listing = 0;
 
  private:
   /// Makes room at the end for up to `count` rows in one chunk, and returns how many fit.

@@ -25,6 +25,7 @@ const ArchetypeEdge& ArchetypeGraph::add_edge(Archetype& from, const Type& type)
   if (std::erase(type_list_, &type) == 0) type_list_.push_back(&type);
   Archetype& to = find_or_create();
   if (from.edges.size() <= type.id()) from.edges.resize(type.id() + 1);
+  if (from.edges[type.id()]) return *from.edges[type.id()];
   from.edges[type.id()] = std::make_unique<ArchetypeEdge>(
       ArchetypeEdge{&to, to.column_offset_of(type), from.copier_to(to)});
   return *from.edges[type.id()];
@@ -38,14 +39,25 @@ Archetype& ArchetypeGraph::find_or_create() {
     known = all_.emplace_back(std::make_unique<Archetype>(type_list_, arena_, pages_, chunk_bytes_))
                 .get();
     for (const TrackedChange change : tracked_changes_) known->track(change);
+  } else if (known->listing == 0) {
+    const auto kept = std::ranges::find(unlisted_, known, &std::unique_ptr<Archetype>::get);
+    all_.push_back(std::move(*kept));
+    unlisted_.erase(kept);
   }
+  if (known->listing == 0) known->listing = ++listings_;
   return *known;
+}
+
+void ArchetypeGraph::unlist_from(std::size_t count) {
+  for (; all_.size() > count; all_.pop_back()) {
+    unlisted_.emplace_back(std::move(all_.back()))->listing = 0;
+  }
 }
 
 void ArchetypeGraph::track(TrackedChange change) {
   if (std::ranges::find(tracked_changes_, change) != tracked_changes_.end()) return;
   tracked_changes_.push_back(change);
-  for (const auto& archetype : all_) archetype->track(change);
+  for (const auto& [types, archetype] : by_type_list_) archetype->track(change);
 }
 
 }  // namespace orrery::detail

@@ -29,9 +29,13 @@ class ArchetypeGraph {
   }
   /// Returns the edge that adds the table component to `from`, or removes it if `from` has it.
   const ArchetypeEdge& edge(Archetype& from, const Type& type) {
-    const bool known = type.id() < from.edges.size() && from.edges[type.id()];
+    const bool known = type.id() < from.edges.size() && from.edges[type.id()] &&
+                       from.edges[type.id()]->to->listing != 0;
     return known ? *from.edges[type.id()] : add_edge(from, type);
   }
+  /// Takes the latest archetypes, which must be empty, out of `all()`, as if they had never been
+  /// created. Edges still point to them, so they are kept, and listed again when they are needed.
+  void unlist_from(std::size_t count);
 
   /// Starts to keep change ticks for `change`, in present and future archetypes.
   void track(TrackedChange change);
@@ -44,6 +48,8 @@ class ArchetypeGraph {
   Arena arena_;
   RowPageTable pages_;
   std::vector<std::unique_ptr<Archetype>> all_;
+  std::vector<std::unique_ptr<Archetype>> unlisted_;
+  std::uint64_t listings_ = 0;
   std::map<std::vector<const Type*>, Archetype*> by_type_list_;
   std::vector<TrackedChange> tracked_changes_;
   /// The type list that `find_or_create` looks up. It is a member so that its memory is reused.

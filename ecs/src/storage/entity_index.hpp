@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "orrery/detail/mapped_buffer.hpp"
@@ -63,6 +64,30 @@ class EntityIndex {
     slot.global_row == reserved_marker ? --reserved_ : --alive_;
     slot = {entity.generation() + 1, free_marker};
     if (entity.generation() != last_generation) free_.push_back(entity.index());
+  }
+
+  // The next functions are for an UndoLog.
+
+  /// Makes a live or reserved entity look dead, but keeps its slot.
+  void hide(Entity entity) {
+    std::exchange(slot_of(entity).global_row, free_marker) == reserved_marker ? --reserved_
+                                                                              : --alive_;
+  }
+  /// Makes a hidden entity reserved.
+  void unhide(Entity entity) {
+    slot_of(entity).global_row = reserved_marker;
+    ++reserved_;
+  }
+  /// Makes a live entity reserved.
+  void unplace(Entity entity) {
+    hide(entity);
+    unhide(entity);
+  }
+  /// Undoes a `reserve` that added a slot.
+  void drop_last_slot() {
+    --reserved_;
+    locator_.slots[--locator_.slot_count] = {};
+    memory_.shrink(sizeof(EntitySlot));
   }
 
   /// Marks a live entity, so that callers can find duplicates without a set. Returns whether it was

@@ -71,6 +71,7 @@ std::uint64_t hash_of(const Storage& storage, std::span<const Type* const> types
     for (const auto& chunk : archetype->chunks()) sum += hash_of_chunk(*chunk, states);
   }
   for (const Type* type : types) sum += hash_of_records(storage, *type);
+  sum += digest_timers(storage.timers);
   return digest(sum, storage.entities.alive_count());
 }
 

@@ -52,21 +52,28 @@ RelationEntry& RelationStore::insert(Entity source, Entity target, const void* r
   }
   RelationEntry& entry = pool_.make({source, target, next_number_++}, record);
   for (const Direction direction : both_directions) {
+    entry.neighbours(direction).previous = list_for(entry, direction).last;
+  }
+  link(entry);
+  return entry;
+}
+
+void RelationStore::link(RelationEntry& entry) {
+  for (const Direction direction : both_directions) {
     List& list = list_for(entry, direction);
-    entry.neighbours(direction).previous = list.last;
-    (list.last == nullptr ? list.first : list.last->neighbours(direction).next) = &entry;
-    list.last = &entry;
+    const auto [previous, next] = entry.neighbours(direction);
+    (previous == nullptr ? list.first : previous->neighbours(direction).next) = &entry;
+    (next == nullptr ? list.last : next->neighbours(direction).previous) = &entry;
+    if (previous == nullptr) list.other_end_of_first = entry.other_end(direction);
     if (list.count++ != 0) continue;
-    list.other_end_of_first = entry.other_end(direction);
     list.owner_generation = entry.end(direction).generation();
     linked_[static_cast<std::size_t>(direction)].insert(entry.end(direction).index());
   }
   add_to_bucket(entry);
   ++size_;
-  return entry;
 }
 
-void RelationStore::erase(RelationEntry& entry) {
+void RelationStore::unlink(RelationEntry& entry) {
   for (const Direction direction : both_directions) {
     List& list = list_for(entry, direction);
     const auto [previous, next] = entry.neighbours(direction);
@@ -78,10 +85,9 @@ void RelationStore::erase(RelationEntry& entry) {
       list.other_end_of_first = next->other_end(direction);
     }
   }
-  RelationEntry** link = &buckets_[bucket_of(entry.source, entry.target)];
-  while (*link != &entry) link = &(*link)->next_in_bucket;
-  *link = entry.next_in_bucket;
-  pool_.destroy(entry);
+  RelationEntry** chained = &buckets_[bucket_of(entry.source, entry.target)];
+  while (*chained != &entry) chained = &(*chained)->next_in_bucket;
+  *chained = entry.next_in_bucket;
   --size_;
 }
 

@@ -89,7 +89,15 @@ class RelationStore {
 
   /// The pair must not be linked yet.
   RelationEntry& insert(Entity source, Entity target, const void* record);
-  void erase(RelationEntry& entry);
+  void erase(RelationEntry& entry) {
+    unlink(entry);
+    destroy(entry);
+  }
+  /// Hides a link until it is linked again or destroyed. It remembers its neighbours.
+  void unlink(RelationEntry& entry);
+  /// Puts a link between its neighbours, which must be adjacent.
+  void link(RelationEntry& entry);
+  void destroy(RelationEntry& unlinked) { pool_.destroy(unlinked); }
 
  private:
   /// One entity's links in one direction. It caches the other end of the first link, so that asking

@@ -64,14 +64,18 @@ class SparseStore {
   SparseEntry& insert(Entity entity, std::uint32_t now) {
     if (SparseEntry* stale = at(entity.index())) erase(*stale);
     SparseEntry& entry = pool_.make({entity, now, now}, type_.layout().defaults());
-    entries_.at(entity.index()) = &entry;
-    members_.insert(entity.index());
-    ++size_;
+    link(entry);
     return entry;
   }
+  /// Puts a new or unlinked value into the index.
+  void link(SparseEntry& entry) {
+    entries_.at(entry.owner.index()) = &entry;
+    members_.insert(entry.owner.index());
+    ++size_;
+  }
 
-  /// Removes a value from the index without destroying it, since a loop may still refer to it. The
-  /// caller calls `destroy` later.
+  /// Removes a value from the index without destroying it, since a loop or an undo log may still
+  /// refer to it. The caller calls `destroy` or `link` later.
   void unlink(SparseEntry& entry) {
     entries_[entry.owner.index()] = nullptr;
     members_.erase(entry.owner.index());

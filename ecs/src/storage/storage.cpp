@@ -34,6 +34,7 @@ void Storage::clear(std::uint32_t slots) {
     while (!archetype->chunks().empty()) archetype->pop_row();
     archetype->trim();
   }
+  timers.clear();
   entities.reset(slots);
 }
 

@@ -13,6 +13,7 @@
 #include "storage/reclaimer.hpp"
 #include "storage/relation_store.hpp"
 #include "storage/tables.hpp"
+#include "storage/timer_store.hpp"
 
 namespace orrery::detail {
 
@@ -24,7 +25,7 @@ class Storage {
 
   /// Types must be added in the order of their ids.
   void add_type(const Type& type);
-  /// Removes every entity, and leaves `slots` slots for EntityIndex::claim.
+  /// Removes every entity and timer, and leaves `slots` slots for EntityIndex::claim.
   void clear(std::uint32_t slots);
 
   [[nodiscard]] SparseStore& sparse(const Type& type) const {
@@ -38,6 +39,13 @@ class Storage {
   }
   [[nodiscard]] const std::map<const Type*, RelationStore*, ByName>& all_relations() const {
     return all_relations_;
+  }
+
+  /// Frees the slot of an entity that has no row and no links, with all else that it owns.
+  [[gnu::always_inline]] void release(Entity entity) {
+    entities.free(entity);
+    reclaimer.note_despawn(entity);
+    timers.erase_owned(entity);
   }
 
   /// Whether the entity is the source or the target of any link.
@@ -86,6 +94,7 @@ class Storage {
   ArchetypeGraph archetypes;
   Tables tables{archetypes, entities, clock};
   Reclaimer reclaimer{entities};
+  TimerStore timers;
 
  private:
   /// The storage of one type outside the archetypes. At most one member is set.

@@ -98,6 +98,29 @@ void Tables::erase(std::span<const Entity> entities) {
   fill_holes();
 }
 
+void Tables::reopen(RowRange row) {
+  Archetype& archetype = *row.chunk->archetype;
+  const RowRange end = archetype.append(1, clock_.now());
+  if (end.chunk == row.chunk && end.row == row.row) return;
+  copy_row(row.chunk->entities()[row.row], *row.chunk, row.row, *end.chunk, end.row,
+           archetype.own_copier());
+}
+
+void Tables::insert_at(Entity entity, RowRange row) {
+  reopen(row);
+  row.chunk->entities()[row.row] = entity;
+  entities_.place(entity, *row.chunk, row.row);
+}
+
+void Tables::move_back(Entity entity, RowRange row) {
+  const RowRange last = entities_.find(entity);
+  Archetype& from = *last.chunk->archetype;
+  reopen(row);
+  copy_row(entity, *last.chunk, last.row, *row.chunk, row.row,
+           from.copier_to(*row.chunk->archetype));
+  erase_one(last, from);
+}
+
 void Tables::overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_row) {
   const Type& type = *ref.type;
   const auto cell_of = [&](const FieldLayout& field) {

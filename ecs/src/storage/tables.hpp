@@ -57,6 +57,14 @@ class Tables {
     if (archetype.pop_row()) archetype.trim();
   }
 
+  // These two undo the latest change to the rows of their archetypes. The caller writes the
+  // components that the row has lost.
+
+  /// Gives a reserved entity the row that it was erased from.
+  void insert_at(Entity entity, RowRange row);
+  /// Returns an entity to the row that it moved from.
+  void move_back(Entity entity, RowRange row);
+
   /// Writes row `ref_row` of `ref` over a component that the row already has.
   void overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_row);
   void mark_changed(RowRange rows, const Type& type);
@@ -83,6 +91,8 @@ class Tables {
       copy_change_ticks(from, from_row, to, to_row, 1);
     }
   }
+  /// Frees a row that was erased and filled, by moving its present entity back to the end.
+  void reopen(RowRange row);
   void plan_move(RowRange from, RowRange to);
   void apply_moves();
   static void copy_change_ticks(const Chunk& from, std::uint32_t from_row, const Chunk& to,

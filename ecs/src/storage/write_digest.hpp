@@ -24,7 +24,22 @@ class WriteDigest;
 class WriteDigest {
  public:
   /// These numbers are part of the stored format.
-  enum class Op : std::uint8_t { spawn = 1, set, remove, relate, emit, cancel, reply, queue };
+  enum class Op : std::uint8_t {
+    spawn = 1,
+    set,
+    remove,
+    relate,
+    emit,
+    cancel,
+    reply,
+    queue,
+    set_timer,
+    cancel_timer
+  };
+  struct Savepoint {
+    std::uint64_t ordered = 0;
+    std::uint64_t changes = 0;
+  };
 
   /// An inactive digest hides the thread's writes from any digest around it.
   explicit WriteDigest(bool active) : outer_(current_write_digest) {
@@ -49,6 +64,13 @@ class WriteDigest {
   /// Adds what has changed in borrowed memory, which game code must no longer point to. Only
   /// systems without World& borrow, so no row moves and no link goes meanwhile.
   void settle() noexcept;
+
+  [[nodiscard]] Savepoint savepoint() const { return {ordered_, changes_}; }
+  /// Forgets the writes of a transaction that is undone.
+  void roll_back_to(Savepoint savepoint) {
+    ordered_ = savepoint.ordered;
+    changes_ = savepoint.changes;
+  }
 
   /// Returns 0 if nothing was written.
   [[nodiscard]] std::uint64_t value() const;

@@ -63,8 +63,7 @@ void CommandBuffer::clear() {
   spawn_causes_.clear();
   unspawned.clear();
   patches_.clear();
-  pages_used_ = 0;
-  unused_bytes_ = 0;
+  records_.clear();
 }
 
 ComponentRef CommandBuffer::copy_of(ComponentRef ref, std::size_t row) {
@@ -80,11 +79,11 @@ ComponentRef CommandBuffer::copy_of(ComponentRef ref, std::size_t row) {
   const void* const from = static_cast<const std::byte*>(ref.record) + row * ref.stride;
   if (ref.type != nullptr) {
     const Layout& layout = ref.type->layout();
-    void* const record = allocate(layout.size(), layout.alignment());
+    void* const record = records_.allocate(layout.size(), layout.alignment());
     layout.copy(record, from);
     return ref_to_record(*ref.type, record);
   }
-  void* const record = allocate(ref.key->size, ref.key->alignment);
+  void* const record = records_.allocate(ref.key->size, ref.key->alignment);
   if (ref.key->copy != nullptr) {
     ref.key->copy(record, from);
   } else {
@@ -93,28 +92,16 @@ ComponentRef CommandBuffer::copy_of(ComponentRef ref, std::size_t row) {
   return {.key = ref.key, .record = record};
 }
 
-void* CommandBuffer::allocate(std::size_t bytes, std::size_t alignment) {
-  while (std::align(alignment, bytes, unused_, unused_bytes_) == nullptr) {
-    if (pages_used_ == pages_.size()) {
-      const std::size_t usual = std::size_t{256} << std::min<std::size_t>(pages_.size(), 10);
-      pages_.emplace_back(std::max(usual, bytes + alignment));
-    }
-    unused_ = pages_[pages_used_].data();
-    unused_bytes_ = pages_[pages_used_++].size();
-  }
-  unused_bytes_ -= bytes;
-  return std::exchange(unused_, static_cast<std::byte*>(unused_) + bytes);
-}
-
-void queue_event(CommandBuffer& buffer, const Type& type, const void* record) {
+void queue_event(CommandBuffer& buffer, const Type& type, const void* record, Entity sender) {
   const ComponentRef ref = ref_to_record(type, record);
-  buffer.push({Command::Op::emit}, {&ref, 1});
+  buffer.push({.op = Command::Op::emit, .entity = sender}, {&ref, 1});
 }
 
-Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type, const void* record) {
+Receipt queue_tracked_event(CommandBuffer& buffer, const Type& type, const void* record,
+                            Entity sender) {
   auto state = std::make_shared<ReceiptState>();
   const ComponentRef ref = ref_to_record(type, record);
-  buffer.push({Command::Op::emit, buffer.keep_receipt(state)}, {&ref, 1});
+  buffer.push({Command::Op::emit, buffer.keep_receipt(state), sender}, {&ref, 1});
   return Receipt(std::move(state));
 }
 

@@ -10,6 +10,7 @@
 
 #include "orrery/patch.hpp"
 #include "schema/type_registry.hpp"
+#include "storage/record_arena.hpp"
 #include "world/receipt_state.hpp"
 
 namespace orrery::detail {
@@ -23,6 +24,7 @@ struct Command {
   Op op;
   /// For a tracked event, 1 + the index of its receipt in the buffer; otherwise 0.
   std::uint32_t receipt = 0;
+  /// For an event, its sender.
   Entity entity;
   Entity target;
   std::uint32_t first_ref = 0;
@@ -79,7 +81,6 @@ class alignas(64) CommandBuffer {
   };
 
   [[nodiscard]] ComponentRef copy_of(ComponentRef ref, std::size_t row);
-  [[nodiscard]] void* allocate(std::size_t bytes, std::size_t alignment);
 
   const TypeRegistry& registry_;
   std::vector<Command> commands_;
@@ -88,11 +89,7 @@ class alignas(64) CommandBuffer {
   /// Sorted by command.
   std::vector<SpawnCause> spawn_causes_;
   std::forward_list<Patch> patches_;
-  /// The memory of the copied records, which never move.
-  std::vector<Bytes> pages_;
-  std::size_t pages_used_ = 0;
-  void* unused_ = nullptr;
-  std::size_t unused_bytes_ = 0;
+  RecordArena records_;
 };
 
 }  // namespace orrery::detail

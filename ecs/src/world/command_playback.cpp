@@ -51,7 +51,7 @@ void CommandPlayback::play(CommandBuffer& buffer, const Command& command, std::s
         failure = too_many_entities(options_.max_entities, 1, options_.max_entities).what();
       }
       buffer.unspawned.push_back(command.entity);
-      return storage_.entities.free(command.entity);
+      return storage_.release(command.entity);
     case Command::Op::set:
       return immediate_.set(entity, refs);
     case Command::Op::remove:
@@ -61,7 +61,8 @@ void CommandPlayback::play(CommandBuffer& buffer, const Command& command, std::s
     case Command::Op::unrelate:
       return immediate_.unrelate(command.entity, command.target, *refs[0].type);
     case Command::Op::emit:
-      return events_.of(*refs[0].type).emit(refs[0].record, buffer.receipt(command));
+      return events_.of(*refs[0].type)
+          .emit(refs[0].record, command.entity, buffer.receipt(command));
     case Command::Op::despawn:
     case Command::Op::dropped:
       return;

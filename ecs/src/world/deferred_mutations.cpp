@@ -5,17 +5,18 @@
 namespace orrery::detail {
 
 DeferredMutations::DeferredMutations(const TypeRegistry& registry, Storage& storage,
-                                     Observers& observers, EventQueues& events,
+                                     UndoLog& undo_log, Observers& observers, EventQueues& events,
                                      ChecksumBuilder& checksum, FailureReporter& reporter,
                                      const WorldOptions& options, const bool& format_1)
     : storage_(storage),
+      undo_log_(undo_log),
       observers_(observers),
       checksum_(checksum),
       reporter_(reporter),
       options_(options),
       format_1_(format_1),
-      immediate_(storage, observers),
-      despawner_(storage, observers),
+      immediate_(storage, undo_log, observers),
+      despawner_(storage, undo_log, observers),
       playback_(storage, immediate_, despawner_, events, options),
       loop_queue_(registry),
       observer_queue_(std::make_unique<ObserverQueue>(registry)),
@@ -30,9 +31,9 @@ void DeferredMutations::require_unlocked() const {
 
 void DeferredMutations::require_idle(const char* what) const {
   require_unlocked();
-  if (!deferring() && spare_queue_) return;
+  if (!deferring() && spare_queue_ && !undo_log_.recording) return;
   throw failed_precondition(std::string("cannot ") + what +
-                            " inside an observer or a query's loop");
+                            " inside a handler, an observer or a query's loop");
 }
 
 // An observer's spawns are checked against the entity count only when they apply, since the despawn
@@ -66,7 +67,7 @@ void DeferredMutations::spawn(std::span<Entity> entities, std::span<const Compon
   require_capacity(entities.size());
   if (entities.empty()) return;
   if (!deferring()) return immediate_.spawn_new(entities, refs);
-  for (Entity& entity : entities) entity = storage_.entities.reserve();
+  for (Entity& entity : entities) entity = immediate_.reserve();
   for (std::size_t row = 0; row < entities.size(); ++row) {
     queue().push({.op = Command::Op::spawn, .entity = entities[row]}, refs, row);
   }

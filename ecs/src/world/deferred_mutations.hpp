@@ -21,20 +21,21 @@ namespace orrery::detail {
 ///   otherwise              applied
 class DeferredMutations {
  public:
-  DeferredMutations(const TypeRegistry& registry, Storage& storage, Observers& observers,
-                    EventQueues& events, ChecksumBuilder& checksum, FailureReporter& reporter,
-                    const WorldOptions& options, const bool& format_1);
+  DeferredMutations(const TypeRegistry& registry, Storage& storage, UndoLog& undo_log,
+                    Observers& observers, EventQueues& events, ChecksumBuilder& checksum,
+                    FailureReporter& reporter, const WorldOptions& options, const bool& format_1);
 
   /// Is set while systems that do not take World& are running.
   bool locked = false;
   void require_unlocked() const;
-  /// Throws while systems run, and inside an observer, a loop or a flush. `what` names the
-  /// operation for the message, as in "flush".
+  /// Throws while systems run, and inside a handler, an observer, a loop or a flush. `what` names
+  /// the operation for the message, as in "flush".
   void require_idle(const char* what) const;
   [[nodiscard]] bool in_observer() const { return observers_.current_observer() != nullptr; }
   [[nodiscard]] bool in_loop() const { return loops_ != 0; }
   [[nodiscard]] bool applies_immediately() const { return !locked && !deferring(); }
   void require_capacity(std::size_t count) const;
+  void require_alive_or_reserved(std::span<const Entity> entities) const;
 
   // In the next functions, the types of `refs` must be resolved and of the right kinds.
 
@@ -67,7 +68,6 @@ class DeferredMutations {
 
  private:
   [[nodiscard]] bool deferring() const { return loops_ != 0 || in_observer(); }
-  void require_alive_or_reserved(std::span<const Entity> entities) const;
   [[nodiscard]] CommandBuffer& queue();
   [[nodiscard]] bool has_queued_change(Entity entity, const Type& type) const {
     return queued_in_loop_.contains({entity, &type});
@@ -80,6 +80,7 @@ class DeferredMutations {
   void end_loop();
 
   Storage& storage_;
+  UndoLog& undo_log_;
   Observers& observers_;
   ChecksumBuilder& checksum_;
   FailureReporter& reporter_;

@@ -17,19 +17,24 @@ void Despawner::each_link_group(Visit visit) {
 
 Despawner::Result Despawner::despawn(std::span<const Entity> entities) {
   const auto has_links = [](const auto& relation) { return relation.second->size() != 0; };
-  if (!observers_.observes_despawns() &&
+  if (!undo_log_.recording && !observers_.observes_despawns() &&
       std::ranges::none_of(storage_.all_relations(), has_links)) {
     return despawn_unobserved(entities);
   }
   const Result result = collect_with_cascades(entities, despawned_);
   find_links();
   for (const Entity entity : despawned_) storage_.entities.unmark(entity);
+  if (undo_log_.recording) {
+    despawn_in_transaction();
+    return result;
+  }
 
   each_link_group([&](const LinkGroup& group, std::span<RelationEntry*> links) {
     observers_.notify(Trigger::On::removed, group.store->type(), group.cause, links);
   });
-  notify_components();
-  observers_.notify({.on = Trigger::On::despawned, .entities = despawned_});
+  observers_.notify_despawns(despawned_, [this](Entity entity, const Type& type) {
+    return entity_has(storage_, type, entity);
+  });
 
   each_link_group([&](const LinkGroup& group, std::span<RelationEntry*> links) {
     for (RelationEntry* link : links) group.store->erase(*link);
@@ -37,8 +42,7 @@ Despawner::Result Despawner::despawn(std::span<const Entity> entities) {
   storage_.tables.erase(despawned_);
   for (const Entity entity : despawned_) {
     digest_removal(entity);
-    storage_.entities.free(entity);
-    storage_.reclaimer.note_despawn(entity);
+    storage_.release(entity);
   }
   return result;
 }
@@ -52,8 +56,7 @@ Despawner::Result Despawner::despawn_unobserved(std::span<const Entity> entities
     if (row.chunk == nullptr) continue;
     digest_removal(entity);
     storage_.tables.vacate(row);
-    storage_.entities.free(entity);
-    storage_.reclaimer.note_despawn(entity);
+    storage_.release(entity);
   }
   storage_.tables.fill_holes();
   const std::size_t despawned = before - storage_.entities.alive_count();
@@ -110,16 +113,13 @@ void Despawner::find_links() {
   }
 }
 
-void Despawner::notify_components() {
-  // The types are copied first, since observers may subscribe and unsubscribe during the loop.
-  observed_.clear();
-  for (const auto& [type, count] : observers_.observed_removals()) observed_.push_back(type);
-  for (const Type* type : observed_) {
-    holders_.clear();
-    for (const Entity entity : despawned_) {
-      if (entity_has(storage_, *type, entity)) holders_.push_back(entity);
-    }
-    observers_.notify({Trigger::On::removed, type, Cause::despawned, holders_});
+void Despawner::despawn_in_transaction() {
+  each_link_group([&](const LinkGroup& group, std::span<RelationEntry*> links) {
+    for (RelationEntry* link : links) undo_log_.unlink(*group.store, *link, group.cause);
+  });
+  for (const Entity entity : despawned_) {
+    digest_removal(entity);
+    undo_log_.despawn(entity);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "storage/storage.hpp"
+#include "storage/undo_log.hpp"
 #include "world/observers.hpp"
 
 namespace orrery::detail {
@@ -23,7 +23,8 @@ class Despawner {
     std::size_t skipped = 0;
   };
 
-  Despawner(Storage& storage, Observers& observers) : storage_(storage), observers_(observers) {}
+  Despawner(Storage& storage, UndoLog& undo_log, Observers& observers)
+      : storage_(storage), undo_log_(undo_log), observers_(observers) {}
 
   Result despawn(std::span<const Entity> entities);
   /// Returns how many entities `despawn` would remove. An observer may call this in the middle of a
@@ -44,18 +45,18 @@ class Despawner {
   /// entity index.
   Result collect_with_cascades(std::span<const Entity> entities, std::vector<Entity>& despawned);
   void find_links();
-  void notify_components();
+  /// Despawns what was collected through the undo log. Observers wait for the commit.
+  void despawn_in_transaction();
   template <class Visit>
   void each_link_group(Visit visit);
 
   Storage& storage_;
+  UndoLog& undo_log_;
   Observers& observers_;
   std::vector<Entity> despawned_;
   std::vector<Entity> counted_;
   std::vector<RelationEntry*> links_;
   std::vector<LinkGroup> link_groups_;
-  std::vector<const Type*> observed_;
-  std::vector<Entity> holders_;
 };
 
 }  // namespace orrery::detail

@@ -24,9 +24,9 @@ std::string on_one_line(std::string_view text) {
 }  // namespace
 
 std::string_view to_string(Phase phase) {
-  constexpr std::array names{"pre_startup", "startup",      "post_startup",
-                             "pre_update",  "fixed_update", "update",
-                             "post_update", "late_update",  "pre_render"};
+  constexpr std::array names{"pre_startup", "startup",      "post_startup", "handlers",
+                             "pre_update",  "fixed_update", "update",       "post_update",
+                             "late_update", "pre_render"};
   return names.at(static_cast<std::size_t>(phase));
 }
 

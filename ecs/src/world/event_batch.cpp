@@ -18,14 +18,28 @@ EventBatch::~EventBatch() {
 
 std::size_t EventBatch::bytes(std::size_t index) const {
   const Layout& layout = type_.layout();
-  return layout.size() + layout.owned_bytes(record(index)) + sizeof(State) + reason(index).size();
+  // Which events the backlog drops is a result, so this does not follow the size of a State.
+  constexpr std::size_t overhead = 16;
+  return layout.size() + layout.owned_bytes(record(index)) + overhead + reason(index).size();
 }
 
-void EventBatch::push(const void* event, std::shared_ptr<ReceiptState> receipt) {
+void EventBatch::push(const void* event, const EventOrigin& origin,
+                      std::shared_ptr<ReceiptState> receipt) {
   reserve(size() + 1);
   type_.layout().copy(record(size()), event);
   if (receipt) tracked_.push_back({size(), std::move(receipt)});
-  states_.emplace_back();
+  states_.push_back({.origin = origin});
+}
+
+void EventBatch::pop(std::string_view why) {
+  const std::size_t last = size() - 1;
+  if (Tracked* const tracked = find_tracked(last)) {
+    reject(last, Verdict::Outcome::failed, why);
+    complete(*tracked);
+    tracked_.pop_back();
+  }
+  type_.layout().destroy(record(last));
+  states_.pop_back();
 }
 
 void EventBatch::take_from(EventBatch& other, std::size_t first) {
@@ -36,7 +50,7 @@ void EventBatch::take_from(EventBatch& other, std::size_t first) {
   }
   for (std::size_t i = first; i < other.size(); ++i) {
     type_.layout().move(record(size()), other.record(i));
-    states_.push_back({reasons_.size(), other.states_[i].reason_bytes, other.rejection(i)});
+    states_.emplace_back(other.states_[i]).reason_at = reasons_.size();
     reasons_ += other.reason(i);
   }
   other.clear();
@@ -64,7 +78,8 @@ void EventBatch::remove(std::size_t first, std::size_t count, std::string_view w
 }
 
 void EventBatch::clear() {
-  for (std::size_t i = 0; i < size(); ++i) type_.layout().destroy(record(i));
+  const Layout& layout = type_.layout();
+  for (std::size_t i = 0; layout.owns_memory() && i < size(); ++i) layout.destroy(record(i));
   states_.clear();
   reasons_.clear();
   tracked_.clear();
@@ -72,7 +87,8 @@ void EventBatch::clear() {
 
 void EventBatch::reject(std::size_t index, Verdict::Outcome outcome, std::string_view why) {
   if (rejection(index)) return;
-  states_[index] = {reasons_.size(), static_cast<std::uint32_t>(why.size()), outcome};
+  states_[index] = {reasons_.size(), static_cast<std::uint32_t>(why.size()), outcome,
+                    origin(index)};
   reasons_ += why;
   if (Tracked* tracked = find_tracked(index)) {
     if (outcome == Verdict::Outcome::failed) tracked->reply.reset();
@@ -92,6 +108,7 @@ void EventBatch::complete(Tracked& tracked) const {
 }
 
 EventBatch::Tracked* EventBatch::find_tracked(std::size_t index) {
+  if (index < tracked_.size() && tracked_[index].index == index) return &tracked_[index];
   const auto found = std::ranges::lower_bound(tracked_, index, {}, &Tracked::index);
   return found != tracked_.end() && found->index == index ? &*found : nullptr;
 }
@@ -115,6 +132,7 @@ void EventBatch::free_records() {
   ::operator delete(records_, std::align_val_t{type_.layout().alignment()});
 }
 
+Entity EventRef::sender() const { return batch->origin(index).sender; }
 bool EventRef::cancelled() const { return batch->rejection(index).has_value(); }
 std::string_view EventRef::reason() const { return batch->reason(index); }
 

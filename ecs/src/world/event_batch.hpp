@@ -9,10 +9,21 @@
 #include <string_view>
 #include <vector>
 
+#include "orrery/timer.hpp"
 #include "schema/layout.hpp"
 #include "world/receipt_state.hpp"
 
 namespace orrery::detail {
+
+/// Where an event came from.
+struct EventOrigin {
+  Entity sender;
+  /// The number of events of all types that the world had emitted before it, or else its timer.
+  std::uint64_t arrival = 0;
+  bool from_timer = false;
+
+  [[nodiscard]] TimerId timer() const { return TimerId{from_timer ? arrival : 0}; }
+};
 
 /// A contiguous array of events of one type, with each event's outcome so far. Clearing it keeps
 /// its memory.
@@ -45,7 +56,11 @@ class EventBatch {
   /// Returns the memory that the event takes, which counts towards the backlog limit.
   [[nodiscard]] std::size_t bytes(std::size_t index) const;
 
-  void push(const void* event, std::shared_ptr<ReceiptState> receipt);
+  [[nodiscard]] EventOrigin& origin(std::size_t index) { return states_[index].origin; }
+
+  void push(const void* event, const EventOrigin& origin, std::shared_ptr<ReceiptState> receipt);
+  /// Removes the last event, and fails it if it has a receipt.
+  void pop(std::string_view why);
   /// Moves the events of `other` from `first` on to the end of this batch, and clears `other`. No
   /// event before `first` may be tracked.
   void take_from(EventBatch& other, std::size_t first);
@@ -53,14 +68,14 @@ class EventBatch {
   void remove(std::size_t first, std::size_t count, std::string_view why);
   void clear();
 
-  /// Returns `cancelled` or `failed` if the event was rejected, and otherwise nothing.
+  /// Returns the outcome of an event that was rejected, and otherwise nothing.
   [[nodiscard]] std::optional<Verdict::Outcome> rejection(std::size_t index) const {
     return states_[index].rejection;
   }
   [[nodiscard]] std::string_view reason(std::size_t index) const {
     return std::string_view(reasons_).substr(states_[index].reason_at, states_[index].reason_bytes);
   }
-  /// Marks the event as cancelled or failed. Only the first rejection of an event counts.
+  /// Hides the event from later readers. Only the first rejection of an event counts.
   void reject(std::size_t index, Verdict::Outcome outcome, std::string_view why);
   void reply(std::size_t index, const void* value);
 
@@ -82,6 +97,7 @@ class EventBatch {
     std::size_t reason_at = 0;
     std::uint32_t reason_bytes = 0;
     std::optional<Verdict::Outcome> rejection;
+    EventOrigin origin;
   };
 
   void complete(Tracked& tracked) const;

@@ -25,10 +25,22 @@ void EventQueue::each_reader(Visit visit) {
   }
 }
 
-void EventQueue::emit(const void* event, std::shared_ptr<ReceiptState> receipt) {
-  writable_->push(event, std::move(receipt));
+void EventQueue::emit(const void* event, Entity sender, std::shared_ptr<ReceiptState> receipt) {
+  writable_->push(event, {sender, counts_.emitted}, std::move(receipt));
   ++counts_.emitted;
-  digest_write(WriteDigest::Op::emit, 0, type_, event);
+  digest_write(WriteDigest::Op::emit, id_to_digest(sender), type_, event);
+}
+
+void EventQueue::take_back_last() {
+  writable_->pop("the handler that emitted it was undone");
+  --counts_.emitted;
+}
+
+std::size_t EventQueue::deliver_now(TimerEntry& timer) {
+  readable_->push(timer.record(), {timer.owner, static_cast<std::uint64_t>(timer.id), true},
+                  nullptr);
+  ++counts_.emitted;
+  return readable_->size() - 1;
 }
 
 std::shared_ptr<EventReader> EventQueue::add_reader(bool can_cancel) {
@@ -53,9 +65,11 @@ EventRef EventQueue::take(EventReader& reader, bool with_cancelled) {
 }
 
 std::optional<host::InputId> EventQueue::identify(const void* record) const {
-  if (type_.kind() != Kind::input) return std::nullopt;
-  return host::InputId{type_.name(), static_cast<std::int64_t>(number_of(record) - current_from_),
-                       digest_fields(type_, record)};
+  const auto position = static_cast<std::int64_t>(number_of(record) - current_from_);
+  const TimerId timer =
+      position < 0 ? TimerId{} : readable_->origin(readable_->index_of(record)).timer();
+  if (type_.kind() != Kind::input && !has_handler && timer == TimerId{}) return std::nullopt;
+  return host::InputId{type_.name(), position, digest_fields(type_, record), timer};
 }
 
 std::size_t EventQueue::count(const EventReader& reader) const {
@@ -67,7 +81,8 @@ std::size_t EventQueue::count(const EventReader& reader) const {
 }
 
 bool EventQueue::can_fail(std::uint64_t number) const {
-  return !format_1_ && !rejected(number) && readable_->find_tracked(number - first_) != nullptr;
+  return !format_1_ && !was_handled(number) && !rejected(number) &&
+         readable_->find_tracked(number - first_) != nullptr;
 }
 
 void EventQueue::fail(std::uint64_t number, std::string_view reason) {
@@ -162,6 +177,7 @@ void EventQueue::trim_backlog(std::uint64_t oldest_wanted, std::size_t max_bytes
 }
 
 void EventQueue::end_tick(Observers& observers) {
+  refused = false;
   if (current_from_ == end() && tracked().empty()) return;
   mark_tracked();
   if (observers.any(Trigger::On::event, &type_)) notify(observers);
@@ -186,6 +202,7 @@ void EventQueue::mark_tracked() {
   const std::uint64_t wanted_from = format_1_ ? end() : end() - max_unread();
   for (EventBatch::Tracked& event : tracked()) {
     const std::uint64_t number = first_ + event.index;
+    event.read = event.read || was_handled(number);
     event.waits = number >= wanted_from && !event.read && !rejected(number);
   }
 }
@@ -226,6 +243,7 @@ void EventQueue::remove(std::int64_t position, std::string_view reason) {
 }
 
 void EventQueue::remove_all(std::string_view reason) {
+  refused = true;
   const std::uint64_t kept = max_unread();
   remove_kept(end() - kept, kept, reason);
   writable_->remove(0, writable_->size(), reason);

@@ -35,7 +35,18 @@ class EventQueue {
  public:
   EventQueue(const Type& type, EventCounts& counts, const bool& format_1);
 
-  void emit(const void* event, std::shared_ptr<ReceiptState> receipt = nullptr);
+  void emit(const void* event, Entity sender, std::shared_ptr<ReceiptState> receipt);
+  /// Undoes the latest `emit`, whose transaction was rolled back.
+  void take_back_last();
+  /// Adds a timer's event to those of the running tick, and returns its index in `readable()`.
+  std::size_t deliver_now(TimerEntry& timer);
+  /// The index in `readable()` of the running tick's first event.
+  [[nodiscard]] std::size_t first_of_tick() const { return current_from_ - first_; }
+
+  /// Whether a handler gives each event its verdict, before any reader sees it.
+  bool has_handler = false;
+  /// Whether the host refuses the type in the next or the running tick.
+  bool refused = false;
 
   /// Adds a reader that starts with the next tick's events. The queue keeps events for the reader
   /// until the pointer expires.
@@ -49,7 +60,11 @@ class EventQueue {
   }
   /// Whether an emitter waits for the verdict of a readable event, which an observer could fail.
   [[nodiscard]] bool gives_verdicts() const { return !format_1_ && !readable_->tracked().empty(); }
-  /// Identifies the readable event with that record, if it is an input. It does not allocate.
+  [[nodiscard]] Entity sender_of(const void* record) const {
+    return readable_->origin(readable_->index_of(record)).sender;
+  }
+  /// Identifies the readable event with that record, if it counts as an input. It does not
+  /// allocate.
   [[nodiscard]] std::optional<host::InputId> identify(const void* record) const;
   [[nodiscard]] std::uint64_t number_of(const void* record) const {
     return first_ + readable_->index_of(record);
@@ -94,6 +109,9 @@ class EventQueue {
 
  private:
   [[nodiscard]] std::uint64_t end() const { return first_ + readable_->size(); }
+  [[nodiscard]] bool was_handled(std::uint64_t number) const {
+    return has_handler && number >= current_from_;
+  }
   template <class Visit>
   void each_reader(Visit visit);
   void trim_backlog(std::uint64_t oldest_wanted, std::size_t max_bytes);

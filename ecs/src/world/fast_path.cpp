@@ -6,9 +6,14 @@ namespace orrery::detail {
 namespace {
 
 /// Only the general path digests its writes.
+[[gnu::always_inline]] inline bool applies_undigested(const WorldCore& core) {
+  return !core.checksum.active() && core.mutations.applies_immediately();
+}
+
+/// Of the changes to an entity's structure, only the general path can be undone.
 [[gnu::always_inline]] inline bool can_use_fast_path(const WorldCore& core, Trigger::On on,
                                                      const Type* type = nullptr) {
-  if (core.checksum.active()) [[unlikely]] {
+  if (core.checksum.active() || core.undo_log.recording) [[unlikely]] {
     return false;
   }
   if (core.observers.empty()) [[likely]] {
@@ -99,11 +104,15 @@ SpawnedRow try_spawn_row(WorldCore& core, std::span<const TypeKey* const> keys) 
 ComponentLocation try_set_table_component(WorldCore& core, Entity entity, const TypeKey& key) {
   FastPathCache::ComponentEntry& cached = cached_component(core, key);
   const RowRange row = core.storage.entities.find(entity);
-  if (row.chunk == nullptr || !can_use_fast_path(core, Trigger::On::added, cached.type)) return {};
-  if (row.chunk->archetype != cached.add_edge.from && row.chunk->columns(*cached.type) != nullptr) {
-    if (!row.chunk->change_ticks.empty()) return {};
-    return {row.chunk->columns(*cached.type), row.chunk->capacity, row.row};
+  if (row.chunk == nullptr) return {};
+  std::byte* const columns =
+      row.chunk->archetype == cached.add_edge.from ? nullptr : row.chunk->columns(*cached.type);
+  if (columns != nullptr) {
+    if (!applies_undigested(core) || !row.chunk->change_ticks.empty()) return {};
+    if (core.undo_log.recording) core.undo_log.save_fields(entity, *cached.type, row);
+    return {columns, row.chunk->capacity, row.row};
   }
+  if (!can_use_fast_path(core, Trigger::On::added, cached.type)) return {};
   const RowRange to = move_row(core, entity, row, cached.add_edge, *cached.type);
   return {column_at(to.chunk->data, to.chunk->capacity, cached.add_edge.edge->added_column_offset),
           to.chunk->capacity, to.row};
@@ -142,13 +151,12 @@ void remove_sparse_component(WorldCore& core, Entity entity, const TypeKey& key)
 bool despawn_one(WorldCore& core, Entity entity) {
   Storage& storage = core.storage;
   const RowRange row = storage.entities.find(entity);
-  if (row.chunk == nullptr || !core.mutations.applies_immediately() || core.checksum.active() ||
+  if (row.chunk == nullptr || !applies_undigested(core) || core.undo_log.recording ||
       core.observers.observes_despawns() || storage.is_linked(entity)) {
     return core.mutations.despawn({&entity, 1}) != 0;
   }
   storage.tables.erase_one(row, *row.chunk->archetype);
-  storage.entities.free(entity);
-  storage.reclaimer.note_despawn(entity);
+  storage.release(entity);
   return true;
 }
 

@@ -7,8 +7,8 @@ namespace orrery::detail {
 class EventQueue;
 struct EventReader;
 
-/// Marks the current thread as running a system, an observer, an upgrade step or a parser, and says
-/// which, for a crash report. No verdict can arrive until that code returns, so Receipt refuses to
+/// Marks the current thread as running game code, such as a system, and says which,
+/// for a crash report. No verdict can arrive until that code returns, so Receipt refuses to
 /// wait inside the scope.
 class GameCodeScope {
  public:
@@ -26,7 +26,7 @@ class GameCodeScope {
   [[nodiscard]] host::GameCodeSite site() const;
 
   void set_rows(std::span<const Entity> rows) { site_.rows = rows; }
-  /// For an observer, which is given one event.
+  /// For a handler or an observer, which is given one event.
   void set_event(const EventQueue& queue, const void* record) {
     queue_ = &queue;
     record_ = record;

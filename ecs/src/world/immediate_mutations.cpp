@@ -10,11 +10,15 @@ namespace orrery::detail {
 
 void ImmediateMutations::spawn(std::span<const Entity> entities,
                                std::span<const ComponentRef> refs) {
-  storage_.tables.insert(entities, refs);
+  undo_log_.recording ? undo_log_.spawn(entities, refs) : storage_.tables.insert(entities, refs);
   finish_spawn(entities, refs);
 }
 
 void ImmediateMutations::spawn_new(std::span<Entity> entities, std::span<const ComponentRef> refs) {
+  if (undo_log_.recording) {
+    for (Entity& entity : entities) entity = reserve();
+    return spawn(entities, refs);
+  }
   storage_.tables.insert_new(entities, refs);
   finish_spawn(entities, refs);
 }
@@ -27,6 +31,7 @@ void ImmediateMutations::finish_spawn(std::span<const Entity> entities,
       storage_.write(entities[row], ref, row);
     }
   }
+  if (undo_log_.recording) return;
   if (observers_.any(Trigger::On::spawned)) {
     observers_.notify({.on = Trigger::On::spawned, .entities = entities});
   }
@@ -46,7 +51,11 @@ void ImmediateMutations::set(std::span<const Entity> entities, std::span<const C
     added_groups_.push_back({ref.type, selected_.size()});
   }
 
-  storage_.tables.add_components(entities, refs);
+  if (undo_log_.recording) {
+    for (const Entity entity : entities) undo_log_.prepare_set(entity, refs);
+  } else {
+    storage_.tables.add_components(entities, refs);
+  }
   for (const ComponentRef& ref : refs) {
     // A value that a later one replaces is not written. Otherwise a write that the later value
     // undoes would count as a change.
@@ -81,6 +90,10 @@ void ImmediateMutations::remove(std::span<const Entity> entities, const Type& ty
     return remove_links(type);
   }
 
+  if (undo_log_.recording) {
+    for (const Entity entity : selected_) undo_log_.remove(entity, type);
+    return;
+  }
   observers_.notify({Trigger::On::removed, &type, Cause::removed, selected_});
   if (is_table(type)) return storage_.tables.remove_component(selected_, type);
   for (const Entity entity : selected_) storage_.remove_sparse(entity, type);
@@ -90,9 +103,11 @@ void ImmediateMutations::relate(Entity source, Entity target, const ComponentRef
   digest_write(WriteDigest::Op::relate, digest(source.id(), target.id()), *ref.type, ref.record);
   RelationStore& store = storage_.relations(*ref.type);
   if (RelationEntry* known = store.find(source, target)) {
+    if (undo_log_.recording) undo_log_.save_link(*ref.type, *known);
     assign_to_record(known->record(), ref);
     return;
   }
+  if (undo_log_.recording) return undo_log_.link(store, source, target, ref.record);
   RelationEntry* const link = &store.insert(source, target, ref.record);
   observers_.notify(Trigger::On::added, *ref.type, Cause::none, {&link, 1});
 }
@@ -107,8 +122,8 @@ void ImmediateMutations::unrelate(Entity source, Entity target, const Type& type
 
 bool ImmediateMutations::is_first_observed_ref(std::span<const ComponentRef> refs,
                                                const ComponentRef& ref) const {
-  return observers_.any(Trigger::On::added, ref.type) &&
-         &*std::ranges::find(refs, ref.type, &ComponentRef::type) == &ref;
+  return observers_.any(Trigger::On::added, ref.type) && !undo_log_.recording &&
+         is_first_of_its_type(refs, ref);
 }
 
 void ImmediateMutations::select_entities(std::span<const Entity> entities, const Type& type,
@@ -123,8 +138,13 @@ void ImmediateMutations::select_entities(std::span<const Entity> entities, const
 }
 
 void ImmediateMutations::remove_links(const Type& type) {
+  RelationStore& store = storage_.relations(type);
+  if (undo_log_.recording) {
+    for (RelationEntry* link : links_) undo_log_.unlink(store, *link, Cause::removed);
+    return;
+  }
   observers_.notify(Trigger::On::removed, type, Cause::removed, links_);
-  for (RelationEntry* link : links_) storage_.relations(type).erase(*link);
+  for (RelationEntry* link : links_) store.erase(*link);
 }
 
 }  // namespace orrery::detail

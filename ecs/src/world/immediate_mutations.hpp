@@ -4,18 +4,23 @@
 #include <span>
 #include <vector>
 
-#include "storage/storage.hpp"
+#include "storage/undo_log.hpp"
 #include "world/observers.hpp"
 
 namespace orrery::detail {
 
 /// Applies changes to entities immediately, and notifies observers: after an addition, and before a
 /// removal. Except in the spawn functions, the given entities must be alive, and may repeat.
+///
+/// In a transaction the changes go through the undo log, and observers wait for the commit.
 class ImmediateMutations {
  public:
-  ImmediateMutations(Storage& storage, Observers& observers)
-      : storage_(storage), observers_(observers) {}
+  ImmediateMutations(Storage& storage, UndoLog& undo_log, Observers& observers)
+      : storage_(storage), undo_log_(undo_log), observers_(observers) {}
 
+  [[nodiscard]] Entity reserve() {
+    return undo_log_.recording ? undo_log_.reserve() : storage_.entities.reserve();
+  }
   /// Spawns entities that are reserved and distinct.
   void spawn(std::span<const Entity> entities, std::span<const ComponentRef> refs);
   /// Spawns new entities, and writes their handles to `entities`.
@@ -45,6 +50,7 @@ class ImmediateMutations {
   void remove_links(const Type& type);
 
   Storage& storage_;
+  UndoLog& undo_log_;
   Observers& observers_;
   std::vector<Entity> selected_;
   std::vector<AddedGroup> added_groups_;

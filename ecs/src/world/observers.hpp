@@ -60,15 +60,27 @@ class Observers {
   [[nodiscard]] bool observes_despawns() const {
     return !observed_removals_.empty() || any(Trigger::On::despawned);
   }
-  /// The components whose removal is observed, each with its number of observers.
-  [[nodiscard]] const std::map<const Type*, std::size_t, ByName>& observed_removals() const {
-    return observed_removals_;
-  }
 
   /// `queue` holds the notification's records, if they are events. An observer of the game that
   /// throws fails its event there.
   void notify(Notification notification, EventQueue* queue = nullptr);
   void notify(Trigger::On on, const Type& type, Cause cause, std::span<RelationEntry* const> links);
+  /// Notifies the removal of each component for which `loses(entity, type)` holds, and then the
+  /// despawns.
+  template <class Loses>
+  void notify_despawns(std::span<const Entity> entities, Loses loses) {
+    // The types are copied first, since observers may subscribe and unsubscribe during the loop.
+    despawn_types_.clear();
+    for (const auto& [type, count] : observed_removals_) despawn_types_.push_back(type);
+    for (const Type* type : despawn_types_) {
+      holders_.clear();
+      for (const Entity entity : entities) {
+        if (loses(entity, *type)) holders_.push_back(entity);
+      }
+      notify({Trigger::On::removed, type, Cause::despawned, holders_});
+    }
+    notify({.on = Trigger::On::despawned, .entities = entities});
+  }
 
   /// The observer that is being called, or null.
   [[nodiscard]] const Name* current_observer() const { return current_observer_; }
@@ -106,6 +118,7 @@ class Observers {
   std::uint64_t next_id_ = 1;
   std::map<Subscription, Observer> all_;
   std::vector<std::vector<const Observer*>> lists_;
+  /// The components whose removal is observed, each with its number of observers.
   std::map<const Type*, std::size_t, ByName> observed_removals_;
   /// Unsubscribed observers, which stay in `lists_` until no notification is under way.
   std::vector<Subscription> removed_;
@@ -115,6 +128,8 @@ class Observers {
   const Name* current_observer_ = nullptr;
   bool verdict_at_stake_ = false;
 
+  std::vector<const Type*> despawn_types_;
+  std::vector<Entity> holders_;
   std::vector<Entity> link_sources_;
   std::vector<Entity> link_targets_;
   std::vector<const void*> link_records_;

@@ -6,6 +6,18 @@
 #include "world/world_core.hpp"
 
 namespace orrery::detail {
+namespace {
+
+void save_written_rows(WorldCore& core, const Signature& signature, const IterContext& rows) {
+  for (const Access& access : signature.accesses) {
+    if (!access.writes || access.scope != Access::Scope::row) continue;
+    for (const Entity entity : std::span(rows.chunk->entities(), rows.end).subspan(rows.begin)) {
+      if (entity_has(core.storage, *access.type, entity)) core.undo_log.save(entity, *access.type);
+    }
+  }
+}
+
+}  // namespace
 
 /// The state that the copies of a Query share: its filters, its matchers and its change cursor.
 class QueryState {
@@ -23,6 +35,9 @@ class QueryState {
   /// with the terms of the loop's parameters.
   template <class Body>
   void loop(const Terms& terms, Body body) {
+    if (!terms.changed.empty() || !terms.added.empty()) {
+      core_.transactions.require_closed("use a filter on changes");
+    }
     core_.mutations.loop([&] {
       // The pointer is copied because the body may edit the query, which drops its matchers.
       const std::shared_ptr<Matcher> matcher = matcher_for(terms);
@@ -68,7 +83,10 @@ class QueryState {
     return matcher;
   }
   void mark_changes_seen(Matcher& matcher) {
-    if (matcher.mark_changes_seen()) core_.storage.advance_clock();
+    if (!matcher.mark_changes_seen()) return;
+    if (core_.undo_log.steps().empty()) return core_.storage.advance_clock();
+    // An observer runs in a commit, whose undo log holds change ticks that a rebase would miss.
+    core_.storage.clock.skip_to(core_.storage.clock.now() + 1);
   }
 
   WorldCore& core_;
@@ -109,8 +127,12 @@ void run_loop(QueryState& query, const Signature& signature, RangeVisitor visito
     throw failed_precondition("an observer's changes are queued, so its loop cannot write " +
                               access.type->name() + " in place; take it as const, and use set");
   }
+  WorldCore& core = query.core();
   query.read(signature.terms, [&](const Matcher& matcher) {
-    matcher.each_range(query.core().scratch, Matcher::Evaluation::per_row, visitor);
+    matcher.each_range(core.scratch, Matcher::Evaluation::per_row, [&](const IterContext& rows) {
+      if (core.undo_log.recording) save_written_rows(core, signature, rows);
+      visitor(rows);
+    });
   });
 }
 

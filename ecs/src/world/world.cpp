@@ -58,14 +58,19 @@ detail::Matcher matcher_of(WorldCore& core, const Selector& selector) {
   return {core.storage, {selector}};
 }
 
-detail::EventQueue& queue_to_emit(WorldCore& core, const Type& type) {
+void emit_event(WorldCore& core, const Type& type, const void* record, Entity sender,
+                std::shared_ptr<detail::ReceiptState> receipt) {
   core.mutations.require_unlocked();
-  return core.events.of(detail::require_message(core.registry.require_own(&type)));
+  detail::EventQueue& queue =
+      core.events.of(detail::require_message(core.registry.require_own(&type)));
+  queue.emit(record, sender, std::move(receipt));
+  if (core.transactions.open()) core.transactions.note_emit(queue);
 }
 
 Subscription subscribe(WorldCore& core, std::string name, const Trigger& trigger,
                        detail::Observers::Delivery delivery, detail::Observers::Callback callback) {
   core.mutations.require_unlocked();
+  core.transactions.require_closed("subscribe an observer");
   if (trigger.on == Trigger::On::spawned || trigger.on == Trigger::On::despawned) {
     if (trigger.type != nullptr || trigger.target) {
       throw detail::invalid_argument(
@@ -84,10 +89,17 @@ Subscription subscribe(WorldCore& core, std::string name, const Trigger& trigger
 }  // namespace
 
 World::World(const WorldOptions& options)
-    : core_(std::make_unique<WorldCore>(options)),
+    : owned_core_(std::make_unique<WorldCore>(options)),
+      core_(owned_core_.get()),
       storage_(&core_->storage),
       locator_(&storage_->entities.locator()),
       types_by_key_index_(&core_->registry.by_key_index()) {}
+
+World::World(World& world, SameWorld /*tag*/)
+    : core_(world.core_),
+      storage_(world.storage_),
+      locator_(world.locator_),
+      types_by_key_index_(world.types_by_key_index_) {}
 
 World::~World() = default;
 
@@ -254,14 +266,16 @@ Value World::resource(const Type& type) const {
 
 // While systems share the world, they have borrowed the resources that they may write.
 void detail::borrow_resource(WorldCore& core, const Type& type) {
-  if (!core.mutations.locked) core.checksum.borrow_resource(type);
+  if (core.mutations.locked) return;
+  core.checksum.borrow_resource(type);
+  if (core.undo_log.recording) core.undo_log.save_resource(type);
 }
 
 void World::set_resource(const Patch& patch) {
   core_->mutations.require_unlocked();
   const Type& written = detail::require_resource(core_->registry.require_own(&patch.type()));
   if (patch.has_paths()) return set_resource(detail::resolve_paths(*storage_, {}, patch));
-  core_->checksum.borrow_resource(written);
+  detail::borrow_resource(*core_, written);
   detail::assign_to_record(storage_->resource(written), checked_ref(patch, 1));
 }
 
@@ -279,13 +293,13 @@ bool World::matches(Entity entity, const Selector& selector) const {
 
 // Events.
 
-void World::emit_record(const Type& type, const void* record) {
-  queue_to_emit(*core_, type).emit(record);
+void World::emit_record(const Type& type, const void* record, Entity sender) {
+  emit_event(*core_, type, record, sender, nullptr);
 }
 
-Receipt World::emit_tracked_record(const Type& type, const void* record) {
+Receipt World::emit_tracked_record(const Type& type, const void* record, Entity sender) {
   auto state = std::make_shared<detail::ReceiptState>();
-  queue_to_emit(*core_, type).emit(record, state);
+  emit_event(*core_, type, record, sender, state);
   return Receipt(std::move(state));
 }
 
@@ -319,6 +333,7 @@ Subscription World::observe_rows(std::string name, const Trigger& trigger,
 
 void World::unsubscribe(Subscription subscription) {
   core_->mutations.require_unlocked();
+  core_->transactions.require_closed("unsubscribe an observer");
   core_->observers.remove(subscription);
 }
 
@@ -328,6 +343,7 @@ void World::flush() { core_->mutations.flush(); }
 
 void World::reclaim() {
   core_->mutations.require_unlocked();
+  core_->transactions.require_closed("reclaim");
   storage_->reclaimer.reclaim(core_->options.reclaimed_per_tick);
 }
 
@@ -337,6 +353,7 @@ const WorldOptions& World::options() const { return core_->options; }
 WorldStats World::stats() const {
   WorldStats stats{.entities = size(),
                    .archetypes = storage_->archetypes.all().size(),
+                   .timers = storage_->timers.size(),
                    .chunk_memory_bytes = storage_->archetypes.arena().bytes_in_use(),
                    .reclamation_epochs = storage_->reclaimer.sealed_epochs(),
                    .events_emitted = core_->events.counts().emitted,

@@ -12,6 +12,7 @@
 #include "world/failure_reporter.hpp"
 #include "world/fast_path_cache.hpp"
 #include "world/observers.hpp"
+#include "world/transaction_manager.hpp"
 
 namespace orrery::detail {
 
@@ -36,6 +37,8 @@ struct WorldCore {
 
   const WorldOptions options;
   Tick tick;
+  /// Ticks in a simulated second, which an App sets.
+  double tick_rate = 60;
   /// Set while a record of format 1 is replayed. Every difference from today's rules tests it.
   bool format_1 = false;
   FailureReporter reporter;
@@ -45,8 +48,10 @@ struct WorldCore {
   EventQueues events{format_1};
   ChecksumBuilder checksum{storage};
   Observers observers{storage, checksum, reporter};
-  DeferredMutations mutations{registry, storage,  observers, events,
-                              checksum, reporter, options,   format_1};
+  UndoLog undo_log{storage};
+  DeferredMutations mutations{registry, storage,  undo_log, observers, events,
+                              checksum, reporter, options,  format_1};
+  TransactionManager transactions{storage, undo_log, observers};
   FastPathCache fast_path;
   /// How many placeholder numbers the phases so far have used up. PlaceholderResolver keeps it.
   std::uint64_t placeholders_used = 0;

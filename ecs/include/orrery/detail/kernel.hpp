@@ -180,6 +180,8 @@ constexpr CallableInfo make_callable_info() {
                 "run has no row in hand; reach components by Select or Lookup, or use each");
   static_assert(fits || Where != in_predicate,
                 "a predicate only reads: const components and resources, Entity, Tick, look-ups");
+  static_assert(fits || Where != in_handler,
+                "a handler reaches entities and emits events through its Transaction");
   CallableInfo info{ParamsOf<F>::infos, nullptr, sizeof(F), alignof(F)};
   if constexpr (Where == in_each) {
     info.run = &ParamsOf<F>::template each<F>;

@@ -24,6 +24,8 @@ class MappedBuffer {
     size_ += bytes;
     return data_ + size_ - bytes;
   }
+  /// Takes back the last `bytes`, which the caller has made zeros again.
+  void shrink(std::size_t bytes) { size_ -= bytes; }
   [[nodiscard]] std::span<std::byte> bytes() const { return {data_, size_}; }
 
  private:

@@ -26,9 +26,10 @@ enum CallSite : unsigned {
   in_run = 4,
   in_world_loop = 8,
   in_predicate = 16,
+  in_handler = 32,
   in_system = in_each | in_each_chunk | in_run,
   in_row = in_each | in_world_loop | in_predicate,
-  in_any = in_system | in_row,
+  in_any = in_system | in_row | in_handler,
 };
 
 /// Removes `in_predicate` from the call sites of a parameter that writes, since a predicate may

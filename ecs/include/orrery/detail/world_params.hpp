@@ -37,9 +37,10 @@ struct Param<Tick> : ParamBase {
 };
 
 /// Each row starts a sequence of its own, keyed by the seed, the tick, the system and the entity.
+/// In a handler, each input or timer does.
 template <>
 struct Param<Random> : ParamBase {
-  static constexpr unsigned call_sites = in_system;
+  static constexpr unsigned call_sites = in_system | in_handler;
 
   explicit Param(Signature& /*signature*/) {}
 

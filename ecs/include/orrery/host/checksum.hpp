@@ -18,10 +18,10 @@ namespace orrery::host {
 /// A digest of all that a tick or a write changed. It depends on no worker count, compiler or
 /// restore, and game code that only reads has no part in it.
 struct Checksum {
-  /// A system or an observer that ran, in one phase.
+  /// A system, a handler or an observer that ran, in one phase.
   struct Writer {
     /// A system's commands apply later than its other writes, so they are a writer of their own.
-    enum class Kind : std::uint8_t { system, commands, observer };
+    enum class Kind : std::uint8_t { system, commands, observer, handler };
 
     Kind kind;
     std::string name;

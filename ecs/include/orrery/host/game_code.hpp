@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "orrery/entity.hpp"
+#include "orrery/timer.hpp"
 
 namespace orrery {
 class Type;
@@ -14,7 +15,8 @@ class Type;
 
 namespace orrery::host {
 
-/// Identifies an input within one tick, in a way that a replay of the earlier ticks reproduces.
+/// Identifies an input within one tick, in a way that a replay of the earlier ticks reproduces. An
+/// event counts as an input if it has a handler, or a timer delivers it.
 struct InputId {
   std::string_view type;
   /// The input's index among the tick's inputs of its type. It is negative for an input of an
@@ -22,18 +24,21 @@ struct InputId {
   std::int64_t position = 0;
   /// A digest of the input's value.
   std::uint64_t digest = 0;
+  /// The timer that delivers it, if one does. `position` then has no meaning.
+  TimerId timer{};
 };
 
 struct GameCodeSite {
-  enum class Kind : std::uint8_t { system, observer, upgrade_step, asset_parser };
+  enum class Kind : std::uint8_t { system, observer, upgrade_step, asset_parser, handler };
 
   Kind kind = Kind::system;
   std::string_view plugin;
   std::string_view name;
   /// The entities of the job or the notification. The code is working on one of them.
   std::span<const Entity> rows;
-  /// The input in hand, if there is one, with its type and its value.
+  /// The input in hand, if there is one, with its sender, its type and its value.
   std::optional<InputId> input;
+  Entity input_sender;
   const Type* input_type = nullptr;
   const void* input_record = nullptr;
 };

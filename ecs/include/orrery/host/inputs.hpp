@@ -17,11 +17,11 @@ namespace orrery::host {
 
 /// Removes the input, if it is there, so that no reader or observer gets it. Its verdict is
 /// `failed`, unless it has one already. The inputs that lie further from position 0 move one place
-/// nearer.
+/// nearer. If a timer was to deliver it, the timer is cancelled.
 void fail_input(App& app, const InputId& input, std::string_view reason);
 
 /// Acts as fail_input on every input of the type that waits for the next tick or is kept for a
-/// reader.
+/// reader. The timers of that type are held back in the next tick.
 void fail_inputs(App& app, std::string_view type, std::string_view reason);
 
 /// Whether the verdict of an input of the type waits for a reader that is behind.
