@@ -94,7 +94,7 @@ void CommitReporter::report_workers(std::span<const std::chrono::nanoseconds> bu
 }
 
 void CommitReporter::report_failures(const Commit::Failures& failures) {
-  if (failures.source == Failure::Source::system) {
+  if (failures.source != Failure::Source::observer) {
     const auto found = systems_.find(failures.name);
     // A start-up system's failure stops the start or the reload, which reports it.
     if (found == systems_.end()) return;

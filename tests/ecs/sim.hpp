@@ -75,7 +75,7 @@ class Sim {
  private:
   struct FaultLog final : Diagnostics {
     void on_failure(const Failure& fault) override {
-      faults.push_back((fault.source == Failure::Source::system ? "system " : "observer ") +
+      faults.push_back((fault.source == Failure::Source::observer ? "observer " : "system ") +
                        std::string(fault.name) + ": " + std::string(fault.message));
     }
 

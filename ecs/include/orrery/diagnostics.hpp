@@ -12,9 +12,9 @@
 
 namespace orrery {
 
-/// An exception that a system or an observer threw, and that the library caught.
+/// An exception that game code threw, and that the library caught.
 struct Failure {
-  enum class Source { system, observer };
+  enum class Source { system, observer, handler };
 
   Source source;
   std::string_view name;

@@ -238,8 +238,10 @@ void Schedule::report(System& system, SystemRun::Clock::time_point tick_start) {
   report_indices_[system.number] = static_cast<std::uint32_t>(system_reports_.size());
   system_reports_.push_back({system.name, system.phase, run.start - tick_start,
                              run.end - tick_start, run.busy, run.error});
-  if (count_failure(system))
-    core_.reporter.report({Failure::Source::system, system.name, run.error});
+  if (!count_failure(system)) return;
+  const auto source =
+      system.phase == Phase::handlers ? Failure::Source::handler : Failure::Source::system;
+  core_.reporter.report({source, system.name, run.error});
 }
 
 }  // namespace orrery::detail

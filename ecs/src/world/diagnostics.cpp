@@ -61,9 +61,10 @@ void LoggingDiagnostics::on_tick(const TickReport& report) {
 }
 
 void LoggingDiagnostics::on_failure(const Failure& failure) {
-  const bool system = failure.source == Failure::Source::system;
+  constexpr std::array sources{"system", "observer", "handler"};
   const auto now = std::chrono::steady_clock::now();
-  auto& logged = logged_[system ? 0 : 1];
+  // Systems and handlers share one set of names.
+  auto& logged = logged_[failure.source == Failure::Source::observer ? 1 : 0];
   auto found = logged.find(failure.name);
   if (found == logged.end()) {
     // Observers come and go, so names that have not failed recently are dropped to bound the map.
@@ -79,8 +80,8 @@ void LoggingDiagnostics::on_failure(const Failure& failure) {
     return;
   }
 
-  std::string line = (system ? "system \"" : "observer \"") + on_one_line(failure.name) +
-                     "\" threw: " + on_one_line(failure.message);
+  std::string line = sources.at(static_cast<std::size_t>(failure.source));
+  line += " \"" + on_one_line(failure.name) + "\" threw: " + on_one_line(failure.message);
   if (found->second.left_out != 0) {
     line += " (" + std::to_string(found->second.left_out) + " more left out)";
   }
