@@ -1,6 +1,7 @@
 // Building blocks for the handlers of both services.
 #pragma once
 
+#include "grpc/outcome_codec.hpp"
 #include "grpc/request_parser.hpp"
 #include "grpc/services.hpp"
 #include "grpc/write_codec.hpp"

@@ -1,18 +1,18 @@
 #include "grpc/write_codec.hpp"
 
 #include <algorithm>
+#include <orrery/host/quote.hpp>
 #include <set>
 
-#include "base/call.hpp"
-#include "base/text.hpp"
 #include "grpc/column_codec.hpp"
 #include "grpc/edit_codec.hpp"
-#include "grpc/omit_largest.hpp"
+#include "grpc/outcome_codec.hpp"
 #include "grpc/request_parser.hpp"
 #include "grpc/schema_codec.hpp"
 #include "grpc/selector_codec.hpp"
 #include "grpc/services.hpp"
-#include "grpc/value_codec.hpp"
+#include "state/plugin_loader.hpp"
+#include "state/rows.hpp"
 #include "state/value_size.hpp"
 
 namespace orrery::server {
@@ -216,62 +216,6 @@ void refuse_repeated_entities(std::vector<Entity> entities) {
   if (repeated != entities.end()) refuse("entity {} is listed twice", repeated->id());
 }
 
-Value decode_input(const v1::Input& input, const DecodeContext& context) {
-  const Type& type = context.catalog.type(input.type(), input_kinds);
-  constexpr std::string_view complete = "an input";
-  auto given = decode_struct(input.value(), type, context, complete);
-  Value value(type);
-  for (std::size_t index = 0; index < type.fields().size(); ++index) {
-    const FieldRef field{&type, index};
-    if (!given.contains(index)) {
-      if (field.shape().kind() != Shape::Kind::optional) {
-        refuse("{} is missing; {} gives every field", field.full_name(), complete);
-      }
-      given[index].action = ValueEdit::Null{};
-    }
-    const ValueEdit& edit = given.at(index);
-    value.set(index, field.shape().kind() == Shape::Kind::scalar
-                         ? std::get<Scalar>(edit.action)
-                         : ValueEditor{context.values, complete}.make(edit, field.shape(),
-                                                                      field.full_name()));
-  }
-  return value;
-}
-
-/// The least that a verdict's reason and reply take on the wire.
-std::size_t min_verdict_bytes(const Verdict& verdict) {
-  std::size_t bytes = verdict.reason.size();
-  if (!verdict.reply) return bytes;
-  const std::span fields = verdict.reply->type().fields();
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    const Packed value = PackedWriter().value(verdict.reply->get(i)).finish();
-    bytes += wire_bytes({fields[i].shape, value});
-  }
-  return bytes;
-}
-
-/// Marks the largest verdicts, until the others may fit a response. A reply takes far more memory
-/// as a Struct than packed, so those are not encoded at all.
-std::vector<bool> verdicts_without_room(std::span<const Verdict> verdicts) {
-  std::vector<std::pair<std::size_t, std::size_t>> by_size;
-  std::size_t total = 0;
-  for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    const std::size_t bytes = min_verdict_bytes(verdicts[i]);
-    if (bytes != 0) by_size.emplace_back(bytes, i);
-    total += bytes;
-  }
-  std::vector<bool> marked(verdicts.size());
-  if (total <= max_response_bytes) return marked;
-  std::ranges::sort(by_size, [](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first > b.first : a.second < b.second;
-  });
-  for (auto next = by_size.begin(); total > max_response_bytes; ++next) {
-    total -= next->first;
-    marked[next->second] = true;
-  }
-  return marked;
-}
-
 /// A journalled write passed the limits in force at the time, so the present ones do not apply.
 Write decode_recorded(const std::shared_ptr<const Request>& request, const Catalog& catalog,
                       host::Format format) {
@@ -297,12 +241,6 @@ Write decode_recorded(const std::shared_ptr<const Request>& request, const Catal
           .request_id = request->id,
           .fingerprint = request->fingerprint,
           .request = request};
-}
-
-std::string encode_verdicts(const Outcome& outcome) {
-  v1::EmitResponse response;
-  encode_outcome(outcome, response);
-  return response.SerializeAsString();
 }
 
 }  // namespace
@@ -382,18 +320,6 @@ UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext&
   return update;
 }
 
-EmitWrite decode_action(const v1::EmitRequest& request, const DecodeContext& context) {
-  constexpr std::size_t receipt_bytes = 256;
-  EmitWrite emit{.queue_bytes = call_bytes, .skip_verdicts = request.skip_verdicts()};
-  for (const v1::Input& input : request.inputs()) {
-    emit.queue_bytes +=
-        receipt_bytes + memory_bytes(emit.inputs.emplace_back(decode_input(input, context)));
-    require_at_most(emit.queue_bytes, context.limits.input_bytes,
-                    "the memory in bytes that these inputs need", "limits.input_bytes");
-  }
-  return emit;
-}
-
 Schema decode_action(const v1::DefineTypeRequest& request, const DecodeContext& context) {
   return decode_schema(request.schema(), context);
 }
@@ -412,45 +338,6 @@ PushAssetWrite decode_action(const v1::PushAssetRequest& request, const DecodeCo
                   "the size in bytes of " + host::quote(request.name()), "limits.asset_bytes");
   return {request.name(), std::make_shared<const std::string>(request.content()),
           digest_of(request.content())};
-}
-
-std::size_t min_response_bytes(const Write& write) {
-  if (const auto* spawn = std::get_if<SpawnWrite>(&write.action)) return spawn->count * 8;
-  const auto* emit = std::get_if<EmitWrite>(&write.action);
-  return emit == nullptr || emit->skip_verdicts ? 0 : emit->inputs.size() * 4;
-}
-
-void encode_outcome(const Outcome& outcome, v1::SpawnResponse& out) {
-  encode_entities(outcome.spawned, *out.mutable_entities());
-}
-
-void encode_outcome(const Outcome& outcome, v1::DespawnResponse& out) {
-  out.set_despawned(outcome.despawned);
-}
-
-void encode_outcome(const Outcome& outcome, v1::EmitResponse& out) {
-  out.MergeFromString(outcome.encoded_verdicts);
-  const std::vector<bool> without_room = verdicts_without_room(outcome.verdicts);
-  for (std::size_t i = 0; i < outcome.verdicts.size(); ++i) {
-    const Verdict& verdict = outcome.verdicts[i];
-    v1::Verdict& encoded = *out.add_verdicts();
-    encoded.set_outcome(static_cast<v1::Verdict::Outcome>(verdict.outcome));
-    if (without_room[i]) {
-      encoded.set_omitted(true);
-      continue;
-    }
-    encoded.set_reason(valid_utf8(verdict.reason));
-    if (verdict.reply) encode_struct(*verdict.reply, *encoded.mutable_reply());
-  }
-  std::vector<v1::Verdict*> with_text;
-  for (v1::Verdict& verdict : *out.mutable_verdicts()) {
-    if (verdict.has_reply() || !verdict.reason().empty()) with_text.push_back(&verdict);
-  }
-  omit_largest(out, std::move(with_text), [](v1::Verdict& verdict) {
-    verdict.clear_reason();
-    verdict.clear_reply();
-    verdict.set_omitted(true);
-  });
 }
 
 }  // namespace orrery::server

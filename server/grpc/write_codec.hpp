@@ -4,6 +4,7 @@
 #include <orrery/v1/world.pb.h>
 
 #include "grpc/decode_context.hpp"
+#include "grpc/emit_codec.hpp"
 #include "grpc/message_codec.hpp"
 #include "state/write.hpp"
 
@@ -12,7 +13,6 @@ namespace orrery::server {
 SpawnWrite decode_action(const v1::SpawnRequest& request, const DecodeContext& context);
 DespawnWrite decode_action(const v1::DespawnRequest& request, const DecodeContext& context);
 UpdateWrite decode_action(const v1::UpdateRequest& request, const DecodeContext& context);
-EmitWrite decode_action(const v1::EmitRequest& request, const DecodeContext& context);
 Schema decode_action(const v1::DefineTypeRequest& request, const DecodeContext& context);
 EnableSystemWrite decode_action(const v1::SetSystemEnabledRequest& request,
                                 const DecodeContext& context);
@@ -50,12 +50,5 @@ Write decode_write(Message& request, const DecodeContext& context) {
       Request{method, request.SerializeAsString(), write.request_id, write.fingerprint});
   return write;
 }
-
-std::size_t min_response_bytes(const Write& write);
-
-/// These encode everything except the stamp.
-void encode_outcome(const Outcome& outcome, v1::SpawnResponse& out);
-void encode_outcome(const Outcome& outcome, v1::DespawnResponse& out);
-void encode_outcome(const Outcome& outcome, v1::EmitResponse& out);
 
 }  // namespace orrery::server

@@ -6,7 +6,7 @@
 #include <new>
 
 #include "../catch.hpp"
-#include "grpc/write_codec.hpp"
+#include "grpc/outcome_codec.hpp"
 #include "hive.hpp"
 #include "node/crash_handler.hpp"
 #include "node/crash_log.hpp"

@@ -1,4 +1,4 @@
-#include "grpc/write_codec.hpp"
+#include "grpc/outcome_codec.hpp"
 
 #include <orrery/world.hpp>
 
