@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <limits>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -13,6 +15,7 @@
 
 #include "orrery/diagnostics.hpp"
 #include "orrery/plugin.hpp"
+#include "orrery/secure_random.hpp"
 #include "orrery/system.hpp"
 #include "orrery/transaction.hpp"
 #include "orrery/upgrade.hpp"
@@ -36,6 +39,8 @@ struct AppOptions {
   std::string asset_dir{};
   /// The largest file that is read as an asset.
   std::uint64_t max_asset_bytes = std::uint64_t{16} << 20;
+  /// The key of SecureRandom. By default it comes from the operating system.
+  std::optional<WorldSecret> secret{};
 };
 
 /// A plugin's settings as they were typed, by key, without the plugin's prefix.
@@ -84,8 +89,9 @@ class App {
   SystemBuilder system(std::string_view name, Phase phase = Phase::update);
 
   /// Gives an input or an event its handler, `handler(Transaction&, const E&)`, whose return value
-  /// is the reply. After those two it may take resources, assets, `const Tick&` and Random, as a
-  /// system does. In the schedule, a handler has the name of its type.
+  /// is the reply. After those two it may take resources, assets, `const Tick&`, Random,
+  /// SecureRandom and Nearby, as a system does. In the schedule, a handler has the name of its
+  /// type.
   ///
   /// Each tick starts with the timers that are due, and then the events that have a handler, in
   /// order of arrival. Each is one transaction.
@@ -95,6 +101,30 @@ class App {
     auto body = detail::as_handler_body<E>(std::move(handler));
     add_handler(world().type<E>(), detail::callable_info<detail::in_handler, decltype(body)>,
                 &body);
+  }
+
+  /// Runs systems or sets one after another, in this order.
+  void chain(std::initializer_list<std::string_view> names);
+
+  /// These two act as those of World do.
+  template <auto Member>
+  void index() {
+    world().index<Member>();
+  }
+  template <auto Member>
+  void unique_index() {
+    world().unique_index<Member>();
+  }
+
+  /// These two have the host export a number in a resource, such as `&Totals::trades`, to its
+  /// monitoring. A counter is for a number that only rises.
+  template <auto Member>
+  void counter(std::string_view name, std::string_view help) {
+    add_metric(metric_member<Member>(), name, help, true);
+  }
+  template <auto Member>
+  void gauge(std::string_view name, std::string_view help) {
+    add_metric(metric_member<Member>(), name, help, false);
   }
 
   /// Returns a setting of the plugin that is being built, or `fallback` if the setting was not
@@ -148,8 +178,8 @@ class App {
   // The calls for the host that runs the app.
 
   /// Runs the plugin's build function. Throws for another ABI version, a name that is taken, or a
-  /// setting that is bad or that the plugin never asks for. After a throw, the plugin's systems and
-  /// observers are removed again.
+  /// setting that is bad or that the plugin never asks for. After a throw, the plugin's systems,
+  /// handlers, observers, indexes and metrics are removed again.
   void add_plugin(const Plugin& plugin, const Settings& settings = {});
   /// Runs one system or set before another, as SystemBuilder::before does.
   void order(std::string_view first, std::string_view then);
@@ -160,7 +190,11 @@ class App {
   /// parser rejects them, it throws and changes nothing.
   void set_asset(std::string_view name, std::string_view bytes);
 
+  /// Gives later ticks and start-up systems this `Tick::wall_time`, in place of the system's clock.
+  void set_wall_time(double seconds);
+
   /// Builds the schedule, and throws if it is ambiguous, has a cycle or names something unknown.
+  /// The error lists all that is wrong.
   void check();
   /// Loads the assets that are not loaded yet, calls `check`, and runs the start-up systems that
   /// have not run yet. Throws if any of that fails.
@@ -176,6 +210,15 @@ class App {
  private:
   friend struct detail::AppState;
 
+  template <auto Member>
+  static constexpr const detail::MemberKey& metric_member() {
+    static_assert(detail::HasRole<detail::OwnerOf<Member>, detail::Role::resource> &&
+                      std::is_arithmetic_v<detail::MemberOf<Member>>,
+                  "a metric is a number or a bool that is a member of a resource");
+    return detail::member_key<Member>;
+  }
+  void add_metric(const detail::MemberKey& member, std::string_view name, std::string_view help,
+                  bool is_counter);
   /// Moves the callable out of `body`.
   void add_handler(const Type& type, const detail::CallableInfo& info, void* body);
   void declare_asset(std::string_view name, const detail::AssetKey& key,

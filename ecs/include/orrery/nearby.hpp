@@ -1,10 +1,14 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "orrery/reductions.hpp"
+#include "orrery/detail/live_nearby.hpp"
 #include "orrery/select.hpp"
 #include "orrery/spatial_index.hpp"
 
@@ -12,7 +16,8 @@ namespace orrery {
 
 /// A SpatialIndex as a parameter. `Coordinates` is the Vec2 or Vec3 of a component, and `Narrowing`
 /// are With and Without. It is built afresh before each run of the system, so it is never stale and
-/// is no part of the world's state. Like a Select, it counts as reading the component.
+/// is no part of the world's state. Like a Select, it counts as reading the component. In a
+/// handler it sees every change so far, and visits neighbours in the order of their ids.
 ///
 ///   each([](const Position& position, Nearby<&Position::at, With<Prey>> prey) {
 ///     if (auto found = prey.nearest(position.at, 50)) {}
@@ -22,24 +27,44 @@ class Nearby {
  public:
   using Vec = detail::MemberOf<Coordinates>;
 
-  explicit Nearby(const SpatialIndex<Vec>& index) : index_(&index) {}
+  explicit Nearby(const SpatialIndex<Vec>& index, detail::LiveNearby<Vec>* live = nullptr)
+      : index_(&index), live_(live) {}
+
+  // These act as the calls of SpatialIndex do.
 
   template <class Visit>
   void each_within(Vec center, float radius, Visit visit) const {
-    index_->each_within(center, radius, std::move(visit));
+    all_within(center, radius, [&](const Neighbor<Vec>& neighbor) {
+      visit(neighbor);
+      return true;
+    });
   }
   template <class Test>
   bool all_within(Vec center, float radius, Test test) const {
+    if (live_ != nullptr) return live_->all_within(center, radius, std::ref(test));
     return index_->all_within(center, radius, std::move(test));
   }
-  /// Takes an output span, a predicate, or both, as SpatialIndex::nearest does.
-  template <class... More>
-  [[nodiscard]] auto nearest(Vec center, float radius, More&&... more) const {
-    return index_->nearest(center, radius, std::forward<More>(more)...);
+  template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
+  [[nodiscard]] std::optional<Neighbor<Vec>> nearest(Vec center, float radius,
+                                                     Accept accept = accept_all) const {
+    Neighbor<Vec> found;
+    if (nearest(center, radius, {&found, 1}, std::move(accept)).empty()) return std::nullopt;
+    return found;
+  }
+  template <std::predicate<const Neighbor<Vec>&> Accept = bool(*)(const Neighbor<Vec>&)>
+  [[nodiscard]] std::span<Neighbor<Vec>> nearest(Vec center, float radius,
+                                                 std::span<Neighbor<Vec>> out,
+                                                 Accept accept = accept_all) const {
+    if (live_ != nullptr) return out.first(live_->nearest(center, radius, out, std::ref(accept)));
+    return index_->nearest(center, radius, out, std::move(accept));
   }
 
  private:
+  static bool accept_all(const Neighbor<Vec>& /*neighbor*/) { return true; }
+
   const SpatialIndex<Vec>* index_;
+  /// Is set in a handler, and then takes the place of `index_`.
+  detail::LiveNearby<Vec>* live_;
 };
 
 namespace detail {
@@ -51,8 +76,13 @@ class NearbyParam : public SelectParam {
   using Index = SpatialIndex<MemberOf<Coordinates>>;
 
  public:
+  static constexpr unsigned call_sites = in_system | in_handler;
+
+  // A handler's first parameter has made its signature exclusive.
   NearbyParam(Signature& signature, void (*narrow)(Signature&))
-      : SelectParam(signature, Select<const Owner>::Bound::infos, narrow) {}
+      : SelectParam(signature, Select<const Owner>::Bound::infos, narrow) {
+    if (signature.exclusive) live_.emplace(*signature.world, member_key<Coordinates>, narrow);
+  }
 
   void prepare(const IterContext& iter, std::size_t jobs) {
     if (jobs == 0) return;
@@ -63,11 +93,16 @@ class NearbyParam : public SelectParam {
     });
     index_.assign(points_);
   }
+  void finish() {
+    if (live_) live_->finish();
+  }
   [[nodiscard]] const Index& index() const { return index_; }
+  [[nodiscard]] auto* live() { return live_ ? &*live_ : nullptr; }
 
  private:
   std::vector<typename Index::Point> points_;
   Index index_;
+  std::optional<LiveNearby<MemberOf<Coordinates>>> live_;
 };
 
 template <auto Coordinates, class... Narrowing>
@@ -78,8 +113,8 @@ struct Param<Nearby<Coordinates, Narrowing...>> : NearbyParam<Coordinates> {
   explicit Param(Signature& signature)
       : NearbyParam<Coordinates>(signature, add_select_filters<Narrowing...>) {}
 
-  [[nodiscard]] auto argument(const IterContext& /*iter*/) const {
-    return Nearby<Coordinates, Narrowing...>(this->index());
+  [[nodiscard]] auto argument(const IterContext& /*iter*/) {
+    return Nearby<Coordinates, Narrowing...>(this->index(), this->live());
   }
 };
 

@@ -13,19 +13,11 @@
 #include <type_traits>
 #include <vector>
 
+#include "orrery/detail/member_pointer.hpp"
 #include "orrery/detail/param.hpp"
 
 namespace orrery {
 namespace detail {
-
-template <class R, class V>
-Tag<R> owner_tag(V R::* member);
-template <class R, class V>
-Tag<V> member_tag(V R::* member);
-template <auto Member>
-using OwnerOf = typename decltype(owner_tag(Member))::Type;
-template <auto Member>
-using MemberOf = typename decltype(member_tag(Member))::Type;
 
 /// The fold of Sum and Count.
 template <class V>

@@ -22,10 +22,12 @@ struct System;
 ///   const A&                     an asset
 ///   Count, Sum, Min, Max, Reduce a result that is folded into a resource
 ///   Lookup<T>, Select<...>       other entities' components
+///   FieldIndex<&T::m>, Nearby    other entities, by a field or by position
 ///   Relations<R>                 relations, in both directions
 ///   Commands                     changes that apply at the end of the phase
 ///   Emitter<E>, Events<E>        events, written and read
-///   const Tick&, Random          time and chance
+///   const Tick&                  time
+///   Random, SecureRandom         chance
 ///   World&                       everything; the system then runs alone
 class SystemBuilder : public detail::Filters<SystemBuilder> {
  public:

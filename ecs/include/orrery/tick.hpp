@@ -5,7 +5,7 @@
 
 namespace orrery {
 
-/// Simulated time. A system takes it as `const Tick&`.
+/// The time of a tick. A system takes it as `const Tick&`.
 struct Tick {
   /// The number of the running tick, counted from 1. Between ticks it is the number of the last
   /// tick, and before the first it is 0.
@@ -14,6 +14,9 @@ struct Tick {
   float dt = 0;
   /// The simulated time at the end of this tick, in seconds.
   double time = 0;
+  /// The real time at which this tick began, in seconds since 1970. It goes on while no tick runs,
+  /// and never goes back. A daemon journals it, so a replay sees the same.
+  double wall_time = 0;
 };
 
 /// The stages in which systems run. The three start-up phases run once for each plugin, and the

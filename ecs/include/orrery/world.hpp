@@ -14,6 +14,7 @@
 #include "orrery/detail/asset.hpp"
 #include "orrery/detail/fast_path.hpp"
 #include "orrery/error.hpp"
+#include "orrery/field_index.hpp"
 #include "orrery/observer.hpp"
 #include "orrery/patch.hpp"
 #include "orrery/receipt.hpp"
@@ -257,6 +258,41 @@ class World {
   [[nodiscard]] std::vector<Entity> select(const Selector& selector) const;
   [[nodiscard]] bool matches(Entity entity, const Selector& selector) const;
 
+  // Indexes, each on one member of a component, such as `&Account::name`. FieldIndex describes the
+  // searches, which throw if the member has no index.
+
+  template <auto Member>
+  void index() {
+    add_index(detail::indexed_member<Member>(), false);
+  }
+  /// Adds an index that also refuses any write which would give two entities one value.
+  template <auto Member>
+  void unique_index() {
+    add_index(detail::indexed_member<Member>(), true);
+  }
+  template <auto Member>
+  [[nodiscard]] Entity find(const IndexValue<Member>& value) const {
+    return field_index<Member>().find(value);
+  }
+  template <auto Member>
+  [[nodiscard]] std::vector<Entity> find_all(const IndexValue<Member>& value) const {
+    return field_index<Member>().find_all(value);
+  }
+  template <auto Member>
+  [[nodiscard]] std::vector<Entity> range(const IndexValue<Member>& low,
+                                          const IndexValue<Member>& high,
+                                          std::size_t limit = FieldIndex<Member>::no_limit) const {
+    return field_index<Member>().range(low, high, limit);
+  }
+  template <auto Member>
+  [[nodiscard]] std::vector<Entity> top(std::size_t count) const {
+    return field_index<Member>().top(count);
+  }
+  template <auto Member>
+  [[nodiscard]] std::vector<Entity> bottom(std::size_t count) const {
+    return field_index<Member>().bottom(count);
+  }
+
   // Events, which handlers and systems get in the next tick, with the entity that they were sent
   // for.
 
@@ -356,6 +392,11 @@ class World {
  private:
   friend struct detail::WorldCore;
 
+  template <auto Member>
+  [[nodiscard]] FieldIndex<Member> field_index() const {
+    return FieldIndex<Member>(detail::index_of(*this, detail::indexed_member<Member>()));
+  }
+  void add_index(const detail::MemberKey& member, bool unique);
   template <class E>
   [[nodiscard]] const Type& event_type() const {
     static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
@@ -390,78 +431,6 @@ class World {
   const std::vector<const Type*>* types_by_key_index_;
 };
 
-template <class... T>
-void World::define() {
-  [[maybe_unused]] const auto define_one = [this]<class U>(detail::Tag<U>) {
-    if constexpr (detail::HasRole<U, detail::Role::bundle>) {
-      const U defaults{};
-      define_bundle(detail::name_of_struct<U>(), detail::ComponentRefs(defaults).span());
-    } else {
-      static_cast<void>(type<U>());
-    }
-  };
-  (define_one(detail::Tag<T>{}), ...);
-}
-
-template <class T>
-bool World::try_fast_set(Entity entity, const T& component) {
-  if constexpr (detail::StoredByField<T>) {
-    // The argument may lie within a whole component of the row that is about to move.
-    const T copy = component;
-    const detail::ComponentLocation location =
-        detail::try_set_table_component(*core_, entity, detail::key_of<T>);
-    if (location.columns != nullptr) detail::store(location, copy);
-    return location.columns != nullptr;
-  } else if constexpr (detail::is_trivial_sparse<T>) {
-    void* const record = detail::try_add_sparse_component(*core_, entity, detail::key_of<T>);
-    return record != nullptr && new (record) T(component) != nullptr;
-  } else {
-    return false;
-  }
-}
-
-template <class C>
-void World::remove_one(Entity entity) {
-  if constexpr (detail::HasRole<C, detail::Role::component>) {
-    detail::remove_table_component(*core_, entity, detail::key_of<C>);
-  } else if constexpr (detail::is_trivial_sparse<C>) {
-    detail::remove_sparse_component(*core_, entity, detail::key_of<C>);
-  } else {
-    remove_many({&entity, 1}, type<C>());
-  }
-}
-
-template <std::invocable<std::size_t> Make>
-std::vector<Entity> World::spawn_many(std::size_t count, Make make) {
-  require_capacity(count);
-  // All values are made before any spawn, so that a `make` that throws leaves the world unchanged.
-  std::vector<std::decay_t<std::invoke_result_t<Make&, std::size_t>>> values;
-  values.reserve(count);
-  for (std::size_t k = 0; k < count; ++k) values.push_back(make(k));
-  std::vector<Entity> entities(count);
-  if (count == 0) return entities;
-  detail::ComponentRefs refs(values[0]);
-  for (detail::ComponentRef& ref : refs.span()) ref.stride = sizeof(values[0]);
-  spawn_refs(entities, refs.span());
-  return entities;
-}
-
-template <class T, class Observer>
-Subscription World::on_change(std::string name, const Trigger& trigger, Observer observer) {
-  static_assert(std::is_invocable_v<const Observer&, World&, const Change<T>&>,
-                "this observer must take (World&, const Change<T>&)");
-  return observe_rows(std::move(name), trigger,
-                      [this, observer = std::move(observer)](const Notification& row) {
-                        const Entity entity = row.entities[0];
-                        if constexpr (detail::Relation<T>) {
-                          const T& value = *static_cast<const T*>(row.records[0]);
-                          observer(*this, Change<T>{entity, row.targets[0], row.cause, value});
-                        } else if constexpr (detail::Addressable<T>) {
-                          observer(*this, Change<T>{entity, {}, row.cause, *peek<T>(entity)});
-                        } else {
-                          observer(*this, Change<T>{entity, {}, row.cause, get<T>(entity)});
-                        }
-                      });
-}
-
 }  // namespace orrery
+
+#include "orrery/detail/world_templates.hpp"

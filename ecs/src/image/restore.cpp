@@ -9,6 +9,7 @@
 #include "schema/component_ref_fields.hpp"
 #include "schema/errors.hpp"
 #include "schema/fields.hpp"
+#include "storage/uniqueness.hpp"
 #include "world/game_code_scope.hpp"
 
 namespace orrery::detail {
@@ -42,6 +43,7 @@ class Restorer {
     Migration migration(core_, state_.migration_hints, in_.format(), read_types());
     QueryCursorRestorer cursors(state_, in_, migration, versions_);
     StorageRestorer storage(core_, in_, migration);
+    core_.storage.indexes.deferred = true;
     storage.restore_entities();
     restore_verdicts();
     for (const TypeMapping& mapping : migration.mappings()) {
@@ -51,6 +53,7 @@ class Restorer {
       if (kind == Kind::resource) storage.restore_resource(mapping);
       if (kind == Kind::event || kind == Kind::input) restore_events(migration, mapping);
     }
+    core_.storage.indexes.rebuild();
     core_.mutations.observer_queue().clear();
     for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
     if (in_.format() != host::Format::v1) restore_timers(core_, in_, migration, tick_rate);
@@ -84,7 +87,10 @@ class Restorer {
       *count = in_.get<std::uint64_t>();
     }
     core_.storage.clock.skip_to(in_.get<std::uint32_t>());
-    if (in_.format() != host::Format::v1) core_.placeholders_used = in_.get<std::uint64_t>();
+    if (in_.format() == host::Format::v1) return rate;
+    core_.placeholders_used = in_.get<std::uint64_t>();
+    core_.tick.wall_time = in_.get<double>();
+    core_.secret = in_.get<WorldSecret>();
     return rate;
   }
 
@@ -335,6 +341,8 @@ Restored restore_image(App& app, const std::function<ImageStream()>& open,
     restored.notes.push_back(plugin.name + ": upgraded from version " + quote(last->second) +
                              " to " + quote(plugin.version));
   }
+  const Storage& storage = state.core.storage;
+  for (const auto& index : storage.indexes.all()) require_no_duplicates(storage, *index);
   return restored;
 }
 

@@ -65,6 +65,8 @@ class Saver {
     }
     out_.put(storage_.clock.now());
     out_.put(core_.placeholders_used);
+    out_.put(core_.tick.wall_time);
+    out_.put(core_.secret);
   }
 
   void save_plugins() {

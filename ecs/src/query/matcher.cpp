@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "orrery/host/each_where.hpp"
+#include "query/index_scan.hpp"
 #include "query/row_failures.hpp"
 #include "query/system_body.hpp"
 
@@ -227,10 +228,14 @@ bool Matcher::matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) c
 
 std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const {
   std::vector<Entity> entities;
-  if (const auto& named = terms_.selector.entities) {
-    std::ranges::copy_if(*named, std::back_inserter(entities),
+  const auto matches_among = [&](const std::vector<Entity>& candidates) {
+    std::ranges::copy_if(candidates, std::back_inserter(entities),
                          [&](Entity entity) { return matches(entity, scratch); });
-    return entities;
+    return std::move(entities);
+  };
+  if (const auto& named = terms_.selector.entities) return matches_among(*named);
+  if (const auto few = candidates_by_index(storage_, terms_.selector.where)) {
+    return matches_among(*few);
   }
   if (!tests_rows_) {
     std::size_t rows = 0;

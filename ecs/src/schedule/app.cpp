@@ -1,6 +1,8 @@
 #include "orrery/app.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <random>
 
 #include "jobs/cpu_count.hpp"
 #include "orrery/host/image.hpp"
@@ -24,6 +26,13 @@ std::size_t workers_for(const AppOptions& options) {
 double tick_rate_of(const AppOptions& options) {
   if (options.tick_rate >= 1e-6 && options.tick_rate <= 1e9) return options.tick_rate;
   throw detail::invalid_argument("tick_rate must be from 0.000001 to 1000000000 ticks a second");
+}
+
+WorldSecret new_secret() {
+  std::random_device entropy("/dev/urandom");
+  WorldSecret secret;
+  std::ranges::generate(secret, std::ref(entropy));
+  return secret;
 }
 
 void require_loadable(const Plugin& plugin) {
@@ -88,6 +97,7 @@ detail::AppState::AppState(const AppOptions& options)
       world(options.world),
       system_registry(world, tick_rate_of(options)),
       schedule(core, system_registry, workers) {
+  core.secret = options.secret ? *options.secret : new_secret();
   core.tick_rate = options.tick_rate;
   core.tick.dt = static_cast<float>(1.0 / options.tick_rate);
 }
@@ -177,6 +187,8 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
   const std::uint32_t slots = state.core.storage.entities.slot_count();
   const detail::MigrationHints migration_hints = state.migration_hints;
   const std::size_t assets = state.core.assets.slots.size();
+  const std::size_t indexes = state.core.storage.indexes.all().size();
+  const std::size_t metrics = state.metrics.size();
   state.plugins.push_back({plugin.name, plugin.version == nullptr ? "" : plugin.version});
   state.set_building_plugin(plugin.name, settings);
   try {
@@ -189,6 +201,8 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
     state.migration_hints = migration_hints;
     state.system_registry.roll_back_to(savepoint);
     state.core.assets.slots.resize(assets);
+    state.core.storage.indexes.truncate(indexes);
+    state.metrics.resize(metrics);
     state.core.observers.remove_from(first_subscription);
     throw;
   }
@@ -198,6 +212,15 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
 
 void App::order(std::string_view first, std::string_view then) {
   state_->system_registry.add({std::string(first), std::string(then)});
+}
+
+void App::chain(std::initializer_list<std::string_view> names) {
+  for (std::size_t i = 1; i < names.size(); ++i) order(names.begin()[i - 1], names.begin()[i]);
+}
+
+void App::set_wall_time(double seconds) {
+  if (!std::isfinite(seconds)) throw detail::invalid_argument("the wall time must be finite");
+  state_->schedule.set_wall_time(seconds);
 }
 
 void App::set_diagnostics(std::shared_ptr<Diagnostics> diagnostics) {
@@ -232,6 +255,12 @@ void host::run_as(App& app, Format format) {
 void host::keep_loaded(App& app, std::shared_ptr<const void> code) {
   detail::AppState::of(app).core.registry.code = std::move(code);
 }
+
+void host::set_secret(App& app, const WorldSecret& secret) {
+  detail::AppState::of(app).core.secret = secret;
+}
+
+WorldSecret host::secret_of(const App& app) { return detail::AppState::of(app).core.secret; }
 
 void host::order_if_known(App& app, std::string_view first, std::string_view then) {
   detail::AppState::of(app).system_registry.add({std::string(first), std::string(then), true});

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "orrery/app.hpp"
+#include "orrery/host/game_metrics.hpp"
 #include "schedule/migration_hints.hpp"
 #include "schedule/plugin_settings.hpp"
 #include "schedule/schedule.hpp"
@@ -42,6 +43,7 @@ struct AppState {
   std::vector<PluginState> plugins;
   PluginSettings settings;
   MigrationHints migration_hints;
+  std::vector<host::GameMetric> metrics;
 };
 
 }  // namespace orrery::detail

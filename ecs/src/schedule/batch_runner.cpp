@@ -85,7 +85,7 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
   // Reserving for the worst packing keeps later ticks from allocating when the packing changes.
   task_bounds_.reserve(jobs + systems.size() + 1);
 
-  core_.mutations.locked = !systems[0]->signature.exclusive;
+  core_.mutations.locked = core_.storage.indexes.deferred = !systems[0]->signature.exclusive;
   prepare(systems);
   for (System* system : systems) {
     if (!fused || !system->row_local) queue_alone(*system);
@@ -93,7 +93,7 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
   if (fused) queue_fused(systems);
   for (const System* system : systems) borrow_resources(*system, true);
   run_queued(systems, [this](const QueuedJob& job, Scratch& scratch) { run_job(job, scratch); });
-  core_.mutations.locked = false;
+  core_.mutations.locked = core_.storage.indexes.deferred = false;
   core_.checksum.settle_resources();
 
   bool saw_changes = false;
@@ -102,6 +102,7 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
     saw_changes = system->matcher->mark_changes_seen() || saw_changes;
   }
   if (saw_changes) core_.storage.advance_clock();
+  if (std::ranges::any_of(systems, &System::outdates_indexes)) core_.storage.indexes.catch_up();
 }
 
 void BatchRunner::list_jobs(System& system) {

@@ -6,6 +6,7 @@
 #include "query/terms.hpp"
 #include "schedule/system_registry.hpp"
 #include "schema/errors.hpp"
+#include "storage/ordered_index.hpp"
 #include "world/event_queue.hpp"
 
 namespace orrery::detail {
@@ -41,28 +42,26 @@ void each_conflict(const System& a, const System& b, Visit visit) {
   }
 }
 
-void require_unaliased_rows(const System& system) {
+void check_unaliased_rows(const System& system, ScheduleErrors& errors) {
   each_conflict(system, system, [&](const Access& x, const Access& y) {
     if (x.scope != Scope::row || y.scope == Scope::filter) return;
     const std::string& type = x.type->name();
     if (y.scope == Scope::row) {
-      throw invalid_argument(label_of(system) + " takes " + type +
-                             " twice, and writes it; take it once");
+      return errors.add(label_of(system) + " takes " + type +
+                        " twice, and writes it; take it once");
     }
-    throw invalid_argument(
-        label_of(system) + " has " + type + " in its row and also reaches it by a " +
-        "look-up or a second query, and writes it, so a row could see another half " +
-        "done; split the system in two, or use run");
+    errors.add(label_of(system) + " has " + type + " in its row and also reaches it by a " +
+               "look-up or a second query, and writes it, so a row could see another half " +
+               "done; split the system in two, or use run");
   });
 }
 
 /// Refuses parameters that iterate over rows or links beside World&, since a change through the
 /// world would invalidate the iteration.
-void require_valid_exclusive_params(const System& system) {
+void check_exclusive_params(const System& system, ScheduleErrors& errors) {
   const Signature& signature = system.signature;
   const auto refuse = [&](const std::string& parameter, const std::string& instead) {
-    throw invalid_argument(label_of(system) + " takes both World& and " + parameter + "; " +
-                           instead);
+    errors.add(label_of(system) + " takes both World& and " + parameter + "; " + instead);
   };
   if (signature.has_commands) refuse("Commands", "change the world directly");
   if (signature.has_second_query) refuse("a Select or Nearby", "use World::query");
@@ -71,13 +70,32 @@ void require_valid_exclusive_params(const System& system) {
   }
 }
 
-void require_one_decider(const System& system, const EventReader& reader) {
+void check_one_decider(const System& system, const EventReader& reader, ScheduleErrors& errors) {
   const std::string& type = reader.queue->type().name();
   const System* const handler = system.system_registry.find(type);
   if (!reader.can_cancel || handler == nullptr || handler->handled == nullptr) return;
-  throw invalid_argument(type + " has a handler, and " + label_of(system) + " takes Events<" +
-                         type + ">, so both would decide its verdict; take Events<const " + type +
-                         "> to read those that the handler accepts, or remove the handler");
+  errors.add(type + " has a handler, and " + label_of(system) + " takes Events<" + type +
+             ">, so both would decide its verdict; take Events<const " + type +
+             "> to read those that the handler accepts, or remove the handler");
+}
+
+void check_indexed_writes(const System& system, ScheduleErrors& errors) {
+  const std::vector<Access>& accesses = system.signature.accesses;
+  for (const Access& access : accesses) {
+    if (!access.writes) continue;
+    const std::string writes = label_of(system) + " writes " + access.type->name() + " in place";
+    const auto reads_index = [&](const Access& other) {
+      return other.by_index && other.type == access.type;
+    };
+    if (const OrderedIndex* index = system.signature.storage->indexes.find_unique(*access.type)) {
+      errors.add(writes + ", and " + index->field().full_name() +
+                 " is unique; take it as const and set it with Commands, or move that field to a "
+                 "component of its own");
+    } else if (access.scope == Scope::anywhere && std::ranges::any_of(accesses, reads_index)) {
+      errors.add(writes +
+                 " and reads its index, which would be out of date; split the system in two");
+    }
+  }
 }
 
 bool asks_for_rows(const Signature& signature) {
@@ -88,29 +106,27 @@ bool asks_for_rows(const Signature& signature) {
 
 }  // namespace
 
-void require_valid_system(const System& system) {
+void check_system(const System& system, ScheduleErrors& errors) {
   const Signature& signature = system.signature;
   if (!system.body) {
-    throw invalid_argument(label_of(system) +
-                           " does nothing; give it one of each, each_chunk and run");
+    return errors.add(label_of(system) + " does nothing; give it one of each, each_chunk and run");
   }
   if (system.handled != nullptr) return;
   if (!system.iterates_rows && asks_for_rows(signature)) {
-    throw invalid_argument(label_of(system) +
-                           " runs once and has no rows to filter; use each, or a Select");
+    errors.add(label_of(system) + " runs once and has no rows to filter; use each, or a Select");
   }
-  if (signature.exclusive) require_valid_exclusive_params(system);
+  if (signature.exclusive) check_exclusive_params(system, errors);
   if (system.every_ticks != 1 && is_startup(system.phase)) {
-    throw invalid_argument(label_of(system) + " runs once, at start-up, so it cannot have every");
+    errors.add(label_of(system) + " runs once, at start-up, so it cannot have every");
   }
   const auto can_cancel = [](const auto& reader) { return reader->can_cancel; };
   if (system.every_ticks != 1 && std::ranges::any_of(signature.event_readers, can_cancel)) {
-    throw invalid_argument(label_of(system) +
-                           " may cancel or reply, so it runs in every tick; take " +
-                           "Events<const E>, or drop every");
+    errors.add(label_of(system) + " may cancel or reply, so it runs in every tick; take " +
+               "Events<const E>, or drop every");
   }
-  for (const auto& reader : signature.event_readers) require_one_decider(system, *reader);
-  require_unaliased_rows(system);
+  for (const auto& reader : signature.event_readers) check_one_decider(system, *reader, errors);
+  check_unaliased_rows(system, errors);
+  check_indexed_writes(system, errors);
 }
 
 Conflict conflict_between(const System& first, const System& second) {

@@ -1,12 +1,13 @@
 // Finds the conflicts between the accesses of systems, and within one system.
 #pragma once
 
+#include "schedule/schedule_errors.hpp"
 #include "schedule/system.hpp"
 
 namespace orrery::detail {
 
-/// Throws if the system is invalid on its own, whatever other systems there are.
-void require_valid_system(const System& system);
+/// Finds what is wrong with the system on its own, whatever its order among the others.
+void check_system(const System& system, ScheduleErrors& errors);
 
 /// The ways in which two systems conflict. Each member names one type that causes that conflict, or
 /// is null.

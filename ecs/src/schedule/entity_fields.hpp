@@ -30,6 +30,7 @@ void visit_entity_columns(Storage& storage, const Type& type, Visit& visit) {
         for (std::uint32_t row = 0; row < chunk->size; ++row) {
           if (!visit_entities(field, column[row], visit)) continue;
           storage.tables.mark_changed({chunk.get(), row}, type);
+          storage.indexes.refresh(chunk->entities()[row], type);
           digest_change(type, chunk->entities()[row],
                         digest(field.key(), digest_column(field, column[row], 1)));
         }
@@ -54,6 +55,7 @@ void visit_entity_fields(WorldCore& core, const Type& type, Visit& visit) {
     storage.sparse(type).each([&](SparseEntry& entry) {
       if (!visit_entities(type, entry.record(), visit)) return;
       entry.changed = storage.clock.now();
+      if (storage.entities.alive(entry.owner)) storage.indexes.refresh(entry.owner, type);
       digest_change(type, entry.owner, digest_fields(type, entry.record()));
     });
   }

@@ -57,6 +57,7 @@ std::chrono::nanoseconds HandlerRunner::run() {
   deliver_timers();
   deliver_events();
   for (const Handler& handler : handlers_) {
+    handler.system->body->params().finish();
     SystemRun& run = handler.system->run;
     if (run.row_throws > 1) run.error += "; " + std::to_string(run.row_throws) + " throws in all";
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "schedule/schedule_errors.hpp"
 #include "schedule/system_registry.hpp"
 #include "schema/errors.hpp"
 
@@ -16,7 +17,8 @@ using OrderConstraint = std::pair<const System*, const System*>;
 /// Resolves the explicit orders, which name systems and sets, into pairs of systems of one phase.
 class OrderConstraints {
  public:
-  explicit OrderConstraints(const SystemRegistry& system_registry) {
+  OrderConstraints(const SystemRegistry& system_registry, ScheduleErrors& errors)
+      : errors_(errors) {
     for (const auto& system : system_registry.systems())
       named_[system->name].push_back(system.get());
     for (const auto& system : system_registry.systems()) join_sets(*system);
@@ -38,40 +40,41 @@ class OrderConstraints {
     for (const std::string& set : system.sets) {
       auto& members = named_[set];
       if (!members.empty() && members[0]->name == set) {
-        throw invalid_argument(quote(set) + " names both a system and a set; rename one of them");
+        errors_.add(quote(set) + " names both a system and a set; rename one of them");
       }
       members.push_back(&system);
     }
   }
 
-  const std::vector<const System*>& find(const std::string& name,
-                                         const std::string& requester) const {
+  std::span<const System* const> find(const std::string& name, const std::string& requester) {
     const auto found = named_.find(name);
     if (found != named_.end()) return found->second;
-    throw invalid_argument(requester + " names " + quote(name) + ", which is no system or set" +
-                           suggest(name, named_, [](const auto& entry) { return entry.first; }));
+    errors_.add(requester + " names " + quote(name) + ", which is no system or set" +
+                suggest(name, named_, [](const auto& entry) { return entry.first; }));
+    return {};
   }
 
   void add(const std::string& first, const std::string& then, const std::string& requester) {
-    const auto& earlier = find(first, requester);
-    const auto& later = find(then, requester);
-    if (first == then) throw invalid_argument(quote(first) + " cannot run before itself");
+    const auto earlier = find(first, requester);
+    const auto later = find(then, requester);
+    if (first == then) return errors_.add(quote(first) + " cannot run before itself");
     for (const System* a : earlier) {
       for (const System* b : later) {
         if (a->phase > b->phase) {
-          throw invalid_argument(label_of(*a) + " is to run before " + quote(b->name) +
-                                 ", but its phase, " + std::string(to_string(a->phase)) +
-                                 ", comes after " + std::string(to_string(b->phase)) +
-                                 "; move one of them");
+          return errors_.add(label_of(*a) + " is to run before " + quote(b->name) +
+                             ", but its phase, " + std::string(to_string(a->phase)) +
+                             ", comes after " + std::string(to_string(b->phase)) +
+                             "; move one of them");
         }
         if (a->handled != nullptr && b->handled != nullptr) {
-          throw invalid_argument(requester + " cannot hold, as handlers run in order of arrival");
+          return errors_.add(requester + " cannot hold, as handlers run in order of arrival");
         }
         if (a->phase == b->phase && a != b) pairs_.emplace_back(a, b);
       }
     }
   }
 
+  ScheduleErrors& errors_;
   std::map<std::string, std::vector<const System*>> named_;
   std::vector<OrderConstraint> pairs_;
 };

@@ -14,8 +14,8 @@ namespace {
 /// Builds the dependency graph of one phase's systems, and divides them into waves.
 class PhasePlanner {
  public:
-  PhasePlanner(Phase phase, std::vector<System*> systems)
-      : phase_(phase), systems_(std::move(systems)), dag_(systems_.size()) {
+  PhasePlanner(Phase phase, std::vector<System*> systems, ScheduleErrors& errors)
+      : phase_(phase), systems_(std::move(systems)), dag_(systems_.size()), errors_(errors) {
     // Ties go by plugin name, because the order in which plugins load must not change results.
     std::ranges::sort(systems_, {}, [](const System* system) {
       return std::tie(system->plugin, system->number);
@@ -73,17 +73,19 @@ class PhasePlanner {
     add(systems_[a]->load_order < systems_[b]->load_order ? Dag::Edge{a, b} : Dag::Edge{b, a});
   }
 
-  void require_order(std::size_t a, std::size_t b) const {
+  // The order that is suggested is then assumed, so that following every suggestion mends the
+  // phase.
+  void require_order(std::size_t a, std::size_t b) {
     if (dag_.ordered(a, b)) return;
     const Type* const written = conflict(a, b).both_write;
     if (written == nullptr && !(exclusive(a) && exclusive(b))) return;
     const std::string both = written == nullptr     ? "take the whole world"
                              : is_message(*written) ? "may cancel " + written->name()
                                                     : "write " + written->name();
-    throw invalid_argument("systems " + name(a) + " and " + name(b) + " both " + both +
-                           " in phase " + std::string(to_string(phase_)) +
-                           ", in no order; add .after(" + name(a) + ") to " + name(b) +
-                           ", or the reverse");
+    errors_.add("systems " + name(a) + " and " + name(b) + " both " + both + " in phase " +
+                std::string(to_string(phase_)) + ", in no order; add .after(" + name(a) + ") to " +
+                name(b) + ", or the reverse");
+    add({a, b});
   }
 
   void add(const Dag::Edge& edge) {
@@ -95,10 +97,10 @@ class PhasePlanner {
                      ? name(from) + " is to run before " + name(to) + "; "
                      : name(from) + " writes " + type->name() + ", which " + name(to) + " reads; ";
     }
-    throw invalid_argument(message + (edge.type == nullptr
-                                          ? "remove one of these orders"
-                                          : "add .after(" + name(edge.to) + ") to " +
-                                                name(edge.from) + ", or choose another order"));
+    errors_.add(message + (edge.type == nullptr
+                               ? "remove one of these orders"
+                               : "add .after(" + name(edge.to) + ") to " + name(edge.from) +
+                                     ", or choose another order"));
   }
 
   [[nodiscard]] PhasePlan assign_waves() const {
@@ -120,6 +122,7 @@ class PhasePlanner {
   Phase phase_;
   std::vector<System*> systems_;
   Dag dag_;
+  ScheduleErrors& errors_;
 };
 
 /// Handlers run in the order of their events, so they are only listed, and have no waves.
@@ -133,21 +136,23 @@ PhasePlan plan_handlers(std::vector<System*> handlers) {
 }  // namespace
 
 Plan make_plan(const SystemRegistry& system_registry) {
+  ScheduleErrors errors;
   std::array<std::vector<System*>, std::tuple_size_v<Plan>> by_phase;
   for (const auto& system : system_registry.systems()) {
-    require_valid_system(*system);
+    check_system(*system, errors);
     by_phase[static_cast<std::size_t>(system->phase)].push_back(system.get());
   }
-  const OrderConstraints constraints(system_registry);
+  const OrderConstraints constraints(system_registry, errors);
   Plan plan;
   std::size_t waves = 0;
   for (std::size_t i = 0; i < plan.size(); ++i) {
     const auto phase = static_cast<Phase>(i);
     plan[i] = phase == Phase::handlers
                   ? plan_handlers(std::move(by_phase[i]))
-                  : PhasePlanner(phase, std::move(by_phase[i])).plan(constraints.pairs());
+                  : PhasePlanner(phase, std::move(by_phase[i]), errors).plan(constraints.pairs());
     for (Wave& wave : plan[i].waves) wave.number = waves++;
   }
+  errors.require_none();
   return plan;
 }
 

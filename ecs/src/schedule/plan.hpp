@@ -33,7 +33,7 @@ struct PhasePlan {
 using Plan = std::array<PhasePlan, static_cast<std::size_t>(Phase::pre_render) + 1>;
 
 /// Throws if a system is invalid, or if the order is ambiguous, has a cycle or names an unknown
-/// system or set.
+/// system or set. The error lists all of those.
 [[nodiscard]] Plan make_plan(const SystemRegistry& system_registry);
 
 }  // namespace orrery::detail

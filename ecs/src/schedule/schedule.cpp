@@ -50,12 +50,15 @@ SystemInfo info_of(const PhasePlan::Step& step) {
 }  // namespace
 
 void Schedule::check() {
-  if (!system_registry_.stale) return;
+  const std::size_t indexes = core_.storage.indexes.all().size();
+  if (!system_registry_.stale && indexes == planned_indexes_) return;
   plan_ = make_plan(system_registry_);
+  planned_indexes_ = indexes;
   for (const auto& system : system_registry_.systems()) {
     system->matcher.emplace(core_.storage, system->signature.terms, system->cursor);
     system->uses_commands = uses_commands(system->signature);
     system->prepares = system->body->params().prepares();
+    system->outdates_indexes = follow_writes_in_place(*system);
     system->random_key = digest(digest(system->name), system_registry_.seed_of(system->plugin));
   }
   handlers_.analyze(plan_[first_tick_phase]);
@@ -68,6 +71,21 @@ void Schedule::check() {
   report_indices_.resize(system_registry_.systems().size());
   system_registry_.stale = false;
   startup_due_ = true;
+}
+
+bool Schedule::follow_writes_in_place(const System& system) {
+  bool any = false;
+  for (const Access& access : system.signature.accesses) {
+    if (!access.writes || !core_.storage.indexes.covers(*access.type)) continue;
+    core_.storage.indexes.expect_writes_in_place(*access.type);
+    any = true;
+  }
+  return any;
+}
+
+void Schedule::read_wall_time() {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  core_.tick.wall_time = std::max(core_.tick.wall_time, given_wall_time_.value_or(now.count()));
 }
 
 void Schedule::require_idle() const {
@@ -88,6 +106,7 @@ void Schedule::start() {
 void Schedule::start_up(const PhasePlan& phase) {
   const auto startup_done = [](const PhasePlan::Step& step) { return step.system->startup_done; };
   if (std::ranges::all_of(phase.steps, startup_done)) return;
+  read_wall_time();
   run_phase(phase);
   fuser_.drain();
   const System* failed = nullptr;
@@ -105,6 +124,7 @@ const TickReport& Schedule::tick() {
   const auto started = SystemRun::Clock::now();
   ++core_.tick.number;
   core_.tick.time = time_origin_.time_at(core_.tick.number, system_registry_.tick_rate());
+  read_wall_time();
   spans_.begin_tick(started);
   runner_.begin_tick();
   system_reports_.clear();
@@ -208,28 +228,38 @@ void Schedule::apply_commands(const PhasePlan& phase) {
     for (std::size_t job = 0; job < system->run.jobs; ++job) {
       CommandBuffer& buffer = *system->run.buffers[job];
       if (buffer.commands().empty()) continue;
-      const std::string failure = core_.mutations.playback().play(buffer, buffer.commands());
-      if (!failure.empty()) fail_spawns(*system, buffer, failure);
+      core_.mutations.playback().play(buffer, buffer.commands());
+      if (!buffer.rejections.empty()) fail_rejected(*system, buffer);
       buffer.clear();
     }
   }
 }
 
-// Fails the system, and each event that a failed spawn was queued for or whose reply names one.
-// Otherwise the emitter would be told of a success that never happened.
-void Schedule::fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure) {
-  system.run.fail(failure);
-  const std::string reason = label_of(system) + " could not spawn: " + failure;
-  std::set<Entity> unspawned(buffer.unspawned.begin(), buffer.unspawned.end());
+// Fails the system, and each event that a rejected command was queued for or whose reply names an
+// entity that was not spawned. Otherwise the emitter would be told of a success that never
+// happened.
+void Schedule::fail_rejected(System& system, CommandBuffer& buffer) {
+  system.run.fail(buffer.rejections[0].why);
+  std::set<Entity> unspawned;
+  std::string first_spawn_reason;
+  for (const auto& [command, why] : buffer.rejections) {
+    const bool spawns = command->op == Command::Op::spawn;
+    std::string reason = label_of(system);
+    reason.append(spawns ? " could not spawn: " : " could not write: ").append(why);
+    buffer.fail_causes_of(*command, reason);
+    if (!spawns) continue;
+    if (unspawned.empty()) first_spawn_reason = reason;
+    unspawned.insert(command->entity);
+  }
   for (const Command& command : buffer.commands()) {
-    if (command.op != Command::Op::spawn) continue;
-    if (unspawned.contains(command.entity)) buffer.fail_causes_of(command, reason);
-    if (core_.format_1 && !core_.storage.entities.alive(command.entity)) {
+    if (core_.format_1 && command.op == Command::Op::spawn &&
+        !core_.storage.entities.alive(command.entity)) {
       unspawned.insert(command.entity);
     }
   }
   for (const auto& reader : system.signature.event_readers) {
-    reader->queue->fail_replies([&](Entity entity) { return unspawned.contains(entity); }, reason);
+    reader->queue->fail_replies([&](Entity entity) { return unspawned.contains(entity); },
+                                first_spawn_reason);
   }
 }
 

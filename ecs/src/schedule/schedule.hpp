@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "orrery/app.hpp"
@@ -39,18 +40,23 @@ class Schedule {
   [[nodiscard]] std::vector<SystemInfo> describe();
   void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job);
 
+  void set_wall_time(double seconds) { given_wall_time_ = seconds; }
+
   [[nodiscard]] const TimeOrigin& time_origin() const { return time_origin_; }
   /// Continues from a restored tick, which was reached at the tick rate `rate`.
   void resume_at(std::uint64_t tick, double rate, TimeOrigin time_origin);
 
  private:
   void require_idle() const;
+  void read_wall_time();
+  /// Has the indexes follow what the system writes in place, and returns whether there are any.
+  bool follow_writes_in_place(const System& system);
   [[nodiscard]] bool should_run(System& system) const;
   /// Submits the phase's systems. The fuser may still hold some of them back when this returns.
   void run_phase(const PhasePlan& phase);
   void start_up(const PhasePlan& phase);
   void apply_commands(const PhasePlan& phase);
-  void fail_spawns(System& system, CommandBuffer& buffer, const std::string& failure);
+  void fail_rejected(System& system, CommandBuffer& buffer);
   void report(System& system, SystemRun::Clock::time_point tick_start);
 
   WorldCore& core_;
@@ -62,7 +68,10 @@ class Schedule {
   PlaceholderResolver placeholders_;
   Plan plan_;
   TimeOrigin time_origin_;
+  std::optional<double> given_wall_time_;
   bool startup_due_ = false;
+  /// The number of indexes that the plan was made for.
+  std::size_t planned_indexes_ = 0;
   std::vector<System*> due_;
   /// The systems of the current phase that may have queued commands, in schedule order.
   std::vector<System*> systems_with_commands_;

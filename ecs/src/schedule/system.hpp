@@ -104,6 +104,8 @@ struct System {
   std::size_t spawner_index = 0;
   std::size_t spawner_count = 0;
   bool prepares = false;
+  /// Whether the system writes a component that has an index in place.
+  bool outdates_indexes = false;
   /// Whether the system's result for one chunk is independent of what happens to other chunks
   /// meanwhile. `first_fusable_wave` keeps it apart from the systems for which that does not hold.
   bool row_local = false;

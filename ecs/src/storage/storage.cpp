@@ -87,7 +87,12 @@ Column Storage::gather(std::span<const Entity> from, const FieldRef& field) cons
 }
 
 void Storage::write(Entity entity, const ComponentRef& ref, std::size_t row) {
-  if (is_table(*ref.type)) return tables.overwrite(entities.find(entity), ref, row);
+  is_table(*ref.type) ? tables.overwrite(entities.find(entity), ref, row)
+                      : write_sparse(entity, ref, row);
+  indexes.refresh(entity, *ref.type);
+}
+
+void Storage::write_sparse(Entity entity, const ComponentRef& ref, std::size_t row) {
   SparseStore& store = sparse(*ref.type);
   SparseEntry* entry = store.find(entity);
   if (entry == nullptr) entry = &store.insert(entity, clock.now());

@@ -10,6 +10,7 @@
 #include "orrery/column.hpp"
 #include "orrery/value.hpp"
 #include "schema/kinds.hpp"
+#include "storage/indexes.hpp"
 #include "storage/reclaimer.hpp"
 #include "storage/relation_store.hpp"
 #include "storage/tables.hpp"
@@ -46,6 +47,7 @@ class Storage {
     entities.free(entity);
     reclaimer.note_despawn(entity);
     timers.erase_owned(entity);
+    indexes.refresh(entity);
   }
 
   /// Whether the entity is the source or the target of any link.
@@ -95,6 +97,7 @@ class Storage {
   Tables tables{archetypes, entities, clock};
   Reclaimer reclaimer{entities};
   TimerStore timers;
+  Indexes indexes{*this};
 
  private:
   /// The storage of one type outside the archetypes. At most one member is set.
@@ -103,6 +106,8 @@ class Storage {
     std::unique_ptr<RelationStore> relations;
     std::unique_ptr<Value> resource;
   };
+
+  void write_sparse(Entity entity, const ComponentRef& ref, std::size_t row);
 
   std::vector<TypeStorage> type_storage_;
   std::map<const Type*, RelationStore*, ByName> all_relations_;

@@ -113,6 +113,18 @@ Entity UndoLog::reserve() {
   return entity;
 }
 
+void UndoLog::hide(Entity entity) {
+  while (TimerEntry* const timer = storage_.timers.next_owned(entity)) cancel_timer(*timer);
+  storage_.entities.hide(entity);
+  storage_.indexes.refresh(entity);
+}
+
+void UndoLog::abandon(Entity entity) {
+  begin_structural_change();
+  steps_.emplace_back(Abandoned{entity});
+  hide(entity);
+}
+
 void UndoLog::revive(Entity entity) {
   storage_.entities.unhide(entity);
   steps_.emplace_back(Revived{entity});
@@ -137,14 +149,13 @@ void UndoLog::spawn(std::span<const Entity> entities, std::span<const ComponentR
 
 void UndoLog::despawn(Entity entity) {
   begin_structural_change();
-  while (TimerEntry* const timer = storage_.timers.next_owned(entity)) cancel_timer(*timer);
   const RowRange row = storage_.entities.find(entity);
   Archetype& archetype = *row.chunk->archetype;
   for (const Type* type : archetype.types()) save(entity, *type);
   save_newest(archetype);
   steps_.emplace_back(Despawned{entity, row});
   storage_.tables.erase_one(row, archetype);
-  storage_.entities.hide(entity);
+  hide(entity);
 }
 
 void UndoLog::remove(Entity entity, const Type& type) {
@@ -185,8 +196,20 @@ void UndoLog::roll_back() {
   for (std::size_t i = newest_ticks_.size(); i-- > 0;) {
     newest_ticks_[i].first->newest = newest_ticks_[i].second;
   }
+  if (storage_.indexes.covers_any()) refresh_indexes();
   if (archetype_count_) storage_.archetypes.unlist_from(*archetype_count_);
   clear();
+}
+
+void UndoLog::refresh_indexes() {
+  const auto refresh = [this](const auto& step) {
+    if constexpr (requires { storage_.indexes.refresh(step.entity, *step.type); }) {
+      storage_.indexes.refresh(step.entity, *step.type);
+    } else if constexpr (requires { step.entity; }) {
+      storage_.indexes.refresh(step.entity);
+    }
+  };
+  for (const Step& step : steps_) std::visit(refresh, step);
 }
 
 void UndoLog::undo(const Reserved& step) {
@@ -199,6 +222,7 @@ void UndoLog::undo(const Spawned& step) {
   storage_.entities.unplace(step.entity);
 }
 
+void UndoLog::undo(const Abandoned& step) { storage_.entities.unhide(step.entity); }
 void UndoLog::undo(const Revived& step) { storage_.entities.hide(step.entity); }
 
 void UndoLog::undo(const Despawned& step) {
@@ -225,7 +249,7 @@ void UndoLog::undo(const Saved& step) {
   for (const auto& [kind, saved] : {std::pair(TrackedChange::Kind::changes, step.changed),
                                     std::pair(TrackedChange::Kind::additions, step.added)}) {
     std::uint32_t* const tick = change_tick_at(row, type, kind);
-    if (tick != nullptr) *tick = std::max(saved, ChangeClock::oldest_tick);
+    if (tick != nullptr && saved != 0) *tick = saved;
   }
 }
 
@@ -254,14 +278,19 @@ void UndoLog::undo(const TimerSet& step) {
 void UndoLog::undo(const TimerCancelled& step) { storage_.timers.link(*step.timer); }
 
 void UndoLog::release_steps() {
+  const auto release_hidden = [this](Entity entity) {
+    storage_.entities.unhide(entity);
+    storage_.release(entity);
+  };
   for (const Step& step : steps_) {
     if (const auto* saved = std::get_if<Saved>(&step)) {
       saved->type->layout().destroy(saved->record);
     } else if (const auto* record = std::get_if<SavedRecord>(&step)) {
       record->type->layout().destroy(record->record);
     } else if (const auto* despawned = std::get_if<Despawned>(&step)) {
-      storage_.entities.unhide(despawned->entity);
-      storage_.release(despawned->entity);
+      release_hidden(despawned->entity);
+    } else if (const auto* abandoned = std::get_if<Abandoned>(&step)) {
+      release_hidden(abandoned->entity);
     } else if (const auto* removed = std::get_if<Removed>(&step)) {
       if (is_sparse(*removed->type)) {
         storage_.sparse(*removed->type).destroy(SparseEntry::of(removed->record));

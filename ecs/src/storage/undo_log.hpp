@@ -31,6 +31,10 @@ class UndoLog {
   struct Spawned {
     Entity entity;
   };
+  /// A reserved entity will not be spawned.
+  struct Abandoned {
+    Entity entity;
+  };
   /// An entity that another log has despawned was made reserved again.
   struct Revived {
     Entity entity;
@@ -46,7 +50,7 @@ class UndoLog {
     RowRange row;
   };
   /// A component's value and change ticks, before they were overwritten or lost. A change tick is 0
-  /// if it was not tracked.
+  /// if it is not to be restored.
   struct Saved {
     Entity entity;
     const Type* type;
@@ -86,8 +90,8 @@ class UndoLog {
   struct TimerCancelled {
     TimerEntry* timer;
   };
-  using Step = std::variant<Saved, SavedRecord, Reserved, Spawned, Revived, Despawned, Moved, Added,
-                            Removed, Linked, Unlinked, TimerSet, TimerCancelled>;
+  using Step = std::variant<Saved, SavedRecord, Reserved, Spawned, Abandoned, Revived, Despawned,
+                            Moved, Added, Removed, Linked, Unlinked, TimerSet, TimerCancelled>;
 
   explicit UndoLog(Storage& storage) : storage_(storage) {}
 
@@ -102,7 +106,7 @@ class UndoLog {
 
   /// The entity must have the component.
   void save(Entity entity, const Type& type);
-  /// Acts as `save`, for a component that is stored by field in a chunk with no change ticks.
+  /// Acts as `save`, for a component that is stored by field, and whose changes are not tracked.
   [[gnu::always_inline]] void save_fields(Entity entity, const Type& type, RowRange row) {
     steps_.emplace_back(Saved{entity, &type, copy_fields(type, row)});
   }
@@ -113,6 +117,7 @@ class UndoLog {
   void prepare_set(Entity entity, std::span<const ComponentRef> refs);
 
   [[nodiscard]] Entity reserve();
+  void abandon(Entity entity);
   void revive(Entity entity);
   /// Gives reserved entities their rows, and their sparse components with the defaults.
   void spawn(std::span<const Entity> entities, std::span<const ComponentRef> refs);
@@ -146,6 +151,8 @@ class UndoLog {
   }
   [[nodiscard]] void* copy_record(const Type& type, const void* record);
   void save_record(const Type& type, void* original);
+  /// Makes a live or reserved entity dead until the log ends, and cancels its timers.
+  void hide(Entity entity);
   void add_sparse(Entity entity, const Type& type);
   void begin_structural_change();
   /// Saves the `newest` of the change ticks that a change of the archetype's rows could raise.
@@ -153,8 +160,10 @@ class UndoLog {
   void save_newest(const Chunk& chunk);
   void note_move(Entity entity, RowRange row, const Archetype& destination);
 
+  void refresh_indexes();
   void undo(const Reserved& step);
   void undo(const Spawned& step);
+  void undo(const Abandoned& step);
   void undo(const Revived& step);
   void undo(const Despawned& step);
   void undo(const Moved& step);

@@ -25,19 +25,28 @@ Entity CommandBuffer::push_spawn(std::span<const ComponentRef> refs) {
   const Entity placeholder(placeholders.first + placeholders.count * placeholders.step);
   push({.op = Command::Op::spawn, .entity = placeholder}, refs);
   ++placeholders.count;
+  note_causes_of_last();
+  return placeholder;
+}
+
+void CommandBuffer::push_set(Entity entity, std::span<const ComponentRef> refs) {
+  push({.op = Command::Op::set, .entity = entity}, refs);
+  note_causes_of_last();
+}
+
+void CommandBuffer::note_causes_of_last() {
   const GameCodeScope* const scope = GameCodeScope::current();
   for (const EventReader* reader = scope == nullptr ? nullptr : scope->latest_reader();
        reader != nullptr; reader = reader->taken_before) {
     if (!reader->processing) continue;
-    spawn_causes_.push_back({commands_.size() - 1, reader->queue, reader->next - 1});
+    causes_.push_back({commands_.size() - 1, reader->queue, reader->next - 1});
   }
-  return placeholder;
 }
 
-void CommandBuffer::fail_causes_of(const Command& spawn, std::string_view reason) const {
-  const auto index = static_cast<std::size_t>(&spawn - commands_.data());
-  auto cause = std::ranges::lower_bound(spawn_causes_, index, {}, &SpawnCause::command);
-  for (; cause != spawn_causes_.end() && cause->command == index; ++cause) {
+void CommandBuffer::fail_causes_of(const Command& command, std::string_view reason) const {
+  const auto index = static_cast<std::size_t>(&command - commands_.data());
+  auto cause = std::ranges::lower_bound(causes_, index, {}, &EventInHand::command);
+  for (; cause != causes_.end() && cause->command == index; ++cause) {
     cause->queue->fail(cause->event, reason);
   }
 }
@@ -60,8 +69,8 @@ void CommandBuffer::clear() {
   commands_.clear();
   refs_.clear();
   receipts_.clear();
-  spawn_causes_.clear();
-  unspawned.clear();
+  causes_.clear();
+  rejections.clear();
   patches_.clear();
   records_.clear();
 }
@@ -125,7 +134,7 @@ void Commands::set(Entity entity, const Value& component) const {
 }
 
 void Commands::set_refs(Entity entity, std::span<const detail::ComponentRef> refs) const {
-  buffer_->push({.op = Command::Op::set, .entity = entity}, refs);
+  buffer_->push_set(entity, refs);
 }
 
 void Commands::remove_ref(Entity entity, const detail::ComponentRef& ref) const {

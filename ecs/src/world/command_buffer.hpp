@@ -5,6 +5,7 @@
 #include <forward_list>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -46,8 +47,10 @@ class alignas(64) CommandBuffer {
   void push(Command command, std::span<const ComponentRef> refs = {}, std::size_t row = 0);
   /// Appends a system's spawn, and returns its placeholder.
   [[nodiscard]] Entity push_spawn(std::span<const ComponentRef> refs);
-  /// Fails the events that the system had in hand when it queued this spawn.
-  void fail_causes_of(const Command& spawn, std::string_view reason) const;
+  /// Appends a system's set.
+  void push_set(Entity entity, std::span<const ComponentRef> refs);
+  /// Fails the events that the system had in hand when it queued this spawn or set.
+  void fail_causes_of(const Command& command, std::string_view reason) const;
   /// Stores a receipt, and returns the value for `Command::receipt`.
   [[nodiscard]] std::uint32_t keep_receipt(std::shared_ptr<ReceiptState> receipt);
 
@@ -69,17 +72,22 @@ class alignas(64) CommandBuffer {
     std::uint64_t count = 0;
   };
   Placeholders placeholders;
-  /// The entities that playback had no room for.
-  std::vector<Entity> unspawned;
+  /// A spawn or a set that playback could not apply.
+  struct Rejection {
+    const Command* command;
+    std::string why;
+  };
+  std::vector<Rejection> rejections;
 
  private:
-  /// An event that was in hand when a spawn was queued.
-  struct SpawnCause {
+  /// An event that was in hand when a spawn or a set was queued.
+  struct EventInHand {
     std::size_t command;
     EventQueue* queue;
     std::uint64_t event;
   };
 
+  void note_causes_of_last();
   [[nodiscard]] ComponentRef copy_of(ComponentRef ref, std::size_t row);
 
   const TypeRegistry& registry_;
@@ -87,7 +95,7 @@ class alignas(64) CommandBuffer {
   std::vector<ComponentRef> refs_;
   std::vector<std::shared_ptr<ReceiptState>> receipts_;
   /// Sorted by command.
-  std::vector<SpawnCause> spawn_causes_;
+  std::vector<EventInHand> causes_;
   std::forward_list<Patch> patches_;
   RecordArena records_;
 };

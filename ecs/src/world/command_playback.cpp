@@ -11,19 +11,25 @@ Error too_many_entities(std::size_t present, std::size_t more, std::size_t limit
 }
 
 std::string CommandPlayback::play(CommandBuffer& buffer, std::span<const Command> commands) {
-  std::string failure;
+  const std::size_t earlier_rejections = buffer.rejections.size();
   for (std::size_t i = 0; i < commands.size();) {
     despawns_.clear();
     for (; i < commands.size() && commands[i].op == Command::Op::despawn; ++i) {
       despawns_.push_back(commands[i].entity);
     }
     if (despawns_.empty()) {
-      play(buffer, commands[i++], failure);
+      play(buffer, commands[i++]);
     } else {
       skipped += despawner_.despawn(despawns_).skipped;
     }
   }
-  return failure;
+  if (buffer.rejections.size() == earlier_rejections) return {};
+  return buffer.rejections[earlier_rejections].why;
+}
+
+void CommandPlayback::reject(CommandBuffer& buffer, const Command& command, const Error& error) {
+  buffer.rejections.push_back({&command, error.what()});
+  if (command.op == Command::Op::spawn) immediate_.abandon(command.entity);
 }
 
 bool CommandPlayback::names_dead_entity(const Command& command) const {
@@ -35,7 +41,7 @@ bool CommandPlayback::names_dead_entity(const Command& command) const {
          !(entities.alive(command.entity) && entities.alive(command.target));
 }
 
-void CommandPlayback::play(CommandBuffer& buffer, const Command& command, std::string& failure) {
+void CommandPlayback::play(CommandBuffer& buffer, const Command& command) try {
   if (names_dead_entity(command)) {
     ++skipped;
     return;
@@ -47,11 +53,8 @@ void CommandPlayback::play(CommandBuffer& buffer, const Command& command, std::s
       if (storage_.entities.alive_count() < options_.max_entities) {
         return immediate_.spawn(entity, refs);
       }
-      if (failure.empty()) {
-        failure = too_many_entities(options_.max_entities, 1, options_.max_entities).what();
-      }
-      buffer.unspawned.push_back(command.entity);
-      return storage_.release(command.entity);
+      return reject(buffer, command,
+                    too_many_entities(options_.max_entities, 1, options_.max_entities));
     case Command::Op::set:
       return immediate_.set(entity, refs);
     case Command::Op::remove:
@@ -67,6 +70,9 @@ void CommandPlayback::play(CommandBuffer& buffer, const Command& command, std::s
     case Command::Op::dropped:
       return;
   }
+} catch (const Error& error) {
+  if (error.code() != Error::Code::already_exists) throw;
+  reject(buffer, command, error);
 }
 
 }  // namespace orrery::detail

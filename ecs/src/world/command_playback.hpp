@@ -26,15 +26,16 @@ class CommandPlayback {
         events_(events),
         options_(options) {}
 
-  /// Applies the commands, continuing after any that fail. Returns the first failure's message, or
-  /// an empty string.
+  /// Applies the commands, continuing after any that fail, which join the buffer's `rejections`.
+  /// Returns the first failure's message, or an empty string.
   std::string play(CommandBuffer& buffer, std::span<const Command> commands);
 
   /// The number of commands that were skipped because they named a dead entity.
   std::uint64_t skipped = 0;
 
  private:
-  void play(CommandBuffer& buffer, const Command& command, std::string& failure);
+  void play(CommandBuffer& buffer, const Command& command);
+  void reject(CommandBuffer& buffer, const Command& command, const Error& error);
   [[nodiscard]] bool names_dead_entity(const Command& command) const;
 
   Storage& storage_;

@@ -93,7 +93,8 @@ void CommitNotifier::put_back(const Notice& removal) {
       refs_.push_back(ref_to_record(*saved.type, saved.record));
     }
     put_back_.revive(entity);
-    return put_back_.spawn({&entity, 1}, refs_);
+    put_back_.spawn({&entity, 1}, refs_);
+    return storage_.indexes.refresh(entity);
   }
   if (RelationEntry* const link = removal.link) {
     RelationStore& store = storage_.relations(*removal.type);

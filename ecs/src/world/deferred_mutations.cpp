@@ -1,6 +1,7 @@
 #include "world/deferred_mutations.hpp"
 
 #include "schema/errors.hpp"
+#include "storage/uniqueness.hpp"
 
 namespace orrery::detail {
 
@@ -67,6 +68,8 @@ void DeferredMutations::spawn(std::span<Entity> entities, std::span<const Compon
   require_capacity(entities.size());
   if (entities.empty()) return;
   if (!deferring()) return immediate_.spawn_new(entities, refs);
+  if (!in_observer())
+    require_unique(storage_, {.entities = entities, .refs = refs, .spawns = true});
   for (Entity& entity : entities) entity = immediate_.reserve();
   for (std::size_t row = 0; row < entities.size(); ++row) {
     queue().push({.op = Command::Op::spawn, .entity = entities[row]}, refs, row);
@@ -89,6 +92,7 @@ std::size_t DeferredMutations::despawn(std::span<const Entity> entities) {
 void DeferredMutations::set(std::span<const Entity> entities, std::span<const ComponentRef> refs) {
   require_alive_or_reserved(entities);
   if (!deferring()) return immediate_.set(entities, refs);
+  if (!in_observer()) require_unique(storage_, {entities, refs});
   for (std::size_t row = 0; row < entities.size(); ++row) {
     if (in_observer() || !storage_.entities.alive(entities[row])) {
       queue().push({.op = Command::Op::set, .entity = entities[row]}, refs, row);
@@ -159,13 +163,13 @@ void DeferredMutations::begin_loop() {
   if (!in_observer() && loops_++ == 0) storage_.pin_sparse_values();
 }
 
-void DeferredMutations::end_loop() {
-  if (in_observer() || --loops_ != 0) return;
+std::string DeferredMutations::end_loop() {
+  if (in_observer() || --loops_ != 0) return {};
   storage_.unpin_sparse_values();
   queued_in_loop_.clear();
-  // Playback cannot fail here, because the entity limit was checked when each spawn was queued.
-  playback_.play(loop_queue_, loop_queue_.commands());
+  std::string failure = playback_.play(loop_queue_, loop_queue_.commands());
   loop_queue_.clear();
+  return failure;
 }
 
 void DeferredMutations::flush() {

@@ -56,7 +56,8 @@ class DeferredMutations {
       end_loop();
       throw;
     }
-    end_loop();
+    const std::string failure = end_loop();
+    if (!failure.empty()) throw Error(Error::Code::already_exists, failure);
   }
 
   /// Whether observers have queued changes for the next flush.
@@ -77,7 +78,9 @@ class DeferredMutations {
   /// caller should also apply it now.
   bool queue_link_if_needed(const Command& command, const ComponentRef& ref);
   void begin_loop();
-  void end_loop();
+  /// Returns why a queued change failed, which only a unique index can cause: the entity limit was
+  /// checked when each spawn was queued.
+  std::string end_loop();
 
   Storage& storage_;
   UndoLog& undo_log_;

@@ -5,20 +5,15 @@
 #include <cstdio>
 #include <numeric>
 
+#include "world/one_line.hpp"
+
 namespace orrery {
 namespace {
 
+using detail::on_one_line;
+
 std::string microseconds(std::chrono::nanoseconds time) {
   return std::to_string(std::chrono::round<std::chrono::microseconds>(time).count());
-}
-
-/// Replaces control characters, so that a message from game code cannot forge a log line.
-std::string on_one_line(std::string_view text) {
-  constexpr std::size_t max_bytes = 1000;
-  std::string line(text.substr(0, max_bytes));
-  std::ranges::replace_if(
-      line, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
-  return line;
 }
 
 }  // namespace

@@ -16,6 +16,9 @@ namespace {
   if (core.checksum.active() || core.undo_log.recording) [[unlikely]] {
     return false;
   }
+  if (type != nullptr && core.storage.indexes.covers(*type)) [[unlikely]] {
+    return false;
+  }
   if (core.observers.empty()) [[likely]] {
     return !core.mutations.locked && !core.mutations.in_loop();
   }
@@ -90,9 +93,9 @@ SpawnedRow try_spawn_row(WorldCore& core, std::span<const TypeKey* const> keys) 
   if (cached.address != keys.data()) [[unlikely]] {
     fill_cache(core, cached, keys);
   }
-  if (!core.observers.empty()) {
+  if (!core.observers.empty() || storage.indexes.covers_any()) {
     for (const ComponentRef& ref : cached.refs) {
-      if (core.observers.any(Trigger::On::added, ref.type)) return {};
+      if (!can_use_fast_path(core, Trigger::On::added, ref.type)) return {};
     }
   }
   const RowRange row = cached.archetype->append(1, storage.clock.now());
@@ -108,7 +111,10 @@ ComponentLocation try_set_table_component(WorldCore& core, Entity entity, const 
   std::byte* const columns =
       row.chunk->archetype == cached.add_edge.from ? nullptr : row.chunk->columns(*cached.type);
   if (columns != nullptr) {
-    if (!applies_undigested(core) || !row.chunk->change_ticks.empty()) return {};
+    if (!applies_undigested(core) || core.storage.indexes.covers(*cached.type) ||
+        row.chunk->change_ticks_of({cached.type, TrackedChange::Kind::changes}) != nullptr) {
+      return {};
+    }
     if (core.undo_log.recording) core.undo_log.save_fields(entity, *cached.type, row);
     return {columns, row.chunk->capacity, row.row};
   }

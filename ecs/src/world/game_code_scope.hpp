@@ -25,6 +25,9 @@ class GameCodeScope {
   /// The site, with the input that this scope or one around it is handling.
   [[nodiscard]] host::GameCodeSite site() const;
 
+  [[nodiscard]] std::string_view plugin() const { return site_.plugin; }
+  [[nodiscard]] std::string_view name() const { return site_.name; }
+
   void set_rows(std::span<const Entity> rows) { site_.rows = rows; }
   /// For a handler or an observer, which is given one event.
   void set_event(const EventQueue& queue, const void* record) {

@@ -4,31 +4,36 @@
 
 #include "schema/component_ref_fields.hpp"
 #include "schema/digest.hpp"
+#include "storage/uniqueness.hpp"
 #include "storage/write_digest.hpp"
 
 namespace orrery::detail {
 
 void ImmediateMutations::spawn(std::span<const Entity> entities,
                                std::span<const ComponentRef> refs) {
+  require_unique(storage_, {.entities = entities, .refs = refs, .spawns = true});
   undo_log_.recording ? undo_log_.spawn(entities, refs) : storage_.tables.insert(entities, refs);
   finish_spawn(entities, refs);
 }
 
 void ImmediateMutations::spawn_new(std::span<Entity> entities, std::span<const ComponentRef> refs) {
+  require_unique(storage_, {.entities = entities, .refs = refs, .spawns = true});
   if (undo_log_.recording) {
     for (Entity& entity : entities) entity = reserve();
-    return spawn(entities, refs);
+    undo_log_.spawn(entities, refs);
+  } else {
+    storage_.tables.insert_new(entities, refs);
   }
-  storage_.tables.insert_new(entities, refs);
   finish_spawn(entities, refs);
 }
 
 void ImmediateMutations::finish_spawn(std::span<const Entity> entities,
                                       std::span<const ComponentRef> refs) {
   for (const ComponentRef& ref : refs) {
-    if (!is_sparse(*ref.type)) continue;
+    if (!is_sparse(*ref.type) && !storage_.indexes.covers(*ref.type)) continue;
     for (std::size_t row = 0; row < entities.size(); ++row) {
-      storage_.write(entities[row], ref, row);
+      is_sparse(*ref.type) ? storage_.write(entities[row], ref, row)
+                           : storage_.indexes.refresh(entities[row], *ref.type);
     }
   }
   if (undo_log_.recording) return;
@@ -43,6 +48,7 @@ void ImmediateMutations::finish_spawn(std::span<const Entity> entities,
 
 void ImmediateMutations::set(std::span<const Entity> entities, std::span<const ComponentRef> refs,
                              std::size_t first_row) {
+  require_unique(storage_, {entities, refs, first_row});
   selected_.clear();
   added_groups_.clear();
   for (const ComponentRef& ref : refs) {
@@ -90,6 +96,12 @@ void ImmediateMutations::remove(std::span<const Entity> entities, const Type& ty
     return remove_links(type);
   }
 
+  remove_component(type);
+  if (!storage_.indexes.covers(type)) return;
+  for (const Entity entity : selected_) storage_.indexes.refresh(entity, type);
+}
+
+void ImmediateMutations::remove_component(const Type& type) {
   if (undo_log_.recording) {
     for (const Entity entity : selected_) undo_log_.remove(entity, type);
     return;

@@ -10,7 +10,8 @@
 namespace orrery::detail {
 
 /// Applies changes to entities immediately, and notifies observers: after an addition, and before a
-/// removal. Except in the spawn functions, the given entities must be alive, and may repeat.
+/// removal. Except in the spawn functions, the given entities must be alive, and may repeat. A
+/// spawn or a set that a unique index refuses throws, and changes nothing.
 ///
 /// In a transaction the changes go through the undo log, and observers wait for the commit.
 class ImmediateMutations {
@@ -20,6 +21,10 @@ class ImmediateMutations {
 
   [[nodiscard]] Entity reserve() {
     return undo_log_.recording ? undo_log_.reserve() : storage_.entities.reserve();
+  }
+  /// Gives up a reserved entity.
+  void abandon(Entity entity) {
+    undo_log_.recording ? undo_log_.abandon(entity) : storage_.release(entity);
   }
   /// Spawns entities that are reserved and distinct.
   void spawn(std::span<const Entity> entities, std::span<const ComponentRef> refs);
@@ -47,6 +52,8 @@ class ImmediateMutations {
   /// Appends to `selected_`, without duplicates, the entities that have the type or, if `holding`
   /// is false, those that lack it.
   void select_entities(std::span<const Entity> entities, const Type& type, bool holding);
+  /// These two remove from `selected_`, and the links in `links_`.
+  void remove_component(const Type& type);
   void remove_links(const Type& type);
 
   Storage& storage_;

@@ -3,17 +3,49 @@
 #include "orrery/query.hpp"
 #include "query/matcher.hpp"
 #include "schema/errors.hpp"
+#include "storage/ordered_index.hpp"
 #include "world/world_core.hpp"
 
 namespace orrery::detail {
 namespace {
 
-void save_written_rows(WorldCore& core, const Signature& signature, const IterContext& rows) {
-  for (const Access& access : signature.accesses) {
-    if (!access.writes || access.scope != Access::Scope::row) continue;
-    for (const Entity entity : std::span(rows.chunk->entities(), rows.end).subspan(rows.begin)) {
-      if (entity_has(core.storage, *access.type, entity)) core.undo_log.save(entity, *access.type);
+bool writes_row(const Access& access) {
+  return access.writes && access.scope == Access::Scope::row;
+}
+
+void require_writable_in_place(const WorldCore& core, const Type& type) {
+  if (core.mutations.in_observer()) {
+    throw failed_precondition("an observer's changes are queued, so its loop cannot write " +
+                              type.name() + " in place; take it as const, and use set");
+  }
+  if (const OrderedIndex* const index = core.storage.indexes.find_unique(type)) {
+    throw failed_precondition(index->field().full_name() + " is unique, so a loop cannot write " +
+                              type.name() + " in place; take it as const, and use set");
+  }
+}
+
+/// Visits the rows one at a time, so that the undo log and the indexes follow what is written in
+/// place.
+void visit_followed_rows(WorldCore& core, std::span<const Type* const> written, IterContext rows,
+                         RangeVisitor visitor) {
+  for (const std::uint32_t end = rows.end; rows.begin < end; ++rows.begin) {
+    rows.end = rows.begin + 1;
+    const Entity entity = rows.chunk->entities()[rows.begin];
+    const auto refresh = [&] {
+      for (const Type* type : written) core.storage.indexes.refresh(entity, *type);
+    };
+    for (const Type* type : written) {
+      if (core.undo_log.recording && entity_has(core.storage, *type, entity)) {
+        core.undo_log.save(entity, *type);
+      }
     }
+    try {
+      visitor(rows);
+    } catch (...) {
+      refresh();
+      throw;
+    }
+    refresh();
   }
 }
 
@@ -118,20 +150,19 @@ Signature& edit_query(QueryState& query) { return query.edit(); }
 Signature loop_signature(const QueryState& query) { return query.filters(); }
 
 void run_loop(QueryState& query, const Signature& signature, RangeVisitor visitor) {
-  for (const Access& access : signature.accesses) {
-    if (access.writes && is_resource(*access.type)) borrow_resource(query.core(), *access.type);
-    if (!access.writes || access.scope != Access::Scope::row ||
-        !query.core().mutations.in_observer()) {
-      continue;
-    }
-    throw failed_precondition("an observer's changes are queued, so its loop cannot write " +
-                              access.type->name() + " in place; take it as const, and use set");
-  }
   WorldCore& core = query.core();
+  std::vector<const Type*> followed;
+  for (const Access& access : signature.accesses) {
+    if (access.writes && is_resource(*access.type)) borrow_resource(core, *access.type);
+    if (!writes_row(access)) continue;
+    require_writable_in_place(core, *access.type);
+    if (core.undo_log.recording || core.storage.indexes.covers(*access.type)) {
+      followed.push_back(access.type);
+    }
+  }
   query.read(signature.terms, [&](const Matcher& matcher) {
     matcher.each_range(core.scratch, Matcher::Evaluation::per_row, [&](const IterContext& rows) {
-      if (core.undo_log.recording) save_written_rows(core, signature, rows);
-      visitor(rows);
+      followed.empty() ? visitor(rows) : visit_followed_rows(core, followed, rows, visitor);
     });
   });
 }

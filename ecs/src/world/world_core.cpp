@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "orrery/accessor.hpp"
+#include "orrery/chunk.hpp"
 #include "orrery/detail/component_params.hpp"
 #include "schema/errors.hpp"
 #include "schema/validation.hpp"
@@ -56,7 +57,16 @@ const Type& WorldCore::resolve_uncached(const TypeKey& key) {
   return type;
 }
 
+FieldRef WorldCore::resolve(const MemberKey& member) {
+  const Type& type = resolve(*member.owner);
+  const auto* const record = static_cast<const std::byte*>(type.layout().defaults());
+  const auto offset = static_cast<const std::byte*>(member.address_in(record)) - record;
+  return {&type, field_at_offset(type, static_cast<std::size_t>(offset))};
+}
+
 // The rest of this file implements the functions that the public headers' templates call.
+
+const WorldSecret& secret_of(const World& world) { return WorldCore::of(world).secret; }
 
 void throw_written_twice(const Type& type) {
   throw failed_precondition(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "orrery/host/format.hpp"
+#include "orrery/secure_random.hpp"
 #include "orrery/world.hpp"
 #include "query/scratch.hpp"
 #include "schema/type_registry.hpp"
@@ -34,11 +35,14 @@ struct WorldCore {
     const Type* const known = registry.find_cached(key);
     return known != nullptr ? *known : resolve_uncached(key);
   }
+  /// Returns the member's field, or its first if it has several.
+  FieldRef resolve(const MemberKey& member);
 
   const WorldOptions options;
   Tick tick;
   /// Ticks in a simulated second, which an App sets.
   double tick_rate = 60;
+  WorldSecret secret{};
   /// Set while a record of format 1 is replayed. Every difference from today's rules tests it.
   bool format_1 = false;
   FailureReporter reporter;

@@ -49,6 +49,8 @@ struct Access {
   std::ptrdiff_t member = whole_type;
   /// If the access is made by a second query, the terms of that query.
   std::shared_ptr<const Terms> rows{};
+  /// Whether the access is made through a FieldIndex.
+  bool by_index = false;
 };
 
 /// The terms and accesses of a system or a query, which its filters and parameters fill in.

@@ -16,6 +16,7 @@
 #include "orrery/detail/mapped_buffer.hpp"
 #include "orrery/host/format.hpp"
 #include "orrery/receipt.hpp"
+#include "orrery/secure_random.hpp"
 
 namespace orrery {
 class App;
@@ -66,6 +67,10 @@ void mark_new_build(App& app, std::string_view plugin);
 /// Has each type with containers that is registered from now on hold `code`. A Value may outlive
 /// its app, and its containers need the code of the plugin that named the type.
 void keep_loaded(App& app, std::shared_ptr<const void> code);
+
+/// Replaces the key of SecureRandom. A restore replaces it too, unless the image is of format 1.
+void set_secret(App& app, const WorldSecret& secret);
+[[nodiscard]] WorldSecret secret_of(const App& app);
 
 /// Acts as App::order, except that the order is ignored if either name is unknown.
 void order_if_known(App& app, std::string_view first, std::string_view then);
