@@ -292,4 +292,30 @@ TEST_CASE_METHOD(OrderSim, "the schedule tells what each system reads, writes an
   CHECK(systems[1].after == Lines{"move"});
 }
 
+TEST_CASE("a chain orders its systems one after another") {
+  Sim sim;
+  for (const char* name : {"a", "b", "c"}) sim.app.system(name).run([](Score&) {});
+  sim.app.chain({"c", "a", "b"});
+  Lines order;
+  for (const SystemInfo& system : sim.app.schedule()) order.push_back(system.name);
+  CHECK(order == Lines{"c", "a", "b"});
+}
+
+TEST_CASE("one check lists every conflict, and its advice mends them all") {
+  Sim sim;
+  for (const char* name : {"a", "b", "c"}) sim.app.system(name).run([](Score&) {});
+  for (const char* name : {"x", "y"}) sim.app.system(name, Phase::late_update).run([](Totals&) {});
+  SECTION("with errors of other kinds") {
+    sim.app.system("idle").after("nobody");
+    CHECK_REFUSED(invalid_argument, "5 errors: idle nobody Score Totals", sim.app.check());
+  }
+  SECTION("with the advice taken") {
+    CHECK_REFUSED(invalid_argument, R"(3 errors: .after("a") .after("b") .after("x"))",
+                  sim.app.check());
+    sim.app.chain({"a", "b", "c"});
+    sim.app.order("x", "y");
+    CHECK_NOTHROW(sim.app.check());
+  }
+}
+
 }  // namespace orrery::test

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+orrery_add_tests(ecs_handler_tests ${sources})
+target_include_directories(ecs_handler_tests PRIVATE ..)
+target_link_libraries(ecs_handler_tests PRIVATE orrery::ecs)
+target_compile_options(ecs_handler_tests PRIVATE -O0)
