@@ -42,5 +42,7 @@ void compare_recovery(const Options& options);
 /// Compares a journalled world of entities that own lists with one a tenth of the size, at the
 /// first worker count.
 void compare_lists(const Options& options);
+/// Compares handlers with a bare World, an index with a std::map, and many timers with one.
+void compare_transactions(const Options& options);
 
 }  // namespace orrery::bench

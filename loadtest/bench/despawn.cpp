@@ -13,13 +13,6 @@ namespace {
 
 constexpr std::size_t despawns_per_tick = 1000;
 
-template <class Work>
-void time_into(Timings& timings, Work work) {
-  const Clock::time_point start = Clock::now();
-  work();
-  timings.add_tick(Clock::now() - start);
-}
-
 /// Despawns and respawns random entities in a world with a given number of sparse types. Each
 /// entity has one sparse component and each type has members, so a despawn cannot skip any store as
 /// empty. The work that a despawn defers is timed too: reclaiming, and reusing the slot.

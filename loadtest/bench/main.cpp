@@ -9,12 +9,13 @@
 int main(int argc, char** argv) try {
   using namespace orrery::bench;
   const std::map<std::string, void (*)(const Options&)> benchmarks{
-      {"despawn", compare_despawns},  {"memory", measure_battle_memory},
-      {"million", compare_million},   {"recovery", compare_recovery},
-      {"skirmish", compare_battles},  {"speed", measure_speed},
-      {"steering", compare_steering}, {"lists", compare_lists}};
-  std::vector<std::string> chosen{"speed",  "million", "steering", "skirmish",
-                                  "memory", "despawn", "recovery", "lists"};
+      {"despawn", compare_despawns},         {"memory", measure_battle_memory},
+      {"million", compare_million},          {"recovery", compare_recovery},
+      {"skirmish", compare_battles},         {"speed", measure_speed},
+      {"steering", compare_steering},        {"lists", compare_lists},
+      {"transactions", compare_transactions}};
+  std::vector<std::string> chosen{"speed",   "million",  "steering", "skirmish",    "memory",
+                                  "despawn", "recovery", "lists",    "transactions"};
   Options options;
 
   CLI::App app("Times Orrery against yardsticks that take turns with it.", "orrery-bench");

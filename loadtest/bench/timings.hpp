@@ -43,4 +43,11 @@ class Timings {
   std::vector<std::chrono::nanoseconds> busy_;
 };
 
+template <class Work>
+void time_into(Timings& timings, Work work) {
+  const Clock::time_point start = Clock::now();
+  work();
+  timings.add_tick(Clock::now() - start);
+}
+
 }  // namespace orrery::bench
