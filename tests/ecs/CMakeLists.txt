@@ -29,5 +29,6 @@ endif()
 
 add_subdirectory(compiler)
 add_subdirectory(model/nested)
+add_subdirectory(model/transactions)
 add_subdirectory(toolkit)
 add_subdirectory(transactions)

@@ -1,0 +1,109 @@
+// The step of a Script that runs a query's loop, in which some changes wait for the loop's end.
+#include <exception>
+#include <set>
+
+#include "model/transactions/script.hpp"
+
+namespace orrery::test {
+
+void Script::LoopQueue::push(std::function<bool()> change) {
+  despawns.reset();
+  changes.push_back(std::move(change));
+}
+
+void Script::loop() {
+  const Slot slot = any_component();
+  if (is_unique(slot)) {
+    attempt(Error::Code::failed_precondition,
+            [&] { calls_of(slot).each(world_, [](Entity, int held) { return held; }); });
+    return;
+  }
+  std::set<Entity> unvisited;
+  for (const auto& [value, entity] : model_.sorted(slot)) unvisited.insert(entity);
+  LoopQueue queue;
+  const auto body = [&](Entity entity, int held) {
+    referee_.expect(unvisited.erase(entity) == 1, "a row that should not be visited");
+    referee_.expect(model_.get(entity, slot) == held, "the value of a row");
+    if (one_in(300)) handler_->give_up();
+    if (one_in(8)) change_in_loop(entity, slot, queue);
+    const int value = one_in(3) ? any_value() : held;
+    model_.set(entity, slot, value);
+    return value;
+  };
+
+  std::exception_ptr thrown;
+  try {
+    calls_of(slot).each(world_, body);
+  } catch (const Error&) {
+    thrown = std::current_exception();
+  }
+  bool allowed = true;
+  for (const auto& change : queue.changes) allowed = change() && allowed;
+  referee_.expect(unvisited.empty(), "a row that was not visited");
+  attempt(allowed ? Expected{} : Error::Code::already_exists, [&] {
+    if (thrown) std::rethrow_exception(thrown);
+  });
+}
+
+void Script::change_in_loop(Entity entity, Slot looped, LoopQueue& queue) try {
+  const Slot slot = any_component();
+  used_.push_back(entity);
+  const int choice = below(8);
+  if (choice < 2 && slot != looped) return set_in_loop(entity, slot, queue);
+  if (choice == 2) return spawn_in_loop(queue);
+  if (choice == 3) return search_nearby();
+  if (choice == 4) return search_index();
+  if (choice == 5) {
+    world_.despawn(entity);
+    if (queue.despawns) return queue.despawns->push_back(entity);
+    const auto despawns = std::make_shared<Entities>(1, entity);
+    queue.push([this, despawns] { return model_.despawn(*despawns), true; });
+    queue.despawns = despawns;
+  } else if (!is_sparse(slot)) {
+    calls_of(slot).remove(world_, entity);
+    queue.push([this, entity, slot] {
+      if (model_.alive(entity)) model_.remove(entity, slot);
+      return true;
+    });
+  } else if (slot != looped) {
+    calls_of(slot).remove(world_, entity);
+    model_.remove(entity, slot);
+  }
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  // `attempt` has checked it. If it escaped, it would look like an error of the loop's end.
+}
+
+void Script::set_in_loop(Entity entity, Slot slot, LoopQueue& queue) {
+  const int value = any_value();
+  attempt(set_error(slot, {{entity, value}}), [&] {
+    calls_of(slot).set(world_, entity, value);
+    if (is_sparse(slot) || model_.get(entity, slot)) return model_.set(entity, slot, value);
+    queue.push([this, entity, slot, value] {
+      if (!model_.alive(entity)) return true;
+      if (model_.clashes(slot, {{entity, value}})) return false;
+      model_.set(entity, slot, value);
+      return true;
+    });
+  });
+}
+
+// Few unique values are used, so that two spawns often ask for one and the second is abandoned.
+void Script::spawn_in_loop(LoopQueue& queue) {
+  const Slot slot = one_in(2) ? name : any_component();
+  const int value = is_unique(slot) ? static_cast<int>(model_.last_timer / 8 % value_count) : 1;
+  Entity entity;
+  if (!attempt(spawn_error(slot, {value}, queue.spawns),
+               [&] { entity = calls_of(slot).spawn(world_, value); })) {
+    return;
+  }
+  ++queue.spawns;
+  queue.push([this, entity, slot, value] {
+    if (model_.clashes(slot, {{entity, value}})) return model_.cancel_timers_of(entity), false;
+    note_spawn(entity);
+    model_.set(entity, slot, value);
+    return true;
+  });
+  if (one_in(2)) set_timer_for(entity, {});
+}
+
+}  // namespace orrery::test
