@@ -34,8 +34,9 @@ class TypeRegistry {
   [[nodiscard]] const Type* find_matching(const TypeDefinition& definition) const;
   /// Records the struct that stands for a type, unless the type has one.
   void claim(const Type& type, const std::string& struct_name);
-  [[nodiscard]] bool has_struct(const Type& type) const {
-    return !struct_names_[type.id()].empty();
+  [[nodiscard]] bool has_struct(const Type& type) const { return !struct_name(type).empty(); }
+  [[nodiscard]] const std::string& struct_name(const Type& type) const {
+    return struct_names_[type.id()];
   }
   /// Registers a type, whose schema is validated and whose name is not taken.
   const Type& add(TypeDefinition definition);
