@@ -54,12 +54,13 @@ TEST_CASE_METHOD(Installed, "every public header and proto is installed unchange
             .empty());
 }
 
-TEST_CASE_METHOD(Installed, "a plugin built with find_package loads into the installed daemon") {
+TEST_CASE_METHOD(Installed, "a plugin built with find_package passes its test and is served") {
   const std::string commands = shell(R"(
       cp -r "$SOURCE/examples/plugin" rockets
       cmake -S rockets -B build -DCMAKE_PREFIX_PATH="$PWD/my orrery" -DCMAKE_BUILD_TYPE=Release \
         -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_DISABLE_FIND_PACKAGE_{gRPC,Protobuf}=ON >&2
       cmake --build build >&2
+      build/rockets_test
       cat build/compile_commands.json)");
   CHECK_THAT(commands, Contains("-ffp-contract=off") && Contains("-fvisibility=hidden"));
   CHECK_THAT(commands, Contains("my orrery/include") && !Contains(" -W"));
@@ -95,7 +96,7 @@ TEST_CASE_METHOD(Installed, "a plugin's headers are precompiled, unless that wou
   CHECK(!precompiles_with("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"));
   REQUIRE(precompiles_with("-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror"));
 
-  shell("cmake --build build >&2");
+  shell("cmake --build build --target rockets >&2");
   const LocalDaemon daemon = serve({"--plugin", path("build/rockets.so")});
   CHECK_THAT(status("my orrery", daemon), Contains("rockets"));
 }

@@ -1,6 +1,11 @@
 orrery_add_plugin(rockets ${PROJECT_SOURCE_DIR}/examples/plugin/rockets.cpp)
 orrery_add_plugin(survival ${PROJECT_SOURCE_DIR}/loadtest/compile/survival.cpp)
 
+add_executable(rockets_test ${PROJECT_SOURCE_DIR}/examples/plugin/rockets_test.cpp)
+target_link_libraries(rockets_test PRIVATE orrery::ecs)
+target_compile_options(rockets_test PRIVATE -O0)
+add_test(NAME "the tutorial's test passes" COMMAND rockets_test)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 orrery_add_tests(plugin_tests ${sources})
 target_link_libraries(plugin_tests PRIVATE allocation_counter orrery_client orrery_plugin_file)

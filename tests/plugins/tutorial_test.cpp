@@ -1,15 +1,11 @@
 #include <chrono>
 #include <fstream>
 
+#include "../catch.hpp"
 #include "client/local_daemon.hpp"
-#include "game.hpp"
 
 namespace tutorial {
 namespace {
-
-using orrery::Entity;
-using orrery::Value;
-using orrery::Verdict;
 
 std::vector<std::string> lines_of(const std::string& path) {
   std::ifstream file(SOURCE_FOLDER "/" + path);
@@ -51,32 +47,12 @@ std::string answers_from(const std::string& address) {
   return answers;
 }
 
-TEST_CASE("the tutorial shows the example plugin, line for line") {
-  CHECK(code_blocks("cpp") == lines_of("examples/plugin/rockets.cpp"));
+TEST_CASE("the tutorial shows the example plugin and its test, line for line") {
+  std::vector<std::string> code = lines_of("examples/plugin/rockets.cpp");
+  const std::vector<std::string> test = lines_of("examples/plugin/rockets_test.cpp");
+  code.insert(code.end(), test.begin(), test.end());
+  CHECK(code_blocks("cpp") == code);
   CHECK(code_blocks("cmake") == lines_of("examples/plugin/CMakeLists.txt"));
-}
-
-TEST_CASE("the tutorial's rocket is launched, burns out and lands") {
-  // The example has no header, so its types are reached by name, as a client reaches them.
-  orrery::test::Game game(ROCKETS_FILE, {{"gravity", "10"}});
-  const orrery::World& world = game.world;
-  const auto in_the_sky = [&] {
-    return std::get<std::uint32_t>(world.resource(world.type("Sky")).get(1));
-  };
-
-  Value launch(world.type("Launch"));
-  const Verdict verdict = game.send(launch);
-  const auto rocket = std::get<Entity>(verdict.reply.value().get(0));
-  CHECK(world.has(rocket, world.type("Fuel")));
-
-  launch.set(0, 10.0F);
-  CHECK(game.verdict_of(launch) == "aim upwards, between 45 and 135 degrees");
-  game.run(185);
-  CHECK(in_the_sky() == 1);
-  CHECK_FALSE(world.has(rocket, world.type("Fuel")));
-  game.run(700);
-  CHECK_FALSE(world.alive(rocket));
-  CHECK(in_the_sky() == 0);
 }
 
 TEST_CASE("the tutorial's calls get the answers that it promises from the daemon") {
@@ -85,7 +61,7 @@ TEST_CASE("the tutorial's calls get the answers that it promises from the daemon
       {ORRERYD_FILE}, {"--plugin", ROCKETS_FILE, "--set", "rockets.gravity=0"});
   const std::string answers = answers_from(daemon.address());
   CHECK_THAT(answers, Contains("accepted") && Contains("rocket="));
-  CHECK_THAT(answers, Contains("cancelled") && Contains("aim upwards"));
+  CHECK_THAT(answers, Contains("cancelled") && Contains("aim between"));
   CHECK_THAT(answers, Contains("rockets=1") && Contains("Flight.position"));
 }
 
