@@ -34,9 +34,9 @@ const void* planned_cell(const Storage& storage, const OrderedIndex& index,
   for (std::size_t last = write.refs.size(); last-- > 0;) {
     const ComponentRef& ref = write.refs[last];
     if (ref.type != &type) continue;
-    if (ref.patch == nullptr) return index.layout().address_in(record_of(ref, write.first_row + i));
+    if (ref.patch == nullptr) return index.layout().address_in(record_of(ref, i));
     for (const Patch::Entry& entry : ref.patch->entries()) {
-      if (entry.field == index.field().index) return values_of(entry, write.first_row + i).first;
+      if (entry.field == index.field().index) return values_of(entry, i).first;
     }
   }
   if (write.spawns || write.from_defaults || !entity_has(storage, type, write.entities[i])) {

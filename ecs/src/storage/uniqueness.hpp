@@ -9,11 +9,10 @@
 
 namespace orrery::detail {
 
-/// A write that has yet to apply. Entity i gets row `first_row + i` of `refs`.
+/// A write that has yet to apply. Entity i gets row i of `refs`.
 struct PlannedWrite {
   std::span<const Entity> entities;
   std::span<const ComponentRef> refs;
-  std::size_t first_row = 0;
   /// Whether the entities are about to be spawned. Their handles are then not read.
   bool spawns = false;
   /// Whether the entities will have lost the components first.

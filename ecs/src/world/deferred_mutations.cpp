@@ -114,7 +114,7 @@ void DeferredMutations::set_in_loop(Entity entity, std::span<const ComponentRef>
   if (!deferred_refs_.empty()) {
     loop_queue_.push({.op = Command::Op::set, .entity = entity}, deferred_refs_, row);
   }
-  immediate_.set({&entity, 1}, immediate_refs_, row);
+  immediate_.set_unchecked({&entity, 1}, immediate_refs_, row);
 }
 
 void DeferredMutations::remove(std::span<const Entity> entities, const Type& type) {

@@ -46,9 +46,13 @@ void ImmediateMutations::finish_spawn(std::span<const Entity> entities,
   }
 }
 
-void ImmediateMutations::set(std::span<const Entity> entities, std::span<const ComponentRef> refs,
-                             std::size_t first_row) {
-  require_unique(storage_, {entities, refs, first_row});
+void ImmediateMutations::set(std::span<const Entity> entities, std::span<const ComponentRef> refs) {
+  require_unique(storage_, {entities, refs});
+  set_unchecked(entities, refs, 0);
+}
+
+void ImmediateMutations::set_unchecked(std::span<const Entity> entities,
+                                       std::span<const ComponentRef> refs, std::size_t first_row) {
   selected_.clear();
   added_groups_.clear();
   for (const ComponentRef& ref : refs) {

@@ -30,9 +30,12 @@ class ImmediateMutations {
   void spawn(std::span<const Entity> entities, std::span<const ComponentRef> refs);
   /// Spawns new entities, and writes their handles to `entities`.
   void spawn_new(std::span<Entity> entities, std::span<const ComponentRef> refs);
-  /// Adds or overwrites components. Entity i gets row `first_row + i` of `refs`.
-  void set(std::span<const Entity> entities, std::span<const ComponentRef> refs,
-           std::size_t first_row = 0);
+  /// Adds or overwrites components.
+  void set(std::span<const Entity> entities, std::span<const ComponentRef> refs);
+  /// Acts as `set`, for part of a write that the unique indexes have allowed as a whole. Entity i
+  /// gets row `first_row + i` of `refs`.
+  void set_unchecked(std::span<const Entity> entities, std::span<const ComponentRef> refs,
+                     std::size_t first_row);
   /// Removes a component, or a relation to any target.
   void remove(std::span<const Entity> entities, const Type& type);
   void relate(Entity source, Entity target, const ComponentRef& ref);

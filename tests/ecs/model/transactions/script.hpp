@@ -97,6 +97,7 @@ class Script {
 
   void change_in_loop(Entity entity, Slot looped, LoopQueue& queue);
   void set_in_loop(Entity entity, Slot slot, LoopQueue& queue);
+  void swap_titles();
   void spawn_in_loop(LoopQueue& queue);
 
   std::mt19937_64 random_;

@@ -48,7 +48,8 @@ void Script::loop() {
 void Script::change_in_loop(Entity entity, Slot looped, LoopQueue& queue) try {
   const Slot slot = any_component();
   used_.push_back(entity);
-  const int choice = below(8);
+  const int choice = below(9);
+  if (choice == 8) return swap_titles();
   if (choice < 2 && slot != looped) return set_in_loop(entity, slot, queue);
   if (choice == 2) return spawn_in_loop(queue);
   if (choice == 3) return search_nearby();
@@ -84,6 +85,18 @@ void Script::set_in_loop(Entity entity, Slot slot, LoopQueue& queue) {
       model_.set(entity, slot, value);
       return true;
     });
+  });
+}
+
+void Script::swap_titles() {
+  const auto held = model_.sorted(title);
+  if (held.size() < 2) return;
+  const auto [first, last] = std::pair(held.front(), held.back());
+  attempt({}, [&] {
+    world_.set_many(Entities{first.second, last.second},
+                    patch_of(title, {last.first, first.first}));
+    model_.set(first.second, title, last.first);
+    model_.set(last.second, title, first.first);
   });
 }
 
