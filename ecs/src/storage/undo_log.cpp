@@ -162,11 +162,12 @@ void UndoLog::remove(Entity entity, const Type& type) {
   begin_structural_change();
   if (is_sparse(type)) {
     SparseEntry& entry = *storage_.sparse(type).find(entity);
-    steps_.emplace_back(Removed{entity, &type, entry.record()});
+    steps_.emplace_back(Removed{entity, &type, entry.record(), entry.changed, entry.added});
     return storage_.sparse(type).unlink(entry);
   }
   save(entity, type);
-  steps_.emplace_back(Removed{entity, &type, std::get<Saved>(steps_.back()).record});
+  const Saved saved = std::get<Saved>(steps_.back());
+  steps_.emplace_back(Removed{entity, &type, saved.record, saved.changed, saved.added});
   const RowRange row = storage_.entities.find(entity);
   note_move(entity, row, storage_.archetypes.without(*row.chunk->archetype, type));
   storage_.tables.remove_component({&entity, 1}, type);
@@ -234,18 +235,27 @@ void UndoLog::undo(const Moved& step) { storage_.tables.move_back(step.entity, s
 
 void UndoLog::undo(const Saved& step) {
   const Type& type = *step.type;
-  if (is_sparse(type)) {
-    SparseEntry& entry = *storage_.sparse(type).find(step.entity);
-    entry.changed = step.changed;
-    return move_record_back(type, entry.record(), step.record);
-  }
   const RowRange row = storage_.entities.find(step.entity);
-  if (type.layout().is_whole()) {
+  if (is_sparse(type)) {
+    move_record_back(type, storage_.sparse(type).find(step.entity)->record(), step.record);
+  } else if (type.layout().is_whole()) {
     move_record_back(type, row.chunk->record(type, row.row), step.record);
   } else {
     const ComponentRef ref = ref_to_record(type, step.record);
     Tables::fill(row, {&ref, 1}, 0);
   }
+  restore_change_ticks(step);
+}
+
+void UndoLog::restore_change_ticks(const Saved& step) {
+  const Type& type = *step.type;
+  if (is_sparse(type)) {
+    SparseEntry& entry = *storage_.sparse(type).find(step.entity);
+    entry.changed = step.changed;
+    entry.added = step.added;
+    return;
+  }
+  const RowRange row = storage_.entities.find(step.entity);
   for (const auto& [kind, saved] : {std::pair(TrackedChange::Kind::changes, step.changed),
                                     std::pair(TrackedChange::Kind::additions, step.added)}) {
     std::uint32_t* const tick = change_tick_at(row, type, kind);

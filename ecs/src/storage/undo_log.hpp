@@ -72,8 +72,10 @@ class UndoLog {
   struct Removed {
     Entity entity;
     const Type* type;
-    /// The value that it had.
+    /// The value and the change ticks that it had.
     void* record;
+    std::uint32_t changed;
+    std::uint32_t added;
   };
   struct Linked {
     RelationStore* store;
@@ -130,6 +132,9 @@ class UndoLog {
   /// Notes the latest timer.
   void note_timer(TimerEntry& timer) { steps_.emplace_back(TimerSet{&timer}); }
   void cancel_timer(TimerEntry& timer);
+
+  /// Gives a component the change ticks that it once had. It must have been saved or added.
+  void restore_change_ticks(const Saved& step);
 
   /// Each of these two empties the log.
   void roll_back();

@@ -43,8 +43,7 @@ void CommitNotifier::collect(std::span<const UndoLog::Step> steps) {
       RelationEntry* const link = unlinked->link;
       note_removal({On::removed, &unlinked->store->type(), link->source, unlinked->cause, link});
     } else if (const auto* removed = std::get_if<UndoLog::Removed>(&step)) {
-      note_removal(
-          {On::removed, removed->type, removed->entity, Cause::removed, nullptr, removed->record});
+      note_removal({On::removed, removed->type, removed->entity, Cause::removed, nullptr, removed});
     } else if (const auto* despawned = std::get_if<UndoLog::Despawned>(&step)) {
       const std::size_t types = despawned->row.chunk->archetype->types().size();
       note_removal({.on = On::despawned,
@@ -75,6 +74,7 @@ bool CommitNotifier::is_observed(const Notice& notice) const {
 }
 
 // Entities come back first, since the components and links that were removed earlier need them.
+// Change ticks come back too, or an observer's filters would take all this for new.
 void CommitNotifier::put_back() {
   const WriteDigest unseen(false);
   for (const bool entities : {true, false}) {
@@ -94,6 +94,9 @@ void CommitNotifier::put_back(const Notice& removal) {
     }
     put_back_.revive(entity);
     put_back_.spawn({&entity, 1}, refs_);
+    for (const UndoLog::Step& step : removal.row) {
+      put_back_.restore_change_ticks(std::get<UndoLog::Saved>(step));
+    }
     return storage_.indexes.refresh(entity);
   }
   if (RelationEntry* const link = removal.link) {
@@ -103,9 +106,11 @@ void CommitNotifier::put_back(const Notice& removal) {
     }
     return put_back_.link(store, entity, link->target, link->record());
   }
-  const ComponentRef ref = ref_to_record(*removal.type, removal.record);
+  const UndoLog::Removed& removed = *removal.component;
+  const ComponentRef ref = ref_to_record(*removed.type, removed.record);
   put_back_.prepare_set(entity, {&ref, 1});
   storage_.write(entity, ref, 0);
+  put_back_.restore_change_ticks({entity, removed.type, nullptr, removed.changed, removed.added});
 }
 
 void CommitNotifier::send(std::span<const Notice> notices) {

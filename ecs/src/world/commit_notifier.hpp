@@ -35,8 +35,7 @@ class CommitNotifier {
     Entity entity;
     Cause cause = Cause::none;
     RelationEntry* link = nullptr;
-    /// The value of a removed component.
-    const void* record = nullptr;
+    const UndoLog::Removed* component = nullptr;
     /// The Saved steps of a despawned entity.
     std::span<const UndoLog::Step> row{};
     bool withdrawn = false;

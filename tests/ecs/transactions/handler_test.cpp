@@ -174,6 +174,26 @@ TEST_CASE("observers see a transaction's result, with what it removed still ther
   CHECK(!town.world.alive(ann));
 }
 
+TEST_CASE("an observer's change filters do not take what a transaction removed for new") {
+  Town town;
+  const Entity ann = town.open("ann");
+  const Entity bob = town.open("bob");
+  town.world.set(bob, Stun{});
+  std::array queries{town.world.query().added<Purse>(), town.world.query().changed<Purse>(),
+                     town.world.query().added<Stun>(), town.world.query().changed<Stun>()};
+  for (auto& query : queries) REQUIRE(!query.entities().empty());
+  std::vector<std::size_t> matches;
+  town.world.on_despawned("count", [&](World&, Entity) {
+    for (const auto& query : queries) matches.push_back(query.count());
+  });
+  town.run([&](Transaction& tx) {
+    tx.despawn(ann);
+    tx.remove<Purse>(bob);
+    tx.remove<Stun>(bob);
+  });
+  CHECK(matches == std::vector<std::size_t>{0, 0, 0, 0});
+}
+
 TEST_CASE("what observers queue at a commit applies before the next handler") {
   Town town;
   const Entity ann = town.open("ann");
