@@ -98,7 +98,8 @@ class Script {
   void change_in_loop(Entity entity, Slot looped, LoopQueue& queue);
   void set_in_loop(Entity entity, Slot slot, LoopQueue& queue);
   void swap_titles();
-  void spawn_in_loop(LoopQueue& queue);
+  void spawn_twins_in_loop(LoopQueue& queue);
+  void spawn_in_loop(Slot slot, int value, LoopQueue& queue);
 
   std::mt19937_64 random_;
   World& world_;

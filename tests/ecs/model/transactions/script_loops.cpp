@@ -51,14 +51,17 @@ void Script::change_in_loop(Entity entity, Slot looped, LoopQueue& queue) try {
   const int choice = below(9);
   if (choice == 8) return swap_titles();
   if (choice < 2 && slot != looped) return set_in_loop(entity, slot, queue);
-  if (choice == 2) return spawn_in_loop(queue);
+  if (choice == 2) return spawn_twins_in_loop(queue);
   if (choice == 3) return search_nearby();
   if (choice == 4) return search_index();
   if (choice == 5) {
     world_.despawn(entity);
     if (queue.despawns) return queue.despawns->push_back(entity);
     const auto despawns = std::make_shared<Entities>(1, entity);
-    queue.push([this, despawns] { return model_.despawn(*despawns), true; });
+    queue.push([this, despawns] {
+      model_.despawn(*despawns);
+      return true;
+    });
     queue.despawns = despawns;
   } else if (!is_sparse(slot)) {
     calls_of(slot).remove(world_, entity);
@@ -100,10 +103,15 @@ void Script::swap_titles() {
   });
 }
 
-// Few unique values are used, so that two spawns often ask for one and the second is abandoned.
-void Script::spawn_in_loop(LoopQueue& queue) {
+// If the value is unique, the second spawn is queued too, and is abandoned at the loop's end.
+void Script::spawn_twins_in_loop(LoopQueue& queue) {
   const Slot slot = one_in(2) ? name : any_component();
-  const int value = is_unique(slot) ? static_cast<int>(model_.last_timer / 8 % value_count) : 1;
+  const int value = any_value();
+  spawn_in_loop(slot, value, queue);
+  spawn_in_loop(slot, value, queue);
+}
+
+void Script::spawn_in_loop(Slot slot, int value, LoopQueue& queue) {
   Entity entity;
   if (!attempt(spawn_error(slot, {value}, queue.spawns),
                [&] { entity = calls_of(slot).spawn(world_, value); })) {
@@ -111,7 +119,10 @@ void Script::spawn_in_loop(LoopQueue& queue) {
   }
   ++queue.spawns;
   queue.push([this, entity, slot, value] {
-    if (model_.clashes(slot, {{entity, value}})) return model_.cancel_timers_of(entity), false;
+    if (model_.clashes(slot, {{entity, value}})) {
+      model_.cancel_timers_of(entity);
+      return false;
+    }
     note_spawn(entity);
     model_.set(entity, slot, value);
     return true;
