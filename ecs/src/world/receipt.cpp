@@ -15,34 +15,44 @@ void require_outside_game_code() {
 }  // namespace
 
 void detail::ReceiptState::cancel(std::string_view reason) {
-  const std::scoped_lock lock(mutex_);
-  cancelled_ = reason;
-  changed_.notify_all();
+  if (has(cancelled)) return;
+  cancel_reason_ = reason;
+  publish(cancelled);
 }
 
 void detail::ReceiptState::complete(Verdict verdict) {
-  const std::scoped_lock lock(mutex_);
+  if (has(completed)) return;
   verdict_ = std::move(verdict);
-  changed_.notify_all();
+  publish(completed);
+}
+
+void detail::ReceiptState::publish(std::uint32_t change) {
+  flags_ += change;
+  flags_.notify_all();
+}
+
+void detail::ReceiptState::wait_for_any(std::uint32_t flags, const std::stop_token& stop) {
+  require_outside_game_code();
+  const std::stop_callback wake(stop, [this] { publish(one_stop); });
+  for (std::uint32_t seen = flags_; (seen & flags) == 0 && !stop.stop_requested(); seen = flags_) {
+    flags_.wait(seen);
+  }
 }
 
 std::optional<Verdict> Receipt::verdict() const {
-  const std::scoped_lock lock(state_->mutex_);
+  if (!state_->has(detail::ReceiptState::completed)) return std::nullopt;
   return state_->verdict_;
 }
 
 std::optional<Verdict> Receipt::wait(const std::stop_token& stop) const {
-  require_outside_game_code();
-  std::unique_lock lock(state_->mutex_);
-  state_->changed_.wait(lock, stop, [this] { return state_->verdict_.has_value(); });
-  return state_->verdict_;
+  state_->wait_for_any(detail::ReceiptState::completed, stop);
+  return verdict();
 }
 
 std::optional<std::string> Receipt::wait_cancelled(const std::stop_token& stop) const {
-  require_outside_game_code();
-  std::unique_lock lock(state_->mutex_);
-  state_->changed_.wait(lock, stop, [this] { return state_->cancelled_ || state_->verdict_; });
-  return state_->cancelled_;
+  state_->wait_for_any(detail::ReceiptState::cancelled | detail::ReceiptState::completed, stop);
+  if (!state_->has(detail::ReceiptState::cancelled)) return std::nullopt;
+  return state_->cancel_reason_;
 }
 
 }  // namespace orrery
