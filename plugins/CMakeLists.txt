@@ -1,6 +1,7 @@
 # Where the daemon looks for a plugin that is given by name.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/orrery/plugins)
 
+orrery_add_plugin(bank bank/bank.cpp)
 orrery_add_plugin(million million/million.cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS skirmish/*.cpp)

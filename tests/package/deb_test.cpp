@@ -19,7 +19,7 @@ TEST_CASE_METHOD(UserFolder,
 
   const std::string files = shell("cd root && find usr");
   for (const std::string file :
-       {"usr/bin/orrery-load", "usr/include/orrery/orrery.hpp",
+       {"usr/bin/orrery-load", "usr/include/orrery/orrery.hpp", "usr/lib/orrery/plugins/bank.so",
         "usr/lib/orrery/plugins/skirmish.so", "/liborrery_ecs.so",
         "/cmake/orrery/orrery-config.cmake", "usr/share/doc/orrery/copyright",
         "usr/share/orrery/config/skirmish.toml", "usr/share/orrery/proto/orrery/v1/world.proto"}) {
