@@ -60,6 +60,9 @@ void print_verdicts(const v1::EmitRequest& request, const v1::EmitResponse& resp
 ExitCode run_emit(const Invocation& invocation) {
   const Catalog catalog(invocation.daemon());
   v1::EmitRequest request = inputs_of(invocation.operands(), catalog);
+  if (const auto sender = invocation.unsigned_value("--sender", 1, UINT64_MAX)) {
+    for (v1::Input& input : *request.mutable_inputs()) input.set_sender(*sender);
+  }
   request.set_skip_verdicts(invocation.has("--skip-verdicts"));
   if (!request.skip_verdicts() && invocation.daemon().call(v1::GetStatusRequest()).paused()) {
     print_note("the world is paused, so the verdicts wait for a step; --skip-verdicts does not");
@@ -83,12 +86,16 @@ Command emit_command() {
           .summary = "Hand inputs to game logic, and show its verdicts and replies",
           .operands = {"WORD", "Each input's type, then its FIELD=VALUE words", 1, Operands::any},
           .flags = with_write_flags(
-              {{"--skip-verdicts", "", "Answer once the inputs are queued"}, full_flag}),
+              {{"--sender", "ID",
+                "Send each input for this entity, which its handler gets as sender()"},
+               {"--skip-verdicts", "", "Answer once the inputs are queued"},
+               full_flag}),
           .details =
               "A field that is left out has its default. Exits with 3 unless every input is\n"
               "accepted.",
           .examples = {"emit Join name=Ada team=1",
                        "emit Recruit commander=4294967296 size=5 at=10,-20",
+                       "emit --sender 4294967296 Transfer to=4294967297 gold=25",
                        "emit Trade 'offer=[{id:sword,count:2}]' wants.potion=3",
                        "emit Steer entity=4294967296 x=1 Steer entity=4294967297 z=-1"},
           .run = run_emit};

@@ -43,11 +43,6 @@ constexpr auto list_for() {
   }
 }
 
-int values_in(const v1::Column& c) {
-  return c.floats_size() + c.doubles_size() + c.ints_size() + c.uints_size() + c.bools_size() +
-         c.entities_size() + c.strings_size() + c.blobs_size() + c.values_size();
-}
-
 template <class V, class Wire>
 V decode_cell(const Wire& cell, std::string_view name, const Limits& limits) {
   if constexpr (is_text<V>) {
@@ -61,32 +56,41 @@ V decode_cell(const Wire& cell, std::string_view name, const Limits& limits) {
   }
 }
 
-Column decode_enum_names(const v1::Column& column, const Shape& shape, std::string_view name,
-                         const DecodeContext& context) {
-  Column result(shape.type(), column.strings_size());
+bool fills_enum_names(const v1::Column& column, const Shape& shape) {
+  return shape.enumeration() != nullptr && column.strings_size() == values_in(column);
+}
+
+Scalar decode_enum_name(const std::string& text, const Shape& shape, std::string_view name,
+                        const DecodeContext& context) {
   google::protobuf::Value cell;
-  for (int row = 0; row < column.strings_size(); ++row) {
-    cell.set_string_value(column.strings(row));
-    result.set(row, decode_scalar(cell, shape, name, context));
-  }
-  return result;
+  cell.set_string_value(text);
+  return decode_scalar(cell, shape, name, context);
+}
+
+/// Returns the list that holds values of type V. Throws if the column fills any other.
+template <class V>
+const auto& checked_list(const v1::Column& column, const FieldRef& field, std::string_view name) {
+  const auto& list = *std::get<1>(list_for<V>())(column);
+  if (list.size() == values_in(column)) return list;
+  const Shape& shape = field.shape().without_optional();
+  refuse("{} is of type {}, so its column fills `{}`{}{} alone", name, to_string(field.shape()),
+         std::get<0>(list_for<V>()), shape.enumeration() != nullptr ? " or `strings`" : "",
+         field.shape().type() != shape.type() ? " or `values`" : "");
 }
 
 /// Decodes any list but `values`.
 Column decode_cells(const v1::Column& column, const FieldRef& field, std::string_view name,
                     const DecodeContext& context) {
   const Shape& shape = field.shape().without_optional();
-  const bool is_enum = shape.enumeration() != nullptr;
-  if (is_enum && column.strings_size() == values_in(column)) {
-    return decode_enum_names(column, shape, name, context);
+  if (fills_enum_names(column, shape)) {
+    Column result(shape.type(), column.strings_size());
+    for (int row = 0; row < column.strings_size(); ++row) {
+      result.set(row, decode_enum_name(column.strings(row), shape, name, context));
+    }
+    return result;
   }
   return with_value_type(shape.type(), [&]<class V>() {
-    const auto& list = *std::get<1>(list_for<V>())(column);
-    if (list.size() != values_in(column)) {
-      refuse("{} is of type {}, so its column fills `{}`{}{} alone", name, to_string(field.shape()),
-             std::get<0>(list_for<V>()), is_enum ? " or `strings`" : "",
-             field.shape().type() != shape.type() ? " or `values`" : "");
-    }
+    const auto& list = checked_list<V>(column, field, name);
     Column result(shape.type(), list.size());
     if constexpr (!std::is_same_v<V, Packed>) {
       std::ranges::transform(list, result.as<V>().begin(), [&](const auto& cell) {
@@ -159,11 +163,39 @@ void encode_entities(std::span<const Entity> entities, WireIds& out) {
   std::ranges::transform(entities, out.end() - count, [](Entity entity) { return entity.id(); });
 }
 
+int values_in(const v1::Column& c) {
+  return c.floats_size() + c.doubles_size() + c.ints_size() + c.uints_size() + c.bools_size() +
+         c.entities_size() + c.strings_size() + c.blobs_size() + c.values_size();
+}
+
+bool fills_values(const v1::Column& column, const FieldRef& field) {
+  return field.shape().type() == FieldType::compound && column.values_size() == values_in(column);
+}
+
+CellDecoder cell_decoder(const v1::Column& column, const FieldRef& field,
+                         const DecodeContext& context) {
+  const Shape& shape = field.shape().without_optional();
+  if (fills_enum_names(column, shape)) {
+    return [&column, &context, shape](int row) {
+      return decode_enum_name(column.strings(row), shape, column.field(), context);
+    };
+  }
+  return with_value_type(shape.type(), [&]<class V>() -> CellDecoder {
+    const auto& list = checked_list<V>(column, field, column.field());
+    if constexpr (std::is_same_v<V, Packed>) {
+      return nullptr;
+    } else {
+      return [&column, &context, &list](int row) -> Scalar {
+        return decode_cell<V>(list[row], column.field(), context.limits);
+      };
+    }
+  });
+}
+
 std::size_t decode_column(const v1::Column& column, const FieldRef& field,
                           const DecodeContext& context, ValueEdit& edit) {
   const int count = values_in(column);
-  const bool has_values =
-      field.shape().type() == FieldType::compound && column.values_size() == count;
+  const bool has_values = fills_values(column, field);
   const bool is_null =
       has_values && std::ranges::all_of(column.values(), &google::protobuf::Value::has_null_value);
   const EditReader reader(context, &field.field());

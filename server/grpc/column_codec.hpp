@@ -2,6 +2,8 @@
 
 #include <orrery/v1/types.pb.h>
 
+#include <functional>
+
 #include "grpc/decode_context.hpp"
 #include "state/rows.hpp"
 
@@ -12,6 +14,18 @@ using WireColumns = google::protobuf::RepeatedPtrField<v1::Column>;
 
 std::vector<Entity> decode_entities(const WireIds& ids);
 void encode_entities(std::span<const Entity> entities, WireIds& out);
+
+/// The number of values in all of a column's lists.
+int values_in(const v1::Column& column);
+/// Whether the column gives a compound field, or a part of one, as the values of a Struct.
+bool fills_values(const v1::Column& column, const FieldRef& field);
+
+/// Decodes one row's cell, but does not check an enum's number.
+using CellDecoder = std::function<Scalar(int row)>;
+/// Throws unless the one list that is filled, which is not `values`, suits the field. The column
+/// and the context must outlive the result.
+CellDecoder cell_decoder(const v1::Column& column, const FieldRef& field,
+                         const DecodeContext& context);
 
 /// Adds a column to `edit`, the edit of its whole field, and returns its number of rows. Throws
 /// unless the one list that is filled suits the field.

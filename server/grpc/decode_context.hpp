@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <string>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "base/status.hpp"
 #include "grpc/enum_codec.hpp"
 #include "state/catalog.hpp"
+#include "state/emit_layout.hpp"
 #include "state/value_edit.hpp"
 
 namespace orrery::server {
@@ -21,8 +23,12 @@ struct DecodeContext {
   bool keeps_requests = false;
   /// Whether the request comes from a record of format 1, and is validated as it was then.
   bool format_1 = false;
+  /// The inputs of a recorded Emit that were found invalid when it was first decoded.
+  std::span<const InvalidInputs> recorded_invalid{};
   /// Set by a decoder that has left an error for the tick thread to report.
   mutable bool deferred_error = false;
+  /// Set by a decoder that has given an input the verdict `invalid`, and gone on.
+  mutable bool isolated_error = false;
   /// Counts the compound values, which defaults can make far larger than the request.
   mutable ValueBudget values{limits, limits.decoded_bytes, "limits.decoded_bytes"};
   mutable EnumChecker enums{};

@@ -50,7 +50,7 @@ void Dispatcher::decode(Pending& pending) {
   try {
     const DecodeContext context{*pending.catalog, settings_.limits, !settings_.data_dir.empty()};
     pending.job = pending.decoder(pending.request, context);
-    pending.has_errors = context.deferred_error;
+    pending.has_errors = context.deferred_error || context.isolated_error;
     pending.values_lease = nullptr;
     // A request that was refused holds no values.
     if (context.values.used() > call_bytes && !context.deferred_error) {

@@ -234,8 +234,10 @@ Write decode_recorded(const std::shared_ptr<const Request>& request, const Catal
                     .asset_bytes = any};
   const auto decode = [&](auto message) -> Write::Action {
     parse_request(request->message, message, none);
-    return decode_action(
-        message, {.catalog = catalog, .limits = none, .format_1 = format == host::Format::v1});
+    return decode_action(message, {.catalog = catalog,
+                                   .limits = none,
+                                   .format_1 = format == host::Format::v1,
+                                   .recorded_invalid = request->invalid});
   };
   return {.action = std::visit(decode, blanks.at(static_cast<std::size_t>(request->method) - 1)),
           .request_id = request->id,

@@ -46,8 +46,10 @@ Write decode_write(Message& request, const DecodeContext& context) {
   if (!write.request_id.empty()) write.fingerprint = fingerprint_of(request);
   if (!context.keeps_requests) return write;
   static const auto method = static_cast<Request::Method>(WriteRequests(Message()).index() + 1);
-  write.request = std::make_shared<Request>(
-      Request{method, request.SerializeAsString(), write.request_id, write.fingerprint});
+  Request stored{method, request.SerializeAsString(), write.request_id, write.fingerprint};
+  if (const auto* emit = std::get_if<EmitWrite>(&write.action))
+    stored.invalid = emit->layout.invalid;
+  write.request = std::make_shared<Request>(std::move(stored));
   return write;
 }
 

@@ -72,6 +72,26 @@ Fingerprint load_fingerprint(const stored::RequestId& id) {
   return {id.fingerprint_high(), id.fingerprint_low()};
 }
 
+template <class Holder>
+void store_invalid(std::span<const InvalidInputs> invalid, Holder& out) {
+  for (const InvalidInputs& run : invalid) {
+    stored::InvalidInputs& encoded = *out.add_invalid();
+    encoded.set_first(run.first);
+    encoded.set_count(run.count);
+    encoded.set_reason(run.reason);
+  }
+}
+
+template <class Holder>
+std::vector<InvalidInputs> load_invalid(const Holder& given) {
+  std::vector<InvalidInputs> invalid;
+  invalid.reserve(given.invalid_size());
+  for (const stored::InvalidInputs& run : given.invalid()) {
+    invalid.push_back({run.first(), run.count(), run.reason()});
+  }
+  return invalid;
+}
+
 std::vector<RequestLog::Block> load_format_1_requests(const stored::Checkpoint& given) {
   RequestLog log;
   for (const stored::Checkpoint::Completed& each : given.requests()) {
@@ -141,6 +161,7 @@ std::string encode_record(const Record& record) {
     message.mutable_write()->set_request(request.message);
     message.mutable_write()->set_file_digest(request.file_digest);
     store_id(request.id, request.fingerprint, *message.mutable_write());
+    store_invalid(request.invalid, *message.mutable_write());
   } else if (const auto* blame = std::get_if<Record::Blame>(&record.cause)) {
     store_blame(**blame, *message.mutable_blame());
   } else {
@@ -167,9 +188,9 @@ std::optional<Record> decode_record(std::string_view bytes) {
   } else {
     if (message.write().method() - 1 >= std::variant_size_v<Write::Action>) return std::nullopt;
     stored::Record::Write& write = *message.mutable_write();
-    record.cause = std::make_shared<const Request>(
-        Request{static_cast<Request::Method>(write.method()), std::move(*write.mutable_request()),
-                write.id().id(), load_fingerprint(write.id()), write.file_digest()});
+    record.cause = std::make_shared<const Request>(Request{
+        static_cast<Request::Method>(write.method()), std::move(*write.mutable_request()),
+        write.id().id(), load_fingerprint(write.id()), write.file_digest(), load_invalid(write)});
   }
   return record;
 }
@@ -183,6 +204,8 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   for (const PendingEmit& emit : checkpoint.pending_emits) {
     stored::Checkpoint::PendingEmit& pending = *out.add_pending_emits();
     pending.set_inputs(emit.inputs);
+    pending.mutable_batches()->Add(emit.layout.batches.begin(), emit.layout.batches.end());
+    store_invalid(emit.layout.invalid, pending);
     store_id(emit.request_id, emit.fingerprint, pending);
   }
   for (const auto& [type, crashes] : checkpoint.input_crashes.by_type) {
@@ -205,8 +228,10 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
   if (!requests) return std::nullopt;
   checkpoint.requests = *std::move(requests);
   for (const stored::Checkpoint::PendingEmit& emit : given.pending_emits()) {
+    EmitLayout layout{{emit.batches().begin(), emit.batches().end()}, load_invalid(emit)};
+    if (!layout.fits(emit.inputs())) return std::nullopt;
     checkpoint.pending_emits.push_back(
-        {emit.inputs(), emit.id().id(), load_fingerprint(emit.id())});
+        {emit.inputs(), std::move(layout), emit.id().id(), load_fingerprint(emit.id())});
   }
   for (const stored::Checkpoint::InputCrashes& input : given.input_crashes()) {
     checkpoint.input_crashes.by_type[input.type()] = input.crashes();

@@ -15,7 +15,8 @@ CommitReporter::CommitReporter(const StateMachine& state, Metrics& metrics, bool
       verdicts_{{Verdict::Outcome::accepted, &metrics.inputs.with({"accepted"})},
                 {Verdict::Outcome::cancelled, &metrics.inputs.with({"cancelled"})},
                 {Verdict::Outcome::failed, &metrics.inputs.with({"failed"})},
-                {Verdict::Outcome::unread, &metrics.inputs.with({"unread"})}},
+                {Verdict::Outcome::unread, &metrics.inputs.with({"unread"})},
+                {Verdict::Outcome::invalid, &metrics.inputs.with({"invalid"})}},
       window_busy_(state.workers()) {
   for (std::size_t worker = 0; worker < state.workers(); ++worker) {
     workers_.push_back(&metrics.worker_busy.with({std::to_string(worker)}));
@@ -36,8 +37,17 @@ void CommitReporter::report(const Commit& commit) {
 void CommitReporter::count(const Commit& commit) {
   if (commit.record.is<Record::Write>()) ++metrics_.writes;
   if (commit.report != nullptr) report_tick(*commit.report);
+  if (commit.completions.empty()) return;
+  constexpr auto invalid = static_cast<std::size_t>(Verdict::Outcome::invalid);
+  std::array<std::uint64_t, invalid + 1> inputs{};
   for (const auto& [write, outcome] : commit.completions) {
-    for (const Verdict& verdict : outcome->verdicts) ++*verdicts_.at(verdict.outcome);
+    for (const Verdict& verdict : outcome->verdicts) {
+      ++inputs.at(static_cast<std::size_t>(verdict.outcome));
+    }
+    inputs[invalid] += outcome->layout.invalid_inputs();
+  }
+  for (const auto& [outcome, counter] : verdicts_) {
+    *counter += inputs.at(static_cast<std::size_t>(outcome));
   }
 }
 

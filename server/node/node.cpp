@@ -106,8 +106,10 @@ Lease Node::lease_inputs(const Write& write, std::uint64_t bytes) {
   const bool few_calls = replies_.size() < settings_.limits.calls / 2;
   if (emit == nullptr || (few_calls && inputs_.used() + bytes <= inputs_.limit() / 2))
     return inputs_.take(bytes);
-  for (const Value& input : emit->inputs) {
-    const std::string& type = input.type().name();
+  const Type* checked = nullptr;
+  for (const Input& input : emit->inputs) {
+    if (std::exchange(checked, &input.value.type()) == &input.value.type()) continue;
+    const std::string& type = checked->name();
     if (!host::has_overdue_inputs(state_.game().app, type)) continue;
     throw StatusError(Code::resource_exhausted,
                       fmt::format("a reader of {} is behind, and the inputs that wait would hold "

@@ -8,7 +8,9 @@ namespace orrery::server {
 
 /// An Emit that waits for the verdict of at least one input.
 struct PendingEmit {
+  /// The number of inputs that were queued.
   std::uint32_t inputs = 0;
+  EmitLayout layout;
   /// Empty if the Emit had no id or skipped its verdicts.
   std::string request_id;
   Fingerprint fingerprint{};

@@ -90,7 +90,8 @@ void RequestIds::open(const std::string& id, const Fingerprint& fingerprint, Wri
 void RequestIds::complete(const std::string& id, const Outcome& outcome) {
   const auto open = open_.find(id);
   if (open == open_.end()) return;
-  const bool has_verdicts = !outcome.verdicts.empty() && services_.encode_verdicts != nullptr;
+  const bool has_verdicts = (!outcome.verdicts.empty() || !outcome.layout.empty()) &&
+                            services_.encode_verdicts != nullptr;
   const RequestLog::Key key = RequestLog::key_of(id);
   index_->set(key, log_.append(key, open->second.fingerprint[0], now(), outcome,
                                has_verdicts ? services_.encode_verdicts(outcome) : ""));

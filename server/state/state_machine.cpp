@@ -24,6 +24,20 @@ std::uint64_t new_timeline() {
   return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
 }
 
+/// Returns nothing while any of the receipts waits.
+std::optional<std::vector<Verdict>> all_verdicts(std::span<const Receipt> receipts) {
+  // Readers go in order, so the last input is the likeliest to wait.
+  if (!receipts.empty() && !receipts.back().verdict()) return std::nullopt;
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(receipts.size());
+  for (const Receipt& receipt : receipts) {
+    std::optional<Verdict> verdict = receipt.verdict();
+    if (!verdict) return std::nullopt;
+    verdicts.push_back(*std::move(verdict));
+  }
+  return verdicts;
+}
+
 }  // namespace
 
 /// Gathers what game code throws, for the next commit.
@@ -130,14 +144,13 @@ void StateMachine::complete_emits(Commit& commit) {
   for (PendingEmit& emit : std::exchange(pending_emits_, {})) {
     const auto own = std::span(receipts).subspan(first, emit.inputs);
     first += emit.inputs;
-    // Readers go in order, so the last input is the likeliest to wait.
-    if (std::any_of(own.rbegin(), own.rend(), [](const Receipt& r) { return !r.verdict(); })) {
+    std::optional<std::vector<Verdict>> verdicts = all_verdicts(own);
+    if (!verdicts) {
       std::ranges::move(own, std::back_inserter(receipts_));
       pending_emits_.push_back(std::move(emit));
       continue;
     }
-    Outcome outcome;
-    for (const Receipt& receipt : own) outcome.verdicts.push_back(receipt.verdict().value());
+    Outcome outcome{.verdicts = *std::move(verdicts), .layout = std::move(emit.layout)};
     if (checksums_) commit.record.checksum = checksum_of(outcome, commit.record.checksum);
     complete(commit, emit.write, emit.request_id, std::move(outcome));
   }
@@ -161,7 +174,7 @@ Commit StateMachine::execute(const WriteCommand& command) {
   if (const auto* emit = std::get_if<EmitWrite>(&write.action)) {
     const auto inputs = static_cast<std::uint32_t>(emit->inputs.size());
     pending_emits_.push_back(
-        {inputs, emit->skip_verdicts ? "" : write.request_id, write.fingerprint, id});
+        {inputs, emit->layout, emit->skip_verdicts ? "" : write.request_id, write.fingerprint, id});
     if (!emit->skip_verdicts) return commit;
   }
   complete(commit, id, write.request_id, std::move(outcome));
@@ -209,7 +222,9 @@ Outcome StateMachine::perform(const Write::Action& action) {
       [&](const DespawnWrite& despawn) { outcome.despawned = apply_despawn(world, despawn); },
       [&](const UpdateWrite& update) { apply_update(world, update); },
       [&](const EmitWrite& emit) {
-        for (const Value& input : emit.inputs) receipts_.push_back(world.emit_tracked(input));
+        for (const Input& input : emit.inputs) {
+          receipts_.push_back(world.emit_tracked(input.value, input.sender));
+        }
       },
       [&](const Schema& schema) { world.define(schema); },
       [&](const EnableSystemWrite& change) { app.set_enabled(change.system, change.enabled); },

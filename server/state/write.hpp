@@ -14,6 +14,7 @@
 
 #include "base/status.hpp"
 #include "state/amendment.hpp"
+#include "state/emit_layout.hpp"
 #include "state/stamp.hpp"
 #include "state/value_edit.hpp"
 
@@ -60,8 +61,15 @@ struct UpdateWrite {
   ValueBudget edit_budget;
 };
 
+struct Input {
+  Value value;
+  Entity sender;
+};
+
 struct EmitWrite {
-  std::vector<Value> inputs;
+  /// The inputs that are well formed, in order of arrival.
+  std::vector<Input> inputs;
+  EmitLayout layout;
   /// The memory that the inputs take until a tick has read them.
   std::uint64_t queue_bytes = 0;
   bool skip_verdicts = false;
@@ -110,6 +118,8 @@ struct Request {
   Fingerprint fingerprint{};
   /// Only a PushAsset has one. See PushAssetWrite.
   std::string file_digest{};
+  /// Only an Emit has any. A replay could not find them again, since it applies no limits.
+  std::vector<InvalidInputs> invalid{};
 };
 
 /// A decoded write, with its options.
@@ -135,8 +145,10 @@ struct Outcome {
   Stamp stamp;
   std::vector<Entity> spawned;
   std::uint64_t despawned = 0;
+  /// One for each input that was queued.
   std::vector<Verdict> verdicts;
-  /// The verdicts as an encoded EmitResponse. It replaces `verdicts` for a retry.
+  EmitLayout layout;
+  /// The verdicts as an encoded EmitResponse. It replaces `verdicts` and `layout` for a retry.
   std::string encoded_verdicts;
 };
 

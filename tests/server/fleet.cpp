@@ -83,6 +83,12 @@ EncodedRequests nested_requests() {
            fields {key: 'ship' value {string_value: '0'}}
            fields {key: 'offer' value {struct_value {fields {key: 'tea' value )" +
                                         crate + "}}}}}}")},
+      {"Emit", encoded<v1::EmitRequest>(R"(isolate_invalid: true inputs {type: 'Hull' sender: 1}
+           batches {type: 'Hail' senders: [1, 2] columns {field: 'Hail.ship' entities: [0, 1]}
+               columns {field: 'Hail.offer.tea' values {bool_value: true} values )" +
+                                        crate + "}}")},
+      {"Emit", encoded<v1::EmitRequest>(R"(batches {type: 'Hail' count: 2
+           columns {field: 'Hail.ship' entities: [0, 4294967296]}})")},
       {"DefineType", encoded<v1::DefineTypeRequest>(R"(schema {name: 'Log'
            fields {name: 'days' type: FIELD_TYPE_MAP
                key {type: FIELD_TYPE_I8 enumeration {name: 'Watch' kind: KIND_OPEN

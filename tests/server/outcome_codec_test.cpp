@@ -27,4 +27,25 @@ TEST_CASE("replies that a response has no room for are never encoded") {
   CHECK(response.verdicts(100).reason() == "no");
 }
 
+TEST_CASE("the most inputs and batches that an Emit may have all get their outcome in 4 MiB") {
+  // Rows with large indices, and batches of one row, take the most bytes.
+  Outcome outcome;
+  outcome.layout.batches.assign(max_emit_batches, 1);
+  outcome.layout.batches[0] = max_emit_inputs - max_emit_batches + 1;
+  outcome.layout.invalid = {{0, max_emit_inputs, std::string(1000, 'x')}};
+  v1::EmitResponse response;
+  encode_outcome(outcome, response);
+  CHECK(response.ByteSizeLong() + stamp_bytes <= max_response_bytes);
+  std::uint64_t invalid = 0;
+  std::uint64_t explained = 0;
+  for (const v1::BatchVerdicts& batch : response.batches()) {
+    for (const v1::Verdict& verdict : batch.verdicts()) {
+      invalid += verdict.outcome() == v1::Verdict::OUTCOME_INVALID ? 1 : 0;
+      explained += verdict.omitted() ? 0 : 1;
+    }
+  }
+  CHECK(invalid == max_emit_inputs);
+  CHECK(explained > 0);
+}
+
 }  // namespace orrery::server
