@@ -8,6 +8,7 @@
 
 #include "load/fixed_rate_loop.hpp"
 #include "load/gateway.hpp"
+#include "load/query_tables.hpp"
 
 namespace orrery::load {
 namespace {
@@ -16,15 +17,6 @@ namespace {
 constexpr double world_size = 4096;
 /// Each gateway sends its inputs in this many Emit calls a second.
 constexpr double batches_per_second = 20;
-
-std::vector<v1::Table> query_tables(const client::Client& client, const v1::QueryRequest& request) {
-  std::vector<v1::Table> tables;
-  const auto stream = client.call(request);
-  while (auto response = stream->next()) {
-    std::ranges::move(*response->mutable_tables(), std::back_inserter(tables));
-  }
-  return tables;
-}
 
 std::vector<std::uint64_t> choose_players(const client::Client& client, std::uint32_t count) {
   v1::QueryRequest request;

@@ -43,7 +43,8 @@ void declare_options(CLI::App& app, orrery::load::Options& options) {
       "  orrery-load\n"
       "  orrery-load --seconds 10 --json -- --workers 1 --set million.entities=100000\n"
       "  orrery-load --target 127.0.0.1:7460\n"
-      "  orrery-load gateways --views 1000 --stalled");
+      "  orrery-load gateways --views 1000 --stalled\n"
+      "  orrery-load transfers --refused 10");
 }
 
 CLI::App* declare_gateways(CLI::App& app, orrery::load::GatewayOptions& options) {
@@ -66,6 +67,29 @@ CLI::App* declare_gateways(CLI::App& app, orrery::load::GatewayOptions& options)
   return mode;
 }
 
+CLI::App* declare_transfers(CLI::App& app, orrery::load::TransferOptions& options) {
+  CLI::App* mode = app.add_subcommand(
+      "transfers",
+      "Instead, send durable transfers to the plugin bank, kill it and check its gold");
+  mode->fallthrough();
+  mode->add_option("--transfers", options.rate, "Transfers a second; 0 for as many as are answered")
+      ->check(CLI::Range(0, 100'000'000));
+  mode->add_option("--callers", options.callers, "Connections, each with one call at a time")
+      ->check(CLI::Range(1, 1'000));
+  mode->add_option("--per-call", options.per_call, "Transfers a call")
+      ->check(CLI::Range(1, 100'000));
+  mode->add_option("--refused", options.refused_percent, "Percent that ask for too much gold")
+      ->check(CLI::Range(0.0, 100.0));
+  return mode;
+}
+
+/// The mode `transfers` has no churn, and kills its daemon, which must therefore be its own.
+void refuse_flags_that_transfers_ignores(const CLI::App& app) {
+  for (const char* name : {"--target", "--rate", "--batch", "--streams", "--bundle"}) {
+    if (app.count(name) != 0) throw CLI::ExcludesError("transfers", name);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -77,12 +101,16 @@ int main(int argc, char** argv) try {
   app.add_flag("--json", json, "Print the figures as JSON");
   orrery::load::GatewayOptions gateway_options;
   const CLI::App* gateways = declare_gateways(app, gateway_options);
+  orrery::load::TransferOptions transfer_options;
+  const CLI::App* transfers = declare_transfers(app, transfer_options);
+  app.require_subcommand(0, 1);
   // The daemon's flags are split off here, because CLI11 would read -- as the end of the
   // subcommand.
   char** const separator = std::find(argv, argv + argc, std::string_view("--"));
   if (separator != argv + argc) options.daemon_flags.assign(separator + 1, argv + argc);
   try {
     app.parse(static_cast<int>(separator - argv), argv);
+    if (transfers->parsed()) refuse_flags_that_transfers_ignores(app);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : could_not_run;
   }
@@ -91,6 +119,7 @@ int main(int argc, char** argv) try {
     return could_not_run;
   }
   if (gateways->parsed()) options.gateways = gateway_options;
+  if (transfers->parsed()) options.transfers = transfer_options;
 
   std::signal(SIGINT, request_interruption);
   std::signal(SIGTERM, request_interruption);

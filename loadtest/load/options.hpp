@@ -35,6 +35,15 @@ struct GatewayOptions {
   bool crowd = false;
 };
 
+/// Configures the mode `transfers`.
+struct TransferOptions {
+  /// The number of transfers a second. With 0, each caller sends as soon as it has its answer.
+  std::uint32_t rate = 0;
+  std::uint32_t callers = 8;
+  std::uint32_t per_call = 2000;
+  double refused_percent = 0;
+};
+
 /// Holds the command line of orrery-load.
 struct Options {
   /// If the target is empty, orrery-load starts its own daemon with `daemon_flags`.
@@ -43,6 +52,8 @@ struct Options {
   std::uint32_t seconds = 30;
   ChurnOptions churn;
   std::optional<GatewayOptions> gateways;
+  /// If set, it is the run's only workload.
+  std::optional<TransferOptions> transfers;
   bool timing_gates = true;
 };
 

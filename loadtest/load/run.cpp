@@ -1,22 +1,27 @@
 #include "load/run.hpp"
 
-#include <filesystem>
 #include <iomanip>
 #include <iostream>
 #include <thread>
 
-#include "client/local_daemon.hpp"
+#include "client/temporary_folder.hpp"
 #include "load/churn.hpp"
 #include "load/gateways.hpp"
+#include "load/own_daemon.hpp"
 #include "load/tick_watcher.hpp"
+#include "load/transfers.hpp"
 
 namespace orrery::load {
 namespace {
 
 using Workloads = std::vector<std::unique_ptr<Workload>>;
 
-Workloads workloads_for(const Target& target, const Options& options) {
+Workloads workloads_for(const Target& target, OwnDaemon* daemon, const Options& options) {
   Workloads workloads;
+  if (options.transfers && daemon != nullptr) {
+    workloads.push_back(make_transfers(*daemon, target, *options.transfers));
+    return workloads;
+  }
   workloads.push_back(make_tick_watcher(target));
   if (options.churn.rate > 0) workloads.push_back(make_churn(target, options.churn));
   if (options.gateways) workloads.push_back(make_gateways(target, *options.gateways));
@@ -29,12 +34,12 @@ void show_progress(const Workloads& workloads, std::chrono::seconds elapsed) {
   std::cerr << std::setw(4) << elapsed.count() << " s" << line << '\n';
 }
 
-Report measure(const std::string& address, const Options& options,
-               const std::atomic<bool>& interrupted) {
+/// A null `daemon` means the options' target.
+Report measure(OwnDaemon* daemon, const Options& options, const std::atomic<bool>& interrupted) {
   Target target{options.endpoint, std::chrono::seconds(options.seconds)};
-  target.endpoint.target = address;
-  const Workloads workloads = workloads_for(target, options);
-  std::cerr << "Loading " << address << " for " << options.seconds << " s\n";
+  if (daemon != nullptr) target.endpoint.target = daemon->address();
+  const Workloads workloads = workloads_for(target, daemon, options);
+  std::cerr << "Loading " << target.endpoint.target << " for " << options.seconds << " s\n";
 
   for (const auto& workload : workloads) workload->start();
   const Clock::time_point origin = Clock::now();
@@ -50,13 +55,14 @@ Report measure(const std::string& address, const Options& options,
 }
 
 Report measure_own_daemon(const Options& options, const std::atomic<bool>& interrupted) {
-  const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("orreryd");
-  std::cerr << "Starting " << program.string() << '\n';
-  // The plugin is set by a variable, so that a --plugin among the user's flags replaces it.
-  client::LocalDaemon daemon({"env", "ORRERY_PLUGINS=million", program}, options.daemon_flags);
+  std::optional<client::TemporaryFolder> data;
+  client::Arguments flags = options.daemon_flags;
+  // The user's flags come last, so that a --data-dir among them wins.
+  if (options.transfers) flags.insert(flags.begin(), {"--data-dir", data.emplace().path()});
+  OwnDaemon daemon(options.transfers ? "bank" : "million", flags);
 
   try {
-    Report report = measure(daemon.address(), options, interrupted);
+    Report report = measure(&daemon, options, interrupted);
     report.add("daemon_exit_code", daemon.stop(), must_be_zero);
     return report;
   } catch (const client::CallError&) {
@@ -69,7 +75,7 @@ Report measure_own_daemon(const Options& options, const std::atomic<bool>& inter
 
 Report run(const Options& options, const std::atomic<bool>& interrupted) {
   return options.endpoint.target.empty() ? measure_own_daemon(options, interrupted)
-                                         : measure(options.endpoint.target, options, interrupted);
+                                         : measure(nullptr, options, interrupted);
 }
 
 }  // namespace orrery::load

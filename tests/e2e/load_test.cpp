@@ -82,4 +82,23 @@ TEST_CASE("orrery-load gateways ends with every view's copy correct, even a stal
   }
 }
 
+TEST_CASE("orrery-load transfers finds every account right after it has killed its daemon") {
+  const Arguments mode{ORRERY_LOAD, "transfers", "--json", "--seconds", "1", "--no-timing-gates"};
+  const ProcessResult load =
+      run(mode + Arguments{"--refused", "25", "--per-call", "100", "--callers", "3", "--", "--set",
+                           "bank.accounts=50"});
+  INFO(load.output << load.errors);
+  REQUIRE(load.exit_code == 0);
+  const auto figures = parse<google::protobuf::Struct>(load.output).fields();
+  CHECK(figures.at("accounts").number_value() == 50);
+  CHECK(figures.at("calls_retried").number_value() > 0);
+  for (const char* name : {"verdicts_wrong", "gold_made_or_lost", "accounts_wrong"}) {
+    CHECK(figures.at(name).number_value() == 0);
+  }
+
+  const ProcessResult aimed = run(mode + Arguments{"--rate", "5"});
+  CHECK(aimed.exit_code == 2);
+  CHECK_THAT(aimed.errors, Contains("transfers excludes --rate"));
+}
+
 }  // namespace orrery::e2e

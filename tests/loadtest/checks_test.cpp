@@ -3,6 +3,7 @@
 
 #include "../catch.hpp"
 #include "load/audit.hpp"
+#include "load/ledger.hpp"
 #include "load/report.hpp"
 
 namespace orrery::load {
@@ -84,6 +85,47 @@ TEST_CASE("a report fails on a missed gate, and waiving the timing gates keeps t
   CHECK(passes(false, 59, must_hold_rate(60)));
   CHECK(passes(false, 0, must_be_zero));
   CHECK_FALSE(passes(false, 1, must_be_zero));
+}
+
+TEST_CASE("the ledger counts verdicts that were not due, and accounts that differ from it") {
+  const Ledger::Transfers transfers{{0, 1, 5}, {1, 0, 21}};
+  const auto settled = [&](std::initializer_list<int> refused_rows, const char* reason) {
+    v1::EmitResponse response;
+    v1::BatchVerdicts& batch = *response.add_batches();
+    batch.set_count(2);
+    for (const int row : refused_rows) {
+      batch.add_rows(row);
+      v1::Verdict& verdict = *batch.add_verdicts();
+      verdict.set_outcome(v1::Verdict::OUTCOME_CANCELLED);
+      verdict.set_reason(reason);
+    }
+    Ledger ledger({{7, 10}, {8, 10}});
+    ledger.settle(transfers, response);
+    return ledger;
+  };
+  CHECK(settled({}, "").counts().wrong == 1);
+  CHECK(settled({0, 1}, "not enough gold").counts().wrong == 1);
+  CHECK(settled({1, 2}, "not enough gold").counts().wrong == 1);
+  CHECK(settled({1}, "closed").counts().wrong == 1);
+
+  const Ledger right = settled({1}, "not enough gold");
+  CHECK(right.counts().wrong == 0);
+  CHECK(right.mismatches({{7, 5}, {8, 15}}) == 0);
+  CHECK(right.mismatches({{7, 10}, {8, 10}}) == 2);
+  CHECK(right.mismatches({{7, 5}, {9, 15}}) == 2);
+}
+
+TEST_CASE("the ledger draws transfers among all accounts, with the stated share to be refused") {
+  const Ledger ledger({{7, 500}, {8, 500}, {9, 500}});
+  std::mt19937_64 random(1);
+  std::array<int, 9> by_pair{};
+  int overdrawn = 0;
+  for (const Ledger::Transfer& transfer : ledger.draw(9000, 0.1, random)) {
+    ++by_pair.at(3 * transfer.from + transfer.to);
+    overdrawn += transfer.gold > ledger.total() ? 1 : 0;
+  }
+  CHECK(std::abs(overdrawn - 900) < 150);
+  for (const int count : by_pair) CHECK(std::abs(count - 1000) < 150);
 }
 
 }  // namespace orrery::load
