@@ -288,6 +288,7 @@ class Restorer {
 void run_upgrade_steps(AppState& state, const PluginState& plugin, const Upgrade& upgrade) {
   const SystemRegistry::RunningScope running(state.system_registry);
   const GameCodeScope game_code(GameCodeScope::Kind::upgrade_step, plugin.name, plugin.version);
+  state.schedule.read_wall_time();
   try {
     for (const auto& step : plugin.upgrade_steps) step(state.world, upgrade);
     state.world.flush();

@@ -41,6 +41,8 @@ class Schedule {
   void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job);
 
   void set_wall_time(double seconds) { given_wall_time_ = seconds; }
+  /// Brings `Tick::wall_time` up to the given time, or else to the system's clock.
+  void read_wall_time();
 
   [[nodiscard]] const TimeOrigin& time_origin() const { return time_origin_; }
   /// Continues from a restored tick, which was reached at the tick rate `rate`.
@@ -48,7 +50,6 @@ class Schedule {
 
  private:
   void require_idle() const;
-  void read_wall_time();
   /// Has the indexes follow what the system writes in place, and returns whether there are any.
   bool follow_writes_in_place(const System& system);
   [[nodiscard]] bool should_run(System& system) const;
