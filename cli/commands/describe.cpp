@@ -107,6 +107,9 @@ void print_type(const v1::Schema& type, ValueFormatter& values) {
   write_output(table.take_text());
   if (!type.reply_fields().empty())
     print_line("  replies with " + summarize_fields(type.reply_fields()));
+  for (const v1::Index& index : type.indexes()) {
+    print_line(fmt::format("  {}index on {}", index.unique() ? "unique " : "", index.field()));
+  }
   for (const v1::Field& shape : enums_of(type)) print_line("  " + format_enum(shape));
 }
 

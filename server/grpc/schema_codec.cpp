@@ -213,6 +213,7 @@ Schema decode_schema(const v1::Schema& schema, const DecodeContext& context) {
     refuse("{} is an {}, which only a plugin can define", name, to_string(kind));
   }
   if (schema.reply_fields_size() > 0) refuse("{} has reply_fields, which only an input has", name);
+  if (schema.indexes_size() > 0) refuse("{} has indexes, which only a plugin can add", name);
   require_at_most(schema.fields_size(), context.limits.fields, "the number of fields of " + name,
                   "limits.fields");
 
@@ -236,6 +237,12 @@ v1::DescribeResponse encode_catalog(const Catalog& catalog) {
     encode_fields(type->schema().fields, *schema.mutable_fields());
     if (type->kind() == Kind::input) {
       encode_fields(type->schema().reply_fields, *schema.mutable_reply_fields());
+    }
+    for (const auto& [field, unique] : catalog.indexes()) {
+      if (field.type != type) continue;
+      v1::Index& index = *schema.add_indexes();
+      index.set_field(field.field().name);
+      index.set_unique(unique);
     }
   }
   for (const Bundle& bundle : catalog.bundles()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <orrery/host/indexes.hpp>
 #include <set>
 
 #include "base/status.hpp"
@@ -17,6 +18,14 @@ void require_targets(const World& world, std::span<const RelationValue> links) {
     if (world.alive(link.target)) continue;
     throw StatusError(Code::not_found, fmt::format("entity {}, the target of {}, is not alive",
                                                    link.target.id(), link.value.type().name()));
+  }
+}
+
+/// Edits are of compound fields, which have no index, so the patches show all that matters.
+void require_unique_values(const World& world, const UpdateWrite& update) {
+  for (const Patch& patch : update.set) {
+    const bool removed_first = std::ranges::count(update.remove, &patch.type()) != 0;
+    host::require_unique(world, update.entities, patch, removed_first);
   }
 }
 
@@ -176,6 +185,7 @@ void apply_update(World& world, const UpdateWrite& update) {
   require_alive(world, update.entities);
   require_targets(world, update.relate);
   require_expectations(world, update);
+  require_unique_values(world, update);
   ValueBudget budget = update.edit_budget;
   const std::vector<Value> amended = resolve_amendments(world, update, budget);
   std::map<std::string_view, EditedPatch> edited;

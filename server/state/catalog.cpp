@@ -11,7 +11,8 @@ namespace orrery::server {
 Catalog::Catalog(const World& world, std::uint64_t generation)
     : generation_(generation),
       types_(world.types().begin(), world.types().end()),
-      bundles_(world.bundles().begin(), world.bundles().end()) {
+      bundles_(world.bundles().begin(), world.bundles().end()),
+      indexes_(host::list_indexes(world)) {
   for (const Type* type : types_) types_by_name_.emplace(type->name(), type);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <orrery/host/indexes.hpp>
 #include <orrery/value.hpp>
 #include <span>
 #include <string_view>
@@ -29,8 +30,8 @@ constexpr KindRange resource_kinds{"a resource", Kind::resource, Kind::resource}
 constexpr KindRange event_kinds{"an event or an input", Kind::event, Kind::input};
 constexpr KindRange input_kinds{"an input", Kind::input, Kind::input};
 
-/// A world's types and bundles at one moment. It never changes, so requests can be decoded against
-/// it while the world ticks. Look-ups throw INVALID_ARGUMENT, with a suggestion.
+/// A world's types, bundles and indexes at one moment. It never changes, so requests can be decoded
+/// against it while the world ticks. Look-ups throw INVALID_ARGUMENT, with a suggestion.
 class Catalog {
  public:
   explicit Catalog(const World& world, std::uint64_t generation = 0);
@@ -43,6 +44,7 @@ class Catalog {
 
   [[nodiscard]] std::span<const Type* const> types() const { return types_; }
   [[nodiscard]] std::span<const Bundle> bundles() const { return bundles_; }
+  [[nodiscard]] std::span<const host::IndexInfo> indexes() const { return indexes_; }
 
   [[nodiscard]] const Type& type(std::string_view name, const KindRange& kinds) const;
   [[nodiscard]] const Bundle& bundle(std::string_view name) const;
@@ -55,6 +57,7 @@ class Catalog {
   std::vector<const Type*> types_;
   std::unordered_map<std::string_view, const Type*> types_by_name_;
   std::vector<Bundle> bundles_;
+  std::vector<host::IndexInfo> indexes_;
 };
 
 /// Whether `field` is `prefix`, or lies within it, as "position.x" does in "position".

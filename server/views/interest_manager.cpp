@@ -5,6 +5,7 @@
 #include <limits>
 #include <list>
 #include <map>
+#include <orrery/host/indexes.hpp>
 #include <set>
 
 #include "views/coordinates.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 /// Indexing this many sources for one view costs about as much as searching a shared index.
 constexpr std::size_t max_direct_sources = 1024;
+/// Up to this many entities, a field's index costs a view less than its share of a sweep.
+constexpr std::size_t max_indexed_entities = 256;
 /// Testing an entity that an index found costs about as much as scanning this many rows.
 constexpr std::size_t rows_per_test = 64;
 /// Above this many selectors, a scan for each is avoided if there is another plan.
@@ -67,9 +70,10 @@ class InterestManager::Planner {
     const auto [relation, sources] = narrowest_relation(selector, world_);
     const bool direct = selector.entities || sources <= max_direct_sources;
     std::optional<Region> region = view.region;
-    if (!region && !direct) region = bounds_of(selector);
+    const bool indexed = !region && !direct && group.is_narrowed_by_index(world_);
+    if (!region && !direct && !indexed) region = bounds_of(selector);
     if (!region) {
-      group.relation = relation;
+      group.relation = indexed ? nullptr : relation;
       if (group.non_spatial.empty()) scanned_.push_back(&group);
       return group.non_spatial.push_back(index);
     }
@@ -107,6 +111,10 @@ class InterestManager::Planner {
     Group(const World& world, const Selector& given) : selector(given), compiled(world, given) {}
 
     [[nodiscard]] bool matches_all() const { return !selector.has_terms(); }
+    [[nodiscard]] bool is_narrowed_by_index(const World& world) {
+      if (!narrowed) narrowed = host::is_narrowed_by_index(world, selector, max_indexed_entities);
+      return *narrowed;
+    }
 
     const Selector& selector;
     host::CompiledQuery compiled;
@@ -116,6 +124,7 @@ class InterestManager::Planner {
     std::vector<std::size_t> non_spatial;
     /// The number of entities that the group's searches of a shared index have tested.
     std::atomic<std::size_t> tested = 0;
+    std::optional<bool> narrowed;
   };
 
   using Axes = std::vector<FieldRef>;

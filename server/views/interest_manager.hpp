@@ -3,6 +3,7 @@
 //
 //   ids        the view names its entities, which are tested one by one
 //   relation   the view names a target with few sources, or with any number if it is not spatial
+//   field      the view has no region, and an index on a field leaves few entities to test
 //   sweep      the view is spatial; all views on the same axes share one scan
 //   bounds     the sweep gave up on many selectors; their bounds are swept instead, and the region
 //              is then searched among the results

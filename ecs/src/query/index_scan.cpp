@@ -46,13 +46,26 @@ std::optional<std::vector<Entity>> entities_within(const OrderedIndex& index,
   return entities;
 }
 
+std::size_t most_worth_following(const OrderedIndex& index) {
+  return always_few + index.size() / rows_per_entry;
+}
+
 }  // namespace
+
+bool has_few_candidates(const Storage& storage, std::span<const Comparison> where,
+                        std::size_t most) {
+  return std::ranges::any_of(storage.indexes.all(), [&](const auto& index) {
+    const KeyBounds bounds = bounds_on(index->field(), where);
+    return entities_within(*index, bounds, std::min(most, most_worth_following(*index)))
+        .has_value();
+  });
+}
 
 std::optional<std::vector<Entity>> candidates_by_index(const Storage& storage,
                                                        std::span<const Comparison> where) {
   std::optional<std::vector<Entity>> fewest;
   for (const auto& index : storage.indexes.all()) {
-    const std::size_t most = fewest ? fewest->size() : always_few + index->size() / rows_per_entry;
+    const std::size_t most = fewest ? fewest->size() : most_worth_following(*index);
     auto found = entities_within(*index, bounds_on(index->field(), where), most);
     if (found) fewest = std::move(found);
   }

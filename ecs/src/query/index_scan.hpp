@@ -14,4 +14,8 @@ namespace orrery::detail {
 [[nodiscard]] std::optional<std::vector<Entity>> candidates_by_index(
     const Storage& storage, std::span<const Comparison> where);
 
+/// Whether `candidates_by_index` would return a list, of at most `most` entities.
+[[nodiscard]] bool has_few_candidates(const Storage& storage, std::span<const Comparison> where,
+                                      std::size_t most);
+
 }  // namespace orrery::detail

@@ -1,6 +1,7 @@
 // The calls of World, of FieldIndex and of orrery/host/indexes.hpp that reach a world's indexes.
 #include "orrery/host/indexes.hpp"
 
+#include "query/index_scan.hpp"
 #include "schema/component_ref_fields.hpp"
 #include "storage/ordered_index.hpp"
 #include "storage/uniqueness.hpp"
@@ -41,6 +42,10 @@ std::vector<host::IndexInfo> host::list_indexes(const World& world) {
     infos.push_back({index->field(), index->unique()});
   }
   return infos;
+}
+
+bool host::is_narrowed_by_index(const World& world, const Selector& selector, std::size_t most) {
+  return detail::has_few_candidates(detail::WorldCore::of(world).storage, selector.where, most);
 }
 
 void host::require_unique(const World& world, std::span<const Entity> entities, const Patch& patch,
