@@ -1,6 +1,7 @@
 #include "cli/error_report.hpp"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <grpc/support/log.h>
 
 #include <atomic>
@@ -109,9 +110,12 @@ void capture_grpc_log() {
 
 ExitCode report_call_error(const client::CallError& error, const client::Endpoint& endpoint) {
   const ExitCode exit_code = exit_code_for(error.code());
+  // A list, such as that of a schedule's errors, has an indented line for each item.
+  const std::vector<std::string> lines = absl::StrSplit(error.what(), "\n  ");
   print_note(exit_code == ExitCode::unavailable
-                 ? fmt::format("orreryctl: {}: {}", endpoint.target, error.what())
-                 : fmt::format("orreryctl: {}", error.what()));
+                 ? fmt::format("orreryctl: {}: {}", endpoint.target, lines[0])
+                 : fmt::format("orreryctl: {}", lines[0]));
+  for (std::size_t i = 1; i < lines.size(); ++i) print_note("  " + lines[i]);
   if (const char* hint = hint_for(error, endpoint)) print_note(fmt::format("hint: {}", hint));
   return exit_code;
 }

@@ -22,6 +22,7 @@ Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metr
   output_.repeat(std::chrono::seconds(1), [this] {
     node_.change_feed().trim();
     streams_.on_second();
+    game_logger::on_second();
     node_.inbox().push([this] { node_.on_second(); });
   });
   // On Linux a nice value is per thread. Compressing a snapshot must not take CPUs from the ticks.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "grpc/services.hpp"
+#include "state/game_logger.hpp"
 
 namespace orrery::server {
 
@@ -49,6 +50,7 @@ class Daemon {
   Executor journal_{"orrery-journal"};
   Executor background_{"orrery-snapshot"};
   Node node_;
+  const game_logger::TickSource log_ticks_{node_.state().activity()};
   StreamSet streams_;
   Dispatcher dispatcher_;
   const std::map<std::string, std::vector<Method>> services_{

@@ -14,6 +14,7 @@
 #include "journal/local_disk.hpp"
 #include "node/crash_handler.hpp"
 #include "node/save_past.hpp"
+#include "state/game_logger.hpp"
 
 namespace orrery::server {
 namespace {
@@ -134,6 +135,7 @@ void run(const std::vector<std::string>& arguments) {
   const Invocation invocation = read_invocation(arguments, environment);
   const Settings& settings = invocation.settings;
   log::start(settings.log_level, settings.log_format);
+  game_logger::start(settings.limits.game_log_lines);
   install_crash_handler();
 
   switch (invocation.action) {
@@ -162,6 +164,20 @@ void run(const std::vector<std::string>& arguments) {
   }
 }
 
+void flush_logs() {
+  game_logger::on_second();
+  log::flush();
+}
+
+void print_error(const std::exception& error) {
+  std::string text = one_line(with_setting_name(error.what()));
+  if (const auto* const schedule = dynamic_cast<const ScheduleError*>(&error)) {
+    text = one_line(schedule->summary) + (schedule->listed.empty() ? "" : ":");
+    for (const std::string& line : schedule->listed) text.append("\n  ").append(one_line(line));
+  }
+  std::fprintf(stderr, "orreryd: %s\n", text.c_str());
+}
+
 }  // namespace
 }  // namespace orrery::server
 
@@ -169,11 +185,11 @@ int main(int argc, char** argv) {
   using namespace orrery::server;
   try {
     run({argv + 1, argv + argc});
-    log::flush();
+    flush_logs();
     return 0;
   } catch (const std::exception& error) {
-    log::flush();
-    std::fprintf(stderr, "orreryd: %s\n", one_line(with_setting_name(error.what())).c_str());
+    flush_logs();
+    print_error(error);
     return dynamic_cast<const UsageError*>(&error) == nullptr ? 1 : 2;
   }
 }

@@ -35,6 +35,7 @@ struct Limits {
   std::uint64_t depth = 16;
   std::uint64_t asset_bytes = 16 * mebibyte;
   std::uint64_t stuck_seconds = 30;
+  std::uint64_t game_log_lines = 200;
 };
 
 }  // namespace orrery::server

@@ -80,7 +80,7 @@ void flush() {
 }
 
 std::string format_line(Format format, std::chrono::system_clock::time_point time, Level level,
-                        std::string_view message, Fields fields) {
+                        std::string_view message, std::span<const Field> fields) {
   constexpr std::array names{"debug", "info", "warn", "error"};
   const char* name = names.at(static_cast<std::size_t>(level));
   const std::string when =
@@ -102,9 +102,19 @@ std::string format_line(Format format, std::chrono::system_clock::time_point tim
   return line + '\n';
 }
 
-void write(Level level, std::string_view message, Fields fields) {
+bool enabled(Level level) {
   const Writer* writer = global_writer;
-  if (writer == nullptr || level < writer->level) return;
+  return writer != nullptr && level >= writer->level;
+}
+
+bool is_backed_up() {
+  const Writer* writer = global_writer;
+  return writer != nullptr && writer->thread->queue_size() >= queued_lines / 4;
+}
+
+void write(Level level, std::string_view message, std::span<const Field> fields) {
+  if (!enabled(level)) return;
+  const Writer* writer = global_writer;
   const std::string line =
       format_line(writer->format, std::chrono::system_clock::now(), level, message, fields);
   writer->logger->log(spdlog::level::info, spdlog::string_view_t(line));

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,7 +12,8 @@ namespace orrery::server::log {
 enum class Level { debug, info, warn, error };
 enum class Format { text, json };
 
-using Fields = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+using Field = std::pair<std::string_view, std::string_view>;
+using Fields = std::initializer_list<Field>;
 
 /// Sends the log to standard error from now on. A thread of its own does the writing, and the
 /// oldest lines are dropped if it cannot keep up, so no caller waits on a disk or a pipe.
@@ -22,8 +24,16 @@ void flush();
 
 /// Formats a log record as a single line, whatever characters its text holds.
 std::string format_line(Format format, std::chrono::system_clock::time_point time, Level level,
-                        std::string_view message, Fields fields);
+                        std::string_view message, std::span<const Field> fields);
 
-void write(Level level, std::string_view message, Fields fields = {});
+[[nodiscard]] bool enabled(Level level);
+/// Whether so many lines wait to be written that the rest of the queue is kept for the daemon's
+/// own.
+[[nodiscard]] bool is_backed_up();
+
+void write(Level level, std::string_view message, std::span<const Field> fields);
+inline void write(Level level, std::string_view message, Fields fields = {}) {
+  write(level, message, std::span(fields));
+}
 
 }  // namespace orrery::server::log

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <memory>
 #include <variant>
 
 #include "base/instruments.hpp"
@@ -38,6 +40,15 @@ struct MetricRegistry {
 
   std::vector<Entry> entries;
 };
+
+/// A counter or a gauge that a plugin has declared.
+struct GameInstrument {
+  std::string name;
+  std::string help;
+  MetricKind kind = MetricKind::gauge;
+  std::atomic<double> value = 0;
+};
+using GameInstruments = std::deque<GameInstrument>;
 
 /// Everything that the daemon measures of itself. The daemon only writes these, and never decides
 /// anything by them.
@@ -154,6 +165,9 @@ struct Metrics : MetricRegistry {
   Gauge<> data_dir_bytes{this, "orrery_data_dir_bytes", "Size of the snapshots and the journal."};
   Counter<Labelled<Count>> reloads{this, "orrery_plugin_reloads_total",
                                    "ReloadPlugin calls, by how they ended.", "outcome"};
+
+  /// Null until the world has started or recovered. A migration replaces it whole.
+  std::atomic<std::shared_ptr<const GameInstruments>> game;
 };
 
 }  // namespace orrery::server

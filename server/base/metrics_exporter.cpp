@@ -1,5 +1,6 @@
 #include "base/metrics_exporter.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
@@ -50,6 +51,12 @@ std::vector<ClientMetric> samples(const Labelled<Instrument>& family,
   return all;
 }
 
+/// The serializer escapes the values of labels, but not help.
+std::string escaped_help(std::string help) {
+  std::ranges::replace_if(help, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+  return absl::StrReplaceAll(valid_utf8(help), {{"\\", "\\\\"}, {"\n", "\\n"}});
+}
+
 class Collector {
  public:
   explicit Collector(const Metrics& metrics) : metrics_(metrics) {}
@@ -71,6 +78,12 @@ class Collector {
       const auto read = [&](const auto* instrument) { return samples(*instrument, entry); };
       families.push_back({entry.name, entry.help, types.at(static_cast<std::size_t>(entry.kind)),
                           std::visit(read, entry.instrument)});
+    }
+    if (const std::shared_ptr<const GameInstruments> game = metrics_.game.load()) {
+      for (const auto& [name, help, kind, value] : *game) {
+        add(name.c_str(), escaped_help(help).c_str(), types.at(static_cast<std::size_t>(kind)),
+            value.load());
+      }
     }
     std::erase_if(families, [](const auto& family) {
       return family.name == "orrery_tls_expiry_timestamp_seconds" &&

@@ -231,6 +231,7 @@ std::span<const Setting> setting_table() {
       limit("depth", &Limits::depth, 1, Limits{}.depth),
       limit("asset_bytes", &Limits::asset_bytes, 1, max_total_asset_bytes),
       limit("stuck_seconds", &Limits::stuck_seconds, 1, day_seconds),
+      limit("game_log_lines", &Limits::game_log_lines, 1, 1'000'000),
   };
   return table;
 }

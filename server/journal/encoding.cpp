@@ -152,6 +152,8 @@ std::string encode_record(const Record& record) {
   message.set_checksum(record.checksum);
   message.mutable_writer_tags()->Add(record.writer_tags.begin(), record.writer_tags.end());
   message.set_request_milliseconds(record.request_time.count());
+  message.set_wall_milliseconds(record.wall_time.time_since_epoch().count());
+  if (record.secret) message.mutable_secret()->Add(record.secret->begin(), record.secret->end());
   message.set_format(static_cast<std::uint32_t>(record.format));
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
     message.set_tick_slices(tick->checksum_slices);
@@ -179,6 +181,13 @@ std::optional<Record> decode_record(std::string_view bytes) {
                 .format = static_cast<host::Format>(std::max(message.format(), 1U)),
                 .request_time = std::chrono::milliseconds(message.request_milliseconds())};
   record.writer_tags.assign(message.writer_tags().begin(), message.writer_tags().end());
+  record.wall_time = WallTime(std::chrono::milliseconds(message.wall_milliseconds()));
+  if (!message.secret().empty()) {
+    WorldSecret secret;
+    if (std::ssize(secret) != message.secret_size()) return std::nullopt;
+    std::ranges::copy(message.secret(), secret.begin());
+    record.secret = std::make_shared<const WorldSecret>(secret);
+  }
   if (message.has_tick_slices()) {
     record.cause = Record::Tick{message.tick_slices()};
   } else if (message.has_blame()) {

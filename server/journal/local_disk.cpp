@@ -29,12 +29,17 @@ auto checked(const char* verb, const std::string& path, Call call) {
   }
 }
 
+/// Snapshots and segments hold the key of SecureRandom, so only the daemon's user and group may
+/// read.
+constexpr mode_t file_mode = 0640;
+
 class Descriptor {
  public:
   /// Opens `name` in `folder`. Messages call it `path`.
   Descriptor(int folder, const std::string& name, int flags, const std::string& path)
-      : number_(checked("open", path,
-                        [&] { return openat(folder, name.c_str(), flags | O_CLOEXEC, 0644); })) {}
+      : number_(checked("open", path, [&] {
+          return openat(folder, name.c_str(), flags | O_CLOEXEC, file_mode);
+        })) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() { close(number_); }
@@ -110,7 +115,13 @@ class LocalFile final : public File {
   // With O_APPEND, a file that somebody cuts short stays short, and so the cut can be noticed.
   LocalFile(int folder, const std::filesystem::path& path)
       : file_(folder, path.filename(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, path),
-        shown_path_(path.extension() == ".tmp" ? path.parent_path() / path.stem() : path) {}
+        shown_path_(path.extension() == ".tmp" ? path.parent_path() / path.stem() : path) {
+    // A file that an earlier daemon left keeps its mode. Some file systems have no modes to change.
+    struct stat status{};
+    if (fstat(file_, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IRWXO) != 0) {
+      std::ignore = fchmod(file_, status.st_mode & file_mode);
+    }
+  }
 
   std::size_t write_some(std::string_view bytes) override {
     return checked("write", shown_path_,

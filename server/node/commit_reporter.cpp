@@ -34,7 +34,14 @@ void CommitReporter::report(const Commit& commit) {
   report_world();
 }
 
+void CommitReporter::set_counting(bool counting) {
+  counting_ = counting;
+  if (counting) game_metrics_.bind(state_.game().app);
+}
+
 void CommitReporter::count(const Commit& commit) {
+  const App& app = state_.game().app;
+  commit.record.is<Record::Migration>() ? game_metrics_.bind(app) : game_metrics_.sample(app);
   if (commit.record.is<Record::Write>()) ++metrics_.writes;
   if (commit.report != nullptr) report_tick(*commit.report);
   if (commit.completions.empty()) return;

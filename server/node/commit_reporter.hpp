@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/metrics.hpp"
+#include "node/game_metric_sampler.hpp"
 #include "state/state_machine.hpp"
 
 namespace orrery::server {
@@ -15,7 +16,7 @@ class CommitReporter {
 
   void report(const Commit& commit);
   /// While this is off, commits move no counter. An earlier run has counted what a start replays.
-  void set_counting(bool counting) { counting_ = counting; }
+  void set_counting(bool counting);
 
  private:
   static constexpr std::size_t phase_count = static_cast<std::size_t>(Phase::pre_render) + 1;
@@ -46,6 +47,7 @@ class CommitReporter {
   /// The world's totals at the last commit. They span its whole life, and the counters one run.
   WorldStats totals_{};
   LoggingDiagnostics logging_;
+  GameMetricSampler game_metrics_{metrics_};
   std::map<Verdict::Outcome, Count*> verdicts_;
   std::map<std::string, SystemInstruments, std::less<>> systems_;
   /// It keeps the types of earlier games, so that their gauges return to zero.

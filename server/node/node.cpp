@@ -127,6 +127,9 @@ void Node::publish(Commit commit) {
     // A tick with nothing for Observe waits for the periodic flush, so a quiet world seldom syncs.
     const bool urgent = !record.is<Record::Tick>() || !commit.changes.empty() ||
                         record.stamp.tick <= urgent_until_tick_;
+    if (!std::exchange(secret_journalled_, true)) {
+      commit.record.secret = std::make_shared<const WorldSecret>(state_.secret());
+    }
     persistence_->journal().append(record, urgent);
   } else {
     // The world is in memory, or the record came from the disk, so there is no sync to wait for.
@@ -175,7 +178,7 @@ Status Node::apply_tick() {
   }
   Status status = persistence_ ? persistence_->journal().admit_tick() : Status();
   if (!status.ok()) return status;
-  publish(state_.apply(TickCommand{}));
+  publish(state_.apply(TickCommand{.wall_time = wall_time_now()}));
   if (!crash().empty()) {
     crashes_.forget();
     threads_.background([this] { crashes_.remove_report(); });

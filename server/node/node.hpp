@@ -154,6 +154,7 @@ class Node {
   AssetLoader asset_loader_{settings_, state_, threads_};
   /// Ticks up to this one are synced at once.
   std::uint64_t urgent_until_tick_ = 0;
+  bool secret_journalled_ = false;
   /// The settings of `replayer_`, which name the tick that it starts from.
   Settings replay_settings_;
   /// The source of records of a node that stays a follower.

@@ -49,7 +49,8 @@ void Node::follow_journal_to(std::uint64_t tick) {
 
 void Node::create_world() {
   reporter_.set_counting(true);
-  publish(state_.start(AssetFiles(settings_, host::asset_parsers(state_.game().app))));
+  publish(
+      state_.start(AssetFiles(settings_, host::asset_parsers(state_.game().app)), wall_time_now()));
   role_ = Role::leader;
   if (!persistence_) return;
   // Any crash report in the directory belongs to an earlier world.

@@ -103,7 +103,8 @@ void Reloader::migrate(Attempt& attempt) {
     std::ignore = state_.save(*attempt.image);
     require_memory_for(attempt.image->bytes().size(), "a second copy of the world");
     const FailStopScope fail_stop;
-    commit = state_.apply(MigrateCommand{std::move(attempt.game), attempt.image.get()});
+    commit =
+        state_.apply(MigrateCommand{std::move(attempt.game), attempt.image.get(), wall_time_now()});
   } catch (const std::exception& error) {
     return fail(attempt, error);
   }
@@ -162,11 +163,20 @@ void Reloader::fail(Attempt& attempt, const std::exception& error) {
   }
   attempt.game.reset();
   ++metrics_.reloads.with({"failed"});
+  const auto* const schedule = dynamic_cast<const ScheduleError*>(&error);
+  if (schedule != nullptr) why = schedule->summary;
   log::write(log::Level::error, "a reload failed, and the running version stays",
              {{"plugin", attempt.name}, {"error", why}});
+  // The list comes last, since a client gets only the start of a long message.
+  std::string message = fmt::format("{}; the running version of {} stays", why, attempt.name);
+  for (std::size_t i = 0; schedule != nullptr && i < schedule->listed.size(); ++i) {
+    log::write(log::Level::error, "the new schedule has an error",
+               {{"error", schedule->listed[i]}});
+    message.append("\n  ").append(schedule->listed[i]);
+  }
   busy_ = false;
-  attempt.done({{status_error == nullptr ? Code::failed_precondition : status_error->code(),
-                 fmt::format("{}; the running version of {} stays", why, attempt.name)}});
+  attempt.done(
+      {{status_error == nullptr ? Code::failed_precondition : status_error->code(), message}});
 }
 
 }  // namespace orrery::server

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "journal/framing.hpp"
 #include "journal/manifest.hpp"
+#include "state/game_logger.hpp"
 
 namespace orrery::server {
 namespace {
@@ -57,7 +58,10 @@ std::optional<Commit> Replayer::migrate_to_configured() try {
   stayed_ = stays_ && state_.game().config == recorded_;
   if (stayed_) return std::nullopt;
   if (migrated_early_) return state_.apply(MigrateCommand{});
-  return state_.apply(MigrateCommand{builds_.configured_game(recorded_)});
+  std::optional<game_logger::Mute> mute(std::in_place);
+  std::unique_ptr<Game> game = builds_.configured_game(recorded_);
+  mute.reset();
+  return state_.apply(MigrateCommand{.game = std::move(game), .wall_time = wall_time_now()});
 } catch (const host::DataLoss& loss) {
   throw std::runtime_error(with_way_out(loss));
 }
@@ -139,9 +143,7 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
   // Reading ahead may find damage, which is no fault of the snapshot.
   const Record* const next = checkpoint.stamp.tick == tick ? nullptr : peek();
   try {
-    publish_(state_.restore(
-        checkpoint, [&] { return file->open_image(); }, game_to_restore(next),
-        next == nullptr ? host::Format::current : next->format));
+    publish_(restore_before(next, *file));
   } catch (const AssetError&) {
     throw;
   } catch (const host::DataLoss& loss) {
@@ -155,6 +157,23 @@ void Replayer::restore(std::optional<std::uint64_t> tick) {
              {{"tick", std::to_string(checkpoint.stamp.tick)},
               {"entities", std::to_string(state_.world().size())},
               {"seconds", seconds_since(start)}});
+}
+
+Commit Replayer::restore_before(const Record* next, const SnapshotFile& file) {
+  std::optional<game_logger::Mute> mute(std::in_place);
+  std::unique_ptr<Game> game = game_to_restore(next);
+  WallTime wall_time{};
+  if (migrated_early_ && next == nullptr) {
+    // This migration is new history.
+    mute.reset();
+    wall_time = wall_time_now();
+  } else if (migrated_early_) {
+    wall_time = next->wall_time;
+  }
+  if (next != nullptr && next->secret) state_.set_secret(*next->secret);
+  return state_.restore(
+      file.checkpoint(), [&] { return file.open_image(); }, std::move(game),
+      next == nullptr ? host::Format::current : next->format, wall_time);
 }
 
 // If a migration comes next, the snapshot's own builds are not needed. So after a clean stop, no
@@ -179,6 +198,7 @@ std::unique_ptr<Game> Replayer::game_after(const Record& migration) {
 }
 
 void Replayer::replay(std::optional<std::uint64_t> tick) {
+  const game_logger::Mute mute;
   const Stamp first = state_.stamp();
   const Time start = Time::clock::now();
   Time reported = start;
@@ -218,6 +238,7 @@ void Replayer::play_next() {
   const Record record = std::move(lookahead_.front());
   lookahead_.pop_front();
   state_.request_ids().advance_to(record.request_time);
+  if (record.secret) state_.set_secret(*record.secret);
   Commit commit = apply(record);
   const std::optional<std::string> difference = describe_difference(commit, record);
   publish_(std::move(commit));
@@ -241,14 +262,15 @@ Commit Replayer::apply(const Record& record) {
     if (record.format == host::Format::v1 && plugin.float_mode) fesetmode(&*plugin.float_mode);
   }
   if (const auto* tick = std::get_if<Record::Tick>(&record.cause)) {
-    return state_.apply(TickCommand{tick->checksum_slices}, record.format);
+    return state_.apply(TickCommand{tick->checksum_slices, record.wall_time}, record.format);
   }
   if (const auto* blame = std::get_if<Record::Blame>(&record.cause)) {
     return state_.apply(BlameCommand{**blame}, record.format);
   }
   if (record.is<Record::Migration>()) {
     if (std::exchange(migrated_early_, false)) return state_.apply(MigrateCommand{}, record.format);
-    return state_.apply(MigrateCommand{game_after(record)}, record.format);
+    return state_.apply(MigrateCommand{game_after(record), nullptr, record.wall_time},
+                        record.format);
   }
   try {
     return apply_write(record);

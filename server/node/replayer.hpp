@@ -52,8 +52,9 @@ class Replayer {
 
  private:
   void restore(std::optional<std::uint64_t> tick);
-  /// Returns the game to restore the snapshot into, or null for the state machine's own. `next` is
-  /// the record to replay first, if there is one.
+  /// `next` is the record to replay first, if there is one.
+  [[nodiscard]] Commit restore_before(const Record* next, const SnapshotFile& file);
+  /// Returns the game to restore the snapshot into, or null for the state machine's own.
   [[nodiscard]] std::unique_ptr<Game> game_to_restore(const Record* next);
   [[nodiscard]] std::unique_ptr<SnapshotFile> read_snapshot(std::optional<std::uint64_t> tick);
   void skip_damaged(const SnapshotInfo& info, const std::exception& why);

@@ -3,6 +3,7 @@
 #include <orrery/host/image.hpp>
 #include <variant>
 
+#include "base/clock.hpp"
 #include "state/game.hpp"
 #include "state/input_crashes.hpp"
 #include "state/write.hpp"
@@ -12,6 +13,7 @@ namespace orrery::server {
 struct TickCommand {
   /// A replay of format 1 passes the recorded count, so that its checksum covers the same slice.
   std::uint32_t checksum_slices = 0;
+  WallTime wall_time{};
 };
 
 struct WriteCommand {
@@ -23,6 +25,9 @@ struct MigrateCommand {
   std::unique_ptr<Game> game;
   /// The world as it is now, if the caller has saved it already.
   const host::Image* image = nullptr;
+  /// For upgrade steps and start-up systems. Without a game, they have run with that of the
+  /// restore.
+  WallTime wall_time{};
 };
 
 /// Fails the input that crashed the last run.

@@ -1,11 +1,15 @@
 #include "state/game.hpp"
 
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <orrery/host/image.hpp>
 #include <orrery/host/suggestion.hpp>
+
+#include "state/game_logger.hpp"
+#include "state/game_metric_names.hpp"
 
 namespace orrery::server {
 namespace {
@@ -23,6 +27,7 @@ void refuse_stray_settings(const Settings& settings, std::span<const LoadedPlugi
 
 void build_plugin(App& app, const Plugin& plugin, const PluginConfig& config) {
   const FloatModeGuard float_mode;
+  const game_logger::BuildScope building(config.name);
   try {
     app.add_plugin(plugin, {config.settings.begin(), config.settings.end()});
   } catch (const std::exception& error) {
@@ -32,7 +37,23 @@ void build_plugin(App& app, const Plugin& plugin, const PluginConfig& config) {
   }
 }
 
+void check_schedule(App& app) {
+  try {
+    app.check();
+  } catch (const Error& error) {
+    throw ScheduleError(error.what());
+  }
+}
+
 }  // namespace
+
+ScheduleError::ScheduleError(const std::string& message) : std::runtime_error(message) {
+  constexpr std::string_view list_start = ":\n  ";
+  const std::size_t end = message.find(list_start);
+  summary = message.substr(0, end);
+  if (end == std::string::npos) return;
+  listed = absl::StrSplit(message.substr(end + list_start.size()), "\n  ");
+}
 
 std::uint64_t digest_of_builds(const SimulationConfig& config) {
   std::string text;
@@ -74,6 +95,7 @@ Game::Game(SimulationConfig given, std::span<const LoadedPlugin> available,
                      .max_entities = config.max_entities,
                      .max_types = settings.limits.types,
                      .max_fields = settings.limits.fields}}) {
+  set_wall_time({});
   auto libraries = std::make_shared<std::vector<std::shared_ptr<const void>>>();
   host::keep_loaded(app, libraries);
   for (const PluginConfig& wanted : config.plugins) {
@@ -92,7 +114,13 @@ Game::Game(SimulationConfig given, std::span<const LoadedPlugin> available,
           fmt::format("cannot discard {}: {}", host::quote(name), error.what()));
     }
   }
-  app.check();
+  check_schedule(app);
+  require_distinct_names(host::game_metrics(app));
+}
+
+void Game::set_wall_time(WallTime time) {
+  wall_time = time;
+  app.set_wall_time(std::chrono::duration<double>(time.time_since_epoch()).count());
 }
 
 void Game::take_assets(const AssetFiles& files, const Assets& stored) {

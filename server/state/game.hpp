@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "state/asset_files.hpp"
 #include "state/float_mode.hpp"
 #include "state/plugin_loader.hpp"
@@ -28,6 +29,16 @@ struct BuildError : std::runtime_error {
   std::string plugin;
 };
 
+/// The schedule is not valid.
+struct ScheduleError : std::runtime_error {
+  /// Takes the message of App::check.
+  explicit ScheduleError(const std::string& message);
+
+  /// The error if there is only one. Otherwise it says how many there are, and they are `listed`.
+  std::string summary;
+  std::vector<std::string> listed;
+};
+
 /// Tells one set of plugin builds and their settings from another.
 std::uint64_t digest_of_builds(const SimulationConfig& config);
 
@@ -47,6 +58,10 @@ struct Game {
   /// the recorded configs, so that it migrates alike whichever builds it has.
   void mark_new_builds(const SimulationConfig& before, const SimulationConfig& after);
 
+  /// Gives the app the time for what it runs next. It has one from the start, so it never reads the
+  /// system's clock.
+  void set_wall_time(WallTime time);
+
   /// Sets the config's assets, for a world that holds `stored`. Throws `std::runtime_error`.
   void take_assets(const AssetFiles& files, const Assets& stored);
   /// Gives the app the config's assets, unless it has them already. Throws AssetError.
@@ -60,6 +75,7 @@ struct Game {
   /// The digest of the files that `take_assets` was given, or 0.
   std::uint64_t asset_files_digest = 0;
   bool assets_parsed = false;
+  WallTime wall_time{};
   /// In the config's order. Declared before `app`, which must be destroyed while their code is
   /// loaded.
   std::vector<LoadedPlugin> plugins;

@@ -3,9 +3,11 @@
 #include <chrono>
 #include <memory>
 #include <orrery/host/format.hpp>
+#include <orrery/secure_random.hpp>
 #include <variant>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "state/input_crashes.hpp"
 #include "state/simulation_config.hpp"
 #include "state/write.hpp"
@@ -33,6 +35,11 @@ struct Record {
   std::chrono::milliseconds request_time{};
   /// Says what each system and observer wrote, so that a replay can name the first that differs.
   std::vector<std::uint32_t> writer_tags{};
+  /// What a tick or a migration was given. Format 1 has none, which leaves the world's as it is.
+  WallTime wall_time{};
+  /// The key of SecureRandom, in the first record of each run, since a snapshot of format 1 lacks
+  /// it. Null in the others.
+  std::shared_ptr<const WorldSecret> secret{};
 
   template <class Cause>
   [[nodiscard]] bool is() const {

@@ -68,7 +68,8 @@ StateMachine::StateMachine(std::unique_ptr<Game> game, const Limits& limits,
       catalog_(std::make_shared<const Catalog>(world())),
       request_ids_(limits, std::move(id_services)) {}
 
-Commit StateMachine::start(const AssetFiles& asset_files) {
+Commit StateMachine::start(const AssetFiles& asset_files, WallTime wall_time) {
+  game_->set_wall_time(wall_time);
   game_->take_assets(asset_files, {});
   game_->parse_assets();
   game_->app.set_diagnostics(failures_);
@@ -79,7 +80,7 @@ Commit StateMachine::start(const AssetFiles& asset_files) {
 }
 
 Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open,
-                             std::unique_ptr<Game> game, host::Format format) {
+                             std::unique_ptr<Game> game, host::Format format, WallTime wall_time) {
   format_ = format;
   request_ids_.restore(checkpoint.requests);
   pending_emits_.clear();
@@ -94,7 +95,7 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
   tick_revision_ = checkpoint.tick_revision;
   input_crashes_ = checkpoint.input_crashes;
   if (!game) game_->config.assets = checkpoint.config.assets;
-  std::vector<std::string> notes = load(std::move(game), open);
+  std::vector<std::string> notes = load(std::move(game), open, wall_time);
   note_asset_changes(checkpoint.config.assets, game_->config.assets, notes);
   return {.record = {stamp_, present_config()}, .changes = {stamp_}, .notes = std::move(notes)};
 }
@@ -108,10 +109,12 @@ Commit StateMachine::apply(Command command, host::Format format) {
 Commit StateMachine::execute(const TickCommand& tick) {
   const Activity::Scope under_way(activity_, Activity::Kind::tick, stamp_);
   fail_refused_inputs();
+  game_->set_wall_time(tick.wall_time);
   const TickReport* report = nullptr;
   host::Checksum writes = run_checked([&] { report = &game_->app.tick(); });
   ++stamp_.tick;
   Commit commit = next_revision(Record::Tick{tick.checksum_slices});
+  commit.record.wall_time = tick.wall_time;
   commit.report = report;
   tick_revision_ = stamp_.revision;
   set_checksum(commit, std::move(writes));
@@ -188,12 +191,15 @@ Commit StateMachine::execute(MigrateCommand& migration) {
     if (migration.image == nullptr) host::save_image(game_->app, receipts_, saved);
     const host::Image& image = migration.image == nullptr ? saved : *migration.image;
     const Assets before = game_->config.assets;
-    notes = load(std::move(migration.game), [&] { return host::stream_of(image.bytes()); });
+    notes = load(
+        std::move(migration.game), [&] { return host::stream_of(image.bytes()); },
+        migration.wall_time);
     note_asset_changes(before, game_->config.assets, notes);
   }
   input_crashes_.by_type.clear();
   ++stamp_.schema_version;
   Commit commit = next_revision(present_config());
+  commit.record.wall_time = game_->wall_time;
   if (checksums_) {
     commit.record.checksum = format_ == host::Format::v1 ? format_1_checksum(game_->app, 1)
                                                          : host::checksum_of_world(game_->app);
@@ -253,12 +259,15 @@ Checkpoint StateMachine::save(host::Image& image) const {
           pending_emits_, input_crashes_};
 }
 
-std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open) {
+std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open,
+                                            WallTime wall_time) {
   Game& target = game ? *game : *game_;
   const Activity::Scope under_way(activity_, Activity::Kind::migration, stamp_,
                                   digest_of_builds(target.config) + target.asset_files_digest);
   target.parse_assets();
+  target.set_wall_time(wall_time);
   App& app = target.app;
+  host::set_secret(app, secret());
   app.set_diagnostics(failures_);
   host::run_as(app, format_);
   // The recorder moves over before the upgrade steps run, so that streams hear of their changes.

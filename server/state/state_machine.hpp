@@ -25,17 +25,19 @@ class StateMachine {
                RequestIds::Services id_services = {});
 
   /// Runs the start-up phases of a new world, which makes its first revision.
-  [[nodiscard]] Commit start(const AssetFiles& asset_files = {});
+  [[nodiscard]] Commit start(const AssetFiles& asset_files = {}, WallTime wall_time = {});
   /// Takes the place of `start` for a stored world. A null `game` keeps the present one. Time
   /// travel may call it again, with another game. `format` is that of the record that comes next,
-  /// whose migration the restore may be doing.
+  /// whose migration the restore may be doing, at `wall_time`.
   [[nodiscard]] Commit restore(const Checkpoint& checkpoint, const OpenImage& open,
-                               std::unique_ptr<Game> game,
-                               host::Format format = host::Format::current);
+                               std::unique_ptr<Game> game, host::Format format, WallTime wall_time);
   /// A write or a migration that throws has changed nothing. A replay passes the record's format.
   [[nodiscard]] Commit apply(Command command, host::Format format = host::Format::current);
 
   void set_timeline(std::uint64_t timeline) { stamp_.timeline = timeline; }
+  /// The key of SecureRandom. A restore replaces it, unless the snapshot is of format 1.
+  [[nodiscard]] WorldSecret secret() const { return host::secret_of(game_->app); }
+  void set_secret(const WorldSecret& secret) { host::set_secret(game_->app, secret); }
   /// Gives later records a checksum of their writes. It takes time, so it is off without a journal.
   void enable_checksums() { checksums_ = true; }
 
@@ -75,7 +77,8 @@ class StateMachine {
   void complete_emits(Commit& commit);
   void complete(Commit& commit, WriteId write, const std::string& request_id, Outcome outcome);
   /// Loads an image into `game`, or into the present game if that is null. Returns the notes.
-  std::vector<std::string> load(std::unique_ptr<Game> game, const OpenImage& open);
+  std::vector<std::string> load(std::unique_ptr<Game> game, const OpenImage& open,
+                                WallTime wall_time);
   Commit next_revision(decltype(Record::cause) cause);
   [[nodiscard]] Record::Migration present_config() const;
 

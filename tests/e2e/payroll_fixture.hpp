@@ -14,15 +14,10 @@ class PayrollFixture {
   PayrollFixture() { install("plain"); }
 
   /// Puts a flavour of a compiled file in the folder, as a new file.
-  void place(const std::string& name, const std::string& compiled, std::string flavour) const {
-    const std::string plain = "flavour:plain           ";
-    std::string bytes = read_file(test_plugin(compiled));
-    flavour = "flavour:" + flavour;
-    flavour.resize(plain.size(), ' ');
-    REQUIRE(bytes.find(plain) != std::string::npos);
-    bytes.replace(bytes.find(plain), plain.size(), flavour);
+  void place(const std::string& name, const std::string& compiled,
+             const std::string& flavour) const {
     std::filesystem::remove(folder.path(name));
-    folder.write(name, bytes);
+    folder.write(name, flavour_of(compiled, flavour));
   }
   void install(const std::string& flavour, const std::string& compiled = "payroll") const {
     place("payroll.so", compiled, flavour);

@@ -19,6 +19,14 @@ ProcessResult fetch(const std::string& url) {
 
 std::string test_plugin(const std::string& name) { return TEST_PLUGIN_DIR "/" + name + ".so"; }
 
+std::string flavour_of(const std::string& name, const std::string& flavour) {
+  const std::string plain = "flavour:plain           ";
+  std::string wanted = "flavour:" + flavour;
+  wanted.resize(plain.size(), ' ');
+  std::string bytes = read_file(test_plugin(name));
+  return bytes.replace(bytes.find(plain), plain.size(), wanted);
+}
+
 std::string read_file(const std::filesystem::path& path) {
   return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
 }

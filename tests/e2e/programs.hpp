@@ -32,6 +32,9 @@ ProcessResult fetch(const std::string& url);
 /// Returns the path of a plugin that was built from tests/e2e/plugins.
 std::string test_plugin(const std::string& name);
 
+/// Returns the bytes of such a plugin, with another word for plugins/flavour.hpp.
+std::string flavour_of(const std::string& name, const std::string& flavour);
+
 std::string read_file(const std::filesystem::path& path);
 
 /// Gives a test a temporary folder to write files in, and removes the folder afterwards.

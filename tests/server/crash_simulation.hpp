@@ -73,6 +73,7 @@ class CrashSimulation {
   bool run_with_failed_allocation(std::int64_t successes) {
     REQUIRE(start_with(1, 1));
     durable_revision_ = 1;
+    secret_ = node_->state().secret();
     const std::new_handler previous = std::set_new_handler([] {
       if (!is_lack_of_memory_fatal(running->node_.get())) throw std::bad_alloc();
       running->die("out of memory");
@@ -172,6 +173,8 @@ class CrashSimulation {
   // Revision 1 is the start-up phases, and each step makes one more.
   void check_recovery() {
     REQUIRE(revision() >= durable_revision_);
+    if (durable_revision_ == 0) secret_ = node_->state().secret();
+    REQUIRE(node_->state().secret() == secret_);
     durable_revision_ = std::max<std::uint64_t>(durable_revision_, 1);
     const std::size_t steps = revision() - 1;
     INFO("the steps were " << describe_history() << ", and " << steps << " came back");
@@ -357,6 +360,8 @@ class CrashSimulation {
   std::vector<Step> history_;
   /// The latest revision that a client was told is on disk.
   std::uint64_t durable_revision_ = 0;
+  /// That of the first start that got through.
+  WorldSecret secret_{};
   std::vector<Acknowledgement> acknowledgements_;
   /// The Stings that have no verdict, by request id, and whether each is poisonous.
   std::map<std::uint64_t, bool> stings_;

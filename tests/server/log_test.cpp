@@ -10,7 +10,7 @@ TEST_CASE("users' text cannot break a log line or forge a field") {
   const std::chrono::system_clock::time_point time(std::chrono::milliseconds(86'400'007));
   const auto line = [&](log::Format format) {
     return log::format_line(format, time, log::Level::warn, "two\nlines\x1b",
-                            {{"plain", "a.b"}, {"odd", "x\" y=\\\xFF"}});
+                            log::Fields{{"plain", "a.b"}, {"odd", "x\" y=\\\xFF"}});
   };
   CHECK(line(log::Format::text) ==
         "1970-01-02T00:00:00.007Z warn  two\\nlines\\u001b plain=a.b odd=\"x\\\" y=\\\\\uFFFD\"\n");
