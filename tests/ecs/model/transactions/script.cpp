@@ -231,6 +231,7 @@ void Script::patch() {
   const bool has_fields = !one_in(4);
   Entities entities = some_entities(4);
   std::vector<int> values;
+  values.reserve(entities.size());
   for (const Entity entity : entities) {
     values.push_back(has_fields ? any_value() : model_.get(entity, slot).value_or(0));
   }
