@@ -56,25 +56,29 @@ void EventBatch::take_from(EventBatch& other, std::size_t first) {
   other.clear();
 }
 
-void EventBatch::remove(std::size_t first, std::size_t count, std::string_view why) {
-  if (count == 0) return;
-  const std::size_t end = first + count;
+void EventBatch::remove(std::span<const std::size_t> indices, std::string_view why) {
+  if (indices.empty()) return;
   const auto goes = [&](const Tracked& tracked) {
-    return tracked.index >= first && tracked.index < end;
+    return std::ranges::binary_search(indices, tracked.index);
   };
   for (const Tracked& tracked : tracked_) {
     if (goes(tracked)) reject(tracked.index, Verdict::Outcome::failed, why);
   }
   complete_receipts(goes);
-  for (Tracked& tracked : tracked_) tracked.index -= tracked.index >= end ? count : 0;
-  for (std::size_t i = first; i < size(); ++i) {
-    if (i >= end) {
-      type_.layout().move(record(i - count), record(i));
-      states_[i - count] = states_[i];
+  for (Tracked& tracked : tracked_) {
+    tracked.index -= std::ranges::lower_bound(indices, tracked.index) - indices.begin();
+  }
+  std::size_t removed = 0;
+  for (std::size_t i = indices[0]; i < size(); ++i) {
+    if (removed < indices.size() && indices[removed] == i) {
+      ++removed;
+    } else {
+      type_.layout().move(record(i - removed), record(i));
+      states_[i - removed] = states_[i];
     }
     type_.layout().destroy(record(i));
   }
-  states_.resize(size() - count);
+  states_.resize(size() - removed);
 }
 
 void EventBatch::clear() {

@@ -64,8 +64,9 @@ class EventBatch {
   /// Moves the events of `other` from `first` on to the end of this batch, and clears `other`. No
   /// event before `first` may be tracked.
   void take_from(EventBatch& other, std::size_t first);
-  /// Removes events, and fails those that have no verdict yet.
-  void remove(std::size_t first, std::size_t count, std::string_view why);
+  /// Removes the events at these indices, which must rise, and fails those that have no verdict
+  /// yet.
+  void remove(std::span<const std::size_t> indices, std::string_view why);
   void clear();
 
   /// Returns the outcome of an event that was rejected, and otherwise nothing.

@@ -1,6 +1,7 @@
 #include "world/event_queue.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "schema/value_digest.hpp"
 #include "storage/write_digest.hpp"
@@ -68,7 +69,7 @@ std::optional<host::InputId> EventQueue::identify(const void* record) const {
   const auto position = static_cast<std::int64_t>(number_of(record) - current_from_);
   const TimerId timer =
       position < 0 ? TimerId{} : readable_->origin(readable_->index_of(record)).timer();
-  if (type_.kind() != Kind::input && !has_handler && timer == TimerId{}) return std::nullopt;
+  if (!holds_inputs() && timer == TimerId{}) return std::nullopt;
   return host::InputId{type_.name(), position, digest_fields(type_, record), timer};
 }
 
@@ -238,24 +239,30 @@ bool EventQueue::holds(const host::InputId& input) {
 
 void EventQueue::remove(std::int64_t position, std::string_view reason) {
   const auto offset = static_cast<std::size_t>(position);
-  if (position < 0) return remove_kept(end() + offset, 1, reason);
-  writable_->remove(offset, 1, reason);
+  if (position < 0) return remove_kept(std::array{readable_->size() + offset}, reason);
+  writable_->remove(std::array{offset}, reason);
 }
 
-void EventQueue::remove_all(std::string_view reason) {
-  refused = true;
-  const std::uint64_t kept = max_unread();
-  remove_kept(end() - kept, kept, reason);
-  writable_->remove(0, writable_->size(), reason);
+void EventQueue::remove_if(const std::function<bool(const EventOrigin&)>& goes,
+                           std::string_view reason) {
+  const auto indices_in = [&](EventBatch& batch, std::size_t first) {
+    std::vector<std::size_t> indices;
+    for (std::size_t i = first; i < batch.size(); ++i) {
+      if (goes(batch.origin(i))) indices.push_back(i);
+    }
+    return indices;
+  };
+  remove_kept(indices_in(*readable_, readable_->size() - max_unread()), reason);
+  writable_->remove(indices_in(*writable_, 0), reason);
 }
 
-void EventQueue::remove_kept(std::uint64_t first, std::uint64_t count, std::string_view reason) {
-  for (std::uint64_t number = first; number < std::min(first + count, current_from_); ++number) {
-    backlog_bytes_ -= readable_->bytes(number - first_);
+void EventQueue::remove_kept(std::span<const std::size_t> indices, std::string_view reason) {
+  for (const std::size_t index : indices) {
+    if (first_ + index < current_from_) backlog_bytes_ -= readable_->bytes(index);
   }
-  readable_->remove(first - first_, count, reason);
+  readable_->remove(indices, reason);
   const auto renumber = [&](std::uint64_t& number) {
-    if (number > first) number -= std::min(number - first, count);
+    number -= std::ranges::lower_bound(indices, number - first_) - indices.begin();
   };
   renumber(current_from_);
   each_reader([&](EventReader& reader) { renumber(reader.next); });

@@ -45,6 +45,8 @@ class EventQueue {
 
   /// Whether a handler gives each event its verdict, before any reader sees it.
   bool has_handler = false;
+  /// Whether every event counts as an input, and not only those that a timer delivers.
+  [[nodiscard]] bool holds_inputs() const { return type_.kind() == Kind::input || has_handler; }
   /// Whether the host refuses the type in the next or the running tick.
   bool refused = false;
 
@@ -91,7 +93,7 @@ class EventQueue {
   // These three implement orrery/host/inputs.hpp.
   [[nodiscard]] bool holds(const host::InputId& input);
   void remove(std::int64_t position, std::string_view reason);
-  void remove_all(std::string_view reason);
+  void remove_if(const std::function<bool(const EventOrigin&)>& goes, std::string_view reason);
 
   // The next functions are for saving and restoring an image, between ticks.
   [[nodiscard]] const Type& type() const { return type_; }
@@ -119,7 +121,8 @@ class EventQueue {
   /// Sets `read` and `waits` in each tracked event.
   void mark_tracked();
   void notify(Observers& observers);
-  void remove_kept(std::uint64_t first, std::uint64_t count, std::string_view reason);
+  /// Removes the readable events at these indices, which must rise.
+  void remove_kept(std::span<const std::size_t> indices, std::string_view reason);
 
   const Type& type_;
   EventCounts& counts_;

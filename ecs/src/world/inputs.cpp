@@ -1,5 +1,9 @@
 #include "orrery/host/inputs.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
 #include "orrery/app.hpp"
 #include "world/world_core.hpp"
 
@@ -11,6 +15,21 @@ detail::EventQueue* input_queue(const App& app, std::string_view name) {
   const detail::WorldCore& core = detail::WorldCore::of(app.world());
   const Type* const type = core.registry.find(name);
   return type != nullptr && detail::is_message(*type) ? &core.events.of(*type) : nullptr;
+}
+
+// Moving them spares each tick from passing over them.
+void put_off_due_timers(detail::WorldCore& core, const Type& type, std::span<const Entity> owners) {
+  detail::TimerStore& timers = core.storage.timers;
+  const auto queue = timers.queues().find(type.id());
+  if (queue == timers.queues().end()) return;
+  const std::uint64_t next_tick = core.tick.number + 1;
+  std::vector<detail::TimerEntry*> due;
+  for (const auto& [turn, timer] : queue->second.by_turn) {
+    if (timer->due > next_tick) break;
+    if (std::ranges::binary_search(owners, timer->owner)) due.push_back(timer);
+  }
+  const auto second = static_cast<std::uint64_t>(std::ceil(core.tick_rate));
+  for (detail::TimerEntry* timer : due) timers.reschedule(*timer, next_tick + second);
 }
 
 }  // namespace
@@ -30,7 +49,32 @@ void fail_input(App& app, const InputId& input, std::string_view reason) {
 }
 
 void fail_inputs(App& app, std::string_view type, std::string_view reason) {
-  if (detail::EventQueue* const queue = input_queue(app, type)) queue->remove_all(reason);
+  detail::EventQueue* const queue = input_queue(app, type);
+  if (queue == nullptr) return;
+  queue->refused = true;
+  if (queue->holds_inputs()) queue->remove_if([](const auto& /*origin*/) { return true; }, reason);
+}
+
+void fail_inputs_from(App& app, std::span<const Entity> senders, std::string_view reason) {
+  if (senders.empty()) return;
+  const detail::WorldCore& core = detail::WorldCore::of(app.world());
+  const auto is_theirs = [&](const detail::EventOrigin& origin) {
+    return !origin.from_timer && std::ranges::binary_search(senders, origin.sender);
+  };
+  for (const Type* type : core.registry.types()) {
+    if (type->kind() == Kind::input) core.events.of(*type).remove_if(is_theirs, reason);
+  }
+}
+
+void fail_inputs_from(App& app, std::span<const Entity> senders, std::string_view type,
+                      std::string_view reason) {
+  detail::EventQueue* const queue = input_queue(app, type);
+  if (queue == nullptr || senders.empty()) return;
+  put_off_due_timers(detail::WorldCore::of(app.world()), queue->type(), senders);
+  const auto is_theirs = [&](const detail::EventOrigin& origin) {
+    return std::ranges::binary_search(senders, origin.sender);
+  };
+  if (queue->holds_inputs()) queue->remove_if(is_theirs, reason);
 }
 
 bool has_overdue_inputs(const App& app, std::string_view type) {

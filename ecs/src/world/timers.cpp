@@ -91,7 +91,13 @@ host::TimerList host::list_timers(const World& world, const TimerFilter& filter)
   }
   std::ranges::sort(candidates, {}, &TimerEntry::turn);
   candidates.resize(std::min(candidates.size(), filter.limit));
-  for (TimerEntry* timer : candidates) list.timers.push_back(info_of(*timer));
+  std::size_t bytes = 0;
+  for (TimerEntry* timer : candidates) {
+    if (bytes >= filter.max_bytes) break;
+    const detail::Layout& layout = timer->type->layout();
+    bytes += layout.size() + layout.owned_bytes(timer->record());
+    list.timers.push_back(info_of(*timer));
+  }
   return list;
 }
 

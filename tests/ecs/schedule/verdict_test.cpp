@@ -295,6 +295,44 @@ TEST_CASE_METHOD(VerdictSim, "a host fails all the inputs of a type, and keeps a
   CHECK(heard["slow"] == Lines{"cy"});
 }
 
+TEST_CASE_METHOD(VerdictSim, "a host fails the inputs of some senders, and the others keep order") {
+  reader("slow").every_ticks(4);
+  reader("slower").every_ticks(5);
+  const std::array senders{world.spawn(), world.spawn(), world.spawn()};
+  Lines others;
+  for (int i = 0; i < 12; ++i) {
+    if (i % 3 == 1) others.push_back(long_text(i));
+    receipts.push_back(world.emit_tracked(Join{long_text(i)}, senders.at(i % 3)));
+    if (i % 4 == 3 && i < 8) tick();
+  }
+  host::fail_inputs_from(app, std::array{senders[0], senders[2]}, "suspended");
+  tick(3);
+  CHECK(verdicts() == "faffaffaffaf");
+  CHECK(reason(11) == "suspended");
+  CHECK(heard["slow"] == others);
+  CHECK(heard["slower"] == others);
+}
+
+TEST_CASE_METHOD(VerdictSim, "a sender's events and timers stop only if a host names their type") {
+  std::vector<int> handled;
+  app.on<Hit>([&](Transaction&, const Hit& hit) { handled.push_back(hit.damage); });
+  const std::array culprit{world.spawn()};
+  const auto send_and_tick = [&](int first, const std::function<void()>& fail) {
+    world.after(TimerDelay(0), Hit{first}, culprit[0]);
+    world.after(TimerDelay(0), Hit{first + 1});
+    world.emit(Hit{first + 2}, culprit[0]);
+    fail();
+    tick();
+  };
+  tick();
+  send_and_tick(10, [&] { host::fail_inputs_from(app, culprit, "suspended"); });
+  send_and_tick(20, [&] { host::fail_inputs_from(app, culprit, "Hit", "suspended"); });
+  tick(59);
+  CHECK(handled == std::vector{10, 11, 12, 21});
+  tick();
+  CHECK(handled == std::vector{10, 11, 12, 21, 20});
+}
+
 TEST_CASE("a plugin's untyped observer reads inputs, and fails only the one that it throws on") {
   VerdictSim sim;
   sim.app.add_plugin({.name = "shop", .build = [](App& app) {

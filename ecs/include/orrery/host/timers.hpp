@@ -30,6 +30,8 @@ struct TimerFilter {
   const Type* type = nullptr;
   Entity owner{};
   std::size_t limit = 100;
+  /// The list also ends once the events in it take this much memory.
+  std::size_t max_bytes = SIZE_MAX;
 };
 
 struct TimerList {
