@@ -23,7 +23,7 @@ the command, and those from --target to --insecure have variables: ORRERYCTL_TAR
 ORRERYCTL_TOKEN_FILE, ORRERYCTL_TLS_CA and so on.
 
 Exit codes: 0 done, 1 other failure, 2 wrong command, name or value, 3 refused by the world,
-4 entity not found, 5 unreachable, unavailable or timed out, 6 access denied, 7 not serving.)";
+4 not found, 5 unreachable, unavailable or timed out, 6 access denied, 7 not serving.)";
 
 /// Formats the help without CLI11's notes on each option, such as its environment variable, which
 /// would break the alignment.

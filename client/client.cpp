@@ -242,6 +242,14 @@ v1::AllowInputResponse Client::call(const v1::AllowInputRequest& request) const 
   return stubs_->unary(stubs_->control, &Control::AllowInput, request);
 }
 
+v1::ListTimersResponse Client::call(const v1::ListTimersRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::ListTimers, request);
+}
+
+v1::CancelTimerResponse Client::call(const v1::CancelTimerRequest& request) const {
+  return stubs_->unary(stubs_->control, &Control::CancelTimer, request);
+}
+
 v1::ListAssetsResponse Client::call(const v1::ListAssetsRequest& request) const {
   return stubs_->unary(stubs_->control, &Control::ListAssets, request);
 }

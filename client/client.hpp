@@ -94,6 +94,8 @@ class Client {
   v1::GetScheduleResponse call(const v1::GetScheduleRequest& request) const;
   v1::SetSystemEnabledResponse call(const v1::SetSystemEnabledRequest& request) const;
   v1::AllowInputResponse call(const v1::AllowInputRequest& request) const;
+  v1::ListTimersResponse call(const v1::ListTimersRequest& request) const;
+  v1::CancelTimerResponse call(const v1::CancelTimerRequest& request) const;
   v1::GetTraceResponse call(const v1::GetTraceRequest& request) const;
   v1::HashResponse call(const v1::HashRequest& request) const;
   v1::SnapshotResponse call(const v1::SnapshotRequest& request) const;

@@ -27,6 +27,8 @@ Command schedule_command();
 Command enable_command();
 Command disable_command();
 Command allow_command();
+Command timers_command();
+Command cancel_command();
 Command trace_command();
 Command hash_command();
 Command snapshot_command();

@@ -110,7 +110,7 @@ ExitCode run_set_enabled(const Invocation& invocation) {
 
 Command schedule_command() {
   return {.name = "schedule",
-          .summary = "Show the systems in order, with their access and state",
+          .summary = "Show the handlers and systems in order, with their access and state",
           .flags = {{"--dot", "", "Print a Graphviz graph of which system waits for which"}},
           .examples = {"schedule", "schedule --dot | dot -Tsvg > schedule.svg"},
           .run = run_schedule};
@@ -118,7 +118,7 @@ Command schedule_command() {
 
 Command enable_command() {
   return {.name = "enable",
-          .summary = "Switch a system on",
+          .summary = "Switch a system or a handler on",
           .operands = {"SYSTEM", "Its name, as `schedule` shows it", 1, 1},
           .flags = with_write_flags({}),
           .examples = {"enable apply_gravity"},
@@ -127,10 +127,10 @@ Command enable_command() {
 
 Command disable_command() {
   return {.name = "disable",
-          .summary = "Switch a system off",
+          .summary = "Switch a system or a handler off",
           .operands = {"SYSTEM", "Its name, as `schedule` shows it", 1, 1},
           .flags = with_write_flags({}),
-          .examples = {"disable apply_gravity"},
+          .examples = {"disable apply_gravity", "disable Pay"},
           .run = run_set_enabled<false>};
 }
 

@@ -24,6 +24,16 @@ void add_crashes(const v1::GetStatusResponse& status, Table& table) {
       table.add({"input crashed", count});
     }
   }
+  for (const v1::SenderCrashes& sender : status.sender_crashes()) {
+    const std::string count = fmt::format("{} (crashes: {})", sender.sender(), sender.crashes());
+    if (sender.suspended()) {
+      table.add(
+          {"SENDER SUSPENDED", fmt::format("{}, until a new build or `orreryctl allow --sender {}`",
+                                           count, sender.sender())});
+    } else {
+      table.add({"sender crashed", count});
+    }
+  }
 }
 
 ExitCode run_status(const Invocation& invocation) {
@@ -36,6 +46,7 @@ ExitCode run_status(const Invocation& invocation) {
   table.add({"tick rate", fmt::format("{} Hz", status.tick_rate())});
   table.add({"entities", std::to_string(status.entities())});
   table.add({"archetypes", std::to_string(status.archetypes())});
+  table.add({"timers", std::to_string(status.timers())});
   table.add({"workers", std::to_string(status.workers())});
   table.add({"memory", format_bytes(status.resident_bytes())});
   if (status.has_data_directory()) {

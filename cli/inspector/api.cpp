@@ -17,6 +17,7 @@ std::optional<Api::Response> Api::handle(const std::string& method, const std::s
   if (method == "Update") return forward<v1::UpdateRequest>(json);
   if (method == "GetStatus") return forward<v1::GetStatusRequest>(json);
   if (method == "GetSchedule") return forward<v1::GetScheduleRequest>(json);
+  if (method == "ListTimers") return forward<v1::ListTimersRequest>(json);
   if (method == "GetTrace") return forward<v1::GetTraceRequest>(json);
   if (method == "Pause") return forward<v1::PauseRequest>(json);
   if (method == "Resume") return forward<v1::ResumeRequest>(json);

@@ -77,6 +77,15 @@ groups:
             The logs of the last runs have the inputs and the backtraces. Load a build that mends
             it, or run `orreryctl allow` with the type to let it in again.
 
+      - alert: OrrerySenderSuspended
+        expr: orrery_senders_suspended > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has suspended a sender whose inputs keep crashing it."
+          description: >-
+            `orreryctl status` names the sender, and the logs of the last runs have the inputs and
+            the backtraces. Load a build that mends it, or run `orreryctl allow --sender`.
+
       - alert: OrreryJournalFailed
         expr: orrery_journal_failed == 1
         labels: {severity: critical}

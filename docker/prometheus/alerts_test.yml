@@ -93,19 +93,22 @@ tests:
           - {labels: '{alertname="OrrerySystemFailing",instance="always"}', value: 1}
           - {labels: '{alertname="OrrerySnapshotsFailing",instance="always"}', value: 1}
 
-  - name: a pause after a crash fires at once, and so does a refused input, until they are mended
+  - name: a pause after a crash fires at once, and so do a refused input and a suspended sender, until they are mended
     interval: 30s
     input_series:
       - {series: 'orrery_paused_by_crash{instance="crashed",culprit="burn"}', values: 0 0 1}
       - {series: 'orrery_paused_by_crash{instance="resumed",culprit="burn"}', values: 1 1 0}
       - {series: 'orrery_input_refused{instance="poisoned",type="Split"}', values: 0 0 1}
       - {series: 'orrery_input_refused{instance="allowed",type="Split"}', values: 1 1 0}
+      - {series: 'orrery_senders_suspended{instance="harried"}', values: 0 0 2}
+      - {series: 'orrery_senders_suspended{instance="forgiving"}', values: 1 1 0}
     promql_expr_test:
       - expr: *firing
         eval_time: 1m
         exp_samples:
           - {labels: '{alertname="OrreryPausedByCrash",instance="crashed"}', value: 1}
           - {labels: '{alertname="OrreryInputRefused",instance="poisoned"}', value: 1}
+          - {labels: '{alertname="OrrerySenderSuspended",instance="harried"}', value: 1}
 
   - name: a failed journal fires at once, until it is mended
     interval: 30s

@@ -66,9 +66,9 @@ struct Metrics : MetricRegistry {
       "phase"};
   Distribution<Labelled<Histogram>> system_duration{
       this, "orrery_system_duration_seconds",
-      "Busy time of a system in a tick, summed over workers.", "system"};
+      "Busy time of a system or a handler in a tick, summed over workers.", "system"};
   Counter<Labelled<Count>> system_failures{this, "orrery_system_failures_total",
-                                           "Exceptions that a system threw.", "system"};
+                                           "Ticks in which a system or a handler threw.", "system"};
   Counter<> observer_failures{this, "orrery_observer_failures_total",
                               "Exceptions that observers threw."};
   Gauge<Labelled<Count>> paused_by_crash{
@@ -80,9 +80,11 @@ struct Metrics : MetricRegistry {
       "cause"};
   Gauge<Labelled<Count>> input_crashes{
       this, "orrery_input_crashes",
-      "Crashes that a type of input has caused, since it was allowed or a plugin changed.", "type"};
+      "Crashes that count against a type, since it was allowed or a plugin changed.", "type"};
   Gauge<Labelled<Count>> input_refused{
       this, "orrery_input_refused", "1 while a type of input is refused for its crashes.", "type"};
+  Gauge<> senders_suspended{this, "orrery_senders_suspended",
+                            "Senders that are suspended for their crashes."};
   Counter<> commands_skipped{this, "orrery_commands_skipped_total",
                              "Commands whose entity had died."};
   Counter<Labelled<DurationCounter>> worker_busy{this, "orrery_worker_busy_seconds_total",
@@ -95,6 +97,7 @@ struct Metrics : MetricRegistry {
   Gauge<> archetypes{this, "orrery_archetypes", "Archetypes."};
   Gauge<> types{this, "orrery_types", "Registered types of every kind."};
   Gauge<> relations{this, "orrery_relations", "Links from a source to a target."};
+  Gauge<> timers{this, "orrery_timers", "Timers that are waiting."};
   Gauge<> sparse_components{this, "orrery_sparse_components",
                             "In memory, those that await reclamation included."};
   Gauge<> reclamation_epochs{this, "orrery_reclamation_epochs",

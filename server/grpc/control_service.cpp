@@ -2,7 +2,9 @@
 #include "base/text.hpp"
 #include "grpc/handlers.hpp"
 #include "grpc/tick_source.hpp"
+#include "grpc/timer_codec.hpp"
 #include "node/trace_events.hpp"
+#include "state/rows.hpp"
 
 namespace orrery::server {
 namespace {
@@ -23,10 +25,19 @@ void encode_directory(const Node::DirectoryStatus& status, v1::DataDirectoryStat
   out.set_snapshot_failure(valid_utf8(status.snapshot_failure));
 }
 
-void encode_crashes(const std::string& type, std::uint32_t crashes, v1::InputCrashes& out) {
-  out.set_type(type);
-  out.set_crashes(crashes);
-  out.set_refused(crashes >= InputCrashes::limit);
+void encode_crashes(const InputCrashes& crashes, v1::GetStatusResponse& out) {
+  for (const auto& [name, type] : crashes.by_type) {
+    v1::InputCrashes& encoded = *out.add_input_crashes();
+    encoded.set_type(name);
+    encoded.set_crashes(type.crashes());
+    encoded.set_refused(type.refused());
+  }
+  for (const auto& [entity, sender] : crashes.by_sender) {
+    v1::SenderCrashes& encoded = *out.add_sender_crashes();
+    encoded.set_sender(entity.id());
+    encoded.set_crashes(sender.crashes);
+    encoded.set_suspended(sender.suspended());
+  }
 }
 
 void get_status(Node& node, const Responder& out) {
@@ -35,13 +46,14 @@ void get_status(Node& node, const Responder& out) {
       out, state.stamp(),
       [stats = state.world().stats(), paused = node.loop().paused(), workers = state.workers(),
        config = state.game().config, directory = node.directory_status(), crash = node.crash(),
-       inputs = state.input_crashes().by_type](auto& response) {
+       inputs = state.input_crashes()](auto& response) {
         response.set_version(ORRERY_VERSION);
         response.set_paused(paused || (directory && !directory->journal_failure.empty()));
         response.set_tick_rate(config.tick_rate);
         response.set_workers(static_cast<std::uint32_t>(workers));
         response.set_entities(stats.entities);
         response.set_archetypes(stats.archetypes);
+        response.set_timers(stats.timers);
         response.set_resident_bytes(resident_bytes());
         for (const PluginConfig& plugin : config.plugins) {
           v1::PluginInfo& info = *response.add_plugins();
@@ -50,8 +62,7 @@ void get_status(Node& node, const Responder& out) {
           info.set_digest(plugin.digest);
         }
         response.set_crash(valid_utf8(crash));
-        for (const auto& [type, crashes] : inputs)
-          encode_crashes(type, crashes, *response.add_input_crashes());
+        encode_crashes(inputs, response);
         if (directory) encode_directory(*directory, *response.mutable_data_directory());
       });
 }
@@ -96,6 +107,19 @@ std::string encode_schedule(const std::vector<SystemInfo>& systems) {
 
 void get_schedule(Node& node, const Responder& out) {
   out.reply([systems = node.state().schedule()] { return encode_schedule(systems); });
+}
+
+Dispatcher::Job list_timers_job(v1::ListTimersRequest& request, const DecodeContext& context) {
+  return [filter = decode_timer_filter(request, context)](Node& node, const Responder& out) {
+    host::TimerList list = host::list_timers(node.state().world(), filter);
+    std::size_t bytes = std::span(list.timers).size_bytes();
+    for (const host::TimerInfo& timer : list.timers) bytes += memory_bytes(timer.event);
+    reply_stamped<v1::ListTimersResponse>(
+        out, node.state().stamp(),
+        [lease = node.responses().take(bytes), list = std::move(list)](auto& response) {
+          encode_timers(list, response);
+        });
+  };
 }
 
 void watch_ticks(Node& node, const Responder& out) {
@@ -195,6 +219,8 @@ std::vector<Method> control_methods() {
       method("SetSystemEnabled",
              write_job<v1::SetSystemEnabledRequest, v1::SetSystemEnabledResponse>),
       method("AllowInput", write_job<v1::AllowInputRequest, v1::AllowInputResponse>),
+      method("ListTimers", list_timers_job),
+      method("CancelTimer", write_job<v1::CancelTimerRequest, v1::CancelTimerResponse>),
       method("WatchTicks", no_fields<v1::WatchTicksRequest, watch_ticks>, CallType::server_stream),
       method("GetTrace", no_fields<v1::GetTraceRequest, get_trace>),
       method("Hash", no_fields<v1::HashRequest, hash_world>),

@@ -14,14 +14,7 @@ namespace {
 
 /// The least that a verdict's reason and reply take on the wire.
 std::size_t min_verdict_bytes(const Verdict& verdict) {
-  std::size_t bytes = verdict.reason.size();
-  if (!verdict.reply) return bytes;
-  const std::span fields = verdict.reply->type().fields();
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    const Packed value = PackedWriter().value(verdict.reply->get(i)).finish();
-    bytes += wire_bytes({fields[i].shape, value});
-  }
-  return bytes;
+  return verdict.reason.size() + (verdict.reply ? min_wire_bytes(*verdict.reply) : 0);
 }
 
 /// Gives the verdicts of a call's inputs in order of arrival, the invalid among the others.

@@ -332,7 +332,14 @@ EnableSystemWrite decode_action(const v1::SetSystemEnabledRequest& request,
 }
 
 AllowInputWrite decode_action(const v1::AllowInputRequest& request, const DecodeContext& context) {
-  return {context.catalog.type(request.type(), input_kinds).name()};
+  if (request.type().empty() == (request.sender() == 0)) refuse("give either a type or a sender");
+  if (request.sender() != 0) return {.sender = Entity(request.sender())};
+  return {.type = context.catalog.type(request.type(), event_kinds).name()};
+}
+
+CancelTimerWrite decode_action(const v1::CancelTimerRequest& request,
+                               const DecodeContext& /*context*/) {
+  return {TimerId{request.id()}};
 }
 
 PushAssetWrite decode_action(const v1::PushAssetRequest& request, const DecodeContext& context) {

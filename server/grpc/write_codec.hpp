@@ -18,12 +18,13 @@ EnableSystemWrite decode_action(const v1::SetSystemEnabledRequest& request,
                                 const DecodeContext& context);
 AllowInputWrite decode_action(const v1::AllowInputRequest& request, const DecodeContext& context);
 PushAssetWrite decode_action(const v1::PushAssetRequest& request, const DecodeContext& context);
+CancelTimerWrite decode_action(const v1::CancelTimerRequest& request, const DecodeContext& context);
 
 /// The requests that are writes, in the order of Request::Method.
 using WriteRequests =
     std::variant<v1::SpawnRequest, v1::DespawnRequest, v1::UpdateRequest, v1::EmitRequest,
                  v1::DefineTypeRequest, v1::SetSystemEnabledRequest, v1::AllowInputRequest,
-                 v1::PushAssetRequest>;
+                 v1::PushAssetRequest, v1::CancelTimerRequest>;
 
 /// Takes the options out of the request: a retry is the same request whatever they are.
 template <class Message>

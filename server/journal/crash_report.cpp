@@ -56,14 +56,23 @@ std::string moment_of(const CrashReport& report) {
   return "";
 }
 
+std::string input_of(const CrashReport& report) {
+  if (report.input_type.view().empty()) return "";
+  const auto timer = static_cast<std::uint64_t>(report.input_timer);
+  std::string text = timer == 0
+                         ? fmt::format(", on an input {}", report.input_type.view())
+                         : fmt::format(", on timer {} ({})", timer, report.input_type.view());
+  if (!report.input_sender) return text;
+  return fmt::format("{} {} entity {}", text, timer == 0 ? "from" : "of", report.input_sender.id());
+}
+
 }  // namespace
 
 std::string CrashReport::describe() const {
   std::string text =
       fmt::format("{} crashed ({}){}", culprit_of(*this), cause.view(), moment_of(*this));
   if (replaying != 0 && activity != Activity::Kind::idle) text += " of a replay";
-  if (!input_type.view().empty()) text += fmt::format(", on an input {}", input_type.view());
-  return text;
+  return text + input_of(*this);
 }
 
 void write_crash_report(Disk& disk, const CrashReport& report) noexcept {

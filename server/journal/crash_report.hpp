@@ -35,6 +35,8 @@ struct CrashReport {
   /// The input in hand, if `input_type` is not empty.
   std::int64_t input_position = 0;
   std::uint64_t input_digest = 0;
+  TimerId input_timer{};
+  Entity input_sender;
   /// For a migration, what it led to, as `Activity::builds` has it.
   std::uint64_t builds = 0;
   /// How many starts in a row have died in this tick.

@@ -134,13 +134,43 @@ void store_blame(const Blame& blame, stored::Record::Blame& out) {
   out.set_type(blame.type);
   out.set_position(blame.position);
   out.set_digest(blame.digest);
+  out.set_timer(static_cast<std::uint64_t>(blame.timer));
+  out.set_sender(blame.sender.id());
   out.set_reason(blame.reason);
   out.set_counts(blame.counts);
 }
 
 Blame load_blame(const stored::Record::Blame& given) {
-  return {given.crash(),  given.type(),   given.position(),
-          given.digest(), given.reason(), given.counts()};
+  return {given.crash(),          given.type(),           given.position(), given.digest(),
+          TimerId{given.timer()}, Entity(given.sender()), given.reason(),   given.counts()};
+}
+
+void store_crashes(const InputCrashes& crashes, stored::Checkpoint& out) {
+  for (const auto& [name, type] : crashes.by_type) {
+    stored::Checkpoint::InputCrashes& encoded = *out.add_input_crashes();
+    encoded.set_type(name);
+    encoded.set_without_sender(type.without_sender);
+    for (const Entity sender : type.senders) encoded.add_senders(sender.id());
+  }
+  for (const auto& [entity, sender] : crashes.by_sender) {
+    stored::Checkpoint::SenderCrashes& encoded = *out.add_sender_crashes();
+    encoded.set_sender(entity.id());
+    encoded.set_crashes(sender.crashes);
+  }
+  out.set_last_blamed(crashes.last_blamed);
+}
+
+InputCrashes load_crashes(const stored::Checkpoint& given) {
+  InputCrashes crashes{.last_blamed = given.last_blamed()};
+  for (const stored::Checkpoint::InputCrashes& input : given.input_crashes()) {
+    InputCrashes::OfType& type = crashes.by_type[input.type()];
+    type.without_sender = input.without_sender();
+    for (const std::uint64_t sender : input.senders()) type.senders.emplace(sender);
+  }
+  for (const stored::Checkpoint::SenderCrashes& sender : given.sender_crashes()) {
+    crashes.by_sender[Entity(sender.sender())] = {sender.crashes()};
+  }
+  return crashes;
 }
 
 }  // namespace
@@ -217,12 +247,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     store_invalid(emit.layout.invalid, pending);
     store_id(emit.request_id, emit.fingerprint, pending);
   }
-  for (const auto& [type, crashes] : checkpoint.input_crashes.by_type) {
-    stored::Checkpoint::InputCrashes& input = *out.add_input_crashes();
-    input.set_type(type);
-    input.set_crashes(crashes);
-  }
-  out.set_last_blamed(checkpoint.input_crashes.last_blamed);
+  store_crashes(checkpoint.input_crashes, out);
   std::string encoded = out.SerializeAsString();
   append_request_blocks(checkpoint.requests.blocks, encoded);
   return encoded;
@@ -242,10 +267,7 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
     checkpoint.pending_emits.push_back(
         {emit.inputs(), std::move(layout), emit.id().id(), load_fingerprint(emit.id())});
   }
-  for (const stored::Checkpoint::InputCrashes& input : given.input_crashes()) {
-    checkpoint.input_crashes.by_type[input.type()] = input.crashes();
-  }
-  checkpoint.input_crashes.last_blamed = given.last_blamed();
+  checkpoint.input_crashes = load_crashes(given);
   return checkpoint;
 }
 

@@ -30,7 +30,11 @@ void CommitReporter::report(const Commit& commit) {
   if (commit.report != nullptr) logging_.on_tick(*commit.report);
   for (const Commit::Failures& failures : commit.failures) report_failures(failures);
   for (const auto& note : commit.notes) log::write(log::Level::warn, "migration", {{"note", note}});
-  report_input_crashes();
+  if (input_crashes_ != state_.input_crashes()) {
+    report_refused_types(state_.input_crashes());
+    report_suspended_senders(state_.input_crashes());
+    input_crashes_ = state_.input_crashes();
+  }
   report_world();
 }
 
@@ -70,14 +74,13 @@ void CommitReporter::bind_instruments() {
   logging_ = LoggingDiagnostics(options);
 
   for (const Type* type : state_.world().types()) {
-    if (type->kind() != Kind::input) continue;
-    inputs_[type->name()] = {&metrics_.input_crashes.with({type->name()}),
-                             &metrics_.input_refused.with({type->name()})};
+    if (type->kind() == Kind::input) bind_input(type->name());
   }
   systems_.clear();
   phases_ = {};
   for (const SystemInfo& system : state_.schedule()) {
     if (system.phase < Phase::handlers) continue;
+    if (system.phase == Phase::handlers) bind_input(system.name);
     systems_[system.name] = {&metrics_.system_duration.with({system.name}),
                              &metrics_.system_failures.with({system.name})};
     phases_.at(static_cast<std::size_t>(system.phase)) =
@@ -123,18 +126,36 @@ void CommitReporter::report_failures(const Commit::Failures& failures) {
   }
 }
 
-void CommitReporter::report_input_crashes() {
-  if (input_crashes_ == state_.input_crashes().by_type) return;
-  input_crashes_ = state_.input_crashes().by_type;
-  for (const auto& [type, instruments] : inputs_) {
-    const auto found = input_crashes_.find(type);
-    const std::uint32_t crashes = found == input_crashes_.end() ? 0 : found->second;
-    const bool refused = crashes >= InputCrashes::limit;
-    *instruments.crashes = crashes;
+void CommitReporter::bind_input(const std::string& type) {
+  if (inputs_.contains(type)) return;
+  inputs_[type] = {&metrics_.input_crashes.with({type}), &metrics_.input_refused.with({type})};
+}
+
+void CommitReporter::report_refused_types(const InputCrashes& crashes) {
+  // Any event can be blamed, if a timer delivers it.
+  for (const auto& [name, type] : crashes.by_type) bind_input(name);
+  for (const auto& [name, instruments] : inputs_) {
+    const auto found = crashes.by_type.find(name);
+    const bool crashed = found != crashes.by_type.end();
+    const bool refused = crashed && found->second.refused();
+    *instruments.crashes = crashed ? found->second.crashes() : 0;
     if (instruments.refused->exchange(refused) != 0 || !refused) continue;
     log::write(log::Level::error, "a type of input keeps crashing the game, and is refused",
-               {{"type", type}, {"next", "load a build that mends it, or call AllowInput"}});
+               {{"type", name}, {"next", "load a build that mends it, or call AllowInput"}});
   }
+}
+
+void CommitReporter::report_suspended_senders(const InputCrashes& crashes) {
+  std::uint64_t suspended = 0;
+  for (const auto& [entity, sender] : crashes.by_sender) {
+    if (!sender.suspended()) continue;
+    ++suspended;
+    if (input_crashes_.is_suspended(entity)) continue;
+    log::write(log::Level::error, "a sender keeps crashing the game, and is suspended",
+               {{"sender", std::to_string(entity.id())},
+                {"next", "load a build that mends it, or call AllowInput"}});
+  }
+  metrics_.senders_suspended = suspended;
 }
 
 void CommitReporter::report_world() {
@@ -146,6 +167,7 @@ void CommitReporter::report_world() {
   metrics_.archetypes = stats.archetypes;
   metrics_.types = world.types().size();
   metrics_.relations = stats.relations;
+  metrics_.timers = stats.timers;
   metrics_.sparse_components = stats.sparse_components;
   metrics_.reclamation_epochs = stats.reclamation_epochs;
   metrics_.chunk_memory_bytes = stats.chunk_memory_bytes;

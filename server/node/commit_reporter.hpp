@@ -37,7 +37,9 @@ class CommitReporter {
   void report_tick(const TickReport& report);
   void report_workers(std::span<const std::chrono::nanoseconds> busy);
   void report_failures(const Commit::Failures& failures);
-  void report_input_crashes();
+  void bind_input(const std::string& type);
+  void report_refused_types(const InputCrashes& crashes);
+  void report_suspended_senders(const InputCrashes& crashes);
   void report_world();
 
   const StateMachine& state_;
@@ -52,7 +54,7 @@ class CommitReporter {
   std::map<std::string, SystemInstruments, std::less<>> systems_;
   /// It keeps the types of earlier games, so that their gauges return to zero.
   std::map<std::string, InputInstruments> inputs_;
-  std::map<std::string, std::uint32_t> input_crashes_;
+  InputCrashes input_crashes_;
   /// Null for a phase that has no system in a tick.
   std::array<Histogram*, phase_count> phases_{};
   std::vector<DurationCounter*> workers_;

@@ -14,12 +14,14 @@ CrashReport unexplained_death(std::uint64_t tick) {
 
 Blame blame_for(const CrashReport& report, const CrashHistory::Recovery& recovery) {
   // If the journal's tail is lost, the inputs that wait are those of an earlier tick. The crash
-  // still counts against the type.
+  // still counts against the type and the sender.
   const bool reached = report.tick == recovery.tick + 1;
   return {.crash = report.timeline,
           .type = std::string(report.input_type.view()),
           .position = reached ? report.input_position : Blame::no_position,
           .digest = report.input_digest,
+          .timer = report.input_timer,
+          .sender = report.input_sender,
           .reason = report.describe(),
           .counts = !recovery.migrated};
 }

@@ -181,6 +181,12 @@ std::uint64_t apply_despawn(World& world, const DespawnWrite& despawn) {
   return world.despawn_many(despawn.entities);
 }
 
+void apply_cancel(World& world, const CancelTimerWrite& cancel) {
+  if (world.cancel(cancel.timer)) return;
+  throw StatusError(Code::not_found, fmt::format("timer {} is not waiting",
+                                                 static_cast<std::uint64_t>(cancel.timer)));
+}
+
 void apply_update(World& world, const UpdateWrite& update) {
   require_alive(world, update.entities);
   require_targets(world, update.relate);

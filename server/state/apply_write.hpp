@@ -11,6 +11,7 @@ namespace orrery::server {
 std::vector<Entity> apply_spawn(World& world, const SpawnWrite& spawn);
 /// Returns the number of entities that were despawned.
 std::uint64_t apply_despawn(World& world, const DespawnWrite& despawn);
+void apply_cancel(World& world, const CancelTimerWrite& cancel);
 void apply_update(World& world, const UpdateWrite& update);
 
 /// Throws NOT_FOUND for the first entity that is not alive.

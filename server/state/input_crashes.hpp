@@ -4,11 +4,16 @@
 #include <limits>
 #include <map>
 #include <orrery/host/game_code.hpp>
+#include <set>
 #include <string>
+
+namespace orrery {
+class App;
+}
 
 namespace orrery::server {
 
-/// The finding that an input crashed the process, as the journal stores it.
+/// The finding that an input or a timer crashed the process, as the journal stores it.
 struct Blame {
   /// The position of an input that was lost with the tail of the journal.
   static constexpr std::int64_t no_position = std::numeric_limits<std::int64_t>::max();
@@ -18,23 +23,52 @@ struct Blame {
   std::string type;
   std::int64_t position = 0;
   std::uint64_t digest = 0;
+  TimerId timer{};
+  /// The input's sender or the timer's owner, if it has one.
+  Entity sender;
   /// The reason in the input's verdict.
   std::string reason;
-  /// Whether the crash counts against the type. It does not once the world has migrated.
+  /// Whether the crash counts against the type and the sender. It does not once the world has
+  /// migrated.
   bool counts = true;
 
-  [[nodiscard]] host::InputId input() const { return {type, position, digest}; }
+  [[nodiscard]] host::InputId input() const { return {type, position, digest, timer}; }
 };
 
-/// How often each type of input has crashed the process, since an operator last allowed it or the
-/// world last migrated.
+/// The crashes that each type of input and each sender has caused, since an operator last allowed
+/// it or the world last migrated. Journals depend on these rules and their numbers.
 struct InputCrashes {
-  /// A type with this many crashes is refused. Journals depend on the number.
-  static constexpr std::uint32_t limit = 3;
+  /// A sender counts once, so that no one sender can have a type refused for all the others.
+  struct OfType {
+    std::set<Entity> senders;
+    std::uint32_t without_sender = 0;
 
-  std::map<std::string, std::uint32_t> by_type;
+    [[nodiscard]] std::uint32_t crashes() const {
+      return static_cast<std::uint32_t>(senders.size()) + without_sender;
+    }
+    [[nodiscard]] bool refused() const { return crashes() >= 3; }
+    bool operator==(const OfType&) const = default;
+  };
+
+  struct OfSender {
+    std::uint32_t crashes = 0;
+
+    [[nodiscard]] bool suspended() const { return crashes >= 2; }
+    bool operator==(const OfSender&) const = default;
+  };
+
+  std::map<std::string, OfType> by_type;
+  std::map<Entity, OfSender> by_sender;
   /// The crash that was blamed last, so that none is blamed twice.
   std::uint64_t last_blamed = 0;
+
+  void count(const Blame& blame);
+  [[nodiscard]] bool is_suspended(Entity sender) const;
+  bool operator==(const InputCrashes&) const = default;
+
+  /// These two keep from the next tick what must not reach game code.
+  void fail_refused_types(App& app) const;
+  void fail_suspended_senders(App& app) const;
 };
 
 }  // namespace orrery::server

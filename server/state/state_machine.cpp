@@ -1,7 +1,5 @@
 #include "state/state_machine.hpp"
 
-#include <fmt/core.h>
-
 #include <orrery/host/checksum.hpp>
 #include <orrery/host/inputs.hpp>
 #include <random>
@@ -108,8 +106,9 @@ Commit StateMachine::apply(Command command, host::Format format) {
 
 Commit StateMachine::execute(const TickCommand& tick) {
   const Activity::Scope under_way(activity_, Activity::Kind::tick, stamp_);
-  fail_refused_inputs();
   game_->set_wall_time(tick.wall_time);
+  input_crashes_.fail_refused_types(game_->app);
+  input_crashes_.fail_suspended_senders(game_->app);
   const TickReport* report = nullptr;
   host::Checksum writes = run_checked([&] { report = &game_->app.tick(); });
   ++stamp_.tick;
@@ -130,15 +129,6 @@ host::Checksum StateMachine::run_checked(const std::function<void()>& change) {
     return host::checksum_of_changes(game_->app, change);
   change();
   return {};
-}
-
-void StateMachine::fail_refused_inputs() {
-  for (const auto& [type, crashes] : input_crashes_.by_type) {
-    if (crashes < InputCrashes::limit) continue;
-    host::fail_inputs(
-        game_->app, type,
-        fmt::format("{} is refused, as inputs of that type keep crashing the game", type));
-  }
 }
 
 void StateMachine::complete_emits(Commit& commit) {
@@ -196,7 +186,7 @@ Commit StateMachine::execute(MigrateCommand& migration) {
         migration.wall_time);
     note_asset_changes(before, game_->config.assets, notes);
   }
-  input_crashes_.by_type.clear();
+  input_crashes_ = {.last_blamed = input_crashes_.last_blamed};
   ++stamp_.schema_version;
   Commit commit = next_revision(present_config());
   commit.record.wall_time = game_->wall_time;
@@ -210,10 +200,11 @@ Commit StateMachine::execute(MigrateCommand& migration) {
 
 Commit StateMachine::execute(const BlameCommand& command) {
   const Blame& blame = command.blame;
+  // The tick that crashed began with this, so the input's position leaves out what it removes.
+  input_crashes_.fail_suspended_senders(game_->app);
   const bool found = host::has_input(game_->app, blame.input());
   host::fail_input(game_->app, blame.input(), blame.reason);
-  input_crashes_.last_blamed = blame.crash;
-  if (blame.counts) ++input_crashes_.by_type[blame.type];
+  input_crashes_.count(blame);
   Commit commit = next_revision(std::make_shared<const Blame>(blame));
   commit.record.checksum = found ? 1 : 0;
   return commit;
@@ -234,7 +225,11 @@ Outcome StateMachine::perform(const Write::Action& action) {
       },
       [&](const Schema& schema) { world.define(schema); },
       [&](const EnableSystemWrite& change) { app.set_enabled(change.system, change.enabled); },
-      [&](const AllowInputWrite& allow) { input_crashes_.by_type.erase(allow.type); },
+      [&](const AllowInputWrite& allow) {
+        input_crashes_.by_type.erase(allow.type);
+        input_crashes_.by_sender.erase(allow.sender);
+      },
+      [&](const CancelTimerWrite& cancel) { apply_cancel(world, cancel); },
       [&](const PushAssetWrite& push) { game_->push_asset(push); }};
   std::visit(cases, action);
   return outcome;

@@ -69,7 +69,6 @@ class StateMachine {
   Commit execute(const WriteCommand& command);
   Commit execute(MigrateCommand& migration);
   Commit execute(const BlameCommand& command);
-  void fail_refused_inputs();
   /// Calls `change`, and digests its writes if this record needs that.
   host::Checksum run_checked(const std::function<void()>& change);
   Outcome perform(const Write::Action& action);

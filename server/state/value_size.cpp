@@ -131,4 +131,14 @@ std::string_view non_finite_name(double number) {
   return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
 }
 
+std::size_t min_wire_bytes(const Value& value) {
+  std::size_t bytes = 0;
+  const std::span fields = value.type().fields();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const Packed packed = PackedWriter().value(value.get(i)).finish();
+    bytes += wire_bytes({fields[i].shape, packed});
+  }
+  return bytes;
+}
+
 }  // namespace orrery::server

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <orrery/packed.hpp>
+#include <orrery/value.hpp>
 
 namespace orrery::server {
 
@@ -14,6 +15,8 @@ std::size_t memory_bytes(PackedView value);
 
 /// The exact size of the value as an encoded google.protobuf.Value.
 std::size_t wire_bytes(PackedView value);
+/// The least that a whole value takes as an encoded Struct. Encoding it takes far more memory.
+std::size_t min_wire_bytes(const Value& value);
 
 /// How such a Value spells a map's key, and a float that is not finite.
 std::string key_text(PackedView key);

@@ -8,6 +8,7 @@
 #include <orrery/patch.hpp>
 #include <orrery/receipt.hpp>
 #include <orrery/selector.hpp>
+#include <orrery/timer.hpp>
 #include <string>
 #include <variant>
 #include <vector>
@@ -80,8 +81,14 @@ struct EnableSystemWrite {
   bool enabled = true;
 };
 
+/// It names either a type or a sender.
 struct AllowInputWrite {
   std::string type;
+  Entity sender;
+};
+
+struct CancelTimerWrite {
+  TimerId timer;
 };
 
 struct PushAssetWrite {
@@ -109,7 +116,8 @@ struct Request {
     define_type,
     set_system_enabled,
     allow_input,
-    push_asset
+    push_asset,
+    cancel_timer
   };
 
   Method method;
@@ -125,7 +133,7 @@ struct Request {
 /// A decoded write, with its options.
 struct Write {
   using Action = std::variant<SpawnWrite, DespawnWrite, UpdateWrite, EmitWrite, Schema,
-                              EnableSystemWrite, AllowInputWrite, PushAssetWrite>;
+                              EnableSystemWrite, AllowInputWrite, PushAssetWrite, CancelTimerWrite>;
 
   Action action;
   /// Empty if the client gave no id.

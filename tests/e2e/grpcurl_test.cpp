@@ -57,6 +57,8 @@ constexpr auto exchanges = std::to_array<Exchange>({
     {"orrery.v1.ControlService.DefineType", R"({"schema": {"name": "Wet"}})", R"("stamp")"},
     {"orrery.v1.ControlService.SetSystemEnabled", R"({"name": "apply_gravity"})", R"("stamp")"},
     {"orrery.v1.ControlService.AllowInput", R"({"type": "Steer"})", R"("stamp")"},
+    {"orrery.v1.ControlService.ListTimers", "{}", R"("stamp")"},
+    {"orrery.v1.ControlService.CancelTimer", R"({"id": 1})", "timer 1 is not waiting"},
     {"orrery.v1.ControlService.GetSchedule", "{}", R"("name": "apply_gravity")"},
     {"orrery.v1.ControlService.WatchTicks", "{}", "}\n"},
     {"orrery.v1.ControlService.Hash", "{}", R"("hash")"},

@@ -17,7 +17,8 @@ constexpr std::array methods{"Spawn",        "Despawn",
                              "DefineType",   "SetSystemEnabled",
                              "Health.Check", "ServerReflectionInfo",
                              "ReloadPlugin", "AllowInput",
-                             "GetAsset",     "PushAsset"};
+                             "GetAsset",     "PushAsset",
+                             "ListTimers",   "CancelTimer"};
 
 void require(bool holds, const Status& status) {
   if (holds) return;

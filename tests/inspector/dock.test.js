@@ -127,6 +127,7 @@ suite("the dock", {
     );
     assert.deepEqual(await page.locator(".phase h2").allInnerTexts(), [
       "startup",
+      "handlers",
       "pre_update",
       "update",
     ]);
@@ -148,5 +149,20 @@ suite("the dock", {
       `trip (oddities) · failed 1 time, last with: ${markup} · reads Mischief`,
     );
     assert.equal(await page.locator("img").count(), 1);
+  },
+
+  async "lists the timers, live, and an owner's id selects it"(fixture) {
+    const { page, daemon } = await fixture.open();
+    await openTab(page, "Timers");
+    const rows = page.locator("#timers-table tbody tr");
+    await expectText(page.locator("#timers-count"), "2 timers");
+    await expectText(rows.first(), '2\tReminder\t30.00 s\t\t\t{"text":"tea"}');
+    await daemon.ctl("cancel", "2");
+    await daemon.ctl("step", "30");
+    await expectText(rows, `1\tReminder\t59.50 s\t60.00 s\t${east}\t{"text":"${markup}"}`);
+    await page.getByRole("button", { name: east }).click();
+    await expectValue(page.locator("#entity-id"), east);
+    await daemon.ctl("despawn", east);
+    await expectText(page.locator("#timers-notice"), "No timer is waiting.");
   },
 });

@@ -59,15 +59,23 @@ struct Mischief {
 };
 ORRERY_RESOURCE(Mischief, delay_ms, fail);
 
+struct Reminder {
+  std::string text = markup;
+};
+ORRERY_EVENT(Reminder, text);
+
 void populate(World& world) {
   const Entity middle = world.spawn(Location{{0, 0}}, Heat{10}, Acceleration{}, Sampler{});
   const Entity east = world.spawn(Location{{100, 50}}, Heat{90}, Marked{});
   world.spawn(Location{{-100, -50}});
   world.relate(middle, east, Owes{});
+  world.every(std::chrono::minutes(1), Reminder{}, east);
+  world.after(std::chrono::seconds(30), Reminder{"tea"});
 }
 
 void build(App& app) {
   app.system("populate", Phase::startup).run([](World& world) { populate(world); });
+  app.on<Reminder>([](Transaction& /*tx*/, const Reminder& /*reminder*/) {});
   app.system("stall", Phase::pre_update).run([](const Mischief& mischief) {
     std::this_thread::sleep_for(std::chrono::milliseconds(mischief.delay_ms));
   });

@@ -121,6 +121,16 @@ interface SystemInfo {
   lastFailure: string;
 }
 
+interface Timer {
+  id: string;
+  type: string;
+  value?: object;
+  dueTick: string;
+  periodTicks: string;
+  owner: string;
+  omitted: boolean;
+}
+
 interface TickReport {
   tick: string;
   durationNs: string;
@@ -152,6 +162,7 @@ interface Responses {
   Values: { views: { rows: Row[]; relations: number; error?: string }[] };
   Query: { tables: { entities: string[] }[]; matched: string };
   GetSchedule: { systems: SystemInfo[] };
+  ListTimers: { stamp: Stamp; timers: Timer[]; matched: string };
   GetTrace: { json: string };
   Ticks: { ticks: TickReport[] };
   Update: unknown;

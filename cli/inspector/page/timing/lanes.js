@@ -19,7 +19,8 @@ function describe({ name, cat, ts, dur, args }) {
     args.phase ?? cat,
     `${formatDuration(dur * 1e3)} from ${formatDuration(ts * 1e3)}`,
   ];
-  if (args.rows) parts.push(formatCountWithNoun(args.rows, "row", "rows"));
+  const noun = args.phase === "handlers" ? "transaction" : "row";
+  if (args.rows) parts.push(formatCountWithNoun(args.rows, noun, `${noun}s`));
   return parts.join(" · ");
 }
 
