@@ -43,7 +43,11 @@ inline std::string response_to(const Outcome& outcome) {
 class CrashSimulation {
  public:
   CrashSimulation(std::uint64_t seed, Tally& tally)
-      : random_(seed), folder_(~seed), tally_(tally), migrates_(seed % 3 != 2) {
+      : random_(seed),
+        folder_(~seed),
+        tally_(tally),
+        migrates_(seed % 3 != 2),
+        bites_(seed % 2 == 1) {
     running = this;
     on_poison = [this] { die_of_poison(); };
   }
@@ -122,7 +126,8 @@ class CrashSimulation {
   void end_run() {
     node_.reset();
     dead_ = false;
-    if (random_.chance(0.7F)) folder_.lose_power();
+    // A crash report seldom outlasts the power, and it takes several for a refusal.
+    if (random_.chance(migrates_ ? 0.7F : 0.2F)) folder_.lose_power();
     folder_.free_bytes = no_limit;
     ++tally_["crashes"];
   }
@@ -236,7 +241,8 @@ class CrashSimulation {
     try {
       if (choice < 21) return static_cast<void>(run_task(choice % 3));
       if (choice < 28) return tick();
-      if (choice < 34) return write(random_hive_request(random_, node_->state().world()));
+      if (choice < (migrates_ ? 34 : 30))
+        return write(random_hive_request(random_, node_->state().world()));
       if (choice < 35) return sting();
       if (choice < 37) return repair_disk();
       if (choice < 38) return node_->snapshot([](const auto&...) {});
@@ -306,13 +312,17 @@ class CrashSimulation {
     counting([&] { node_->write(decoded, acknowledge); }, {request});
   }
 
-  /// Sends a new Sting, or one whose sender has no verdict yet. Only poison may be blamed.
+  /// Sends a new Sting or Bite, or one that has no verdict yet. Only poison may be blamed. Of the
+  /// two senders of Bites, one sends poison, and the other must never suffer for it.
   void sting() {
+    const Entity hostile(1, 1);
+    const Entity harmless(2, 1);
     if (stings_.empty() || random_.chance(0.5F))
       stings_.emplace(random_.next(), random_.chance(0.5F));
     const auto [id, poisonous] =
         *std::next(stings_.begin(), random_.below(static_cast<std::uint32_t>(stings_.size())));
-    write(sting_request(poisonous, id), [this, id, poisonous](const Outcome& outcome) {
+    const Entity sender = !bites_ ? Entity() : poisonous ? hostile : harmless;
+    write(sting_request(poisonous, id, sender), [this, id, poisonous](const Outcome& outcome) {
       stings_.erase(id);
       v1::EmitResponse response;
       encode_outcome(outcome, response);
@@ -320,6 +330,7 @@ class CrashSimulation {
       const bool refused = verdict.reason().starts_with("Sting is refused");
       CHECK((verdict.outcome() == v1::Verdict::OUTCOME_FAILED) == (poisonous || refused));
       ++tally_[refused ? "stings refused" : poisonous ? "poison failed" : "stings accepted"];
+      tally_["bites suspended"] += int{verdict.reason().starts_with("the sender is suspended")};
     });
   }
 
@@ -356,6 +367,7 @@ class CrashSimulation {
   Tally& tally_;
   /// A migration forgives the inputs their crashes, so without any they come to be refused.
   bool migrates_;
+  bool bites_;
   std::unique_ptr<TestNode> node_;
   std::vector<Step> history_;
   /// The latest revision that a client was told is on disk.

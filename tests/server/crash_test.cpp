@@ -18,9 +18,9 @@ TEST_CASE(
     simulation.check_final_recovery();
   }
   CHECK(tally["crashes"] == 1000);
-  for (const char* what :
-       {"tails lost", "retries", "reloads", "repairs", "UNAVAILABLE", "upgrades at a start",
-        "stored builds loaded", "blames", "poison failed", "stings accepted", "stings refused"}) {
+  for (const char* what : {"tails lost", "retries", "reloads", "repairs", "UNAVAILABLE",
+                           "upgrades at a start", "stored builds loaded", "blames", "poison failed",
+                           "stings accepted", "stings refused", "bites suspended"}) {
     CAPTURE(what);
     CHECK(tally[what] >= 10);
   }

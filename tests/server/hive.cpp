@@ -58,6 +58,19 @@ struct Sting {
 };
 ORRERY_INPUT(Sting, poisonous);
 
+struct Bite {
+  bool poisonous = false;
+};
+ORRERY_INPUT(Bite, poisonous);
+
+struct Lay {
+  std::uint32_t eggs = 0;
+};
+ORRERY_INPUT(Lay, eggs);
+
+struct Emerge {};
+ORRERY_EVENT(Emerge);
+
 enum class Flower : std::uint8_t { clover, heather, lime };
 enum class Duties : std::uint8_t { nurse = 1, guard = 2, scout = 4 };
 
@@ -117,6 +130,18 @@ void build_hive(App& app, int version) {
     for (const Sting& sting : stings) {
       if (sting.poisonous && on_poison) on_poison();
     }
+  });
+  app.on<Bite>([](Transaction&, const Bite& bite) {
+    if (bite.poisonous && on_poison) on_poison();
+  });
+  app.on<Lay>([](Transaction& tx, const Lay& lay) {
+    const Entity larva = tx.spawn(Bee{});
+    tx.every(TimerDelay(0.05 * (1 + lay.eggs)), Emerge{}, larva);
+    if (lay.eggs == 0) tx.refuse("no eggs");
+  });
+  app.on<Emerge>([](Transaction& tx, const Emerge&, Random random) {
+    tx.modify<Bee>(tx.sender(), [](Bee& bee) { ++bee.pollen; });
+    if (random.chance(0.3F)) tx.cancel(tx.timer());
   });
   app.system("fly").each([](Row row, Bee& bee, Random random, Emitter<Landed> landed) {
     if (!random.chance(0.2F)) return;
@@ -207,7 +232,7 @@ std::shared_ptr<const Request> random_hive_request(Random& random, const World& 
   };
   const std::uint32_t number = random.below(4);
   const std::uint64_t id = random.next();
-  switch (random.below(7)) {
+  switch (random.below(9)) {
     case 0:
       return hive_request<v1::SpawnRequest>(
           Request::Method::spawn,
@@ -229,6 +254,16 @@ std::shared_ptr<const Request> random_hive_request(Random& random, const World& 
       return hive_request<v1::SetSystemEnabledRequest>(
           Request::Method::set_system_enabled, fmt::format("name: 'load' enabled: {}", number != 0),
           id);
+    case 5:
+      return hive_request<v1::EmitRequest>(
+          Request::Method::emit,
+          fmt::format("inputs {{type: 'Lay' value {{fields {{key: 'eggs' "
+                      "value {{number_value: {}}}}}}}}}",
+                      number),
+          id);
+    case 6:
+      return hive_request<v1::CancelTimerRequest>(Request::Method::cancel_timer,
+                                                  fmt::format("id: {}", 1 + number), id);
     default:
       return hive_request<v1::EmitRequest>(
           Request::Method::emit,
@@ -258,12 +293,12 @@ std::shared_ptr<const Request> nested_hive_request(Random& random, const World& 
       Request::Method::emit, fmt::format("inputs {{type: 'Feed' value {{{}}}}}", feed_food), id);
 }
 
-std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id) {
+std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id, Entity sender) {
   return hive_request<v1::EmitRequest>(
       Request::Method::emit,
-      fmt::format(
-          "inputs {{type: 'Sting' value {{fields {{key: 'poisonous' value {{bool_value: {}}}}}}}}}",
-          poisonous),
+      fmt::format("inputs {{type: '{}' sender: {} value {{fields {{key: 'poisonous' "
+                  "value {{bool_value: {}}}}}}}}}",
+                  sender ? "Bite" : "Sting", sender.id(), poisonous),
       id);
 }
 

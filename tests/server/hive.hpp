@@ -19,8 +19,9 @@ inline constexpr int nested_hive_version = 3;
 /// A random write to that version, with nested values, enums or paths.
 std::shared_ptr<const Request> nested_hive_request(Random& random, const World& world);
 
-/// An Emit of one Sting, which changes nothing. A poisonous one makes its reader call `on_poison`.
-std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id);
+/// An Emit of one input that changes nothing: a Sting, which a system reads, or with a sender a
+/// Bite, which has a handler. A poisonous one makes that code call `on_poison`.
+std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id, Entity sender = {});
 inline std::function<void()> on_poison;
 
 /// What a TestNode must have before its node is built.
