@@ -101,15 +101,16 @@ class FieldIndex {
   const detail::OrderedIndex* index_;
 };
 
-template <auto Member>
-struct detail::Param<FieldIndex<Member>> : ParamBase {
+// Clang would take a parameter named Member for detail::Member here.
+template <auto Indexed>
+struct detail::Param<FieldIndex<Indexed>> : ParamBase {
   static constexpr unsigned call_sites = in_system | in_predicate | in_handler;
   static constexpr bool calls_library = true;
 
-  explicit Param(Signature& signature) : index(use_index(signature, indexed_member<Member>())) {}
-  [[nodiscard]] FieldIndex<Member> argument(const IterContext& /*iter*/) const { return index; }
+  explicit Param(Signature& signature) : index(use_index(signature, indexed_member<Indexed>())) {}
+  [[nodiscard]] FieldIndex<Indexed> argument(const IterContext& /*iter*/) const { return index; }
 
-  FieldIndex<Member> index;
+  FieldIndex<Indexed> index;
 };
 
 }  // namespace orrery
