@@ -4,6 +4,7 @@
 #include <span>
 
 #include "orrery/detail/param.hpp"
+#include "orrery/timer.hpp"
 #include "orrery/value.hpp"
 
 namespace orrery {
@@ -47,6 +48,16 @@ class Commands {
     unrelate_ref(source, target, {.key = &detail::key_of<R>});
   }
 
+  /// These two set a timer as World's do, but cannot give its id. Give it an owner to end it with.
+  template <detail::Message E>
+  void after(TimerDelay delay, const E& event, Entity owner = {}) const {
+    timer_ref(detail::ref_to(event), delay, false, owner);
+  }
+  template <detail::Message E>
+  void every(TimerDelay period, const E& event, Entity owner = {}) const {
+    timer_ref(detail::ref_to(event), period, true, owner);
+  }
+
  private:
   template <class... C>
   void remove_each([[maybe_unused]] Entity entity, detail::Types<C...> /*components*/) const {
@@ -57,6 +68,8 @@ class Commands {
 
   [[nodiscard]] Entity spawn_refs(std::span<const detail::ComponentRef> refs) const;
   void set_refs(Entity entity, std::span<const detail::ComponentRef> refs) const;
+  void timer_ref(const detail::ComponentRef& event, TimerDelay delay, bool repeats,
+                 Entity owner) const;
   void remove_ref(Entity entity, const detail::ComponentRef& ref) const;
   void relate_ref(Entity source, Entity target, const detail::ComponentRef& ref) const;
   void unrelate_ref(Entity source, Entity target, const detail::ComponentRef& ref) const;

@@ -34,6 +34,12 @@ void CommandBuffer::push_set(Entity entity, std::span<const ComponentRef> refs) 
   note_causes_of_last();
 }
 
+void CommandBuffer::push_timer(const ComponentRef& event, Timing timing, Entity owner) {
+  timings_.push_back(timing);
+  push({Command::Op::set_timer, static_cast<std::uint32_t>(timings_.size()), owner}, {&event, 1});
+  note_causes_of_last();
+}
+
 void CommandBuffer::note_causes_of_last() {
   const GameCodeScope* const scope = GameCodeScope::current();
   for (const EventReader* reader = scope == nullptr ? nullptr : scope->latest_reader();
@@ -69,6 +75,7 @@ void CommandBuffer::clear() {
   commands_.clear();
   refs_.clear();
   receipts_.clear();
+  timings_.clear();
   causes_.clear();
   rejections.clear();
   patches_.clear();
@@ -135,6 +142,11 @@ void Commands::set(Entity entity, const Value& component) const {
 
 void Commands::set_refs(Entity entity, std::span<const detail::ComponentRef> refs) const {
   buffer_->push_set(entity, refs);
+}
+
+void Commands::timer_ref(const detail::ComponentRef& event, TimerDelay delay, bool repeats,
+                         Entity owner) const {
+  buffer_->push_timer(event, {delay, repeats}, owner);
 }
 
 void Commands::remove_ref(Entity entity, const detail::ComponentRef& ref) const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "orrery/patch.hpp"
+#include "orrery/timer.hpp"
 #include "schema/type_registry.hpp"
 #include "storage/record_arena.hpp"
 #include "world/receipt_state.hpp"
@@ -20,12 +21,22 @@ class EventQueue;
 
 /// One queued change or event. Its values are in the CommandBuffer that holds it.
 struct Command {
-  enum class Op : std::uint8_t { spawn, despawn, set, remove, relate, unrelate, emit, dropped };
+  enum class Op : std::uint8_t {
+    spawn,
+    despawn,
+    set,
+    remove,
+    relate,
+    unrelate,
+    emit,
+    set_timer,
+    dropped
+  };
 
   Op op;
-  /// For a tracked event, 1 + the index of its receipt in the buffer; otherwise 0.
-  std::uint32_t receipt = 0;
-  /// For an event, its sender.
+  /// 1 + the index in the buffer of a tracked event's receipt, or of a timer's timing; otherwise 0.
+  std::uint32_t attachment = 0;
+  /// For an event, its sender, and for a timer its owner.
   Entity entity;
   Entity target;
   std::uint32_t first_ref = 0;
@@ -36,6 +47,11 @@ struct Command {
 /// fills a buffer. Clearing it keeps its memory.
 class alignas(64) CommandBuffer {
  public:
+  struct Timing {
+    TimerDelay delay;
+    bool repeats;
+  };
+
   explicit CommandBuffer(const TypeRegistry& registry) : registry_(registry) {}
   CommandBuffer(const CommandBuffer&) = delete;
   CommandBuffer& operator=(const CommandBuffer&) = delete;
@@ -49,9 +65,10 @@ class alignas(64) CommandBuffer {
   [[nodiscard]] Entity push_spawn(std::span<const ComponentRef> refs);
   /// Appends a system's set.
   void push_set(Entity entity, std::span<const ComponentRef> refs);
-  /// Fails the events that the system had in hand when it queued this spawn or set.
+  void push_timer(const ComponentRef& event, Timing timing, Entity owner);
+  /// Fails the events that the system had in hand when it queued this spawn, set or timer.
   void fail_causes_of(const Command& command, std::string_view reason) const;
-  /// Stores a receipt, and returns the value for `Command::receipt`.
+  /// Stores a receipt, and returns the value for `Command::attachment`.
   [[nodiscard]] std::uint32_t keep_receipt(std::shared_ptr<ReceiptState> receipt);
 
   [[nodiscard]] std::span<Command> commands() { return commands_; }
@@ -60,8 +77,9 @@ class alignas(64) CommandBuffer {
     return std::span(refs_).subspan(command.first_ref, command.ref_count);
   }
   [[nodiscard]] std::shared_ptr<ReceiptState> receipt(const Command& command) const {
-    return command.receipt == 0 ? nullptr : receipts_[command.receipt - 1];
+    return command.attachment == 0 ? nullptr : receipts_[command.attachment - 1];
   }
+  [[nodiscard]] Timing timing(const Command& timer) const { return timings_[timer.attachment - 1]; }
 
   void clear();
 
@@ -72,7 +90,7 @@ class alignas(64) CommandBuffer {
     std::uint64_t count = 0;
   };
   Placeholders placeholders;
-  /// A spawn or a set that playback could not apply.
+  /// A command that playback could not apply.
   struct Rejection {
     const Command* command;
     std::string why;
@@ -80,7 +98,7 @@ class alignas(64) CommandBuffer {
   std::vector<Rejection> rejections;
 
  private:
-  /// An event that was in hand when a spawn or a set was queued.
+  /// An event that was in hand when a command that can fail was queued.
   struct EventInHand {
     std::size_t command;
     EventQueue* queue;
@@ -94,6 +112,7 @@ class alignas(64) CommandBuffer {
   std::vector<Command> commands_;
   std::vector<ComponentRef> refs_;
   std::vector<std::shared_ptr<ReceiptState>> receipts_;
+  std::vector<Timing> timings_;
   /// Sorted by command.
   std::vector<EventInHand> causes_;
   std::forward_list<Patch> patches_;

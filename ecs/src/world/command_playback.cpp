@@ -34,6 +34,8 @@ void CommandPlayback::reject(CommandBuffer& buffer, const Command& command, cons
 
 bool CommandPlayback::names_dead_entity(const Command& command) const {
   const EntityIndex& entities = storage_.entities;
+  if (command.op == Command::Op::set_timer)
+    return command.entity && !entities.alive(command.entity);
   if (command.op == Command::Op::set || command.op == Command::Op::remove) {
     return !entities.alive(command.entity);
   }
@@ -66,12 +68,17 @@ void CommandPlayback::play(CommandBuffer& buffer, const Command& command) try {
     case Command::Op::emit:
       return events_.of(*refs[0].type)
           .emit(refs[0].record, command.entity, buffer.receipt(command));
+    case Command::Op::set_timer: {
+      const auto [delay, repeats] = buffer.timing(command);
+      timers_.set(*refs[0].type, refs[0].record, delay, repeats, command.entity);
+      return;
+    }
     case Command::Op::despawn:
     case Command::Op::dropped:
       return;
   }
 } catch (const Error& error) {
-  if (error.code() != Error::Code::already_exists) throw;
+  if (error.code() != Error::Code::already_exists && command.op != Command::Op::set_timer) throw;
   reject(buffer, command, error);
 }
 

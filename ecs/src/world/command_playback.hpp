@@ -10,6 +10,7 @@
 #include "world/despawner.hpp"
 #include "world/event_queues.hpp"
 #include "world/immediate_mutations.hpp"
+#include "world/timers.hpp"
 
 namespace orrery::detail {
 
@@ -19,11 +20,12 @@ namespace orrery::detail {
 class CommandPlayback {
  public:
   CommandPlayback(Storage& storage, ImmediateMutations& immediate, Despawner& despawner,
-                  EventQueues& events, const WorldOptions& options)
+                  EventQueues& events, Timers& timers, const WorldOptions& options)
       : storage_(storage),
         immediate_(immediate),
         despawner_(despawner),
         events_(events),
+        timers_(timers),
         options_(options) {}
 
   /// Applies the commands, continuing after any that fail, which join the buffer's `rejections`.
@@ -42,6 +44,7 @@ class CommandPlayback {
   ImmediateMutations& immediate_;
   Despawner& despawner_;
   EventQueues& events_;
+  Timers& timers_;
   const WorldOptions& options_;
   std::vector<Entity> despawns_;
 };

@@ -7,8 +7,9 @@ namespace orrery::detail {
 
 DeferredMutations::DeferredMutations(const TypeRegistry& registry, Storage& storage,
                                      UndoLog& undo_log, Observers& observers, EventQueues& events,
-                                     ChecksumBuilder& checksum, FailureReporter& reporter,
-                                     const WorldOptions& options, const bool& format_1)
+                                     Timers& timers, ChecksumBuilder& checksum,
+                                     FailureReporter& reporter, const WorldOptions& options,
+                                     const bool& format_1)
     : storage_(storage),
       undo_log_(undo_log),
       observers_(observers),
@@ -18,7 +19,7 @@ DeferredMutations::DeferredMutations(const TypeRegistry& registry, Storage& stor
       format_1_(format_1),
       immediate_(storage, undo_log, observers),
       despawner_(storage, undo_log, observers),
-      playback_(storage, immediate_, despawner_, events, options),
+      playback_(storage, immediate_, despawner_, events, timers, options),
       loop_queue_(registry),
       observer_queue_(std::make_unique<ObserverQueue>(registry)),
       spare_queue_(std::make_unique<ObserverQueue>(registry)) {}

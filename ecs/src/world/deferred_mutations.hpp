@@ -22,8 +22,9 @@ namespace orrery::detail {
 class DeferredMutations {
  public:
   DeferredMutations(const TypeRegistry& registry, Storage& storage, UndoLog& undo_log,
-                    Observers& observers, EventQueues& events, ChecksumBuilder& checksum,
-                    FailureReporter& reporter, const WorldOptions& options, const bool& format_1);
+                    Observers& observers, EventQueues& events, Timers& timers,
+                    ChecksumBuilder& checksum, FailureReporter& reporter,
+                    const WorldOptions& options, const bool& format_1);
 
   /// Is set while systems that do not take World& are running.
   bool locked = false;

@@ -303,6 +303,23 @@ Receipt World::emit_tracked_record(const Type& type, const void* record, Entity 
   return Receipt(std::move(state));
 }
 
+// Timers.
+
+TimerId World::set_timer(const Type& type, const void* event, TimerDelay delay, bool repeats,
+                         Entity owner) {
+  core_->mutations.require_alive_or_reserved({&owner, owner ? 1U : 0U});
+  return core_->timers.set(type, event, delay, repeats, owner);
+}
+
+bool World::cancel(TimerId timer) {
+  core_->mutations.require_unlocked();
+  return core_->timers.cancel(timer);
+}
+
+std::optional<TimerDelay> World::remaining(TimerId timer) const {
+  return core_->timers.remaining(timer);
+}
+
 // Observers.
 
 Subscription World::on_spawned(std::string name, std::function<void(World&, Entity)> observer) {

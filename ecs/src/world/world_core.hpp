@@ -53,8 +53,9 @@ struct WorldCore {
   ChecksumBuilder checksum{storage};
   Observers observers{storage, checksum, reporter};
   UndoLog undo_log{storage};
+  Timers timers{storage.timers, undo_log, options, tick, tick_rate};
   DeferredMutations mutations{registry, storage,  undo_log, observers, events,
-                              checksum, reporter, options,  format_1};
+                              timers,   checksum, reporter, options,   format_1};
   TransactionManager transactions{storage, undo_log, observers};
   FastPathCache fast_path;
   /// How many placeholder numbers the phases so far have used up. PlaceholderResolver keeps it.

@@ -79,6 +79,21 @@ TEST_CASE("a timer whose event has no handler delivers it to the readers of that
   CHECK(read_in == 60);
 }
 
+TEST_CASE("a system sets timers by commands, and one with a dead owner is skipped") {
+  Town town;
+  town.spawn_numbered(3);
+  town.app.system("die").each([](Entity entity, const Health& health, Commands commands) {
+    commands.despawn(entity);
+    if (health.current == 0) commands.after(50ms, Bell{0});
+    if (health.current == 1) commands.after(50ms, Bell{1}, entity);
+    if (health.current == 2) commands.every(50ms, Bell{2}, commands.spawn(Purse{}));
+    if (health.current == 2) commands.every(0s, Bell{3});
+  });
+  town.tick(8);
+  CHECK(town.bells == Lines{"0@4", "2@4", "2@7"});
+  CHECK(town.take_faults() == Lines{"system die: the period of a timer must be above 0"});
+}
+
 TEST_CASE("timers wait while their handler is disabled or their type is refused") {
   Town town;
   town.world.after(0s, Bell{1});
