@@ -90,8 +90,8 @@ class App {
 
   /// Gives an input or an event its handler, `handler(Transaction&, const E&)`, whose return value
   /// is the reply. After those two it may take resources, assets, `const Tick&`, Random,
-  /// SecureRandom and Nearby, as a system does. In the schedule, a handler has the name of its
-  /// type.
+  /// SecureRandom, FieldIndex and Nearby, as a system does. In the schedule, a handler has the name
+  /// of its type.
   ///
   /// Each tick starts with the timers that are due, and then the events that have a handler, in
   /// order of arrival. Each is one transaction.

@@ -55,7 +55,8 @@ struct Param<SecureRandom> : ParamBase {
     Fetch(const Param& param, const IterContext& given) : secret(param.secret), iter(given) {}
 
     SecureRandom load(void* const* /*columns*/, std::size_t row) const {
-      return {secret, iter.seed, iter.chunk == nullptr ? 0 : iter.chunk->entities()[row].index()};
+      return {secret, iter.seed,
+              iter.chunk == nullptr ? iter.job_index : iter.chunk->entities()[row].index()};
     }
 
     const WorldSecret& secret;

@@ -20,7 +20,7 @@ struct Tick {
 };
 
 /// The stages in which systems run. The three start-up phases run once for each plugin, and the
-/// rest in every tick.
+/// rest in every tick. Journalled checksums depend on their numbers.
 enum class Phase : std::uint8_t {
   pre_startup,
   startup,

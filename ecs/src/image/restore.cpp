@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <optional>
@@ -90,6 +91,7 @@ class Restorer {
     if (in_.format() == host::Format::v1) return rate;
     core_.placeholders_used = in_.get<std::uint64_t>();
     core_.tick.wall_time = in_.get<double>();
+    require_well_formed(std::isfinite(core_.tick.wall_time), "its wall time is not finite");
     core_.secret = in_.get<WorldSecret>();
     return rate;
   }

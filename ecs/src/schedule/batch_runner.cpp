@@ -37,15 +37,6 @@ void queue_despawns(const IterContext& iter) {
   }
 }
 
-/// Returns what a failure's message says of the throws after the first.
-std::string describe_other_throws(const SystemRun& run) {
-  if (run.row_throws <= 1) return "";
-  std::string text = "; " + std::to_string(run.row_throws) + " throws in all";
-  if (run.jobs_given_up == 0) return text;
-  return text + ", and " + std::to_string(run.jobs_given_up) + " of " + std::to_string(run.jobs) +
-         " jobs ended at the limit of " + std::to_string(RowFailures::max_throws);
-}
-
 double nanoseconds_of(std::chrono::nanoseconds time) { return static_cast<double>(time.count()); }
 
 /// Estimates the cost of one row. Until the system is measured, each row is assumed to justify a
@@ -102,7 +93,9 @@ void BatchRunner::run(std::span<System* const> systems, bool fused) {
     saw_changes = system->matcher->mark_changes_seen() || saw_changes;
   }
   if (saw_changes) core_.storage.advance_clock();
-  if (std::ranges::any_of(systems, &System::outdates_indexes)) core_.storage.indexes.catch_up();
+  for (const System* system : systems) {
+    for (const Type* type : system->indexed_writes) core_.storage.indexes.catch_up(*type);
+  }
 }
 
 void BatchRunner::list_jobs(System& system) {
@@ -128,13 +121,7 @@ void BatchRunner::list_jobs(System& system) {
     }
     run.buffers[job]->placeholders = PlaceholderResolver::for_job(core_, system, job);
   }
-  run.seed = digest(system.random_key, core_.tick.number);
-  run.start = SystemRun::Clock::time_point::max();
-  run.end = {};
-  run.busy = run.preparing = {};
-  run.error.clear();
-  run.row_throws = run.jobs_given_up = 0;
-  run.writes.store(0, std::memory_order_relaxed);
+  system.begin_run(core_.tick.number);
 }
 
 void BatchRunner::prepare(std::span<System* const> systems) {
@@ -354,7 +341,7 @@ void BatchRunner::finish(System& system) {
     system.row_cost.record(nanoseconds_of(run.busy - run.preparing) /
                            static_cast<double>(run.rows));
   }
-  run.error += describe_other_throws(run);
+  run.describe_other_throws();
   borrow_resources(system, false);
   try {
     system.body->params().finish();

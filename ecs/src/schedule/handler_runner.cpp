@@ -4,24 +4,15 @@
 #include <limits>
 #include <utility>
 
-#include "schema/digest.hpp"
 #include "schema/errors.hpp"
 
 namespace orrery::detail {
 namespace {
 
-/// Inputs of alternating types make a turn each, so later turns get no span of their own.
-constexpr std::size_t max_turn_spans = 1024;
+/// Inputs of alternating types make a DeliveryRun each, so the later runs get no span of their own.
+constexpr std::size_t max_delivery_spans = 1024;
 /// Bounds a chain of observers whose changes set off each other for ever.
 constexpr int max_flushes = 8;
-
-void begin_run(System& handler, std::uint64_t tick) {
-  handler.ran = false;
-  handler.run.seed = digest(handler.random_key, tick);
-  handler.run.busy = {};
-  handler.run.error.clear();
-  handler.run.row_throws = 0;
-}
 
 }  // namespace
 
@@ -45,21 +36,21 @@ std::chrono::nanoseconds HandlerRunner::run() {
   if (handlers_.empty() && core_.storage.timers.size() == 0) return {};
   core_.checksum.begin_stage(static_cast<std::size_t>(Phase::handlers));
   const Clock::time_point start = now_ = Clock::now();
-  turns_ = 0;
+  delivery_runs_ = 0;
   for (Handler& handler : handlers_) {
-    begin_run(*handler.system, core_.tick.number);
+    handler.system->ran = false;
+    handler.system->begin_run(core_.tick.number);
     handler.next = handler.queue->first_of_tick();
     handler.end = handler.queue->readable().size();
   }
   if (!handlers_.empty()) apply_observers_changes();
-  // No commit can rebase the change ticks, so that gets its chance here.
+  // A rebase of the change ticks cannot happen in a commit, so one that is due happens here.
   core_.storage.advance_clock();
   deliver_timers();
   deliver_events();
   for (const Handler& handler : handlers_) {
     handler.system->body->params().finish();
-    SystemRun& run = handler.system->run;
-    if (run.row_throws > 1) run.error += "; " + std::to_string(run.row_throws) + " throws in all";
+    handler.system->run.describe_other_throws();
   }
   return now_ - start;
 }
@@ -75,9 +66,9 @@ HandlerRunner::Handler* HandlerRunner::handler_of(const Type& type) {
 TimerEntry* HandlerRunner::next_due_timer() {
   TimerEntry* first = nullptr;
   for (const auto& [id, queue] : core_.storage.timers.queues()) {
-    if (queue.by_turn.empty()) continue;
-    TimerEntry* const timer = queue.by_turn.begin()->second;
-    if (timer->due > core_.tick.number || (first != nullptr && first->turn() < timer->turn())) {
+    if (queue.by_due.empty()) continue;
+    TimerEntry* const timer = queue.by_due.begin()->second;
+    if (timer->due > core_.tick.number || (first != nullptr && first->order() < timer->order())) {
       continue;
     }
     const Handler* const handler = handler_of(queue.type);
@@ -91,15 +82,15 @@ TimerEntry* HandlerRunner::next_due_timer() {
 // Timers are taken one at a time, since a handler may cancel a later one of the same tick.
 void HandlerRunner::deliver_timers() {
   TimerStore& timers = core_.storage.timers;
-  std::optional<Turn> turn;
+  std::optional<DeliveryRun> deliveries;
   while (TimerEntry* const timer = next_due_timer()) {
     Handler* const handler = handler_of(*timer->type);
     const std::size_t index = core_.events.of(*timer->type).deliver_now(*timer);
     timer->period == 0 ? timers.erase(*timer)
                        : timers.reschedule(*timer, core_.tick.number + timer->period);
     if (handler == nullptr) continue;
-    if (!turn || &turn->handler() != handler) turn.emplace(*this, *handler);
-    turn->deliver(index);
+    if (!deliveries || &deliveries->handler() != handler) deliveries.emplace(*this, *handler);
+    deliveries->deliver(index);
   }
 }
 
@@ -122,9 +113,9 @@ void HandlerRunner::deliver_events() {
     for (const Handler* other : waiting_) {
       if (other != &handler) others_from = std::min(others_from, other->next_arrival());
     }
-    Turn turn(*this, handler);
+    DeliveryRun deliveries(*this, handler);
     do {
-      turn.deliver(handler.next++);
+      deliveries.deliver(handler.next++);
     } while (handler.next < handler.end && handler.next_arrival() < others_from);
     if (handler.next == handler.end) waiting_.erase(first);
   }
@@ -137,21 +128,22 @@ void HandlerRunner::apply_observers_changes() {
   }
 }
 
-HandlerRunner::Turn::Turn(HandlerRunner& runner, Handler& handler)
+HandlerRunner::DeliveryRun::DeliveryRun(HandlerRunner& runner, Handler& handler)
     : runner_(runner),
       core_(runner.core_),
       handler_(handler),
       game_code_(GameCodeScope::Kind::handler, handler.system->plugin, handler.system->name),
       writes_(core_.checksum, ChecksumBuilder::Kind::handler, handler.system->name),
-      iter_{.scratch = &core_.scratch} {}
+      iter_{.seed = handler.system->run.seed, .scratch = &core_.scratch} {}
 
-HandlerRunner::Turn::~Turn() {
+HandlerRunner::DeliveryRun::~DeliveryRun() {
   System& system = *handler_.system;
   const Clock::time_point start = std::exchange(runner_.now_, Clock::now());
-  if (!std::exchange(system.ran, true)) system.run.start = start;
+  system.ran = true;
+  system.run.start = std::min(system.run.start, start);
   system.run.end = runner_.now_;
   system.run.busy += runner_.now_ - start;
-  if (runner_.turns_++ >= max_turn_spans) return;
+  if (runner_.delivery_runs_++ >= max_delivery_spans) return;
   SpanLog& spans = runner_.spans_;
   spans.add_slots(1)[0] = {.system = static_cast<std::uint32_t>(system.number),
                            .rows = deliveries_,
@@ -159,13 +151,13 @@ HandlerRunner::Turn::~Turn() {
                            .end = spans.since_start(runner_.now_)};
 }
 
-void HandlerRunner::Turn::deliver(std::size_t index) {
+void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
   EventBatch& batch = handler_.queue->readable();
   const EventOrigin& origin = batch.origin(index);
   const void* const record = batch.record(index);
   TransactionManager& transactions = core_.transactions;
   transactions.delivery = {{&batch, index, record}, origin.sender, origin.timer()};
-  iter_.seed = handler_.system->run.seed + 2 * origin.arrival + (origin.from_timer ? 1 : 0);
+  iter_.job_index = static_cast<std::uint32_t>(index - handler_.queue->first_of_tick());
   game_code_.set_event(*handler_.queue, record);
   ++deliveries_;
 
@@ -185,7 +177,7 @@ void HandlerRunner::Turn::deliver(std::size_t index) {
   if (core_.mutations.has_queued()) runner_.apply_observers_changes();
 }
 
-void HandlerRunner::Turn::roll_back(std::size_t index, const std::string& error) {
+void HandlerRunner::DeliveryRun::roll_back(std::size_t index, const std::string& error) {
   TransactionManager& transactions = core_.transactions;
   transactions.roll_back();
   if (const auto reason = std::exchange(transactions.refusal, std::nullopt)) {

@@ -42,12 +42,12 @@ class HandlerRunner {
   };
 
   /// Consecutive deliveries to one handler, which are timed and digested together.
-  class Turn {
+  class DeliveryRun {
    public:
-    Turn(HandlerRunner& runner, Handler& handler);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn();
+    DeliveryRun(HandlerRunner& runner, Handler& handler);
+    DeliveryRun(const DeliveryRun&) = delete;
+    DeliveryRun& operator=(const DeliveryRun&) = delete;
+    ~DeliveryRun();
 
     [[nodiscard]] const Handler& handler() const { return handler_; }
     /// Runs the handler for one event of its readable batch.
@@ -77,9 +77,9 @@ class HandlerRunner {
   std::vector<Handler> handlers_;
   /// The handlers that still have events in this tick.
   std::vector<Handler*> waiting_;
-  /// When the latest turn ended, and the number of turns in this tick.
+  /// When the latest DeliveryRun ended, and how many this tick has had.
   Clock::time_point now_;
-  std::size_t turns_ = 0;
+  std::size_t delivery_runs_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -165,8 +165,8 @@ void PlaceholderResolver::prepare_command(System& system, CommandBuffer& buffer,
     }
   } catch (const Error& error) {
     system.run.fail(error.what());
+    buffer.fail_causes_of(command, reason_for_rejected(system, command.op, error.what()));
     command.op = Command::Op::dropped;
-    buffer.fail_causes_of(command, label_of(system) + " could not spawn: " + error.what());
   }
   if (!spawns) return;
   spawned_.push_back(command.op == Command::Op::dropped ? Entity{}

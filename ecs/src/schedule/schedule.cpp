@@ -58,7 +58,7 @@ void Schedule::check() {
     system->matcher.emplace(core_.storage, system->signature.terms, system->cursor);
     system->uses_commands = uses_commands(system->signature);
     system->prepares = system->body->params().prepares();
-    system->outdates_indexes = follow_writes_in_place(*system);
+    follow_writes_in_place(*system);
     system->random_key = digest(digest(system->name), system_registry_.seed_of(system->plugin));
   }
   handlers_.analyze(plan_[first_tick_phase]);
@@ -73,14 +73,13 @@ void Schedule::check() {
   startup_due_ = true;
 }
 
-bool Schedule::follow_writes_in_place(const System& system) {
-  bool any = false;
+void Schedule::follow_writes_in_place(System& system) {
+  system.indexed_writes.clear();
   for (const Access& access : system.signature.accesses) {
     if (!access.writes || !core_.storage.indexes.covers(*access.type)) continue;
     core_.storage.indexes.expect_writes_in_place(*access.type);
-    any = true;
+    system.indexed_writes.push_back(access.type);
   }
-  return any;
 }
 
 void Schedule::read_wall_time() {
@@ -243,11 +242,9 @@ void Schedule::fail_rejected(System& system, CommandBuffer& buffer) {
   std::set<Entity> unspawned;
   std::string first_spawn_reason;
   for (const auto& [command, why] : buffer.rejections) {
-    const bool spawns = command->op == Command::Op::spawn;
-    std::string reason = label_of(system);
-    reason.append(spawns ? " could not spawn: " : " could not write: ").append(why);
+    const std::string reason = reason_for_rejected(system, command->op, why);
     buffer.fail_causes_of(*command, reason);
-    if (!spawns) continue;
+    if (command->op != Command::Op::spawn) continue;
     if (unspawned.empty()) first_spawn_reason = reason;
     unspawned.insert(command->entity);
   }

@@ -50,8 +50,8 @@ class Schedule {
 
  private:
   void require_idle() const;
-  /// Has the indexes follow what the system writes in place, and returns whether there are any.
-  bool follow_writes_in_place(const System& system);
+  /// Has the indexes follow what the system writes in place.
+  void follow_writes_in_place(System& system);
   [[nodiscard]] bool should_run(System& system) const;
   /// Submits the phase's systems. The fuser may still hold some of them back when this returns.
   void run_phase(const PhasePlan& phase);

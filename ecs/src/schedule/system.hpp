@@ -62,6 +62,8 @@ struct SystemRun {
   void fail(const std::string& message) {
     if (error.empty()) error = message;
   }
+  /// Adds the number of throws after the first to `error`.
+  void describe_other_throws();
 };
 
 /// A registered system or handler: its declaration, what the schedule derives from that, and its
@@ -69,6 +71,8 @@ struct SystemRun {
 struct System {
   System(SystemRegistry& owner, World& world) : system_registry(owner), signature(world) {}
 
+  /// Clears the outcome of the last run, and seeds the one of this tick.
+  void begin_run(std::uint64_t tick);
   /// Marks a start-up system as done, and frees its buffers and event readers, since it will not
   /// run again.
   void finish_startup() {
@@ -104,8 +108,8 @@ struct System {
   std::size_t spawner_index = 0;
   std::size_t spawner_count = 0;
   bool prepares = false;
-  /// Whether the system writes a component that has an index in place.
-  bool outdates_indexes = false;
+  /// The components that have an index, and that the system writes in place.
+  std::vector<const Type*> indexed_writes;
   /// Whether the system's result for one chunk is independent of what happens to other chunks
   /// meanwhile. `first_fusable_wave` keeps it apart from the systems for which that does not hold.
   bool row_local = false;
@@ -129,5 +133,8 @@ struct System {
 
 /// Returns `system "name"` or `handler "name"`, for error messages.
 [[nodiscard]] std::string label_of(const System& system);
+/// Returns the reason in the verdict of an event for which a command of the system could not apply.
+[[nodiscard]] std::string reason_for_rejected(const System& system, Command::Op op,
+                                              const std::string& why);
 
 }  // namespace orrery::detail

@@ -22,10 +22,6 @@ void declare(detail::Signature& signature, std::string_view name, bool writes) {
 
 }  // namespace
 
-std::string detail::label_of(const System& system) {
-  return (system.handled == nullptr ? "system " : "handler ") + quote(system.name);
-}
-
 SystemBuilder::SystemBuilder(std::shared_ptr<detail::System> system) : system_(std::move(system)) {}
 SystemBuilder::SystemBuilder(const SystemBuilder& other) = default;
 SystemBuilder& SystemBuilder::operator=(const SystemBuilder& other) = default;

@@ -1,6 +1,6 @@
 #include "storage/indexes.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "orrery/host/each_where.hpp"
 #include "storage/ordered_index.hpp"
@@ -99,19 +99,13 @@ void Indexes::rebuild(OrderedIndex& index) const {
 }
 
 void Indexes::expect_writes_in_place(const Type& type) {
-  if (!covers(type) || std::ranges::count(written_in_place_, &type) != 0) return;
-  written_in_place_.push_back(&type);
+  if (cursors_.contains(&type)) return;
   storage_.track({&type, TrackedChange::Kind::changes});
-  if (!cursor_) cursor_ = storage_.clock.new_cursor();
+  cursors_.emplace(&type, storage_.clock.new_cursor());
 }
 
-void Indexes::catch_up() {
-  for (const Type* type : written_in_place_) catch_up(*type, *cursor_);
-  *cursor_ = storage_.clock.now();
-  storage_.advance_clock();
-}
-
-void Indexes::catch_up(const Type& type, std::uint32_t seen) {
+void Indexes::catch_up(const Type& type) {
+  const std::uint32_t seen = std::exchange(*cursors_.at(&type), storage_.clock.now());
   if (is_sparse(type)) {
     storage_.sparse(type).each([&](SparseEntry& entry) {
       if (entry.changed > seen && storage_.entities.alive(entry.owner)) refresh(entry.owner, type);
@@ -124,6 +118,7 @@ void Indexes::catch_up(const Type& type, std::uint32_t seen) {
         chunk.size, [&](std::uint32_t row) { return ticks.rows[row] > seen; },
         [&](std::uint32_t row) { refresh(chunk.entities()[row], type); });
   });
+  storage_.advance_clock();
 }
 
 void Indexes::watch(const Type& type) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -47,14 +48,16 @@ class Indexes {
 
   /// Starts to keep the change ticks that `catch_up` needs.
   void expect_writes_in_place(const Type& type);
-  /// Refreshes what has changed in those types since the last call.
-  void catch_up();
+  /// Refreshes what has changed in such a type since the last call.
+  void catch_up(const Type& type);
 
   /// While a type is watched, each entity that is refreshed goes into `touched`. That list is
   /// emptied when the last watch ends.
   void watch(const Type& type);
   void unwatch(const Type& type);
   [[nodiscard]] std::span<const Entity> touched() const { return touched_; }
+  /// Forgets the latest touches, whose changes have been undone unseen.
+  void keep_first_touches(std::size_t count) { touched_.resize(count); }
 
   /// Is set while `refresh` must do nothing, because a `catch_up` or a `rebuild` will follow.
   bool deferred = false;
@@ -63,15 +66,14 @@ class Indexes {
   void count_user(const Type& type, int change);
   void refresh_covered(Entity entity, const Type* type);
   void rebuild(OrderedIndex& index) const;
-  void catch_up(const Type& type, std::uint32_t seen);
 
   Storage& storage_;
   std::vector<std::unique_ptr<OrderedIndex>> indexes_;
   /// The number of indexes and watches, in all and by type id.
   int users_ = 0;
   std::vector<int> users_by_type_;
-  std::vector<const Type*> written_in_place_;
-  std::shared_ptr<std::uint32_t> cursor_;
+  /// The change cursor of each type that is written in place.
+  std::map<const Type*, std::shared_ptr<std::uint32_t>> cursors_;
   int watches_ = 0;
   std::vector<Entity> touched_;
 };

@@ -14,7 +14,7 @@ class RecordArena {
  public:
   [[nodiscard]] void* allocate(std::size_t bytes, std::size_t alignment) {
     while (padding(alignment) + bytes > static_cast<std::size_t>(end_ - next_)) [[unlikely]] {
-      turn_page(bytes + alignment);
+      next_page(bytes + alignment);
     }
     next_ += padding(alignment) + bytes;
     return next_ - bytes;
@@ -33,7 +33,7 @@ class RecordArena {
     next_ = page.data();
     end_ = next_ + page.size();
   }
-  [[gnu::noinline]] void turn_page(std::size_t min_bytes) {
+  [[gnu::noinline]] void next_page(std::size_t min_bytes) {
     if (pages_used_ == pages_.size()) {
       const std::size_t usual = std::size_t{256} << std::min<std::size_t>(pages_.size(), 10);
       pages_.emplace_back(std::max(usual, min_bytes));

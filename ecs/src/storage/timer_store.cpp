@@ -7,7 +7,7 @@ namespace orrery::detail {
 
 std::size_t TimerStore::count(const Type& type) const {
   const auto found = queues_.find(type.id());
-  return found == queues_.end() ? 0 : found->second.by_turn.size();
+  return found == queues_.end() ? 0 : found->second.by_due.size();
 }
 
 TimerEntry* TimerStore::find(TimerId id) const {
@@ -27,23 +27,23 @@ TimerEntry& TimerStore::insert(const TimerEntry& header, const void* event) {
 }
 
 void TimerStore::reschedule(TimerEntry& timer, std::uint64_t due) {
-  ByTurn& by_turn = queue_of(*timer.type).by_turn;
-  auto node = by_turn.extract(timer.turn());
+  ByDue& by_due = queue_of(*timer.type).by_due;
+  auto node = by_due.extract(timer.order());
   timer.due = due;
-  node.key() = timer.turn();
-  by_turn.insert(by_turn.end(), std::move(node));
+  node.key() = timer.order();
+  by_due.insert(by_due.end(), std::move(node));
 }
 
 void TimerStore::unlink(TimerEntry& timer) {
-  queue_of(*timer.type).by_turn.erase(timer.turn());
+  queue_of(*timer.type).by_due.erase(timer.order());
   by_id_.erase(timer.id);
   if (timer.owner) by_owner_.erase({timer.owner, timer.id});
 }
 
-// A new timer is the last by its id, and often by its turn, so the hints save most searches.
+// A new timer is the last by its id, and often by its due tick, so the hints save most searches.
 void TimerStore::link(TimerEntry& unlinked) {
-  ByTurn& by_turn = queue_of(*unlinked.type).by_turn;
-  by_turn.emplace_hint(by_turn.end(), unlinked.turn(), &unlinked);
+  ByDue& by_due = queue_of(*unlinked.type).by_due;
+  by_due.emplace_hint(by_due.end(), unlinked.order(), &unlinked);
   by_id_.emplace_hint(by_id_.end(), unlinked.id, &unlinked);
   if (unlinked.owner) by_owner_.emplace(std::pair(unlinked.owner, unlinked.id), &unlinked);
 }

@@ -23,7 +23,7 @@ struct TimerEntry {
   const Type* type;
 
   /// Timers are delivered in the order of this key.
-  [[nodiscard]] std::pair<std::uint64_t, TimerId> turn() const { return {due, id}; }
+  [[nodiscard]] std::pair<std::uint64_t, TimerId> order() const { return {due, id}; }
   [[nodiscard]] void* record() { return RecordPool<TimerEntry>::record_of(*this); }
 };
 
@@ -31,16 +31,16 @@ struct TimerEntry {
 /// of event has its own order, since the timers of one type can be held back.
 class TimerStore {
  public:
-  using ByTurn = std::pmr::map<std::pair<std::uint64_t, TimerId>, TimerEntry*>;
+  using ByDue = std::pmr::map<std::pair<std::uint64_t, TimerId>, TimerEntry*>;
 
   /// The timers of one type of event.
   struct Queue {
     Queue(const Type& event, std::pmr::memory_resource* nodes)
-        : type(event), pool(event.layout()), by_turn(nodes) {}
+        : type(event), pool(event.layout()), by_due(nodes) {}
 
     const Type& type;
     RecordPool<TimerEntry> pool;
-    ByTurn by_turn;
+    ByDue by_due;
   };
 
   TimerStore() = default;

@@ -12,9 +12,11 @@ void CommitNotifier::notify(std::span<const UndoLog::Step> steps) {
   collect(steps);
   if (std::ranges::any_of(removals_,
                           [this](const Notice& notice) { return is_observed(notice); })) {
+    const std::size_t touches = storage_.indexes.touched().size();
     put_back();
     send(removals_);
     put_back_.roll_back();
+    storage_.indexes.keep_first_touches(touches);
   }
   std::erase_if(additions_, [this](const Notice& notice) {
     return notice.withdrawn || !storage_.entities.alive(notice.entity);

@@ -24,7 +24,7 @@ void put_off_due_timers(detail::WorldCore& core, const Type& type, std::span<con
   if (queue == timers.queues().end()) return;
   const std::uint64_t next_tick = core.tick.number + 1;
   std::vector<detail::TimerEntry*> due;
-  for (const auto& [turn, timer] : queue->second.by_turn) {
+  for (const auto& [order, timer] : queue->second.by_due) {
     if (timer->due > next_tick) break;
     if (std::ranges::binary_search(owners, timer->owner)) due.push_back(timer);
   }

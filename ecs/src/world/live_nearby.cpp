@@ -12,8 +12,8 @@
 namespace orrery::detail {
 
 /// A spatial index is built at the tick's first search. Entities that change after that are hidden
-/// in it and searched one by one, until that has cost as much as building it again. No result shows
-/// when it was built.
+/// in it and searched one by one, until that has cost as much as building it again. When it was
+/// built shows only in the order of the calls to `accept`.
 template <class Vec>
 class LiveNearby<Vec>::State {
  public:

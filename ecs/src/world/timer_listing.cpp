@@ -31,13 +31,13 @@ host::TimerList host::list_timers(const World& world, const TimerFilter& filter)
   }
   for (const auto& [id, queue] : timers.queues()) {
     if (filter.owner || !is_wanted(queue.type)) continue;
-    list.matched += queue.by_turn.size();
-    auto next = queue.by_turn.begin();
-    for (std::size_t left = std::min(filter.limit, queue.by_turn.size()); left > 0; --left) {
+    list.matched += queue.by_due.size();
+    auto next = queue.by_due.begin();
+    for (std::size_t left = std::min(filter.limit, queue.by_due.size()); left > 0; --left) {
       candidates.push_back(next++->second);
     }
   }
-  std::ranges::sort(candidates, {}, &TimerEntry::turn);
+  std::ranges::sort(candidates, {}, &TimerEntry::order);
   candidates.resize(std::min(candidates.size(), filter.limit));
   std::size_t bytes = 0;
   for (TimerEntry* timer : candidates) {

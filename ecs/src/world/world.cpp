@@ -307,6 +307,11 @@ Receipt World::emit_tracked_record(const Type& type, const void* record, Entity 
 
 TimerId World::set_timer(const Type& type, const void* event, TimerDelay delay, bool repeats,
                          Entity owner) {
+  if (!core_->registry.plugin.empty()) {
+    throw detail::failed_precondition(
+        "a build function cannot set a timer, since a stored world would replace it; use a "
+        "start-up system or an upgrade step");
+  }
   core_->mutations.require_alive_or_reserved({&owner, owner ? 1U : 0U});
   return core_->timers.set(type, event, delay, repeats, owner);
 }

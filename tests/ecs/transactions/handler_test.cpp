@@ -277,6 +277,31 @@ TEST_CASE("a handler is in the schedule and the timings, and can be disabled") {
   CHECK(observed == 0);
 }
 
+TEST_CASE("a host's observer does not change the order in which Nearby tests neighbours") {
+  const auto tested = [](bool observed) {
+    Sim sim;
+    const Entities spots =
+        sim.world.spawn_many(5, [](std::size_t k) { return Spot{{static_cast<float>(k), 0}}; });
+    sim.world.set(spots[4], Stun{});
+    if (observed) {
+      sim.world.observe("host", {Trigger::On::removed, &sim.world.type<Stun>()},
+                        [](const auto&) {});
+    }
+    Entities order;
+    sim.app.on<Bell>([&](Transaction& tx, const Bell&, Nearby<&Spot::at> nearby) {
+      CHECK(!nearby.nearest({}, 100, [&](const Neighbor<Vec2>& neighbor) {
+        order.push_back(neighbor.entity);
+        return false;
+      }));
+      tx.remove<Stun>(spots[4]);
+    });
+    sim.world.emit_many(std::vector<Bell>(2));
+    sim.tick();
+    return order;
+  };
+  CHECK(tested(true) == tested(false));
+}
+
 TEST_CASE("a handler's Nearby sees what earlier handlers and its own transaction did") {
   Sim sim;
   sim.app.on<Bell>(

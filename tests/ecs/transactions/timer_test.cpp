@@ -144,6 +144,8 @@ TEST_CASE("a bad timer is refused") {
   CHECK_REFUSED(invalid_argument, "period", town.world.every(0s, Bell{}));
   CHECK_REFUSED(invalid_argument, "limit", town.world.after(TimerDelay(1e300), Bell{}));
   CHECK_REFUSED(invalid_argument, "nan", town.world.after(TimerDelay(std::nan("")), Bell{}));
+  const Plugin eager{.name = "eager", .build = [](App& app) { app.world().every(1s, Bell{}); }};
+  CHECK_REFUSED(failed_precondition, "build start-up", town.app.add_plugin(eager));
   town.world.after(-1s, Bell{});
   CHECK_REFUSED(limit_exceeded, "max_timers", town.world.after(1s, Bell{}));
   town.tick();

@@ -25,7 +25,8 @@ struct IterContext {
   const ChunkHeader* chunk = nullptr;
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
-  /// The job's index among the system's jobs. Their results are combined in this order.
+  /// The job's index among the system's jobs. Their results are combined in this order. For a
+  /// handler, the index of the event among this tick's of its type.
   std::uint32_t job_index = 0;
   /// The seed for Random, derived from the plugin's seed, the system and the tick.
   std::uint64_t seed = 0;

@@ -46,13 +46,16 @@ struct Param<Random> : ParamBase {
 
   struct Fetch : ReadOnlyFetch {
     Fetch(const Param& /*param*/, const IterContext& iter)
-        : seed(iter.seed), entities(iter.chunk == nullptr ? nullptr : iter.chunk->entities()) {}
+        : seed(iter.seed),
+          job(iter.job_index),
+          entities(iter.chunk == nullptr ? nullptr : iter.chunk->entities()) {}
 
     Random load(void* const* /*columns*/, std::size_t row) const {
-      return Random(seed, entities == nullptr ? 0 : entities[row].id());
+      return Random(seed, entities == nullptr ? job : entities[row].id());
     }
 
     std::uint64_t seed;
+    std::uint32_t job;
     const Entity* entities;
   };
 };
