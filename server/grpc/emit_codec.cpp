@@ -1,5 +1,7 @@
 #include "grpc/emit_codec.hpp"
 
+#include <orrery/host/suggestion.hpp>
+
 #include "base/call.hpp"
 #include "grpc/input_codec.hpp"
 #include "state/rows.hpp"
@@ -9,6 +11,9 @@ namespace {
 
 /// What an input takes besides its value, from its place in a queue to its verdict.
 constexpr std::size_t receipt_bytes = 256;
+/// Rows that only a batch's `count` gives take no bytes to send, yet each costs the tick thread.
+constexpr std::uint64_t max_bare_rows = 1024;
+constexpr std::size_t max_errors_with_suggestions = 16;
 
 class EmitDecoder {
  public:
@@ -34,8 +39,14 @@ class EmitDecoder {
   void reserve() {
     require_at_most(request_.batches_size(), max_emit_batches, "the number of batches");
     std::uint64_t inputs = request_.inputs_size();
-    for (const v1::InputBatch& batch : request_.batches()) inputs += batch_rows(batch);
+    std::uint64_t bare_rows = 0;
+    for (const v1::InputBatch& batch : request_.batches()) {
+      const std::size_t rows = batch_rows(batch);
+      inputs += rows;
+      bare_rows += rows - std::min(rows, longest_list(batch));
+    }
     if (!context_.format_1) require_at_most(inputs, max_emit_inputs, "the number of inputs");
+    require_at_most(bare_rows, max_bare_rows, "the number of rows with no sender and no value");
     emit_.queue_bytes += inputs * receipt_bytes;
     require_room();
     emit_.inputs.reserve(inputs);
@@ -102,6 +113,7 @@ class EmitDecoder {
     emit_.queue_bytes += reason.size();
     emit_.layout.invalid.push_back({next_, count, std::move(reason)});
     next_ += count;
+    if (emit_.layout.invalid.size() == max_errors_with_suggestions) without_suggestions_.emplace();
   }
 
   const v1::EmitRequest& request_;
@@ -111,6 +123,7 @@ class EmitDecoder {
   EmitWrite emit_;
   /// The index of the next input, in order of arrival.
   std::uint32_t next_ = 0;
+  std::optional<host::WithoutSuggestions> without_suggestions_;
 };
 
 }  // namespace

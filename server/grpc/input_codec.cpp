@@ -38,11 +38,14 @@ Value decode_input(const v1::Input& input, const DecodeContext& context) {
   return value;
 }
 
-std::size_t batch_rows(const v1::InputBatch& batch) {
-  if (batch.count() != 0) return batch.count();
+std::size_t longest_list(const v1::InputBatch& batch) {
   int rows = batch.senders_size();
   for (const v1::Column& column : batch.columns()) rows = std::max(rows, values_in(column));
   return rows;
+}
+
+std::size_t batch_rows(const v1::InputBatch& batch) {
+  return batch.count() != 0 ? batch.count() : longest_list(batch);
 }
 
 InputBatchReader::InputBatchReader(const v1::InputBatch& batch, const DecodeContext& context)
@@ -68,6 +71,13 @@ void InputBatchReader::add(const v1::Column& column, std::size_t rows) {
   if (field.type != &type_) refuse("{} is not a field of {}", column.field(), type_.name());
   if (std::cmp_not_equal(values_in(column), rows)) {
     refuse("the column {} has {} values, for {} inputs", column.field(), values_in(column), rows);
+  }
+  if (!field.path.empty()) {
+    // A bad key fails the batch, and not each row in turn. A good one is copied for each row, even
+    // for one that proves invalid, so the copies count against the request's budget.
+    ValueEdit unused;
+    static_cast<void>(EditReader(context_, &field.field()).find(field, unused, false));
+    context_.values.take(rows * column.field().size(), "the path of a column");
   }
   sources_[field.index].push_back(
       {&column, field,

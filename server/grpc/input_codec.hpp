@@ -10,6 +10,8 @@ namespace orrery::server {
 
 Value decode_input(const v1::Input& input, const DecodeContext& context);
 
+/// The length of the longest of a batch's columns and its senders.
+std::size_t longest_list(const v1::InputBatch& batch);
 /// The number of inputs in a batch, which has one even if it is malformed.
 std::size_t batch_rows(const v1::InputBatch& batch);
 

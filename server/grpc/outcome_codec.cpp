@@ -17,6 +17,9 @@ std::size_t min_verdict_bytes(const Verdict& verdict) {
   return verdict.reason.size() + (verdict.reply ? min_wire_bytes(*verdict.reply) : 0);
 }
 
+/// What one response spends on saying again, for later rows, why a whole batch is invalid.
+constexpr std::size_t max_repeated_reason_bytes = 16'384;
+
 /// Gives the verdicts of a call's inputs in order of arrival, the invalid among the others.
 class VerdictCursor {
  public:
@@ -56,9 +59,14 @@ struct VerdictDetail {
 std::vector<VerdictDetail> encode_outcomes(const Outcome& outcome, VerdictCursor& verdicts,
                                            v1::EmitResponse& out) {
   std::vector<VerdictDetail> details;
+  std::size_t repeated_bytes = 0;
   const auto encode = [&](const Verdict& verdict, v1::Verdict& encoded) {
     encoded.set_outcome(static_cast<v1::Verdict::Outcome>(verdict.outcome));
     if (verdict.reason.empty() && !verdict.reply) return;
+    if (!details.empty() && details.back().verdict == &verdict) {
+      repeated_bytes += verdict.reason.size();
+      if (repeated_bytes > max_repeated_reason_bytes) return encoded.set_omitted(true);
+    }
     details.push_back({&verdict, &encoded, min_verdict_bytes(verdict)});
   };
   const std::uint64_t singles = outcome.layout.single_inputs(outcome.verdicts.size());
@@ -100,8 +108,7 @@ std::size_t min_response_bytes(const Write& write) {
   if (const auto* spawn = std::get_if<SpawnWrite>(&write.action)) return spawn->count * 8;
   const auto* emit = std::get_if<EmitWrite>(&write.action);
   if (emit == nullptr || emit->skip_verdicts) return 0;
-  return 4 *
-         std::max(emit->layout.single_inputs(emit->inputs.size()), emit->layout.invalid_inputs());
+  return 4 * (emit->inputs.size() + emit->layout.invalid_inputs());
 }
 
 void encode_outcome(const Outcome& outcome, v1::SpawnResponse& out) {

@@ -29,8 +29,10 @@ const Type& Catalog::type(std::string_view name, const KindRange& kinds) const {
                                     name, kinds.description));
     }
     std::vector<std::string> known;
-    known.reserve(types_.size());
-    for (const Type* type : types_) known.push_back(type->name());
+    if (!host::WithoutSuggestions::active()) {
+      known.reserve(types_.size());
+      for (const Type* type : types_) known.push_back(type->name());
+    }
     throw StatusError(Code::invalid_argument, fmt::format("unknown type {}{}", host::quote(name),
                                                           host::suggestion(name, known)));
   }

@@ -236,4 +236,50 @@ TEST_CASE("a limit on the whole of an Emit fails it, even with isolate_invalid")
   CHECK_THAT(daemon.failure_status(many), exhausted && Contains("the number of batches"));
 }
 
+TEST_CASE("the rows that only a count gives are limited, and so are repeats of one reason") {
+  const Daemon daemon({"--plugin", test_plugin("referee")});
+  const auto bare = parse<EmitRequest>(
+      "{isolateInvalid: true, batches: [{type: 'x', count: 1000}, {type: 'Whisper', count: 25}]}");
+  CHECK_THAT(status_of([&] { daemon.client.call(bare); }),
+             StartsWith("RESOURCE_EXHAUSTED") && Contains("is 1025, and the limit is 1024"));
+
+  auto request = parse<EmitRequest>(
+      "{isolateInvalid: true, batches: [{type: 'Bud'}, {type: 'x', count: 1024}]}");
+  request.mutable_batches(0)->mutable_senders()->Resize(5000, 1);
+  const EmitResponse response = daemon.client.call(request);
+  CHECK(response.ByteSizeLong() < 80'000);
+  REQUIRE(response.batches(0).verdicts_size() == 5000);
+  CHECK_THAT(response.batches(0).verdicts(4999), Is("{outcome: 'OUTCOME_INVALID', omitted: true}"));
+  CHECK_THAT(response.batches(1).verdicts(0).reason(), StartsWith("unknown type"));
+}
+
+TEST_CASE("a column's path is checked once, and its copies count against the request") {
+  const Daemon daemon({"--paused", "--plugin", test_plugin("village")},
+                      {"ORRERY_LIMITS_STRING_BYTES=4096", "ORRERY_LIMITS_DECODED_BYTES=1048576"});
+  const auto batch_with_key = [](std::size_t bytes) {
+    auto request = parse<EmitRequest>(
+        "{skipVerdicts: true, batches: [{type: 'Rate', columns: [{field: 'Rate.marks.$0'}]}]}",
+        std::string(bytes, 'k'));
+    request.mutable_batches(0)->mutable_columns(0)->mutable_uints()->Resize(500, 256);
+    return request;
+  };
+  CHECK_THAT(daemon.failure_status(batch_with_key(4097)),
+             Contains("batch 0: ") && Contains("limits.string_bytes"));
+  EmitRequest request = batch_with_key(4096);
+  request.set_isolate_invalid(true);
+  CHECK_THAT(daemon.failure_status(request), Contains("limits.decoded_bytes"));
+}
+
+TEST_CASE("only the first invalid inputs of a call get a suggestion") {
+  const Daemon daemon({"--plugin", test_plugin("referee")});
+  const std::string input = GENERATE("{type: 'Bud'}", "{type: 'Bid', value: {amound: 1}}");
+  auto request = parse<EmitRequest>("{isolateInvalid: true}");
+  for (int i = 0; i < 17; ++i) parse_into(*request.add_inputs(), input);
+  for (int call = 0; call < 2; ++call) {
+    const Lines verdicts = verdict_lines(daemon.client.call(request));
+    CHECK_THAT(verdicts.at(15), Contains("did you mean"));
+    CHECK(verdicts.at(16) == verdicts.at(15).substr(0, verdicts.at(15).find("; did you mean")));
+  }
+}
+
 }  // namespace orrery::e2e

@@ -27,6 +27,15 @@ TEST_CASE("replies that a response has no room for are never encoded") {
   CHECK(response.verdicts(100).reason() == "no");
 }
 
+TEST_CASE("each row of a batch counts towards the room that an Emit's response needs") {
+  World world;
+  const Type& type = world.define({.name = "Nod", .kind = Kind::input});
+  EmitWrite emit;
+  emit.inputs.assign(1000, {Value(type), Entity()});
+  emit.layout = {.batches = {1000, 10}, .invalid = {{1000, 10, "bad"}}};
+  CHECK(min_response_bytes({.action = emit}) == 4040);
+}
+
 TEST_CASE("the most inputs and batches that an Emit may have all get their outcome in 4 MiB") {
   // Rows with large indices, and batches of one row, take the most bytes.
   Outcome outcome;

@@ -40,6 +40,7 @@ inline Error wrong_kind(const Type& type, const std::string& wanted) {
 /// Returns `suggestion` for `unknown` among the names of `items`.
 template <class Items, class Name>
 std::string suggest(std::string_view unknown, const Items& items, Name name) {
+  if (host::WithoutSuggestions::active()) return {};
   std::vector<std::string> names;
   names.reserve(std::size(items));
   for (const auto& item : items) names.emplace_back(std::invoke(name, item));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <orrery/orrery.hpp>
 #include <stdexcept>
 #include <string>
@@ -70,6 +71,11 @@ struct Pay {
   std::int32_t gold = 0;
 };
 ORRERY_INPUT(Pay, to, gold);
+
+struct Rate {
+  std::map<std::string, std::uint8_t> marks;
+};
+ORRERY_INPUT(Rate, marks);
 
 void pay(Transaction& tx, Entity to, std::int32_t gold) {
   tx.modify<Purse>(tx.sender(), [&](Purse& purse) { purse.gold -= gold; });
@@ -147,6 +153,31 @@ struct Say {
 };
 ORRERY_INPUT(Say, word);
 
+/// Sets off a Gossip, which has no sender.
+struct Tell {
+  std::string word;
+  bool plants = false;
+};
+ORRERY_INPUT(Tell, word, plants);
+
+/// Its handler notes the word, or else passes it on to a timer that has no owner.
+struct Gossip {
+  std::string word;
+  bool plants = false;
+};
+ORRERY_EVENT(Gossip, word, plants);
+
+struct Shout {
+  std::string word;
+};
+ORRERY_INPUT(Shout, word);
+
+/// A repeating timer delivers it, to a system that runs in every fifth tick.
+struct Echo {
+  std::string word;
+};
+ORRERY_EVENT(Echo, word);
+
 void note(Diary& diary, const Tick& tick, const std::string& word, std::uint32_t amount) {
   diary.lines.push_back(std::to_string(tick.number) + ' ' + word + ' ' + std::to_string(amount));
   if (word == "blight") std::abort();
@@ -170,6 +201,22 @@ void add_timers(App& app) {
   app.on<Say>([](Transaction&, const Say& say, Diary& diary, const Tick& tick) {
     note(diary, tick, say.word, 1);
   });
+}
+
+void add_follow_ups(App& app) {
+  app.on<Tell>([](Transaction& tx, const Tell& tell) { tx.emit(Gossip{tell.word, tell.plants}); });
+  app.on<Gossip>([](Transaction& tx, const Gossip& gossip, Diary& diary, const Tick& tick) {
+    if (tx.sender()) tx.refuse("gossip has no sender");
+    if (!gossip.plants) return note(diary, tick, gossip.word, 1);
+    tx.after(TimerDelay(0.1), Ripen{gossip.word});
+  });
+  app.on<Shout>([](Transaction& tx, const Shout& shout) {
+    tx.every(TimerDelay(0.2), Echo{shout.word}, tx.sender());
+  });
+  app.system("hark").after("listen").every_ticks(5).run(
+      [](Events<const Echo> echoes, Diary& diary, const Tick& tick) {
+        for (const Echo& echo : echoes) note(diary, tick, echo.word, 1);
+      });
 }
 
 // A transaction of random changes, which may refuse or throw after any of them.
@@ -252,9 +299,10 @@ void gamble(Transaction& tx, const Gamble& bet) {
 }
 
 void build(App& app) {
-  app.define<Purse, Online, Crop, Offer, ChildOf, Likes, Bag, Rumour>();
+  app.define<Purse, Online, Crop, Offer, ChildOf, Likes, Bag, Rumour, Rate>();
   add_players(app);
   add_timers(app);
+  add_follow_ups(app);
   app.on<Gamble>(gamble);
 }
 

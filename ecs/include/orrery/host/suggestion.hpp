@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "orrery/host/quote.hpp"
@@ -29,6 +30,22 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   return costs.back();
 }
 
+/// While one exists, its thread makes no suggestions, each of which searches all the known names.
+class WithoutSuggestions {
+ public:
+  WithoutSuggestions() : outer_(std::exchange(active_, true)) {}
+  WithoutSuggestions(const WithoutSuggestions&) = delete;
+  WithoutSuggestions& operator=(const WithoutSuggestions&) = delete;
+  ~WithoutSuggestions() { active_ = outer_; }
+
+  [[nodiscard]] static bool active() { return active_; }
+
+ private:
+  // A program and the library must share it.
+  [[gnu::visibility("default")]] static inline thread_local bool active_ = false;
+  bool outer_;
+};
+
 /// The end of a message about an unknown name: `; did you mean "x"?` if one of the `known` names is
 /// close to it, and otherwise `; ` and the `fallback` advice, if there is any.
 inline std::string suggestion(std::string_view unknown, std::span<const std::string> known,
@@ -36,7 +53,7 @@ inline std::string suggestion(std::string_view unknown, std::span<const std::str
   const std::string* best = nullptr;
   std::size_t best_distance = std::max<std::size_t>(2, unknown.size() / 4) + 1;
   for (const std::string& name : known) {
-    if (unknown.size() > max_quote_bytes) break;
+    if (unknown.size() > max_quote_bytes || WithoutSuggestions::active()) break;
     const std::size_t distance = edit_distance(unknown, name);
     if (distance < std::min(best_distance, name.size())) {
       best = &name;
