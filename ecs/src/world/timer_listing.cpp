@@ -49,9 +49,4 @@ host::TimerList host::list_timers(const World& world, const TimerFilter& filter)
   return list;
 }
 
-std::optional<host::TimerInfo> host::find_timer(const World& world, TimerId timer) {
-  TimerEntry* const found = detail::WorldCore::of(world).storage.timers.find(timer);
-  return found == nullptr ? std::nullopt : std::optional(info_of(*found));
-}
-
 }  // namespace orrery

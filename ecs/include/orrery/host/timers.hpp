@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "orrery/timer.hpp"
@@ -42,6 +41,5 @@ struct TimerList {
 };
 
 [[nodiscard]] TimerList list_timers(const World& world, const TimerFilter& filter);
-[[nodiscard]] std::optional<TimerInfo> find_timer(const World& world, TimerId timer);
 
 }  // namespace orrery::host

@@ -71,10 +71,11 @@ void Referee::compare_totals() {
 }
 
 void Referee::compare_timers() {
+  const host::TimerList list = host::list_timers(world_, {.limit = SIZE_MAX});
   for (const auto& [id, timer] : model_.timers) {
-    const std::optional<host::TimerInfo> found = host::find_timer(world_, id);
-    expect(found && found->due_tick == timer.due && found->period_ticks == timer.period &&
-               found->owner == timer.delivery.sender,
+    const auto found = std::ranges::find(list.timers, id, &host::TimerInfo::id);
+    expect(found != list.timers.end() && found->due_tick == timer.due &&
+               found->period_ticks == timer.period && found->owner == timer.delivery.sender,
            "a timer");
   }
 }
