@@ -33,7 +33,7 @@ struct CrashReport {
   /// The tick that was running, or that the write came before.
   std::uint64_t tick = 0;
   /// The input in hand, if `input_type` is not empty.
-  std::int64_t input_position = 0;
+  std::uint64_t input_arrival = 0;
   std::uint64_t input_digest = 0;
   TimerId input_timer{};
   Entity input_sender;

@@ -132,7 +132,7 @@ void append_request_blocks(std::span<const RequestLog::Block> blocks, std::strin
 void store_blame(const Blame& blame, stored::Record::Blame& out) {
   out.set_crash(blame.crash);
   out.set_type(blame.type);
-  out.set_position(blame.position);
+  out.set_position(static_cast<std::int64_t>(blame.arrival));
   out.set_digest(blame.digest);
   out.set_timer(static_cast<std::uint64_t>(blame.timer));
   out.set_sender(blame.sender.id());
@@ -141,8 +141,9 @@ void store_blame(const Blame& blame, stored::Record::Blame& out) {
 }
 
 Blame load_blame(const stored::Record::Blame& given) {
-  return {given.crash(),          given.type(),           given.position(), given.digest(),
-          TimerId{given.timer()}, Entity(given.sender()), given.reason(),   given.counts()};
+  return {given.crash(),  given.type(),           static_cast<std::uint64_t>(given.position()),
+          given.digest(), TimerId{given.timer()}, Entity(given.sender()),
+          given.reason(), given.counts()};
 }
 
 void store_crashes(const InputCrashes& crashes, stored::Checkpoint& out) {

@@ -30,12 +30,15 @@ void CommitReporter::report(const Commit& commit) {
   if (commit.report != nullptr) logging_.on_tick(*commit.report);
   for (const Commit::Failures& failures : commit.failures) report_failures(failures);
   for (const auto& note : commit.notes) log::write(log::Level::warn, "migration", {{"note", note}});
-  if (input_crashes_ != state_.input_crashes()) {
-    report_refused_types(state_.input_crashes());
-    report_suspended_senders(state_.input_crashes());
-    input_crashes_ = state_.input_crashes();
-  }
+  if (counting_) report_crashes();
   report_world();
+}
+
+void CommitReporter::report_crashes() {
+  if (input_crashes_ == state_.input_crashes()) return;
+  report_refused_types(state_.input_crashes());
+  report_suspended_senders(state_.input_crashes());
+  input_crashes_ = state_.input_crashes();
 }
 
 void CommitReporter::set_counting(bool counting) {

@@ -17,6 +17,9 @@ class CommitReporter {
   void report(const Commit& commit);
   /// While this is off, commits move no counter. An earlier run has counted what a start replays.
   void set_counting(bool counting);
+  /// Reports who is newly suspended and what is newly refused. Commits do so only while counting,
+  /// since a later record of a replay may lift either, so call it once a recovery is over.
+  void report_crashes();
 
  private:
   static constexpr std::size_t phase_count = static_cast<std::size_t>(Phase::pre_render) + 1;

@@ -13,12 +13,11 @@ CrashReport unexplained_death(std::uint64_t tick) {
 }
 
 Blame blame_for(const CrashReport& report, const CrashHistory::Recovery& recovery) {
-  // If the journal's tail is lost, the inputs that wait are those of an earlier tick. The crash
-  // still counts against the type and the sender.
-  const bool reached = report.tick == recovery.tick + 1;
+  // If the input was lost with the journal's tail, the crash still counts against the type and the
+  // sender.
   return {.crash = report.timeline,
           .type = std::string(report.input_type.view()),
-          .position = reached ? report.input_position : Blame::no_position,
+          .arrival = report.input_arrival,
           .digest = report.input_digest,
           .timer = report.input_timer,
           .sender = report.input_sender,

@@ -81,7 +81,7 @@ CrashReport report_of(std::string_view cause, const std::optional<host::GameCode
   report.name = site->name;
   if (site->input) {
     report.input_type = site->input->type;
-    report.input_position = site->input->position;
+    report.input_arrival = site->input->arrival;
     report.input_digest = site->input->digest;
     report.input_timer = site->input->timer;
     report.input_sender = site->input_sender;

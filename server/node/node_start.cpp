@@ -44,6 +44,7 @@ void Node::follow_journal_to(std::uint64_t tick) {
                     services_.load_build);
   replayer_->replay_to_tick(tick);
   reporter_.set_counting(true);
+  reporter_.report_crashes();
   change_feed_.start_at(state_.stamp());
 }
 
@@ -82,6 +83,7 @@ void Node::recover() {
                      .unclean = last_recorded != replayer.snapshot().stamp.revision,
                      .migrated = migrated,
                      .stayed = replayer.stayed()});
+  reporter_.report_crashes();
   for (const std::string& line :
        replayer.asset_files().describe_unused(state_.game().config.assets)) {
     log::write(log::Level::warn, line);

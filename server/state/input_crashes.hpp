@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <orrery/host/game_code.hpp>
 #include <set>
@@ -15,16 +14,13 @@ namespace orrery::server {
 
 /// The finding that an input or a timer crashed the process, as the journal stores it.
 struct Blame {
-  /// The position of an input that was lost with the tail of the journal.
-  static constexpr std::int64_t no_position = std::numeric_limits<std::int64_t>::max();
-
   /// The timeline of the run that crashed.
   std::uint64_t crash = 0;
   std::string type;
-  std::int64_t position = 0;
+  std::uint64_t arrival = 0;
   std::uint64_t digest = 0;
   TimerId timer{};
-  /// The input's sender or the timer's owner, if it has one.
+  /// The input's sender or the timer's owner, or else that of the transaction which led to it.
   Entity sender;
   /// The reason in the input's verdict.
   std::string reason;
@@ -32,7 +28,7 @@ struct Blame {
   /// migrated.
   bool counts = true;
 
-  [[nodiscard]] host::InputId input() const { return {type, position, digest, timer}; }
+  [[nodiscard]] host::InputId input() const { return {type, arrival, digest, timer}; }
 };
 
 /// The crashes that each type of input and each sender has caused, since an operator last allowed

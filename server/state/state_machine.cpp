@@ -200,8 +200,6 @@ Commit StateMachine::execute(MigrateCommand& migration) {
 
 Commit StateMachine::execute(const BlameCommand& command) {
   const Blame& blame = command.blame;
-  // The tick that crashed began with this, so the input's position leaves out what it removes.
-  input_crashes_.fail_suspended_senders(game_->app);
   const bool found = host::has_input(game_->app, blame.input());
   host::fail_input(game_->app, blame.input(), blame.reason);
   input_crashes_.count(blame);

@@ -30,6 +30,7 @@ TEST_CASE_METHOD(VillageFixture,
 
   // A snapshot keeps the counts.
   start();
+  await_text(daemon->process(), "is suspended");
   CHECK_THAT(daemon->status().input_crashes(0), Is("{type: 'Say', crashes: 1}"));
   CHECK(daemon->metrics().at("orrery_senders_suspended") == 1);
   CHECK_THAT(Ctl(*daemon)("status"), Contains(substitute("allow --sender $0", ann)));
@@ -45,6 +46,7 @@ TEST_CASE_METHOD(VillageFixture,
   CHECK(daemon->metrics().at("orrery_senders_suspended") == 0);
   kill_and_start();
   CHECK(play({say(ann, "thanks")}) == Lines{"ACCEPTED"});
+  CHECK_THAT(daemon->log(), !Contains("is suspended"));
 }
 
 TEST_CASE_METHOD(VillageFixture,
@@ -102,6 +104,71 @@ TEST_CASE_METHOD(VillageFixture,
   daemon->step();
   CHECK(diary() == Lines{"5 noon 1"});
   CHECK(daemon->metrics().at(R"(orrery_input_refused{type="Toll"})") == 0);
+}
+
+TEST_CASE_METHOD(VillageFixture,
+                 "a crash is blamed on the right input, though the next start ends a suspension") {
+  play_to_crash({say(ann, "blight"), say(ann, "blight")}, "first");
+  step_to_crash();
+  daemon->step();
+
+  const Lines mixed{say(ann, "one"), say(bob, "blight")};
+  CHECK_THAT(status_of([&] { play(mixed, "mixed"); }), StartsWith("UNAVAILABLE"));
+  CHECK(daemon->process().wait(test_timeout) == 128 + SIGABRT);
+  daemon->kill();
+  start("30");
+  daemon->step();
+  const Lines verdicts = play(mixed, "mixed");
+  CHECK(verdicts.at(0) == "ACCEPTED");
+  CHECK_THAT(verdicts.at(1), Contains(substitute("on an input Say from entity $0", bob)));
+}
+
+TEST_CASE_METHOD(VillageFixture,
+                 "the events and timers that follow from an input count against its sender") {
+  const bool plants = GENERATE(false, true);
+  const auto tell = [&](std::uint64_t sender, const std::string& word) {
+    return input(sender, "Tell", "word: '$0', plants: $1", word, plants ? "true" : "false");
+  };
+  play({tell(ann, "blight"), tell(ann, "blight"), tell(ann, "blight"), tell(bob, "news")});
+  if (plants) daemon->step();
+  // The causes must come back from a snapshot.
+  start();
+  CHECK_THAT(step_to_crash(), Contains(substitute("entity $0", ann)));
+  step_to_crash();
+  daemon->step();
+  CHECK(diary() == Lines{plants ? "3 news 1" : "2 news 1"});
+  CHECK_THAT(daemon->status().input_crashes(0),
+             Is("{type: '$0', crashes: 1}", plants ? "Ripen" : "Gossip"));
+  CHECK(daemon->metrics().at("orrery_senders_suspended") == 1);
+
+  // A cause owns nothing.
+  daemon->call<DespawnRequest>("{entities: ['$0']}", ann);
+  CHECK(daemon->status().timers() == (plants ? 1 : 0));
+}
+
+TEST_CASE_METHOD(VillageFixture, "a timer is blamed for a crash of a reader that is behind") {
+  daemon->step();
+  play({input(ann, "Shout", "word: 'blight'"), input(bob, "Shout", "word: 'hey'")});
+  daemon->step(2);
+  // The snapshot holds both timers' events, which the reader has yet to get.
+  start();
+  CHECK_THAT(step_to_crash(2), Contains(substitute("on timer 1 (Echo) of entity $0", ann)));
+  daemon->step();
+  CHECK(diary() == Lines{"5 hey 1"});
+  CHECK(daemon->status().timers() == 1);
+}
+
+TEST_CASE_METHOD(VillageFixture, "a suspended owner's timer is not put off while it is held") {
+  play(Lines(3, plant(ann, "blight", 0.1)));
+  step_to_crash();
+  step_to_crash();
+  const auto due = [&] { return daemon->call<ListTimersRequest>().timers(0).due_tick(); };
+  Ctl{*daemon}("disable Ripen");
+  daemon->step(2);
+  CHECK(due() == 2);
+  Ctl{*daemon}("enable Ripen");
+  daemon->step();
+  CHECK(due() == 14);
 }
 
 }  // namespace orrery::e2e

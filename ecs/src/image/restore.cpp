@@ -59,6 +59,7 @@ class Restorer {
     for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
     if (in_.format() != host::Format::v1) restore_timers(core_, in_, migration, tick_rate);
     for (std::size_t left = in_.count(25); left > 0; --left) restore_system(migration);
+    if (!core_.format_1) core_.events.number_format_1_events();
     host::Restored restored{take_receipts(), migration.finish()};
     std::ranges::move(cursors.finish(storage.tracked()), std::back_inserter(restored.notes));
     for (std::size_t left = in_.count(4); left > 0; --left) {
@@ -157,7 +158,9 @@ class Restorer {
     std::vector<EventOrigin> origins(rows);
     if (in_.format() == host::Format::v1) return origins;
     for (EventOrigin& origin : origins) origin.sender = in_.get<Entity>();
+    for (EventOrigin& origin : origins) origin.cause = in_.get<Entity>();
     for (EventOrigin& origin : origins) origin.arrival = in_.get<std::uint64_t>();
+    for (EventOrigin& origin : origins) origin.timer = in_.get<TimerId>();
     return origins;
   }
 

@@ -228,10 +228,12 @@ class Saver {
     out_.records(type, {{verdict->reply->record()}});
   }
 
-  /// Writes the senders, the numbers of arrival, and the numbers of the receipts.
+  /// Writes each member of the origins, and the numbers of the receipts.
   void save_origins(EventBatch& batch, const std::vector<std::size_t>& indices) {
     out_.column(indices, [&](std::size_t index) { return batch.origin(index).sender; });
+    out_.column(indices, [&](std::size_t index) { return batch.origin(index).cause; });
     out_.column(indices, [&](std::size_t index) { return batch.origin(index).arrival; });
+    out_.column(indices, [&](std::size_t index) { return batch.origin(index).timer; });
     out_.column(indices, [&](std::size_t index) -> std::uint32_t {
       const EventBatch::Tracked* const tracked = batch.find_tracked(index);
       if (tracked == nullptr) return 0;

@@ -10,7 +10,7 @@ namespace orrery::detail {
 namespace {
 
 constexpr std::size_t timers_per_block = 1024;
-constexpr std::size_t timer_header_bytes = 32;
+constexpr std::size_t timer_header_bytes = 40;
 
 void save_timer_block(ImageWriter& out, std::vector<TimerEntry*>& timers) {
   if (timers.empty()) return;
@@ -22,6 +22,7 @@ void save_timer_block(ImageWriter& out, std::vector<TimerEntry*>& timers) {
   out.column(timers, &TimerEntry::due);
   out.column(timers, &TimerEntry::period);
   out.column(timers, &TimerEntry::owner);
+  out.column(timers, &TimerEntry::cause);
   out.records(*timers[0]->type, events);
   timers.clear();
 }
@@ -59,6 +60,7 @@ void restore_timers(WorldCore& core, ImageReader& in, Migration& migration, doub
     const auto dues = in.array<std::uint64_t>(rows);
     const auto periods = in.array<std::uint64_t>(rows);
     const auto owners = in.array<Entity>(rows);
+    const auto causes = in.array<Entity>(rows);
     const std::optional<Patch> events = migration.read(in, mapping, rows);
     for (std::size_t row = 0; events && row < rows; ++row) {
       const Entity owner = owners[row];
@@ -71,9 +73,9 @@ void restore_timers(WorldCore& core, ImageReader& in, Migration& migration, doub
       require_well_formed(periods[row] >> 62 == 0, "a timer's period is too long");
       const std::uint64_t due =
           dues[row] <= now ? dues[row] : now + scaled_ticks(dues[row] - now, factor);
-      TimerEntry& timer =
-          timers.insert({ids[row], due, scaled_ticks(periods[row], factor), owner, mapping.target},
-                        mapping.target->layout().defaults());
+      TimerEntry& timer = timers.insert(
+          {ids[row], due, scaled_ticks(periods[row], factor), owner, causes[row], mapping.target},
+          mapping.target->layout().defaults());
       assign_to_record(timer.record(), ref_to_patch(*events), row);
     }
   }

@@ -249,7 +249,9 @@ void host::parallel_for(App& app, std::size_t jobs, const std::function<void(std
 }
 
 void host::run_as(App& app, Format format) {
-  detail::AppState::of(app).core.format_1 = format == Format::v1;
+  detail::WorldCore& core = detail::AppState::of(app).core;
+  if (core.format_1 && format != Format::v1) core.events.number_format_1_events();
+  core.format_1 = format == Format::v1;
 }
 
 void host::keep_loaded(App& app, std::shared_ptr<const void> code) {

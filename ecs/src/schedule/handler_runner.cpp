@@ -19,12 +19,12 @@ constexpr int max_flushes = 8;
 void HandlerRunner::analyze(const PhasePlan& phase) {
   handlers_.clear();
   for (const Type* type : core_.registry.types()) {
-    if (is_message(*type)) core_.events.of(*type).has_handler = false;
+    if (is_message(*type)) core_.events.of(*type).handler_enabled = nullptr;
   }
   for (const PhasePlan::Step& step : phase.steps) {
     Handler& handler =
         handlers_.emplace_back(Handler{step.system, &core_.events.of(*step.system->handled), {}});
-    handler.queue->has_handler = true;
+    handler.queue->handler_enabled = &step.system->enabled;
     for (const Access& access : step.system->signature.accesses) {
       if (access.writes && is_resource(*access.type)) handler.resources.push_back(access.type);
     }
@@ -61,8 +61,6 @@ HandlerRunner::Handler* HandlerRunner::handler_of(const Type& type) {
   return found == handlers_.end() ? nullptr : &*found;
 }
 
-// Timers wait, and are not lost, while nothing could take them: their handler is disabled, the host
-// refuses their type, or no plugin names it any more.
 TimerEntry* HandlerRunner::next_due_timer() {
   TimerEntry* first = nullptr;
   for (const auto& [id, queue] : core_.storage.timers.queues()) {
@@ -71,10 +69,7 @@ TimerEntry* HandlerRunner::next_due_timer() {
     if (timer->due > core_.tick.number || (first != nullptr && first->order() < timer->order())) {
       continue;
     }
-    const Handler* const handler = handler_of(queue.type);
-    const bool held = (handler != nullptr && !handler->system->enabled) ||
-                      core_.events.of(queue.type).refused || !core_.registry.has_struct(queue.type);
-    if (!held) first = timer;
+    if (!core_.holds_back_timers(queue.type)) first = timer;
   }
   return first;
 }
@@ -137,6 +132,7 @@ HandlerRunner::DeliveryRun::DeliveryRun(HandlerRunner& runner, Handler& handler)
       iter_{.seed = handler.system->run.seed, .scratch = &core_.scratch} {}
 
 HandlerRunner::DeliveryRun::~DeliveryRun() {
+  core_.cause = {};
   System& system = *handler_.system;
   const Clock::time_point start = std::exchange(runner_.now_, Clock::now());
   system.ran = true;
@@ -156,7 +152,8 @@ void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
   const EventOrigin& origin = batch.origin(index);
   const void* const record = batch.record(index);
   TransactionManager& transactions = core_.transactions;
-  transactions.delivery = {{&batch, index, record}, origin.sender, origin.timer()};
+  transactions.delivery = {{&batch, index, record}, origin.sender, origin.timer};
+  core_.cause = origin.culprit();
   iter_.job_index = static_cast<std::uint32_t>(index - handler_.queue->first_of_tick());
   game_code_.set_event(*handler_.queue, record);
   ++deliveries_;

@@ -20,8 +20,11 @@ struct TimerEntry {
   std::uint64_t period;
   /// Null if it has none.
   Entity owner;
+  /// As in EventOrigin. It does not own the timer.
+  Entity cause;
   const Type* type;
 
+  [[nodiscard]] Entity culprit() const { return owner ? owner : cause; }
   /// Timers are delivered in the order of this key.
   [[nodiscard]] std::pair<std::uint64_t, TimerId> order() const { return {due, id}; }
   [[nodiscard]] void* record() { return RecordPool<TimerEntry>::record_of(*this); }

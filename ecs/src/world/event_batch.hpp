@@ -18,11 +18,16 @@ namespace orrery::detail {
 /// Where an event came from.
 struct EventOrigin {
   Entity sender;
-  /// The number of events of all types that the world had emitted before it, or else its timer.
+  /// The entity to which the transaction that led to it is attributed. It serves only for blame.
+  Entity cause;
+  /// The number of events of all types that the world had emitted before it. Format 1 has no such
+  /// order, so its events have 0 until `EventQueues::number_format_1_events`.
   std::uint64_t arrival = 0;
-  bool from_timer = false;
+  /// The timer that delivered it, if one did.
+  TimerId timer{};
 
-  [[nodiscard]] TimerId timer() const { return TimerId{from_timer ? arrival : 0}; }
+  /// The entity that a crash on this event counts against, if any.
+  [[nodiscard]] Entity culprit() const { return sender ? sender : cause; }
 };
 
 /// A contiguous array of events of one type, with each event's outcome so far. Clearing it keeps

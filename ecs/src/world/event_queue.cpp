@@ -1,7 +1,6 @@
 #include "world/event_queue.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "schema/value_digest.hpp"
 #include "storage/write_digest.hpp"
@@ -11,9 +10,11 @@
 
 namespace orrery::detail {
 
-EventQueue::EventQueue(const Type& type, EventCounts& counts, const bool& format_1)
+EventQueue::EventQueue(const Type& type, EventCounts& counts, const Entity& cause,
+                       const bool& format_1)
     : type_(type),
       counts_(counts),
+      cause_(cause),
       format_1_(format_1),
       readable_(std::make_unique<EventBatch>(type)),
       writable_(std::make_unique<EventBatch>(type)),
@@ -27,7 +28,7 @@ void EventQueue::each_reader(Visit visit) {
 }
 
 void EventQueue::emit(const void* event, Entity sender, std::shared_ptr<ReceiptState> receipt) {
-  writable_->push(event, {sender, counts_.emitted}, std::move(receipt));
+  writable_->push(event, {sender, cause_, format_1_ ? 0 : counts_.emitted}, std::move(receipt));
   ++counts_.emitted;
   digest_write(WriteDigest::Op::emit, id_to_digest(sender), type_, event);
 }
@@ -38,8 +39,7 @@ void EventQueue::take_back_last() {
 }
 
 std::size_t EventQueue::deliver_now(TimerEntry& timer) {
-  readable_->push(timer.record(), {timer.owner, static_cast<std::uint64_t>(timer.id), true},
-                  nullptr);
+  readable_->push(timer.record(), {timer.owner, timer.cause, counts_.emitted, timer.id}, nullptr);
   ++counts_.emitted;
   return readable_->size() - 1;
 }
@@ -66,11 +66,9 @@ EventRef EventQueue::take(EventReader& reader, bool with_cancelled) {
 }
 
 std::optional<host::InputId> EventQueue::identify(const void* record) const {
-  const auto position = static_cast<std::int64_t>(number_of(record) - current_from_);
-  const TimerId timer =
-      position < 0 ? TimerId{} : readable_->origin(readable_->index_of(record)).timer();
-  if (!holds_inputs() && timer == TimerId{}) return std::nullopt;
-  return host::InputId{type_.name(), position, digest_fields(type_, record), timer};
+  const EventOrigin& origin = origin_of(record);
+  if (!counts_as_input(origin)) return std::nullopt;
+  return host::InputId{type_.name(), origin.arrival, digest_fields(type_, record), origin.timer};
 }
 
 std::size_t EventQueue::count(const EventReader& reader) const {
@@ -226,29 +224,12 @@ void EventQueue::notify(Observers& observers) {
   observers.notify({.on = Trigger::On::event, .type = &type_, .records = accepted_}, this);
 }
 
-bool EventQueue::holds(const host::InputId& input) {
-  if (input.position < -static_cast<std::int64_t>(max_unread()) ||
-      input.position >= static_cast<std::int64_t>(writable_->size())) {
-    return false;
-  }
-  const auto offset = static_cast<std::size_t>(input.position);
-  const void* const record = input.position < 0 ? readable_->record(readable_->size() + offset)
-                                                : writable_->record(offset);
-  return digest_fields(type_, record) == input.digest;
-}
-
-void EventQueue::remove(std::int64_t position, std::string_view reason) {
-  const auto offset = static_cast<std::size_t>(position);
-  if (position < 0) return remove_kept(std::array{readable_->size() + offset}, reason);
-  writable_->remove(std::array{offset}, reason);
-}
-
-void EventQueue::remove_if(const std::function<bool(const EventOrigin&)>& goes,
-                           std::string_view reason) {
+void EventQueue::remove_inputs_if(const std::function<bool(const EventOrigin&)>& goes,
+                                  std::string_view reason) {
   const auto indices_in = [&](EventBatch& batch, std::size_t first) {
     std::vector<std::size_t> indices;
     for (std::size_t i = first; i < batch.size(); ++i) {
-      if (goes(batch.origin(i))) indices.push_back(i);
+      if (counts_as_input(batch.origin(i)) && goes(batch.origin(i))) indices.push_back(i);
     }
     return indices;
   };

@@ -33,7 +33,7 @@ struct EventCounts {
 /// can still fail it, and observers do not hear of it.
 class EventQueue {
  public:
-  EventQueue(const Type& type, EventCounts& counts, const bool& format_1);
+  EventQueue(const Type& type, EventCounts& counts, const Entity& cause, const bool& format_1);
 
   void emit(const void* event, Entity sender, std::shared_ptr<ReceiptState> receipt);
   /// Undoes the latest `emit`, whose transaction was rolled back.
@@ -43,10 +43,12 @@ class EventQueue {
   /// The index in `readable()` of the running tick's first event.
   [[nodiscard]] std::size_t first_of_tick() const { return current_from_ - first_; }
 
-  /// Whether a handler gives each event its verdict, before any reader sees it.
-  bool has_handler = false;
-  /// Whether every event counts as an input, and not only those that a timer delivers.
-  [[nodiscard]] bool holds_inputs() const { return type_.kind() == Kind::input || has_handler; }
+  /// Null unless a handler gives each event its verdict, before any reader sees it.
+  const bool* handler_enabled = nullptr;
+  [[nodiscard]] bool has_handler() const { return handler_enabled != nullptr; }
+  [[nodiscard]] bool counts_as_input(const EventOrigin& origin) const {
+    return type_.kind() == Kind::input || has_handler() || origin.timer != TimerId{};
+  }
   /// Whether the host refuses the type in the next or the running tick.
   bool refused = false;
 
@@ -62,8 +64,8 @@ class EventQueue {
   }
   /// Whether an emitter waits for the verdict of a readable event, which an observer could fail.
   [[nodiscard]] bool gives_verdicts() const { return !format_1_ && !readable_->tracked().empty(); }
-  [[nodiscard]] Entity sender_of(const void* record) const {
-    return readable_->origin(readable_->index_of(record)).sender;
+  [[nodiscard]] const EventOrigin& origin_of(const void* record) const {
+    return readable_->origin(readable_->index_of(record));
   }
   /// Identifies the readable event with that record, if it counts as an input. It does not
   /// allocate.
@@ -90,10 +92,19 @@ class EventQueue {
 
   [[nodiscard]] std::span<EventBatch::Tracked> tracked() { return readable_->tracked(); }
 
-  // These three implement orrery/host/inputs.hpp.
-  [[nodiscard]] bool holds(const host::InputId& input);
-  void remove(std::int64_t position, std::string_view reason);
-  void remove_if(const std::function<bool(const EventOrigin&)>& goes, std::string_view reason);
+  /// Visits the origin and the record of each event that the next tick could read, in order.
+  template <class Visit>
+  void each_waiting(Visit visit) {
+    for (std::size_t i = readable_->size() - max_unread(); i < readable_->size(); ++i) {
+      visit(readable_->origin(i), readable_->record(i));
+    }
+    for (std::size_t i = 0; i < writable_->size(); ++i) {
+      visit(writable_->origin(i), writable_->record(i));
+    }
+  }
+  /// Removes the waiting events that count as inputs, and for which `goes` returns true.
+  void remove_inputs_if(const std::function<bool(const EventOrigin&)>& goes,
+                        std::string_view reason);
 
   // The next functions are for saving and restoring an image, between ticks.
   [[nodiscard]] const Type& type() const { return type_; }
@@ -112,7 +123,7 @@ class EventQueue {
  private:
   [[nodiscard]] std::uint64_t end() const { return first_ + readable_->size(); }
   [[nodiscard]] bool was_handled(std::uint64_t number) const {
-    return has_handler && number >= current_from_;
+    return has_handler() && number >= current_from_;
   }
   template <class Visit>
   void each_reader(Visit visit);
@@ -126,6 +137,7 @@ class EventQueue {
 
   const Type& type_;
   EventCounts& counts_;
+  const Entity& cause_;
   const bool& format_1_;
   std::unique_ptr<EventBatch> readable_;
   std::unique_ptr<EventBatch> writable_;

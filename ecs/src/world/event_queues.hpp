@@ -11,13 +11,14 @@ namespace orrery::detail {
 /// A queue for each event and input type.
 class EventQueues {
  public:
-  explicit EventQueues(const bool& format_1) : format_1_(format_1) {}
+  EventQueues(const Entity& cause, const bool& format_1) : cause_(cause), format_1_(format_1) {}
 
   /// Types must be added in the order of their ids.
   void add_type(const Type& type) {
-    by_id_.push_back(is_message(type)
-                         ? &queues_.try_emplace(&type, type, counts_, format_1_).first->second
-                         : nullptr);
+    by_id_.push_back(
+        is_message(type)
+            ? &queues_.try_emplace(&type, type, counts_, cause_, format_1_).first->second
+            : nullptr);
   }
 
   [[nodiscard]] EventQueue& of(const Type& type) const { return *by_id_[type.id()]; }
@@ -31,7 +32,19 @@ class EventQueues {
     for (auto& [type, queue] : queues_) queue.end_tick(observers);
   }
 
+  /// Gives each waiting event of format 1 its own number of arrival, below those of later events.
+  /// The numbers do not depend on whether the events were restored or replayed.
+  void number_format_1_events() {
+    std::uint64_t next = 0;
+    for (auto& [type, queue] : queues_) {
+      queue.each_waiting([&](EventOrigin& origin, const void* /*record*/) {
+        if (origin.arrival == 0) origin.arrival = next++;
+      });
+    }
+  }
+
  private:
+  const Entity& cause_;
   const bool& format_1_;
   EventCounts counts_;
   std::map<const Type*, EventQueue, ByName> queues_;

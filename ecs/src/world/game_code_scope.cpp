@@ -40,7 +40,7 @@ bool GameCodeScope::find_input(host::GameCodeSite& site) const {
   const auto take = [&](const EventQueue& queue, const void* record) {
     site.input = queue.identify(record);
     if (!site.input) return false;
-    site.input_sender = queue.sender_of(record);
+    site.input_sender = queue.origin_of(record).culprit();
     site.input_type = &queue.type();
     site.input_record = record;
     return true;

@@ -17,52 +17,72 @@ detail::EventQueue* input_queue(const App& app, std::string_view name) {
   return type != nullptr && detail::is_message(*type) ? &core.events.of(*type) : nullptr;
 }
 
-// Moving them spares each tick from passing over them.
-void put_off_due_timers(detail::WorldCore& core, const Type& type, std::span<const Entity> owners) {
+// Moving them spares each tick from passing over them. Timers that are held back stay overdue, so
+// they are left alone, or each tick would walk them all.
+void put_off_due_timers(detail::WorldCore& core, const Type& type,
+                        std::span<const Entity> culprits) {
   detail::TimerStore& timers = core.storage.timers;
   const auto queue = timers.queues().find(type.id());
-  if (queue == timers.queues().end()) return;
+  if (queue == timers.queues().end() || core.holds_back_timers(type)) return;
   const std::uint64_t next_tick = core.tick.number + 1;
   std::vector<detail::TimerEntry*> due;
   for (const auto& [order, timer] : queue->second.by_due) {
     if (timer->due > next_tick) break;
-    if (std::ranges::binary_search(owners, timer->owner)) due.push_back(timer);
+    if (std::ranges::binary_search(culprits, timer->culprit())) due.push_back(timer);
   }
   const auto second = static_cast<std::uint64_t>(std::ceil(core.tick_rate));
   for (detail::TimerEntry* timer : due) timers.reschedule(*timer, next_tick + second);
 }
 
-}  // namespace
-
-bool has_input(const App& app, const InputId& input) {
+bool is_waiting(const App& app, const InputId& input) {
   detail::EventQueue* const queue = input_queue(app, input.type);
-  if (input.timer == TimerId{}) return queue != nullptr && queue->holds(input);
+  if (queue == nullptr) return false;
+  bool found = false;
+  queue->each_waiting([&](const detail::EventOrigin& origin, const void* record) {
+    found = found || (origin.arrival == input.arrival && origin.timer == input.timer &&
+                      detail::digest_fields(queue->type(), record) == input.digest);
+  });
+  return found;
+}
+
+bool has_timer(const App& app, const InputId& input) {
   detail::TimerEntry* const timer =
       detail::WorldCore::of(app.world()).storage.timers.find(input.timer);
   return timer != nullptr && timer->type->name() == input.type &&
          detail::digest_fields(*timer->type, timer->record()) == input.digest;
 }
 
+}  // namespace
+
+bool has_input(const App& app, const InputId& input) {
+  return has_timer(app, input) || is_waiting(app, input);
+}
+
 void fail_input(App& app, const InputId& input, std::string_view reason) {
-  if (!has_input(app, input) || app.world().cancel(input.timer)) return;
-  input_queue(app, input.type)->remove(input.position, reason);
+  if (has_timer(app, input)) app.world().cancel(input.timer);
+  if (!is_waiting(app, input)) return;
+  // A repeating timer may have delivered the same event again, for a reader that is behind.
+  const auto goes = [&](const detail::EventOrigin& origin) {
+    return input.timer == TimerId{} ? origin.arrival == input.arrival : origin.timer == input.timer;
+  };
+  input_queue(app, input.type)->remove_inputs_if(goes, reason);
 }
 
 void fail_inputs(App& app, std::string_view type, std::string_view reason) {
   detail::EventQueue* const queue = input_queue(app, type);
   if (queue == nullptr) return;
   queue->refused = true;
-  if (queue->holds_inputs()) queue->remove_if([](const auto& /*origin*/) { return true; }, reason);
+  queue->remove_inputs_if([](const auto& /*origin*/) { return true; }, reason);
 }
 
 void fail_inputs_from(App& app, std::span<const Entity> senders, std::string_view reason) {
   if (senders.empty()) return;
   const detail::WorldCore& core = detail::WorldCore::of(app.world());
   const auto is_theirs = [&](const detail::EventOrigin& origin) {
-    return !origin.from_timer && std::ranges::binary_search(senders, origin.sender);
+    return origin.timer == TimerId{} && std::ranges::binary_search(senders, origin.sender);
   };
   for (const Type* type : core.registry.types()) {
-    if (type->kind() == Kind::input) core.events.of(*type).remove_if(is_theirs, reason);
+    if (type->kind() == Kind::input) core.events.of(*type).remove_inputs_if(is_theirs, reason);
   }
 }
 
@@ -72,9 +92,9 @@ void fail_inputs_from(App& app, std::span<const Entity> senders, std::string_vie
   if (queue == nullptr || senders.empty()) return;
   put_off_due_timers(detail::WorldCore::of(app.world()), queue->type(), senders);
   const auto is_theirs = [&](const detail::EventOrigin& origin) {
-    return std::ranges::binary_search(senders, origin.sender);
+    return std::ranges::binary_search(senders, origin.culprit());
   };
-  if (queue->holds_inputs()) queue->remove_if(is_theirs, reason);
+  queue->remove_inputs_if(is_theirs, reason);
 }
 
 bool has_overdue_inputs(const App& app, std::string_view type) {

@@ -25,9 +25,9 @@ TimerId Timers::set(const Type& type, const void* event, TimerDelay delay, bool 
                          " timers, which is the limit (max_timers)");
   }
   const std::uint64_t ticks = ticks_in(delay);
-  TimerEntry& timer = store_.insert(
-      {TimerId{store_.last_id + 1}, tick_.number + ticks, repeats ? ticks : 0, owner, &type},
-      event);
+  TimerEntry& timer = store_.insert({TimerId{store_.last_id + 1}, tick_.number + ticks,
+                                     repeats ? ticks : 0, owner, cause_, &type},
+                                    event);
   ++store_.last_id;
   if (undo_log_.recording) undo_log_.note_timer(timer);
   if (WriteDigest* const writes = current_write_digest) {

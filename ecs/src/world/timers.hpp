@@ -11,8 +11,13 @@ namespace orrery::detail {
 class Timers {
  public:
   Timers(TimerStore& store, UndoLog& undo_log, const WorldOptions& options, const Tick& tick,
-         const double& tick_rate)
-      : store_(store), undo_log_(undo_log), options_(options), tick_(tick), tick_rate_(tick_rate) {}
+         const double& tick_rate, const Entity& cause)
+      : store_(store),
+        undo_log_(undo_log),
+        options_(options),
+        tick_(tick),
+        tick_rate_(tick_rate),
+        cause_(cause) {}
 
   /// The owner must be null, alive or reserved. Throws for a bad delay, and at the limit.
   TimerId set(const Type& type, const void* event, TimerDelay delay, bool repeats, Entity owner);
@@ -27,6 +32,7 @@ class Timers {
   const WorldOptions& options_;
   const Tick& tick_;
   const double& tick_rate_;
+  const Entity& cause_;
 };
 
 }  // namespace orrery::detail

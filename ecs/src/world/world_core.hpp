@@ -38,6 +38,14 @@ struct WorldCore {
   /// Returns the member's field, or its first if it has several.
   FieldRef resolve(const MemberKey& member);
 
+  /// Timers wait, and are not lost, while nothing could take them: their handler is disabled, the
+  /// host refuses their type, or no plugin names it any more.
+  [[nodiscard]] bool holds_back_timers(const Type& type) const {
+    const EventQueue& queue = events.of(type);
+    return (queue.has_handler() && !*queue.handler_enabled) || queue.refused ||
+           !registry.has_struct(type);
+  }
+
   const WorldOptions options;
   Tick tick;
   /// Ticks in a simulated second, which an App sets.
@@ -45,15 +53,18 @@ struct WorldCore {
   WorldSecret secret{};
   /// Set while a record of format 1 is replayed. Every difference from today's rules tests it.
   bool format_1 = false;
+  /// While a handler runs, or observers react to it, the culprit of the event that it handles. The
+  /// events and timers that they make keep it.
+  Entity cause;
   FailureReporter reporter;
   AssetStore assets;
   TypeRegistry registry{options};
   Storage storage{options.chunk_bytes, format_1};
-  EventQueues events{format_1};
+  EventQueues events{cause, format_1};
   ChecksumBuilder checksum{storage};
   Observers observers{storage, checksum, reporter};
   UndoLog undo_log{storage};
-  Timers timers{storage.timers, undo_log, options, tick, tick_rate};
+  Timers timers{storage.timers, undo_log, options, tick, tick_rate, cause};
   DeferredMutations mutations{registry, storage,  undo_log, observers, events,
                               timers,   checksum, reporter, options,   format_1};
   TransactionManager transactions{storage, undo_log, observers};

@@ -1,3 +1,4 @@
+#include <orrery/host/format.hpp>
 #include <orrery/host/inputs.hpp>
 
 #include "../image/restore.hpp"
@@ -49,8 +50,8 @@ class VerdictSim : public Sim {
   std::map<std::string, Lines> heard;
 };
 
-/// Returns the id that a crash report would give to an input with that name and position.
-host::InputId id_of_join(const std::string& name, std::int64_t position) {
+/// Returns the id that a crash report would give to an input with that name and number of arrival.
+host::InputId id_of_join(const std::string& name, std::uint64_t arrival) {
   Sim sim;
   std::uint64_t digest = 0;
   sim.world.on_event<Join>("note", [&](World&, const Join&) {
@@ -58,7 +59,7 @@ host::InputId id_of_join(const std::string& name, std::int64_t position) {
   });
   sim.world.emit(Join{name});
   sim.tick();
-  return {"Join", position, digest};
+  return {"Join", arrival, digest};
 }
 
 }  // namespace
@@ -236,18 +237,35 @@ TEST_CASE_METHOD(VerdictSim, "an image keeps the verdicts that are given, and th
   CHECK(later.verdicts() == (keeps_reader ? "aaa" : "auu"));
 }
 
-TEST_CASE_METHOD(VerdictSim, "a host finds an input by its type, position and digest") {
+TEST_CASE_METHOD(VerdictSim, "a host finds an input by its type, number of arrival and digest") {
   reader("slow").every_ticks(10);
   join({"ann", "bob"});
   tick();
   join({"cy"});
-  CHECK(host::has_input(app, id_of_join("ann", -2)));
-  CHECK(host::has_input(app, id_of_join("bob", -1)));
-  CHECK(host::has_input(app, id_of_join("cy", 0)));
-  for (const std::int64_t position : {-3, -1, 0, 1}) {
-    CHECK_FALSE(host::has_input(app, id_of_join("ann", position)));
+  CHECK(host::has_input(app, id_of_join("ann", 0)));
+  CHECK(host::has_input(app, id_of_join("bob", 1)));
+  CHECK(host::has_input(app, id_of_join("cy", 2)));
+  for (const std::uint64_t arrival : {1, 2, 3}) {
+    CHECK_FALSE(host::has_input(app, id_of_join("ann", arrival)));
   }
   CHECK_FALSE(host::has_input(app, {"Unknown"}));
+}
+
+TEST_CASE_METHOD(VerdictSim, "equal inputs from format 1 can be told apart, also in an image") {
+  host::run_as(app, host::Format::v1);
+  reader("prompt");
+  world.emit(Join{"early"});
+  tick();
+  join({"ann", "ann", "ann"});
+  VerdictSim later;
+  later.reader("prompt");
+  later.restore_from(*this);
+  host::run_as(app, host::Format::current);
+  for (VerdictSim* sim : {static_cast<VerdictSim*>(this), &later}) {
+    host::fail_input(sim->app, id_of_join("ann", 1), "crashed");
+    sim->tick();
+    CHECK(sim->verdicts() == "afa");
+  }
 }
 
 TEST_CASE_METHOD(VerdictSim,
@@ -264,9 +282,9 @@ TEST_CASE_METHOD(VerdictSim,
   join({long_text(3)});
   tick();
   join({long_text(4), long_text(5)});
-  host::fail_input(app, id_of_join(long_text(2), -2), "crashed");
-  host::fail_input(app, id_of_join(long_text(4), 0), "crashed");
-  host::fail_input(app, id_of_join("another", 0), "crashed");
+  host::fail_input(app, id_of_join(long_text(2), 1), "crashed");
+  host::fail_input(app, id_of_join(long_text(4), 3), "crashed");
+  host::fail_input(app, id_of_join("another", 4), "crashed");
 
   VerdictSim later;
   add_readers(later);

@@ -15,16 +15,15 @@ class Type;
 
 namespace orrery::host {
 
-/// Identifies an input within one tick, in a way that a replay of the earlier ticks reproduces. An
-/// event counts as an input if it has a handler, or a timer delivers it.
+/// Identifies an input, in a way that a replay of the earlier ticks reproduces. An event counts as
+/// an input if it has a handler, or a timer delivers it.
 struct InputId {
   std::string_view type;
-  /// The input's index among the tick's inputs of its type. It is negative for an input of an
-  /// earlier tick that a reader is behind on, counting back from the newest of those.
-  std::int64_t position = 0;
+  /// Its number in the order of arrival of all of the world's events.
+  std::uint64_t arrival = 0;
   /// A digest of the input's value.
   std::uint64_t digest = 0;
-  /// The timer that delivers it, if one does. `position` then has no meaning.
+  /// The timer that delivers it, if one does.
   TimerId timer{};
 };
 
@@ -36,7 +35,8 @@ struct GameCodeSite {
   std::string_view name;
   /// The entities of the job or the notification. The code is working on one of them.
   std::span<const Entity> rows;
-  /// The input in hand, if there is one, with its sender, its type and its value.
+  /// The input in hand, if there is one, with its sender, its type and its value. For one that
+  /// has no sender, that of the transaction which led to it stands in.
   std::optional<InputId> input;
   Entity input_sender;
   const Type* input_type = nullptr;

@@ -17,8 +17,8 @@ namespace orrery::host {
 [[nodiscard]] bool has_input(const App& app, const InputId& input);
 
 /// Removes the input, if it is there, so that no reader or observer gets it. Its verdict is
-/// `failed`, unless it has one already. The inputs that lie further from position 0 move one place
-/// nearer. If a timer was to deliver it, the timer is cancelled.
+/// `failed`, unless it has one already. If it is a timer's, the timer is cancelled, and all of its
+/// events that wait are removed.
 void fail_input(App& app, const InputId& input, std::string_view reason);
 
 /// Acts as fail_input on every input of the type that waits for the next tick or is kept for a
@@ -30,7 +30,8 @@ void fail_inputs(App& app, std::string_view type, std::string_view reason);
 void fail_inputs_from(App& app, std::span<const Entity> senders, std::string_view reason);
 
 /// Keeps all that these senders have of one type from game code in the next tick. Its waiting
-/// inputs or events fail, and its timers that are due are put off by a second.
+/// inputs or events fail, and its timers that are due are put off by a second. That includes those
+/// with no sender or owner which their transactions led to.
 void fail_inputs_from(App& app, std::span<const Entity> senders, std::string_view type,
                       std::string_view reason);
 
