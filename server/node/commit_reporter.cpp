@@ -28,7 +28,6 @@ void CommitReporter::report(const Commit& commit) {
   if (commit.record.is<Record::Migration>()) bind_instruments();
   if (counting_) count(commit);
   if (commit.report != nullptr) logging_.on_tick(*commit.report);
-  for (const Commit::Failures& failures : commit.failures) report_failures(failures);
   for (const auto& note : commit.notes) log::write(log::Level::warn, "migration", {{"note", note}});
   if (counting_) report_crashes();
   report_world();
@@ -51,6 +50,7 @@ void CommitReporter::count(const Commit& commit) {
   commit.record.is<Record::Migration>() ? game_metrics_.bind(app) : game_metrics_.sample(app);
   if (commit.record.is<Record::Write>()) ++metrics_.writes;
   if (commit.report != nullptr) report_tick(*commit.report);
+  for (const Commit::Failures& failures : commit.failures) report_failures(failures);
   if (commit.completions.empty()) return;
   constexpr auto invalid = static_cast<std::size_t>(Verdict::Outcome::invalid);
   std::array<std::uint64_t, invalid + 1> inputs{};
@@ -121,7 +121,7 @@ void CommitReporter::report_failures(const Commit::Failures& failures) {
     const auto found = systems_.find(failures.name);
     // A start-up system's failure stops the start or the reload, which reports it.
     if (found == systems_.end()) return;
-    if (counting_) *found->second.failures += failures.count;
+    *found->second.failures += failures.count;
   }
   // The logger writes one line a second, and counts the failures that it leaves out.
   for (std::uint64_t i = 0; i < failures.count; ++i) {

@@ -8,7 +8,7 @@
 namespace orrery::test {
 
 /// Journals hold checksums, so this changes only with the stored format.
-inline constexpr std::uint64_t reference_checksum = 0x463AAC33062965D7;
+inline constexpr std::uint64_t reference_checksum = 0x281568E16540C2F4;
 
 /// The loops have fields of every width, which they change always, sometimes or never.
 inline std::uint64_t checksum_of_reference_game(bool tracked) {

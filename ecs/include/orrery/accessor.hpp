@@ -64,7 +64,7 @@ class Accessor {
   void modify(Function change) const {
     detail::require_immediate_writes(*world_);
     T value = get<T>();
-    change(value);
+    detail::call_modifier(change, value);
     set(value);
   }
 

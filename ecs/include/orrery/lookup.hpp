@@ -3,6 +3,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "orrery/detail/modifier.hpp"
 #include "orrery/detail/typed_param.hpp"
 
 namespace orrery {
@@ -61,7 +62,7 @@ class Lookup {
  private:
   template <class Function>
   void change_and_set(Entity entity, Bare&& value, Function& change) const {
-    change(value);
+    detail::call_modifier(change, value);
     set(entity, value);
   }
 

@@ -70,6 +70,9 @@ auto as_handler_body(F handler, R (F::* /*call*/)(Tx, Given, More...) const noex
   return [handler = std::move(handler)](Transaction& transaction, More... more) {
     const E& event = Param<Transaction>::event_of<E>(transaction);
     if constexpr (std::is_void_v<R>) {
+      static_assert(
+          !requires { typename E::Reply; },
+          "this input has a Reply, so its handler must return one");
       handler(transaction, event, more...);
     } else {
       static_assert(

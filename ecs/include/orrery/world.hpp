@@ -13,6 +13,7 @@
 
 #include "orrery/detail/asset.hpp"
 #include "orrery/detail/fast_path.hpp"
+#include "orrery/detail/modifier.hpp"
 #include "orrery/error.hpp"
 #include "orrery/field_index.hpp"
 #include "orrery/observer.hpp"
@@ -172,7 +173,7 @@ class World {
   void modify(Entity entity, Function change) {
     detail::require_immediate_writes(*this);
     T value = get<T>(entity);
-    change(value);
+    detail::call_modifier(change, value);
     set(entity, value);
   }
 

@@ -1,7 +1,7 @@
 #include "image/migration.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "image/hint_paths.hpp"
 #include "schema/fields.hpp"
@@ -24,13 +24,15 @@ Migration::Migration(WorldCore& core, const MigrationHints& migration_hints, hos
     : core_(core), report_(migration_hints, format != host::Format::v1) {
   report_unmatched_renames(stored);
   const std::vector<std::string> names = new_type_names(stored);
-  std::set<std::string_view> taken;
+  std::map<std::string_view, bool> taken_by_event;
   for (std::size_t i = 0; i < stored.size(); ++i) {
     TypeMapping& mapping = mappings_.emplace_back(
         TypeMapping{validated(std::move(stored[i].schema), core.options.max_fields)});
     mapping.columns = flattened(mapping.stored.fields);
     if (names[i].empty()) continue;
-    require_well_formed(taken.insert(names[i]).second, "two types have one name");
+    const bool is_event = family_of(mapping.stored.kind) == Kind::event;
+    const auto [taken, is_new] = taken_by_event.emplace(names[i], is_event);
+    require_well_formed(is_new || (is_event && taken->second), "two types have one name");
     match_type(mapping, names[i], stored[i].plugin);
     if (mapping.target == nullptr) continue;
     const std::span<const Field> targets = mapping.target->fields();
@@ -61,6 +63,10 @@ std::vector<std::string> Migration::new_type_names(std::span<const StoredType> s
     }
     if (!stored[to].has_values) {
       names[from] = std::exchange(names[to], {});
+    } else if (family_of(stored[from].schema.kind) == Kind::event &&
+               family_of(stored[to].schema.kind) == Kind::event) {
+      // Events and timers cannot overwrite each other, so those of both names are kept.
+      names[from] = new_name;
     } else if (stored[from].has_values && !report_.may_discard(old_name)) {
       report_.note(old_name, "not renamed, since " + new_name + " has values too");
     }

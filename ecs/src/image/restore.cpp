@@ -48,6 +48,10 @@ class Restorer {
     storage.restore_entities();
     restore_verdicts();
     for (const TypeMapping& mapping : migration.mappings()) {
+      const Type* const type = mapping.target;
+      if (type != nullptr && is_message(*type)) core_.events.of(*type).writable().clear();
+    }
+    for (const TypeMapping& mapping : migration.mappings()) {
       const Kind kind = mapping.stored.kind;
       if (kind == Kind::sparse_component) storage.restore_sparse(mapping);
       if (kind == Kind::relation) storage.restore_links(mapping);
@@ -62,6 +66,7 @@ class Restorer {
     if (!core_.format_1) core_.events.number_format_1_events();
     host::Restored restored{take_receipts(), migration.finish()};
     std::ranges::move(cursors.finish(storage.tracked()), std::back_inserter(restored.notes));
+    note_waiting_timers(core_, restored.notes);
     for (std::size_t left = in_.count(4); left > 0; --left) {
       restored.notes.push_back("the observer " + quote(in_.text()) + " is gone, since it " +
                                "subscribed while the world ran; subscribe in the build function");
@@ -127,7 +132,6 @@ class Restorer {
   void restore_events(Migration& migration, const TypeMapping& mapping) {
     EventQueue* const queue =
         mapping.target == nullptr ? nullptr : &core_.events.of(*mapping.target);
-    if (queue != nullptr) queue->writable().clear();
     while (const std::size_t rows = in_.count(5)) {
       const auto outcomes = in_.array<Verdict::Outcome>(rows);
       const Column reasons = in_.column(FieldType::string, rows);
@@ -261,9 +265,20 @@ class Restorer {
     return &value->second;
   }
 
+  /// A handler has the name of its type, and so follows a rename of the type.
+  [[nodiscard]] System* find_system(const Migration& migration, const std::string& name) const {
+    if (System* const found = state_.system_registry.find(name)) return found;
+    for (const TypeMapping& mapping : migration.mappings()) {
+      if (mapping.stored.name != name || mapping.target == nullptr) continue;
+      System* const renamed = state_.system_registry.find(mapping.target->name());
+      if (renamed != nullptr && renamed->handled != nullptr) return renamed;
+    }
+    return nullptr;
+  }
+
   void restore_system(const Migration& migration) {
     System dummy(state_.system_registry, state_.world);
-    System* const found = state_.system_registry.find(in_.text());
+    System* const found = find_system(migration, in_.text());
     System& system = found == nullptr ? dummy : *found;
     system.enabled = in_.flag();
     system.failures = in_.get<std::uint64_t>();

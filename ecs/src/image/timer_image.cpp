@@ -81,4 +81,15 @@ void restore_timers(WorldCore& core, ImageReader& in, Migration& migration, doub
   }
 }
 
+void note_waiting_timers(const WorldCore& core, std::vector<std::string>& notes) {
+  for (const auto& [id, queue] : core.storage.timers.queues()) {
+    if (core.registry.has_struct(queue.type)) continue;
+    notes.push_back(queue.type.name());
+    notes.back()
+        .append(": its timers (")
+        .append(std::to_string(queue.by_due.size()))
+        .append(") wait until a plugin names it, or renames it");
+  }
+}
+
 }  // namespace orrery::detail

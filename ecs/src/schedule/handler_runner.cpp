@@ -14,6 +14,12 @@ constexpr std::size_t max_delivery_spans = 1024;
 /// Bounds a chain of observers whose changes set off each other for ever.
 constexpr int max_flushes = 8;
 
+/// A missing sender shows only as a null handle, which says little of the cause.
+std::string with_hint(const std::string& error, const EventOrigin& origin) {
+  if (origin.sender || error != not_alive({}).what()) return error;
+  return error + (origin.from_timer ? " (this timer has no owner)" : " (this input has no sender)");
+}
+
 }  // namespace
 
 void HandlerRunner::analyze(const PhasePlan& phase) {
@@ -165,7 +171,7 @@ void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
   } catch (const Refusal&) {
     return roll_back(index, {});
   } catch (...) {
-    return roll_back(index, current_exception_message());
+    return roll_back(index, with_hint(current_exception_message(), origin));
   }
   if (transactions.refusal) [[unlikely]] {
     return roll_back(index, {});

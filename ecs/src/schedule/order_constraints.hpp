@@ -60,14 +60,15 @@ class OrderConstraints {
     if (first == then) return errors_.add(quote(first) + " cannot run before itself");
     for (const System* a : earlier) {
       for (const System* b : later) {
+        if (b->handled != nullptr && !is_startup(a->phase)) {
+          return errors_.add(label_of(*a) + " cannot run before the " + label_of(*b) +
+                             ", as handlers come first in a tick, in order of arrival");
+        }
         if (a->phase > b->phase) {
           return errors_.add(label_of(*a) + " is to run before " + quote(b->name) +
                              ", but its phase, " + std::string(to_string(a->phase)) +
                              ", comes after " + std::string(to_string(b->phase)) +
                              "; move one of them");
-        }
-        if (a->handled != nullptr && b->handled != nullptr) {
-          return errors_.add(requester + " cannot hold, as handlers run in order of arrival");
         }
         if (a->phase == b->phase && a != b) pairs_.emplace_back(a, b);
       }

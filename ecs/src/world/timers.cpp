@@ -12,8 +12,7 @@ std::uint64_t Timers::ticks_in(TimerDelay delay) const {
   constexpr double max_ticks = 1e15;
   const double ticks = std::round(delay.count() * tick_rate_);
   if (ticks <= max_ticks) return static_cast<std::uint64_t>(std::max(ticks, 1.0));
-  throw invalid_argument("a timer cannot wait " + std::to_string(delay.count()) +
-                         " seconds; the limit is 10^15 ticks");
+  throw invalid_argument("the delay of a timer must be a number within the limit of 10^15 ticks");
 }
 
 TimerId Timers::set(const Type& type, const void* event, TimerDelay delay, bool repeats,

@@ -117,6 +117,25 @@ void misuse_parameters(SystemBuilder system) {
   system.each([](Accessor<Health>) {});
 }
 
+void handlers(App& app) {
+  // says: modify's function must take the component by reference
+  app.world().modify<Health>({}, [](auto health) { health.current = 0; });
+  // says: this input has a Reply, so its handler must return one
+  app.on<Join>([](Transaction&, const Join&) {});
+  // says: a handler's return value is the reply
+  app.on<Hit>([](Transaction&, const Hit&) { return Joined{}; });
+  // says: a handler takes (Transaction&, const E&)
+  app.on<Hit>([](World&, const Hit&) {});
+  // says: a handler reaches entities through its Transaction
+  app.on<Hit>([](Transaction&, const Hit&, Entity) {});
+  // says: only a handler takes a Transaction
+  app.system("system").run([](Transaction&) {});
+  // says: only a component's field can have an index
+  app.index<&Score::points>();
+  // says: a metric is a number or a bool
+  app.gauge<&Score::leader>("leader", "");
+}
+
 void write_through_const(Lookup<const Health> healths, Event<const Join> join,
                          Accessor<const Body> body) {
   // says: take Lookup<T>, without const, to write

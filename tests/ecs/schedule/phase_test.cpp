@@ -8,6 +8,10 @@ TEST_CASE_METHOD(Sim, "the start-up phases run once, and the rest in order in ea
   Lines log;
   for (int index = static_cast<int>(Phase::pre_render); index >= 0; --index) {
     const auto phase = static_cast<Phase>(index);
+    if (phase == Phase::handlers) {
+      CHECK_REFUSED(invalid_argument, "App::on", app.system("early", phase));
+      continue;
+    }
     app.system(to_string(phase), phase).run([&log, phase](const Tick& now) {
       log.push_back(std::to_string(now.number) + " " + std::string(to_string(phase)));
     });

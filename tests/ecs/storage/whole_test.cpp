@@ -116,6 +116,10 @@ TEST_CASE("neither the hash, the jobs, the spans nor an image shows a component'
   static_assert(detail::StoredByField<SplitHotbar> && detail::StoredWhole<whole::SplitHotbar>);
   Sim by_field;
   Sim stored_whole;
+  for (Sim* sim : {&by_field, &stored_whole}) {
+    host::set_secret(sim->app, {});
+    sim->app.set_wall_time(0);
+  }
   CHECK(hash_and_runs<SplitHotbar>(by_field) == hash_and_runs<whole::SplitHotbar>(stored_whole));
   CHECK(image_of(by_field.app) == image_of(stored_whole.app));
 }

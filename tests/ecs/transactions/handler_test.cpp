@@ -32,6 +32,21 @@ TEST_CASE("a handler that throws half way loses no gold, and the next input succ
   CHECK(town.take_faults().size() == 1);
 }
 
+TEST_CASE("a handler that trips on a missing sender says so") {
+  Town town;
+  town.open("bob");
+  town.world.emit(Pay{"bob", 1});
+  town.tick();
+  CHECK(town.take_faults() ==
+        Lines{"system Pay: entity 0 is not alive (this input has no sender)"});
+}
+
+TEST_CASE("nothing in a tick can be ordered before a handler") {
+  Town town;
+  town.app.system("early").before("Pay").run([] {});
+  CHECK_REFUSED(invalid_argument, "early handler Pay arrival", town.app.check());
+}
+
 TEST_CASE("a tick handles timers, then inputs of all types by arrival, then pre_update") {
   Town town;
   town.app.system("late", Phase::pre_update).run([&] { town.bells.emplace_back("system"); });
@@ -118,6 +133,7 @@ TEST_CASE("a refusal undoes every kind of change, and nothing hears of it") {
   CHECK(town.run([&](Transaction& tx) {
     never = tx.spawn(Account{"bob"});
     tx.query().each([](Purse& purse) { purse.gold = 99; });
+    tx.modify<Purse>(ann, [](auto&& purse) { ++purse.gold; });
     tx.resource<Score>().points = 0;
     emitted = tx.emit_tracked(Bell{});
     tx.after(0s, Bell{});

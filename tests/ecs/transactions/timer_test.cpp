@@ -12,6 +12,11 @@ struct Bell {
 };
 ORRERY_EVENT(Bell, tune, number);
 
+struct Gong {
+  int number = 0;
+};
+ORRERY_EVENT(Gong, number);
+
 }  // namespace later_version
 
 TEST_CASE("a timer of 3 s that is set in tick t is handled in tick t + 180") {
@@ -130,7 +135,8 @@ TEST_CASE("the timers of an event that no plugin names are kept") {
   Town before;
   before.world.after(0s, Bell{7});
   App without_plugin({.workers = 1});
-  restore(without_plugin, image_of(before.app));
+  CHECK(restore(without_plugin, image_of(before.app)) ==
+        Lines{"Bell: its timers (1) wait until a plugin names it, or renames it"});
   without_plugin.tick();
   Town after;
   restore(after.app, image_of(without_plugin));
@@ -138,12 +144,36 @@ TEST_CASE("the timers of an event that no plugin names are kept") {
   CHECK(after.bells == Lines{"7@2"});
 }
 
+TEST_CASE("a rename of an event keeps the timers of both names, and its handler disabled") {
+  using later_version::Gong;
+  // This is the world of an old version that an operator has gone back to.
+  Sim before;
+  before.app.add_plugin({.name = "town", .build = [](App& app) {
+                           app.on<Bell>([](Transaction&, const Bell&) {});
+                           app.define<Gong>();
+                         }});
+  before.world.after(0s, Gong{1});
+  before.world.after(0s, Bell{2});
+  before.app.set_enabled("Bell", false);
+
+  Sim after;
+  Numbers heard;
+  after.app.rename("Bell", "Gong");
+  after.app.on<Gong>([&](Transaction&, const Gong& gong) { heard.push_back(gong.number); });
+  save_and_restore(before, after);
+  after.tick();
+  CHECK(heard.empty());
+  after.app.set_enabled("Gong", true);
+  after.tick();
+  CHECK(heard == Numbers{1, 2});
+}
+
 TEST_CASE("a bad timer is refused") {
   Town town({.max_timers = 1});
   CHECK_REFUSED(not_found, "not alive", town.world.after(1s, Bell{}, Entity(9, 9)));
   CHECK_REFUSED(invalid_argument, "period", town.world.every(0s, Bell{}));
   CHECK_REFUSED(invalid_argument, "limit", town.world.after(TimerDelay(1e300), Bell{}));
-  CHECK_REFUSED(invalid_argument, "nan", town.world.after(TimerDelay(std::nan("")), Bell{}));
+  CHECK_REFUSED(invalid_argument, "number", town.world.after(TimerDelay(std::nan("")), Bell{}));
   const Plugin eager{.name = "eager", .build = [](App& app) { app.world().every(1s, Bell{}); }};
   CHECK_REFUSED(failed_precondition, "build start-up", town.app.add_plugin(eager));
   town.world.after(-1s, Bell{});

@@ -169,7 +169,10 @@ constexpr auto as_lambda(R (* /*function*/)(A...) noexcept(NoThrow)) {
 
 template <CallSite Where, class F>
 constexpr CallableInfo make_callable_info() {
-  constexpr bool fits = (ParamsOf<F>::call_sites & Where) != 0;
+  constexpr bool for_handler = ParamsOf<F>::call_sites == in_handler;
+  constexpr bool fits = for_handler || (ParamsOf<F>::call_sites & Where) != 0;
+  static_assert(!for_handler || Where == in_handler,
+                "only a handler takes a Transaction; give it to App::on, or take World& here");
   static_assert(is_const_call(&F::operator()),
                 "a system's callable must not be mutable; keep state in a resource");
   static_assert(fits || Where != in_each,
@@ -181,7 +184,7 @@ constexpr CallableInfo make_callable_info() {
   static_assert(fits || Where != in_predicate,
                 "a predicate only reads: const components and resources, Entity, Tick, look-ups");
   static_assert(fits || Where != in_handler,
-                "a handler reaches entities and emits events through its Transaction");
+                "a handler reaches entities through its Transaction, starting from tx.sender()");
   CallableInfo info{ParamsOf<F>::infos, nullptr, sizeof(F), alignof(F)};
   if constexpr (Where == in_each) {
     info.run = &ParamsOf<F>::template each<F>;
