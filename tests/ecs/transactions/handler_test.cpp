@@ -298,9 +298,9 @@ TEST_CASE("a host's observer does not change the order in which Nearby tests nei
     Sim sim;
     const Entities spots =
         sim.world.spawn_many(5, [](std::size_t k) { return Spot{{static_cast<float>(k), 0}}; });
-    sim.world.set(spots[4], Stun{});
+    sim.world.set(spots[4], Frozen{});
     if (observed) {
-      sim.world.observe("host", {Trigger::On::removed, &sim.world.type<Stun>()},
+      sim.world.observe("host", {Trigger::On::removed, &sim.world.type<Frozen>()},
                         [](const auto&) {});
     }
     Entities order;
@@ -309,7 +309,7 @@ TEST_CASE("a host's observer does not change the order in which Nearby tests nei
         order.push_back(neighbor.entity);
         return false;
       }));
-      tx.remove<Stun>(spots[4]);
+      tx.remove<Frozen>(spots[4]);
     });
     sim.world.emit_many(std::vector<Bell>(2));
     sim.tick();
