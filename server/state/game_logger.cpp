@@ -24,7 +24,7 @@ constexpr std::size_t max_value_bytes = 256;
 class RateLimit {
  public:
   [[nodiscard]] bool admit(std::uint64_t allowance) {
-    if (taken_.load(std::memory_order_relaxed) < allowance && taken_++ < allowance &&
+    if (taken_.load(std::memory_order_relaxed) < allowance && taken_.fetch_add(1) < allowance &&
         !log::is_backed_up()) {
       return true;
     }

@@ -17,7 +17,8 @@ constexpr int max_flushes = 8;
 /// A missing sender shows only as a null handle, which says little of the cause.
 std::string with_hint(const std::string& error, const EventOrigin& origin) {
   if (origin.sender || error != not_alive({}).what()) return error;
-  return error + (origin.from_timer ? " (this timer has no owner)" : " (this input has no sender)");
+  return error +
+         (origin.timer != TimerId{} ? " (this timer has no owner)" : " (this input has no sender)");
 }
 
 }  // namespace

@@ -33,16 +33,16 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
 /// While one exists, its thread makes no suggestions, each of which searches all the known names.
 class WithoutSuggestions {
  public:
-  WithoutSuggestions() : outer_(std::exchange(active_, true)) {}
+  WithoutSuggestions() : outer_(std::exchange(on_this_thread, true)) {}
   WithoutSuggestions(const WithoutSuggestions&) = delete;
   WithoutSuggestions& operator=(const WithoutSuggestions&) = delete;
-  ~WithoutSuggestions() { active_ = outer_; }
+  ~WithoutSuggestions() { on_this_thread = outer_; }
 
-  [[nodiscard]] static bool active() { return active_; }
+  [[nodiscard]] static bool active() { return on_this_thread; }
 
  private:
   // A program and the library must share it.
-  [[gnu::visibility("default")]] static inline thread_local bool active_ = false;
+  [[gnu::visibility("default")]] static inline thread_local bool on_this_thread = false;
   bool outer_;
 };
 
