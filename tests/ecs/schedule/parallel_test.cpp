@@ -65,6 +65,9 @@ TEST_CASE("a heavy system over a few thousand entities runs in parallel, even wi
   CHECK(overlap.happens_in(sim.app, 200));
 }
 
+// The scheduler goes by measured time. Unoptimised and sanitized, even these two jobs take about
+// the 20 us that justify a helper.
+#ifdef __OPTIMIZE__
 TEST_CASE("a small world is ticked by the calling thread, however many workers there are") {
   Sim sim(14, {});
   sim.spawn_numbered(10);
@@ -77,6 +80,7 @@ TEST_CASE("a small world is ticked by the calling thread, however many workers t
   }
   CHECK(inline_ticks > 450);
 }
+#endif
 
 TEST_CASE("every one of 20,000 chunks runs once, in each of five systems") {
   Sim sim(GENERATE(1, 2));
