@@ -65,9 +65,9 @@ TEST_CASE("a heavy system over a few thousand entities runs in parallel, even wi
   CHECK(overlap.happens_in(sim.app, 200));
 }
 
-// The scheduler goes by measured time. Unoptimised and sanitized, even these two jobs take about
-// the 20 us that justify a helper.
-#ifdef __OPTIMIZE__
+// The scheduler goes by measured time. Under a sanitizer, even these two jobs take about the 20 us
+// that justify a helper.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 TEST_CASE("a small world is ticked by the calling thread, however many workers there are") {
   Sim sim(14, {});
   sim.spawn_numbered(10);
