@@ -53,7 +53,7 @@ class RateLimit {
 };
 
 std::atomic<std::uint64_t> allowed_lines = 0;
-/// By level, so that a flood of chatter hides no error.
+/// One limit for each level, so that many debug or info lines cannot crowd out an error.
 std::array<RateLimit, 4> rate_limits;
 std::atomic<int> mutes = 0;
 std::atomic<const Activity*> tick_source = nullptr;
@@ -128,7 +128,7 @@ void start(std::uint64_t lines_per_second) {
 }
 
 void on_second() {
-  // The counts keep, and are logged once somebody reads the log again.
+  // While the log is backed up, the counts of omitted lines are kept for a later call.
   if (log::is_backed_up()) return;
   for (std::size_t level = 0; level < rate_limits.size(); ++level) {
     if (const std::uint64_t lines = rate_limits[level].take_left_out(); lines != 0) {

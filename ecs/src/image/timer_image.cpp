@@ -35,7 +35,7 @@ std::uint64_t scaled_ticks(std::uint64_t ticks, double factor) {
 
 }  // namespace
 
-// The order of setting is close to that of their memory, so it is the quickest to go through.
+// Timers are saved in id order, which is quickest because it is close to their order in memory.
 void save_timers(const WorldCore& core, ImageWriter& out) {
   out.put(core.storage.timers.last_id);
   std::map<std::uint32_t, std::vector<TimerEntry*>> blocks;

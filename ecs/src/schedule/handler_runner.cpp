@@ -11,10 +11,10 @@ namespace {
 
 /// Inputs of alternating types make a DeliveryRun each, so the later runs get no span of their own.
 constexpr std::size_t max_delivery_spans = 1024;
-/// Bounds a chain of observers whose changes set off each other for ever.
+/// Bounds the work when observers keep triggering each other.
 constexpr int max_flushes = 8;
 
-/// A missing sender shows only as a null handle, which says little of the cause.
+/// Adds the likely cause to an error about the null entity: the event has no sender.
 std::string with_hint(const std::string& error, const EventOrigin& origin) {
   if (origin.sender || error != not_alive({}).what()) return error;
   return error +
