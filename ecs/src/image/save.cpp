@@ -144,7 +144,7 @@ class Saver {
       }
       for (const auto& change_ticks : chunk->change_ticks) {
         out_.copy_later(change_ticks->rows.data(), rows * sizeof(std::uint32_t));
-        out_.put(change_ticks->newest);
+        out_.put(change_ticks->newest());
       }
     }
     out_.count(0);

@@ -116,20 +116,19 @@ void StorageRestorer::restore_change_ticks(StoredTrackedChange change) {
   // with rows of an earlier block keeps the current change tick, which is never too early.
   for (const RowRange range : ranges_) {
     ChangeTicks* const chunk_ticks = range.chunk->change_ticks_of(tracked);
-    if (chunk_ticks != nullptr && range.row == 0) chunk_ticks->newest = newest;
+    if (chunk_ticks != nullptr && range.row == 0) chunk_ticks->restore_newest(newest);
   }
 }
 
 void StorageRestorer::set_change_tick(Entity entity, TrackedChange change,
                                       std::uint32_t change_tick) {
   if (is_sparse(*change.type)) {
-    SparseEntry& entry = *storage_.sparse(*change.type).find(entity);
-    (change.kind == TrackedChange::Kind::changes ? entry.changed : entry.added) = change_tick;
-    return;
+    SparseStore& store = storage_.sparse(*change.type);
+    return store.set_tick(*store.find(entity), change.kind, change_tick);
   }
   const RowRange row = storage_.entities.find(entity);
   if (ChangeTicks* const change_ticks = row.chunk->change_ticks_of(change))
-    change_ticks->rows[row.row] = change_tick;
+    change_ticks->set(row.row, change_tick);
 }
 
 void StorageRestorer::restore_sparse(const TypeMapping& mapping) {

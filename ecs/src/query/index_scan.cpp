@@ -1,8 +1,10 @@
 #include "query/index_scan.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
+#include "query/candidates.hpp"
 #include "storage/ordered_index.hpp"
 
 namespace orrery::detail {
@@ -34,16 +36,17 @@ KeyBounds bounds_on(const FieldRef& field, std::span<const Comparison> where) {
   return bounds;
 }
 
-std::optional<std::vector<Entity>> entities_within(const OrderedIndex& index,
-                                                   const KeyBounds& bounds, std::size_t most) {
-  if (!bounds.low && !bounds.high) return std::nullopt;
-  std::vector<Entity> entities;
+/// Visits the entities within the bounds. Gives up, and returns false, if there are over `most`.
+template <class Visit>
+bool each_within(const OrderedIndex& index, const KeyBounds& bounds, std::size_t most,
+                 Visit visit) {
+  if (!bounds.low && !bounds.high) return false;
   for (auto entry = bounds.low ? index.lower_bound(*bounds.low) : index.begin();
        entry != index.end() && (!bounds.high || entry->key() <= *bounds.high); ++entry) {
-    if (entities.size() == most) return std::nullopt;
-    entities.push_back(entry->entity);
+    if (most-- == 0) return false;
+    visit(entry->entity);
   }
-  return entities;
+  return true;
 }
 
 std::size_t most_worth_following(const OrderedIndex& index) {
@@ -56,23 +59,27 @@ bool has_few_candidates(const Storage& storage, std::span<const Comparison> wher
                         std::size_t most) {
   return std::ranges::any_of(storage.indexes.all(), [&](const auto& index) {
     const KeyBounds bounds = bounds_on(index->field(), where);
-    return entities_within(*index, bounds, std::min(most, most_worth_following(*index)))
-        .has_value();
+    return each_within(*index, bounds, std::min(most, most_worth_following(*index)), [](Entity) {});
   });
 }
 
 std::optional<std::vector<Entity>> candidates_by_index(const Storage& storage,
-                                                       std::span<const Comparison> where) {
+                                                       std::span<const Comparison> where,
+                                                       std::size_t most) {
   std::optional<std::vector<Entity>> fewest;
   for (const auto& index : storage.indexes.all()) {
-    const std::size_t most = fewest ? fewest->size() : most_worth_following(*index);
-    auto found = entities_within(*index, bounds_on(index->field(), where), most);
-    if (found) fewest = std::move(found);
+    std::vector<Entity> found;
+    if (each_within(*index, bounds_on(index->field(), where),
+                    std::min(most, most_worth_following(*index)),
+                    [&](Entity entity) { found.push_back(entity); })) {
+      most = found.size();
+      fewest = std::move(found);
+    }
   }
   if (!fewest) return std::nullopt;
-  std::ranges::sort(*fewest, {}, [&](Entity entity) {
+  std::ranges::sort(*fewest, std::less{}, [&](Entity entity) {
     const RowRange row = storage.entities.find(entity);
-    return std::pair(row.chunk->archetype->listing, row.chunk->rows_before + row.row);
+    return Candidate(*row.chunk, row.row);
   });
   return fewest;
 }

@@ -3,41 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <functional>
+#include <limits>
+#include <set>
 
-#include "orrery/host/each_where.hpp"
 #include "query/index_scan.hpp"
 #include "query/row_failures.hpp"
 #include "query/system_body.hpp"
 
 namespace orrery::detail {
 namespace {
-
-/// Clears `keep` for the rows that fail `test(entity)`.
-template <class Test>
-void filter_entities(const IterContext& window, std::uint8_t* __restrict keep, Test test) {
-  const Entity* const entities = window.chunk->entities() + window.begin;
-  const std::uint32_t rows = window.end - window.begin;
-  for (std::uint32_t i = 0; i < rows; ++i) {
-    if (keep[i] != 0) keep[i] = test(entities[i]) ? 1 : 0;
-  }
-}
-
-/// Clears `keep` for the rows where having a sparse component or a relation differs from `wanted`.
-/// Only the slots in `members` can have it, so `has(entity)` is called only for those.
-template <class Has>
-void filter_members(const IterContext& window, std::uint8_t* __restrict keep, bool wanted,
-                    const SlotBitset& members, Has has) {
-  const Entity* const entities = window.chunk->entities() + window.begin;
-  const std::uint32_t rows = window.end - window.begin;
-  std::array<std::uint8_t, Matcher::window_rows> holds;
-  std::fill_n(holds.begin(), rows, 0);
-  host::each_where(
-      rows, [&](std::uint32_t i) { return members.contains(entities[i].index()); },
-      [&](std::uint32_t i) { holds[i] = keep[i] != 0 && has(entities[i]) ? 1 : 0; });
-  const std::uint8_t unwanted = wanted ? 0 : 1;
-  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= holds[i] ^ unwanted;
-}
 
 /// Calls `visit(first, last)` for each range of consecutive ones in `keep`.
 template <class Visit>
@@ -54,49 +28,6 @@ void each_kept_range(const std::uint8_t* keep, std::uint32_t rows, Visit visit) 
   }
 }
 
-/// Calls `use(comparator)`, so that the caller's loop is compiled separately for each operator.
-template <class Use>
-void with_comparator(Comparison::Op op, Use use) {
-  switch (op) {
-    case Comparison::Op::equal:
-      return use(std::equal_to{});
-    case Comparison::Op::not_equal:
-      return use(std::not_equal_to{});
-    case Comparison::Op::less:
-      return use(std::less{});
-    case Comparison::Op::less_equal:
-      return use(std::less_equal{});
-    case Comparison::Op::greater:
-      return use(std::greater{});
-    case Comparison::Op::greater_equal:
-      return use(std::greater_equal{});
-  }
-}
-
-template <class V, class Test>
-void filter_column(ColumnView column, std::uint32_t rows, std::uint8_t* __restrict keep,
-                   Test test) {
-  if (column.stride == sizeof(V)) {
-    const V* const values = &column.at<V>(0);
-    for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(values[i]) ? 1 : 0;
-  } else {
-    for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= test(column.at<V>(i)) ? 1 : 0;
-  }
-}
-
-/// Tests a compound field, or a part of one.
-bool part_matches(const FieldLayout& field, const std::byte* cell, const Comparison& comparison) {
-  Scalar held = field.get(cell, comparison.field.path);
-  if (type_of(held) != type_of(comparison.value)) {
-    const PackedView optional(comparison.field.shape(), std::get<Packed>(held));
-    if (optional.size() == 0) return false;
-    held = optional[0].value();
-  }
-  bool result = false;
-  with_comparator(comparison.op, [&](auto compare) { result = compare(held, comparison.value); });
-  return result;
-}
-
 void sort_and_drop_repeats(std::vector<Entity>& entities) {
   if (!std::ranges::is_sorted(entities)) std::ranges::sort(entities);
   entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
@@ -108,6 +39,39 @@ IterContext with_rows(IterContext iter, std::uint32_t begin, std::uint32_t end) 
   return iter;
 }
 
+/// Returns the end of the window that has this row. Windows do not move when rows are skipped,
+/// since they decide how far a predicate runs ahead of the visitor.
+std::uint32_t window_end(const IterContext& iter, std::uint32_t row) {
+  return std::min(iter.end, row + Matcher::window_rows - (row - iter.begin) % Matcher::window_rows);
+}
+
+/// Joins adjacent ranges of matches, and visits each once the next one is known to lie apart.
+class RangeJoiner {
+ public:
+  RangeJoiner(const IterContext& iter, RangeVisitor visitor)
+      : range_(with_rows(iter, 0, 0)), visitor_(visitor) {}
+
+  void add(std::uint32_t begin, std::uint32_t end) {
+    if (begin != range_.end) {
+      finish();
+      range_.begin = begin;
+    }
+    range_.end = end;
+  }
+  void add_kept(const IterContext& window, const std::uint8_t* keep) {
+    each_kept_range(keep, window.end - window.begin, [&](std::uint32_t first, std::uint32_t last) {
+      add(window.begin + first, window.begin + last);
+    });
+  }
+  void finish() const {
+    if (range_.begin != range_.end) visitor_(range_);
+  }
+
+ private:
+  IterContext range_;
+  RangeVisitor visitor_;
+};
+
 }  // namespace
 
 Matcher::Matcher(Storage& storage, Terms terms) : storage_(storage), terms_(std::move(terms)) {
@@ -117,7 +81,9 @@ Matcher::Matcher(Storage& storage, Terms terms) : storage_(storage), terms_(std:
   }
   if (selector.entities) sort_and_drop_repeats(*selector.entities);
   const auto by_row = [](const Term& term) { return !is_table(*term.type); };
-  std::ranges::copy_if(selector.all_of, std::back_inserter(row_all_of_), by_row);
+  for (const Term& term : selector.all_of) {
+    if (by_row(term) && std::ranges::count(row_all_of_, term) == 0) row_all_of_.push_back(term);
+  }
   std::ranges::copy_if(selector.none_of, std::back_inserter(row_none_of_), by_row);
   std::erase_if(selector.all_of, by_row);
   std::erase_if(selector.none_of, by_row);
@@ -127,6 +93,10 @@ Matcher::Matcher(Storage& storage, Terms terms) : storage_(storage), terms_(std:
     tracked_changes_.push_back({type, TrackedChange::Kind::additions});
   tests_rows_ = !row_all_of_.empty() || !row_none_of_.empty() || !tracked_changes_.empty() ||
                 !selector.where.empty() || selector.entities || !terms_.predicates.empty();
+  has_one_row_term_ = row_all_of_.size() == 1 && row_none_of_.empty() && selector.where.empty() &&
+                      !selector.entities && terms_.predicates.empty();
+  filters_table_changes_ = std::ranges::any_of(
+      tracked_changes_, [](TrackedChange change) { return is_table(*change.type); });
 }
 
 Matcher::Matcher(Storage& storage, Terms terms, ChangeCursor& cursor)
@@ -138,6 +108,7 @@ Matcher::Matcher(Storage& storage, Terms terms, ChangeCursor& cursor)
 }
 
 void Matcher::refresh() {
+  candidates_.forget();
   const auto all = storage_.archetypes.all();
   // A rollback may have unlisted archetypes that the matcher has seen.
   if (archetypes_seen_ > all.size() ||
@@ -150,6 +121,17 @@ void Matcher::refresh() {
     ++archetypes_seen_;
     last_listing_seen_ = archetype->listing;
   }
+}
+
+Candidates::Sources Matcher::sources() const {
+  return {storage_,         archetypes_,           row_all_of_, terms_.selector.entities,
+          tracked_changes_, cursor_ ? *cursor_ : 0};
+}
+
+void Matcher::narrow(bool by_changes) {
+  Candidates::Sources from = sources();
+  if (!by_changes) from.changes = {};
+  candidates_.find(from);
 }
 
 bool Matcher::mark_changes_seen() {
@@ -169,7 +151,7 @@ bool Matcher::accepts(const Archetype& archetype) const {
 
 bool Matcher::has_changes(const Chunk& chunk) const {
   return std::ranges::all_of(tracked_changes_, [&](TrackedChange change) {
-    return !is_table(*change.type) || chunk.change_ticks_of(change)->newest > *cursor_;
+    return !is_table(*change.type) || chunk.change_ticks_of(change)->newest() > *cursor_;
   });
 }
 
@@ -177,40 +159,145 @@ bool Matcher::store_is_empty(const Type& type) const {
   return (is_sparse(type) ? storage_.sparse(type).size() : storage_.relations(type).size()) == 0;
 }
 
-void Matcher::each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const {
-  each_chunk([&](const Chunk& chunk) {
-    each_range({.chunk = &chunk, .end = chunk.size, .scratch = &scratch}, evaluation, visitor);
+bool Matcher::may_have_changes(const Chunk& chunk, std::uint32_t begin, std::uint32_t end) const {
+  return std::ranges::all_of(tracked_changes_, [&](TrackedChange change) {
+    return !is_table(*change.type) ||
+           chunk.change_ticks_of(change)->skip_unchanged(begin, end, *cursor_) != end;
   });
 }
 
-void Matcher::each_range(const IterContext& iter, Evaluation evaluation,
-                         RangeVisitor visitor) const {
-  if (!tests_rows_) return visitor(iter);
-  if (std::ranges::any_of(row_all_of_,
-                          [&](const Term& term) { return store_is_empty(*term.type); })) {
-    return;
+std::uint32_t Matcher::skip_unchanged(const IterContext& iter, std::uint32_t row) const {
+  if (!filters_table_changes_) return row;
+  for (const TrackedChange change : tracked_changes_) {
+    if (!is_table(*change.type)) continue;
+    row = rows_of(iter).chunk->change_ticks_of(change)->first_after(row, iter.end, *cursor_);
   }
+  return row;
+}
 
-  IterContext range = with_rows(iter, 0, 0);
-  const auto finish_range = [&] {
-    if (range.begin != range.end) visitor(range);
-    range.begin = range.end;
-  };
-  std::array<std::uint8_t, window_rows> keep;
-  const std::uint32_t step = evaluation == Evaluation::batched ? window_rows : 1;
-  for (std::uint32_t begin = iter.begin; begin < iter.end; begin += step) {
-    const std::uint32_t rows = std::min(step, iter.end - begin);
-    filter_rows(with_rows(iter, begin, begin + rows), keep.data());
-    each_kept_range(keep.data(), rows, [&](std::uint32_t first, std::uint32_t last) {
-      if (begin + first != range.end) {
-        finish_range();
-        range.begin = begin + first;
-      }
-      range.end = begin + last;
-    });
-    if (evaluation == Evaluation::per_row) finish_range();
+std::uint32_t Matcher::skip_non_holders(const IterContext& iter, std::uint32_t row) const {
+  for (const Term& term : row_all_of_) {
+    const SlotBitset& holders = is_sparse(*term.type)
+                                    ? storage_.sparse(*term.type).members()
+                                    : storage_.relations(*term.type).linked(Direction::outgoing);
+    while (row < iter.end && !holders.contains(iter.chunk->entities()[row].index())) ++row;
   }
-  finish_range();
+  return row;
+}
+
+void Matcher::each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const {
+  if (evaluation == Evaluation::batched) return each_range(scratch, candidates_, visitor);
+  // The list is the loop's own, since the visitor may run another loop on this matcher.
+  Candidates candidates;
+  candidates.find(sources());
+  if (candidates.found()) return each_row_among(scratch, candidates.rows(), visitor);
+  each_chunk([&](const Chunk& chunk) {
+    scan_by_row({.chunk = &chunk, .end = chunk.size, .scratch = &scratch}, visitor);
+  });
+}
+
+void Matcher::each_range(Scratch& scratch, const Candidates& candidates,
+                         RangeVisitor visitor) const {
+  if (!candidates.found()) {
+    return each_chunk([&](const Chunk& chunk) {
+      scan({.chunk = &chunk, .end = chunk.size, .scratch = &scratch}, visitor);
+    });
+  }
+  const std::span<const Candidate> rows = candidates.rows();
+  for (auto next = rows.begin(); next != rows.end();) {
+    const auto first = next;
+    while (next != rows.end() && next->chunk == first->chunk) ++next;
+    each_range_among({.chunk = first->chunk, .end = first->chunk->size, .scratch = &scratch},
+                     {first, next}, all_match(candidates), visitor);
+  }
+}
+
+void Matcher::each_range(const IterContext& iter, RangeVisitor visitor) const {
+  if (!candidates_.found()) return scan(iter, visitor);
+  each_range(iter, candidates_.within(iter), visitor);
+}
+
+void Matcher::each_range(const IterContext& iter, std::span<const Candidate> candidates,
+                         RangeVisitor visitor) const {
+  if (!candidates_.found()) return scan(iter, visitor);
+  each_range_among(iter, candidates, all_match(candidates_), visitor);
+}
+
+bool Matcher::all_match(const Candidates& candidates) const {
+  return has_one_row_term_ && tracked_changes_.size() == (candidates.by_change() ? 1U : 0U);
+}
+
+void Matcher::scan(const IterContext& iter, RangeVisitor visitor) const {
+  if (!tests_rows_) return visitor(iter);
+  RangeJoiner ranges(iter, visitor);
+  std::array<std::uint8_t, window_rows> keep;
+  for (std::uint32_t row = iter.begin; (row = skip_unchanged(iter, row)) < iter.end;) {
+    const IterContext window = with_rows(iter, row, window_end(iter, row));
+    filter_by_terms(window, keep.data());
+    filter_by_predicates(window, keep.data());
+    ranges.add_kept(window, keep.data());
+    row = window.end;
+  }
+  ranges.finish();
+}
+
+void Matcher::each_range_among(const IterContext& iter, std::span<const Candidate> candidates,
+                               bool all_match, RangeVisitor visitor) const {
+  RangeJoiner ranges(iter, visitor);
+  if (all_match) {
+    for (const Candidate& candidate : candidates) ranges.add(candidate.row, candidate.row + 1);
+    return ranges.finish();
+  }
+  std::array<std::uint8_t, window_rows> keep;
+  for (auto next = candidates.begin(); next != candidates.end();) {
+    IterContext window = with_rows(iter, next->row, next->row);
+    for (const std::uint32_t end = window_end(iter, next->row);
+         next != candidates.end() && next->row < end; ++next) {
+      std::uint8_t* const kept = &keep[next->row - window.begin];
+      std::fill(&keep[window.end - window.begin], kept, 0);
+      window.end = next->row + 1;
+      filter_by_terms(with_rows(iter, next->row, window.end), kept);
+    }
+    filter_by_predicates(window, keep.data());
+    ranges.add_kept(window, keep.data());
+  }
+  ranges.finish();
+}
+
+void Matcher::scan_by_row(const IterContext& iter, RangeVisitor visitor) const {
+  if (!tests_rows_) return visitor(iter);
+  for (std::uint32_t row = iter.begin;
+       (row = skip_non_holders(iter, skip_unchanged(iter, row))) < iter.end; ++row) {
+    const IterContext one = with_rows(iter, row, row + 1);
+    if (row_matches(one)) visitor(one);
+  }
+}
+
+void Matcher::each_row_among(Scratch& scratch, std::span<const Candidate> candidates,
+                             RangeVisitor visitor) const {
+  ArrivalLog::Reader arrivals(storage_.arrivals);
+  // The later rows that the visitor may have made matches.
+  std::set<Candidate> arrived;
+  for (auto next = candidates.begin(); next != candidates.end() || !arrived.empty();) {
+    const bool listed =
+        next != candidates.end() && (arrived.empty() || !(*arrived.begin() < *next));
+    const Candidate now = listed ? *next++ : *arrived.begin();
+    arrived.erase(now);
+    const IterContext one{
+        .chunk = now.chunk, .begin = now.row, .end = now.row + 1, .scratch = &scratch};
+    if (row_matches(one)) visitor(one);
+    for (const Entity entity : arrivals.take()) {
+      const std::optional<Candidate> row = Candidates::locate(sources(), entity);
+      if (row && now < *row) arrived.insert(*row);
+    }
+  }
+}
+
+bool Matcher::row_matches(const IterContext& one) const {
+  std::uint8_t keep = 0;
+  filter_by_terms(one, &keep);
+  filter_by_predicates(one, &keep);
+  return keep != 0;
 }
 
 bool Matcher::matches(Entity entity, Scratch& scratch) const {
@@ -219,11 +306,9 @@ bool Matcher::matches(Entity entity, Scratch& scratch) const {
 }
 
 bool Matcher::matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) const {
-  if (!accepts(*chunk.archetype)) return false;
-  std::uint8_t keep = 1;
-  if (tests_rows_)
-    filter_rows({.chunk = &chunk, .begin = row, .end = row + 1, .scratch = &scratch}, &keep);
-  return keep != 0;
+  return accepts(*chunk.archetype) &&
+         (!tests_rows_ ||
+          row_matches({.chunk = &chunk, .begin = row, .end = row + 1, .scratch = &scratch}));
 }
 
 std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const {
@@ -234,7 +319,9 @@ std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const
     return std::move(entities);
   };
   if (const auto& named = terms_.selector.entities) return matches_among(*named);
-  if (const auto few = candidates_by_index(storage_, terms_.selector.where)) {
+  const std::size_t most =
+      Candidates::bound(sources()).value_or(std::numeric_limits<std::size_t>::max());
+  if (const auto few = candidates_by_index(storage_, terms_.selector.where, most)) {
     return matches_among(*few);
   }
   if (!tests_rows_) {
@@ -242,29 +329,21 @@ std::vector<Entity> Matcher::list(Scratch& scratch, Evaluation evaluation) const
     each_chunk([&](const Chunk& chunk) { rows += chunk.size; });
     entities.reserve(rows);
   }
-  each_range(scratch, evaluation, [&](const IterContext& range) {
+  const auto append = [&](const IterContext& range) {
     entities.insert(entities.end(), range.chunk->entities() + range.begin,
                     range.chunk->entities() + range.end);
-  });
+  };
+  if (evaluation == Evaluation::per_row) {
+    each_range(scratch, evaluation, append);
+  } else {
+    Candidates candidates;
+    candidates.find(sources());
+    each_range(scratch, candidates, append);
+  }
   return entities;
 }
 
-// The order of the filters matters: the later ones read values that the earlier ones have shown the
-// row to have.
-void Matcher::filter_rows(const IterContext& window, std::uint8_t* keep) const {
-  std::fill_n(keep, window.end - window.begin, 1);
-  if (const auto& named = terms_.selector.entities) {
-    filter_entities(window, keep,
-                    [&](Entity entity) { return std::ranges::binary_search(*named, entity); });
-  }
-  for (const Term& term : row_all_of_) filter_by_term(window, keep, term, true);
-  for (const TrackedChange change : tracked_changes_) filter_by_change(window, keep, change);
-  for (const Term& term : row_none_of_) {
-    if (!store_is_empty(*term.type)) filter_by_term(window, keep, term, false);
-  }
-  for (const Comparison& comparison : terms_.selector.where) {
-    filter_by_value(window, keep, comparison);
-  }
+void Matcher::filter_by_predicates(const IterContext& window, std::uint8_t* keep) const {
   for (const auto& predicate : terms_.predicates) {
     each_kept_range(keep, window.end - window.begin, [&](std::uint32_t first, std::uint32_t last) {
       const auto test = [&](IterContext range) {
@@ -278,63 +357,6 @@ void Matcher::filter_rows(const IterContext& window, std::uint8_t* keep) const {
       });
     });
   }
-}
-
-void Matcher::filter_by_term(const IterContext& window, std::uint8_t* keep, const Term& term,
-                             bool wanted) const {
-  if (is_sparse(*term.type)) {
-    const SparseStore& store = storage_.sparse(*term.type);
-    return filter_members(window, keep, wanted, store.members(), [&](Entity entity) {
-      return !storage_.reclaimer.may_have_stale_value(entity.index()) ||
-             store.at(entity.index())->owner == entity;
-    });
-  }
-  const RelationStore& store = storage_.relations(*term.type);
-  filter_members(window, keep, wanted, store.linked(Direction::outgoing), [&](Entity entity) {
-    return !term.target || store.find(entity, *term.target) != nullptr;
-  });
-}
-
-void Matcher::filter_by_change(const IterContext& window, std::uint8_t* keep,
-                               TrackedChange change) const {
-  const std::uint32_t seen = *cursor_;
-  if (is_sparse(*change.type)) {
-    const SparseStore& store = storage_.sparse(*change.type);
-    const auto change_tick =
-        change.kind == TrackedChange::Kind::changes ? &SparseEntry::changed : &SparseEntry::added;
-    return filter_entities(window, keep,
-                           [&](Entity entity) { return store.find(entity)->*change_tick > seen; });
-  }
-  const std::uint32_t* const change_ticks =
-      static_cast<const Chunk*>(window.chunk)->change_ticks_of(change)->rows.data() + window.begin;
-  const std::uint32_t rows = window.end - window.begin;
-  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= change_ticks[i] > seen ? 1 : 0;
-}
-
-void Matcher::filter_by_value(const IterContext& window, std::uint8_t* keep,
-                              const Comparison& comparison) const {
-  const Type& type = *comparison.field.type;
-  const FieldLayout& field = type.layout().fields()[comparison.field.index];
-  if (field.type == FieldType::compound) {
-    return filter_entities(window, keep, [&](Entity entity) {
-      return part_matches(field, storage_.cell(entity, type, field), comparison);
-    });
-  }
-  const auto by = [&]<class V>(const V& value, auto compare) {
-    const auto test = [&](const V& held) { return compare(held, value); };
-    if (is_sparse(type)) {
-      return filter_entities(window, keep, [&](Entity entity) {
-        return test(*reinterpret_cast<const V*>(storage_.cell(entity, type, field)));
-      });
-    }
-    filter_column<V>(static_cast<const Chunk*>(window.chunk)->cells(type, field, window.begin),
-                     window.end - window.begin, keep, test);
-  };
-  std::visit(
-      [&](const auto& value) {
-        with_comparator(comparison.op, [&](auto compare) { by(value, compare); });
-      },
-      comparison.value);
 }
 
 }  // namespace orrery::detail

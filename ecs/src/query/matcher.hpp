@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "orrery/detail/range_visitor.hpp"
+#include "query/candidates.hpp"
 #include "storage/storage.hpp"
 
 namespace orrery::detail {
@@ -14,6 +15,9 @@ namespace orrery::detail {
 /// Finds the rows that meet a set of terms. Terms on table components accept or reject whole
 /// archetypes, and the accepted archetypes are cached. The other terms are tested row by row, and
 /// cut a chunk into ranges. Every kind of query uses this class, so no two kinds can disagree.
+///
+/// Where few rows can match, only those are tested: the Candidates that a sparse component or a
+/// relation gives, or the rows that a chunk's ChangeTicks point to. The ranges are those of a scan.
 class Matcher {
  public:
   enum class Evaluation {
@@ -34,6 +38,10 @@ class Matcher {
 
   /// Tests the archetypes that were created since the last refresh, and caches those that match.
   void refresh();
+  /// Looks for candidates, which batched loops use until the next `refresh`. Until then no row may
+  /// move, gain a sparse component or a link or, if `by_changes`, become changed.
+  void narrow(bool by_changes = true);
+  [[nodiscard]] const Candidates& candidates() const { return candidates_; }
 
   /// Visits the chunks whose archetype matches, in order, except those that a change filter rules
   /// out.
@@ -48,8 +56,15 @@ class Matcher {
   }
   /// Whether any term is tested row by row. If none is, every row of a visited chunk matches.
   [[nodiscard]] bool tests_rows() const { return tests_rows_; }
-  /// Visits each range of consecutive matches among the rows of `iter`.
-  void each_range(const IterContext& iter, Evaluation evaluation, RangeVisitor visitor) const;
+  [[nodiscard]] bool filters_table_changes() const { return filters_table_changes_; }
+  /// Returns false only if a filter on a table component's changes rules out all these rows.
+  [[nodiscard]] bool may_have_changes(const Chunk& chunk, std::uint32_t begin,
+                                      std::uint32_t end) const;
+  /// Visits each range of consecutive matches among the rows of `iter`, testing them in batches.
+  void each_range(const IterContext& iter, RangeVisitor visitor) const;
+  /// Does the same for a caller that knows which of `candidates()` are among those rows.
+  void each_range(const IterContext& iter, std::span<const Candidate> candidates,
+                  RangeVisitor visitor) const;
   void each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const;
 
   [[nodiscard]] bool matches(Entity entity, Scratch& scratch) const;
@@ -64,7 +79,25 @@ class Matcher {
   [[nodiscard]] bool accepts(const Archetype& archetype) const;
   [[nodiscard]] bool has_changes(const Chunk& chunk) const;
   [[nodiscard]] bool store_is_empty(const Type& type) const;
-  void filter_rows(const IterContext& window, std::uint8_t* keep) const;
+  [[nodiscard]] Candidates::Sources sources() const;
+  /// Whether the candidates have met every term by being found.
+  [[nodiscard]] bool all_match(const Candidates& candidates) const;
+  /// Each returns a row from `row` on before which none matches, or the end of `iter`.
+  [[nodiscard]] std::uint32_t skip_unchanged(const IterContext& iter, std::uint32_t row) const;
+  [[nodiscard]] std::uint32_t skip_non_holders(const IterContext& iter, std::uint32_t row) const;
+
+  void each_range(Scratch& scratch, const Candidates& candidates, RangeVisitor visitor) const;
+  void scan(const IterContext& iter, RangeVisitor visitor) const;
+  void each_range_among(const IterContext& iter, std::span<const Candidate> candidates,
+                        bool all_match, RangeVisitor visitor) const;
+  void scan_by_row(const IterContext& iter, RangeVisitor visitor) const;
+  void each_row_among(Scratch& scratch, std::span<const Candidate> candidates,
+                      RangeVisitor visitor) const;
+
+  [[nodiscard]] bool row_matches(const IterContext& one) const;
+  /// Sets `keep` for the rows that meet every term but the predicates, and clears it for the rest.
+  void filter_by_terms(const IterContext& window, std::uint8_t* keep) const;
+  void filter_by_predicates(const IterContext& window, std::uint8_t* keep) const;
   void filter_by_term(const IterContext& window, std::uint8_t* keep, const Term& term,
                       bool wanted) const;
   void filter_by_change(const IterContext& window, std::uint8_t* keep, TrackedChange change) const;
@@ -79,6 +112,10 @@ class Matcher {
   std::vector<Term> row_all_of_;
   std::vector<Term> row_none_of_;
   bool tests_rows_;
+  /// Whether rows are tested only for one sparse component or relation, and for changes.
+  bool has_one_row_term_;
+  bool filters_table_changes_;
+  Candidates candidates_;
   std::vector<const Archetype*> archetypes_;
   std::size_t archetypes_seen_ = 0;
   std::uint64_t last_listing_seen_ = 0;

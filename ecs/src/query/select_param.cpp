@@ -24,6 +24,7 @@ SelectParam::~SelectParam() = default;
 
 void SelectParam::prepare(const IterContext& /*iter*/, std::size_t /*jobs*/) {
   matcher_->refresh();
+  matcher_->narrow();
 }
 
 void SelectParam::visit_ranges(Scratch& scratch, RangeVisitor visitor) const {

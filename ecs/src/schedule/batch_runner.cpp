@@ -1,10 +1,11 @@
 #include "schedule/batch_runner.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
+#include <optional>
 #include <utility>
 
+#include "schedule/job_list.hpp"
 #include "schedule/placeholder_resolver.hpp"
 #include "schema/digest.hpp"
 #include "schema/errors.hpp"
@@ -18,18 +19,9 @@ constexpr double task_nanoseconds = 5'000;
 /// The amount of work that justifies waking one more helper.
 constexpr double helper_nanoseconds = 20'000;
 
-constexpr std::size_t max_job_rows = 8192;
-/// Returns the size of a job that starts `rows_before` rows into its archetype. The first jobs are
-/// small, so that a few thousand rows spread over the workers. Later jobs grow until their columns
-/// are long but still stay in the cache from one fused system to the next.
-std::uint32_t job_rows(std::size_t rows_before) {
-  return static_cast<std::uint32_t>(
-      std::clamp<std::size_t>(std::bit_floor(rows_before / 4), 1024, max_job_rows));
-}
-
-void queue_despawns(const IterContext& iter) {
-  std::uint8_t* const end = iter.mask + iter.end;
-  for (std::uint8_t* at = iter.mask + iter.begin;
+void queue_despawns(const IterContext& iter, std::uint32_t begin_row, std::uint32_t end_row) {
+  std::uint8_t* const end = iter.mask + end_row;
+  for (std::uint8_t* at = iter.mask + begin_row;
        (at = static_cast<std::uint8_t*>(std::memchr(at, 1, end - at))) != nullptr;) {
     *at = 0;
     iter.commands->push(
@@ -102,24 +94,14 @@ void BatchRunner::list_jobs(System& system) {
   SystemRun& run = system.run;
   run.slices.clear();
   run.queued = run.grouped = 0;
-  run.jobs = run.rows = 1;
-  if (system.iterates_rows) {
-    run.rows = 0;
-    system.matcher->refresh();
-    system.matcher->each_chunk([&](const Chunk& chunk) {
-      for (std::uint32_t begin = 0; begin < chunk.size; begin = run.slices.back().end) {
-        const std::uint32_t end = begin + job_rows(chunk.rows_before + begin);
-        run.slices.push_back({&chunk, begin, std::min(end, chunk.size)});
-      }
-      run.rows += chunk.size;
-    });
-    run.jobs = run.slices.size();
-  }
+  run.jobs = run.numbered_jobs = run.rows = 1;
+  if (system.iterates_rows) list_slices(system);
   for (std::size_t job = 0; system.uses_commands && job < run.jobs; ++job) {
     if (job == run.buffers.size()) {
       run.buffers.push_back(std::make_unique<CommandBuffer>(core_.registry));
     }
-    run.buffers[job]->placeholders = PlaceholderResolver::for_job(core_, system, job);
+    run.buffers[job]->placeholders =
+        PlaceholderResolver::for_job(core_, system, run.number_of(job));
   }
   system.begin_run(core_.tick.number);
 }
@@ -135,7 +117,7 @@ void BatchRunner::prepare(std::span<System* const> systems) {
   if (jobs_.empty()) return;
   run_queued(systems, [](const QueuedJob& job, Scratch& scratch) {
     const SystemRun& run = job.system->run;
-    job.system->body->params().prepare({.seed = run.seed, .scratch = &scratch}, run.jobs);
+    job.system->body->params().prepare({.seed = run.seed, .scratch = &scratch}, run.numbered_jobs);
   });
   for (System* system : systems) {
     SystemRun& run = system->run;
@@ -153,45 +135,53 @@ void BatchRunner::queue_alone(System& system) {
   end_task_if_full();
 }
 
-// A row-local system has a job for every slice of each archetype that it matches, in archetype
-// order. Small slices are gathered into groups, and each system runs a whole group before the next
+// Row-local systems cut a chunk into the same slices, but each may leave some out. Small slices are
+// gathered into groups, in the order of rows, and each system runs a whole group before the next
 // system starts on it, so that switches between systems stay rare.
 void BatchRunner::queue_fused(std::span<System* const> systems) {
   double cost = 0;
-  for (const System* system : systems) cost += system->row_local ? row_nanoseconds(*system) : 0;
   std::size_t rows = 0;
   const auto queue_group = [&] {
     for (System* system : systems) {
       for (SystemRun& run = system->run; run.queued < run.grouped;) queue(*system, run.queued++);
     }
     rows = 0;
+    cost = 0;
     end_task_if_full();
   };
-  for (const auto& archetype : core_.storage.archetypes.all()) {
-    const auto is_due = [&](const System* system) {
-      const SystemRun& run = system->run;
-      return system->row_local && run.grouped < run.jobs &&
-             run.slices[run.grouped].chunk->archetype == archetype.get();
-    };
-    archetype_systems_.clear();
-    std::ranges::copy_if(systems, std::back_inserter(archetype_systems_), is_due);
-    while (!archetype_systems_.empty() && is_due(archetype_systems_[0])) {
-      const SystemRun& first = archetype_systems_[0]->run;
-      const SystemRun::Slice& slice = first.slices[first.grouped];
-      if (rows + slice.end - slice.begin > max_job_rows ||
-          static_cast<double>(rows) * cost >= helper_nanoseconds) {
-        queue_group();
-      }
-      rows += slice.end - slice.begin;
-      for (System* system : archetype_systems_) ++system->run.grouped;
+  for (find_next_slice(systems); !slice_systems_.empty(); find_next_slice(systems)) {
+    std::size_t slice_rows = 0;
+    double slice_cost = 0;
+    for (const System* system : slice_systems_) {
+      const std::uint32_t own = system->run.slices[system->run.grouped].rows();
+      slice_rows = std::max<std::size_t>(slice_rows, own);
+      slice_cost += row_nanoseconds(*system) * own;
     }
+    if (rows + slice_rows > max_job_rows || cost >= helper_nanoseconds) queue_group();
+    rows += slice_rows;
+    cost += slice_cost;
+    for (System* system : slice_systems_) ++system->run.grouped;
   }
   queue_group();
 }
 
+void BatchRunner::find_next_slice(std::span<System* const> systems) {
+  slice_systems_.clear();
+  std::optional<Candidate> first;
+  for (System* system : systems) {
+    const SystemRun& run = system->run;
+    if (!system->row_local || run.grouped == run.jobs) continue;
+    const Candidate start(*run.slices[run.grouped].chunk, run.slices[run.grouped].begin);
+    if (first && *first < start) continue;
+    if (first && start < *first) slice_systems_.clear();
+    first = start;
+    slice_systems_.push_back(system);
+  }
+}
+
 void BatchRunner::queue(System& system, std::size_t index) {
   const std::vector<SystemRun::Slice>& slices = system.run.slices;
-  const std::uint32_t rows = system.iterates_rows ? slices[index].end - slices[index].begin : 0;
+  const std::uint32_t rows = system.iterates_rows ? slices[index].rows() : 0;
   jobs_.push_back({&system, index, rows});
   open_task_nanoseconds_ += row_nanoseconds(system) * std::max(rows, 1U);
 }
@@ -273,7 +263,7 @@ void BatchRunner::record_timing(System& system, Worker& worker) {
 void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
   System& system = *queued.system;
   IterContext iter{
-      .job_index = static_cast<std::uint32_t>(queued.index),
+      .job_index = system.run.number_of(queued.index),
       .seed = system.run.seed,
       .commands = system.uses_commands ? system.run.buffers[queued.index].get() : nullptr,
       .scratch = &scratch,
@@ -303,6 +293,7 @@ void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
 
 void BatchRunner::run_rows(const QueuedJob& queued, IterContext iter, WriteDigest& writes) {
   const System& system = *queued.system;
+  const std::span<const Candidate> candidates = system.run.slices[queued.index].candidates;
   GameCodeScope::current()->set_rows({iter.chunk->entities() + iter.begin, iter.end - iter.begin});
   RowFailures failures;
   // In format 1, a throw ends its job.
@@ -316,11 +307,15 @@ void BatchRunner::run_rows(const QueuedJob& queued, IterContext iter, WriteDiges
   if (system.signature.despawns_rows) iter.mask = iter.scratch->despawn_mask(iter.chunk->capacity);
   system.body->params().locate_job(iter);
   try {
-    system.matcher->each_range(iter, Matcher::Evaluation::batched, run_range);
+    system.matcher->each_range(iter, candidates, run_range);
   } catch (...) {
     fail(queued, current_exception_message());
   }
-  if (system.signature.despawns_rows) queue_despawns(iter);
+  if (system.signature.despawns_rows) {
+    if (candidates.empty()) queue_despawns(iter, iter.begin, iter.end);
+    for (const Candidate& candidate : candidates)
+      queue_despawns(iter, candidate.row, candidate.row + 1);
+  }
   if (failures.throws() != 0) fail(queued, failures.message(), &failures);
 }
 

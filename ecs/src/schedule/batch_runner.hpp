@@ -69,6 +69,8 @@ class BatchRunner {
   void prepare(std::span<System* const> systems);
   void queue_alone(System& system);
   void queue_fused(std::span<System* const> systems);
+  /// Lists in `slice_systems_` the row-local systems that have the first slice not yet grouped.
+  void find_next_slice(std::span<System* const> systems);
   void queue(System& system, std::size_t index);
   void end_task();
   void end_task_if_full();
@@ -97,7 +99,7 @@ class BatchRunner {
   /// The estimated cost of the task that is being packed, and of the tasks that are already packed.
   double open_task_nanoseconds_ = 0;
   double packed_nanoseconds_ = 0;
-  std::vector<System*> archetype_systems_;
+  std::vector<System*> slice_systems_;
 };
 
 }  // namespace orrery::detail

@@ -1,5 +1,6 @@
 // Visits the handles that values hold. `visit(Entity&)` returns whether it changed the handle.
-// Changes to stored values and to emitted events go into the checksum.
+// Changes to stored values and to emitted events go into the checksum. A handle that is no
+// placeholder may be skipped.
 #pragma once
 
 #include "schema/digest.hpp"
@@ -7,6 +8,23 @@
 #include "world/world_core.hpp"
 
 namespace orrery::detail {
+
+/// Returns a row in [row, end) before which no cell holds a placeholder, or `end`.
+inline std::uint32_t skip_real_handles(const FieldLayout& field, ColumnView column,
+                                       std::uint32_t row, std::uint32_t end) {
+  if (field.type != FieldType::entity) return row;
+  constexpr std::uint32_t block = 32;
+  for (; row < end; ++row) {
+    // Whole blocks are tested without a branch, which vectorises.
+    for (; column.stride == sizeof(Entity) && row % block == 0 && end - row > block; row += block) {
+      std::uint64_t bits = 0;
+      for (const Entity entity : std::span(&column.at<Entity>(row), block)) bits |= entity.id();
+      if (may_be_placeholder(Entity(bits))) break;
+    }
+    if (may_be_placeholder(column.at<Entity>(row))) break;
+  }
+  return row;
+}
 
 template <class Visit>
 void visit_entity_fields(CommandBuffer& buffer, Visit& visit) {
@@ -21,20 +39,41 @@ void visit_entity_fields(CommandBuffer& buffer, Visit& visit) {
 }
 
 template <class Visit>
+void visit_entity_fields(Storage& storage, const Type& type, SparseEntry& entry, Visit& visit) {
+  if (!visit_entities(type, entry.record(), visit)) return;
+  storage.mark_changed(storage.sparse(type), entry);
+  if (storage.entities.alive(entry.owner)) storage.indexes.refresh(entry.owner, type);
+  digest_change(type, entry.owner, digest_fields(type, entry.record()));
+}
+
+/// Visits a table or sparse component in those of the rows [begin, end) that have it.
+template <class Visit>
+void visit_entity_fields(Storage& storage, const Type& type, const Chunk& chunk,
+                         std::uint32_t begin, std::uint32_t end, Visit& visit) {
+  for (std::uint32_t row = begin; is_sparse(type) && row < end; ++row) {
+    SparseEntry* const entry = storage.sparse(type).find(chunk.entities()[row]);
+    if (entry != nullptr) visit_entity_fields(storage, type, *entry, visit);
+  }
+  if (chunk.columns(type) == nullptr) return;
+  for (const FieldLayout& field : type.layout().entity_fields()) {
+    const ColumnView column = chunk.cells(type, field, 0);
+    for (std::uint32_t row = begin; (row = skip_real_handles(field, column, row, end)) < end;
+         ++row) {
+      if (!visit_entities(field, column[row], visit)) continue;
+      storage.mark_changed(chunk.entities()[row], type);
+      storage.indexes.refresh(chunk.entities()[row], type);
+      digest_change(type, chunk.entities()[row],
+                    digest(field.key(), digest_column(field, column[row], 1)));
+    }
+  }
+}
+
+template <class Visit>
 void visit_entity_columns(Storage& storage, const Type& type, Visit& visit) {
   for (const auto& archetype : storage.archetypes.all()) {
     if (!archetype->has(type)) continue;
     for (const auto& chunk : archetype->chunks()) {
-      for (const FieldLayout& field : type.layout().entity_fields()) {
-        const ColumnView column = chunk->cells(type, field, 0);
-        for (std::uint32_t row = 0; row < chunk->size; ++row) {
-          if (!visit_entities(field, column[row], visit)) continue;
-          storage.tables.mark_changed({chunk.get(), row}, type);
-          storage.indexes.refresh(chunk->entities()[row], type);
-          digest_change(type, chunk->entities()[row],
-                        digest(field.key(), digest_column(field, column[row], 1)));
-        }
-      }
+      visit_entity_fields(storage, type, *chunk, 0, chunk->size, visit);
     }
   }
 }
@@ -52,12 +91,8 @@ void visit_entity_fields(WorldCore& core, const Type& type, Visit& visit) {
   Storage& storage = core.storage;
   if (is_table(type)) visit_entity_columns(storage, type, visit);
   if (is_sparse(type)) {
-    storage.sparse(type).each([&](SparseEntry& entry) {
-      if (!visit_entities(type, entry.record(), visit)) return;
-      entry.changed = storage.clock.now();
-      if (storage.entities.alive(entry.owner)) storage.indexes.refresh(entry.owner, type);
-      digest_change(type, entry.owner, digest_fields(type, entry.record()));
-    });
+    storage.sparse(type).each(
+        [&](SparseEntry& entry) { visit_entity_fields(storage, type, entry, visit); });
   }
   if (is_relation(type)) {
     storage.relations(type).each([&](RelationEntry& link) {

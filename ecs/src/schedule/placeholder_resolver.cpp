@@ -64,7 +64,66 @@ CommandBuffer::Placeholders PlaceholderResolver::for_job(const WorldCore& core,
   }
   return {
       placeholder_tag + core.placeholders_used + job * system.spawner_count + system.spawner_index,
-      system.run.jobs * system.spawner_count};
+      system.run.numbered_jobs * system.spawner_count};
+}
+
+void PlaceholderResolver::begin(const PhasePlan& phase) {
+  core_.storage.placeholder_writes.reset(!phase.steps.empty() &&
+                                         phase.steps[0].system->spawner_count != 0);
+}
+
+// A job can pass a placeholder to another only through the world, which makes its system serial. So
+// unless the system is serial or `copies`, only the jobs that spawned can have stored one.
+template <class Visit>
+void PlaceholderResolver::visit_own_rows(const System& system, const Type& type, bool copies,
+                                         Visit& visit) {
+  const SystemRun& run = system.run;
+  for (std::size_t job = 0; job < run.jobs; ++job) {
+    if (!copies && !system.signature.serial && run.buffers[job]->placeholders.count == 0) continue;
+    const SystemRun::Slice& slice = run.slices[job];
+    if (slice.candidates.empty()) {
+      visit_entity_fields(core_.storage, type, *slice.chunk, slice.begin, slice.end, visit);
+    }
+    for (const Candidate& one : slice.candidates) {
+      visit_entity_fields(core_.storage, type, *slice.chunk, one.row, one.row + 1, visit);
+    }
+  }
+}
+
+template <class Visit>
+void PlaceholderResolver::visit_selected_rows(const Access& access, Visit& visit) {
+  Matcher& matcher = selects_.try_emplace(access.rows, core_.storage, *access.rows).first->second;
+  matcher.refresh();
+  matcher.narrow();
+  matcher.each_range(core_.scratch, Matcher::Evaluation::batched, [&](const IterContext& rows) {
+    visit_entity_fields(core_.storage, *access.type, *rows_of(rows).chunk, rows.begin, rows.end,
+                        visit);
+  });
+}
+
+template <class Visit>
+void PlaceholderResolver::visit_looked_up(const Type& type, Visit& visit) {
+  for (const auto& [written, owner] : core_.storage.placeholder_writes.entries()) {
+    const RowRange row = core_.storage.entities.find(owner);
+    if (written != &type || row.chunk == nullptr) continue;
+    visit_entity_fields(core_.storage, type, *row.chunk, row.row, row.row + 1, visit);
+  }
+}
+
+template <class Visit>
+void PlaceholderResolver::visit_written(const System& system, const Access& access, bool copies,
+                                        Visit& visit) {
+  const Type& type = *access.type;
+  // Format 1 also resolves the placeholders that earlier ticks left in other rows.
+  const bool by_row = !core_.format_1 && (is_table(type) || is_sparse(type));
+  if (by_row && type.layout().entity_fields().empty()) return;
+  if (by_row && access.scope == Access::Scope::row) {
+    return visit_own_rows(system, type, copies, visit);
+  }
+  if (by_row && access.rows) return visit_selected_rows(access, visit);
+  if (is_listed(visited_, &type)) return;
+  visited_.push_back(&type);
+  by_row ? visit_looked_up(type, visit) : visit_entity_fields(core_, type, visit);
 }
 
 // A type is visited only if a system that spawned writes it, or a system that reads a holder. So
@@ -85,10 +144,9 @@ void PlaceholderResolver::trace(Steps steps, Visit visit) {
     copied_ = copied_ || copies;
     for (const Access& access : accesses) {
       const Type& type = *access.type;
-      if (!writes_in_place(access) || is_listed(visited_, &type)) continue;
-      visited_.push_back(&type);
+      if (!writes_in_place(access)) continue;
       found_ = false;
-      visit_entity_fields(core_, type, visit);
+      visit_written(system, access, copies, visit);
       if (is_message(type) || type.layout().entity_fields().empty()) continue;
       stored_ = stored_ || found_;
       // A later writer may have moved the placeholder out, and left none to find.
@@ -121,6 +179,7 @@ void PlaceholderResolver::resolve(const PhasePlan& phase) {
   resolve_among(phase.steps);
   core_.placeholders_used += id_count_;
   stored_none_.clear();
+  core_.storage.placeholder_writes.reset(false);
   anywhere_ = copied_ = false;
 }
 
@@ -148,7 +207,8 @@ void PlaceholderResolver::resolve_among(Steps steps) {
 void PlaceholderResolver::prepare_commands(System& system) {
   const auto buffers = buffers_of(system);
   if (system.signature.has_commands) {
-    spawners_[core_.format_1 ? 0 : system.spawner_index] = {job_starts_.size() - 1, buffers.size()};
+    spawners_[core_.format_1 ? 0 : system.spawner_index] = {job_starts_.size() - 1, buffers.size(),
+                                                            &system.run};
   }
   for (const auto& buffer : buffers) {
     for (Command& command : buffer->commands()) prepare_command(system, *buffer, command);
@@ -177,12 +237,18 @@ bool PlaceholderResolver::replace(Entity& entity) const {
   const std::uint64_t number = entity.id() - first_id_;
   const Spawner& spawner = spawners_[core_.format_1 ? 0 : number % spawners_.size()];
   if (spawner.jobs == 0) return false;
-  std::size_t job = number / spawners_.size() % spawner.jobs;
-  std::size_t spawn = number / spawners_.size() / spawner.jobs;
+  const SystemRun& run = *spawner.run;
+  std::size_t job = number / spawners_.size() % run.numbered_jobs;
+  std::size_t spawn = number / spawners_.size() / run.numbered_jobs;
   if (core_.format_1) {
     job = number >> format_1_spawn_bits;
     spawn = number - (job << format_1_spawn_bits);
-    if (job >= spawner.jobs) return false;
+    if (job >= run.numbered_jobs) return false;
+  }
+  if (spawner.jobs != run.numbered_jobs) {
+    const auto slice = std::ranges::lower_bound(run.slices, job, {}, &SystemRun::Slice::number);
+    if (slice == run.slices.end() || slice->number != job) return false;
+    job = slice - run.slices.begin();
   }
   const std::size_t position = job_starts_[spawner.first_job + job] + spawn;
   if (position >= job_starts_[spawner.first_job + job + 1]) return false;

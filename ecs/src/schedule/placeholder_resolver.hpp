@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -30,6 +32,7 @@ class PlaceholderResolver {
   [[nodiscard]] static CommandBuffer::Placeholders for_job(const WorldCore& core,
                                                            const System& system, std::size_t job);
 
+  void begin(const PhasePlan& phase);
   /// Notes whether the world holds a placeholder, which a system with World& could move anywhere.
   void before_exclusive_system(const PhasePlan& phase);
   /// Prepares the phase's commands for playback: resolves their types, and gives their spawns real
@@ -43,15 +46,26 @@ class PlaceholderResolver {
   struct Spawner {
     std::size_t first_job = 0;
     std::size_t jobs = 0;
+    const SystemRun* run = nullptr;
   };
 
   void resolve_among(Steps steps);
   void prepare_commands(System& system);
   void prepare_command(System& system, CommandBuffer& buffer, Command& command);
-  /// Calls `visit` on the handles in each type that a placeholder of `steps` could have reached.
+  /// Calls `visit` on the handles in each value that a placeholder of `steps` could have reached.
   /// It must set `found_` for a placeholder.
   template <class Visit>
   void trace(Steps steps, Visit visit);
+  /// Visits what the system may have written through the access. `copies` says that it may have
+  /// read a placeholder.
+  template <class Visit>
+  void visit_written(const System& system, const Access& access, bool copies, Visit& visit);
+  template <class Visit>
+  void visit_own_rows(const System& system, const Type& type, bool copies, Visit& visit);
+  template <class Visit>
+  void visit_selected_rows(const Access& access, Visit& visit);
+  template <class Visit>
+  void visit_looked_up(const Type& type, Visit& visit);
   /// Returns whether the handle was one of the placeholders that are being resolved.
   bool replace(Entity& entity) const;
 
@@ -65,7 +79,11 @@ class PlaceholderResolver {
   /// The index in `spawned_` of each job's first entity, followed by the total.
   std::vector<std::size_t> job_starts_;
 
+  /// A matcher for the terms of each Select that has written a type with handles.
+  std::map<std::shared_ptr<const Terms>, Matcher> selects_;
+
   bool found_ = false;
+  /// The types that have been visited for all their writers at once.
   std::vector<const Type*> visited_;
   /// The visited types from which a later system could have copied a placeholder.
   std::vector<const Type*> holders_;

@@ -194,6 +194,7 @@ bool Schedule::should_run(System& system) const {
 void Schedule::run_phase(const PhasePlan& phase) {
   core_.checksum.begin_stage(static_cast<std::size_t>(&phase - plan_.data()));
   for (const PhasePlan::Step& step : phase.steps) step.system->ran = false;
+  placeholders_.begin(phase);
   for (const Wave& wave : phase.waves) {
     due_.clear();
     for (System* system : wave.systems) {

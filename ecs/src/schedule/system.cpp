@@ -10,7 +10,7 @@ void SystemRun::describe_other_throws() {
   if (row_throws <= 1) return;
   error += "; " + std::to_string(row_throws) + " throws in all";
   if (jobs_given_up == 0) return;
-  error += ", and " + std::to_string(jobs_given_up) + " of " + std::to_string(jobs) +
+  error += ", and " + std::to_string(jobs_given_up) + " of " + std::to_string(numbered_jobs) +
            " jobs ended at the limit of " + std::to_string(RowFailures::max_throws);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,11 +31,22 @@ struct SystemRun {
     const Chunk* chunk;
     std::uint32_t begin;
     std::uint32_t end;
+    /// The job's number, which also counts the jobs that are left out.
+    std::uint32_t number;
+    /// The only rows that can match. It is empty if all must be tested.
+    std::span<const Candidate> candidates;
+
+    [[nodiscard]] std::uint32_t rows() const {
+      return candidates.empty() ? end - begin : static_cast<std::uint32_t>(candidates.size());
+    }
   };
 
   /// One slice for each job, if the system iterates over rows.
   std::vector<Slice> slices;
+  /// The jobs that run, and their number with those that are left out since no row of theirs can
+  /// match. Results may depend only on the second.
   std::size_t jobs = 0;
+  std::size_t numbered_jobs = 0;
   std::size_t rows = 0;
   /// While a fused batch is being packed, the number of jobs that are queued, and the number that
   /// are assigned to a group.
@@ -59,6 +71,9 @@ struct SystemRun {
   std::size_t writer = 0;
   std::atomic<std::uint64_t> writes = 0;
 
+  [[nodiscard]] std::uint32_t number_of(std::size_t job) const {
+    return slices.empty() ? 0 : slices[job].number;
+  }
   void fail(const std::string& message) {
     if (error.empty()) error = message;
   }

@@ -17,8 +17,7 @@ constexpr std::size_t aliased_rows = 8 * row_step;
 constexpr std::size_t growth_divisor = 4;
 
 std::unique_ptr<ChangeTicks> change_ticks_for(const Chunk& chunk) {
-  return std::make_unique<ChangeTicks>(
-      ChangeTicks{std::vector<std::uint32_t>(chunk.capacity, ChangeClock::oldest_tick)});
+  return std::make_unique<ChangeTicks>(chunk.capacity);
 }
 
 }  // namespace
@@ -95,7 +94,7 @@ void Archetype::grow(Chunk& chunk, std::size_t rows) {
         static_cast<std::uint32_t>(chunk.pages.size()) * EntityLocator::rows_per_page;
     chunk.pages.push_back(pages_.allocate({&chunk, first}));
   }
-  for (const auto& change_ticks : chunk.change_ticks) change_ticks->rows.resize(capacity);
+  for (const auto& change_ticks : chunk.change_ticks) change_ticks->resize(capacity, 0);
 
   std::byte* const data = arena_.allocate(capacity * row_bytes_);
   if (chunk.data != nullptr) move_to_block(chunk, data, capacity);
@@ -163,10 +162,7 @@ void Archetype::track(TrackedChange change) {
 
 void Archetype::rebase_change_ticks(const ChangeTickRebase& rebase) {
   for (const auto& chunk : chunks_) {
-    for (const auto& change_ticks : chunk->change_ticks) {
-      for (std::uint32_t& change_tick : change_ticks->rows) rebase(change_tick);
-      rebase(change_ticks->newest);
-    }
+    for (const auto& change_ticks : chunk->change_ticks) change_ticks->rebase(rebase);
   }
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -10,35 +8,11 @@
 #include "orrery/detail/component_access.hpp"
 #include "orrery/detail/iter_context.hpp"
 #include "schema/layout.hpp"
-#include "storage/change_clock.hpp"
+#include "storage/change_ticks.hpp"
 
 namespace orrery::detail {
 
 class Archetype;
-
-/// The changes or the additions of one component, which some query filters on. Chunks keep change
-/// ticks only for what is tracked.
-struct TrackedChange {
-  enum class Kind : std::uint8_t { changes, additions };
-
-  const Type* type;
-  Kind kind;
-
-  friend bool operator==(const TrackedChange&, const TrackedChange&) = default;
-};
-
-/// The change tick of each row of a chunk, for one TrackedChange.
-struct ChangeTicks {
-  std::vector<std::uint32_t> rows;
-  /// No row has a later change tick than this. Jobs that share the chunk may all set it, to the
-  /// same value.
-  std::uint32_t newest = ChangeClock::oldest_tick;
-
-  void mark(std::uint32_t row, std::uint32_t count, std::uint32_t now) {
-    std::fill_n(rows.begin() + row, count, now);
-    std::atomic_ref(newest).store(now, std::memory_order_relaxed);
-  }
-};
 
 /// A block of an archetype's rows, stored in columns.
 struct Chunk : ChunkHeader {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "orrery/host/each_where.hpp"
 #include "storage/ordered_index.hpp"
 #include "storage/storage.hpp"
 #include "storage/uniqueness.hpp"
@@ -107,16 +106,17 @@ void Indexes::expect_writes_in_place(const Type& type) {
 void Indexes::catch_up(const Type& type) {
   const std::uint32_t seen = std::exchange(*cursors_.at(&type), storage_.clock.now());
   if (is_sparse(type)) {
-    storage_.sparse(type).each([&](SparseEntry& entry) {
-      if (entry.changed > seen && storage_.entities.alive(entry.owner)) refresh(entry.owner, type);
+    storage_.sparse(type).each_after(TrackedChange::Kind::changes, seen, [&](SparseEntry& entry) {
+      if (storage_.entities.alive(entry.owner)) refresh(entry.owner, type);
+      return true;
     });
   }
   each_chunk_with(storage_, type, [&](const Chunk& chunk) {
     const ChangeTicks& ticks = *chunk.change_ticks_of({&type, TrackedChange::Kind::changes});
-    if (ticks.newest <= seen) return;
-    host::each_where(
-        chunk.size, [&](std::uint32_t row) { return ticks.rows[row] > seen; },
-        [&](std::uint32_t row) { refresh(chunk.entities()[row], type); });
+    if (ticks.newest() <= seen) return;
+    for (std::uint32_t row = 0; (row = ticks.first_after(row, chunk.size, seen)) < chunk.size;) {
+      refresh(chunk.entities()[row++], type);
+    }
   });
   storage_.advance_clock();
 }

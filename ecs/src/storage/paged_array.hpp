@@ -33,15 +33,6 @@ class PagedArray {
   /// The element's page must exist.
   T& operator[](std::size_t index) { return (*table_[index / PageSize])[index % PageSize]; }
 
-  /// Visits the elements of the pages that exist.
-  template <class Visit>
-  void each(Visit visit) const {
-    for (const Page* page : table_) {
-      if (page == &zeros) continue;
-      for (const T& element : *page) visit(element);
-    }
-  }
-
  private:
   using Page = std::array<T, PageSize>;
 

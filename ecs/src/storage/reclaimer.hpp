@@ -29,6 +29,10 @@ class Reclaimer {
   /// Seals the open epoch, and destroys at most `budget` values.
   void reclaim(std::size_t budget);
 
+  /// Returns false only if no store holds a dead entity's value.
+  [[nodiscard]] bool may_have_stale_values() const {
+    return !sealed_.empty() || !open_.pages.empty();
+  }
   /// Returns false only if no store can hold a dead entity's value in the slot.
   [[nodiscard]] bool may_have_stale_value(std::uint32_t index) const {
     if (!sealed_.empty()) return true;

@@ -66,6 +66,7 @@ void RelationStore::link(RelationEntry& entry) {
     (next == nullptr ? list.last : next->neighbours(direction).previous) = &entry;
     if (previous == nullptr) list.other_end_of_first = entry.other_end(direction);
     if (list.count++ != 0) continue;
+    if (direction == Direction::outgoing) ++sources_;
     list.owner_generation = entry.end(direction).generation();
     linked_[static_cast<std::size_t>(direction)].insert(entry.end(direction).index());
   }
@@ -80,6 +81,7 @@ void RelationStore::unlink(RelationEntry& entry) {
     (previous == nullptr ? list.first : previous->neighbours(direction).next) = next;
     (next == nullptr ? list.last : next->neighbours(direction).previous) = previous;
     if (--list.count == 0) {
+      if (direction == Direction::outgoing) --sources_;
       linked_[static_cast<std::size_t>(direction)].erase(entry.end(direction).index());
     } else if (previous == nullptr) {
       list.other_end_of_first = next->other_end(direction);

@@ -54,6 +54,8 @@ class RelationStore {
 
   [[nodiscard]] const Type& type() const { return type_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// The number of entities that are the source of a link.
+  [[nodiscard]] std::size_t sources() const { return sources_; }
 
   /// The look-ups accept any handle. A stale handle has no links.
   [[nodiscard]] RelationEntry* find(Entity source, Entity target) const;
@@ -128,6 +130,7 @@ class RelationStore {
   std::array<SlotBitset, 2> linked_;
   std::vector<RelationEntry*> buckets_;
   std::size_t size_ = 0;
+  std::size_t sources_ = 0;
   std::uint64_t next_number_ = 0;
 };
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "orrery/entity.hpp"
 #include "orrery/type.hpp"
+#include "storage/change_ticks.hpp"
 #include "storage/record_pool.hpp"
 #include "storage/slot_bitset.hpp"
 
@@ -17,6 +20,9 @@ struct SparseEntry {
   std::uint32_t added;
   std::uint32_t changed;
 
+  [[nodiscard]] std::uint32_t& tick(TrackedChange::Kind kind) {
+    return kind == TrackedChange::Kind::changes ? changed : added;
+  }
   [[nodiscard]] void* record() { return RecordPool<SparseEntry>::record_of(*this); }
   [[nodiscard]] static SparseEntry& of(void* record) {
     return RecordPool<SparseEntry>::header_of(record);
@@ -55,9 +61,46 @@ class SparseStore {
   /// Visits every value, including stale ones.
   template <class Visit>
   void each(Visit visit) const {
-    entries_.each([&](SparseEntry* entry) {
-      if (entry != nullptr) visit(*entry);
+    members_.each([&](std::uint32_t index) { visit(*at(index)); });
+  }
+
+  /// Starts to keep what `each_after` needs.
+  void track(TrackedChange::Kind kind) {
+    if (std::exchange(of(kind).tracked, true)) return;
+    tracks_any_ = true;
+    each([&](SparseEntry& entry) { summarize(entry); });
+  }
+  /// Whether any query filters on this kind of change to the component.
+  [[nodiscard]] bool tracks(TrackedChange::Kind kind) const { return of(kind).tracked; }
+  /// Several threads may do this at once for different values, with the same tick.
+  void set_tick(SparseEntry& entry, TrackedChange::Kind kind, std::uint32_t tick) {
+    entry.tick(kind) = tick;
+    if (tracks(kind)) of(kind).raise(entry.owner.index(), tick);
+  }
+  /// Visits the values whose tick of a tracked kind is after `seen`, until `visit` returns false.
+  /// Some may be stale.
+  template <class Visit>
+  void each_after(TrackedChange::Kind kind, std::uint32_t seen, Visit visit) const {
+    if (of(kind).newest <= seen) return;
+    const ChangeSummary& summary = of(kind).summary;
+    const std::uint32_t end = summary.size();
+    for (std::uint32_t first = 0; (first = summary.skip_unchanged(first, end, seen)) < end;
+         first += ChangeSummary::group_size) {
+      for (std::uint32_t bits = members_.half_word(first); bits != 0; bits &= bits - 1) {
+        SparseEntry& entry = *at(first + std::countr_zero(bits));
+        if (entry.tick(kind) > seen && !visit(entry)) return;
+      }
+    }
+  }
+  void rebase_change_ticks(const ChangeTickRebase& rebase) {
+    each([&](SparseEntry& entry) {
+      rebase(entry.added);
+      rebase(entry.changed);
     });
+    for (Changes& changes : changes_) {
+      changes.summary.rebase(rebase);
+      rebase(changes.newest);
+    }
   }
 
   /// Inserts the default value for an entity that has no value.
@@ -72,6 +115,7 @@ class SparseStore {
     entries_.at(entry.owner.index()) = &entry;
     members_.insert(entry.owner.index());
     ++size_;
+    if (tracks_any_) summarize(entry);
   }
 
   /// Removes a value from the index without destroying it, since a loop or an undo log may still
@@ -87,7 +131,8 @@ class SparseStore {
     destroy(entry);
   }
 
-  // The fast paths of `insert` and `erase`. They are for live entities, and make no calls.
+  // The fast paths of `insert` and `erase`. They are for live entities, and make no calls unless
+  // changes are tracked.
 
   /// Returns an uninitialised record, in which the caller must construct the value. Returns null if
   /// the slot has a value, or if the insertion would need an allocation.
@@ -98,6 +143,9 @@ class SparseStore {
     *entry_pointer = &entry;
     members_.reinsert(entity.index());
     ++size_;
+    if (tracks_any_) [[unlikely]] {
+      summarize(entry);
+    }
     return entry.record();
   }
   /// Erases the entity's value, if there is one, without destroying it. The type must own no
@@ -112,15 +160,41 @@ class SparseStore {
     pool_.release(&entry);
   }
 
-  /// Whether any query filters on changes to this component.
-  bool tracked = false;
-
  private:
+  /// Bounds the values' ticks of one kind, by slot.
+  struct Changes {
+    bool tracked = false;
+    std::uint32_t newest = 0;
+    ChangeSummary summary;
+
+    void raise(std::uint32_t index, std::uint32_t tick) {
+      summary.raise(index, tick);
+      ChangeSummary::raise_to(newest, tick);
+    }
+  };
+  static_assert(ChangeSummary::group_size == 32, "a group is half a word of the members");
+
+  [[nodiscard]] Changes& of(TrackedChange::Kind kind) {
+    return changes_[static_cast<std::size_t>(kind)];
+  }
+  [[nodiscard]] const Changes& of(TrackedChange::Kind kind) const {
+    return changes_[static_cast<std::size_t>(kind)];
+  }
+  [[gnu::noinline]] void summarize(SparseEntry& entry) {
+    for (const auto kind : {TrackedChange::Kind::changes, TrackedChange::Kind::additions}) {
+      if (!tracks(kind)) continue;
+      of(kind).summary.cover(std::size_t{entry.owner.index()} + 1, 0);
+      of(kind).raise(entry.owner.index(), entry.tick(kind));
+    }
+  }
+
   const Type& type_;
   RecordPool<SparseEntry> pool_;
   PagedArray<SparseEntry*> entries_;
   SlotBitset members_;
   std::size_t size_ = 0;
+  bool tracks_any_ = false;
+  std::array<Changes, 2> changes_;
 };
 
 }  // namespace orrery::detail

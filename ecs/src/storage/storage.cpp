@@ -96,13 +96,16 @@ void Storage::write_sparse(Entity entity, const ComponentRef& ref, std::size_t r
   SparseStore& store = sparse(*ref.type);
   SparseEntry* entry = store.find(entity);
   if (entry == nullptr) entry = &store.insert(entity, clock.now());
-  if (assign_to_record(entry->record(), ref, row)) entry->changed = clock.now();
+  if (assign_to_record(entry->record(), ref, row)) {
+    store.set_tick(*entry, TrackedChange::Kind::changes, clock.now());
+  }
+  arrivals.note(entity);
   digest_write(WriteDigest::Op::set, entity.id(), *ref.type, entry->record());
 }
 
 void Storage::mark_changed(Entity entity, const Type& type) {
   if (is_table(type)) return tables.mark_changed(entities.find(entity), type);
-  sparse(type).find(entity)->changed = clock.now();
+  mark_changed(sparse(type), *sparse(type).find(entity));
 }
 
 void Storage::remove_sparse(Entity entity, const Type& type) {
@@ -121,18 +124,14 @@ void Storage::unpin_sparse_values() {
 
 void Storage::track(TrackedChange change) {
   if (is_table(*change.type)) return archetypes.track(change);
-  sparse(*change.type).tracked |= change.kind == TrackedChange::Kind::changes;
+  sparse(*change.type).track(change.kind);
 }
 
 void Storage::advance_clock() {
   clock.advance([this](const ChangeTickRebase& rebase) {
     for (const auto& archetype : archetypes.all()) archetype->rebase_change_ticks(rebase);
     for (const TypeStorage& of_type : type_storage_) {
-      if (!of_type.sparse) continue;
-      of_type.sparse->each([&](SparseEntry& entry) {
-        rebase(entry.added);
-        rebase(entry.changed);
-      });
+      if (of_type.sparse) of_type.sparse->rebase_change_ticks(rebase);
     }
   });
 }
@@ -148,7 +147,7 @@ ChangeTicksRef change_ticks_of(const Storage& storage, const ChunkHeader& chunk,
   ChangeTicks* const change_ticks =
       static_cast<const Chunk&>(chunk).change_ticks_of({&type, TrackedChange::Kind::changes});
   if (change_ticks == nullptr) return {.now = &storage.clock.now()};
-  return {change_ticks->rows.data(), &change_ticks->newest, &storage.clock.now()};
+  return {change_ticks->rows.data(), &change_ticks->newest_unnoted, &storage.clock.now()};
 }
 
 bool entity_has(const Storage& storage, const Type& type, Entity entity) noexcept {
@@ -174,10 +173,11 @@ const RelationStore& relation_store(const Storage& storage, const Type& type) {
 
 void mark_sparse_if_changed(Storage& storage, const Type& type, void* record,
                             const void* before) noexcept {
-  const bool tracked = storage.sparse(type).tracked;
+  SparseStore& store = storage.sparse(type);
+  const bool tracked = store.tracks(TrackedChange::Kind::changes);
   if ((!tracked && current_write_digest == nullptr) || type.layout().equal(record, before)) return;
   SparseEntry& entry = SparseEntry::of(record);
-  if (tracked) entry.changed = storage.clock.now();
+  if (tracked) storage.mark_changed(store, entry);
   digest_write(WriteDigest::Op::set, entry.owner.id(), type, record);
 }
 
@@ -187,6 +187,7 @@ bool same_record(const Type& type, const void* a, const void* b) noexcept {
 
 void overwrite(Storage& storage, const Type& type, Entity entity, const void* record) {
   if (!entity_has(storage, type, entity)) throw_missing(storage, type, entity);
+  storage.placeholder_writes.note_write(type, entity, record);
   storage.write(entity, ref_to_record(type, record), 0);
 }
 

@@ -10,7 +10,9 @@
 #include "orrery/column.hpp"
 #include "orrery/value.hpp"
 #include "schema/kinds.hpp"
+#include "storage/arrival_log.hpp"
 #include "storage/indexes.hpp"
+#include "storage/placeholder_log.hpp"
 #include "storage/reclaimer.hpp"
 #include "storage/relation_store.hpp"
 #include "storage/tables.hpp"
@@ -77,6 +79,10 @@ class Storage {
 
   /// Updates the change tick of a component that was written in place.
   void mark_changed(Entity entity, const Type& type);
+  void mark_changed(SparseStore& store, SparseEntry& entry) {
+    store.set_tick(entry, TrackedChange::Kind::changes, clock.now());
+    arrivals.note(entry.owner);
+  }
 
   /// The entity must have the component.
   void remove_sparse(Entity entity, const Type& type);
@@ -98,6 +104,8 @@ class Storage {
   Reclaimer reclaimer{entities};
   TimerStore timers;
   Indexes indexes{*this};
+  ArrivalLog arrivals;
+  PlaceholderLog placeholder_writes;
 
  private:
   /// The storage of one type outside the archetypes. At most one member is set.

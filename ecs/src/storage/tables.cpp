@@ -224,9 +224,7 @@ void Tables::copy_change_ticks(const Chunk& from, std::uint32_t from_row, const 
     const ChangeTicks* const old_change_ticks = from.change_ticks_of(change);
     ChangeTicks& change_ticks = *to.change_ticks_of(change);
     for (std::uint32_t i = 0; old_change_ticks != nullptr && i < count; ++i) {
-      const std::uint32_t change_tick = change_ticks.rows[to_row + i] =
-          old_change_ticks->rows[from_row + i];
-      change_ticks.newest = std::max(change_ticks.newest, change_tick);
+      change_ticks.set(to_row + i, old_change_ticks->rows[from_row + i]);
     }
   }
 }

@@ -61,7 +61,7 @@ void UndoLog::save_resource(const Type& type) {
 }
 
 void UndoLog::save_newest(const Chunk& chunk) {
-  for (const auto& ticks : chunk.change_ticks) newest_ticks_.emplace_back(&*ticks, ticks->newest);
+  for (const auto& ticks : chunk.change_ticks) newest_ticks_.emplace_back(&*ticks, ticks->newest());
 }
 
 void UndoLog::save_newest(const Archetype& archetype) {
@@ -195,7 +195,7 @@ void UndoLog::roll_back() {
     std::visit([this](const auto& step) { this->undo(step); }, steps_[i]);
   }
   for (std::size_t i = newest_ticks_.size(); i-- > 0;) {
-    newest_ticks_[i].first->newest = newest_ticks_[i].second;
+    newest_ticks_[i].first->restore_newest(newest_ticks_[i].second);
   }
   if (storage_.indexes.covers_any()) refresh_indexes();
   if (archetype_count_) storage_.archetypes.unlist_from(*archetype_count_);

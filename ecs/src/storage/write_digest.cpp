@@ -100,8 +100,7 @@ void note_changed_columns(const BoundType& param, const IterContext& iter,
   const RowRange rows = rows_of(iter);
   if (ChangeTicks* const ticks =
           rows.chunk->change_ticks_of({&type, TrackedChange::Kind::changes})) {
-    // The store is atomic because other workers may be running other rows of the same chunk.
-    std::atomic_ref(ticks->newest).store(*param.clock, std::memory_order_relaxed);
+    ticks->note(rows.row, rows.count, *param.clock);
   }
   if (current_write_digest == nullptr) return;
   const std::span<const FieldLayout> layouts = type.layout().fields();

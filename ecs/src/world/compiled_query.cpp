@@ -35,10 +35,9 @@ std::vector<ChunkView> CompiledQuery::chunks() const {
 
 void CompiledQuery::each_run(const ChunkView& chunk,
                              const std::function<void(const ChunkView&)>& visit) const {
-  matcher_->each_range({.chunk = chunk.chunk_, .begin = chunk.begin_, .end = chunk.end_},
-                       Matcher::Evaluation::batched, [&](const IterContext& range) {
-                         visit({range.chunk, range.begin, range.end});
-                       });
+  matcher_->each_range(
+      {.chunk = chunk.chunk_, .begin = chunk.begin_, .end = chunk.end_},
+      [&](const IterContext& range) { visit({range.chunk, range.begin, range.end}); });
 }
 
 ColumnView ChunkView::column(const FieldRef& field) const {

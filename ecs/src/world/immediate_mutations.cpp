@@ -123,6 +123,7 @@ void ImmediateMutations::relate(Entity source, Entity target, const ComponentRef
     assign_to_record(known->record(), ref);
     return;
   }
+  storage_.arrivals.note(source);
   if (undo_log_.recording) return undo_log_.link(store, source, target, ref.record);
   RelationEntry* const link = &store.insert(source, target, ref.record);
   observers_.notify(Trigger::On::added, *ref.type, Cause::none, {&link, 1});

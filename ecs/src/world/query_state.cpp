@@ -169,7 +169,8 @@ void run_loop(QueryState& query, const Signature& signature, RangeVisitor visito
 
 std::size_t count_matches(QueryState& query) {
   std::size_t rows = 0;
-  query.loop(query.filters().terms, [&](const Matcher& matcher) {
+  query.loop(query.filters().terms, [&](Matcher& matcher) {
+    if (query.evaluation() == Matcher::Evaluation::batched) matcher.narrow();
     matcher.each_range(query.core().scratch, query.evaluation(),
                        [&](const IterContext& range) { rows += range.end - range.begin; });
   });

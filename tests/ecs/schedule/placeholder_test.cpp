@@ -39,6 +39,44 @@ TEST_CASE("each row's copy of a placeholder is that row's new entity") {
   }));
 }
 
+TEST_CASE("a placeholder is resolved in a few rows among many, however they are reached") {
+  Sim sim(GENERATE(1, 4));
+  World& world = sim.world;
+  const Entities all = world.spawn_many(several_chunks, [](std::size_t) { return Gear{}; });
+  const Entities few{all[40], all[1500], all[2999]};
+  for (const Entity entity : few) world.set(entity, Stun{}, Bodyguard{});
+  SECTION("as a system's own rows") {
+    sim.app.system("arm").with<Stun>().each([](Gear& gear, Bodyguard& guard, Commands commands) {
+      guard.of = gear.owner = commands.spawn(Frozen{});
+    });
+  }
+  SECTION("by a serial system, whose first job spawns for all") {
+    sim.app.system("arm").each([](Gear& gear, Bodyguard& guard, Score& score, Commands commands) {
+      if (!score.leader) score.leader = commands.spawn(Frozen{});
+      guard.of = gear.owner = score.leader;
+    });
+  }
+  SECTION("by look-ups") {
+    sim.app.system("arm").run([&](Lookup<Gear> gear, Lookup<Bodyguard> guards, Commands commands) {
+      for (const Entity entity : few) {
+        gear.set(entity, {.owner = commands.spawn(Frozen{})});
+        guards.set(entity, {gear.get(entity).owner});
+      }
+    });
+  }
+  SECTION("by a second query") {
+    sim.app.system("arm").run([](Select<Gear, Bodyguard> guards, Commands commands) {
+      guards.each(
+          [&](Gear& gear, Bodyguard& guard) { guard.of = gear.owner = commands.spawn(Frozen{}); });
+    });
+  }
+  sim.tick();
+  for (const Entity entity : few) {
+    CHECK(world.has<Frozen>(world.get<Gear>(entity).owner));
+    CHECK(world.has<Frozen>(world.get<Bodyguard>(entity).of));
+  }
+}
+
 TEST_CASE_METHOD(Sim, "a placeholder is resolved through a chain of copies of every kind") {
   const Entity keeper = world.spawn(Gear{}, Bodyguard{});
   const Entity other = world.spawn();
