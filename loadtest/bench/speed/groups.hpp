@@ -17,6 +17,8 @@ void measure_ticks(const Options& options, ResultTable& results);
 void measure_systems(const Options& options, ResultTable& results);
 /// Measures structural changes and look-ups against EnTT.
 void measure_entities(const Options& options, ResultTable& results);
+/// Measures work on 100 entities among many others, against the same among few.
+void measure_bystanders(const Options& options, ResultTable& results);
 /// Measures Spawn and Query over gRPC.
 void measure_wire(const Options& options, ResultTable& results);
 
