@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
+#include <new>
+#include <type_traits>
 #include <vector>
+
+#include "storage/page_allocator.hpp"
 
 namespace orrery::detail {
 
@@ -12,6 +15,8 @@ namespace orrery::detail {
 /// so it never stalls a tick.
 template <class T, std::size_t PageSize = 1024>
 class PagedArray {
+  static_assert(std::is_trivially_destructible_v<T>);
+
  public:
   /// Returns the element, or a zero if its page does not exist. It has no branch.
   [[nodiscard]] const T& get(std::size_t index) const {
@@ -39,7 +44,7 @@ class PagedArray {
   [[gnu::noinline]] void add_page(std::size_t page) {
     table_.resize(std::max(table_.size(), page + 2), &zeros);
     last_ = table_.size() - 1;
-    table_[page] = pages_.emplace_back(std::make_unique<Page>()).get();
+    table_[page] = new (pages_.allocate(sizeof(Page), alignof(Page))) Page();
   }
 
   /// Stands in for the pages that do not exist, and is never written.
@@ -49,7 +54,7 @@ class PagedArray {
   /// the end.
   std::vector<Page*> table_{&zeros};
   std::size_t last_ = 0;
-  std::vector<std::unique_ptr<Page>> pages_;
+  PageAllocator pages_;
 };
 
 }  // namespace orrery::detail

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
-#include <memory>
 #include <new>
 #include <type_traits>
 #include <vector>
 
 #include "schema/layout.hpp"
+#include "storage/page_allocator.hpp"
 
 namespace orrery::detail {
 
@@ -28,14 +27,10 @@ class RecordPool {
   [[nodiscard]] static void* record_of(Header& header) { return &header + 1; }
   [[nodiscard]] static Header& header_of(void* record) { return static_cast<Header*>(record)[-1]; }
 
-  [[nodiscard]] bool has_room() const { return !free_.empty(); }
+  [[nodiscard]] bool has_room() const { return free_count_ != 0; }
   /// Allocates a header and an uninitialised record, in which the caller must construct the value.
   /// `has_room()` must be true.
-  Header& make_raw(const Header& header) {
-    void* const memory = free_.back();
-    free_.pop_back();
-    return *new (memory) Header(header);
-  }
+  Header& make_raw(const Header& header) { return *new (free_[--free_count_]) Header(header); }
   Header& make(const Header& header, const void* record) {
     if (!has_room()) add_page();
     Header& made = make_raw(header);
@@ -49,7 +44,7 @@ class RecordPool {
   }
 
   /// Returns memory to the free list. Its value must be destroyed already, or need no destructor.
-  void release(void* memory) noexcept { free_.push_back(memory); }
+  void release(void* memory) noexcept { free_[free_count_++] = memory; }
 
  private:
   static constexpr std::size_t max_page_bytes = std::size_t{64} << 10;
@@ -57,11 +52,8 @@ class RecordPool {
   [[gnu::noinline]] void add_page() {
     const std::size_t count =
         std::clamp<std::size_t>(max_page_bytes / stride_, 1, std::max<std::size_t>(capacity_, 8));
-    std::size_t bytes = count * stride_ + alignment_;
-    void* start = pages_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(bytes)).get();
-    auto* const page =
-        static_cast<std::byte*>(std::align(alignment_, count * stride_, start, bytes));
-    free_.reserve(std::bit_ceil(capacity_ + count));
+    auto* const page = static_cast<std::byte*>(pages_.allocate(count * stride_, alignment_));
+    free_.resize(capacity_ + count);
     for (std::size_t i = count; i-- > 0;)
       release(page + i * stride_ + record_offset_ - sizeof(Header));
     capacity_ += count;
@@ -71,10 +63,12 @@ class RecordPool {
   std::size_t alignment_;
   std::size_t record_offset_;
   std::size_t stride_;
-  std::vector<std::unique_ptr<std::byte[]>> pages_;
+  PageAllocator pages_;
   std::size_t capacity_ = 0;
-  /// The free list has capacity for every record, so `release` never allocates.
+  /// The free list is the first `free_count_` elements. There is one for every record, so `release`
+  /// never allocates.
   std::vector<void*> free_;
+  std::size_t free_count_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -54,9 +54,13 @@ class SlotBitset {
     if (word == 0) occupied_[index / 64 / 64] |= bit(index / 64);
     word |= bit(index);
   }
-  /// The slot must be in the set.
-  void erase(std::uint32_t index) {
-    if ((words_[index / 64] &= ~bit(index)) == 0) occupied_[index / 64 / 64] &= ~bit(index / 64);
+  /// Returns whether the slot was in the set.
+  bool erase(std::uint32_t index) {
+    // A word with a bit set lies in a page that exists, and so may be written.
+    auto& word = const_cast<std::uint64_t&>(words_.get(index / 64));
+    if ((word & bit(index)) == 0) return false;
+    if ((word ^= bit(index)) == 0) occupied_[index / 64 / 64] &= ~bit(index / 64);
+    return true;
   }
 
  private:

@@ -143,21 +143,14 @@ class SparseStore {
     *entry_pointer = &entry;
     members_.reinsert(entity.index());
     ++size_;
-    if (tracks_any_) [[unlikely]] {
-      summarize(entry);
-    }
-    return entry.record();
+    return tracks_any_ ? summarized_record(entry) : entry.record();
   }
-  /// Erases the entity's value, if there is one, without destroying it. The type must own no
-  /// memory.
+  /// Erases the value in the entity's slot, if there is one, without destroying it. The type must
+  /// own no memory. A stale value goes too, since reading its owner would miss the cache.
   void erase_trivial(Entity entity) {
-    SparseEntry** const entry_pointer = entries_.find(entity.index());
-    if (entry_pointer == nullptr || *entry_pointer == nullptr || (*entry_pointer)->owner != entity)
-      return;
-    SparseEntry& entry = *std::exchange(*entry_pointer, nullptr);
-    members_.erase(entity.index());
+    if (!members_.erase(entity.index())) return;
     --size_;
-    pool_.release(&entry);
+    pool_.release(std::exchange(entries_[entity.index()], nullptr));
   }
 
  private:
@@ -180,7 +173,12 @@ class SparseStore {
   [[nodiscard]] const Changes& of(TrackedChange::Kind kind) const {
     return changes_[static_cast<std::size_t>(kind)];
   }
-  [[gnu::noinline]] void summarize(SparseEntry& entry) {
+  /// It is a tail call, so that the fast path needs no stack frame.
+  [[gnu::noinline]] void* summarized_record(SparseEntry& entry) {
+    summarize(entry);
+    return entry.record();
+  }
+  void summarize(SparseEntry& entry) {
     for (const auto kind : {TrackedChange::Kind::changes, TrackedChange::Kind::additions}) {
       if (!tracks(kind)) continue;
       of(kind).summary.cover(std::size_t{entry.owner.index()} + 1, 0);

@@ -81,6 +81,30 @@ namespace {
   return to;
 }
 
+/// Whether every change can use the fast path, whatever its type.
+[[gnu::always_inline]] inline bool is_plain_change(const WorldCore& core) {
+  return core.observers.empty() && !core.storage.indexes.covers_any() &&
+         can_use_fast_path(core, Trigger::On::added);
+}
+
+[[gnu::noinline]] void* try_add_sparse_checked(WorldCore& core, Entity entity, const TypeKey& key) {
+  const FastPathCache::ComponentEntry& cached = cached_component(core, key);
+  if (!core.storage.entities.alive(entity) ||
+      !can_use_fast_path(core, Trigger::On::added, cached.type)) {
+    return nullptr;
+  }
+  return cached.store->try_insert_raw(entity, core.storage.clock.now());
+}
+
+[[gnu::noinline]] void remove_sparse_checked(WorldCore& core, Entity entity, const TypeKey& key) {
+  const FastPathCache::ComponentEntry& cached = cached_component(core, key);
+  if (!core.storage.entities.alive(entity) ||
+      !can_use_fast_path(core, Trigger::On::removed, cached.type)) {
+    return remove_slow_path(core, entity, *cached.type);
+  }
+  cached.store->erase_trivial(entity);
+}
+
 }  // namespace
 
 SpawnedRow try_spawn_row(WorldCore& core, std::span<const TypeKey* const> keys) {
@@ -136,20 +160,22 @@ void remove_table_component(WorldCore& core, Entity entity, const TypeKey& key) 
   move_row(core, entity, row, cached.remove_edge, *cached.type);
 }
 
+// These two leave every rare case to a tail call, so that they need no stack frame.
+
 void* try_add_sparse_component(WorldCore& core, Entity entity, const TypeKey& key) {
-  const FastPathCache::ComponentEntry& cached = cached_component(core, key);
-  if (!core.storage.entities.alive(entity) ||
-      !can_use_fast_path(core, Trigger::On::added, cached.type)) {
-    return nullptr;
+  const FastPathCache::ComponentEntry& cached = core.fast_path.component_entry(&key);
+  if (cached.address != &key || !is_plain_change(core)) [[unlikely]] {
+    return try_add_sparse_checked(core, entity, key);
   }
+  if (!core.storage.entities.alive(entity)) return nullptr;
   return cached.store->try_insert_raw(entity, core.storage.clock.now());
 }
 
 void remove_sparse_component(WorldCore& core, Entity entity, const TypeKey& key) {
-  const FastPathCache::ComponentEntry& cached = cached_component(core, key);
-  if (!core.storage.entities.alive(entity) ||
-      !can_use_fast_path(core, Trigger::On::removed, cached.type)) {
-    return remove_slow_path(core, entity, *cached.type);
+  const FastPathCache::ComponentEntry& cached = core.fast_path.component_entry(&key);
+  if (cached.address != &key || !is_plain_change(core) || !core.storage.entities.alive(entity))
+      [[unlikely]] {
+    return remove_sparse_checked(core, entity, key);
   }
   cached.store->erase_trivial(entity);
 }
