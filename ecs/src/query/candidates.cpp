@@ -1,7 +1,6 @@
 #include "query/candidates.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace orrery::detail {
 namespace {
@@ -25,46 +24,43 @@ std::size_t count_holders(const Storage& storage, const Term& term) {
   return term.target ? store.count(*term.target, Direction::incoming) : store.sources();
 }
 
-/// The shortest list of entities that a match must be in.
-struct ShortestList {
-  explicit ShortestList(const Candidates::Sources& sources) {
-    if (sources.named) size = sources.named->size();
-    for (const Term& required : sources.terms) {
-      const std::size_t holders = count_holders(sources.storage, required);
-      if (holders >= size) continue;
-      size = holders;
-      term = &required;
-    }
-  }
-
-  std::size_t size = std::numeric_limits<std::size_t>::max();
-  /// Null for the entities that the query names.
-  const Term* term = nullptr;
-};
+/// There must be a term.
+const Term& rarest_term(const Candidates::Sources& sources) {
+  return *std::ranges::min_element(
+      sources.terms, {}, [&](const Term& term) { return count_holders(sources.storage, term); });
+}
 
 }  // namespace
 
 std::optional<std::size_t> Candidates::bound(const Sources& sources) {
   if (sources.terms.empty()) return std::nullopt;
-  const std::size_t size = ShortestList(sources).size;
-  return size <= most_worth_listing(sources.archetypes) ? std::optional(size) : std::nullopt;
+  const std::size_t holders = count_holders(sources.storage, rarest_term(sources));
+  return holders <= most_worth_listing(sources.archetypes) ? std::optional(holders) : std::nullopt;
 }
 
 void Candidates::find(const Sources& sources) {
-  rows_.clear();
-  found_ = false;
-  if (sources.terms.empty() && !sources.named) return;
-  const ShortestList shortest(sources);
+  forget();
+  if (sources.terms.empty()) return;
+  const Term& rarest = rarest_term(sources);
+  const std::size_t holders = count_holders(sources.storage, rarest);
   const std::size_t most = most_worth_listing(sources.archetypes);
-  by_change_ = add_changed(sources, std::min(most, shortest.size));
-  if (!by_change_) {
-    if (shortest.size > most) return;
-    if (shortest.term != nullptr) {
-      add_holders(sources, *shortest.term);
-    } else if (sources.named) {
-      for (const Entity entity : *sources.named) add(sources, entity);
-    }
-  }
+  by_change_ = add_changed(sources, std::min(most, holders));
+  if (!by_change_ && holders > most) return;
+  if (!by_change_) add_holders(sources, rarest);
+  finish();
+}
+
+void Candidates::find_any(const Sources& sources) {
+  forget();
+  if (sources.terms.empty()) return;
+  std::size_t holders = 0;
+  for (const Term& term : sources.terms) holders += count_holders(sources.storage, term);
+  if (holders > most_worth_listing(sources.archetypes)) return;
+  for (const Term& term : sources.terms) add_holders(sources, term);
+  finish();
+}
+
+void Candidates::finish() {
   if (!std::is_sorted(rows_.begin(), rows_.end())) std::sort(rows_.begin(), rows_.end());
   found_ = true;
 }
@@ -85,7 +81,7 @@ std::optional<Candidate> Candidates::locate(const Sources& sources, Entity entit
   return Candidate(*row.chunk, row.row);
 }
 
-void Candidates::add(const Sources& sources, Entity entity) {
+[[gnu::flatten]] void Candidates::add(const Sources& sources, Entity entity) {
   if (const auto row = locate(sources, entity)) rows_.push_back(*row);
 }
 

@@ -39,9 +39,8 @@ class Candidates {
     const Storage& storage;
     /// The archetypes that match, in order.
     std::span<const Archetype* const> archetypes;
-    /// The sparse components and relations that a match must have.
+    /// Terms on sparse components and relations.
     std::span<const Term> terms;
-    const std::optional<std::vector<Entity>>& named;
     std::span<const TrackedChange> changes;
     std::uint32_t seen;
   };
@@ -49,14 +48,20 @@ class Candidates {
   /// Returns a bound on the number of candidates, or nothing if a scan may be needed.
   [[nodiscard]] static std::optional<std::size_t> bound(const Sources& sources);
 
-  /// Lists the candidates, unless they are so many that a scan is cheaper.
+  /// Lists rows among which are those that meet all the terms and filters on changes, unless they
+  /// are so many that a scan is cheaper.
   void find(const Sources& sources);
-  void forget() { found_ = false; }
+  /// Lists the rows that meet any of the terms, on the same condition. A row may be repeated.
+  void find_any(const Sources& sources);
+  void forget() {
+    rows_.clear();
+    found_ = false;
+  }
 
   [[nodiscard]] bool found() const { return found_; }
   /// Whether they are the rows that pass one filter on changes, and not all that have a type.
   [[nodiscard]] bool by_change() const { return by_change_; }
-  /// They are in order, and without repeats.
+  /// They are in order.
   [[nodiscard]] std::span<const Candidate> rows() const { return rows_; }
   [[nodiscard]] std::span<const Candidate> within(const IterContext& iter) const;
 
@@ -64,6 +69,7 @@ class Candidates {
   [[nodiscard]] static std::optional<Candidate> locate(const Sources& sources, Entity entity);
 
  private:
+  void finish();
   void add(const Sources& sources, Entity entity);
   void add_holders(const Sources& sources, const Term& term);
   /// Returns false, and adds nothing, unless some sparse type has at most `most` changes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <limits>
 #include <set>
@@ -45,6 +46,18 @@ std::uint32_t window_end(const IterContext& iter, std::uint32_t row) {
   return std::min(iter.end, row + Matcher::window_rows - (row - iter.begin) % Matcher::window_rows);
 }
 
+using KeepFlags = std::array<std::uint8_t, Matcher::window_rows>;
+
+/// Returns a bit for each of 64 bytes that are 0 or 1.
+std::uint64_t pack_flags(const std::uint8_t* flags) {
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < 64; i += 8) {
+    bits |= (load<std::uint64_t>(flags + i) * 0x0102'0408'1020'4080 >> 56) << i;
+  }
+  return bits;
+}
+
 /// Joins adjacent ranges of matches, and visits each once the next one is known to lie apart.
 class RangeJoiner {
  public:
@@ -58,10 +71,21 @@ class RangeJoiner {
     }
     range_.end = end;
   }
-  void add_kept(const IterContext& window, const std::uint8_t* keep) {
-    each_kept_range(keep, window.end - window.begin, [&](std::uint32_t first, std::uint32_t last) {
-      add(window.begin + first, window.begin + last);
-    });
+  /// It turns the flags into bits first, since matches may alternate in a way that no branch
+  /// predicts.
+  void add_kept(const IterContext& window, const KeepFlags& keep) {
+    const std::uint32_t rows = window.end - window.begin;
+    for (std::uint32_t first = 0; first < rows; first += 64) {
+      std::uint64_t bits = pack_flags(&keep[first]);
+      if (rows - first < 64) bits &= (std::uint64_t{1} << (rows - first)) - 1;
+      while (bits != 0) {
+        const std::uint32_t start = std::countr_zero(bits);
+        const std::uint32_t row = window.begin + first + start;
+        add(row, row + std::countr_one(bits >> start));
+        // The carry clears the lowest run of ones.
+        bits &= bits + (std::uint64_t{1} << start);
+      }
+    }
   }
   void finish() const {
     if (range_.begin != range_.end) visitor_(range_);
@@ -109,6 +133,7 @@ Matcher::Matcher(Storage& storage, Terms terms, ChangeCursor& cursor)
 
 void Matcher::refresh() {
   candidates_.forget();
+  excluded_.forget();
   const auto all = storage_.archetypes.all();
   // A rollback may have unlisted archetypes that the matcher has seen.
   if (archetypes_seen_ > all.size() ||
@@ -124,14 +149,16 @@ void Matcher::refresh() {
 }
 
 Candidates::Sources Matcher::sources() const {
-  return {storage_,         archetypes_,           row_all_of_, terms_.selector.entities,
-          tracked_changes_, cursor_ ? *cursor_ : 0};
+  return {storage_, archetypes_, row_all_of_, tracked_changes_, cursor_ ? *cursor_ : 0};
 }
 
 void Matcher::narrow(bool by_changes) {
   Candidates::Sources from = sources();
   if (!by_changes) from.changes = {};
   candidates_.find(from);
+  if (candidates_.found()) return;
+  from.terms = row_none_of_;
+  excluded_.find_any(from);
 }
 
 bool Matcher::mark_changes_seen() {
@@ -175,11 +202,10 @@ std::uint32_t Matcher::skip_unchanged(const IterContext& iter, std::uint32_t row
   return row;
 }
 
-std::uint32_t Matcher::skip_non_holders(const IterContext& iter, std::uint32_t row) const {
+[[gnu::flatten]] std::uint32_t Matcher::skip_non_holders(const IterContext& iter,
+                                                         std::uint32_t row) const {
   for (const Term& term : row_all_of_) {
-    const SlotBitset& holders = is_sparse(*term.type)
-                                    ? storage_.sparse(*term.type).members()
-                                    : storage_.relations(*term.type).linked(Direction::outgoing);
+    const SlotBitset& holders = slots_of(term);
     while (row < iter.end && !holders.contains(iter.chunk->entities()[row].index())) ++row;
   }
   return row;
@@ -200,7 +226,7 @@ void Matcher::each_range(Scratch& scratch, const Candidates& candidates,
                          RangeVisitor visitor) const {
   if (!candidates.found()) {
     return each_chunk([&](const Chunk& chunk) {
-      scan({.chunk = &chunk, .end = chunk.size, .scratch = &scratch}, visitor);
+      each_range({.chunk = &chunk, .end = chunk.size, .scratch = &scratch}, visitor);
     });
   }
   const std::span<const Candidate> rows = candidates.rows();
@@ -212,14 +238,9 @@ void Matcher::each_range(Scratch& scratch, const Candidates& candidates,
   }
 }
 
-void Matcher::each_range(const IterContext& iter, RangeVisitor visitor) const {
-  if (!candidates_.found()) return scan(iter, visitor);
-  each_range(iter, candidates_.within(iter), visitor);
-}
-
 void Matcher::each_range(const IterContext& iter, std::span<const Candidate> candidates,
                          RangeVisitor visitor) const {
-  if (!candidates_.found()) return scan(iter, visitor);
+  if (!candidates_.found()) return each_range(iter, visitor);
   each_range_among(iter, candidates, all_match(candidates_), visitor);
 }
 
@@ -227,15 +248,21 @@ bool Matcher::all_match(const Candidates& candidates) const {
   return has_one_row_term_ && tracked_changes_.size() == (candidates.by_change() ? 1U : 0U);
 }
 
-void Matcher::scan(const IterContext& iter, RangeVisitor visitor) const {
+void Matcher::each_range(const IterContext& iter, RangeVisitor visitor) const {
   if (!tests_rows_) return visitor(iter);
   RangeJoiner ranges(iter, visitor);
-  std::array<std::uint8_t, window_rows> keep;
+  KeepFlags keep{};
+  const std::span<const Candidate> excluded = excluded_.within(iter);
+  auto next_excluded = excluded.begin();
   for (std::uint32_t row = iter.begin; (row = skip_unchanged(iter, row)) < iter.end;) {
     const IterContext window = with_rows(iter, row, window_end(iter, row));
-    filter_by_terms(window, keep.data());
+    filter_by_terms(window, keep.data(), !excluded_.found());
+    for (; next_excluded != excluded.end() && next_excluded->row < window.end; ++next_excluded) {
+      if (next_excluded->row >= row) keep[next_excluded->row - row] = 0;
+    }
+    prefetch_values(window, keep.data());
     filter_by_predicates(window, keep.data());
-    ranges.add_kept(window, keep.data());
+    ranges.add_kept(window, keep);
     row = window.end;
   }
   ranges.finish();
@@ -248,7 +275,7 @@ void Matcher::each_range_among(const IterContext& iter, std::span<const Candidat
     for (const Candidate& candidate : candidates) ranges.add(candidate.row, candidate.row + 1);
     return ranges.finish();
   }
-  std::array<std::uint8_t, window_rows> keep;
+  KeepFlags keep{};
   for (auto next = candidates.begin(); next != candidates.end();) {
     IterContext window = with_rows(iter, next->row, next->row);
     for (const std::uint32_t end = window_end(iter, next->row);
@@ -259,7 +286,7 @@ void Matcher::each_range_among(const IterContext& iter, std::span<const Candidat
       filter_by_terms(with_rows(iter, next->row, window.end), kept);
     }
     filter_by_predicates(window, keep.data());
-    ranges.add_kept(window, keep.data());
+    ranges.add_kept(window, keep);
   }
   ranges.finish();
 }
@@ -269,7 +296,10 @@ void Matcher::scan_by_row(const IterContext& iter, RangeVisitor visitor) const {
   for (std::uint32_t row = iter.begin;
        (row = skip_non_holders(iter, skip_unchanged(iter, row))) < iter.end; ++row) {
     const IterContext one = with_rows(iter, row, row + 1);
-    if (row_matches(one)) visitor(one);
+    if ((has_one_row_term_ && tracked_changes_.empty() && is_told_by_slot(row_all_of_[0])) ||
+        row_matches(one)) {
+      visitor(one);
+    }
   }
 }
 

@@ -36,6 +36,10 @@ class Matcher {
   /// This constructor is for terms without `changed` or `added`, which need no cursor.
   Matcher(Storage& storage, Terms terms);
 
+  /// Says that the visitor reads this sparse component of each match, so that a scan can load the
+  /// values ahead of it.
+  void expect_reads_of(const Type& sparse) { fetched_.push_back(&storage_.sparse(sparse)); }
+
   /// Tests the archetypes that were created since the last refresh, and caches those that match.
   void refresh();
   /// Looks for candidates, which batched loops use until the next `refresh`. Until then no row may
@@ -62,7 +66,7 @@ class Matcher {
                                       std::uint32_t end) const;
   /// Visits each range of consecutive matches among the rows of `iter`, testing them in batches.
   void each_range(const IterContext& iter, RangeVisitor visitor) const;
-  /// Does the same for a caller that knows which of `candidates()` are among those rows.
+  /// Does the same faster, given those of `candidates()` that are among the rows.
   void each_range(const IterContext& iter, std::span<const Candidate> candidates,
                   RangeVisitor visitor) const;
   void each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const;
@@ -79,6 +83,11 @@ class Matcher {
   [[nodiscard]] bool accepts(const Archetype& archetype) const;
   [[nodiscard]] bool has_changes(const Chunk& chunk) const;
   [[nodiscard]] bool store_is_empty(const Type& type) const;
+  /// The slots whose entities may meet a term on a sparse component or a relation.
+  [[nodiscard]] const SlotBitset& slots_of(const Term& term) const;
+  /// Whether every entity in those slots does.
+  [[nodiscard]] bool is_told_by_slot(const Term& term) const;
+  void prefetch_values(const IterContext& window, const std::uint8_t* keep) const;
   [[nodiscard]] Candidates::Sources sources() const;
   /// Whether the candidates have met every term by being found.
   [[nodiscard]] bool all_match(const Candidates& candidates) const;
@@ -87,7 +96,6 @@ class Matcher {
   [[nodiscard]] std::uint32_t skip_non_holders(const IterContext& iter, std::uint32_t row) const;
 
   void each_range(Scratch& scratch, const Candidates& candidates, RangeVisitor visitor) const;
-  void scan(const IterContext& iter, RangeVisitor visitor) const;
   void each_range_among(const IterContext& iter, std::span<const Candidate> candidates,
                         bool all_match, RangeVisitor visitor) const;
   void scan_by_row(const IterContext& iter, RangeVisitor visitor) const;
@@ -96,7 +104,8 @@ class Matcher {
 
   [[nodiscard]] bool row_matches(const IterContext& one) const;
   /// Sets `keep` for the rows that meet every term but the predicates, and clears it for the rest.
-  void filter_by_terms(const IterContext& window, std::uint8_t* keep) const;
+  void filter_by_terms(const IterContext& window, std::uint8_t* keep,
+                       bool with_none_of = true) const;
   void filter_by_predicates(const IterContext& window, std::uint8_t* keep) const;
   void filter_by_term(const IterContext& window, std::uint8_t* keep, const Term& term,
                       bool wanted) const;
@@ -116,6 +125,9 @@ class Matcher {
   bool has_one_row_term_;
   bool filters_table_changes_;
   Candidates candidates_;
+  /// The rows that `row_none_of_` rules out, if they are few.
+  Candidates excluded_;
+  std::vector<const SparseStore*> fetched_;
   std::vector<const Archetype*> archetypes_;
   std::size_t archetypes_seen_ = 0;
   std::uint64_t last_listing_seen_ = 0;

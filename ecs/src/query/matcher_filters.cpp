@@ -40,9 +40,11 @@ void filter_members(const IterContext& window, std::uint8_t* __restrict keep, bo
                     const SlotBitset& members) {
   const Entity* const entities = window.chunk->entities() + window.begin;
   const std::uint32_t rows = window.end - window.begin;
-  for (std::uint32_t i = 0; i < rows; ++i) {
-    keep[i] &= members.contains(entities[i].index()) == wanted ? 1 : 0;
-  }
+  // Stores to a local array cannot alias the set, so its page table stays in registers.
+  std::array<std::uint8_t, Matcher::window_rows> holds;
+  for (std::uint32_t i = 0; i < rows; ++i) holds[i] = members.contains(entities[i].index()) ? 1 : 0;
+  const std::uint8_t unwanted = wanted ? 0 : 1;
+  for (std::uint32_t i = 0; i < rows; ++i) keep[i] &= holds[i] ^ unwanted;
 }
 
 /// Calls `use(comparator)`, so that the caller's loop is compiled separately for each operator.
@@ -92,7 +94,8 @@ bool part_matches(const FieldLayout& field, const std::byte* cell, const Compari
 
 // The order of the filters matters: the later ones read values that the earlier ones have shown the
 // row to have.
-void Matcher::filter_by_terms(const IterContext& window, std::uint8_t* keep) const {
+void Matcher::filter_by_terms(const IterContext& window, std::uint8_t* keep,
+                              bool with_none_of) const {
   std::fill_n(keep, window.end - window.begin, 1);
   if (const auto& named = terms_.selector.entities) {
     filter_entities(window, keep,
@@ -101,31 +104,57 @@ void Matcher::filter_by_terms(const IterContext& window, std::uint8_t* keep) con
   for (const Term& term : row_all_of_) filter_by_term(window, keep, term, true);
   for (const TrackedChange change : tracked_changes_) filter_by_change(window, keep, change);
   for (const Term& term : row_none_of_) {
-    if (!store_is_empty(*term.type)) filter_by_term(window, keep, term, false);
+    if (with_none_of && !store_is_empty(*term.type)) filter_by_term(window, keep, term, false);
   }
   for (const Comparison& comparison : terms_.selector.where) {
     filter_by_value(window, keep, comparison);
   }
 }
 
-void Matcher::filter_by_term(const IterContext& window, std::uint8_t* keep, const Term& term,
-                             bool wanted) const {
-  if (is_sparse(*term.type)) {
-    const SparseStore& store = storage_.sparse(*term.type);
-    if (!storage_.reclaimer.may_have_stale_values()) {
-      return filter_members(window, keep, wanted, store.members());
-    }
-    return filter_members(window, keep, wanted, store.members(), [&](Entity entity) {
-      return !storage_.reclaimer.may_have_stale_value(entity.index()) ||
-             store.at(entity.index())->owner == entity;
+const SlotBitset& Matcher::slots_of(const Term& term) const {
+  return is_sparse(*term.type) ? storage_.sparse(*term.type).members()
+                               : storage_.relations(*term.type).linked(Direction::outgoing);
+}
+
+bool Matcher::is_told_by_slot(const Term& term) const {
+  return is_sparse(*term.type) ? !storage_.reclaimer.may_have_stale_values() : !term.target;
+}
+
+[[gnu::flatten]] void Matcher::filter_by_term(const IterContext& window, std::uint8_t* keep,
+                                              const Term& term, bool wanted) const {
+  const SlotBitset& slots = slots_of(term);
+  if (is_told_by_slot(term)) return filter_members(window, keep, wanted, slots);
+  if (term.target) {
+    const RelationStore& store = storage_.relations(*term.type);
+    return filter_members(window, keep, wanted, slots, [&, target = *term.target](Entity entity) {
+      return store.find(entity, target) != nullptr;
     });
   }
-  const RelationStore& store = storage_.relations(*term.type);
-  const SlotBitset& linked = store.linked(Direction::outgoing);
-  if (!term.target) return filter_members(window, keep, wanted, linked);
-  filter_members(window, keep, wanted, linked, [&, target = *term.target](Entity entity) {
-    return store.find(entity, target) != nullptr;
+  const SparseStore& store = storage_.sparse(*term.type);
+  filter_members(window, keep, wanted, slots, [&](Entity entity) {
+    return !storage_.reclaimer.may_have_stale_value(entity.index()) ||
+           store.at(entity.index())->owner == entity;
   });
+}
+
+[[gnu::flatten]] void Matcher::prefetch_values(const IterContext& window,
+                                               const std::uint8_t* keep) const {
+  if (fetched_.empty()) return;
+  const Entity* const entities = window.chunk->entities() + window.begin;
+  const std::uint32_t rows = window.end - window.begin;
+  // Where rows are in the order of their slots, the CPU prefetches well enough by itself.
+  if (entities[rows - 1].index() - entities[0].index() < 4 * rows) return;
+  const EntitySlot* const slots = storage_.entities.locator().slots;
+  for (const SparseStore* store : fetched_) {
+    host::each_where(
+        rows, [&](std::uint32_t i) { return keep[i] != 0; },
+        [&](std::uint32_t i) {
+          __builtin_prefetch(store->at(entities[i].index()));
+          __builtin_prefetch(slots + entities[i].index());
+          // g++ drops a call that does nothing but prefetch.
+          asm volatile("");
+        });
+  }
 }
 
 void Matcher::filter_by_change(const IterContext& window, std::uint8_t* keep,

@@ -56,6 +56,11 @@ void Schedule::check() {
   planned_indexes_ = indexes;
   for (const auto& system : system_registry_.systems()) {
     system->matcher.emplace(core_.storage, system->signature.terms, system->cursor);
+    for (const Access& access : system->signature.accesses) {
+      if (access.scope == Access::Scope::row && is_sparse(*access.type)) {
+        system->matcher->expect_reads_of(*access.type);
+      }
+    }
     system->uses_commands = uses_commands(system->signature);
     system->prepares = system->body->params().prepares();
     follow_writes_in_place(*system);

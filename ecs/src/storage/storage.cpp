@@ -158,7 +158,8 @@ bool entity_has(const Storage& storage, const Type& type, Entity entity) noexcep
   return storage.relations(type).linked(Direction::outgoing).contains(entity.index());
 }
 
-void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept {
+[[gnu::flatten]] void* find_sparse(const Storage& storage, const Type& type,
+                                   Entity entity) noexcept {
   SparseEntry* const entry = storage.sparse(type).find(entity);
   return entry != nullptr && storage.entities.alive(entity) ? entry->record() : nullptr;
 }

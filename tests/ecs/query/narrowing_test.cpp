@@ -119,6 +119,7 @@ TEST_CASE("matches come in the order of rows, however many there are") {
   };
   sim.app.system("stunned").with<Stun>().each(log("stunned"));
   sim.app.system("fans").with<Likes>(sim.hero).without<Frozen>().each(log("fans"));
+  sim.app.system("free").without<Stun>().without<Likes>(sim.hero).each(log("free"));
   sim.app.system("restunned").changed<Stun>().each(log("restunned"));
   sim.app.system("hurt").changed<Health>().each(log("hurt"));
   sim.app.system("select").run(
@@ -138,6 +139,9 @@ TEST_CASE("matches come in the order of rows, however many there are") {
     CHECK(looped == stunned);
     CHECK(seen["fans"] == sim.scan([&](Entity entity) {
       return world.relation<Likes>(entity, sim.hero) && !world.has<Frozen>(entity);
+    }));
+    CHECK(seen["free"] == sim.scan([&](Entity entity) {
+      return !world.has<Stun>(entity) && !world.relation<Likes>(entity, sim.hero);
     }));
     CHECK(seen["select"] == sim.scan([&](Entity entity) {
       return world.has<Likes>(entity) && world.has<Gear>(entity);
