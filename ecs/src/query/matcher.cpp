@@ -1,13 +1,12 @@
 #include "query/matcher.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstring>
 #include <limits>
 #include <set>
 
 #include "query/index_scan.hpp"
+#include "query/range_joiner.hpp"
 #include "query/row_failures.hpp"
 #include "query/system_body.hpp"
 
@@ -34,67 +33,11 @@ void sort_and_drop_repeats(std::vector<Entity>& entities) {
   entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
 }
 
-IterContext with_rows(IterContext iter, std::uint32_t begin, std::uint32_t end) {
-  iter.begin = begin;
-  iter.end = end;
-  return iter;
-}
-
 /// Returns the end of the window that has this row. Windows do not move when rows are skipped,
 /// since they decide how far a predicate runs ahead of the visitor.
 std::uint32_t window_end(const IterContext& iter, std::uint32_t row) {
   return std::min(iter.end, row + Matcher::window_rows - (row - iter.begin) % Matcher::window_rows);
 }
-
-using KeepFlags = std::array<std::uint8_t, Matcher::window_rows>;
-
-/// Returns a bit for each of 64 bytes that are 0 or 1.
-std::uint64_t pack_flags(const std::uint8_t* flags) {
-  static_assert(std::endian::native == std::endian::little);
-  std::uint64_t bits = 0;
-  for (std::size_t i = 0; i < 64; i += 8) {
-    bits |= (load<std::uint64_t>(flags + i) * 0x0102'0408'1020'4080 >> 56) << i;
-  }
-  return bits;
-}
-
-/// Joins adjacent ranges of matches, and visits each once the next one is known to lie apart.
-class RangeJoiner {
- public:
-  RangeJoiner(const IterContext& iter, RangeVisitor visitor)
-      : range_(with_rows(iter, 0, 0)), visitor_(visitor) {}
-
-  void add(std::uint32_t begin, std::uint32_t end) {
-    if (begin != range_.end) {
-      finish();
-      range_.begin = begin;
-    }
-    range_.end = end;
-  }
-  /// It turns the flags into bits first, since matches may alternate in a way that no branch
-  /// predicts.
-  void add_kept(const IterContext& window, const KeepFlags& keep) {
-    const std::uint32_t rows = window.end - window.begin;
-    for (std::uint32_t first = 0; first < rows; first += 64) {
-      std::uint64_t bits = pack_flags(&keep[first]);
-      if (rows - first < 64) bits &= (std::uint64_t{1} << (rows - first)) - 1;
-      while (bits != 0) {
-        const std::uint32_t start = std::countr_zero(bits);
-        const std::uint32_t row = window.begin + first + start;
-        add(row, row + std::countr_one(bits >> start));
-        // The carry clears the lowest run of ones.
-        bits &= bits + (std::uint64_t{1} << start);
-      }
-    }
-  }
-  void finish() const {
-    if (range_.begin != range_.end) visitor_(range_);
-  }
-
- private:
-  IterContext range_;
-  RangeVisitor visitor_;
-};
 
 }  // namespace
 
@@ -202,6 +145,13 @@ std::uint32_t Matcher::skip_unchanged(const IterContext& iter, std::uint32_t row
   return row;
 }
 
+std::uint32_t Matcher::end_of_changes(const IterContext& iter, std::uint32_t row,
+                                      std::uint32_t end) const {
+  const std::uint32_t group_end = (row / ChangeSummary::group_size + 1) * ChangeSummary::group_size;
+  if (!filters_table_changes_ || group_end >= end) return end;
+  return may_have_changes(*rows_of(iter).chunk, group_end, end) ? end : group_end;
+}
+
 [[gnu::flatten]] std::uint32_t Matcher::skip_non_holders(const IterContext& iter,
                                                          std::uint32_t row) const {
   for (const Term& term : row_all_of_) {
@@ -251,11 +201,12 @@ bool Matcher::all_match(const Candidates& candidates) const {
 void Matcher::each_range(const IterContext& iter, RangeVisitor visitor) const {
   if (!tests_rows_) return visitor(iter);
   RangeJoiner ranges(iter, visitor);
-  KeepFlags keep{};
+  KeepFlags keep;
   const std::span<const Candidate> excluded = excluded_.within(iter);
   auto next_excluded = excluded.begin();
   for (std::uint32_t row = iter.begin; (row = skip_unchanged(iter, row)) < iter.end;) {
-    const IterContext window = with_rows(iter, row, window_end(iter, row));
+    const std::uint32_t end = window_end(iter, row);
+    const IterContext window = with_rows(iter, row, end_of_changes(iter, row, end));
     filter_by_terms(window, keep.data(), !excluded_.found());
     for (; next_excluded != excluded.end() && next_excluded->row < window.end; ++next_excluded) {
       if (next_excluded->row >= row) keep[next_excluded->row - row] = 0;
@@ -263,7 +214,7 @@ void Matcher::each_range(const IterContext& iter, RangeVisitor visitor) const {
     prefetch_values(window, keep.data());
     filter_by_predicates(window, keep.data());
     ranges.add_kept(window, keep);
-    row = window.end;
+    row = end;
   }
   ranges.finish();
 }
@@ -275,7 +226,7 @@ void Matcher::each_range_among(const IterContext& iter, std::span<const Candidat
     for (const Candidate& candidate : candidates) ranges.add(candidate.row, candidate.row + 1);
     return ranges.finish();
   }
-  KeepFlags keep{};
+  KeepFlags keep;
   for (auto next = candidates.begin(); next != candidates.end();) {
     IterContext window = with_rows(iter, next->row, next->row);
     for (const std::uint32_t end = window_end(iter, next->row);

@@ -94,6 +94,9 @@ class Matcher {
   /// Each returns a row from `row` on before which none matches, or the end of `iter`.
   [[nodiscard]] std::uint32_t skip_unchanged(const IterContext& iter, std::uint32_t row) const;
   [[nodiscard]] std::uint32_t skip_non_holders(const IterContext& iter, std::uint32_t row) const;
+  /// Returns a row after `row` from which none before `end` has the changes that are asked for.
+  [[nodiscard]] std::uint32_t end_of_changes(const IterContext& iter, std::uint32_t row,
+                                             std::uint32_t end) const;
 
   void each_range(Scratch& scratch, const Candidates& candidates, RangeVisitor visitor) const;
   void each_range_among(const IterContext& iter, std::span<const Candidate> candidates,

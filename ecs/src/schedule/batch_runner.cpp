@@ -104,6 +104,7 @@ void BatchRunner::list_jobs(System& system) {
         PlaceholderResolver::for_job(core_, system, run.number_of(job));
   }
   system.begin_run(core_.tick.number);
+  run.context = {.seed = run.seed, .digests = core_.checksum.active()};
 }
 
 void BatchRunner::prepare(std::span<System* const> systems) {
@@ -262,12 +263,10 @@ void BatchRunner::record_timing(System& system, Worker& worker) {
 
 void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
   System& system = *queued.system;
-  IterContext iter{
-      .job_index = system.run.number_of(queued.index),
-      .seed = system.run.seed,
-      .commands = system.uses_commands ? system.run.buffers[queued.index].get() : nullptr,
-      .scratch = &scratch,
-      .digests = core_.checksum.active()};
+  IterContext iter = system.run.context;
+  iter.job_index = system.run.number_of(queued.index);
+  if (system.uses_commands) iter.commands = system.run.buffers[queued.index].get();
+  iter.scratch = &scratch;
   WriteDigest writes(iter.digests);
   // A job is known by its first row. Its index would count the chunks that a change filter could
   // not rule out, which a restore may change.
@@ -291,7 +290,7 @@ void BatchRunner::run_job(const QueuedJob& queued, Scratch& scratch) {
   if (writes.value() != 0) system.run.writes += digest(first_row, writes.value());
 }
 
-void BatchRunner::run_rows(const QueuedJob& queued, IterContext iter, WriteDigest& writes) {
+void BatchRunner::run_rows(const QueuedJob& queued, IterContext& iter, WriteDigest& writes) {
   const System& system = *queued.system;
   const std::span<const Candidate> candidates = system.run.slices[queued.index].candidates;
   GameCodeScope::current()->set_rows({iter.chunk->entities() + iter.begin, iter.end - iter.begin});

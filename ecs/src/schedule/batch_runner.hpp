@@ -82,7 +82,7 @@ class BatchRunner {
   void fail(const QueuedJob& job, const std::string& message, const RowFailures* rows = nullptr);
   void record_timing(System& system, Worker& worker);
   void run_job(const QueuedJob& queued, Scratch& scratch);
-  void run_rows(const QueuedJob& queued, IterContext iter, WriteDigest& writes);
+  void run_rows(const QueuedJob& queued, IterContext& iter, WriteDigest& writes);
   /// Borrows the resources that the system writes whole, or else those that it reduces into.
   void borrow_resources(const System& system, bool whole);
   void finish(System& system);

@@ -53,6 +53,8 @@ struct SystemRun {
   std::size_t queued = 0;
   std::size_t grouped = 0;
   std::uint64_t seed = 0;
+  /// What the contexts of all jobs share. Copying it is faster than clearing a new one.
+  IterContext context;
   /// At least one buffer for each job, if the system can queue commands or events.
   std::vector<std::unique_ptr<CommandBuffer>> buffers;
   Clock::time_point start;

@@ -13,7 +13,7 @@ namespace {
 }  // namespace
 
 GameCodeScope::GameCodeScope(Kind kind, std::string_view plugin, std::string_view name)
-    : outer_(innermost_scope), site_{kind, plugin, name} {
+    : outer_(innermost_scope), kind_(kind), plugin_(plugin), name_(name) {
   innermost_scope = this;
 }
 
@@ -30,7 +30,7 @@ void GameCodeScope::note_reader(EventReader& reader) {
 }
 
 host::GameCodeSite GameCodeScope::site() const {
-  host::GameCodeSite site = site_;
+  host::GameCodeSite site{kind_, plugin_, name_, rows_};
   const GameCodeScope* scope = this;
   while (scope != nullptr && !scope->find_input(site)) scope = scope->outer_;
   return site;

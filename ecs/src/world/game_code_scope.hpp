@@ -25,10 +25,10 @@ class GameCodeScope {
   /// The site, with the input that this scope or one around it is handling.
   [[nodiscard]] host::GameCodeSite site() const;
 
-  [[nodiscard]] std::string_view plugin() const { return site_.plugin; }
-  [[nodiscard]] std::string_view name() const { return site_.name; }
+  [[nodiscard]] std::string_view plugin() const { return plugin_; }
+  [[nodiscard]] std::string_view name() const { return name_; }
 
-  void set_rows(std::span<const Entity> rows) { site_.rows = rows; }
+  void set_rows(std::span<const Entity> rows) { rows_ = rows; }
   /// For a handler or an observer, which is given one event.
   void set_event(const EventQueue& queue, const void* record) {
     queue_ = &queue;
@@ -44,7 +44,10 @@ class GameCodeScope {
   bool find_input(host::GameCodeSite& site) const;
 
   GameCodeScope* const outer_;
-  host::GameCodeSite site_;
+  Kind kind_;
+  std::string_view plugin_;
+  std::string_view name_;
+  std::span<const Entity> rows_;
   const EventQueue* queue_ = nullptr;
   const void* record_ = nullptr;
   /// The readers of inputs that have taken one, the latest first, so that nested loops blame the
