@@ -1,23 +1,25 @@
 #include "node/game_metric_sampler.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "state/game_metric_names.hpp"
 
 namespace orrery::server {
 
 void GameMetricSampler::bind(const App& app) {
+  std::map<std::string_view, const GameInstrument*> by_name;
+  for (const GameInstrument& instrument : *instruments_) by_name[instrument.name] = &instrument;
   auto bound = std::make_shared<GameInstruments>();
   for (const host::GameMetric& metric : host::game_metrics(app)) {
     GameInstrument& instrument = bound->emplace_back();
     instrument.name = exported_name(metric);
     instrument.help = metric.help;
     instrument.kind = metric.is_counter ? MetricKind::counter : MetricKind::gauge;
-    const auto earlier = std::ranges::find(*instruments_, instrument.name, &GameInstrument::name);
-    if (earlier != instruments_->end() && earlier->kind == instrument.kind) {
-      instrument.value = earlier->value.load();
+    const auto earlier = by_name.find(instrument.name);
+    if (earlier != by_name.end() && earlier->second->kind == instrument.kind) {
+      instrument.value = earlier->second->value.load();
     }
   }
   instruments_ = std::move(bound);

@@ -96,9 +96,9 @@ QueryCursorRestorer::QueryCursorRestorer(AppState& state, ImageReader& in,
     Unmatched queries{plugin.name, take_entries(stored, owned), take_entries(made, owned)};
     if (keeps_order(queries, plugin.new_build, last->second != plugin.version)) {
       for (const Entry& entry : queries.stored) {
-        const auto same = std::ranges::find(queries.made, entry.name, &Entry::name);
-        if (same == queries.made.end() || !same->query || entry.seen == 0) continue;
-        set_changes_seen(*same->query, entry.seen);
+        const auto same = core_.kept_queries.find(entry.name);
+        if (same == core_.kept_queries.end() || entry.seen == 0) continue;
+        if (const auto query = same->second.lock()) set_changes_seen(*query, entry.seen);
       }
       continue;
     }
@@ -141,11 +141,20 @@ void QueryCursorRestorer::match_by_filters(Unmatched& queries, Filter::Role last
     std::erase_if(key, [&](const Filter& filter) { return filter.role > last_role; });
     return key;
   };
-  for (const Entry& query : std::vector(queries.made)) {
-    const auto alike = [&](const Entry& entry) { return key_of(entry) == key_of(query); };
-    const std::vector<Entry> stored = take_entries(queries.stored, alike);
-    if (!stored.empty()) share(queries.plugin, stored, take_entries(queries.made, alike));
+  std::map<std::vector<Filter>, Unmatched> groups;
+  for (const Entry& entry : queries.stored) groups[key_of(entry)].stored.push_back(entry);
+  for (const Entry& entry : queries.made) groups[key_of(entry)].made.push_back(entry);
+  for (const Entry& entry : queries.made) {
+    const Unmatched& alike = groups[key_of(entry)];
+    const bool is_first = alike.made[0].query == entry.query;
+    if (is_first && !alike.stored.empty()) share(queries.plugin, alike.stored, alike.made);
   }
+  const auto matched = [&](const Entry& entry) {
+    const Unmatched& alike = groups[key_of(entry)];
+    return !alike.stored.empty() && !alike.made.empty();
+  };
+  std::erase_if(queries.stored, matched);
+  std::erase_if(queries.made, matched);
 }
 
 // A query that asks for changes that the stored world did not track cannot have run in it.

@@ -203,6 +203,7 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
     state.core.assets.slots.resize(assets);
     state.core.storage.indexes.truncate(indexes);
     state.metrics.resize(metrics);
+    std::erase_if(state.metric_names, [&](const auto& name) { return name.first == plugin.name; });
     state.core.observers.remove_from(first_subscription);
     throw;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,8 @@ struct AppState {
   PluginSettings settings;
   MigrationHints migration_hints;
   std::vector<host::GameMetric> metrics;
+  /// The plugin and the name of each metric.
+  std::set<std::pair<std::string, std::string>> metric_names;
 };
 
 }  // namespace orrery::detail

@@ -20,13 +20,16 @@ const Terms* rows_of(const System& system, const Access& access) {
   return access.scope == Scope::anywhere ? access.rows.get() : &system.signature.terms;
 }
 
+/// An exclusive system runs alone and may write anything, so only its event accesses affect its
+/// order.
+bool can_conflict(const System& system, const Access& access) {
+  return access.scope != Scope::emit && (!system.signature.exclusive || is_message(*access.type));
+}
+
 /// Whether two accesses can touch the same memory, with at least one of them writing.
 bool accesses_conflict(const System& a, const Access& x, const System& b, const Access& y) {
   if (x.type != y.type || !(x.writes || y.writes)) return false;
-  // An exclusive system runs alone and may write anything, so only its event accesses affect its
-  // order.
-  if ((a.signature.exclusive || b.signature.exclusive) && !is_message(*x.type)) return false;
-  if (x.scope == Scope::emit || y.scope == Scope::emit) return false;
+  if (!can_conflict(a, x) || !can_conflict(b, y)) return false;
   if (x.member != Access::whole_type && y.member != Access::whole_type) return x.member == y.member;
   const Terms* const rows_x = rows_of(a, x);
   const Terms* const rows_y = rows_of(b, y);
@@ -149,6 +152,31 @@ bool conflict_only_within_row(const System& first, const System& second) {
     only = only && x.scope != Scope::anywhere && y.scope != Scope::anywhere;
   });
   return only;
+}
+
+ConflictIndex::ConflictIndex(std::span<System* const> systems) {
+  for (std::size_t i = 0; i < systems.size(); ++i) {
+    for (const Access& access : systems[i]->signature.accesses) {
+      if (!can_conflict(*systems[i], access)) continue;
+      users_[access.type][access.writes ? 1 : 0][access.scope == Scope::anywhere ? 1 : 0].insert(i);
+    }
+  }
+}
+
+NodeSet ConflictIndex::candidates(const System& system, Kind kind) const {
+  NodeSet found;
+  for (const Access& access : system.signature.accesses) {
+    if (!can_conflict(system, access)) continue;
+    const auto& [readers, writers] = users_.at(access.type);
+    const auto add = [&](const std::array<NodeSet, 2>& users) {
+      const auto& [in_row, anywhere] = users;
+      if (kind != Kind::beyond_row || access.scope == Scope::anywhere) found |= in_row;
+      found |= anywhere;
+    };
+    if (access.writes && kind != Kind::both_write) add(readers);
+    if (kind == Kind::beyond_row || access.writes == (kind == Kind::both_write)) add(writers);
+  }
+  return found;
 }
 
 }  // namespace orrery::detail

@@ -1,6 +1,11 @@
 // Finds the conflicts between the accesses of systems, and within one system.
 #pragma once
 
+#include <array>
+#include <span>
+#include <unordered_map>
+
+#include "schedule/node_set.hpp"
 #include "schedule/schedule_errors.hpp"
 #include "schedule/system.hpp"
 
@@ -24,5 +29,23 @@ struct Conflict {
 /// Whether every conflict between the systems is on components of the current row, so that they can
 /// be fused.
 [[nodiscard]] bool conflict_only_within_row(const System& first, const System& second);
+
+/// Finds the systems that may conflict with a system, so that not every pair need be compared.
+class ConflictIndex {
+ public:
+  /// `beyond_row` is any conflict in which an access can touch other rows than the current one.
+  enum class Kind { data_flow, both_write, beyond_row };
+
+  explicit ConflictIndex(std::span<System* const> systems);
+
+  /// Returns the indices of the systems that have such a conflict with `system`, and maybe others.
+  [[nodiscard]] NodeSet candidates(const System& system, Kind kind) const;
+
+ private:
+  /// The systems that access one type, by whether they write it, and whether in any row.
+  using Users = std::array<std::array<NodeSet, 2>, 2>;
+
+  std::unordered_map<const Type*, Users> users_;
+};
 
 }  // namespace orrery::detail

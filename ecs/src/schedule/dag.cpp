@@ -6,10 +6,10 @@
 
 namespace orrery::detail {
 
-Dag::Dag(std::size_t nodes)
-    : edges_(nodes), reachable_(nodes, std::vector<std::uint64_t>((nodes + 63) / 64)) {
+Dag::Dag(std::size_t nodes) : edges_(nodes), descendants_(nodes), ancestors_(nodes) {
   for (std::size_t node = 0; node < nodes; ++node) {
-    reachable_[node][node / 64] = std::uint64_t{1} << node % 64;
+    descendants_[node].insert(node);
+    ancestors_[node].insert(node);
   }
 }
 
@@ -28,15 +28,37 @@ std::vector<Dag::Edge> Dag::add(const Edge& edge) {
     return cycle;
   }
 
-  if (std::ranges::count(edges_[edge.from], edge.to, &Edge::to) != 0) return {};
   edges_[edge.from].push_back(edge);
-  if (reaches(edge.from, edge.to)) return {};
-  for (std::size_t node = 0; node < reachable_.size(); ++node) {
-    if (!reaches(node, edge.from)) continue;
-    std::ranges::transform(reachable_[node], reachable_[edge.to], reachable_[node].begin(),
-                           std::bit_or{});
+  NodeSet earlier = ancestors_[edge.from];
+  earlier -= ancestors_[edge.to];
+  NodeSet later = descendants_[edge.to];
+  later -= descendants_[edge.from];
+  for (auto node = earlier.last_below(edges_.size()); node; node = earlier.last_below(*node)) {
+    descendants_[*node] |= later;
+  }
+  for (auto node = later.last_below(edges_.size()); node; node = later.last_below(*node)) {
+    ancestors_[*node] |= earlier;
   }
   return {};
+}
+
+bool Dag::try_add_all(std::span<const Edge> edges) {
+  if (edges.empty()) return true;
+  for (const Edge& edge : edges) edges_[edge.from].push_back(edge);
+  // The sort leaves out the nodes of a cycle.
+  std::vector<std::size_t> order = sorted();
+  if (order.size() != edges_.size()) {
+    for (const Edge& edge : edges) edges_[edge.from].pop_back();
+    return false;
+  }
+  for (const std::size_t node : order) {
+    for (const Edge& edge : edges_[node]) ancestors_[edge.to] |= ancestors_[node];
+  }
+  std::ranges::reverse(order);
+  for (const std::size_t node : order) {
+    for (const Edge& edge : edges_[node]) descendants_[node] |= descendants_[edge.to];
+  }
+  return true;
 }
 
 std::vector<std::size_t> Dag::sorted() const {

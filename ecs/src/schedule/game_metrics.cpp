@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "schedule/app_state.hpp"
 #include "schema/validation.hpp"
 
@@ -9,13 +7,12 @@ void App::add_metric(const detail::MemberKey& member, std::string_view name, std
                      bool is_counter) {
   detail::require_identifier(name, "a metric's name");
   const std::string& plugin = state_->core.registry.plugin;
-  if (std::ranges::any_of(state_->metrics, [&](const host::GameMetric& metric) {
-        return metric.name == name && metric.plugin == plugin;
-      })) {
+  if (state_->metric_names.contains({plugin, std::string(name)})) {
     throw Error(Error::Code::already_exists, "there is already a metric " + host::quote(name));
   }
   state_->metrics.push_back(
       {std::string(name), std::string(help), plugin, is_counter, state_->core.resolve(member)});
+  state_->metric_names.emplace(plugin, name);
 }
 
 std::span<const host::GameMetric> host::game_metrics(const App& app) {

@@ -11,45 +11,74 @@
 namespace orrery::detail {
 namespace {
 
+/// Ties go by plugin name, because the order in which plugins load must not change results.
+auto tie_breaker(const System* system) { return std::tie(system->plugin, system->number); }
+
+std::vector<System*> in_tie_order(std::vector<System*> systems) {
+  std::ranges::sort(systems, {}, tie_breaker);
+  return systems;
+}
+
 /// Builds the dependency graph of one phase's systems, and divides them into waves.
 class PhasePlanner {
  public:
   PhasePlanner(Phase phase, std::vector<System*> systems, ScheduleErrors& errors)
-      : phase_(phase), systems_(std::move(systems)), dag_(systems_.size()), errors_(errors) {
-    // Ties go by plugin name, because the order in which plugins load must not change results.
-    std::ranges::sort(systems_, {}, [](const System* system) {
-      return std::tie(system->plugin, system->number);
-    });
+      : phase_(phase),
+        systems_(in_tie_order(std::move(systems))),
+        conflicts_(systems_),
+        dag_(systems_.size()),
+        errors_(errors) {
+    for (std::size_t node = 0; node < systems_.size(); ++node) {
+      all_.insert(node);
+      if (exclusive(node)) exclusive_.insert(node);
+    }
   }
 
   PhasePlan plan(std::span<const OrderConstraint> constraints) {
-    for (const auto& [first, then] : constraints) {
-      if (first->phase == phase_) add({node_of(first), node_of(then)});
+    add_all(requested_edges(constraints));
+    add_all(data_flow_edges());
+    if (is_startup(phase_)) {
+      each_unordered_pair([&](std::size_t b) { return rivals(b, beside_exclusive(b)); },
+                          [&](std::size_t a, std::size_t b) { order_by_load_order(a, b); });
     }
-    const Dag requested = dag_;
-    each_pair([&](std::size_t a, std::size_t b) {
-      if (!requested.ordered(a, b)) order_by_data_flow(a, b);
-    });
-    if (is_startup(phase_))
-      each_pair([&](std::size_t a, std::size_t b) { order_by_load_order(a, b); });
-    each_pair([&](std::size_t a, std::size_t b) { require_order(a, b); });
-    each_pair([&](std::size_t a, std::size_t b) {
-      if (dag_.ordered(a, b) || !(exclusive(a) || exclusive(b))) return;
-      add(exclusive(b) ? Dag::Edge{a, b} : Dag::Edge{b, a});
-    });
+    each_unordered_pair(
+        [&](std::size_t b) { return rivals(b, exclusive(b) ? exclusive_ : NodeSet()); },
+        [&](std::size_t a, std::size_t b) { require_order(a, b); });
+    each_unordered_pair([&](std::size_t b) { return beside_exclusive(b); },
+                        [&](std::size_t a, std::size_t b) {
+                          add(exclusive(b) ? Dag::Edge{a, b} : Dag::Edge{b, a});
+                        });
     return assign_waves();
   }
 
  private:
-  template <class Visit>
-  void each_pair(Visit visit) {
+  /// Visits each node `b` in rising order, with each lower node `a` of `candidates_for(b)` in
+  /// falling order, unless the two are ordered by then.
+  template <class CandidatesFor, class Visit>
+  void each_unordered_pair(CandidatesFor candidates_for, Visit visit) {
     for (std::size_t b = 0; b < systems_.size(); ++b) {
-      for (std::size_t a = b; a-- > 0;) visit(a, b);
+      NodeSet candidates = candidates_for(b);
+      dag_.remove_ordered(b, candidates);
+      for (auto a = candidates.last_below(b); a; a = candidates.last_below(*a)) {
+        visit(*a, b);
+        if (dag_.ordered(*a, b)) dag_.remove_ordered(b, candidates);
+      }
     }
   }
 
+  /// Returns `others`, and the nodes that may write what `node` writes.
+  [[nodiscard]] NodeSet rivals(std::size_t node, NodeSet others) const {
+    others |= conflicts_.candidates(*systems_[node], ConflictIndex::Kind::both_write);
+    return others;
+  }
+  /// Returns the nodes with which `node` makes a pair that has an exclusive system.
+  [[nodiscard]] const NodeSet& beside_exclusive(std::size_t node) const {
+    return exclusive(node) ? all_ : exclusive_;
+  }
+
   [[nodiscard]] std::size_t node_of(const System* system) const {
-    return std::ranges::find(systems_, system) - systems_.begin();
+    return std::ranges::lower_bound(systems_, tie_breaker(system), {}, tie_breaker) -
+           systems_.begin();
   }
   [[nodiscard]] bool exclusive(std::size_t node) const {
     return systems_[node]->signature.exclusive;
@@ -59,16 +88,33 @@ class PhasePlanner {
     return conflict_between(*systems_[a], *systems_[b]);
   }
 
-  void order_by_data_flow(std::size_t a, std::size_t b) {
-    const Conflict found = conflict(a, b);
-    if (found.flows_forward != nullptr) add({a, b, found.flows_forward});
-    if (found.flows_backward != nullptr) add({b, a, found.flows_backward});
+  [[nodiscard]] std::vector<Dag::Edge> requested_edges(
+      std::span<const OrderConstraint> constraints) const {
+    std::vector<Dag::Edge> edges;
+    for (const auto& [first, then] : constraints) {
+      if (first->phase == phase_) edges.push_back({node_of(first), node_of(then)});
+    }
+    return edges;
+  }
+
+  [[nodiscard]] std::vector<Dag::Edge> data_flow_edges() {
+    std::vector<Dag::Edge> edges;
+    each_unordered_pair(
+        [&](std::size_t b) {
+          return conflicts_.candidates(*systems_[b], ConflictIndex::Kind::data_flow);
+        },
+        [&](std::size_t a, std::size_t b) {
+          const Conflict found = conflict(a, b);
+          if (found.flows_forward != nullptr) edges.push_back({a, b, found.flows_forward});
+          if (found.flows_backward != nullptr) edges.push_back({b, a, found.flows_backward});
+        });
+    return edges;
   }
 
   // Conflicting start-up systems of different plugins run in load order. Plugins know nothing of
   // each other, so they cannot be expected to name an order.
   void order_by_load_order(std::size_t a, std::size_t b) {
-    if (dag_.ordered(a, b) || systems_[a]->load_order == systems_[b]->load_order) return;
+    if (systems_[a]->load_order == systems_[b]->load_order) return;
     if (!exclusive(a) && !exclusive(b) && conflict(a, b).both_write == nullptr) return;
     add(systems_[a]->load_order < systems_[b]->load_order ? Dag::Edge{a, b} : Dag::Edge{b, a});
   }
@@ -76,7 +122,6 @@ class PhasePlanner {
   // The order that is suggested is then assumed, so that following every suggestion mends the
   // phase.
   void require_order(std::size_t a, std::size_t b) {
-    if (dag_.ordered(a, b)) return;
     const Type* const written = conflict(a, b).both_write;
     if (written == nullptr && !(exclusive(a) && exclusive(b))) return;
     const std::string both = written == nullptr     ? "take the whole world"
@@ -86,6 +131,12 @@ class PhasePlanner {
                 std::string(to_string(phase_)) + ", in no order; add .after(" + name(a) + ") to " +
                 name(b) + ", or the reverse");
     add({a, b});
+  }
+
+  void add_all(std::span<const Dag::Edge> edges) {
+    if (dag_.try_add_all(edges)) return;
+    // One at a time, each edge that closes a cycle is reported and left out.
+    for (const Dag::Edge& edge : edges) add(edge);
   }
 
   void add(const Dag::Edge& edge) {
@@ -110,7 +161,8 @@ class PhasePlanner {
     for (const std::size_t node : dag_.sorted()) {
       for (const Dag::Edge& edge : dag_.edges_from(node)) {
         wave_of[edge.to] = std::max(wave_of[edge.to], wave_of[node] + 1);
-        waits_for[edge.to].push_back(systems_[node]);
+        std::vector<const System*>& awaited = waits_for[edge.to];
+        if (awaited.empty() || awaited.back() != systems_[node]) awaited.push_back(systems_[node]);
       }
       result.steps.push_back({systems_[node], std::move(waits_for[node])});
       result.waves.resize(std::max(result.waves.size(), wave_of[node] + 1));
@@ -121,6 +173,9 @@ class PhasePlanner {
 
   Phase phase_;
   std::vector<System*> systems_;
+  ConflictIndex conflicts_;
+  NodeSet all_;
+  NodeSet exclusive_;
   Dag dag_;
   ScheduleErrors& errors_;
 };

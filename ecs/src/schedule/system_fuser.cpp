@@ -22,21 +22,27 @@ bool is_row_local(const System& system) {
 }  // namespace
 
 void SystemFuser::analyze(const Plan& plan) {
-  std::vector<std::pair<const System*, std::size_t>> earlier;
+  std::vector<System*> systems;
+  std::vector<std::size_t> wave_of;
   for (const PhasePlan& phase : plan) {
     for (const Wave& wave : phase.waves) {
-      for (System* system : wave.systems) {
-        system->row_local = is_row_local(*system);
-        system->first_fusable_wave = 0;
-        for (const auto& [other, number] : earlier) {
-          if (!conflict_only_within_row(*other, *system)) system->first_fusable_wave = number + 1;
-        }
-        earlier.emplace_back(system, wave.number);
-      }
+      systems.insert(systems.end(), wave.systems.begin(), wave.systems.end());
+      wave_of.resize(systems.size(), wave.number);
     }
   }
-  pending_.reserve(earlier.size());
-  others_.reserve(earlier.size());
+  const ConflictIndex conflicts(systems);
+  for (std::size_t i = 0; i < systems.size(); ++i) {
+    System& system = *systems[i];
+    const NodeSet candidates = conflicts.candidates(system, ConflictIndex::Kind::beyond_row);
+    std::optional<std::size_t> other = candidates.last_below(i);
+    while (other && conflict_only_within_row(*systems[*other], system)) {
+      other = candidates.last_below(*other);
+    }
+    system.row_local = is_row_local(system);
+    system.first_fusable_wave = other ? wave_of[*other] + 1 : 0;
+  }
+  pending_.reserve(systems.size());
+  others_.reserve(systems.size());
 }
 
 void SystemFuser::add(const Wave& wave, std::span<System* const> due) {

@@ -56,8 +56,8 @@ FieldRef TypeRegistry::field(std::string_view path) const {
 }
 
 const Bundle& TypeRegistry::bundle(std::string_view name) const {
-  const auto found = std::ranges::find(bundles_, name, &Bundle::name);
-  if (found != bundles_.end()) return *found;
+  const auto found = bundle_indices_.find(name);
+  if (found != bundle_indices_.end()) return bundles_[found->second];
   throw invalid_argument("there is no bundle " + quote(name) +
                          suggest(name, bundles_, &Bundle::name));
 }
@@ -102,10 +102,11 @@ const Type& TypeRegistry::add(TypeDefinition definition) {
                          std::to_string(options_.max_types) + " (max_types)");
   }
   if (definition.struct_layout.size == 0) {
-    definition.struct_layout = natural_struct_layout(flattened(schema.fields), schema.kind);
+    const std::vector<Field> columns = flattened(schema.fields);
+    definition.struct_layout = natural_struct_layout(columns, schema.kind);
     const Type* const model = layouts_from == nullptr ? nullptr : layouts_from->find(schema.name);
     if (model != nullptr && model->kind() == schema.kind &&
-        std::ranges::none_of(flattened(schema.fields), owns_memory, &Field::type)) {
+        std::ranges::none_of(columns, owns_memory, &Field::type)) {
       definition.struct_layout.whole = model->layout().is_whole();
     }
     if (!schema.reply_fields.empty()) {
@@ -127,12 +128,12 @@ const Type& TypeRegistry::add(TypeDefinition definition) {
 
 void TypeRegistry::add(Bundle bundle) {
   require_identifier(bundle.name, "a bundle's name");
-  const auto known = std::ranges::find(bundles_, bundle.name, &Bundle::name);
-  if (known == bundles_.end()) return bundles_.push_back(std::move(bundle));
+  const auto [known, is_new] = bundle_indices_.emplace(bundle.name, bundles_.size());
+  if (is_new) return bundles_.push_back(std::move(bundle));
   const auto same = [](const Value& a, const Value& b) {
     return &a.type() == &b.type() && a.type().layout().equal(a.record(), b.record());
   };
-  if (std::ranges::equal(known->components, bundle.components, same)) return;
+  if (std::ranges::equal(bundles_[known->second].components, bundle.components, same)) return;
   throw Error(Error::Code::already_exists,
               "the bundle " + bundle.name + " is already defined, with other components or values");
 }

@@ -67,6 +67,7 @@ class TypeRegistry {
   std::vector<std::string> struct_names_;
   std::vector<const Type*> by_key_index_;
   std::vector<Bundle> bundles_;
+  std::map<std::string, std::size_t, std::less<>> bundle_indices_;
 };
 
 }  // namespace orrery::detail

@@ -133,10 +133,9 @@ std::shared_ptr<QueryState> make_query(World& world) {
   auto query = std::make_shared<QueryState>(world);
   WorldCore& core = WorldCore::of(world);
   if (!core.registry.plugin.empty()) {
-    const std::string prefix = core.registry.plugin + '.';
-    const auto earlier = std::ranges::count_if(
-        core.kept_queries, [&](const auto& kept) { return kept.first.starts_with(prefix); });
-    core.kept_queries.emplace(prefix + std::to_string(earlier), query);
+    const std::string& plugin = core.registry.plugin;
+    core.kept_queries.emplace(plugin + '.' + std::to_string(core.kept_query_counts[plugin]++),
+                              query);
   }
   return query;
 }

@@ -76,6 +76,8 @@ struct WorldCore {
   /// The queries that build functions made, whose change cursors are saved in the image. Each is
   /// named by its plugin and by its index among that plugin's queries.
   std::map<std::string, std::weak_ptr<QueryState>> kept_queries;
+  /// The number of each plugin's kept queries.
+  std::map<std::string, std::size_t> kept_query_counts;
 
  private:
   const Type& resolve_uncached(const TypeKey& key);

@@ -1,3 +1,7 @@
+#include <set>
+
+#include <orrery/random.hpp>
+
 #include "sim.hpp"
 
 namespace orrery::test {
@@ -299,6 +303,46 @@ TEST_CASE("a chain orders its systems one after another") {
   Lines order;
   for (const SystemInfo& system : sim.app.schedule()) order.push_back(system.name);
   CHECK(order == Lines{"c", "a", "b"});
+}
+
+TEST_CASE("in a large schedule, each system waits for exactly what its accesses and orders ask") {
+  constexpr std::uint32_t systems = 200;
+  constexpr std::uint32_t sharing_period = 7;
+  const auto name = [](std::uint32_t rank) { return "S" + std::to_string(rank); };
+  const auto shares = [](std::uint32_t rank) { return rank % sharing_period == 0; };
+  OrderSim sim;
+  Random random(GENERATE(1, 2));
+  std::vector<std::uint32_t> ranks(systems);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  for (const std::uint32_t rank : ranks) sim.world.define({name(rank), Kind::component, {}});
+  sim.world.define<Health>();
+  random.shuffle(ranks);
+
+  // Each system writes its own type and reads two of lower rank. Some also write Health, in a
+  // chain.
+  std::map<std::string, std::set<std::string>> expected;
+  for (const std::uint32_t rank : ranks) {
+    SystemBuilder system = sim.app.system(name(rank)).writes(name(rank)).each_chunk([](Rows) {});
+    std::set<std::string>& after = expected[name(rank)];
+    if (shares(rank)) system.writes("Health");
+    if (rank == 0) continue;
+    for (const std::uint32_t source : {random.below(rank), random.below(rank)}) {
+      system.reads(name(source));
+      if (!shares(rank) || !shares(source)) after.insert(name(source));
+    }
+    if (!shares(rank)) continue;
+    system.after(name(rank - sharing_period)).after(name(rank - sharing_period));
+    after.insert(name(rank - sharing_period));
+  }
+  for (const SystemInfo& system : sim.app.schedule()) {
+    const std::set<std::string>& after = expected[system.name];
+    REQUIRE(sorted(system.after) == Lines(after.begin(), after.end()));
+  }
+
+  sim.exclusive("whole");
+  CHECK(sim.order().back() == "whole");
+  sim.app.order(name(196), name(0));
+  CHECK_REFUSED(invalid_argument, "cycle S0 S7 S98 S196", sim.app.check());
 }
 
 TEST_CASE("one check lists every conflict, and its advice mends them all") {
