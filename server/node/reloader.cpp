@@ -15,7 +15,7 @@ struct Reloader::Attempt {
   std::vector<std::string> discards;
   Done done;
   LoadedPlugin plugin;
-  std::shared_ptr<host::Image> image = std::make_shared<host::Image>();
+  host::ChunkMemory memory{};
   std::unique_ptr<Game> game{};
   std::vector<std::string> unused_asset_files{};
 };
@@ -48,25 +48,26 @@ void Reloader::reload(const std::string& name, std::vector<std::string> discards
 
   const auto attempt =
       std::make_shared<Attempt>(Attempt{name, std::move(discards), std::move(done)});
-  threads_.background(
-      [this, attempt, load = running->load_again, bytes = state_.estimate_image_bytes()] {
-        try {
-          prepare(*attempt, load(), bytes);
-        } catch (const std::exception& error) {
-          return fail(*attempt, error);
-        }
-        threads_.tick([this, attempt] { build(attempt); });
-      });
+  threads_.background([this, attempt, load = running->load_again,
+                       bytes = state_.world().stats().chunk_memory_bytes] {
+    try {
+      prepare(*attempt, load(), bytes);
+    } catch (const std::exception& error) {
+      return fail(*attempt, error);
+    }
+    threads_.tick([this, attempt] { build(attempt); });
+  });
 }
 
-void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t image_bytes) {
+void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t chunk_memory_bytes) {
   if (loaded.name() != attempt.name) {
     throw std::runtime_error("its file now holds the plugin " + host::quote(loaded.name()));
   }
   attempt.plugin = std::move(loaded);
   // The record of the migration will need the build, so the build reaches the disk first.
   if (persistence_ != nullptr) persistence_->store_build(attempt.plugin);
-  attempt.image->reserve(image_bytes);
+  attempt.memory.reserve(chunk_memory_bytes);
+  attempt.memory.extend(chunk_memory_bytes);
 }
 
 void Reloader::build(const std::shared_ptr<Attempt>& attempt) {
@@ -100,17 +101,15 @@ void Reloader::migrate(Attempt& attempt) {
   Commit commit;
   try {
     require_journal();
-    std::ignore = state_.save(*attempt.image);
-    require_memory_for(attempt.image->bytes().size(), "a second copy of the world");
+    const host::BorrowedImage image = state_.borrow_image();
+    require_memory_for(host::stream_of(image).size, "a second copy of the world");
     const FailStopScope fail_stop;
-    commit =
-        state_.apply(MigrateCommand{std::move(attempt.game), attempt.image.get(), wall_time_now()});
+    host::give_chunk_memory(attempt.game->app, std::move(attempt.memory));
+    commit = state_.apply(MigrateCommand{std::move(attempt.game), &image, wall_time_now()});
   } catch (const std::exception& error) {
     return fail(attempt, error);
   }
   const FailStopScope fail_stop;
-  // Freeing a copy of the world takes time, which the tick need not spend.
-  threads_.background([image = std::move(attempt.image)] {});
   Result result{.stamp = state_.stamp(), .notes = commit.notes};
   std::ranges::move(attempt.unused_asset_files, std::back_inserter(result.notes));
   ++metrics_.reloads.with({"done"});

@@ -23,8 +23,8 @@ struct WriteCommand {
 struct MigrateCommand {
   /// A game that has not started. Null if the world was restored straight into the new game.
   std::unique_ptr<Game> game;
-  /// The world as it is now, if the caller has saved it already.
-  const host::Image* image = nullptr;
+  /// The world as it is now, if the caller has borrowed its image already.
+  const host::BorrowedImage* image = nullptr;
   /// For upgrade steps and start-up systems. Without a game, they have run with that of the
   /// restore.
   WallTime wall_time{};

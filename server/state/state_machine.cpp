@@ -177,13 +177,12 @@ Commit StateMachine::execute(const WriteCommand& command) {
 Commit StateMachine::execute(MigrateCommand& migration) {
   std::vector<std::string> notes;
   if (migration.game) {
-    host::Image saved;
-    if (migration.image == nullptr) host::save_image(game_->app, receipts_, saved);
-    const host::Image& image = migration.image == nullptr ? saved : *migration.image;
+    host::BorrowedImage own;
+    if (migration.image == nullptr) own = borrow_image();
+    const host::BorrowedImage& image = migration.image == nullptr ? own : *migration.image;
     const Assets before = game_->config.assets;
     notes = load(
-        std::move(migration.game), [&] { return host::stream_of(image.bytes()); },
-        migration.wall_time);
+        std::move(migration.game), [&] { return host::stream_of(image); }, migration.wall_time);
     note_asset_changes(before, game_->config.assets, notes);
   }
   input_crashes_ = {.last_blamed = input_crashes_.last_blamed};

@@ -43,6 +43,9 @@ class StateMachine {
 
   [[nodiscard]] std::size_t estimate_image_bytes() const;
   [[nodiscard]] Checkpoint save(host::Image& image) const;
+  [[nodiscard]] host::BorrowedImage borrow_image() const {
+    return host::borrow_image(game_->app, receipts_);
+  }
 
   /// Calls `job(index)` for each index, on the workers. The jobs may only read the world.
   void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job) const {

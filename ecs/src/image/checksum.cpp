@@ -111,11 +111,17 @@ Checksum checksum_of_changes(App& app, const std::function<void()>& change) {
 }
 
 std::uint64_t checksum_of_world(const App& app) {
-  WorldCore& core = AppState::of(app).core;
-  WriteDigest writes(false);
+  AppState& state = AppState::of(app);
+  WorldCore& core = state.core;
+  std::vector<RowRange> chunks;
   for (const auto& archetype : core.storage.archetypes.all()) {
-    for (const auto& chunk : archetype->chunks()) writes.add_spawns({chunk.get(), 0, chunk->size});
+    for (const auto& chunk : archetype->chunks()) chunks.push_back({chunk.get(), 0, chunk->size});
   }
+  std::vector<SpawnsDigest> digests(chunks.size());
+  state.schedule.parallel_for(chunks.size(),
+                              [&](std::size_t i) { digests[i] = digest_spawns(chunks[i]); });
+  WriteDigest writes(false);
+  for (const SpawnsDigest spawns : digests) writes.add_spawns(spawns);
   CommandBuffer& queued = core.mutations.observer_queue().buffer;
   add_queued(writes, queued, queued.commands());
   std::uint64_t records =

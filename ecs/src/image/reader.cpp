@@ -1,6 +1,7 @@
 #include "image/reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "schema/cell.hpp"
 #include "schema/errors.hpp"
@@ -8,15 +9,23 @@
 namespace orrery::host {
 
 ImageStream stream_of(std::span<const std::byte> image) {
-  return {image.size(), [image](std::span<std::byte> to) mutable {
-            std::ranges::copy(image.first(to.size()), to.begin());
-            image = image.subspan(to.size());
-          }};
+  return {.size = image.size(), .read = {}, .pieces = {image}};
+}
+
+ImageStream stream_of(const BorrowedImage& image) {
+  ImageStream stream{.read = {}, .pieces = image.pieces};
+  for (const std::span<const std::byte> piece : image.pieces) stream.size += piece.size();
+  return stream;
 }
 
 }  // namespace orrery::host
 
 namespace orrery::detail {
+namespace {
+
+constexpr std::size_t read_buffer_bytes = 4096;
+
+}  // namespace
 
 void require_well_formed(bool holds, const char* flaw) {
   if (!holds) throw invalid_argument(std::string("the stored world is malformed: ") + flaw);
@@ -26,25 +35,40 @@ void ImageReader::require_left(std::uint64_t bytes) const {
   require_well_formed(bytes <= left_, "it ends too soon");
 }
 
+void ImageReader::refill_window() {
+  if (!stream_.read) {
+    window_ = stream_.pieces[next_piece_++];
+    return;
+  }
+  buffer_.resize(std::min<std::uint64_t>(read_buffer_bytes, left_));
+  stream_.read(buffer_);
+  window_ = buffer_;
+}
+
+std::span<const std::byte> ImageReader::take_from_window(std::size_t bytes) {
+  left_ -= bytes;
+  return std::exchange(window_, window_.subspan(bytes)).first(bytes);
+}
+
 void ImageReader::read(void* to, std::size_t bytes) {
-  constexpr std::size_t window_bytes = 4096;
   require_left(bytes);
   for (std::span rest(static_cast<std::byte*>(to), bytes); !rest.empty();) {
-    if (window_at_ == window_.size()) {
-      if (rest.size() >= window_bytes) {
-        left_ -= rest.size();
-        return stream_.read(rest);
-      }
-      window_.resize(std::min<std::uint64_t>(window_bytes, left_));
-      window_at_ = 0;
-      stream_.read(window_);
+    if (window_.empty() && stream_.read && rest.size() >= read_buffer_bytes) {
+      left_ -= rest.size();
+      return stream_.read(rest);
     }
-    const std::size_t taken = std::min(rest.size(), window_.size() - window_at_);
-    std::copy_n(&window_[window_at_], taken, rest.begin());
-    window_at_ += taken;
-    left_ -= taken;
+    if (window_.empty()) refill_window();
+    const std::size_t taken = std::min(rest.size(), window_.size());
+    std::ranges::copy(take_from_window(taken), rest.begin());
     rest = rest.subspan(taken);
   }
+}
+
+std::span<const std::byte> ImageReader::borrow(std::size_t bytes) {
+  require_left(bytes);
+  if (stream_.read || bytes == 0) return {};
+  if (window_.empty()) refill_window();
+  return take_from_window(bytes <= window_.size() ? bytes : 0);
 }
 
 std::size_t ImageReader::count(std::size_t min_bytes) {

@@ -25,6 +25,9 @@ class ImageReader {
   [[nodiscard]] bool at_end() const { return left_ == 0; }
 
   void read(void* to, std::size_t bytes);
+  /// Passes over the next bytes and returns them, if they stay in memory for as long as the stream
+  /// does. Otherwise it reads nothing, and returns an empty span.
+  [[nodiscard]] std::span<const std::byte> borrow(std::size_t bytes);
   template <class T>
   [[nodiscard]] T get() {
     T value;
@@ -54,12 +57,16 @@ class ImageReader {
   [[nodiscard]] Shape shape(std::size_t depth);
   [[nodiscard]] Shape scalar_shape(FieldType type);
   void require_left(std::uint64_t bytes) const;
+  void refill_window();
+  std::span<const std::byte> take_from_window(std::size_t bytes);
 
   host::ImageStream stream_;
-  /// The number of unread bytes, including those buffered in `window_`.
+  /// The number of unread bytes, including those in `window_`.
   std::uint64_t left_;
-  Bytes window_;
-  std::size_t window_at_ = 0;
+  /// The unread part of the stream's latest piece, or of `buffer_`.
+  std::span<const std::byte> window_;
+  std::size_t next_piece_ = 0;
+  Bytes buffer_;
 };
 
 }  // namespace orrery::detail

@@ -43,7 +43,7 @@ class Restorer {
     restore_plugins();
     Migration migration(core_, state_.migration_hints, in_.format(), read_types());
     QueryCursorRestorer cursors(state_, in_, migration, versions_);
-    StorageRestorer storage(core_, in_, migration);
+    StorageRestorer storage(state_, in_, migration);
     core_.storage.indexes.deferred = true;
     storage.restore_entities();
     restore_verdicts();
@@ -334,6 +334,10 @@ bool has_upgrade_steps(const App& app, std::string_view plugin) {
 
 void mark_new_build(App& app, std::string_view plugin) {
   for (PluginState& state : AppState::of(app).plugins) state.new_build |= state.name == plugin;
+}
+
+void give_chunk_memory(App& app, ChunkMemory memory) {
+  AppState::of(app).core.storage.archetypes.adopt(std::move(memory));
 }
 
 Restored restore_image(App& app, const std::function<ImageStream()>& open,

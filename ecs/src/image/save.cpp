@@ -18,14 +18,15 @@ constexpr std::size_t rows_per_block = 1024;
 /// order.
 class Saver {
  public:
-  Saver(const AppState& state, std::span<const Receipt> held, host::Image& image)
-      : state_(state), core_(state.core), storage_(core_.storage), held_(held), out_(image) {
+  Saver(const AppState& state, std::span<const Receipt> held, ImageWriter& out)
+      : state_(state), core_(state.core), storage_(core_.storage), held_(held), out_(out) {
+    core_.mutations.require_idle("save the world");
     for (const Receipt& receipt : held) {
       receipt_numbers_.emplace(&ReceiptState::of(receipt), receipt_numbers_.size());
     }
   }
 
-  void save(App& app) {
+  void save() {
     save_counts();
     save_plugins();
     save_types();
@@ -47,7 +48,6 @@ class Saver {
       out_.text(name);
       out_.put(number);
     }
-    out_.finish(app);
   }
 
  private:
@@ -136,14 +136,14 @@ class Saver {
     for (const auto& chunk : archetype.chunks()) {
       const std::size_t rows = chunk->size;
       out_.count(rows);
-      out_.copy_later(chunk->entities(), rows * sizeof(Entity));
+      out_.borrow(chunk->entities(), rows * sizeof(Entity));
       for (const Type* type : archetype.types()) {
         for (const FieldLayout& field : type->layout().fields()) {
           out_.cells(field, chunk->cells(*type, field, 0), rows);
         }
       }
       for (const auto& change_ticks : chunk->change_ticks) {
-        out_.copy_later(change_ticks->rows.data(), rows * sizeof(std::uint32_t));
+        out_.borrow(change_ticks->rows.data(), rows * sizeof(std::uint32_t));
         out_.put(change_ticks->newest());
       }
     }
@@ -305,7 +305,7 @@ class Saver {
   WorldCore& core_;
   const Storage& storage_;
   std::span<const Receipt> held_;
-  ImageWriter out_;
+  ImageWriter& out_;
   std::unordered_map<const ReceiptState*, std::uint32_t> receipt_numbers_;
 };
 
@@ -335,9 +335,18 @@ std::size_t estimate_image_bytes(const App& app) {
 }
 
 void save_image(App& app, std::span<const Receipt> held, Image& image) {
-  const AppState& state = AppState::of(app);
-  state.core.mutations.require_idle("save the world");
-  Saver(state, held, image).save(app);
+  AppState& state = AppState::of(app);
+  ImageWriter out(image);
+  Saver(state, held, out).save();
+  out.copy_borrowed(state.schedule);
+}
+
+BorrowedImage borrow_image(const App& app, std::span<const Receipt> held) {
+  BorrowedImage image;
+  ImageWriter out(image);
+  Saver(AppState::of(app), held, out).save();
+  image.pieces = out.pieces();
+  return image;
 }
 
 }  // namespace orrery::host

@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "image/parallel_copy.hpp"
 #include "schema/component_ref_fields.hpp"
 
 namespace orrery::detail {
+namespace {
+
+constexpr const char* no_slot_flaw = "an entity has no slot of its own";
+
+}  // namespace
 
 void StorageRestorer::claim(Entity entity) {
-  require_well_formed(storage_.entities.claim(entity), "an entity has no slot of its own");
+  require_well_formed(storage_.entities.claim(entity), no_slot_flaw);
 }
 
 void StorageRestorer::require_alive(std::span<const Entity> entities) const {
@@ -25,6 +31,9 @@ void StorageRestorer::restore_entities() {
     storage_.entities.unreserve(entity);
   }
   for (std::size_t left = in_.count(12); left > 0; --left) restore_archetype();
+  copy_in_parallel<BorrowedCells>(schedule_, borrowed_, [](const BorrowedCells& cells) {
+    return cells.rows.chunk->cell(*cells.type, *cells.field, cells.rows.row);
+  });
 }
 
 void StorageRestorer::restore_archetype() {
@@ -72,20 +81,15 @@ void StorageRestorer::append_rows(Archetype& archetype, std::size_t rows) {
   for (std::size_t done = 0; done < rows; done += ranges_.back().count) {
     const RowRange range =
         ranges_.emplace_back(archetype.append(rows - done, storage_.clock.now()));
-    for (std::uint32_t i = 0; i < range.count; ++i) {
-      const Entity entity = range.chunk->entities()[range.row + i] = entities_[done + i];
-      claim(entity);
-      storage_.entities.place(entity, *range.chunk, range.row + i);
-    }
+    std::copy_n(&entities_[done], range.count, range.chunk->entities() + range.row);
+    require_well_formed(storage_.entities.claim_rows(range), no_slot_flaw);
   }
 }
 
 void StorageRestorer::restore_columns(const TypeMapping& mapping) {
   if (mapping.unchanged && is_table(*mapping.target) && !mapping.target->layout().is_whole()) {
     for (const FieldLayout& field : mapping.target->layout().fields()) {
-      for (const RowRange range : ranges_) {
-        in_.cells(field.type, range.chunk->cell(*mapping.target, field, range.row), range.count);
-      }
+      for (const RowRange range : ranges_) restore_cells(*mapping.target, field, range);
     }
     return;
   }
@@ -103,20 +107,33 @@ void StorageRestorer::restore_columns(const TypeMapping& mapping) {
     Tables::fill(range, {&ref, 1}, std::exchange(done, done + range.count));
 }
 
+void StorageRestorer::restore_cells(const Type& type, const FieldLayout& field, RowRange rows) {
+  // Not every byte is a boolean, so those cannot be copied as they are.
+  const std::span<const std::byte> cells =
+      in_.borrow(field.type == FieldType::boolean ? 0 : std::size_t{rows.count} * field.bytes);
+  if (!cells.empty()) return borrowed_.push_back({cells, rows, &type, &field});
+  in_.cells(field.type, rows.chunk->cell(type, field, rows.row), rows.count);
+}
+
 void StorageRestorer::restore_change_ticks(StoredTrackedChange change) {
   const auto change_ticks = in_.array<std::uint32_t>(entities_.size());
   const std::uint32_t newest =
       in_.format() == host::Format::v1 ? storage_.clock.now() : in_.get<std::uint32_t>();
   if (change.mapping->target == nullptr) return;
   const TrackedChange tracked{change.mapping->target, change.kind};
-  for (std::size_t row = 0; row < change_ticks.size(); ++row) {
+  for (std::size_t row = 0; is_sparse(*tracked.type) && row < change_ticks.size(); ++row) {
     set_change_tick(entities_[row], tracked, change_ticks[row]);
   }
-  // It decides which chunks get a job, and so how placeholders are numbered. A chunk that starts
-  // with rows of an earlier block keeps the current change tick, which is never too early.
+  std::size_t done = 0;
   for (const RowRange range : ranges_) {
     ChangeTicks* const chunk_ticks = range.chunk->change_ticks_of(tracked);
-    if (chunk_ticks != nullptr && range.row == 0) chunk_ticks->restore_newest(newest);
+    if (chunk_ticks == nullptr) return;
+    for (std::uint32_t i = 0; i < range.count; ++i) {
+      chunk_ticks->set(range.row + i, change_ticks[done++]);
+    }
+    // It decides which chunks get a job, and so how placeholders are numbered. A chunk that starts
+    // with rows of an earlier block keeps the current change tick, which is never too early.
+    if (range.row == 0) chunk_ticks->restore_newest(newest);
   }
 }
 

@@ -7,8 +7,12 @@ namespace orrery::detail {
 /// Reads the sections of an image that fill a Storage. It notifies no observers.
 class StorageRestorer {
  public:
-  StorageRestorer(WorldCore& core, ImageReader& in, Migration& migration)
-      : core_(core), storage_(core.storage), in_(in), migration_(migration) {}
+  StorageRestorer(AppState& state, ImageReader& in, Migration& migration)
+      : core_(state.core),
+        storage_(core_.storage),
+        schedule_(state.schedule),
+        in_(in),
+        migration_(migration) {}
 
   /// Clears the storage, then restores the entity slots and the archetypes.
   void restore_entities();
@@ -26,21 +30,31 @@ class StorageRestorer {
     const TypeMapping* mapping;
     TrackedChange::Kind kind;
   };
+  /// Values that are still to be copied. Their address may change until all rows are appended.
+  struct BorrowedCells {
+    std::span<const std::byte> from;
+    RowRange rows;
+    const Type* type;
+    const FieldLayout* field;
+  };
 
   void restore_archetype();
   void append_rows(Archetype& archetype, std::size_t rows);
   void restore_columns(const TypeMapping& mapping);
+  void restore_cells(const Type& type, const FieldLayout& field, RowRange rows);
   void restore_change_ticks(StoredTrackedChange change);
   void require_alive(std::span<const Entity> entities) const;
   void set_change_tick(Entity entity, TrackedChange change, std::uint32_t change_tick);
 
   WorldCore& core_;
   Storage& storage_;
+  Schedule& schedule_;
   ImageReader& in_;
   Migration& migration_;
   /// The entities of the current block, and their rows, which may span several chunks.
   std::vector<Entity> entities_;
   std::vector<RowRange> ranges_;
+  std::vector<BorrowedCells> borrowed_;
   std::vector<TrackedChange> tracked_;
 };
 

@@ -6,9 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "orrery/app.hpp"
+#include "image/parallel_copy.hpp"
 #include "orrery/host/image.hpp"
-#include "orrery/host/parallel_for.hpp"
 #include "schema/layout.hpp"
 
 namespace orrery::detail {
@@ -18,7 +17,10 @@ static_assert(std::endian::native == std::endian::little);
 /// Encodes values as docs/formats.md specifies: little-endian, unpadded, and a column at a time.
 class ImageWriter {
  public:
+  /// The image is complete after `copy_borrowed`.
   explicit ImageWriter(host::Image& image) : image_(image) {}
+  /// The image is complete once it has the `pieces`.
+  explicit ImageWriter(host::BorrowedImage& image) : image_(image.rest), leaves_room_(false) {}
 
   template <class T>
   void put(T value) {
@@ -42,12 +44,12 @@ class ImageWriter {
     }
   }
 
-  /// Writes a chunk's values of one field, which must stay valid until `finish`.
+  /// Writes a chunk's values of one field, which it may borrow.
   void cells(const FieldLayout& field, ColumnView cells, std::size_t rows) {
     if (owns_memory(field.type)) {
       for (std::size_t row = 0; row < rows; ++row) content(field.content(cells[row]));
     } else if (cells.stride == field.bytes) {
-      copy_later(cells.first, rows * field.bytes);
+      borrow(cells.first, rows * field.bytes);
     } else {
       copy_cells(field.bytes, {image_.extend(rows * field.bytes), field.bytes}, cells, rows);
     }
@@ -77,32 +79,35 @@ class ImageWriter {
     }
   }
 
-  /// Reserves space for bytes that `finish` copies in parallel. The source must stay valid until
-  /// then.
-  void copy_later(const void* from, std::size_t bytes) {
-    deferred_copies_.push_back({from, image_.bytes().size(), bytes});
-    image_.extend(bytes);
+  /// Writes bytes without copying them yet.
+  void borrow(const void* from, std::size_t bytes) {
+    borrowed_.push_back({{static_cast<const std::byte*>(from), bytes}, image_.bytes().size()});
+    if (leaves_room_) image_.extend(bytes);
   }
 
-  void finish(App& app) {
-    constexpr std::size_t copies_per_job = 16;
-    const std::span<const DeferredCopy> copies = deferred_copies_;
-    host::parallel_for(
-        app, (copies.size() + copies_per_job - 1) / copies_per_job, [&](std::size_t job) {
-          const std::size_t first = job * copies_per_job;
-          for (const DeferredCopy& copy :
-               copies.subspan(first, std::min(copies_per_job, copies.size() - first))) {
-            std::memcpy(image_.bytes().data() + copy.offset, copy.from, copy.bytes);
-          }
-        });
+  void copy_borrowed(Schedule& schedule) const {
+    copy_in_parallel<Borrowed>(schedule, borrowed_, [&](const Borrowed& borrowed) {
+      return image_.bytes().data() + borrowed.offset;
+    });
+  }
+
+  [[nodiscard]] std::vector<std::span<const std::byte>> pieces() const {
+    std::vector<std::span<const std::byte>> pieces;
+    std::size_t done = 0;
+    for (const auto& [from, offset] : borrowed_) {
+      if (offset != done) pieces.emplace_back(image_.bytes().subspan(done, offset - done));
+      pieces.push_back(from);
+      done = offset;
+    }
+    pieces.emplace_back(image_.bytes().subspan(done));
+    return pieces;
   }
 
  private:
-  /// A copy that `copy_later` has scheduled.
-  struct DeferredCopy {
-    const void* from;
+  /// Bytes that belong at an offset in `image_`.
+  struct Borrowed {
+    std::span<const std::byte> from;
     std::size_t offset;
-    std::size_t bytes;
   };
 
   void shape(const Shape& shape) {
@@ -134,7 +139,8 @@ class ImageWriter {
   }
 
   host::Image& image_;
-  std::vector<DeferredCopy> deferred_copies_;
+  bool leaves_room_ = true;
+  std::vector<Borrowed> borrowed_;
 };
 
 }  // namespace orrery::detail

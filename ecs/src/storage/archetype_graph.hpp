@@ -20,6 +20,7 @@ class ArchetypeGraph {
 
   [[nodiscard]] std::span<const std::unique_ptr<Archetype>> all() const { return all_; }
   [[nodiscard]] const Arena& arena() const { return arena_; }
+  void adopt(MappedBuffer slab) { arena_.adopt(std::move(slab)); }
 
   /// Returns the archetype that has the table components among `refs`, plus those of `from` unless
   /// it is null.

@@ -54,6 +54,10 @@ void Arena::free(std::byte* block, std::size_t bytes) {
   add_free_block(block, bytes);
 }
 
+void Arena::adopt(MappedBuffer slab) {
+  if (slab.bytes().size() > first_slab_bytes) add_slab(std::move(slab));
+}
+
 bool Arena::contains(const void* address) const {
   return std::ranges::any_of(slabs_, [&](const MappedBuffer& slab) {
     return reinterpret_cast<std::uintptr_t>(address) -
@@ -87,13 +91,16 @@ void Arena::add_slab(std::size_t min_bytes) {
   const bool first = slabs_.empty();
   const std::size_t bytes = std::max(min_bytes, first ? first_slab_bytes : slab_bytes);
   const bool made_ahead = next_slab_.valid() && bytes == slab_bytes;
-  const MappedBuffer& slab =
-      slabs_.emplace_back(made_ahead ? take_slab(next_slab_) : make_slab(bytes));
+  add_slab(made_ahead ? take_slab(next_slab_) : make_slab(bytes));
+}
+
+void Arena::add_slab(MappedBuffer memory) {
+  const MappedBuffer& slab = slabs_.emplace_back(std::move(memory));
   if (__lsan_register_root_region != nullptr) {
     __lsan_register_root_region(slab.bytes().data(), slab.bytes().size());
   }
-  add_free_block(slab.bytes().data(), bytes);
-  if (first || next_slab_.valid()) return;
+  add_free_block(slab.bytes().data(), slab.bytes().size());
+  if (slab.bytes().size() <= first_slab_bytes || next_slab_.valid()) return;
   // It is deferred only if no thread can be started.
   next_slab_ = std::async(std::launch::async | std::launch::deferred, make_slab, slab_bytes);
 }

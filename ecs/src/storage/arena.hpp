@@ -25,6 +25,8 @@ class Arena {
   /// `bytes` must be a multiple of 64, and the block is aligned to 64 bytes.
   [[nodiscard]] std::byte* allocate(std::size_t bytes);
   void free(std::byte* block, std::size_t bytes);
+  /// Allocates from this memory too, unless it is no more than a small world starts with.
+  void adopt(MappedBuffer slab);
 
   [[nodiscard]] std::size_t bytes_in_use() const { return bytes_in_use_; }
   [[nodiscard]] bool contains(const void* address) const;
@@ -33,6 +35,7 @@ class Arena {
   using FreeBlocks = std::pmr::map<std::byte*, std::size_t>;
 
   void add_slab(std::size_t min_bytes);
+  void add_slab(MappedBuffer memory);
   void add_free_block(std::byte* start, std::size_t bytes);
   /// Removes the block from the free lists, and returns its size.
   std::size_t take_free_block(FreeBlocks::iterator free_block);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -106,6 +107,8 @@ class EntityIndex {
   /// them.
   void reset(std::uint32_t slot_count) {
     memory_ = {};
+    // A slot is read before it is written, which would fault its page in twice, and as small pages.
+    memory_.reserve(slot_count * sizeof(EntitySlot));
     locator_.slot_count = 0;
     add_slots(slot_count);
     free_.clear();
@@ -122,10 +125,22 @@ class EntityIndex {
   /// Reserves exactly this handle. Returns false if its slot is taken, or its index or generation
   /// is out of range.
   [[nodiscard]] bool claim(Entity entity) {
-    if (entity.index() >= slot_count() || entity.generation() - 1 >= last_generation) return false;
-    if (slot_of(entity).generation != 0) return false;
-    slot_of(entity) = {entity.generation(), reserved_marker};
+    if (!claim_slot({locator_.slots, slot_count()}, entity, reserved_marker)) return false;
     ++reserved_;
+    return true;
+  }
+  /// Claims the handles that the rows hold, and makes them alive there.
+  [[nodiscard]] bool claim_rows(RowRange rows) {
+    constexpr std::uint32_t page_rows = EntityLocator::rows_per_page;
+    const std::span<EntitySlot> slots(locator_.slots, slot_count());
+    const Entity* const entities = rows.chunk->entities();
+    for (std::uint32_t row = rows.row; row < rows.row + rows.count;) {
+      const std::uint32_t end = std::min(rows.row + rows.count, (row / page_rows + 1) * page_rows);
+      for (std::uint32_t global_row = rows.chunk->global_row_of(row); row < end; ++row) {
+        if (!claim_slot(slots, entities[row], global_row++)) return false;
+      }
+    }
+    alive_ += rows.count;
     return true;
   }
   /// Puts a reserved handle on the free list without raising its generation, so that a later spawn
@@ -150,6 +165,13 @@ class EntityIndex {
     if (entity.index() >= slot_count()) return free_marker;
     const EntitySlot slot = locator_.slots[entity.index()];
     return slot.generation == entity.generation() ? slot.global_row : free_marker;
+  }
+
+  static bool claim_slot(std::span<EntitySlot> slots, Entity entity, std::uint32_t global_row) {
+    if (entity.index() >= slots.size() || entity.generation() - 1 >= last_generation) return false;
+    if (slots[entity.index()].generation != 0) return false;
+    slots[entity.index()] = {entity.generation(), global_row};
+    return true;
   }
 
   void add_slots(std::uint32_t count) {

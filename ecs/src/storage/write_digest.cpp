@@ -45,13 +45,13 @@ void WriteDigest::add(Op op, std::uint64_t subject, const Type* type,
 }
 
 // The types are summed, since their order in an archetype is that of their registration.
-void WriteDigest::add_spawns(RowRange rows) noexcept {
+SpawnsDigest digest_spawns(RowRange rows) noexcept {
   std::uint64_t values = 0;
   for (const Type* type : rows.chunk->archetype->types()) {
     values += digest(digest(type->name()), digest_rows(rows, *type));
   }
   const std::span<const Entity> entities(rows.chunk->entities() + rows.row, rows.count);
-  add(Op::spawn, digest_bytes(std::as_bytes(entities)), nullptr, values);
+  return {digest_bytes(std::as_bytes(entities)), values};
 }
 
 void WriteDigest::add_change(const Type& type, std::uint64_t place, std::uint64_t change) noexcept {

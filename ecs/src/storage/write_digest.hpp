@@ -15,6 +15,13 @@ class WriteDigest;
 /// The digest that the calling thread's writes go into, or null if no checksum is being made.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local WriteDigest* current_write_digest;
 
+/// The digests of some rows' handles, and of their components.
+struct SpawnsDigest {
+  std::uint64_t entities = 0;
+  std::uint64_t values = 0;
+};
+[[nodiscard]] SpawnsDigest digest_spawns(RowRange rows) noexcept;
+
 /// Digests the writes that its thread makes while it exists: those of one job, one observer's call
 /// or one playback.
 ///
@@ -52,7 +59,10 @@ class WriteDigest {
   /// Adds a write whose order among the others matters. `subject` tells which entity or event.
   void add(Op op, std::uint64_t subject, const Type* type = nullptr,
            std::uint64_t value = 0) noexcept;
-  void add_spawns(RowRange rows) noexcept;
+  void add_spawns(RowRange rows) noexcept { add_spawns(digest_spawns(rows)); }
+  void add_spawns(SpawnsDigest spawns) noexcept {
+    add(Op::spawn, spawns.entities, nullptr, spawns.values);
+  }
   /// Adds a change in place, which `place` tells the row or entity of. The order of consecutive
   /// ones does not matter, since a compiler may finish a loop's parameters in any order.
   void add_change(const Type& type, std::uint64_t place, std::uint64_t change) noexcept;

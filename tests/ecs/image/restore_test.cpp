@@ -208,6 +208,36 @@ TEST_CASE("a restore under another tick rate and chunk size keeps the time and t
   CHECK_REFUSED(limit_exceeded, "max_entities", save_and_restore(before, small));
 }
 
+TEST_CASE("a borrowed image has a saved one's bytes, and copies no column") {
+  Sim before;
+  build_busy_game(before.app, 300);
+  before.tick(3);
+  const std::size_t rest_bytes = host::borrow_image(before.app, {}).rest.bytes().size();
+  before.world.spawn_many(several_chunks, [](std::size_t) { return Velocity{{1, 2}}; });
+  const host::BorrowedImage image = host::borrow_image(before.app, {});
+  Bytes joined;
+  for (const auto piece : image.pieces) joined.insert(joined.end(), piece.begin(), piece.end());
+  CHECK(joined == image_of(before.app));
+  CHECK(image.rest.bytes().size() < rest_bytes + several_chunks);
+}
+
+TEST_CASE("a borrowed image restores into given memory, at any size of chunk") {
+  Sim before(1, {.chunk_bytes = 64 << 10});
+  const Entities entities = before.spawn_numbered(30'000);
+  before.world.despawn(entities[5]);
+  const host::BorrowedImage image = host::borrow_image(before.app, {});
+  Sim after(2, {.chunk_bytes = GENERATE(std::size_t{16} << 10, std::size_t{1} << 20)});
+  after.world.define<Health>();
+  host::ChunkMemory memory;
+  const std::span<const std::byte> given(memory.extend(3 << 20), 3 << 20);
+  host::give_chunk_memory(after.app, std::move(memory));
+  host::restore_image(after.app, [&] { return host::stream_of(image); });
+  CHECK(after.world.hash() == before.world.hash());
+  CHECK(after.world.query().entities() == before.world.query().entities());
+  CHECK(after.world.get<Health>(entities.back()).current == 29'999);
+  CHECK(std::ranges::any_of(given, [](std::byte byte) { return byte != std::byte{}; }));
+}
+
 TEST_CASE("a truncated or corrupt image is refused or restored, and never crashes") {
   Sim before;
   build_busy_game(before.app, 12);

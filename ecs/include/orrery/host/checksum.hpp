@@ -43,6 +43,7 @@ struct Checksum {
 /// Calls `change`, which ticks the app or writes to its world, and digests every write.
 [[nodiscard]] Checksum checksum_of_changes(App& app, const std::function<void()>& change);
 /// Digests every value in the world, with the events and commands that wait for the next tick.
+/// It uses all workers, between two ticks.
 [[nodiscard]] std::uint64_t checksum_of_world(const App& app);
 
 using HashFunction = std::uint64_t (*)(const void* bytes, std::size_t size, std::uint64_t seed);

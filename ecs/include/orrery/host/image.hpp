@@ -26,22 +26,40 @@ namespace orrery::host {
 
 using Image = detail::MappedBuffer;
 
+/// An image that points to the world's columns instead of holding a copy of them. It is valid only
+/// while that world is unchanged.
+struct BorrowedImage {
+  /// The image's bytes in order, which lie in the world or in `rest`.
+  std::vector<std::span<const std::byte>> pieces;
+  Image rest;
+};
+
 /// An image that is read once, from its start.
 struct ImageStream {
   std::uint64_t size = 0;
   /// Fills the span, or throws.
   std::function<void(std::span<std::byte>)> read;
   Format format = Format::current;
+  /// The bytes of an image that is in memory, which has no `read`.
+  std::vector<std::span<const std::byte>> pieces{};
 };
 
 /// Returns a stream over `image`, which must outlive the stream.
 [[nodiscard]] ImageStream stream_of(std::span<const std::byte> image);
+[[nodiscard]] ImageStream stream_of(const BorrowedImage& image);
 
 /// Estimates the size of the app's image, not counting the contents of strings.
 [[nodiscard]] std::size_t estimate_image_bytes(const App& app);
 /// Saves the app's state between two ticks, using all workers. `held` are the receipts that the
 /// host still needs, with or without a verdict.
 void save_image(App& app, std::span<const Receipt> held, Image& image);
+/// Acts as save_image, for an image that is restored before the app changes.
+[[nodiscard]] BorrowedImage borrow_image(const App& app, std::span<const Receipt> held);
+
+using ChunkMemory = detail::MappedBuffer;
+/// Gives the app's world memory for its chunks. Faulting memory in takes longer than a restore
+/// takes to fill it, so a host does that beforehand, on any thread.
+void give_chunk_memory(App& app, ChunkMemory memory);
 
 /// The result of restore_image.
 struct Restored {
