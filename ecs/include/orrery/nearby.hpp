@@ -89,7 +89,10 @@ class NearbyParam : public SelectParam {
     SelectParam::prepare(iter, jobs);
     points_.clear();
     Select<const Owner>(*this, *iter.scratch).each([this](Entity entity, const Owner& owner) {
-      points_.push_back({entity, owner.*Coordinates});
+      // A temporary Point would be written in parts and read whole, which stalls the processor.
+      auto& point = points_.emplace_back();
+      point.entity = entity;
+      point.position = owner.*Coordinates;
     });
     index_.assign(points_);
   }

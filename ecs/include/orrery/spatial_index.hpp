@@ -22,6 +22,13 @@ concept DoubleVector =
 template <class Vec>
 using RealOf = std::conditional_t<FloatVector<Vec>, float, double>;
 
+/// Where a grid of square cells lies. Its scale is 0 if it has no extent.
+struct GridPlacement {
+  std::array<double, 3> low{};
+  double scale = 0;
+  double last_cell = 0;
+};
+
 }  // namespace detail
 
 /// What a search of a SpatialIndex found.
@@ -109,18 +116,19 @@ class SpatialIndex {
     bool (*call)(const void*, const Neighbor<Vec>&);
   };
 
-  /// The bounding box of a range of points. Its first child is the next node in `nodes_`.
+  /// The bounding box of a range of points.
   struct Node {
     Vec low;
     Vec high;
     Entity lowest_id;
-    std::uint32_t begin = 0;
-    std::uint32_t end = 0;
-    std::uint32_t second_child = 0;  ///< 0 in a leaf.
+    /// A leaf's first point, or else the first of the node's two children, which are adjacent.
+    std::uint32_t first = 0;
+    std::uint32_t points = 0;  ///< 0 unless the node is a leaf.
   };
 
   class Builder;
-  class Search;
+  class RadiusSearch;
+  class NearestSearch;
 
   static bool accept_all(const Neighbor<Vec>& /*neighbor*/) { return true; }
   bool find_within(Vec center, Real radius, Callback visit) const;
@@ -129,11 +137,13 @@ class SpatialIndex {
 
   std::vector<Point> points_;
   std::vector<Node> nodes_;
+  /// The grid that the points are sorted by, and where each of its cells starts among them.
+  detail::GridPlacement grid_;
+  std::vector<std::uint32_t> cell_starts_;
   // Scratch space for sorting, kept from one `assign` to the next.
   std::vector<Point> unsorted_;
   std::vector<std::uint16_t> unsorted_keys_;
-  std::vector<std::uint16_t> keys_;
-  std::vector<std::uint32_t> cell_starts_;
+  std::vector<std::uint32_t> fine_cell_starts_;
 };
 
 extern template class SpatialIndex<Vec2>;

@@ -121,6 +121,54 @@ TEMPLATE_TEST_CASE("spatial searches find what a scan of every point finds", "",
   }
 }
 
+TEMPLATE_TEST_CASE("a small radius finds what a large one does there, in the same order", "", Vec2,
+                   Vec3) {
+  const Layout layout = GENERATE(Layout::even, Layout::lattice, Layout::outliers);
+  Random random(6);
+  SpatialIndex<TestType> index;
+  index.assign(scatter<TestType>(layout, 2000, random));
+  for (int search = 0; search < 40; ++search) {
+    const auto center = place<TestType>(layout, random);
+    const auto radius = static_cast<float>(random.below(layout == Layout::lattice ? 3 : 40));
+    std::vector<Neighbor<TestType>> expected = within(index, center, unlimited);
+    std::erase_if(expected,
+                  [&](const auto& one) { return one.distance_squared > radius * radius; });
+    REQUIRE(within(index, center, radius) == expected);
+  }
+}
+
+TEST_CASE("a point whose squared distance underflows is within a radius of 0") {
+  SpatialIndex<Vec2> index;
+  Points<Vec2> points;
+  for (std::uint32_t i = 0; i < 100; ++i) {
+    points.push_back({Entity(i, 1), {1e-26F * static_cast<float>(i), 0}});
+  }
+  index.assign(points);
+  CHECK(within(index, {}, 0).size() == 100);
+}
+
+// A replay depends on this order, so the digests must never change.
+TEMPLATE_TEST_CASE("searches call back in the order that stored worlds ran with", "", Vec2, Vec3) {
+  Random random(7);
+  std::uint64_t digest = 0;
+  const auto note = [&](const Neighbor<TestType>& one) {
+    digest = digest * 1'000'003 + one.entity.id();
+    return one.entity.index() % 3 != 0;
+  };
+  SpatialIndex<TestType> index;
+  std::vector<Neighbor<TestType>> out(5);
+  for (const Layout layout :
+       {Layout::even, Layout::lattice, Layout::one_spot, Layout::outliers, Layout::every_scale}) {
+    index.assign(scatter<TestType>(layout, 1500, random));
+    for (const float radius : {1.0F, 15.0F, unlimited}) {
+      index.each_within(place<TestType>(layout, random), radius, note);
+      std::ranges::for_each(index.nearest(place<TestType>(layout, random), radius, out, note),
+                            note);
+    }
+  }
+  CHECK(digest == (std::same_as<TestType, Vec2> ? 0x1E520E04173FF662U : 0xEABFB22749E4F8B5U));
+}
+
 TEST_CASE("the order of a radius search does not depend on what the index held before") {
   Random random(2);
   const Points<Vec2> points = scatter<Vec2>(Layout::lattice, 500, random);
