@@ -12,10 +12,11 @@ list(FILTER sources EXCLUDE REGEX "_plugin\\.cpp$")
 add_executable(orrery-bench ${sources})
 target_link_libraries(orrery-bench PRIVATE orrery_client orrery_load_checks orrery_plugin_file
   PkgConfig::zstd)
-add_dependencies(orrery-bench changes lists million orreryd skirmish)
+add_dependencies(orrery-bench changes lists many_systems million orreryd skirmish)
 
 orrery_add_plugin(changes speed/changes_plugin.cpp)
 target_link_libraries(changes PRIVATE orrery_plugin_file)
+orrery_add_plugin(many_systems speed/many_systems_plugin.cpp)
 orrery_add_plugin(lists lists/lists_plugin.cpp)
 target_link_libraries(lists PRIVATE orrery_plugin_file)
 

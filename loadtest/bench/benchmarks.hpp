@@ -20,7 +20,8 @@ struct Options {
   /// The number of units in the larger battle.
   std::uint32_t units = 100'000;
   /// The groups of rows that the speed benchmark measures.
-  std::vector<std::string> groups{"ticks", "systems", "entities", "bystanders", "wire"};
+  std::vector<std::string> groups{"ticks", "systems", "entities", "bystanders",
+                                  "wire",  "reloads", "battle"};
   /// The SVG file for the speed benchmark's chart, or empty for no chart.
   std::string chart;
 };

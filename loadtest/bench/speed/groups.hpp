@@ -19,6 +19,10 @@ void measure_systems(const Options& options, ResultTable& results);
 void measure_entities(const Options& options, ResultTable& results);
 /// Measures work on 100 entities among many others, against the same among few.
 void measure_bystanders(const Options& options, ResultTable& results);
+/// Measures how long a reload holds up the tick, for a large world and for a large schedule.
+void measure_reloads(const Options& options, ResultTable& results);
+/// Measures Nearby among the units of a battle, against a hand-written grid.
+void measure_battle(const Options& options, ResultTable& results);
 /// Measures Spawn and Query over gRPC.
 void measure_wire(const Options& options, ResultTable& results);
 
