@@ -209,6 +209,22 @@ TEST_CASE_METHOD(Sim, "a loop on the world meets the later rows that it makes ma
   CHECK(met == Entities{all[100], all[800], all[1500], all[2200], all[2900]});
 }
 
+TEMPLATE_TEST_CASE("a system meets the later rows that it changes by a look-up", "", Health, Stun) {
+  Sim sim(1, {});
+  const Entities all = sim.world.spawn_many(several_chunks, [](std::size_t) { return TestType{}; });
+  Entities met;
+  sim.app.system("spread").changed<TestType>().each(
+      [&](Entity entity, const Tick& now, Lookup<TestType> values) {
+        if (now.number == 1) return;
+        met.push_back(entity);
+        if (entity == all[100]) values.set(all[2900], {7});
+      });
+  sim.tick();
+  sim.world.set(all[100], TestType{7});
+  sim.tick();
+  CHECK(met == Entities{all[100], all[2900]});
+}
+
 TEST_CASE_METHOD(Sim, "a system is given no rows but near those that can match") {
   const Entities all = spawn_numbered(30'000);
   for (const Entity entity : all) world.set(entity, Name{});
