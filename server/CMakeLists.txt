@@ -40,12 +40,14 @@ target_link_libraries(orrery_server
           PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # From the code that runs for every row to the code that runs once.
-orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/interest_manager.cpp
-  views/sharded_index.cpp views/sweep.cpp)
+orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/copy_search.cpp
+  views/interest_manager.cpp views/sharded_index.cpp views/sweep.cpp)
+orrery_merge_sources(orrery_server reads views/capture*.cpp views/cop*.cpp views/matches.cpp
+  views/row_picker.cpp views/table_copy.cpp)
 orrery_merge_sources(orrery_server views views/*.cpp)
 orrery_merge_sources(orrery_server state state/*.cpp)
 orrery_merge_sources(orrery_server streams grpc/*_source.cpp grpc/column_codec.cpp
-  grpc/edit_encoder.cpp)
+  grpc/*_encoder.cpp)
 orrery_merge_sources(orrery_server codecs
   grpc/*_codec.cpp grpc/request_parser.cpp base/text.cpp OPTIMISE 2)
 orrery_merge_sources(orrery_server node node/*.cpp daemon.cpp OPTIMISE 1)
@@ -60,7 +62,7 @@ orrery_merge_sources(orrery_server settings base/*.cpp OPTIMISE 0)
 add_executable(orreryd main.cpp)
 target_link_libraries(orreryd PRIVATE orrery_server)
 target_compile_options(orreryd PRIVATE $<$<CONFIG:Release>:-O1>)
-# Workers allocate what the output thread frees, at which glibc's allocator is slow. A sanitizer
+# Workers allocate what an encoder frees, at which glibc's allocator is slow. A sanitizer
 # brings its own.
 if(NOT ORRERY_SANITIZE)
   pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)

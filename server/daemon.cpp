@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 #include <pthread.h>
-#include <unistd.h>
+
+#include <orrery/host/cpu_count.hpp>
 
 #include "grpc/health_service.hpp"
 #include "grpc/reflection_service.hpp"
@@ -12,29 +13,31 @@ namespace orrery::server {
 
 Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metrics& metrics)
     : settings_(std::move(settings)),
+      encoders_(host::usable_cpus()),
       node_(settings_, std::make_unique<Game>(settings_, plugins), metrics,
             {.journal_thread = [this](auto task) { journal_.post(std::move(task)); },
              .background_thread = [this](auto task) { background_.post(std::move(task)); },
+             .bulk_threads = [this](auto task) { encoders_.bulk.post(std::move(task)); },
              .wake_streams = [this] { streams_.wake(); },
              .codec = wire_codec}),
-      streams_(output_, settings_.limits.stall_seconds),
-      dispatcher_(settings_, node_, intake_, output_, streams_) {
+      streams_(encoders_, settings_.limits.stall_seconds, metrics.encode_time),
+      dispatcher_(settings_, node_, intake_, output_, encoders_, streams_) {
   output_.repeat(std::chrono::seconds(1), [this] {
     node_.change_feed().trim();
     streams_.on_second();
     game_logger::on_second();
     node_.inbox().push([this] { node_.on_second(); });
   });
-  // On Linux a nice value is per thread. Compressing a snapshot must not take CPUs from the ticks.
-  background_.post([] { std::ignore = nice(10); });
   background_.post(watch_this_thread);
 }
 
 Daemon::~Daemon() {
   node_.inbox().close();
   if (tick_thread_.valid()) tick_thread_.wait();
-  for (Executor* executor : {&intake_, &background_, &journal_, &output_}) executor->halt();
-  for (Executor* executor : {&intake_, &background_, &journal_, &output_}) executor->stop();
+  const std::array executors{&intake_, &background_,     &journal_,
+                             &output_, &encoders_.light, &encoders_.bulk};
+  for (Executor* executor : executors) executor->halt();
+  for (Executor* executor : executors) executor->stop();
 }
 
 std::vector<Route> Daemon::routes() {
@@ -108,6 +111,7 @@ Daemon::Stop Daemon::stop(std::chrono::seconds timeout) {
   if (!starting) sync();
   streams_.wake();
   output_.drain();
+  streams_.drain(std::chrono::seconds(1));
   if (!ended) return starting ? Stop::starting : Stop::stuck;
   tick_thread_.get();
   return Stop::stopped;

@@ -48,7 +48,9 @@ class Daemon {
   Executor intake_{"orrery-intake"};
   Executor output_{"orrery-output"};
   Executor journal_{"orrery-journal"};
-  Executor background_{"orrery-snapshot"};
+  /// Compressing a snapshot must not take CPUs from the ticks.
+  Executor background_{"orrery-snapshot", {.nice = 10}};
+  Encoders encoders_;
   Node node_;
   const game_logger::TickSource log_ticks_{node_.state().activity()};
   StreamSet streams_;

@@ -115,8 +115,21 @@ groups:
         annotations:
           summary: "Gateways of {{ $labels.instance }} miss {{ $value | humanizePercentage }} of their frames."
           description: >-
-            Some gateway reads too slowly, so its players see a stale world. Check its CPU and
-            network, or have it ask for fewer frames or smaller views.
+            Some gateway reads too slowly, or the daemon lacks the CPUs to encode its frames, so its
+            players see a stale world. Check both, or have it ask for fewer frames or smaller views.
+
+      - alert: OrreryWatchThrottled
+        expr: >-
+          rate(orrery_watch_frames_throttled_total[2m])
+          / (rate(orrery_watch_frames_throttled_total[2m]) + rate(orrery_watch_frames_total[2m]))
+          > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} holds back {{ $value | humanizePercentage }} of its frames."
+          description: >-
+            Some views cost more than the tick can spare. Give the daemon more workers, or have the
+            gateways ask for fewer frames, smaller views or fewer different selectors.
 
       # The sum is of the streams' lives, so a resume that is refused at once, as after a restart,
       # does not count. The series begins with the first such stream, which `increase` cannot see.

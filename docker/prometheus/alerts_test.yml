@@ -136,6 +136,19 @@ tests:
         exp_samples:
           - {labels: '{alertname="OrreryWatchLagging",instance="stalled"}', value: 1}
 
+  - name: a fifth of the frames held back fires, and a few do not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_watch_frames_total{instance="costly"}', values: 0+2400x20}
+      - {series: 'orrery_watch_frames_total{instance="jittery"}', values: 0+2970x20}
+      - {series: 'orrery_watch_frames_throttled_total{instance="costly"}', values: 0+600x20}
+      - {series: 'orrery_watch_frames_throttled_total{instance="jittery"}', values: 0+30x20}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="OrreryWatchThrottled",instance="costly"}', value: 1}
+
   - name: an Observe stream that is cut off fires, the first too, and a refused resume does not
     interval: 1m
     input_series:

@@ -131,10 +131,14 @@ struct Metrics : MetricRegistry {
   Gauge<> views{this, "orrery_watch_views", "Views of all Watch streams."};
   Counter<> frames{this, "orrery_watch_frames_total", "Frames captured for Watch streams."};
   Counter<> frames_coalesced{this, "orrery_watch_frames_coalesced_total",
-                             "Frames that a slow client went without."};
+                             "Frames left out because a stream had not sent its last ones."};
+  Counter<> frames_throttled{this, "orrery_watch_frames_throttled_total",
+                             "Frames left out because a stream's views cost the tick too much."};
   Counter<> watch_bytes{this, "orrery_watch_sent_bytes_total", "Sent on Watch streams."};
   Counter<DurationCounter> capture_time{this, "orrery_watch_capture_seconds_total",
                                         "Wall time of capturing frames."};
+  Counter<DurationCounter> encode_time{this, "orrery_stream_encode_seconds_total",
+                                       "Wall time of encoding messages, summed over streams."};
   Gauge<> inbox_bytes{this, "orrery_inbox_bytes", "Held by requests that wait to be served."};
   Gauge<> response_bytes{this, "orrery_response_bytes", "Held by responses that wait to be sent."};
   Gauge<> input_bytes{this, "orrery_input_bytes", "Held by inputs that wait for a tick."};

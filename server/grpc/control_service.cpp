@@ -131,17 +131,22 @@ void get_trace(Node& node, const Responder& out) {
   std::vector<TracedTick> ticks = node.tracer().ticks();
   std::size_t bytes = 0;
   for (const TracedTick& tick : ticks) bytes += std::span(tick.spans).size_bytes();
-  out.reply([call = out.call(), lease = node.responses().take(bytes), ticks = std::move(ticks)] {
-    v1::GetTraceResponse response;
-    if (!call->ended()) response.set_json(trace_events(ticks, max_response_bytes));
-    return encode_response(response, "the trace");
-  });
+  Lease lease = node.responses().take(bytes);
+  out.reply_from_copy(bytes,
+                      [call = out.call(), lease = std::move(lease), ticks = std::move(ticks)] {
+                        v1::GetTraceResponse response;
+                        if (!call->ended())
+                          response.set_json(trace_events(ticks, max_response_bytes));
+                        return encode_response(response, "the trace");
+                      });
 }
 
 void hash_world(Node& node, const Responder& out) {
-  reply_stamped<v1::HashResponse>(
-      out, node.state().stamp(),
-      [hash = node.state().world().hash()](auto& response) { response.set_hash(hash); });
+  node.hasher().request([out](const Status& status, const Stamp& stamp, std::uint64_t hash) {
+    if (!status.ok()) return out.fail(status);
+    reply_stamped<v1::HashResponse>(out, stamp,
+                                    [hash](auto& response) { response.set_hash(hash); });
+  });
 }
 
 void take_snapshot(Node& node, const Responder& out) {

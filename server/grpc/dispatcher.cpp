@@ -16,11 +16,12 @@ struct Dispatcher::Pending {
 };
 
 Dispatcher::Dispatcher(const Settings& settings, Node& node, Executor& intake, Executor& output,
-                       StreamSet& streams)
+                       Encoders& encoders, StreamSet& streams)
     : settings_(settings),
       node_(node),
       intake_(intake),
       output_(output),
+      encoders_(encoders),
       streams_(streams),
       requests_(node.metrics().inbox_bytes, settings.limits.inbox_bytes,
                 "requests that wait to be served", "limits.inbox_bytes") {}
@@ -37,11 +38,7 @@ void Dispatcher::dispatch(const CallPtr& call, std::string request, const Decode
   intake_.post([this, pending = std::move(pending)]() mutable {
     if (pending->call->ended()) return;
     decode(*pending);
-    node_.inbox().push([this, pending = std::move(pending)]() mutable {
-      run(*pending);
-      // The output thread frees the request after the reply, so the lease bounds that queue too.
-      output_.post([pending = std::move(pending)] {});
-    });
+    node_.inbox().push([this, pending = std::move(pending)]() mutable { run(std::move(pending)); });
   });
 }
 
@@ -62,24 +59,48 @@ void Dispatcher::decode(Pending& pending) {
   }
 }
 
-void Dispatcher::run(Pending& pending) {
-  if (!pending.call->begin()) return;
+void Dispatcher::run(std::shared_ptr<Pending> pending) {
+  if (pending->call->begin()) run_job(pending);
+  // The output thread frees the request after the reply, so the lease bounds that queue too.
+  output_.post([pending = std::move(pending)] {});
+}
+
+void Dispatcher::run_job(const std::shared_ptr<Pending>& pending) {
   // A call ahead of this one may have defined a type that it lacked, or replaced all of the types.
   const std::shared_ptr<const Catalog> catalog = node_.state().catalog();
-  const bool stale = pending.has_errors ? pending.catalog != catalog
-                                        : pending.catalog->generation() != catalog->generation();
-  if (stale) decode(pending);
-  const Responder responder(*this, pending.call);
+  const bool stale = pending->has_errors ? pending->catalog != catalog
+                                         : pending->catalog->generation() != catalog->generation();
+  if (stale) decode(*pending);
+  const Responder responder(*this, pending);
   try {
-    pending.job(node_, responder);
+    pending->job(node_, responder);
   } catch (const std::exception&) {
     responder.fail(current_status());
   }
 }
 
+Responder::Responder(Dispatcher& dispatcher, const std::shared_ptr<Dispatcher::Pending>& pending)
+    : dispatcher_(dispatcher), pending_(pending), call_(pending->call) {}
+
+std::function<void()> Responder::rerun() const {
+  return [&dispatcher = dispatcher_, pending = pending_.lock()]() mutable {
+    dispatcher.run(std::move(pending));
+  };
+}
+
 void Responder::reply(std::function<std::string()> encode, Refusable refusable) const {
+  reply_on(dispatcher_.output_, std::move(encode), refusable);
+}
+
+void Responder::reply_from_copy(std::size_t bytes, std::function<std::string()> encode) const {
+  reply_on(bytes < Encoders::min_bulk_bytes ? dispatcher_.output_ : encoders().bulk,
+           std::move(encode), Refusable::yes);
+}
+
+void Responder::reply_on(Executor& executor, std::function<std::string()> encode,
+                         Refusable refusable) const {
   Budget& budget = dispatcher_.node_.responses();
-  dispatcher_.output_.post([&budget, call = call_, refusable, encode = std::move(encode)] {
+  executor.post([&budget, call = call_, refusable, encode = std::move(encode)] {
     try {
       std::string response = encode();
       // Small responses always go, so that a daemon that is short of memory can still be operated.

@@ -42,8 +42,7 @@ std::optional<std::string> ObserveSource::next() {
   v1::ObserveResponse response;
   Stamp stamp = reader_.stamp();
   if (existing_) {
-    MessageBudget room;
-    response.set_partial(!encode_changes(existing_->changes, stamp.tick, room, response));
+    response.set_partial(!encode_existing(*existing_, stamp.tick, response));
     if (!response.partial()) existing_.reset();
   } else if (!first_) {
     stamp = read_feed(response);
@@ -59,6 +58,17 @@ void ObserveSource::on_second() {
   heartbeat_due_ = true;
   // This throws if a stalled client has fallen out of the history, which frees its observers.
   if (!existing_) reader_.peek();
+}
+
+bool ObserveSource::encode_existing(ExistingCopy& existing, std::uint64_t tick,
+                                    v1::ObserveResponse& response) {
+  MessageBudget room;
+  for (; !existing.changes.empty(); existing.changes.pop_front()) {
+    if (existing_run_.empty()) existing_run_.push_back(existing.changes.front()());
+    if (!encode_changes(existing_run_, tick, room, response)) return false;
+    existing_run_.clear();
+  }
+  return true;
 }
 
 Stamp ObserveSource::read_feed(v1::ObserveResponse& response) {

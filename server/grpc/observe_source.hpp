@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "views/capture.hpp"
+#include "views/capture_existing.hpp"
 #include "views/change_feed.hpp"
 #include "views/stream_set.hpp"
 
@@ -22,10 +22,15 @@ class ObserveSource final : public StreamSource {
                 const Stamp& start, ChangeFeed& feed, Metrics& metrics);
 
   std::optional<std::string> next() override;
+  [[nodiscard]] std::size_t next_copy_bytes() const override {
+    return existing_ ? existing_->bytes : 0;
+  }
   void on_second() override;
   [[nodiscard]] bool holds_copy() const override { return existing_.has_value(); }
 
  private:
+  /// Returns whether all that was left of it fitted.
+  bool encode_existing(ExistingCopy& existing, std::uint64_t tick, v1::ObserveResponse& response);
   /// Returns the stamp that the response has reached.
   Stamp read_feed(v1::ObserveResponse& response);
   /// Continues from `change_` and `row_`. Returns whether all the changes fitted.
@@ -34,6 +39,8 @@ class ObserveSource final : public StreamSource {
 
   std::shared_ptr<const ObserveFilter> filter_;
   std::optional<ExistingCopy> existing_;
+  /// The first of the existing changes, once it has been made.
+  std::vector<ChangeRun> existing_run_;
   ChangeFeed::Reader reader_;
   Metrics& metrics_;
   std::size_t change_ = 0;

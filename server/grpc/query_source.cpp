@@ -8,14 +8,14 @@ namespace orrery::server {
 
 std::optional<std::string> QuerySource::next() {
   if (all_sent_) throw StatusError(Code::resource_exhausted, omission_);
+  if (deferred_.make) answer_ = std::exchange(deferred_.make, nullptr)();
   google::protobuf::Arena arena;
   auto& response = *v1::QueryResponse::default_instance().New(&arena);
   encode_stamp(stamp_, *response.mutable_stamp());
-  response.set_matched(copy_.matched);
+  response.set_matched(answer_.matched);
 
   MessageBudget room;
-  all_sent_ = add_edits(room, response) && add_tables(room, response) && edits_.empty();
-  if (all_sent_) copy_ = {};
+  all_sent_ = add_edits(room, response) && add_tables(room, response);
   return encode_response(response, "one row");
 }
 
@@ -26,16 +26,26 @@ bool QuerySource::add_edits(MessageBudget& room, v1::QueryResponse& response) {
 }
 
 bool QuerySource::add_tables(MessageBudget& room, v1::QueryResponse& response) {
-  const std::size_t of_entities = copy_.tables.size();
-  for (; table_ < of_entities + copy_.relations.size(); ++table_, row_ = 0) {
-    const bool is_relation = table_ >= of_entities;
-    const auto& table = is_relation ? copy_.relations[table_ - of_entities] : copy_.tables[table_];
-    const RowRange range =
-        room.take(table.rows, {row_, table.rows.count}, names_bytes(table.components), true);
-    if (range.size() == 0) return false;
-    encode_rows(table, range, is_relation ? *response.add_relations() : *response.add_tables());
-    row_ = range.end;
-    if (row_ < table.rows.count) return false;
+  while (!answer_.pieces.empty()) {
+    const QueryAnswer::Piece& piece = answer_.pieces.front();
+    if (!table_) table_ = piece.make();
+    const QueryCopy::Table& table = *table_;
+    if (row_ < table.rows.count) {
+      const RowRange range =
+          room.take(table.rows, {row_, table.rows.count}, names_bytes(table.components), true);
+      if (range.size() == 0) return false;
+      encode_rows(table, range,
+                  piece.of_relation ? *response.add_relations() : *response.add_tables());
+      row_ = range.end;
+      // Edits point into the table, so it stays until they are sent.
+      if (row_ < table.rows.count || !edits_.empty()) return false;
+    }
+    // A response has each table once.
+    const bool ends_response = piece.continues && !room.empty();
+    answer_.pieces.pop_front();
+    table_.reset();
+    row_ = 0;
+    if (ends_response) return false;
   }
   return true;
 }

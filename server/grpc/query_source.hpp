@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "grpc/edit_encoder.hpp"
-#include "views/capture.hpp"
+#include "views/capture_query.hpp"
 #include "views/stream_set.hpp"
 
 namespace orrery::server {
@@ -11,9 +11,11 @@ namespace orrery::server {
 /// Sends a query's result, a message at a time.
 class QuerySource final : public StreamSource {
  public:
-  QuerySource(const Stamp& stamp, QueryCopy copy) : stamp_(stamp), copy_(std::move(copy)) {}
+  QuerySource(const Stamp& stamp, Deferred<QueryAnswer> answer)
+      : stamp_(stamp), deferred_(std::move(answer)) {}
 
   std::optional<std::string> next() override;
+  [[nodiscard]] std::size_t next_copy_bytes() const override { return deferred_.bytes; }
   [[nodiscard]] bool exhausted() const override { return all_sent_ && omission_.empty(); }
   [[nodiscard]] bool holds_copy() const override { return !all_sent_; }
 
@@ -24,9 +26,10 @@ class QuerySource final : public StreamSource {
   void encode_rows(const QueryCopy::Table& table, RowRange range, v1::Table& out);
 
   Stamp stamp_;
-  QueryCopy copy_;
-  /// Counts the tables of entities, and then those of relations.
-  std::size_t table_ = 0;
+  Deferred<QueryAnswer> deferred_;
+  QueryAnswer answer_;
+  /// The table of the answer's first piece, once it has been made, and its next row.
+  std::optional<QueryCopy::Table> table_;
   std::size_t row_ = 0;
   /// The values of the latest row that did not fit its response.
   std::deque<EditEncoder> edits_;

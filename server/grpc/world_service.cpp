@@ -15,19 +15,25 @@ void describe(Node& node, const Responder& out) {
 }
 
 Dispatcher::Job get_job(v1::GetRequest& request, const DecodeContext& context) {
-  return [read = decode_get(request, context)](Node& node, const Responder& out) {
-    reply_stamped<v1::GetResponse>(
-        out, node.state().stamp(),
-        [copy = capture_get(node.state().world(), read, node.responses())](auto& response) {
-          encode_get(copy, response);
-        });
+  const auto read = std::make_shared<const GetRead>(decode_get(request, context));
+  return [read](Node& node, const Responder& out) {
+    auto copy = capture_get(node.read_context(out.rerun()), read);
+    if (!copy) return;
+    out.reply_from_copy(copy->bytes, [stamp = node.state().stamp(), make = std::move(copy->make)] {
+      v1::GetResponse response;
+      encode_stamp(stamp, *response.mutable_stamp());
+      encode_get(make(), response);
+      return encode_response(response, "the response");
+    });
   };
 }
 
 Dispatcher::Job query_job(v1::QueryRequest& request, const DecodeContext& context) {
-  return [read = decode_query(request, context)](Node& node, const Responder& out) {
-    QueryCopy copy = capture_query(node.state().world(), read, node.responses());
-    out.stream(std::make_shared<QuerySource>(node.state().stamp(), std::move(copy)));
+  const auto read = std::make_shared<const QueryRead>(decode_query(request, context));
+  return [read](Node& node, const Responder& out) {
+    if (auto answer = capture_query(node.read_context(out.rerun()), read)) {
+      out.stream(std::make_shared<QuerySource>(node.state().stamp(), std::move(*answer)));
+    }
   };
 }
 
@@ -36,10 +42,12 @@ Dispatcher::Job observe_job(v1::ObserveRequest& request, const DecodeContext& co
       request.has_after() ? std::optional(decode_stamp(request.after())) : std::nullopt;
   return [filter = decode_filter(request, context), after,
           include_existing = request.include_existing()](Node& node, const Responder& out) {
-    auto subscription = node.subscribe(filter, after);
     std::optional<ExistingCopy> existing;
-    if (include_existing)
-      existing = capture_existing(node.state().world(), filter, node.responses());
+    if (include_existing) {
+      existing = capture_existing(node.read_context(out.rerun()), filter);
+      if (!existing) return;
+    }
+    auto subscription = node.subscribe(filter, after);
     const auto source = std::make_shared<ObserveSource>(
         std::move(subscription), std::move(existing), after.value_or(node.state().stamp()),
         node.change_feed(), node.metrics());
@@ -52,7 +60,8 @@ Dispatcher::Job observe_job(v1::ObserveRequest& request, const DecodeContext& co
 Dispatcher::Job watch_job(v1::WatchRequest& request, const DecodeContext& context) {
   return [changes = decode_view_changes(request, context)](Node& node, const Responder& out) {
     if (auto queue = node.watchers().apply(out.call(), changes)) {
-      out.stream(std::make_shared<WatchSource>(std::move(queue), node.responses(), node.metrics()));
+      out.stream(std::make_shared<WatchSource>(std::move(queue), out.encoders().bulk,
+                                               node.responses(), node.metrics()));
     }
   };
 }

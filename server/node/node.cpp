@@ -43,7 +43,7 @@ Node::Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metric
       change_feed_(settings.limits, Time::clock::now, metrics),
       tracer_(settings.tick_rate),
       loop_(settings.tick_rate, Time::clock::now, inbox_, metrics, [this] { return tick(); }),
-      watchers_(settings, state_, responses_, metrics,
+      watchers_(settings, state_, responses_, copy_buffers_, metrics,
                 {threads_.tick, [this] { return loop_.paused(); }, services_.wake_streams}),
       crashes_(metrics) {}
 
@@ -163,7 +163,7 @@ Status Node::tick() {
   const Time start = Time::clock::now();
   if (Status status = apply_tick(); !status.ok()) return status;
   const Duration commit_time = Time::clock::now() - start;
-  watchers_.capture_due();
+  watchers_.on_tick(commit_time);
   trace_tick(start, commit_time);
   return {};
 }
@@ -244,6 +244,7 @@ void Node::answer_waiting_emits() {
 
 void Node::on_second() {
   state_.recorder().expire();
+  copy_buffers_.on_second();
   // The bound keeps the end of a burst of writes from holding up a tick.
   state_.request_ids().expire(4096);
   if (persistence_) persistence_->snapshotter().on_second();

@@ -11,6 +11,7 @@
 #include "node/replayer.hpp"
 #include "node/tick_loop.hpp"
 #include "node/tracer.hpp"
+#include "node/world_hasher.hpp"
 #include "views/change_feed.hpp"
 #include "views/tick_feed.hpp"
 #include "views/watchers.hpp"
@@ -29,6 +30,8 @@ class Node {
   struct Services {
     Threads::Post journal_thread;
     Threads::Post background_thread;
+    /// For the long parts of large reads, which may run at the same time.
+    Threads::Post bulk_threads;
     /// Signals that some stream may have more to send. It is called on any thread.
     std::function<void()> wake_streams;
     WireCodec codec;
@@ -83,6 +86,11 @@ class Node {
   [[nodiscard]] std::optional<DirectoryStatus> directory_status();
   /// The crash for which the world came up paused, or an empty string.
   [[nodiscard]] const std::string& crash() const { return crashes_.pause_reason(); }
+  /// `retry` is as in ReadContext.
+  [[nodiscard]] ReadContext read_context(std::function<void()> retry) {
+    return {state_, responses_, copy_buffers_, std::move(retry)};
+  }
+  [[nodiscard]] WorldHasher& hasher() { return hasher_; }
   [[nodiscard]] Watchers& watchers() { return watchers_; }
   [[nodiscard]] const Tracer& tracer() const { return tracer_; }
 
@@ -147,6 +155,8 @@ class Node {
   TickFeed tick_feed_;
   Tracer tracer_;
   TickLoop loop_;
+  CopyBuffers copy_buffers_{responses_, threads_.tick, services_.bulk_threads};
+  WorldHasher hasher_{state_, responses_, threads_.tick, services_.bulk_threads};
   Watchers watchers_;
   std::unique_ptr<Disk> disk_;
   std::optional<Persistence> persistence_;

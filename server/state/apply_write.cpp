@@ -161,10 +161,13 @@ void unrelate_all(World& world, std::span<const Entity> sources, const Term& pat
 
 }  // namespace
 
+void throw_not_alive(Entity entity) {
+  throw StatusError(Code::not_found, fmt::format("entity {} is not alive", entity.id()));
+}
+
 void require_alive(const World& world, std::span<const Entity> entities) {
   for (const Entity entity : entities) {
-    if (world.alive(entity)) continue;
-    throw StatusError(Code::not_found, fmt::format("entity {} is not alive", entity.id()));
+    if (!world.alive(entity)) throw_not_alive(entity);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "views/capture.hpp"
 
 #include <orrery/host/cell_view.hpp>
-#include <orrery/host/compiled_query.hpp>
 #include <orrery/world.hpp>
 
 #include "views/part_reader.hpp"
@@ -164,6 +163,25 @@ ComponentFields all_fields_of(const Type& type) {
   return all;
 }
 
+std::vector<ComponentFields> types_read_by(const QueryRead& read) {
+  std::vector<ComponentFields> types = read.projection;
+  types.insert(types.end(), read.relations.begin(), read.relations.end());
+  return types;
+}
+
+void merge_projection(std::span<const ComponentFields> more, std::vector<ComponentFields>& into) {
+  for (const ComponentFields& named : more) {
+    const auto known = std::ranges::find(into, named.type, &ComponentFields::type);
+    if (known == into.end()) {
+      into.push_back(named);
+    } else if (known->fields != named.fields) {
+      for (const FieldRef& field : named.fields) {
+        if (std::ranges::count(known->fields, field) == 0) known->fields.push_back(field);
+      }
+    }
+  }
+}
+
 std::size_t fixed_row_bytes(std::span<const ComponentFields> projection) {
   std::size_t bytes = sizeof(Entity);
   for (const auto& [type, fields] : projection) {
@@ -177,21 +195,6 @@ std::size_t QueryCopy::memory_bytes() const {
   for (const Table& table : tables) bytes += table.rows.memory_bytes();
   for (const Table& table : relations) bytes += table.rows.memory_bytes();
   return bytes;
-}
-
-QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget) {
-  // If every matching archetype has a component, no entity needs to be checked for it.
-  QueryRead narrowed = read;
-  for (const ComponentFields& component : read.projection) {
-    if (component.type->kind() != Kind::component || read.selector.entities) continue;
-    Selector lacking = read.selector;
-    lacking.none_of.push_back({component.type});
-    if (host::CompiledQuery(world, lacking).chunks().empty())
-      narrowed.implied.push_back(component.type);
-  }
-  QueryCopy copy = capture_entities({world, budget}, world.select(read.selector), narrowed);
-  capture_relations({world, budget}, read, copy);
-  return copy;
 }
 
 QueryCopy capture_entities(const CaptureContext& context, std::vector<Entity> entities,
@@ -223,24 +226,20 @@ QueryCopy capture_resource(const CaptureContext& context, const ComponentFields&
   return copy;
 }
 
-ExistingCopy capture_existing(const World& world, const ObserveFilter& filter, Budget& budget) {
-  ExistingCopy copy;
-  for (const Topic& topic : filter.topics) {
-    if (topic.on != Trigger::On::spawned && topic.on != Trigger::On::added) continue;
-    const bool of_links = topic.type != nullptr && topic.type->kind() == Kind::relation;
-    const Selector selector = topic.type == nullptr ? Selector{} : Selector{{{topic.type}}};
-    QueryCopy::Table table{.rows = of_links ? existing_links(world, *topic.type, filter.target)
-                                            : rows_of(world.select(selector))};
-    if (filter.wants_values(topic)) table.rows.fields = all_fields_of(*topic.type).fields;
-    if (of_links) {
-      add_cells({world, budget}, table, copy.leases);
-    } else {
-      add_columns({world, budget}, table, copy.leases,
-                  [&](const FieldRef& field) { return world.gather(table.rows.entities, field); });
-    }
-    copy.changes.emplace_back(ChangeRun{topic}).rows = std::move(table.rows);
+Rows capture_records(const CaptureContext& context, const ComponentFields& named,
+                     Entity only_target, std::vector<Lease>& leases) {
+  const World& world = context.world;
+  const bool of_links = named.type->kind() == Kind::relation;
+  QueryCopy::Table table{.rows = of_links ? existing_links(world, *named.type, only_target)
+                                          : rows_of(world.select({{{named.type}}}))};
+  table.rows.fields = named.fields;
+  if (of_links) {
+    add_cells(context, table, leases);
+  } else {
+    add_columns(context, table, leases,
+                [&](const FieldRef& field) { return world.gather(table.rows.entities, field); });
   }
-  return copy;
+  return std::move(table.rows);
 }
 
 }  // namespace orrery::server

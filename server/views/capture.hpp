@@ -2,13 +2,14 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "base/budget.hpp"
 #include "state/change_recorder.hpp"
 #include "state/write.hpp"
 
-// Reads copy what they need on the tick thread, and the output thread encodes it. Each copy is
+// Reads copy what they need on the tick thread, and another thread encodes it. Each copy is
 // charged to the response budget, and fails with RESOURCE_EXHAUSTED if it does not fit.
 
 namespace orrery::server {
@@ -36,6 +37,11 @@ struct QueryRead {
   /// Components that every match is known to have, besides those that the selector asks for.
   std::vector<const Type*> implied;
 };
+
+/// The read's components, and then its relations.
+std::vector<ComponentFields> types_read_by(const QueryRead& read);
+/// Adds the types and the fields that `into` lacks.
+void merge_projection(std::span<const ComponentFields> more, std::vector<ComponentFields>& into);
 
 /// The size of a row that has all the components, excluding the contents of strings and bytes.
 std::size_t fixed_row_bytes(std::span<const ComponentFields> projection);
@@ -76,9 +82,7 @@ struct CaptureContext {
   SharedValues* shared = nullptr;
 };
 
-QueryCopy capture_query(const World& world, const QueryRead& read, Budget& budget);
-
-/// As `capture_query`, for entities that are known to match, and without their relations.
+/// Copies entities that are known to match, without their relations.
 QueryCopy capture_entities(const CaptureContext& context, std::vector<Entity> entities,
                            const QueryRead& read);
 /// As `capture_entities`, for the rows that a sweep has copied for one of its queries.
@@ -90,12 +94,8 @@ void capture_relations(const CaptureContext& context, const QueryRead& read, Que
 /// Returns one table, of one row.
 QueryCopy capture_resource(const CaptureContext& context, const ComponentFields& resource);
 
-/// The existing entities and components, expressed as spawns and adds.
-struct ExistingCopy {
-  std::vector<ChangeRun> changes;
-  std::vector<Lease> leases;
-};
-
-ExistingCopy capture_existing(const World& world, const ObserveFilter& filter, Budget& budget);
+/// Copies every value of a sparse component, or of a relation: to `only_target`, unless it is null.
+Rows capture_records(const CaptureContext& context, const ComponentFields& named,
+                     Entity only_target, std::vector<Lease>& leases);
 
 }  // namespace orrery::server

@@ -10,6 +10,7 @@
 #include "base/call.hpp"
 #include "state/apply_write.hpp"
 #include "state/value_size.hpp"
+#include "views/copied_rows.hpp"
 #include "views/part_reader.hpp"
 
 namespace orrery::server {
@@ -141,17 +142,15 @@ class GetCopier {
   GetSize size_{false};
 };
 
-}  // namespace
-
-GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
-  require_alive(world, read.entities);
-  GetCopier copier(world, read);
+/// Reads the entities one by one.
+Deferred<GetCopy> get_directly(const ReadContext& context, const GetRead& read,
+                               std::span<const Entity> entities) {
+  require_alive(context.state.world(), entities);
+  GetCopier copier(context.state.world(), read);
   GetCopy copy;
-  const bool walks = std::ranges::any_of(read.projection, [](const ComponentFields& named) {
-    return std::ranges::any_of(named.fields, needs_walk);
-  });
+  const bool walks = !can_copy_tables(read.projection);
   std::map<Entity, std::size_t> first_copies;
-  for (const Entity entity : read.entities) {
+  for (const Entity entity : entities) {
     const std::size_t next = copy.entities.size();
     const std::size_t first = walks ? first_copies.try_emplace(entity, next).first->second : next;
     copy.entities.push_back(first == next ? copier.copy_entity(entity)
@@ -160,8 +159,80 @@ GetCopy capture_get(const World& world, const GetRead& read, Budget& budget) {
   for (const ComponentFields& resource : read.resources) {
     copy.resources.push_back(copier.copy_value(*resource.type));
   }
-  copy.lease = budget.take(copier.memory());
-  return copy;
+  copy.lease = context.budget.take(copier.memory());
+  return {copier.memory(), [copy = std::move(copy)]() mutable { return std::move(copy); }};
+}
+
+/// The types that a Get sends of the entities that have them, in the order of their names.
+std::vector<ComponentFields> types_sent(const World& world, const GetRead& read) {
+  std::vector<ComponentFields> types = read.projection;
+  for (const Type* type : world.types()) {
+    const Kind kind = type->kind();
+    if (read.projection.empty() &&
+        (kind == Kind::component || kind == Kind::sparse_component || kind == Kind::relation)) {
+      types.push_back(all_fields_of(*type));
+    }
+  }
+  std::ranges::sort(types, {}, [](const ComponentFields& named) -> const std::string& {
+    return named.type->name();
+  });
+  return types;
+}
+
+std::vector<GetCopy::EntityCopy> get_from(const std::shared_ptr<const TableCopy>& tables,
+                                          std::span<const Entity> entities) {
+  const RowFinder finder(*tables);
+  std::vector<RowRun> rows;
+  for (const Entity entity : entities) {
+    const std::optional<RowRun> row = finder.find(entity);
+    if (!row) throw_not_alive(entity);
+    rows.push_back(*row);
+  }
+  GetSize size(false);
+  std::vector<GetCopy::EntityCopy> copies;
+  for (const Entity entity : entities) {
+    size.add_entity(entity);
+    const RowRun row = rows[copies.size()];
+    GetCopy::EntityCopy& copy = copies.emplace_back(GetCopy::EntityCopy{entity});
+    for (const TableCopy::Part& part : tables->segments()[row.segment].parts) {
+      const auto [first, count] = part.values_of(row);
+      for (std::size_t i = first; i < first + count; ++i) {
+        GetCopy::ValueCopy value{.named = {tables, part.named},
+                                 .target = part.targets.empty() ? Entity{} : part.targets[i]};
+        value.values.reserve(part.cells.size());
+        for (std::size_t field = 0; field < part.cells.size(); ++field) {
+          value.values.push_back(part.value(field, i));
+        }
+        size.add(value);
+        copy.values.push_back(std::move(value));
+      }
+    }
+  }
+  return copies;
+}
+
+}  // namespace
+
+std::optional<Deferred<GetCopy>> capture_get(const ReadContext& context,
+                                             const std::shared_ptr<const GetRead>& read) {
+  const World& world = context.state.world();
+  if (!can_copy_tables(read->projection) || !is_worth_a_scan(world, read->entities.size())) {
+    return get_directly(context, *read, read->entities);
+  }
+  const Matches matches =
+      find_matches_among(context.state, host::CompiledQuery(world, {}), read->entities);
+  const auto tables = context.copy(matches, types_sent(world, *read));
+  if (!tables) return std::nullopt;
+  Deferred<GetCopy> resources = get_directly(context, *read, {});
+  // An entity may be listed many times, and a value takes some ten times its size in a response.
+  const std::size_t bytes =
+      resources.bytes + 10 * (tables->bytes() + std::span(read->entities).size_bytes());
+  const auto make = [tables, read, make_resources = std::move(resources.make)] {
+    GetCopy copy = make_resources();
+    copy.entities = get_from(tables, read->entities);
+    return copy;
+  };
+  return {{bytes, make}};
 }
 
 void require_fit(const GetCopy& copy) {

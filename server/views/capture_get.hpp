@@ -1,9 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "views/capture.hpp"
+#include "views/read_context.hpp"
 
 namespace orrery::server {
 
@@ -33,8 +34,10 @@ struct GetCopy {
   Lease lease;
 };
 
-/// Throws as soon as the copy is clearly too large for a response.
-GetCopy capture_get(const World& world, const GetRead& read, Budget& budget);
+/// Returns nullopt if the read has to wait. Either step throws as soon as the copy is clearly too
+/// large for a response.
+std::optional<Deferred<GetCopy>> capture_get(const ReadContext& context,
+                                             const std::shared_ptr<const GetRead>& read);
 /// Makes that test again, and measures compound values, which takes too long for the tick thread.
 void require_fit(const GetCopy& copy);
 

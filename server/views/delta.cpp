@@ -122,8 +122,13 @@ std::shared_ptr<const DeltaEdits> edits_between(const Table& held, std::size_t o
   constexpr std::size_t max_kept_edits = 1024;
   const auto* const old = shared_value_of(held, column, old_row);
   const auto* const now = shared_value_of(next, column, new_row);
-  const bool are_shared = old != nullptr && now != nullptr;
-  if (are_shared && (*now)->edited_from.lock() == *old) return (*now)->edits;
+  SharedValue::KeptEdits* const kept =
+      old != nullptr && now != nullptr ? (*now)->kept.get() : nullptr;
+  std::unique_lock<std::mutex> lock;
+  if (kept != nullptr) {
+    lock = std::unique_lock(kept->mutex);
+    if (kept->from.lock() == *old) return kept->edits;
+  }
 
   // Edits that are kept outlive this view, and so must not point into its path's shape.
   const FieldRef& field = now != nullptr ? (*now)->field : next.rows.fields[column];
@@ -132,9 +137,9 @@ std::shared_ptr<const DeltaEdits> edits_between(const Table& held, std::size_t o
       diff_values({field.shape(), packed_of(held, column, old_row)},
                   {field.shape(), packed_of(next, column, new_row)}, heading_bytes);
   auto edits = found ? std::make_shared<const DeltaEdits>(std::move(*found)) : nullptr;
-  if (are_shared && (!edits || edits->size() <= max_kept_edits)) {
-    (*now)->edited_from = *old;
-    (*now)->edits = edits;
+  if (kept != nullptr && (!edits || edits->size() <= max_kept_edits)) {
+    kept->from = *old;
+    kept->edits = edits;
   }
   return edits;
 }

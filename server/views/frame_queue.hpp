@@ -37,11 +37,12 @@ struct Frame {
   /// The error of each view that was dropped since the previous frame.
   std::map<std::uint32_t, std::string> errors;
   std::vector<Content> views;
-  /// The memory that the frame keeps alive.
+  /// The memory that the frame keeps alive, and the part of it that encoding the frame will read.
   std::size_t bytes = 0;
+  std::size_t own_bytes = 0;
 };
 
-/// Takes a stream's frames from the tick thread to the output thread. It holds one large frame, or
+/// Takes a stream's frames from the tick thread to the encoders. It holds one large frame, or
 /// enough small ones for ticks that run back to back. While it is full no frame is captured, so a
 /// slow client costs the tick nothing.
 class FrameQueue {
@@ -62,6 +63,12 @@ class FrameQueue {
     const std::lock_guard lock(mutex_);
     bytes_ += frame.bytes;
     frames_.push_back(std::move(frame));
+  }
+
+  /// Returns 0 if the queue is empty.
+  [[nodiscard]] std::size_t next_own_bytes() {
+    const std::lock_guard lock(mutex_);
+    return frames_.empty() ? 0 : frames_.front().own_bytes;
   }
 
   std::optional<Frame> pop() {

@@ -5,19 +5,20 @@
 #include <limits>
 #include <list>
 #include <map>
-#include <orrery/host/indexes.hpp>
+#include <numeric>
 #include <set>
 
 #include "views/coordinates.hpp"
+#include "views/position_sample.hpp"
 #include "views/selector_bounds.hpp"
+#include "views/table_copy.hpp"
+#include "views/view_search.hpp"
 
 namespace orrery::server {
 namespace {
 
 /// Indexing this many sources for one view costs about as much as searching a shared index.
 constexpr std::size_t max_direct_sources = 1024;
-/// Up to this many entities, a field's index costs a view less than its share of a sweep.
-constexpr std::size_t max_indexed_entities = 256;
 /// Testing an entity that an index found costs about as much as scanning this many rows.
 constexpr std::size_t rows_per_test = 64;
 /// Above this many selectors, a scan for each is avoided if there is another plan.
@@ -56,17 +57,64 @@ bool is_all_in_batches(const QueryRead& read) {
          });
 }
 
+/// Views share their large compound values, which a copy of tables does not do.
+bool has_compounds(const QueryRead& read) {
+  return std::ranges::any_of(types_read_by(read), [](const ComponentFields& named) {
+    return std::ranges::any_of(named.fields, [](const FieldRef& field) {
+      return field.field().type() == FieldType::compound;
+    });
+  });
+}
+
 }  // namespace
 
 /// Chooses and runs the plans for the views of one `find`.
 class InterestManager::Planner {
  public:
-  Planner(InterestManager& manager, const Listener& listener)
-      : manager_(manager), world_(manager.state_.world()), listener_(listener) {}
+  Planner(InterestManager& manager, std::span<const View* const> views, Listener& listener)
+      : manager_(manager), world_(manager.state_.world()), views_(views), listener_(listener) {}
 
-  void add(std::size_t index, const View& view) {
+  void run() {
+    for (std::size_t view = 0; view < views_.size(); ++view) charged_to(view, [&] { add(view); });
+    manager_.state_.parallel_for(direct_.size(), [&](std::size_t i) {
+      const ViewSearch& search = direct_[i].second;
+      if (!listener_.wants(search.view)) return;
+      charged_to(search.view,
+                 [&] { search_among(matches_of(*search.group), direct_[i].first, search); });
+    });
+    for (; !by_axes_.empty(); by_axes_.pop_front()) {
+      auto& [axes, searches] = by_axes_.front();
+      set_aside_broad(axes, searches);
+      try_sweeps(axes, searches);
+      start_from_bounds(axes, searches);
+      copy_around(axes, searches);
+      axes.size() < 3 ? search_indexes(manager_.index_2d_, axes, searches)
+                      : search_indexes(manager_.index_3d_, axes, searches);
+    }
+    std::erase_if(scanned_, [&](const ViewGroup* group) { return try_copy(*group); });
+    manager_.state_.parallel_for(scanned_.size(), [&](std::size_t i) { scan(*scanned_[i]); });
+  }
+
+ private:
+  using Searches = std::pair<Axes, std::vector<ViewSearch>>;
+
+  /// Reports the time of `work` in equal shares.
+  template <class Work>
+  void charged_to(std::span<const std::size_t> views, Work work) const {
+    const Time start = Time::clock::now();
+    work();
+    const Duration time = Time::clock::now() - start;
+    for (const std::size_t view : views) listener_.spent(view, time / std::ssize(views));
+  }
+  template <class Work>
+  void charged_to(const std::size_t& view, Work work) const {
+    charged_to(std::span(&view, 1), work);
+  }
+
+  void add(std::size_t index) {
+    const View& view = *views_[index];
     const Selector& selector = view.read.selector;
-    Group& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
+    ViewGroup& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
     const auto [relation, sources] = narrowest_relation(selector, world_);
     const bool direct = selector.entities || sources <= max_direct_sources;
     std::optional<Region> region = view.region;
@@ -74,182 +122,226 @@ class InterestManager::Planner {
     if (!region && !direct && !indexed) region = bounds_of(selector);
     if (!region) {
       group.relation = indexed ? nullptr : relation;
-      if (group.non_spatial.empty()) scanned_.push_back(&group);
-      return group.non_spatial.push_back(index);
+      return add_scan(group, index);
     }
     const std::optional<Sphere> sphere = sphere_of(*region, world_);
     if (!sphere) return;
-    const Search search{.view = index,
-                        .group = &group,
-                        .sphere = *sphere,
-                        .nearest = region->nearest,
-                        .projection = view.read.projection,
-                        .can_wait = is_all_in_batches(view.read)};
+    const ViewSearch search{.view = index,
+                            .group = &group,
+                            .sphere = *sphere,
+                            .nearest = region->nearest,
+                            .projection = view.read.projection,
+                            .can_wait = is_all_in_batches(view.read)};
     if (!direct) return add_search(region->axes, search);
     group.relation = relation;
     direct_.emplace_back(region->axes, search);
   }
 
-  void run() {
-    manager_.state_.parallel_for(scanned_.size(), [&](std::size_t i) { scan(*scanned_[i]); });
-    manager_.state_.parallel_for(direct_.size(), [&](std::size_t i) {
-      const auto& [axes, search] = direct_[i];
-      if (listener_.wants(search.view)) search_among(matches_of(*search.group), axes, search);
-    });
-    for (; !by_axes_.empty(); by_axes_.pop_front()) {
-      auto& [axes, searches] = by_axes_.front();
-      try_sweeps(axes, searches);
-      start_from_bounds(axes, searches);
-      axes.size() < 3 ? search_indexes(manager_.index_2d_, axes, searches)
-                      : search_indexes(manager_.index_3d_, axes, searches);
-    }
+  void add_scan(ViewGroup& group, std::size_t view) {
+    if (group.non_spatial.empty()) scanned_.push_back(&group);
+    group.non_spatial.push_back(view);
   }
 
- private:
-  /// The views that share a selector.
-  struct Group {
-    Group(const World& world, const Selector& given) : selector(given), compiled(world, given) {}
-
-    [[nodiscard]] bool matches_all() const { return !selector.has_terms(); }
-    [[nodiscard]] bool is_narrowed_by_index(const World& world) {
-      if (!narrowed) narrowed = host::is_narrowed_by_index(world, selector, max_indexed_entities);
-      return *narrowed;
-    }
-
-    const Selector& selector;
-    host::CompiledQuery compiled;
-    /// If set, matches are looked for only among the sources of this relation's target.
-    const Term* relation = nullptr;
-    /// The views that are not spatial, and so hold every match.
-    std::vector<std::size_t> non_spatial;
-    /// The number of entities that the group's searches of a shared index have tested.
-    std::atomic<std::size_t> tested = 0;
-    std::optional<bool> narrowed;
-  };
-
-  using Axes = std::vector<FieldRef>;
-
-  struct Search {
-    std::size_t view;
-    Group* group;
-    Sphere sphere;
-    std::uint32_t nearest;
-    std::span<const ComponentFields> projection;
-    /// An optional second search, which runs on the results of this one.
-    std::shared_ptr<const std::pair<Axes, Search>> then;
-    bool can_wait = false;
-    bool done = false;
-  };
-  using Searches = std::pair<Axes, std::vector<Search>>;
-
   /// A two-stage search is added while the first batch is running, so it must join a later batch.
-  void add_search(const Axes& axes, const Search& search) {
+  void add_search(const Axes& axes, const ViewSearch& search) {
     const auto open = std::next(by_axes_.begin(), search.then ? 1 : 0);
     auto shared = std::ranges::find(open, by_axes_.end(), axes, &Searches::first);
     if (shared == by_axes_.end()) shared = by_axes_.insert(shared, {axes, {}});
     shared->second.push_back(search);
   }
 
-  void search_among(std::vector<Entity> entities, const Axes& axes, const Search& search) const {
+  void search_among(std::vector<Entity> entities, const Axes& axes,
+                    const ViewSearch& search) const {
     ShardedIndex<3> index;
     index.assign(world_, axes, std::move(entities));
-    listener_.found(search.view, index.find(search.sphere, search.nearest));
+    listener_.found(search.view, index.find(search.sphere, search.nearest).entities);
   }
 
-  void finish(const Search& search, std::vector<Entity> entities) const {
+  void finish(const ViewSearch& search, std::vector<Entity> entities) const {
     if (!search.then) return listener_.found(search.view, std::move(entities));
     search_among(std::move(entities), search.then->first, search.then->second);
   }
 
   /// Many large regions with a selector each, such as a player's units, start from the selectors.
-  void start_from_bounds(const Axes& axes, std::vector<Search>& searches) {
-    std::set<const Group*> groups;
-    for (const Search& search : searches) groups.insert(search.group);
-    if (groups.size() <= max_scanned_selectors) return;
-    std::erase_if(searches, [&](const Search& search) {
+  void start_from_bounds(const Axes& axes, std::vector<ViewSearch>& searches) {
+    if (groups_of(searches).size() <= max_scanned_selectors) return;
+    std::erase_if(searches, [&](const ViewSearch& search) {
       const std::optional<Region> bounds =
           search.sphere.box ? std::nullopt : bounds_of(search.group->selector);
       if (!bounds) return false;
-      const auto then = std::make_shared<const std::pair<Axes, Search>>(axes, search);
+      const auto then = std::make_shared<const std::pair<Axes, ViewSearch>>(axes, search);
       add_search(bounds->axes, {search.view, search.group, bounds->sphere, 0, {}, then});
       return true;
     });
   }
 
-  [[nodiscard]] std::vector<Entity> matches_of(const Group& group) const {
+  [[nodiscard]] std::vector<Entity> matches_of(const ViewGroup& group) const {
     if (group.relation == nullptr) return world_.select(group.selector);
     std::vector<Entity> sources = world_.sources(*group.relation->target, *group.relation->type);
     std::erase_if(sources, [&](Entity source) { return !group.compiled.matches(source); });
     return sources;
   }
 
-  void scan(const Group& group) const {
-    if (std::ranges::none_of(group.non_spatial, listener_.wants)) return;
-    const std::vector<Entity> matches = matches_of(group);
+  void scan(const ViewGroup& group) const {
+    const auto wanted = [&](std::size_t view) { return listener_.wants(view); };
+    if (std::ranges::none_of(group.non_spatial, wanted)) return;
+    std::vector<Entity> matches;
+    charged_to(group.non_spatial, [&] { matches = matches_of(group); });
     for (const std::size_t view : group.non_spatial) {
-      if (listener_.wants(view)) listener_.found(view, matches);
+      if (wanted(view)) charged_to(view, [&] { listener_.found(view, matches); });
     }
   }
 
-  static std::vector<Sphere> spheres_of(std::span<const Search> searches) {
-    std::vector<Sphere> spheres(searches.size());
-    std::ranges::transform(searches, spheres.begin(), &Search::sphere);
-    return spheres;
-  }
-
-  static bool of_one_group(std::span<const Search> searches) {
-    return std::ranges::all_of(
-        searches, [&](const Search& search) { return search.group == searches[0].group; });
-  }
-
-  /// Removes the searches that a sweep served from `searches`.
-  void try_sweeps(const Axes& axes, std::vector<Search>& searches) {
-    if (sweep(axes, searches)) return searches.clear();
-    // Retry with the unfiltered searches alone, which seldom make a sweep give up.
-    const auto unfiltered = std::ranges::partition(searches, [](const Search& search) {
-      return search.nearest != 0 || !search.group->matches_all();
-    });
-    if (unfiltered.empty() || unfiltered.size() == searches.size() || !sweep(axes, unfiltered))
-      return;
-    searches.erase(unfiltered.begin(), unfiltered.end());
-  }
-
-  bool sweep(const Axes& axes, std::span<const Search> searches) {
-    const bool one_group = of_one_group(searches);
-    std::vector<Sweep::RegionQuery> queries;
-    queries.reserve(searches.size());
-    for (const Search& search : searches) {
-      const bool tests = !one_group && !search.group->matches_all();
-      queries.push_back(
-          {search.nearest, tests ? &search.group->compiled : nullptr, search.projection});
+  /// Serves the group's views that are not spatial from a copy, if that suits them.
+  [[nodiscard]] bool try_copy(const ViewGroup& group) const {
+    if (group.selector.entities || group.compiled.rows() < min_copied_rows ||
+        group.compiled.has_few_candidates() ||
+        std::ranges::any_of(group.non_spatial,
+                            [&](std::size_t view) { return has_compounds(views_[view]->read); })) {
+      return false;
     }
-    const Selector shared = one_group ? searches[0].group->selector : Selector{};
-    const auto result = manager_.sweep_.run(manager_.state_, axes, shared, spheres_of(searches),
-                                            std::move(queries));
-    if (!result) return false;
-    std::vector<std::size_t> now;
-    for (std::size_t query = 0; query < searches.size(); ++query) {
-      const Search& search = searches[query];
-      search.can_wait ? listener_.deferred(search.view, result, query) : now.push_back(query);
-    }
-    manager_.state_.parallel_for(now.size(), [&](std::size_t i) {
-      const Search& search = searches[now[i]];
-      if (!listener_.wants(search.view)) return;
-      if (!search.then) return listener_.swept(search.view, *result, now[i]);
-      finish(search, result->reader().entities_of(result->rows(now[i])));
+    charged_to(group.non_spatial, [&] {
+      listener_.matched(group.non_spatial, find_matches(manager_.state_, group.compiled));
     });
     return true;
   }
 
+  /// A sweep copies a row for each view that holds it, and so suits only views that hold few.
+  void set_aside_broad(const Axes& axes, std::vector<ViewSearch>& searches) {
+    if (world_.size() < min_copied_rows) return;
+    const PositionSample sample(world_, axes);
+    const auto narrow = std::ranges::partition(searches, [&](const ViewSearch& search) {
+      return !search.then && sample.is_broad(likely_sphere(search));
+    });
+    std::vector<ViewSearch> broad(searches.begin(), narrow.begin());
+    searches.erase(searches.begin(), narrow.begin());
+    if (groups_of(broad).size() <= max_scanned_selectors) {
+      // The bounds of a selector are no part of the view, which then holds every match.
+      std::erase_if(broad, [&](const ViewSearch& search) {
+        if (search.sphere.box) add_scan(*search.group, search.view);
+        return search.sphere.box.has_value();
+      });
+      copy_around(axes, broad);
+    }
+    std::ranges::move(broad, std::back_inserter(searches));
+  }
+
+  /// Removes the searches that an encoder will make, in a copy of their selector's matches.
+  void copy_around(const Axes& axes, std::vector<ViewSearch>& searches) {
+    const std::set<const ViewGroup*> groups = groups_of(searches);
+    if (groups.size() > max_scanned_selectors || !std::ranges::all_of(axes, is_batched)) return;
+    for (const ViewGroup* group : groups) {
+      const auto own = std::ranges::partition(searches, [&](const ViewSearch& search) {
+        return search.group != group || !search.can_wait || search.sphere.box;
+      });
+      const host::CompiledQuery placed(world_, with_axes(group->selector, axes));
+      if (own.empty() || placed.rows() < min_copied_rows) continue;
+      const std::vector<std::size_t> views = views_of(own);
+      charged_to(views, [&] {
+        const Matches matches = find_matches(manager_.state_, placed);
+        if (!listener_.matched_around(views, spheres_of(own), axes, matches)) return;
+        searches.erase(own.begin(), own.end());
+      });
+    }
+  }
+
+  /// Returns null unless the search keeps only the nearest in the view's region.
+  [[nodiscard]] const Region* nearest_region(const ViewSearch& search) const {
+    const std::optional<Region>& region = views_[search.view]->region;
+    return region && search.nearest != 0 ? &*region : nullptr;
+  }
+
+  [[nodiscard]] Sphere likely_sphere(const ViewSearch& search) const {
+    const Region* const region = nearest_region(search);
+    return region == nullptr ? search.sphere
+                             : Sphere{search.sphere.center, region->likely_radius()};
+  }
+
+  /// Removes the searches that a sweep served from `searches`.
+  void try_sweeps(const Axes& axes, std::vector<ViewSearch>& searches) {
+    if (searches.empty()) return;
+    if (sweep(axes, searches)) {
+      // Those whose guess fell short have made a wider one.
+      std::erase_if(searches, std::mem_fn(&ViewSearch::done));
+      if (!searches.empty()) sweep(axes, searches);
+    } else {
+      // Retry with the unfiltered searches alone, which seldom make a sweep give up.
+      const auto unfiltered = std::ranges::partition(searches, [](const ViewSearch& search) {
+        return search.nearest != 0 || !search.group->matches_all();
+      });
+      if (!unfiltered.empty() && unfiltered.size() < searches.size()) sweep(axes, unfiltered);
+    }
+    std::erase_if(searches, std::mem_fn(&ViewSearch::done));
+  }
+
+  /// Marks the searches that it served as done. Returns false if it gave up.
+  bool sweep(const Axes& axes, std::span<ViewSearch> searches) {
+    const Time start = Time::clock::now();
+    std::vector<Sphere> spheres;
+    spheres.reserve(searches.size());
+    const bool one_group = of_one_group(searches);
+    std::vector<Sweep::RegionQuery> queries;
+    queries.reserve(searches.size());
+    for (const ViewSearch& search : searches) {
+      const bool tests = !one_group && !search.group->matches_all();
+      queries.push_back(
+          {search.nearest, tests ? &search.group->compiled : nullptr, search.projection});
+      spheres.push_back(likely_sphere(search));
+    }
+    const Selector shared = one_group ? searches[0].group->selector : Selector{};
+    const auto result =
+        manager_.sweep_.run(manager_.state_, axes, shared, spheres, std::move(queries));
+    charge_sweep(searches, result.get(), Time::clock::now() - start);
+    if (!result) return false;
+    for (std::size_t query = 0; query < searches.size(); ++query) {
+      ViewSearch& search = searches[query];
+      const std::size_t hits = result->hits(query);
+      search.done = hits >= search.nearest || spheres[query].radius == search.sphere.radius;
+      if (const Region* region = nearest_region(search)) region->learn(spheres[query].radius, hits);
+    }
+    report_swept(searches, result);
+    return true;
+  }
+
+  /// Copying a hit costs about as much as scanning 32 rows, and all share the scan.
+  void charge_sweep(std::span<const ViewSearch> searches, const SweepResult* result,
+                    Duration time) {
+    std::vector<std::size_t> weights(searches.size(), 1 + world_.size() / 32 / searches.size());
+    for (std::size_t i = 0; result != nullptr && i < weights.size(); ++i)
+      weights[i] += result->hits(i);
+    const std::size_t total = std::reduce(weights.begin(), weights.end());
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      listener_.spent(searches[i].view, time * weights[i] / total);
+    }
+  }
+
+  void report_swept(std::span<const ViewSearch> searches,
+                    const std::shared_ptr<const SweepResult>& result) {
+    std::vector<std::size_t> now;
+    for (std::size_t query = 0; query < searches.size(); ++query) {
+      const ViewSearch& search = searches[query];
+      if (!search.done) continue;
+      search.can_wait ? listener_.deferred(search.view, result, query) : now.push_back(query);
+    }
+    manager_.state_.parallel_for(now.size(), [&](std::size_t i) {
+      const ViewSearch& search = searches[now[i]];
+      if (!listener_.wants(search.view)) return;
+      charged_to(search.view, [&] {
+        if (!search.then) return listener_.swept(search.view, *result, now[i]);
+        finish(search, result->reader().entities_of(result->rows(now[i])));
+      });
+    });
+  }
+
   template <std::size_t N>
-  void search_indexes(ShardedIndex<N>& index, const Axes& axes, std::vector<Search>& searches) {
+  void search_indexes(ShardedIndex<N>& index, const Axes& axes, std::vector<ViewSearch>& searches) {
     if (!of_one_group(searches)) search_all(index, axes, nullptr, searches);
     std::erase_if(searches,
-                  [&](const Search& left) { return left.done || !listener_.wants(left.view); });
+                  [&](const ViewSearch& left) { return left.done || !listener_.wants(left.view); });
     while (!searches.empty()) {
-      const Group* const group = searches[0].group;
+      const ViewGroup* const group = searches[0].group;
       const auto own = std::ranges::partition(
-          searches, [&](const Search& search) { return search.group != group; });
+          searches, [&](const ViewSearch& search) { return search.group != group; });
       search_all(index, axes, group, own);
       searches.erase(own.begin(), own.end());
     }
@@ -257,24 +349,31 @@ class InterestManager::Planner {
 
   /// Runs the searches on an index of `owner`'s matches, or of all entities if `owner` is null.
   template <std::size_t N>
-  void search_all(ShardedIndex<N>& index, const Axes& axes, const Group* owner,
-                  std::span<Search> searches) {
-    index.assign(manager_.state_, axes, owner == nullptr ? Selector{} : owner->selector,
-                 spheres_of(searches));
+  void search_all(ShardedIndex<N>& index, const Axes& axes, const ViewGroup* owner,
+                  std::span<ViewSearch> searches) {
+    charged_to(views_of(searches), [&] {
+      index.assign(manager_.state_, axes, owner == nullptr ? Selector{} : owner->selector,
+                   spheres_of(searches));
+    });
     manager_.state_.parallel_for(searches.size(), [&](std::size_t i) {
-      Search& search = searches[i];
+      ViewSearch& search = searches[i];
       if (!listener_.wants(search.view)) return;
-      auto entities = owner == nullptr ? search_shared(index, search)
-                                       : index.find(search.sphere, search.nearest);
-      search.done = entities.has_value();
-      if (entities) finish(search, std::move(*entities));
+      charged_to(search.view, [&] {
+        auto found = owner == nullptr ? search_shared(index, search)
+                                      : index.find(search.sphere, search.nearest);
+        search.done = found.has_value();
+        if (!found) return;
+        const Region* const region = nearest_region(search);
+        if (region != nullptr) region->learn(found->reach, found->entities.size());
+        finish(search, std::move(found->entities));
+      });
     });
   }
 
   template <std::size_t N>
-  std::optional<std::vector<Entity>> search_shared(const ShardedIndex<N>& index,
-                                                   const Search& search) const {
-    Group& group = *search.group;
+  std::optional<Neighbors> search_shared(const ShardedIndex<N>& index,
+                                         const ViewSearch& search) const {
+    ViewGroup& group = *search.group;
     if (group.matches_all()) return index.find(search.sphere, search.nearest);
     const std::size_t max_tests = max_direct_sources + world_.size() / rows_per_test;
     if (group.tested > max_tests) return std::nullopt;
@@ -286,17 +385,16 @@ class InterestManager::Planner {
 
   InterestManager& manager_;
   const World& world_;
-  const Listener& listener_;
-  std::map<std::string_view, Group> groups_;
-  std::vector<const Group*> scanned_;
-  std::vector<std::pair<Axes, Search>> direct_;
+  std::span<const View* const> views_;
+  Listener& listener_;
+  std::map<std::string_view, ViewGroup> groups_;
+  std::vector<const ViewGroup*> scanned_;
+  std::vector<std::pair<Axes, ViewSearch>> direct_;
   std::list<Searches> by_axes_;
 };
 
-void InterestManager::find(std::span<const View* const> views, const Listener& listener) {
-  Planner planner(*this, listener);
-  for (std::size_t index = 0; index < views.size(); ++index) planner.add(index, *views[index]);
-  planner.run();
+void InterestManager::find(std::span<const View* const> views, Listener& listener) {
+  Planner(*this, views, listener).run();
 }
 
 }  // namespace orrery::server

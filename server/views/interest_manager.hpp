@@ -4,18 +4,24 @@
 //   ids        the view names its entities, which are tested one by one
 //   relation   the view names a target with few sources, or with any number if it is not spatial
 //   field      the view has no region, and an index on a field leaves few entities to test
-//   sweep      the view is spatial; all views on the same axes share one scan
+//   copy       the view is broad, in a large world; the rows that match its selector are copied,
+//   and
+//              an encoder searches the copy. So is a view that the next two plans have left over.
+//   sweep      the view is spatial; all views on the same axes share one scan. One that keeps only
+//              the nearest tries the radius that would have been enough in its last frame.
 //   bounds     the sweep gave up on many selectors; their bounds are swept instead, and the region
 //              is then searched among the results
 //   index      the sweep gave up; all views on the same axes share an index, except that a selector
 //              whose tests have cost as much as a scan gets an index of its own matches
-//   scan       the view is not spatial; all views with the same selector share one scan
+//   scan       the view is not spatial; all views with the same selector share one scan, or one
+//              copy if there are many rows
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
+#include "base/clock.hpp"
+#include "views/matches.hpp"
 #include "views/sharded_index.hpp"
 #include "views/sweep.hpp"
 
@@ -23,24 +29,35 @@ namespace orrery::server {
 
 class InterestManager {
  public:
-  /// Receives the results, concurrently on the workers. A view is identified by its index.
-  struct Listener {
+  /// Receives the results. A view is identified by its index. The first four functions are called
+  /// concurrently on the workers, and the others on one thread.
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+
     /// Whether the view's entities are still wanted.
-    std::function<bool(std::size_t view)> wants;
-    std::function<void(std::size_t view, std::vector<Entity>)> found;
+    [[nodiscard]] virtual bool wants(std::size_t view) const = 0;
+    /// Reports work that was done for the view, or its share of work that was done for several.
+    virtual void spent(std::size_t view, Duration time) = 0;
+    virtual void found(std::size_t view, std::vector<Entity> entities) = 0;
     /// Takes the place of `found` for a view that a sweep has copied, as its `query`.
-    std::function<void(std::size_t view, const SweepResult&, std::size_t query)> swept;
-    /// As `swept`, but on one thread, for a view that can be read from the result later.
-    std::function<void(std::size_t view, const std::shared_ptr<const SweepResult>&,
-                       std::size_t query)>
-        deferred;
+    virtual void swept(std::size_t view, const SweepResult& result, std::size_t query) = 0;
+    /// As `swept`, for a view that can be read from the result later.
+    virtual void deferred(std::size_t view, const std::shared_ptr<const SweepResult>& result,
+                          std::size_t query) = 0;
+    /// Each of the views holds all of the matches.
+    virtual void matched(std::span<const std::size_t> views, const Matches& matches) = 0;
+    /// Each of the views holds those of the matches that its region keeps in its sphere. Returns
+    /// false to have them found in another way.
+    virtual bool matched_around(std::span<const std::size_t> views, std::span<const Sphere> spheres,
+                                std::span<const FieldRef> axes, const Matches& matches) = 0;
   };
 
   InterestManager(const StateMachine& state, Budget& responses)
       : state_(state), sweep_(responses) {}
 
   /// A view whose followed entity has no position is empty, and is not reported.
-  void find(std::span<const View* const> views, const Listener& listener);
+  void find(std::span<const View* const> views, Listener& listener);
 
  private:
   class Planner;

@@ -43,30 +43,34 @@ void ShardedIndex<N>::assign(const World& world, std::span<const FieldRef> axes,
   for (const FieldRef& axis : axes) {
     std::erase_if(entities, [&](Entity entity) { return !world.has(entity, *axis.type); });
   }
-  shards_.resize(1);
-  auto& points = shards_[0].points;
-  points.clear();
+  std::vector<Point> points;
+  points.reserve(entities.size());
   for (const Entity entity : entities) points.push_back({entity});
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     Coordinates(world, entities, axes[axis]).with([&](auto at) {
       for (std::size_t row = 0; row < points.size(); ++row) points[row].position[axis] = at(row);
     });
   }
+  assign(points);
+}
+
+template <std::size_t N>
+void ShardedIndex<N>::assign(std::span<const Point> points) {
+  shards_.resize(1);
   shards_[0].index.assign(points);
 }
 
 template <std::size_t N>
-std::vector<Entity> ShardedIndex<N>::find(const Sphere& sphere, std::uint32_t nearest) const {
+Neighbors ShardedIndex<N>::find(const Sphere& sphere, std::uint32_t nearest) const {
   return search(sphere, nearest, [](Entity) { return std::optional(true); });
 }
 
 template <std::size_t N>
-std::optional<std::vector<Entity>> ShardedIndex<N>::find_matching(const Sphere& sphere,
-                                                                  std::uint32_t nearest,
-                                                                  const host::CompiledQuery& query,
-                                                                  std::size_t& tests_left) const {
+std::optional<Neighbors> ShardedIndex<N>::find_matching(const Sphere& sphere, std::uint32_t nearest,
+                                                        const host::CompiledQuery& query,
+                                                        std::size_t& tests_left) const {
   bool gave_up = false;
-  std::vector<Entity> found = search(sphere, nearest, [&](Entity entity) -> std::optional<bool> {
+  Neighbors found = search(sphere, nearest, [&](Entity entity) -> std::optional<bool> {
     gave_up = tests_left == 0;
     if (gave_up) return std::nullopt;
     --tests_left;
@@ -77,8 +81,8 @@ std::optional<std::vector<Entity>> ShardedIndex<N>::find_matching(const Sphere& 
 
 template <std::size_t N>
 template <class Accept>
-std::vector<Entity> ShardedIndex<N>::search(const Sphere& sphere, std::uint32_t nearest,
-                                            Accept accept) const {
+Neighbors ShardedIndex<N>::search(const Sphere& sphere, std::uint32_t nearest,
+                                  Accept accept) const {
   Position center;
   std::copy_n(sphere.center.begin(), N, center.begin());
   std::vector<Entity> entities;
@@ -90,7 +94,7 @@ std::vector<Entity> ShardedIndex<N>::search(const Sphere& sphere, std::uint32_t 
         return accepted.has_value();
       });
     }
-    return entities;
+    return {std::move(entities), sphere.radius};
   }
 
   bool ended = false;
@@ -121,8 +125,12 @@ std::vector<Entity> ShardedIndex<N>::search(const Sphere& sphere, std::uint32_t 
     found.resize(nearest);
   }
   entities.reserve(found.size());
-  for (const auto& neighbor : found) entities.push_back(neighbor.entity);
-  return entities;
+  double farthest = 0;
+  for (const auto& neighbor : found) {
+    entities.push_back(neighbor.entity);
+    farthest = std::max(farthest, neighbor.distance_squared);
+  }
+  return {std::move(entities), found.size() < nearest ? sphere.radius : std::sqrt(farthest)};
 }
 
 template class ShardedIndex<2>;

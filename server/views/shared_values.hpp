@@ -19,10 +19,14 @@ struct SharedValue {
   Bytes memory;
   Lease lease;
 
-  /// The edits that lead here from an earlier value, so that the first stream to need them works
-  /// them out for all. Only the output thread uses these.
-  mutable std::weak_ptr<const SharedValue> edited_from;
-  mutable std::shared_ptr<const DeltaEdits> edits;
+  /// The edits that lead here from an earlier value, so that the first encoder to need them works
+  /// them out for all. The tick thread never takes the lock.
+  struct KeptEdits {
+    std::mutex mutex;
+    std::weak_ptr<const SharedValue> from;
+    std::shared_ptr<const DeltaEdits> edits;
+  };
+  std::unique_ptr<KeptEdits> kept = std::make_unique<KeptEdits>();
 
   [[nodiscard]] PackedView view() const { return {field.shape(), packed}; }
   [[nodiscard]] std::size_t bytes() const { return packed.bytes.size() + memory.size(); }

@@ -129,8 +129,7 @@ bool Sweep::test(const host::ChunkView& window, std::span<const Hit> pairs, Scra
                       found.coordinates[2][hit.row]};
   };
   const auto inside = [&](std::uint32_t i) {
-    const Sphere& sphere = spheres_[pairs[i].query];
-    return sphere.squared_distance_to(position_of(pairs[i])) <= sphere.radius * sphere.radius;
+    return spheres_[pairs[i].query].holds(position_of(pairs[i]));
   };
   std::int64_t kept = 0;
   host::each_where(pairs.size(), inside, [&](std::uint32_t i) {

@@ -31,6 +31,12 @@ class SweepResult {
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  /// How many entities a query found.
+  [[nodiscard]] std::size_t hits(std::size_t query) const {
+    std::size_t rows = 0;
+    for (const Shard& shard : shards_) rows += shard.ends[query] - first_row(shard, query);
+    return rows;
+  }
   /// How many entities a query keeps.
   [[nodiscard]] std::size_t count(std::size_t query) const {
     return nearest_[query] == 0 ? hits(query) : std::min<std::size_t>(hits(query), nearest_[query]);
@@ -75,12 +81,6 @@ class SweepResult {
 
   static std::uint32_t first_row(const Shard& shard, std::size_t query) {
     return query == 0 ? 0 : shard.ends[query - 1];
-  }
-
-  [[nodiscard]] std::size_t hits(std::size_t query) const {
-    std::size_t rows = 0;
-    for (const Shard& shard : shards_) rows += shard.ends[query] - first_row(shard, query);
-    return rows;
   }
 
   std::vector<Shard> shards_;

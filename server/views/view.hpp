@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,6 +30,9 @@ struct Sphere {
     const std::array gap{at[0] - center[0], at[1] - center[1], at[2] - center[2]};
     return gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];
   }
+  [[nodiscard]] bool holds(const std::array<double, 3>& at) const {
+    return squared_distance_to(at) <= radius * radius;
+  }
 };
 
 inline bool is_finite(const std::array<double, 3>& at) {
@@ -41,6 +47,22 @@ struct Region {
   Entity follow;
   /// Keeps only this many of the nearest entities, or all of them if it is 0.
   std::uint32_t nearest = 0;
+  /// A radius that will probably hold the `nearest`, going by the last frame. It only saves work,
+  /// and any thread may use it through the functions below.
+  mutable double guess = std::numeric_limits<double>::infinity();
+
+  [[nodiscard]] double likely_radius() const {
+    return std::min(sphere.radius, std::atomic_ref(guess).load(std::memory_order_relaxed));
+  }
+  void set_likely_radius(double radius) const {
+    std::atomic_ref(guess).store(radius, std::memory_order_relaxed);
+  }
+  /// Notes that `found` entities lay within `radius`. The next guess leaves room for chance.
+  void learn(double radius, std::size_t found) const {
+    if (nearest == 0) return;
+    const double growth = (1.4 * nearest + 16) / static_cast<double>(found + 1);
+    set_likely_radius(radius * (axes.size() < 3 ? std::sqrt(growth) : std::cbrt(growth)));
+  }
 };
 
 /// The part of the world that a Watch client replicates.

@@ -3,14 +3,25 @@
 #include <fmt/core.h>
 
 namespace orrery::server {
+namespace {
+
+/// A client may move a region by setting its view again for each frame.
+void inherit_guess(const View& old, const View& next) {
+  if (old.region && next.region && old.region->nearest == next.region->nearest) {
+    next.region->set_likely_radius(old.region->likely_radius());
+  }
+}
+
+}  // namespace
 
 Watchers::Watchers(const Settings& settings, const StateMachine& state, Budget& responses,
-                   Metrics& metrics, Host host)
+                   CopyBuffers& buffers, Metrics& metrics, Host host)
     : settings_(settings),
       state_(state),
       metrics_(metrics),
       host_(std::move(host)),
-      capture_(state, settings.limits, responses) {}
+      period_(std::chrono::round<Duration>(std::chrono::duration<double>(1 / settings.tick_rate))),
+      capture_({state, responses, buffers, [this] { on_memory_ready(); }}, settings.limits) {}
 
 std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChanges& changes) {
   const auto [slot, first] = streams_.try_emplace(call.get(), Stream{call});
@@ -39,7 +50,10 @@ std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChang
 void Watchers::set_view(Stream& stream, const ViewChanges::Set& set) {
   // A client that has not been sent the error still holds its copy, so the error is just dropped.
   std::uint64_t instance = 0;
-  if (const auto known = stream.views.extract(set.id)) instance = known.mapped().instance;
+  if (const auto known = stream.views.extract(set.id)) {
+    instance = known.mapped().instance;
+    if (set.view) inherit_guess(*known.mapped().view, *set.view);
+  }
   if (const auto unsent = stream.errors.extract(set.id)) instance = unsent.mapped().instance;
   if (instance == 0) instance = ++last_instance_;
 
@@ -72,7 +86,11 @@ void Watchers::on_commit(const Record& record) {
   for (auto& [call, stream] : streams_) {
     // Counting by the tick's number captures streams with the same period together.
     if (record.stamp.tick % stream.every_ticks != 0) continue;
-    if (!stream.queue->has_room()) ++metrics_.frames_coalesced;
+    if (!stream.queue->has_room()) {
+      ++metrics_.frames_coalesced;
+    } else if (stream.account.times_held_back != 0 || stream.postponed) {
+      ++metrics_.frames_throttled;
+    }
     stream.frame_due = true;
   }
 }
@@ -102,6 +120,11 @@ void Watchers::rebind_views() {
   }
 }
 
+void Watchers::on_memory_ready() {
+  for (auto& [call, stream] : streams_) stream.awaits_memory = false;
+  schedule_capture();
+}
+
 void Watchers::forget_ended() {
   std::erase_if(streams_, [&](const auto& entry) {
     const bool ended = entry.first->ended();
@@ -110,11 +133,36 @@ void Watchers::forget_ended() {
   });
 }
 
-void Watchers::capture_due() {
-  std::vector<Stream*> due;
+void Watchers::on_tick(Duration tick_cost) {
+  std::vector<CaptureAccount*> in_debt;
   for (auto& [call, stream] : streams_) {
-    if (stream.frame_due && stream.queue->has_room() && !call->ended()) due.push_back(&stream);
+    if (stream.account.debt > Duration::zero()) in_debt.push_back(&stream.account);
   }
+  repay(std::move(in_debt), capture_allowance(period_, tick_cost));
+  capture_due();
+}
+
+// A paused world has no rate to keep. A postponed frame has been admitted already, and its memory
+// would be gone if it waited again.
+std::vector<Watchers::Stream*> Watchers::ready_streams() {
+  std::vector<Stream*> ready;
+  std::vector<CaptureAccount*> accounts;
+  const bool paused = host_.paused();
+  for (auto& [call, stream] : streams_) {
+    if (!stream.frame_due || stream.awaits_memory || !stream.queue->has_room() || call->ended()) {
+      continue;
+    }
+    ready.push_back(&stream);
+    if (paused) stream.account = {};
+    if (!stream.postponed) accounts.push_back(&stream.account);
+  }
+  admit(accounts, streams_.size(), period_);
+  std::erase_if(ready, [](const Stream* stream) { return stream->account.times_held_back != 0; });
+  return ready;
+}
+
+void Watchers::capture_due() {
+  const std::vector<Stream*> due = ready_streams();
   if (due.empty()) return;
 
   const Time start = Time::clock::now();
@@ -124,18 +172,30 @@ void Watchers::capture_due() {
   }
   capture_.capture(frames);
   for (std::size_t i = 0; i < due.size(); ++i) deliver(*due[i], frames[i]);
-  metrics_.capture_time.add(Time::clock::now() - start);
+  const Duration time = Time::clock::now() - start;
+  metrics_.capture_time.add(time);
+
+  // Workers overlap, so the frames' work only gives their shares of the time.
+  double all_work = 1;
+  for (const auto& pending : frames) all_work += static_cast<double>(pending.work);
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    const double share = static_cast<double>(frames[i].work) / all_work;
+    due[i]->account.charge(std::chrono::round<Duration>(time * share));
+  }
   host_.on_frames();
 }
 
 void Watchers::deliver(Stream& stream, FrameCapture::PendingFrame& pending) {
+  stream.awaits_memory = stream.postponed = pending.postponed && !pending.failed;
+  if (stream.postponed) return;
   stream.frame_due = false;
   stream.revision = state_.stamp().revision;
   if (pending.failed) return stream.call->finish(pending.failure);
   Frame& frame = pending.frame;
   frame.stamp = state_.stamp();
   frame.requests_applied = stream.requests_applied;
-  frame.bytes += pending.bytes + frame.views.size() * sizeof(Frame::Content);
+  frame.own_bytes += pending.size->bytes() + frame.views.size() * sizeof(Frame::Content);
+  frame.bytes += frame.own_bytes;
   for (auto& [id, dropped] : std::exchange(stream.errors, {})) {
     frame.bytes += dropped.error.size();
     frame.errors[id] = std::move(dropped.error);

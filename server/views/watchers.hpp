@@ -9,6 +9,7 @@
 #include "state/record.hpp"
 #include "views/frame_capture.hpp"
 #include "views/frame_queue.hpp"
+#include "views/frame_throttle.hpp"
 
 namespace orrery::server {
 
@@ -23,8 +24,8 @@ class Watchers {
     std::function<void()> on_frames;
   };
 
-  Watchers(const Settings& settings, const StateMachine& state, Budget& responses, Metrics& metrics,
-           Host host);
+  Watchers(const Settings& settings, const StateMachine& state, Budget& responses,
+           CopyBuffers& buffers, Metrics& metrics, Host host);
 
   /// Applies a stream's request. Returns the stream's frame queue for its first request, else null.
   std::shared_ptr<FrameQueue> apply(const CallPtr& call, const ViewChanges& changes);
@@ -34,7 +35,8 @@ class Watchers {
   /// A paused world has no tick to send frames, so this schedules one for each stream that is
   /// behind.
   void catch_up_if_paused();
-  void capture_due();
+  /// Captures the frames that are due after a tick which took `tick_cost`.
+  void on_tick(Duration tick_cost);
 
  private:
   struct Dropped {
@@ -52,6 +54,10 @@ class Watchers {
     /// The revision of the stream's latest frame.
     std::uint64_t revision = 0;
     bool frame_due = false;
+    /// Whether the due frame was started and postponed, and whether its memory is ready since.
+    bool postponed = false;
+    bool awaits_memory = false;
+    CaptureAccount account{};
   };
 
   void set_view(Stream& stream, const ViewChanges::Set& set);
@@ -59,13 +65,18 @@ class Watchers {
   void rebind_views();
   /// Any thread may call it.
   void schedule_capture();
+  void on_memory_ready();
   void forget_ended();
+  /// The streams that are due a frame, and can have one now.
+  std::vector<Stream*> ready_streams();
+  void capture_due();
   void deliver(Stream& stream, FrameCapture::PendingFrame& pending);
 
   const Settings& settings_;
   const StateMachine& state_;
   Metrics& metrics_;
   Host host_;
+  Duration period_;
   FrameCapture capture_;
   std::map<const Call*, Stream> streams_;
   std::uint64_t last_instance_ = 0;

@@ -228,6 +228,31 @@ TEST_CASE("a frame of 500,000 entities comes in parts that a default client acce
   CHECK(count(world.call<DespawnRequest>("{all: true}").stamp()) == std::pair(0, 500'000));
 }
 
+TEST_CASE("views that cost the tick too much get fewer frames, each of them right") {
+  const Daemon daemon({"--paused", "--tick-rate", "1000", "--plugin", "million", "--set",
+                       "million.entities=20000"});
+  // Each of these selectors takes a pass of its own over the world.
+  WatchRequest request;
+  for (int view = 0; view < 300; ++view) {
+    *request.add_set() = parse<View>(
+        "{id: $0, fields: ['Transform.position.x'], selector: {where: [{field: 'Mass.value',"
+        " op: 'OP_LT', value: $1}]}}",
+        view, view == 0 ? 1.001 : view / 1000.0);
+  }
+  Watcher costly(daemon, request);
+  costly.catch_up();
+  daemon.call<ResumeRequest>();
+  const auto throttled = [&] {
+    return daemon.metrics().at("orrery_watch_frames_throttled_total") > 0;
+  };
+  CHECK(client::wait_until(throttled, test_timeout));
+
+  daemon.call<PauseRequest>();
+  Watcher fresh(daemon, request);
+  CHECK_FALSE(fresh.lines(0).empty());
+  CHECK(costly.lines(0) == fresh.lines(0));
+}
+
 TEST_CASE("a stalled watcher delays no other, holds little memory, and gets the latest state") {
   const Sandbox world;
   const std::uint64_t entity = world.spawn("{components: {Name: {}}}");

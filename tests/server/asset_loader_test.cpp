@@ -80,11 +80,11 @@ class MottoNode {
   std::deque<std::function<void()>> background_;
 
  public:
-  Node node{
-      settings_,
-      std::make_unique<Game>(settings_, std::array{load_motto_plugin()}),
-      metrics_,
-      {nullptr, [this](auto task) { background_.push_back(std::move(task)); }, [] {}, wire_codec}};
+  Node node{settings_,
+            std::make_unique<Game>(settings_, std::array{load_motto_plugin()}),
+            metrics_,
+            {nullptr, [this](auto task) { background_.push_back(std::move(task)); }, nullptr, [] {},
+             wire_codec}};
   int done = 0;
 };
 

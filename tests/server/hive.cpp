@@ -306,7 +306,7 @@ TestNode::TestNode(Settings given, std::unique_ptr<Disk> disk, int version)
     : TestHost{version, std::move(given)},
       Node(settings, new_game(), host_metrics,
            {[this](auto task) { tasks[0].push_back(std::move(task)); },
-            [this](auto task) { tasks[1].push_back(std::move(task)); }, [] {}, wire_codec,
+            [this](auto task) { tasks[1].push_back(std::move(task)); }, nullptr, [] {}, wire_codec,
             [this](const std::string& bytes, const auto&) { return load_stored_build(bytes); }}),
       given_disk_(std::move(disk)) {}
 

@@ -1,5 +1,8 @@
 #include "views/stream_set.hpp"
 
+#include <array>
+#include <latch>
+
 #include "../catch.hpp"
 #include "fake_call.hpp"
 
@@ -14,19 +17,62 @@ struct Counting final : StreamSource {
   [[nodiscard]] bool holds_copy() const override { return copy != nullptr; }
 };
 
+/// A source with a large copy, whose first message takes until the test lets it go.
+struct Laborious final : StreamSource {
+  Laborious(std::latch& begun, std::latch& go_on) : started(begun), released(go_on) {}
+
+  std::optional<std::string> next() override {
+    started.count_down();
+    released.wait();
+    return "large";
+  }
+  [[nodiscard]] std::size_t next_copy_bytes() const override { return Encoders::min_bulk_bytes; }
+
+  std::latch& started;
+  std::latch& released;
+};
+
 struct TwoSecondStreams {
-  Executor output{"output"};
-  StreamSet streams{output, 2};
+  Encoders encoders{2};
+  DurationCounter busy;
+  StreamSet streams{encoders, 2, busy};
   std::shared_ptr<FakeCall> call = std::make_shared<FakeCall>();
   std::shared_ptr<Counting> source = std::make_shared<Counting>();
 
-  ~TwoSecondStreams() { output.stop(); }
+  ~TwoSecondStreams() {
+    encoders.light.halt();
+    encoders.bulk.halt();
+  }
 
+  void drain() { streams.drain(std::chrono::minutes(1)); }
   void pass_seconds(int count) {
+    drain();
     for (int i = 0; i < count; ++i) streams.on_second();
-    output.drain();
+    drain();
   }
 };
+
+TEST_CASE_METHOD(TwoSecondStreams, "large copies are encoded at once, and delay no small message") {
+  std::latch started(2);
+  std::latch released(1);
+  const std::array large{std::make_shared<FakeCall>(), std::make_shared<FakeCall>()};
+  for (const auto& each : large) streams.open(each, std::make_shared<Laborious>(started, released));
+  started.wait();
+  streams.open(call, source);
+  CHECK(call->read() == "1");
+  CHECK(call->read() == "2");
+  released.count_down();
+  drain();
+}
+
+TEST_CASE_METHOD(TwoSecondStreams, "a free encoder helps with a loop, whose exception comes back") {
+  std::latch both(2);
+  const auto job = [&](std::size_t index) {
+    both.arrive_and_wait();
+    if (index == 1) throw std::runtime_error("the second job");
+  };
+  CHECK_THROWS_WITH(encoders.bulk.parallel_for(2, job), "the second job");
+}
 
 TEST_CASE_METHOD(TwoSecondStreams, "a client that stops reading costs one message") {
   streams.open(call, source);
@@ -53,10 +99,10 @@ TEST_CASE_METHOD(TwoSecondStreams, "a stalled client gives back its copy of the 
 
 TEST_CASE_METHOD(TwoSecondStreams, "a source is let go when its client cancels during a write") {
   streams.open(call, source);
-  output.drain();
+  drain();
   call->finish({Code::cancelled, ""});
   call->read();
-  output.drain();
+  drain();
   CHECK(source.use_count() == 1);
   CHECK(source->given == 1);
 }

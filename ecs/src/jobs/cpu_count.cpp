@@ -8,6 +8,8 @@
 #include <fstream>
 #include <string>
 
+#include "orrery/host/cpu_count.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -55,12 +57,12 @@ std::optional<std::size_t> cpu_quota(const std::filesystem::path& root) {
   return least;
 }
 
-std::size_t usable_cpus() {
+}  // namespace orrery::detail
+
+std::size_t orrery::host::usable_cpus() {
   // The array is large enough for the 8,192 CPUs that Linux supports.
   std::array<cpu_set_t, 8> allowed{};
   sched_getaffinity(0, sizeof(allowed), allowed.data());
   const auto affinity = std::max<std::size_t>(CPU_COUNT_S(sizeof(allowed), allowed.data()), 1);
-  return std::min(affinity, cpu_quota("/").value_or(affinity));
+  return std::min(affinity, detail::cpu_quota("/").value_or(affinity));
 }
-
-}  // namespace orrery::detail

@@ -10,7 +10,4 @@ namespace orrery::detail {
 /// to whole CPUs. It reads proc/self/cgroup and sys/fs/cgroup under `root`.
 [[nodiscard]] std::optional<std::size_t> cpu_quota(const std::filesystem::path& root);
 
-/// Returns the lesser of the cgroup quota and the process's CPU affinity.
-[[nodiscard]] std::size_t usable_cpus();
-
 }  // namespace orrery::detail

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "jobs/cpu_count.hpp"
+#include "orrery/host/cpu_count.hpp"
 #include "orrery/host/game_code.hpp"
 
 namespace orrery::detail {
@@ -23,7 +23,7 @@ std::uint64_t end_of(std::uint64_t range) { return range >> 32; }
 // Workers spin only if each can have a CPU. Otherwise a spinning worker would keep another from
 // working.
 ThreadPool::ThreadPool(std::size_t workers)
-    : workers_(workers), spin_duration_(workers > 1 && workers <= usable_cpus() ? 100 : 0) {
+    : workers_(workers), spin_duration_(workers > 1 && workers <= host::usable_cpus() ? 100 : 0) {
   try {
     for (std::size_t worker = 1; worker < workers; ++worker) {
       threads_.emplace_back([this, worker] { worker_main(worker); });

@@ -281,6 +281,12 @@ bool Matcher::row_matches(const IterContext& one) const {
   return keep != 0;
 }
 
+bool Matcher::has_few_candidates(std::size_t most) const {
+  const std::optional<std::size_t> holders = Candidates::bound(sources());
+  return (holders && *holders <= most) ||
+         detail::has_few_candidates(storage_, terms_.selector.where, most);
+}
+
 bool Matcher::matches(Entity entity, Scratch& scratch) const {
   const RowRange row = storage_.entities.find(entity);
   return row.chunk != nullptr && matches(*row.chunk, row.row, scratch);

@@ -71,6 +71,15 @@ class Matcher {
                   RangeVisitor visitor) const;
   void each_range(Scratch& scratch, Evaluation evaluation, RangeVisitor visitor) const;
 
+  /// Sets a flag for each of at most `window_rows` rows, which says whether it matches.
+  void test_rows(const IterContext& window, std::uint8_t* keep) const {
+    filter_by_terms(window, keep);
+    filter_by_predicates(window, keep);
+  }
+  /// Whether an index, a sparse component or a relation leaves at most that many entities to test.
+  [[nodiscard]] bool has_few_candidates(std::size_t most) const;
+  [[nodiscard]] std::span<const Archetype* const> archetypes() const { return archetypes_; }
+
   [[nodiscard]] bool matches(Entity entity, Scratch& scratch) const;
   [[nodiscard]] bool matches(const Chunk& chunk, std::uint32_t row, Scratch& scratch) const;
   [[nodiscard]] std::vector<Entity> list(Scratch& scratch, Evaluation evaluation) const;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "jobs/cpu_count.hpp"
+#include "orrery/host/cpu_count.hpp"
 #include "orrery/host/image.hpp"
 #include "orrery/host/parallel_for.hpp"
 #include "schedule/app_state.hpp"
@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t max_workers = 1024;
 
 std::size_t workers_for(const AppOptions& options) {
-  if (options.workers == 0) return std::min(detail::usable_cpus(), max_workers);
+  if (options.workers == 0) return std::min(host::usable_cpus(), max_workers);
   if (options.workers <= max_workers) return options.workers;
   throw detail::invalid_argument("workers is " + std::to_string(options.workers) +
                                  ", but can be at most 1024");

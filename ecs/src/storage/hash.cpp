@@ -6,36 +6,44 @@
 #include "schema/digest.hpp"
 
 namespace orrery::detail {
-namespace {
 
-std::uint64_t hash_of_chunk(const Chunk& chunk, std::vector<std::uint64_t>& states) {
-  const std::span<const Entity> entities(chunk.entities(), chunk.size);
+std::uint64_t hash_of_ids(std::span<const Entity> entities) {
   std::uint64_t sum = 0;
   for (const Entity entity : entities) sum += digest(0, entity.id());
-
-  states.resize(chunk.size);
-  for (const Type* type : chunk.archetype->types()) {
-    const std::uint64_t name = digest(type->name());
-    for (std::size_t row = 0; row < states.size(); ++row) {
-      states[row] = digest(name, entities[row].id());
-    }
-    for (const FieldLayout& field : type->layout().fields()) {
-      const ColumnView column = chunk.cells(*type, field, 0);
-      if (owns_memory(field.type)) {
-        for (std::size_t row = 0; row < states.size(); ++row) {
-          states[row] = digest(states[row], field.content(column[row]));
-        }
-        continue;
-      }
-      visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
-        for (std::size_t row = 0; row < states.size(); ++row) {
-          states[row] = digest(states[row], load<Bits>(column[row]));
-        }
-      });
-    }
-    sum = std::accumulate(states.begin(), states.end(), sum);
-  }
   return sum;
+}
+
+std::uint64_t hash_of_component(const Type& type, std::span<const Entity> entities,
+                                std::span<const ColumnView> columns) {
+  const std::uint64_t name = digest(type.name());
+  std::vector<std::uint64_t> states(entities.size());
+  for (std::size_t row = 0; row < states.size(); ++row) {
+    states[row] = digest(name, entities[row].id());
+  }
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const FieldLayout& field = type.layout().fields()[i];
+    const ColumnView column = columns[i];
+    if (owns_memory(field.type)) {
+      for (std::size_t row = 0; row < states.size(); ++row) {
+        states[row] = digest(states[row], field.content(column[row]));
+      }
+      continue;
+    }
+    visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
+      for (std::size_t row = 0; row < states.size(); ++row) {
+        states[row] = digest(states[row], load<Bits>(column[row]));
+      }
+    });
+  }
+  return std::reduce(states.begin(), states.end());
+}
+
+std::uint64_t hash_of_component(const Type& type, const Chunk& chunk) {
+  std::vector<ColumnView> columns;
+  for (const FieldLayout& field : type.layout().fields()) {
+    columns.push_back(chunk.cells(type, field, 0));
+  }
+  return hash_of_component(type, {chunk.entities(), chunk.size}, columns);
 }
 
 std::uint64_t hash_of_records(const Storage& storage, const Type& type) {
@@ -62,17 +70,19 @@ std::uint64_t hash_of_records(const Storage& storage, const Type& type) {
   return sum;
 }
 
-}  // namespace
+std::uint64_t hash_of_sum(std::uint64_t sum, std::size_t entities) { return digest(sum, entities); }
 
 std::uint64_t hash_of(const Storage& storage, std::span<const Type* const> types) {
   std::uint64_t sum = 0;
-  std::vector<std::uint64_t> states;
   for (const auto& archetype : storage.archetypes.all()) {
-    for (const auto& chunk : archetype->chunks()) sum += hash_of_chunk(*chunk, states);
+    for (const auto& chunk : archetype->chunks()) {
+      sum += hash_of_ids({chunk->entities(), chunk->size});
+      for (const Type* type : archetype->types()) sum += hash_of_component(*type, *chunk);
+    }
   }
   for (const Type* type : types) sum += hash_of_records(storage, *type);
   sum += digest_timers(storage.timers);
-  return digest(sum, storage.entities.alive_count());
+  return hash_of_sum(sum, storage.entities.alive_count());
 }
 
 }  // namespace orrery::detail

@@ -1,5 +1,12 @@
 #include "orrery/host/compiled_query.hpp"
 
+#include <algorithm>
+#include <array>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "query/matcher.hpp"
 #include "query/terms.hpp"
 #include "world/world_core.hpp"
@@ -8,29 +15,84 @@ namespace orrery::host {
 
 using namespace detail;
 
-// Only a predicate uses the scratch, and a selector has none, so threads can share the world's.
+namespace {
+
+/// Makes a bit of each of 64 bytes, which are 0 or 1.
+std::uint64_t pack_flags(const std::uint8_t* flags) {
+  std::uint64_t bits = 0;
+#ifdef __SSE2__
+  for (unsigned i = 0; i < 64; i += 16) {
+    const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(flags + i));
+    bits |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_slli_epi64(some, 7))) << i;
+  }
+#else
+  for (unsigned i = 0; i < 64; ++i) bits |= std::uint64_t{flags[i]} << i;
+#endif
+  return bits;
+}
+
+}  // namespace
+
 CompiledQuery::CompiledQuery(const World& world, const Selector& selector)
-    : scratch_(&WorldCore::of(world).scratch) {
-  WorldCore& core = WorldCore::of(world);
-  require_valid(selector, core.registry);
-  matcher_ = std::make_unique<Matcher>(core.storage, Terms{selector});
+    : core_(WorldCore::of(world)) {
+  require_valid(selector, core_.registry);
+  matcher_ = std::make_unique<Matcher>(core_.storage, Terms{selector});
   matcher_->refresh();
 }
 
 CompiledQuery::~CompiledQuery() = default;
 
-bool CompiledQuery::matches(Entity entity) const { return matcher_->matches(entity, *scratch_); }
+// Only a predicate uses the scratch, and a selector has none, so threads can share the world's.
+bool CompiledQuery::matches(Entity entity) const {
+  return matcher_->matches(entity, core_.scratch);
+}
 
 bool CompiledQuery::matches(const ChunkView& rows, std::uint32_t row) const {
   return matcher_->matches(static_cast<const detail::Chunk&>(*rows.chunk_), rows.begin_ + row,
-                           *scratch_);
+                           core_.scratch);
 }
 
-std::vector<ChunkView> CompiledQuery::chunks() const {
+std::vector<ChunkView> CompiledQuery::chunks(std::size_t rows) const {
   std::vector<ChunkView> chunks;
-  matcher_->each_chunk(
-      [&](const detail::Chunk& chunk) { chunks.push_back({&chunk, 0, chunk.size}); });
+  for (const Archetype* archetype : matcher_->archetypes()) {
+    for (const auto& chunk : archetype->chunks()) {
+      if (rows == 0) return chunks;
+      chunks.push_back({chunk.get(), 0, chunk->size});
+      rows -= std::min<std::size_t>(rows, chunk->size);
+    }
+  }
   return chunks;
+}
+
+std::size_t CompiledQuery::rows() const {
+  std::size_t rows = 0;
+  for (const Archetype* archetype : matcher_->archetypes()) {
+    if (archetype->chunks().empty()) continue;
+    rows += archetype->chunks().back()->rows_before + archetype->chunks().back()->size;
+  }
+  return rows;
+}
+
+bool CompiledQuery::tests_rows() const { return matcher_->tests_rows(); }
+
+// Reading an entity's fields through its handle costs as much as scanning some hundreds of rows.
+bool CompiledQuery::has_few_candidates() const {
+  return matcher_->has_few_candidates(rows() / 256);
+}
+
+RowMask CompiledQuery::mask(const ChunkView& chunk) const {
+  RowMask mask((chunk.size() + 63) / 64);
+  std::array<std::uint8_t, Matcher::window_rows> keep;
+  for (std::uint32_t first = 0; first < chunk.size(); first += Matcher::window_rows) {
+    const std::uint32_t rows = std::min(Matcher::window_rows, chunk.size() - first);
+    const std::uint32_t begin = chunk.begin_ + first;
+    matcher_->test_rows({.chunk = chunk.chunk_, .begin = begin, .end = begin + rows}, keep.data());
+    std::fill(keep.begin() + rows, keep.end(), 0);
+    for (std::uint32_t row = 0; row < rows; row += 64) {
+      mask[(first + row) / 64] = pack_flags(&keep[row]);
+    }
+  }
+  return mask;
 }
 
 void CompiledQuery::each_run(const ChunkView& chunk,

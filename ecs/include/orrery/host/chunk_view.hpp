@@ -24,6 +24,9 @@ class ChunkView {
   [[nodiscard]] std::span<const Entity> entities() const {
     return {chunk_->entities() + begin_, size()};
   }
+  [[nodiscard]] ColumnView id_column() const {
+    return {reinterpret_cast<std::byte*>(chunk_->entities() + begin_), sizeof(Entity)};
+  }
   /// Whether the rows have this table component.
   [[nodiscard]] bool has(const Type& type) const { return chunk_->columns(type) != nullptr; }
   /// A field's values, which are only to be read. The rows must have the field's table component,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -15,10 +16,13 @@ class World;
 
 namespace orrery::detail {
 class Matcher;
-class Scratch;
+struct WorldCore;
 }  // namespace orrery::detail
 
 namespace orrery::host {
+
+/// A bit for each row of a view, from the lowest bit of the first word on.
+using RowMask = std::vector<std::uint64_t>;
 
 /// A selector that is resolved once, to test many entities.
 class CompiledQuery {
@@ -28,14 +32,23 @@ class CompiledQuery {
 
   [[nodiscard]] bool matches(Entity entity) const;
   [[nodiscard]] bool matches(const ChunkView& rows, std::uint32_t row) const;
-  /// The chunks whose archetype matches.
-  [[nodiscard]] std::vector<ChunkView> chunks() const;
+  /// The chunks whose archetype matches, or as many of them as it takes to have that many rows.
+  [[nodiscard]] std::vector<ChunkView> chunks(std::size_t rows = SIZE_MAX) const;
+  /// The number of rows in all those chunks.
+  [[nodiscard]] std::size_t rows() const;
+  /// Whether some of those rows may not match.
+  [[nodiscard]] bool tests_rows() const;
+  /// Whether an index, a sparse component or a relation leaves so few entities that World::select
+  /// finds the matches far sooner than a pass over the chunks would.
+  [[nodiscard]] bool has_few_candidates() const;
+  /// The matching rows of one of `chunks()`.
+  [[nodiscard]] RowMask mask(const ChunkView& chunk) const;
   /// Visits each run of matching rows in one of `chunks()`.
   void each_run(const ChunkView& chunk, const std::function<void(const ChunkView&)>& visit) const;
 
  private:
+  detail::WorldCore& core_;
   std::unique_ptr<detail::Matcher> matcher_;
-  detail::Scratch* scratch_;
 };
 
 /// How many entities have this relation to the target.
