@@ -21,7 +21,7 @@ struct Options {
   std::uint32_t units = 100'000;
   /// The groups of rows that the speed benchmark measures.
   std::vector<std::string> groups{"ticks", "systems", "entities", "bystanders",
-                                  "wire",  "reloads", "battle"};
+                                  "wire",  "reloads", "battle",   "reads"};
   /// The SVG file for the speed benchmark's chart, or empty for no chart.
   std::string chart;
 };

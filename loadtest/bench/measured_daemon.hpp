@@ -3,6 +3,7 @@
 #include <fstream>
 #include <string>
 
+#include "bench/scrape.hpp"
 #include "bench/simulation.hpp"
 #include "client/client.hpp"
 #include "client/local_daemon.hpp"
@@ -25,6 +26,11 @@ class MeasuredDaemon {
   }
 
   [[nodiscard]] std::uint64_t hash() const { return client.call(v1::HashRequest()).hash(); }
+
+  [[nodiscard]] std::string address() const { return daemon_.address(); }
+  [[nodiscard]] double metric(const std::string& name) const {
+    return scrape_metric(daemon_.address("metrics"), name);
+  }
 
   /// Returns the duration that the daemon logged for a stage of its recovery.
   [[nodiscard]] double logged_ms(const std::string& message) const {

@@ -92,4 +92,17 @@ std::vector<EntityPosition> PositionIndex::within_radius(std::uint64_t entity,
   return inside;
 }
 
+std::vector<EntityPosition> PositionIndex::nearest(std::uint64_t entity, std::size_t count) const {
+  const auto center = positions_.find(entity);
+  if (center == positions_.end()) return {};
+  const auto rank = [&](const EntityPosition& other) {
+    const double dx = x_of(other) - coordinate(center->second, 0);
+    const double dz = coordinate(other.position, 2) - coordinate(center->second, 2);
+    return std::pair(dx * dx + dz * dz, other.entity);
+  };
+  std::vector<EntityPosition> kept(std::min(count, by_x_.size()));
+  std::ranges::partial_sort_copy(by_x_, kept, {}, rank, rank);
+  return kept;
+}
+
 }  // namespace orrery::load

@@ -47,6 +47,8 @@ class PositionIndex {
   /// Returns the entities within `radius` of `entity`, in the plane of x and z.
   [[nodiscard]] std::vector<EntityPosition> within_radius(std::uint64_t entity,
                                                           double radius) const;
+  /// Returns the entities that are nearest to `entity` in that plane, and of equals the lower ids.
+  [[nodiscard]] std::vector<EntityPosition> nearest(std::uint64_t entity, std::size_t count) const;
 
  private:
   std::vector<EntityPosition> by_x_;

@@ -25,6 +25,10 @@ void measure_reloads(const Options& options, ResultTable& results);
 void measure_battle(const Options& options, ResultTable& results);
 /// Measures Spawn and Query over gRPC.
 void measure_wire(const Options& options, ResultTable& results);
+/// Measures what views and large reads cost the tick and other clients.
+void measure_reads(const Options& options, ResultTable& results);
+/// Measures the rows of that group that time writes beside many views.
+void measure_crowd(const Options& options, ResultTable& results);
 
 /// Runs every case once in each round, and returns each case's median time in seconds.
 inline std::vector<double> median_seconds(unsigned rounds,

@@ -11,7 +11,7 @@ void measure_speed(const Options& options) {
       {"ticks", measure_ticks},       {"systems", measure_systems},
       {"entities", measure_entities}, {"bystanders", measure_bystanders},
       {"reloads", measure_reloads},   {"battle", measure_battle},
-      {"wire", measure_wire}};
+      {"reads", measure_reads},       {"wire", measure_wire}};
   const auto unwritable = [&] { return std::runtime_error("cannot write " + options.chart); };
   // An unwritable file is reported before the run. Opening it to append keeps the previous chart in
   // case the run fails.
