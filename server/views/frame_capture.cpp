@@ -84,7 +84,7 @@ class FrameCapture::Collector final : public InterestManager::Listener {
       return capture_swept(context, *result, query, open.view->read);
     };
     const std::size_t bytes = result->count(query) * fixed_row_bytes(views_[view]->read.projection);
-    fail_on_error(*pending, [&, &frame = *pending] { charge(frame, bytes); });
+    fail_on_error(*pending, [&] { charge(*targets_[view].pending, bytes); });
   }
 
   void matched(std::span<const std::size_t> views, const Matches& matches) override {
@@ -119,8 +119,10 @@ class FrameCapture::Collector final : public InterestManager::Listener {
     const auto search = std::make_shared<const CopySearch>(
         copy, std::vector(axes.begin(), axes.end()), views.size());
     for (std::size_t i = 0; i < views.size(); ++i) {
-      defer(views[i], copy, 0, [search, view = views_[views[i]], sphere = spheres[i]] {
-        return search->find(*view->region, sphere);
+      const std::optional<Region>& region = views_[views[i]]->region;
+      if (!region) continue;
+      defer(views[i], copy, 0, [search, &region = *region, sphere = spheres[i]] {
+        return search->find(region, sphere);
       });
     }
     return true;

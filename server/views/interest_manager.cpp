@@ -117,9 +117,10 @@ class InterestManager::Planner {
     ViewGroup& group = groups_.try_emplace(view.selector_key, world_, selector).first->second;
     const auto [relation, sources] = narrowest_relation(selector, world_);
     const bool direct = selector.entities || sources <= max_direct_sources;
-    std::optional<Region> region = view.region;
-    const bool indexed = !region && !direct && group.is_narrowed_by_index(world_);
-    if (!region && !direct && !indexed) region = bounds_of(selector);
+    const bool indexed = !view.region && !direct && group.is_narrowed_by_index(world_);
+    std::optional<Region> bounds;
+    if (!view.region && !direct && !indexed) bounds = bounds_of(selector);
+    const std::optional<Region>& region = view.region ? view.region : bounds;
     if (!region) {
       group.relation = indexed ? nullptr : relation;
       return add_scan(group, index);

@@ -48,7 +48,7 @@ struct Region {
   /// Keeps only this many of the nearest entities, or all of them if it is 0.
   std::uint32_t nearest = 0;
   /// A radius that will probably hold the `nearest`, going by the last frame. It only saves work,
-  /// and any thread may use it through the functions below.
+  /// and any thread may use it through the functions below, so an open view is never copied.
   mutable double guess = std::numeric_limits<double>::infinity();
 
   [[nodiscard]] double likely_radius() const {
