@@ -27,3 +27,10 @@ if(entt_headers)
   target_include_directories(orrery-bench SYSTEM PRIVATE ${entt_headers})
   target_compile_definitions(orrery-bench PRIVATE ORRERY_HAS_ENTT)
 endif()
+
+# Optional too. Neither Debian nor conda-forge has it, so it is used only where it is installed.
+find_package(flecs CONFIG QUIET)
+if(TARGET flecs::flecs_static)
+  target_link_libraries(orrery-bench PRIVATE flecs::flecs_static)
+  set_source_files_properties(shapes/flecs_games.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_HAS_FLECS)
+endif()

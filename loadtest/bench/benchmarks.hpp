@@ -20,8 +20,10 @@ struct Options {
   /// The number of units in the larger battle.
   std::uint32_t units = 100'000;
   /// The groups of rows that the speed benchmark measures.
-  std::vector<std::string> groups{"ticks", "systems", "entities", "bystanders",
-                                  "wire",  "reloads", "battle",   "reads"};
+  std::vector<std::string> groups{"shapes", "ticks",   "systems", "entities", "bystanders",
+                                  "wire",   "reloads", "battle",  "reads"};
+  /// The group `shapes` has only the rows whose names contain this.
+  std::string shape;
   /// The SVG file for the speed benchmark's chart, or empty for no chart.
   std::string chart;
 };

@@ -36,6 +36,7 @@ int main(int argc, char** argv) try {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(Options().groups));
+  app.add_option("--shape", options.shape, "Only the shapes whose names contain this");
   app.add_option("--chart", options.chart, "Also draw speed's table, as SVG")->type_name("FILE");
   app.footer(
       "Exits with 0 if every result was right, whether or not the targets for speed were met.\n\n"

@@ -23,6 +23,8 @@ void measure_bystanders(const Options& options, ResultTable& results);
 void measure_reloads(const Options& options, ResultTable& results);
 /// Measures Nearby among the units of a battle, against a hand-written grid.
 void measure_battle(const Options& options, ResultTable& results);
+/// Measures common shapes of work against hand-written structs and against Flecs.
+void measure_shapes(const Options& options, ResultTable& results);
 /// Measures Spawn and Query over gRPC.
 void measure_wire(const Options& options, ResultTable& results);
 /// Measures what views and large reads cost the tick and other clients.

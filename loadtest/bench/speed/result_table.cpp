@@ -33,11 +33,12 @@ void ResultTable::add_ratio(const std::string& work, double measured, double bas
 }
 
 void ResultTable::print() const {
-  Table table({"Work", "Orrery", "Yardstick", "Result", "Target", "Met"});
+  Table table({"Work", "Orrery", "Yardstick", "Result", "Target", "Met", "Time / Flecs"});
   for (const ResultRow& row : rows_) {
     const char* const met = row.fraction_of_limit() <= 1 ? "yes" : "NO";
     table.add({row.work, row.measured, row.baseline, format_decimal(row.result) + row.unit,
-               format_target(row), row.bound == ResultRow::Bound::none ? "" : met});
+               format_target(row), row.bound == ResultRow::Bound::none ? "" : met,
+               row.flecs_ratio ? format_decimal(*row.flecs_ratio) : ""});
   }
   table.print("speed");
   std::cout << notes_;

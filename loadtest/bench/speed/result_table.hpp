@@ -20,6 +20,8 @@ struct ResultRow {
   std::string unit = " times";
   Bound bound = Bound::at_most;
   double limit = 0;
+  /// Orrery's time as a multiple of Flecs's, where Flecs ran the same work.
+  std::optional<double> flecs_ratio;
 
   /// Returns the result as a fraction of what the target allows. Above 1 is a miss.
   [[nodiscard]] double fraction_of_limit() const {
@@ -34,6 +36,7 @@ class ResultTable {
   /// Adds a row that compares two amounts in the same unit. `limit`, if given, bounds their ratio.
   void add_ratio(const std::string& work, double measured, double baseline, const std::string& unit,
                  const std::string& yardstick, std::optional<double> limit);
+  [[nodiscard]] ResultRow& last() { return rows_.back(); }
   void note(const std::string& text) { notes_ += text + '\n'; }
 
   void print() const;

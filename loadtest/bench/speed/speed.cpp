@@ -8,10 +8,15 @@ namespace orrery::bench {
 
 void measure_speed(const Options& options) {
   const std::map<std::string, void (*)(const Options&, ResultTable&)> groups{
-      {"ticks", measure_ticks},       {"systems", measure_systems},
-      {"entities", measure_entities}, {"bystanders", measure_bystanders},
-      {"reloads", measure_reloads},   {"battle", measure_battle},
-      {"reads", measure_reads},       {"wire", measure_wire}};
+      {"shapes", measure_shapes},
+      {"ticks", measure_ticks},
+      {"systems", measure_systems},
+      {"entities", measure_entities},
+      {"bystanders", measure_bystanders},
+      {"reloads", measure_reloads},
+      {"battle", measure_battle},
+      {"reads", measure_reads},
+      {"wire", measure_wire}};
   const auto unwritable = [&] { return std::runtime_error("cannot write " + options.chart); };
   // An unwritable file is reported before the run. Opening it to append keeps the previous chart in
   // case the run fails.
