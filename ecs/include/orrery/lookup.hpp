@@ -16,12 +16,17 @@ class Lookup {
   static_assert(detail::Component<Bare>, "only a component can be looked up");
 
  public:
-  Lookup(detail::Storage& storage, const detail::EntityLocator& locator, const Type& type)
-      : storage_(&storage), locator_(&locator), type_(&type) {}
+  Lookup(detail::Storage& storage, const detail::EntityLocator& locator, const Type& type,
+         bool writes_directly = false)
+      : storage_(&storage), locator_(&locator), type_(&type), writes_directly_(writes_directly) {}
 
   /// Returns false for a dead entity.
   [[nodiscard]] bool has(Entity entity) const {
-    return detail::entity_has(*storage_, *type_, entity);
+    if constexpr (detail::HasRole<Bare, detail::Role::component>) {
+      return locator_->locate(entity, type_->id()).columns != nullptr;
+    } else {
+      return detail::entity_has(*storage_, *type_, entity);
+    }
   }
   /// Returns a copy. Throws if the entity lacks the component, as set and modify do.
   [[nodiscard]] Bare get(Entity entity) const {
@@ -38,6 +43,10 @@ class Lookup {
 
   void set(Entity entity, const Bare& value) const {
     static_assert(!std::is_const_v<T>, "take Lookup<T>, without const, to write");
+    if constexpr (detail::StoredByField<Bare>) {
+      const detail::ComponentLocation found = locator_->locate(entity, type_->id());
+      if (writes_directly_ && found.columns != nullptr) return detail::store(found, Bare(value));
+    }
     detail::overwrite(*storage_, *type_, entity, &value);
   }
   template <class Function>
@@ -52,8 +61,8 @@ class Lookup {
       if (record == nullptr) return false;
       change_and_set(entity, detail::copy_of(*record), change);
     } else {
-      const detail::ReadLeaf found = detail::find_columns(*locator_, *type_, entity);
-      if (found.column == nullptr) return false;
+      const detail::ComponentLocation found = locator_->locate(entity, type_->id());
+      if (found.columns == nullptr) return false;
       change_and_set(entity, detail::gather<Bare>(found), change);
     }
     return true;
@@ -69,6 +78,7 @@ class Lookup {
   detail::Storage* storage_;
   const detail::EntityLocator* locator_;
   const Type* type_;
+  bool writes_directly_;
 };
 
 template <class T>
@@ -78,7 +88,8 @@ struct detail::Param<Lookup<T>> : TypedParam<T, TypeUse::As::anywhere> {
   static constexpr bool calls_library = true;
 
   [[nodiscard]] static Lookup<T> argument(const BoundType& param, const IterContext& /*iter*/) {
-    return {*param.storage, *param.locator, *param.type};
+    return {*param.storage, *param.locator, *param.type,
+            !std::is_const_v<T> && writes_go_unnoticed(*param.storage, *param.type)};
   }
 };
 

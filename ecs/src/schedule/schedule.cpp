@@ -132,7 +132,7 @@ const TickReport& Schedule::tick() {
   spans_.begin_tick(started);
   runner_.begin_tick();
   system_reports_.clear();
-  spans_.time(SpanReport::Kind::flush, [&] {
+  spans_.time(SpanReport::Kind::flush, started, [&] {
     core_.events.begin_tick(core_.options.max_event_backlog_bytes);
     core_.mutations.flush();
   });
@@ -147,15 +147,14 @@ const TickReport& Schedule::tick() {
     }
   }
 
-  spans_.time(SpanReport::Kind::upkeep, [&] {
+  const auto ended = spans_.time(SpanReport::Kind::upkeep, SystemRun::Clock::now(), [&] {
     core_.checksum.begin_stage(ChecksumBuilder::last_stage);
     core_.events.end_tick(core_.observers);
     core_.storage.reclaimer.reclaim(core_.options.reclaimed_per_tick);
   });
   runner_.end_tick();
   const auto spans = spans_.end_tick(report_indices_);
-  report_ = {core_.tick.number, SystemRun::Clock::now() - started, system_reports_, runner_.busy(),
-             spans};
+  report_ = {core_.tick.number, ended - started, system_reports_, runner_.busy(), spans};
   core_.reporter.diagnostics->on_tick(report_);
   return report_;
 }
@@ -197,6 +196,7 @@ bool Schedule::should_run(System& system) const {
 }
 
 void Schedule::run_phase(const PhasePlan& phase) {
+  if (phase.steps.empty() && !core_.mutations.has_queued()) return;
   core_.checksum.begin_stage(static_cast<std::size_t>(&phase - plan_.data()));
   for (const PhasePlan::Step& step : phase.steps) step.system->ran = false;
   placeholders_.begin(phase);
@@ -220,7 +220,7 @@ void Schedule::run_phase(const PhasePlan& phase) {
   }
   if (systems_with_commands_.empty() && !core_.mutations.has_queued()) return;
   fuser_.drain();
-  spans_.time(SpanReport::Kind::flush, [&] { apply_commands(phase); });
+  spans_.time(SpanReport::Kind::flush, SystemRun::Clock::now(), [&] { apply_commands(phase); });
 }
 
 void Schedule::apply_commands(const PhasePlan& phase) {

@@ -30,12 +30,13 @@ class SpanLog {
     return time - start_;
   }
 
-  /// Runs `work` on the thread that ticks, and records a span for it.
+  /// Runs `work` on the thread that ticks, and records a span for it from `start`. Returns its end.
   template <class Work>
-  void time(SpanReport::Kind kind, Work work) {
-    const auto start = since_start(Clock::now());
+  Clock::time_point time(SpanReport::Kind kind, Clock::time_point start, Work work) {
     work();
-    spans_.push_back({.kind = kind, .start = start, .end = since_start(Clock::now())});
+    const Clock::time_point end = Clock::now();
+    spans_.push_back({.kind = kind, .start = since_start(start), .end = since_start(end)});
+    return end;
   }
 
   /// Returns the tick's spans. Spans are recorded with System::number, which `report_indices` maps

@@ -34,23 +34,13 @@ inline const std::byte* record_of(const ComponentRef& ref, std::size_t row) {
   return static_cast<const std::byte*>(ref.record) + row * ref.stride;
 }
 
-/// Writes row `row` of `ref`, whose patch has no paths, to the cells that `cell_of(field)` returns.
+/// Writes row `row` of a patch that has no paths to the cells that `cell_of(field)` returns.
 /// Returns whether any bit changed.
 template <class CellOf>
-bool assign_given(const ComponentRef& ref, std::size_t row, CellOf cell_of) {
-  const std::span<const FieldLayout> fields = ref.type->layout().fields();
+bool assign_patch(const Patch& patch, std::size_t row, CellOf cell_of) {
+  const std::span<const FieldLayout> fields = patch.type().layout().fields();
   bool changed = false;
-  if (ref.patch == nullptr) {
-    for (const FieldLayout& field : fields) {
-      std::byte* const cell = cell_of(field);
-      const std::byte* const from = field.address_in(record_of(ref, row));
-      if (field.same(cell, from)) continue;
-      field.assign(cell, from);
-      changed = true;
-    }
-    return changed;
-  }
-  for (const Patch::Entry& entry : ref.patch->entries()) {
+  for (const Patch::Entry& entry : patch.entries()) {
     const FieldLayout& field = fields[entry.field];
     std::byte* const cell = cell_of(field);
     const std::byte* const value = values_of(entry, row).first;
@@ -63,7 +53,8 @@ bool assign_given(const ComponentRef& ref, std::size_t row, CellOf cell_of) {
 
 inline bool assign_to_record(void* record, const ComponentRef& ref, std::size_t row = 0) {
   if (ref.patch == nullptr) return ref.type->layout().assign(record, record_of(ref, row));
-  return assign_given(ref, row, [&](const FieldLayout& field) { return field.address_in(record); });
+  return assign_patch(*ref.patch, row,
+                      [&](const FieldLayout& field) { return field.address_in(record); });
 }
 
 }  // namespace orrery::detail

@@ -40,23 +40,29 @@ Archetype::Archetype(std::vector<const Type*> types, Arena& arena, RowPageTable&
   // A chunk holds at least `row_step` rows, even if very wide rows make it exceed `chunk_bytes`.
   max_chunk_rows_ = std::max(row_step, chunk_bytes / field_bytes / row_step * row_step);
   if (max_chunk_rows_ % aliased_rows == 0) max_chunk_rows_ -= row_step;
-  own_copier_ = copier_to(*this);
+  own_copier_ = make_copier(*this);
 }
 
 Archetype::~Archetype() {
   for (const auto& chunk : chunks_) destroy_rows_from(*chunk, 0);
 }
 
-RowCopier Archetype::copier_to(const Archetype& other) const {
+RowCopier Archetype::make_copier(const Archetype& to) const {
   RowCopier copier;
   for (const Type* type : types_) {
-    if (!other.has(*type)) continue;
     for (const auto [offset, width] : type->layout().columns()) {
-      copier.add(column_offset_of(*type) + offset, other.column_offset_of(*type) + offset, width,
-                 type->layout());
+      copier.add(column_offset_of(*type) + offset,
+                 to.has(*type) ? to.column_offset_of(*type) + offset : 0, width, type->layout());
     }
   }
   return copier;
+}
+
+const RowCopier& Archetype::copier_to(const Archetype& other) {
+  if (&other == this) return own_copier_;
+  const auto known = copiers_.find(&other);
+  return (known != copiers_.end() ? known : copiers_.emplace(&other, make_copier(other)).first)
+      ->second;
 }
 
 void Archetype::add_chunk() {
@@ -89,17 +95,14 @@ void Archetype::grow(Chunk& chunk, std::size_t rows) {
   std::size_t capacity = round_up(rows, row_step);
   if (capacity % aliased_rows == 0) capacity += row_step;
   capacity = std::min(capacity, max_chunk_rows_);
-  while (chunk.pages.size() * EntityLocator::rows_per_page < capacity) {
-    const auto first =
-        static_cast<std::uint32_t>(chunk.pages.size()) * EntityLocator::rows_per_page;
-    chunk.pages.push_back(pages_.allocate({&chunk, first}));
-  }
+  pages_.reserve(chunk, capacity);
   for (const auto& change_ticks : chunk.change_ticks) change_ticks->resize(capacity, 0);
 
   std::byte* const data = arena_.allocate(capacity * row_bytes_);
   if (chunk.data != nullptr) move_to_block(chunk, data, capacity);
   chunk.data = data;
   chunk.capacity = static_cast<std::uint32_t>(capacity);
+  pages_.map_columns(chunk, types_);
 }
 
 void Archetype::move_to_block(Chunk& chunk, std::byte* data, std::size_t capacity) {
@@ -148,8 +151,8 @@ void Archetype::trim() {
     arena_.free(chunk.data, std::size_t{chunk.capacity} * row_bytes_);
     chunk.data = nullptr;
     chunk.capacity = 0;
-    for (const std::uint32_t page : chunk.pages) pages_.free(page);
-    chunk.pages.clear();
+    pages_.map_columns(chunk, types_);
+    pages_.free(chunk);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,7 +18,7 @@ struct ArchetypeEdge {
   Archetype* to;
   /// The column offset of the added component in `to`, or 0 if the edge removes a component.
   std::uint32_t added_column_offset;
-  RowCopier copier;
+  const RowCopier* copier;
 };
 
 /// Stores the entities that have one set of table components, in a list of chunks.
@@ -60,12 +61,17 @@ class Archetype {
     }
     return range;
   }
+  /// How many rows can be appended to one chunk.
+  [[nodiscard]] std::size_t room_in_chunk() const {
+    return max_chunk_rows_ - (last_ == nullptr || last_->size == max_chunk_rows_ ? 0 : last_->size);
+  }
   /// The archetype must not be empty.
   [[nodiscard]] RowRange last_row() const { return {last_, last_->size - 1}; }
-  /// Removes the last row, whose values stay readable until `trim`. Returns whether that has
-  /// anything to do.
-  bool pop_row() {
-    if (--last_->size != 0) [[likely]] {
+  /// Removes rows from the end of the last chunk. Their values stay readable until `trim`. Returns
+  /// whether that has anything to do.
+  bool pop_row(std::uint32_t count = 1) {
+    last_->size -= count;
+    if (last_->size != 0) [[likely]] {
       return !owners_.empty();
     }
     last_ = --used_chunks_ == 0 ? nullptr : chunks_[used_chunks_ - 1].get();
@@ -81,7 +87,7 @@ class Archetype {
 
   /// Returns a copier for the components that this archetype shares with `other`, which may be
   /// itself.
-  [[nodiscard]] RowCopier copier_to(const Archetype& other) const;
+  [[nodiscard]] const RowCopier& copier_to(const Archetype& other);
   [[nodiscard]] const RowCopier& own_copier() const { return own_copier_; }
 
   /// The edges that have been used so far, indexed by the id of the type that is added or removed.
@@ -92,6 +98,7 @@ class Archetype {
  private:
   /// Makes room at the end for up to `count` rows in one chunk, and returns how many fit.
   std::size_t make_room(std::size_t count);
+  [[nodiscard]] RowCopier make_copier(const Archetype& to) const;
   void add_chunk();
   void grow(Chunk& chunk, std::size_t rows);
   void move_to_block(Chunk& chunk, std::byte* data, std::size_t capacity);
@@ -111,6 +118,7 @@ class Archetype {
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::size_t used_chunks_ = 0;
   std::vector<const Type*> types_;
+  std::map<const Archetype*, RowCopier> copiers_;
   std::uint32_t row_bytes_ = sizeof(Entity);
   std::size_t max_chunk_rows_;
   Arena& arena_;

@@ -27,11 +27,16 @@ const ArchetypeEdge& ArchetypeGraph::add_edge(Archetype& from, const Type& type)
   if (from.edges.size() <= type.id()) from.edges.resize(type.id() + 1);
   if (from.edges[type.id()]) return *from.edges[type.id()];
   from.edges[type.id()] = std::make_unique<ArchetypeEdge>(
-      ArchetypeEdge{&to, to.column_offset_of(type), from.copier_to(to)});
+      ArchetypeEdge{&to, to.column_offset_of(type), &from.copier_to(to)});
   return *from.edges[type.id()];
 }
 
 Archetype& ArchetypeGraph::find_or_create() {
+  if (type_list_ == last_list_ && last_found_ != nullptr && last_found_->listing != 0) {
+    return *last_found_;
+  }
+  last_found_ = nullptr;
+  last_list_ = type_list_;
   std::ranges::sort(type_list_, {}, &Type::id);
   type_list_.erase(std::unique(type_list_.begin(), type_list_.end()), type_list_.end());
   Archetype*& known = by_type_list_[type_list_];
@@ -45,6 +50,7 @@ Archetype& ArchetypeGraph::find_or_create() {
     unlisted_.erase(kept);
   }
   if (known->listing == 0) known->listing = ++listings_;
+  last_found_ = known;
   return *known;
 }
 
@@ -55,7 +61,7 @@ void ArchetypeGraph::unlist_from(std::size_t count) {
 }
 
 void ArchetypeGraph::track(TrackedChange change) {
-  if (std::ranges::find(tracked_changes_, change) != tracked_changes_.end()) return;
+  if (tracks(change)) return;
   tracked_changes_.push_back(change);
   for (const auto& [types, archetype] : by_type_list_) archetype->track(change);
 }

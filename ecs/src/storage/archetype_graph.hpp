@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -17,6 +18,9 @@ class ArchetypeGraph {
  public:
   ArchetypeGraph(EntityLocator& locator, std::size_t chunk_bytes)
       : chunk_bytes_(chunk_bytes), pages_(locator) {}
+
+  /// Types must be added in the order of their ids.
+  void add_type() { pages_.add_type(); }
 
   [[nodiscard]] std::span<const std::unique_ptr<Archetype>> all() const { return all_; }
   [[nodiscard]] const Arena& arena() const { return arena_; }
@@ -40,6 +44,9 @@ class ArchetypeGraph {
 
   /// Starts to keep change ticks for `change`, in present and future archetypes.
   void track(TrackedChange change);
+  [[nodiscard]] bool tracks(TrackedChange change) const {
+    return std::ranges::find(tracked_changes_, change) != tracked_changes_.end();
+  }
 
  private:
   [[gnu::cold]] const ArchetypeEdge& add_edge(Archetype& from, const Type& type);
@@ -55,6 +62,9 @@ class ArchetypeGraph {
   std::vector<TrackedChange> tracked_changes_;
   /// The type list that `find_or_create` looks up. It is a member so that its memory is reused.
   std::vector<const Type*> type_list_;
+  /// The latest list that was looked up, and its archetype, since spawns come in runs.
+  std::vector<const Type*> last_list_;
+  Archetype* last_found_ = nullptr;
 };
 
 }  // namespace orrery::detail

@@ -34,9 +34,11 @@ class EntityIndex {
     const EntityLocation location = locator_.locate(entity);
     return {static_cast<Chunk*>(const_cast<ChunkHeader*>(location.chunk)), location.row};
   }
-  [[nodiscard]] bool alive(Entity entity) const { return global_row_of(entity) > reserved_marker; }
+  [[nodiscard]] bool alive(Entity entity) const {
+    return locator_.global_row_of(entity) > reserved_marker;
+  }
   [[nodiscard]] bool reserved(Entity entity) const {
-    return global_row_of(entity) == reserved_marker;
+    return locator_.global_row_of(entity) == reserved_marker;
   }
 
   /// Reserves a handle, in the most recently freed slot or else in a new one.
@@ -57,6 +59,10 @@ class EntityIndex {
   }
   void move(Entity entity, const Chunk& chunk, std::uint32_t row) {
     slot_of(entity).global_row = chunk.global_row_of(row);
+  }
+  /// Gives `taker` the row that `entity` has.
+  void take_row_of(Entity entity, Entity taker) {
+    slot_of(taker).global_row = slot_of(entity).global_row;
   }
 
   /// Frees a live or reserved entity's slot. A slot whose generations are used up is never reused.
@@ -161,11 +167,6 @@ class EntityIndex {
   static constexpr std::uint32_t reserved_marker = 1;
 
   [[nodiscard]] EntitySlot& slot_of(Entity entity) { return locator_.slots[entity.index()]; }
-  [[nodiscard]] std::uint32_t global_row_of(Entity entity) const {
-    if (entity.index() >= slot_count()) return free_marker;
-    const EntitySlot slot = locator_.slots[entity.index()];
-    return slot.generation == entity.generation() ? slot.global_row : free_marker;
-  }
 
   static bool claim_slot(std::span<EntitySlot> slots, Entity entity, std::uint32_t global_row) {
     if (entity.index() >= slots.size() || entity.generation() - 1 >= last_generation) return false;

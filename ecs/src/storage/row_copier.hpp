@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "storage/chunk.hpp"
@@ -19,29 +20,35 @@ inline void move_column(const Layout& layout, ColumnView to, ColumnView from, st
   }
 }
 
+/// Rows that leave an archetype one after another. Row i goes from `holes[i]` to the i-th row from
+/// `to` on, and its place is then filled by the i-th row back from `last`.
+struct MovesInTurn {
+  static constexpr std::size_t max_rows = 256;
+
+  /// A row's place, in a chunk whose capacity is `hole_capacity`.
+  struct Hole {
+    std::byte* chunk_data;
+    std::size_t row;
+  };
+
+  std::span<const Hole> holes;
+  std::size_t hole_capacity;
+  RowRange last;
+  RowRange to;
+};
+
 /// Moves a row's values from one archetype to another, or within one. Adjacent columns of the same
 /// width form a group, which is copied in one tight loop.
 class RowCopier {
  public:
-  /// Adds a column, given its column offsets (see column_at) in the source and the destination.
+  /// Adds a column of the source, given its column offsets (see column_at) there and in the
+  /// destination. `to_offset` is 0 if the destination lacks it.
   void add(std::uint32_t from_offset, std::uint32_t to_offset, std::uint32_t width,
-           const Layout& layout) {
-    const Layout* const whole = layout.is_whole() ? &layout : nullptr;
-    if (!groups_.empty() && whole == nullptr && groups_.back().whole == nullptr) {
-      ColumnGroup& last = groups_.back();
-      const std::uint32_t bytes = last.count * last.width;
-      if (last.width == width && last.from_offset + bytes == from_offset &&
-          last.to_offset + bytes == to_offset) {
-        ++last.count;
-        return;
-      }
-    }
-    groups_.push_back({from_offset, to_offset, width, 1, whole});
-  }
+           const Layout& layout);
 
   [[gnu::always_inline]] void copy(const Chunk& from, std::size_t from_row, const Chunk& to,
                                    std::size_t to_row) const {
-    for (const ColumnGroup& group : groups_) {
+    for (const ColumnGroup& group : shared_) {
       // A record of 4 bytes owns no memory.
       if (group.width == 4) [[likely]] {
         group.copy<std::uint32_t>(from, from_row, to, to_row);
@@ -50,6 +57,9 @@ class RowCopier {
       }
     }
   }
+
+  /// Makes all the moves in a few columns, and then in the next few.
+  void apply(const MovesInTurn& moves) const;
 
  private:
   /// Columns of one width that are adjacent in both the source and the destination.
@@ -75,19 +85,19 @@ class RowCopier {
         out += to_step * sizeof(Bits);
       } while (--left != 0);
     }
+    void copy_any(const Chunk& from, std::size_t from_row, const Chunk& to,
+                  std::size_t to_row) const;
 
-    [[gnu::noinline]] void copy_any(const Chunk& from, std::size_t from_row, const Chunk& to,
-                                    std::size_t to_row) const {
-      if (whole != nullptr) {
-        return move_column(
-            *whole, {column_at(to.data, to.capacity, to_offset) + to_row * width, width},
-            {column_at(from.data, from.capacity, from_offset) + from_row * width, width}, 1);
-      }
-      visit_width(width, [&]<class Bits>(Tag<Bits>) { copy<Bits>(from, from_row, to, to_row); });
-    }
+    template <bool Shared>
+    void apply(const MovesInTurn& moves) const;
+    template <bool Shared, class Bits, std::size_t Columns>
+    void apply_to_columns(const MovesInTurn& moves, std::size_t first) const;
+    void apply_to_records(const MovesInTurn& moves) const;
   };
 
-  std::vector<ColumnGroup> groups_;
+  std::vector<ColumnGroup> shared_;
+  /// The columns that the destination lacks.
+  std::vector<ColumnGroup> dropped_;
 };
 
 }  // namespace orrery::detail

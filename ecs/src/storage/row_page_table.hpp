@@ -3,39 +3,37 @@
 #include <vector>
 
 #include "orrery/detail/entity_locator.hpp"
-#include "schema/errors.hpp"
+#include "storage/chunk.hpp"
 
 namespace orrery::detail {
 
-/// Allocates the pages of global row numbers that an EntityLocator resolves.
+/// Keeps the page tables through which an EntityLocator resolves global row numbers.
 class RowPageTable {
  public:
   explicit RowPageTable(EntityLocator& locator) : locator_(locator) {
+    locator_.chunks = chunks_.data();
     locator_.pages = pages_.data();
   }
 
-  /// Allocates a page that starts at the row `first`, and returns that row's global number.
-  [[nodiscard]] std::uint32_t allocate(EntityLocation first) {
-    if (free_.empty()) {
-      if (pages_.size() > UINT32_MAX / EntityLocator::rows_per_page) {
-        throw limit_exceeded("the world has too many chunks; raise chunk_bytes");
-      }
-      free_.push_back(static_cast<std::uint32_t>(pages_.size()) * EntityLocator::rows_per_page);
-      pages_.emplace_back();
-      locator_.pages = pages_.data();
-    }
-    const std::uint32_t global_row = free_.back();
-    free_.pop_back();
-    pages_[global_row / EntityLocator::rows_per_page] = first;
-    return global_row;
-  }
-
-  void free(std::uint32_t global_row) { free_.push_back(global_row); }
+  /// Types must be added in the order of their ids.
+  void add_type();
+  /// Gives the chunk pages for `capacity` rows.
+  void reserve(Chunk& chunk, std::size_t capacity);
+  /// Points the chunk's pages at its columns. Call it whenever the chunk's memory moves or is
+  /// freed.
+  void map_columns(const Chunk& chunk, std::span<const Type* const> types);
+  void free(Chunk& chunk);
 
  private:
+  void add_page();
+
   EntityLocator& locator_;
-  std::vector<EntityLocation> pages_{EntityLocation{}};
+  std::vector<const ChunkHeader*> chunks_{nullptr};
+  std::vector<PageInChunk> pages_{PageInChunk{}};
   std::vector<std::uint32_t> free_;
+  /// Both are indexed by type id. Each table ends with the last page that has had its type.
+  std::vector<std::vector<std::byte*>> columns_;
+  std::vector<ColumnPageTable> column_tables_;
 };
 
 }  // namespace orrery::detail

@@ -11,6 +11,7 @@ namespace orrery::detail {
 
 void Storage::add_type(const Type& type) {
   TypeStorage& of_type = type_storage_.emplace_back();
+  archetypes.add_type();
   has_whole_types_ = has_whole_types_ || type.layout().is_whole();
   if (is_sparse(type)) {
     of_type.sparse = std::make_unique<SparseStore>(type);
@@ -187,9 +188,22 @@ bool same_record(const Type& type, const void* a, const void* b) noexcept {
 }
 
 void overwrite(Storage& storage, const Type& type, Entity entity, const void* record) {
-  if (!entity_has(storage, type, entity)) throw_missing(storage, type, entity);
+  const RowRange row = storage.entities.find(entity);
+  const bool in_row = row.chunk != nullptr && row.chunk->columns(type) != nullptr;
+  if (!in_row && !entity_has(storage, type, entity)) throw_missing(storage, type, entity);
   storage.placeholder_writes.note_write(type, entity, record);
-  storage.write(entity, ref_to_record(type, record), 0);
+  const ComponentRef ref = ref_to_record(type, record);
+  if (!in_row) return storage.write(entity, ref, 0);
+  storage.tables.overwrite(row, ref, 0);
+  storage.indexes.refresh(entity, type);
+}
+
+// Indexes are deferred only while no system has World&, so no query can start to track the type.
+// They then catch up by change ticks.
+bool writes_go_unnoticed(const Storage& storage, const Type& type) noexcept {
+  return storage.indexes.deferred && current_write_digest == nullptr &&
+         type.layout().entity_fields().empty() &&
+         !storage.archetypes.tracks({&type, TrackedChange::Kind::changes});
 }
 
 void throw_missing(const Storage& storage, const Type& type, Entity entity) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "schema/component_ref_fields.hpp"
 #include "schema/kinds.hpp"
@@ -12,6 +13,29 @@ namespace {
 
 /// The list of planned moves is kept short enough to stay in the cache from one column to the next.
 constexpr std::size_t max_planned_moves = 512;
+
+/// Writes a record to one row of a component that is stored by field. Returns whether any bit
+/// changed.
+[[gnu::flatten]] bool store_fields(RowRange row, const Type& type, const std::byte* record) {
+  const std::size_t capacity = row.chunk->capacity;
+  std::byte* const columns = row.chunk->columns(type);
+  bool changed = false;
+  for (const FieldLayout& field : type.layout().fields()) {
+    visit_width(field.bytes, [&]<class Bits>(Tag<Bits>) {
+      Bits& cell =
+          reinterpret_cast<Bits*>(column_at(columns, capacity, field.column_offset))[row.row];
+      const auto value = load<Bits>(field.address_in(record));
+      changed |= std::exchange(cell, value) != value;
+    });
+  }
+  return changed;
+}
+
+void digest_set(RowRange row, const Type& type) {
+  if (current_write_digest == nullptr) return;
+  current_write_digest->add(WriteDigest::Op::set, row.chunk->entities()[row.row].id(), &type,
+                            digest_rows(row, type));
+}
 
 /// Writes the values of `ref`, starting at its row `first`, to the rows of `range`.
 void scatter(RowRange range, const ComponentRef& ref, std::size_t first) {
@@ -33,6 +57,8 @@ void scatter(RowRange range, const ComponentRef& ref, std::size_t first) {
       layout.destroy(record);
       layout.copy(record, record_of(ref, first + row));
     }
+  } else if (range.count == 1) {
+    store_fields(range, type, record_of(ref, first));
   } else {
     for (const FieldLayout& field : layout.fields()) {
       auto* const from = const_cast<std::byte*>(field.address_in(record_of(ref, first)));
@@ -121,19 +147,25 @@ void Tables::move_back(Entity entity, RowRange row) {
   erase_one(last, from);
 }
 
+void Tables::initialize(RowRange row, const ComponentRef& ref) {
+  scatter(row, ref, 0);
+  digest_set(row, *ref.type);
+}
+
 void Tables::overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_row) {
   const Type& type = *ref.type;
-  const auto cell_of = [&](const FieldLayout& field) {
-    return row.chunk->cell(type, field, row.row);
-  };
-  const bool changed = type.layout().is_whole()
-                           ? assign_to_record(row.chunk->record(type, row.row), ref, ref_row)
-                           : assign_given(ref, ref_row, cell_of);
-  if (changed) mark_changed(row, *ref.type);
-  if (WriteDigest* const writes = current_write_digest) {
-    writes->add(WriteDigest::Op::set, row.chunk->entities()[row.row].id(), ref.type,
-                digest_rows(row, *ref.type));
+  bool changed = false;
+  if (type.layout().is_whole()) {
+    changed = assign_to_record(row.chunk->record(type, row.row), ref, ref_row);
+  } else if (ref.patch == nullptr) {
+    changed = store_fields(row, type, record_of(ref, ref_row));
+  } else {
+    changed = assign_patch(*ref.patch, ref_row, [&](const FieldLayout& field) {
+      return row.chunk->cell(type, field, row.row);
+    });
   }
+  if (changed && !row.chunk->change_ticks.empty()) mark_changed(row, type);
+  digest_set(row, type);
 }
 
 void Tables::mark_changed(RowRange rows, const Type& type) {
@@ -180,8 +212,14 @@ void Tables::plan_move(RowRange from, RowRange to) {
 
 void Tables::apply_moves() {
   if (moves_.empty()) return;
-  const Archetype& source = *moves_[0].from.chunk->archetype;
+  Archetype& source = *moves_[0].from.chunk->archetype;
   const Archetype& destination = *moves_[0].to->archetype;
+  // A copier has less to set up than a pass for each column.
+  const bool by_copier = moves_.size() == 1 && moves_[0].from.count == 1;
+  if (by_copier) {
+    const auto [from, to, to_row] = moves_[0];
+    source.copier_to(destination).copy(*from.chunk, from.row, *to, to_row);
+  }
   for (const Type* type : destination.types()) {
     if (!source.has(*type)) {
       for (const Move& move : moves_) {
@@ -189,6 +227,7 @@ void Tables::apply_moves() {
       }
       continue;
     }
+    if (by_copier) continue;
     if (type->layout().is_whole()) {
       const ByteRange column = type->layout().columns()[0];
       for (const auto& [from, to, to_row] : moves_) {

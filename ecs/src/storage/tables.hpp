@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -38,6 +40,13 @@ class Tables {
   }
   void fill_holes();
 
+  /// Moves entities to another archetype, with the result of moving them one by one. It asks
+  /// `next()` for each, and stops at one that cannot join those before it, such as one that is not
+  /// in `from`. The first must be. Returns their new rows, where the caller writes the added
+  /// components.
+  template <class Next>
+  RowRange move_in_turn(Archetype& from, Archetype& to, Next next);
+
   // The single-row operations, which have the same result as a batch of one.
 
   /// Appends a row for the entity to another archetype, and moves the components that both
@@ -65,6 +74,8 @@ class Tables {
   /// Returns an entity to the row that it moved from.
   void move_back(Entity entity, RowRange row);
 
+  /// Writes a record to a component that the row has just gained.
+  static void initialize(RowRange row, const ComponentRef& ref);
   /// Writes row `ref_row` of `ref` over a component that the row already has.
   void overwrite(RowRange row, const ComponentRef& ref, std::size_t ref_row);
   void mark_changed(RowRange rows, const Type& type);
@@ -91,6 +102,20 @@ class Tables {
       copy_change_ticks(from, from_row, to, to_row, 1);
     }
   }
+  /// Moves an entity's handle and change ticks from `hole` to `to`, and those at `last` to `hole`.
+  [[gnu::always_inline]] void move_handles(Entity entity, RowRange hole, RowRange last,
+                                           RowRange to) {
+    // The filler comes first, because it may be the entity itself.
+    const Entity filler = last.chunk->entities()[last.row];
+    hole.chunk->entities()[hole.row] = filler;
+    entities_.take_row_of(entity, filler);
+    to.chunk->entities()[to.row] = entity;
+    entities_.move(entity, *to.chunk, to.row);
+    if (to.chunk->change_ticks.empty() && hole.chunk->change_ticks.empty()) [[likely]]
+      return;
+    copy_change_ticks(*hole.chunk, hole.row, *to.chunk, to.row, 1);
+    copy_change_ticks(*last.chunk, last.row, *hole.chunk, hole.row, 1);
+  }
   /// Frees a row that was erased and filled, by moving its present entity back to the end.
   void reopen(RowRange row);
   void plan_move(RowRange from, RowRange to);
@@ -107,5 +132,32 @@ class Tables {
   /// The vacated rows, whose entity handles are null.
   std::vector<RowRange> holes_;
 };
+
+template <class Next>
+RowRange Tables::move_in_turn(Archetype& from, Archetype& to, Next next) {
+  const RowRange last = from.last_row();
+  const std::size_t limit =
+      std::min({MovesInTurn::max_rows, std::size_t{last.row} + 1, to.room_in_chunk()});
+  std::array<MovesInTurn::Hole, MovesInTurn::max_rows> holes;
+  MovesInTurn moves{.hole_capacity = 0, .last = last};
+  std::uint32_t count = 0;
+  for (; count < limit; ++count) {
+    const Entity entity = next();
+    const RowRange hole = entities_.find(entity);
+    if (hole.chunk == nullptr || hole.chunk->archetype != &from) break;
+    if (count != 0 && hole.chunk->capacity != moves.hole_capacity) break;
+    const RowRange row = to.append(1, clock_.now());
+    if (count == 0) {
+      moves.hole_capacity = hole.chunk->capacity;
+      moves.to = row;
+    }
+    holes[count] = {hole.chunk->data, hole.row};
+    move_handles(entity, hole, {last.chunk, last.row - count}, row);
+  }
+  moves.holes = {holes.data(), count};
+  from.copier_to(to).apply(moves);
+  if (from.pop_row(count)) from.trim();
+  return {moves.to.chunk, moves.to.row, count};
+}
 
 }  // namespace orrery::detail

@@ -1,6 +1,7 @@
 #include "world/command_buffer.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "orrery/commands.hpp"
@@ -14,11 +15,38 @@
 namespace orrery {
 namespace detail {
 
-void CommandBuffer::push(Command command, std::span<const ComponentRef> refs, std::size_t row) {
-  command.first_ref = static_cast<std::uint32_t>(refs_.size());
-  command.ref_count = static_cast<std::uint32_t>(refs.size());
-  for (const ComponentRef& ref : refs) refs_.push_back(copy_of(ref, row));
-  commands_.push_back(command);
+[[gnu::always_inline]] inline void CommandBuffer::push_ref(const ComponentRef& ref,
+                                                           std::size_t row) {
+  const TypeKey* const key = ref.key;
+  if (ref.type != nullptr || ref.patch != nullptr || key->copy != nullptr) [[unlikely]] {
+    destroys_records_ = true;
+    return refs_.push_back(copy_of(ref, row));
+  }
+  void* record = nullptr;
+  if (ref.record != nullptr) {
+    record = records_.allocate(key->size, key->alignment);
+    // A tag takes one byte, which is not worth a call.
+    key->size == 1 ? std::memcpy(record, record_of(ref, row), 1)
+                   : std::memcpy(record, record_of(ref, row), key->size);
+  }
+  ComponentRef& copy = refs_.emplace_back();
+  copy.key = key;
+  copy.record = record;
+}
+
+// The structs are built in place, because copying one that was just written field by field stalls
+// the CPU for longer than all the rest takes.
+void CommandBuffer::push(const Command& command, std::span<const ComponentRef> refs,
+                         std::size_t row) {
+  const auto first_ref = static_cast<std::uint32_t>(refs_.size());
+  for (const ComponentRef& ref : refs) push_ref(ref, row);
+  Command& pushed = commands_.emplace_back();
+  pushed.op = command.op;
+  pushed.attachment = command.attachment;
+  pushed.entity = command.entity;
+  pushed.target = command.target;
+  pushed.first_ref = first_ref;
+  pushed.ref_count = static_cast<std::uint32_t>(refs.size());
 }
 
 Entity CommandBuffer::push_spawn(std::span<const ComponentRef> refs) {
@@ -63,7 +91,7 @@ std::uint32_t CommandBuffer::keep_receipt(std::shared_ptr<ReceiptState> receipt)
 }
 
 void CommandBuffer::clear() {
-  for (const ComponentRef& ref : refs_) {
+  for (const ComponentRef& ref : std::span(refs_).first(destroys_records_ ? refs_.size() : 0)) {
     void* const record = const_cast<void*>(ref.record);
     if (record == nullptr) continue;
     if (ref.key == nullptr) {
@@ -72,6 +100,7 @@ void CommandBuffer::clear() {
       ref.key->destroy(record);
     }
   }
+  destroys_records_ = false;
   commands_.clear();
   refs_.clear();
   receipts_.clear();
@@ -100,11 +129,7 @@ ComponentRef CommandBuffer::copy_of(ComponentRef ref, std::size_t row) {
     return ref_to_record(*ref.type, record);
   }
   void* const record = records_.allocate(ref.key->size, ref.key->alignment);
-  if (ref.key->copy != nullptr) {
-    ref.key->copy(record, from);
-  } else {
-    std::memcpy(record, from, ref.key->size);
-  }
+  ref.key->copy(record, from);
   return {.key = ref.key, .record = record};
 }
 

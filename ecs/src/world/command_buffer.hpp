@@ -60,7 +60,7 @@ class alignas(64) CommandBuffer {
   [[nodiscard]] const TypeRegistry& registry() const { return registry_; }
 
   /// Appends a command, with a copy of row `row` of each of `refs`.
-  void push(Command command, std::span<const ComponentRef> refs = {}, std::size_t row = 0);
+  void push(const Command& command, std::span<const ComponentRef> refs = {}, std::size_t row = 0);
   /// Appends a system's spawn, and returns its placeholder.
   [[nodiscard]] Entity push_spawn(std::span<const ComponentRef> refs);
   /// Appends a system's set.
@@ -106,6 +106,8 @@ class alignas(64) CommandBuffer {
   };
 
   void note_causes_of_last();
+  void push_ref(const ComponentRef& ref, std::size_t row);
+  /// Copies a patch, a record of a resolved type, or a struct that owns memory.
   [[nodiscard]] ComponentRef copy_of(ComponentRef ref, std::size_t row);
 
   const TypeRegistry& registry_;
@@ -117,6 +119,8 @@ class alignas(64) CommandBuffer {
   std::vector<EventInHand> causes_;
   std::forward_list<Patch> patches_;
   RecordArena records_;
+  /// Whether any record may need its destructor.
+  bool destroys_records_ = false;
 };
 
 }  // namespace orrery::detail

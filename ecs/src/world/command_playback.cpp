@@ -17,10 +17,12 @@ std::string CommandPlayback::play(CommandBuffer& buffer, std::span<const Command
     for (; i < commands.size() && commands[i].op == Command::Op::despawn; ++i) {
       despawns_.push_back(commands[i].entity);
     }
-    if (despawns_.empty()) {
-      play(buffer, commands[i++]);
-    } else {
+    if (!despawns_.empty()) {
       skipped += despawner_.despawn(despawns_).skipped;
+    } else if (const std::size_t batched = batcher_.play(buffer, commands.subspan(i))) {
+      i += batched;
+    } else {
+      play(buffer, commands[i++]);
     }
   }
   if (buffer.rejections.size() == earlier_rejections) return {};

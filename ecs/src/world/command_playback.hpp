@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "world/command_batcher.hpp"
 #include "world/command_buffer.hpp"
 #include "world/despawner.hpp"
 #include "world/event_queues.hpp"
@@ -19,10 +20,12 @@ namespace orrery::detail {
 /// Applies commands whose types are resolved, and whose spawns have reserved entities.
 class CommandPlayback {
  public:
-  CommandPlayback(Storage& storage, ImmediateMutations& immediate, Despawner& despawner,
-                  EventQueues& events, Timers& timers, const WorldOptions& options)
+  CommandPlayback(Storage& storage, ImmediateMutations& immediate, CommandBatcher& batcher,
+                  Despawner& despawner, EventQueues& events, Timers& timers,
+                  const WorldOptions& options)
       : storage_(storage),
         immediate_(immediate),
+        batcher_(batcher),
         despawner_(despawner),
         events_(events),
         timers_(timers),
@@ -42,6 +45,7 @@ class CommandPlayback {
 
   Storage& storage_;
   ImmediateMutations& immediate_;
+  CommandBatcher& batcher_;
   Despawner& despawner_;
   EventQueues& events_;
   Timers& timers_;

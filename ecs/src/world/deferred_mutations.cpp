@@ -18,8 +18,9 @@ DeferredMutations::DeferredMutations(const TypeRegistry& registry, Storage& stor
       options_(options),
       format_1_(format_1),
       immediate_(storage, undo_log, observers),
+      batcher_(storage, undo_log, observers),
       despawner_(storage, undo_log, observers),
-      playback_(storage, immediate_, despawner_, events, timers, options),
+      playback_(storage, immediate_, batcher_, despawner_, events, timers, options),
       loop_queue_(registry),
       observer_queue_(std::make_unique<ObserverQueue>(registry)),
       spare_queue_(std::make_unique<ObserverQueue>(registry)) {}

@@ -91,6 +91,7 @@ class DeferredMutations {
   const WorldOptions& options_;
   const bool& format_1_;
   ImmediateMutations immediate_;
+  CommandBatcher batcher_;
   Despawner despawner_;
   CommandPlayback playback_;
 

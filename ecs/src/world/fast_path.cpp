@@ -76,7 +76,7 @@ namespace {
   }
   Tables& tables = core.storage.tables;
   const RowRange to =
-      tables.copy_to_archetype(entity, row, *cached_edge.to, cached_edge.edge->copier);
+      tables.copy_to_archetype(entity, row, *cached_edge.to, *cached_edge.edge->copier);
   tables.erase_one(row, *cached_edge.from);
   return to;
 }

@@ -19,8 +19,9 @@ class EntityBenchmarks {
   /// These two remove a component from every entity, and then add it back to every entity.
   virtual void remove_and_add_table() = 0;
   virtual void remove_and_add_sparse() = 0;
-  /// Looks up every entity's position, and returns the sum of the bits of its two fields.
-  virtual std::uint32_t look_up() = 0;
+  /// These two look up every entity's position, and return the sum of the bits of its two fields.
+  virtual std::uint32_t look_up_whole() = 0;
+  virtual std::uint32_t look_up_by_field() = 0;
 };
 
 /// Entity k has the position (k, 1). `order` gives the k of each look-up.

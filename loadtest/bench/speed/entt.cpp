@@ -104,7 +104,8 @@ class Benchmarks final : public EntityBenchmarks {
     for (const entt::entity entity : all_) velocities.emplace(entity, Velocity{3, 4});
   }
 
-  [[gnu::flatten]] std::uint32_t look_up() override {
+  std::uint32_t look_up_by_field() override { return look_up_whole(); }
+  [[gnu::flatten]] std::uint32_t look_up_whole() override {
     auto&& positions = access<Position>(full_);
     std::uint32_t sum = 0;
     for (const entt::entity entity : shuffled_) {

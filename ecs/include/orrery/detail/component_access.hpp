@@ -33,6 +33,9 @@ void mark_sparse_if_changed(Storage& storage, const Type& type, void* record,
                             const void* before) noexcept;
 /// Replaces a component's value, and throws if the entity lacks it.
 void overwrite(Storage& storage, const Type& type, Entity entity, const void* record);
+/// Whether no checksum, change filter, index or search for placeholders needs to hear of the
+/// running system's writes to a table component.
+[[nodiscard]] bool writes_go_unnoticed(const Storage& storage, const Type& type) noexcept;
 /// Throws the error for a missing component, which says whether the entity is dead or only lacks
 /// the type.
 [[noreturn]] void throw_missing(const Storage& storage, const Type& type, Entity entity);
@@ -60,9 +63,12 @@ template <class T>
   static_assert(Addressable<T>,
                 "only a component that is sparse or stored whole has an address; use get");
   if constexpr (StoredWhole<T>) {
-    const EntityLocation location = locator.locate(entity);
-    const std::byte* first = location.chunk == nullptr ? nullptr : location.chunk->columns(type);
-    return first == nullptr ? nullptr : reinterpret_cast<const T*>(first) + location.row;
+    const ComponentLocation found = locator.locate(entity, type.id());
+    if (found.columns == nullptr) return nullptr;
+    const T* const record = reinterpret_cast<const T*>(found.columns) + found.row;
+    // Saying so spares the caller a second test.
+    if (record == nullptr) __builtin_unreachable();
+    return record;
   } else {
     return static_cast<const T*>(find_sparse(*locator.storage, type, entity));
   }
@@ -70,28 +76,39 @@ template <class T>
 
 /// A leaf visitor that reads each field of a component from its column.
 struct ReadLeaf {
-  std::byte* column;
-  EntityLocation location;
+  ComponentLocation location;
 
   template <class L>
   ORRERY_DETAIL_INLINE void operator()(L& leaf) {
-    leaf = static_cast<L>(reinterpret_cast<const ColumnValue<L>*>(column)[location.row]);
-    column = column_at(column, location.chunk->capacity, sizeof(L));
+    leaf = static_cast<L>(reinterpret_cast<const ColumnValue<L>*>(location.columns)[location.row]);
+    location.columns = column_at(location.columns, location.capacity, sizeof(L));
   }
 };
 
-/// Returns a ReadLeaf at the component's first column, which is null if the entity lacks it.
-[[nodiscard]] ORRERY_DETAIL_INLINE ReadLeaf find_columns(const EntityLocator& locator,
-                                                         const Type& type, Entity entity) {
-  const EntityLocation location = locator.locate(entity);
-  return {location.chunk == nullptr ? nullptr : location.chunk->columns(type), location};
-}
-
 template <class T>
-[[nodiscard]] ORRERY_DETAIL_INLINE T gather(ReadLeaf read_leaf) {
+[[nodiscard]] ORRERY_DETAIL_INLINE T gather(ComponentLocation location) {
+  ReadLeaf read_leaf{location};
   T value{};
   Leaves<T>::visit(read_leaf, value);
   return value;
+}
+
+/// A leaf visitor that writes each field of a component to its column.
+struct WriteLeaf {
+  ComponentLocation location;
+
+  template <class L>
+  ORRERY_DETAIL_INLINE void operator()(const L& leaf) {
+    reinterpret_cast<ColumnValue<L>*>(location.columns)[location.row] =
+        static_cast<ColumnValue<L>>(leaf);
+    location.columns = column_at(location.columns, location.capacity, sizeof(L));
+  }
+};
+
+template <class T>
+ORRERY_DETAIL_INLINE void store(ComponentLocation location, const T& value) {
+  WriteLeaf write_leaf{location};
+  Leaves<T>::visit(write_leaf, value);
 }
 
 template <class T>
@@ -103,8 +120,8 @@ template <class T>
     if (record == nullptr) return std::nullopt;
     return copy_of(*record);
   } else {
-    const ReadLeaf found = find_columns(locator, type, entity);
-    if (found.column == nullptr) return std::nullopt;
+    const ComponentLocation found = locator.locate(entity, type.id());
+    if (found.columns == nullptr) return std::nullopt;
     return gather<T>(found);
   }
 }
@@ -118,8 +135,8 @@ template <class T>
     if (record == nullptr) throw_missing(*locator.storage, type, entity);
     return copy_of(*record);
   } else {
-    const ReadLeaf found = find_columns(locator, type, entity);
-    if (found.column == nullptr) throw_missing(*locator.storage, type, entity);
+    const ComponentLocation found = locator.locate(entity, type.id());
+    if (found.columns == nullptr) throw_missing(*locator.storage, type, entity);
     return gather<T>(found);
   }
 }

@@ -33,14 +33,6 @@ struct SpawnedRow {
   const std::uint32_t* column_offsets = nullptr;
 };
 
-/// Where one table component of one row is stored.
-struct ComponentLocation {
-  /// The component's first column.
-  std::byte* columns = nullptr;
-  std::uint32_t capacity = 0;
-  std::uint32_t row = 0;
-};
-
 [[nodiscard]] SpawnedRow try_spawn_row(WorldCore& core, std::span<const TypeKey* const> keys);
 [[nodiscard]] ComponentLocation try_set_table_component(WorldCore& core, Entity entity,
                                                         const TypeKey& key);
@@ -50,24 +42,6 @@ struct ComponentLocation {
 void remove_table_component(WorldCore& core, Entity entity, const TypeKey& key);
 void remove_sparse_component(WorldCore& core, Entity entity, const TypeKey& key);
 bool despawn_one(WorldCore& core, Entity entity);
-
-/// A leaf visitor that writes each field of a component to its column.
-struct WriteLeaf {
-  ComponentLocation location;
-
-  template <class L>
-  ORRERY_DETAIL_INLINE void operator()(const L& leaf) {
-    reinterpret_cast<ColumnValue<L>*>(location.columns)[location.row] =
-        static_cast<ColumnValue<L>>(leaf);
-    location.columns = column_at(location.columns, location.capacity, sizeof(L));
-  }
-};
-
-template <class T>
-ORRERY_DETAIL_INLINE void store(ComponentLocation location, const T& value) {
-  WriteLeaf write_leaf{location};
-  Leaves<T>::visit(write_leaf, value);
-}
 
 /// Stores a component or a bundle in a new row, and advances `row.column_offsets` past the offsets
 /// that it used.
