@@ -58,15 +58,14 @@ class Loops<std::index_sequence<I...>, std::index_sequence<C...>, P...> {
   /// Calls the function for each row. Nothing else may touch the columns meanwhile.
   template <class F>
   static void each(const void* function, const BoundParams& bound, const IterContext& iter) {
-    const F& callable = *static_cast<const F*>(function);
-    if constexpr (has_modes) {
-      const auto chosen = iter.mode == LoopMode::tracked    ? &kernel<LoopMode::tracked, F>
-                          : iter.mode == LoopMode::digested ? &kernel<LoopMode::digested, F>
-                                                            : &kernel<LoopMode::untracked, F>;
-      chosen(callable, bound, iter, iter.columns[C]...);
-    } else {
-      kernel<LoopMode::general>(callable, bound, iter, iter.columns[C]...);
+    auto chosen = &kernel < has_modes ? LoopMode::untracked : LoopMode::general, F > ;
+    if constexpr (has_modes && (P::calls_library || ...)) {
+      if (iter.mode != LoopMode::untracked) chosen = &kernel<LoopMode::general, F>;
+    } else if constexpr (has_modes) {
+      if (iter.mode == LoopMode::digested) chosen = &kernel<LoopMode::digested, F>;
+      if (iter.mode == LoopMode::tracked) chosen = &kernel<LoopMode::tracked, F>;
     }
+    chosen(*static_cast<const F*>(function), bound, iter, iter.columns[C]...);
   }
 
   /// Calls the function for each row, allowing it to access the same rows through the world or
@@ -90,9 +89,9 @@ class Loops<std::index_sequence<I...>, std::index_sequence<C...>, P...> {
   }
 
  private:
-  /// Whether the loop is compiled once for each mode. That pays only if it can be vectorised.
-  static constexpr bool has_modes =
-      ORRERY_DETAIL_OPTIMISED && (P::has_change_ticks || ...) && !(P::calls_library || ...);
+  /// Whether the loop is compiled for several modes: for all three if it can be vectorised, and
+  /// otherwise as untracked and as general. An unoptimised build gains nothing from that.
+  static constexpr bool has_modes = ORRERY_DETAIL_OPTIMISED && (P::has_change_ticks || ...);
 
   template <std::size_t Param>
   static constexpr std::size_t first_column = (std::size_t{0} + ... + (I < Param ? P::columns : 0));
