@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <optional>
 #include <utility>
 
 #include "schedule/job_list.hpp"
@@ -168,14 +167,14 @@ void BatchRunner::queue_fused(std::span<System* const> systems) {
 
 void BatchRunner::find_next_slice(std::span<System* const> systems) {
   slice_systems_.clear();
-  std::optional<Candidate> first;
+  const SystemRun::Slice* first = nullptr;
   for (System* system : systems) {
     const SystemRun& run = system->run;
     if (!system->row_local || run.grouped == run.jobs) continue;
-    const Candidate start(*run.slices[run.grouped].chunk, run.slices[run.grouped].begin);
-    if (first && *first < start) continue;
-    if (first && start < *first) slice_systems_.clear();
-    first = start;
+    const SystemRun::Slice& next = run.slices[run.grouped];
+    if (first != nullptr && first->place < next.place) continue;
+    if (first != nullptr && next.place < first->place) slice_systems_.clear();
+    first = &next;
     slice_systems_.push_back(system);
   }
 }

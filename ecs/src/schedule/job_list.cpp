@@ -45,7 +45,12 @@ void list_slices(System& system) {
       while (next != candidates.end() && next->chunk == &chunk && next->row < end) ++next;
       if (narrowed && first == next) continue;
       if (skips_unchanged && !matcher.may_have_changes(chunk, begin, end)) continue;
-      run.slices.push_back({&chunk, begin, end, number, {first, next}});
+      run.slices.push_back({&chunk,
+                            begin,
+                            end,
+                            number,
+                            {first, next},
+                            {chunk.archetype->listing, chunk.rows_before + begin}});
       run.rows += run.slices.back().rows();
     }
   });

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "orrery/system.hpp"
@@ -35,6 +36,8 @@ struct SystemRun {
     std::uint32_t number;
     /// The only rows that can match. It is empty if all must be tested.
     std::span<const Candidate> candidates;
+    /// The slice's place in the order of rows. Asking the chunk would miss the cache.
+    std::pair<std::uint64_t, std::size_t> place;
 
     [[nodiscard]] std::uint32_t rows() const {
       return candidates.empty() ? end - begin : static_cast<std::uint32_t>(candidates.size());

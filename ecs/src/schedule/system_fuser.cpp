@@ -21,12 +21,17 @@ bool is_row_local(const System& system) {
 
 }  // namespace
 
+// Only row-local systems wait to be fused. Any other has finished when the next wave is added, so a
+// conflict with it keeps nothing apart.
 void SystemFuser::analyze(const Plan& plan) {
+  std::size_t widest_wave = 0;
   std::vector<System*> systems;
   std::vector<std::size_t> wave_of;
   for (const PhasePlan& phase : plan) {
     for (const Wave& wave : phase.waves) {
-      systems.insert(systems.end(), wave.systems.begin(), wave.systems.end());
+      for (System* system : wave.systems) system->row_local = is_row_local(*system);
+      std::ranges::copy_if(wave.systems, std::back_inserter(systems), &System::row_local);
+      widest_wave = std::max(widest_wave, wave.systems.size());
       wave_of.resize(systems.size(), wave.number);
     }
   }
@@ -38,11 +43,10 @@ void SystemFuser::analyze(const Plan& plan) {
     while (other && conflict_only_within_row(*systems[*other], system)) {
       other = candidates.last_below(*other);
     }
-    system.row_local = is_row_local(system);
     system.first_fusable_wave = other ? wave_of[*other] + 1 : 0;
   }
   pending_.reserve(systems.size());
-  others_.reserve(systems.size());
+  others_.reserve(widest_wave);
 }
 
 void SystemFuser::add(const Wave& wave, std::span<System* const> due) {

@@ -45,6 +45,16 @@ TEST_CASE_METHOD(FusionSim, "row-local systems take turns on each chunk, across 
   CHECK(world.query().where(copied).count() == enough_to_fuse);
 }
 
+TEST_CASE_METHOD(FusionSim, "a conflict with a system that is never fused keeps no others apart") {
+  app.system("steer", Phase::pre_update).run([](Lookup<Velocity>) {});
+  add_mover(Phase::pre_update);
+  app.system("brake").each([this](Velocity&) { called('b'); });
+  // The plan is the same, and no measured cost can put the system in the mover's batch.
+  app.set_enabled("steer", false);
+  tick();
+  CHECK_THAT(calls, StartsWith("mbmb"));
+}
+
 TEST_CASE_METHOD(FusionSim, "a system is not fused with one whose partial results it could see") {
   SECTION("it looks up what the other writes") {
     add_mover(Phase::pre_update);
