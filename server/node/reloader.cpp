@@ -15,7 +15,7 @@ struct Reloader::Attempt {
   std::vector<std::string> discards;
   Done done;
   LoadedPlugin plugin;
-  host::ChunkMemory memory{};
+  host::WorldMemory memory{};
   std::unique_ptr<Game> game{};
   std::vector<std::string> unused_asset_files{};
 };
@@ -48,10 +48,9 @@ void Reloader::reload(const std::string& name, std::vector<std::string> discards
 
   const auto attempt =
       std::make_shared<Attempt>(Attempt{name, std::move(discards), std::move(done)});
-  threads_.background([this, attempt, load = running->load_again,
-                       bytes = state_.world().stats().chunk_memory_bytes] {
+  threads_.background([this, attempt, load = running->load_again, world = state_.world().stats()] {
     try {
-      prepare(*attempt, load(), bytes);
+      prepare(*attempt, load(), world);
     } catch (const std::exception& error) {
       return fail(*attempt, error);
     }
@@ -59,15 +58,14 @@ void Reloader::reload(const std::string& name, std::vector<std::string> discards
   });
 }
 
-void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t chunk_memory_bytes) {
+void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, const WorldStats& world) {
   if (loaded.name() != attempt.name) {
     throw std::runtime_error("its file now holds the plugin " + host::quote(loaded.name()));
   }
   attempt.plugin = std::move(loaded);
   // The record of the migration will need the build, so the build reaches the disk first.
   if (persistence_ != nullptr) persistence_->store_build(attempt.plugin);
-  attempt.memory.reserve(chunk_memory_bytes);
-  attempt.memory.extend(chunk_memory_bytes);
+  attempt.memory = host::WorldMemory(world.entities, world.chunk_memory_bytes);
 }
 
 void Reloader::build(const std::shared_ptr<Attempt>& attempt) {
@@ -104,7 +102,7 @@ void Reloader::migrate(Attempt& attempt) {
     const host::BorrowedImage image = state_.borrow_image();
     require_memory_for(host::stream_of(image).size, "a second copy of the world");
     const FailStopScope fail_stop;
-    host::give_chunk_memory(attempt.game->app, std::move(attempt.memory));
+    host::give_memory(attempt.game->app, std::move(attempt.memory));
     commit = state_.apply(MigrateCommand{std::move(attempt.game), &image, wall_time_now()});
   } catch (const std::exception& error) {
     return fail(attempt, error);

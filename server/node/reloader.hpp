@@ -32,7 +32,7 @@ class Reloader {
   struct Attempt;
 
   /// Runs on the background thread.
-  void prepare(Attempt& attempt, LoadedPlugin loaded, std::size_t chunk_memory_bytes);
+  void prepare(Attempt& attempt, LoadedPlugin loaded, const WorldStats& world);
   void build(const std::shared_ptr<Attempt>& attempt);
   void load_assets(const std::shared_ptr<Attempt>& attempt);
   void migrate(Attempt& attempt);

@@ -336,8 +336,16 @@ void mark_new_build(App& app, std::string_view plugin) {
   for (PluginState& state : AppState::of(app).plugins) state.new_build |= state.name == plugin;
 }
 
-void give_chunk_memory(App& app, ChunkMemory memory) {
-  AppState::of(app).core.storage.archetypes.adopt(std::move(memory));
+WorldMemory::WorldMemory(std::size_t entities, std::size_t chunk_memory_bytes) {
+  entity_index.reserve(entities * sizeof(EntitySlot));
+  chunks.reserve(chunk_memory_bytes);
+  chunks.extend(chunk_memory_bytes);
+}
+
+void give_memory(App& app, WorldMemory memory) {
+  Storage& storage = AppState::of(app).core.storage;
+  storage.entities.adopt(std::move(memory.entity_index));
+  storage.archetypes.adopt(std::move(memory.chunks));
 }
 
 Restored restore_image(App& app, const std::function<ImageStream()>& open,

@@ -109,10 +109,14 @@ class EntityIndex {
 
   // The next functions are for saving and restoring an image.
 
+  /// Takes an empty buffer for the slots to grow into, unless there are slots already.
+  void adopt(MappedBuffer memory) {
+    if (slot_count() == 0) memory_ = std::move(memory);
+  }
   /// Forgets all entities, and makes `slot_count` slots, which stay unusable until `claim` takes
   /// them.
   void reset(std::uint32_t slot_count) {
-    memory_ = {};
+    if (!memory_.bytes().empty()) memory_ = {};
     // A slot is read before it is written, which would fault its page in twice, and as small pages.
     memory_.reserve(slot_count * sizeof(EntitySlot));
     locator_.slot_count = 0;

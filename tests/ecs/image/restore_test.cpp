@@ -228,9 +228,10 @@ TEST_CASE("a borrowed image restores into given memory, at any size of chunk") {
   const host::BorrowedImage image = host::borrow_image(before.app, {});
   Sim after(2, {.chunk_bytes = GENERATE(std::size_t{16} << 10, std::size_t{1} << 20)});
   after.world.define<Health>();
-  host::ChunkMemory memory;
-  const std::span<const std::byte> given(memory.extend(3 << 20), 3 << 20);
-  host::give_chunk_memory(after.app, std::move(memory));
+  // It is for fewer entities than there are, as when the world has grown meanwhile.
+  host::WorldMemory memory(10'000, 3 << 20);
+  const std::span<const std::byte> given = memory.chunks.bytes();
+  host::give_memory(after.app, std::move(memory));
   host::restore_image(after.app, [&] { return host::stream_of(image); });
   CHECK(after.world.hash() == before.world.hash());
   CHECK(after.world.query().entities() == before.world.query().entities());

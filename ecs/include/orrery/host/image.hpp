@@ -56,10 +56,17 @@ void save_image(App& app, std::span<const Receipt> held, Image& image);
 /// Acts as save_image, for an image that is restored before the app changes.
 [[nodiscard]] BorrowedImage borrow_image(const App& app, std::span<const Receipt> held);
 
-using ChunkMemory = detail::MappedBuffer;
-/// Gives the app's world memory for its chunks. Faulting memory in takes longer than a restore
-/// takes to fill it, so a host does that beforehand, on any thread.
-void give_chunk_memory(App& app, ChunkMemory memory);
+/// Memory for a world that is about to be restored. Faulting it in takes longer than filling it, so
+/// a host does that beforehand.
+struct WorldMemory {
+  WorldMemory() = default;
+  /// Maps the memory and faults it in. Any thread may do that.
+  WorldMemory(std::size_t entities, std::size_t chunk_memory_bytes);
+
+  detail::MappedBuffer entity_index;
+  detail::MappedBuffer chunks;
+};
+void give_memory(App& app, WorldMemory memory);
 
 /// The result of restore_image.
 struct Restored {
