@@ -4,9 +4,9 @@
 //   ids        the view names its entities, which are tested one by one
 //   relation   the view names a target with few sources, or with any number if it is not spatial
 //   field      the view has no region, and an index on a field leaves few entities to test
-//   copy       the view is broad, in a large world; the rows that match its selector are copied,
-//   and
-//              an encoder searches the copy. So is a view that the next two plans have left over.
+//   copy       the region holds much of a large world; the rows that match the selector are copied,
+//              and an encoder searches the copy. This plan is tried again for the views that the
+//              next two have left over.
 //   sweep      the view is spatial; all views on the same axes share one scan. One that keeps only
 //              the nearest tries the radius that would have been enough in its last frame.
 //   bounds     the sweep gave up on many selectors; their bounds are swept instead, and the region

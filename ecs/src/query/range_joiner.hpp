@@ -6,6 +6,10 @@
 #include <cstdint>
 #include <cstring>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "query/matcher.hpp"
 #include "schema/cell.hpp"
 
@@ -25,7 +29,14 @@ using KeepFlags = std::array<std::uint8_t, Matcher::window_rows + 8>;
 inline std::uint64_t pack_flags(const std::uint8_t* flags, std::uint32_t count) {
   static_assert(std::endian::native == std::endian::little);
   std::uint64_t bits = 0;
-  for (std::uint32_t i = 0; i < count; i += 8) {
+  std::uint32_t i = 0;
+#ifdef __SSE2__
+  for (; i + 16 <= count; i += 16) {
+    const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(flags + i));
+    bits |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_slli_epi64(some, 7))) << i;
+  }
+#endif
+  for (; i < count; i += 8) {
     bits |= (load<std::uint64_t>(flags + i) * 0x0102'0408'1020'4080 >> 56) << i;
   }
   return bits;

@@ -3,35 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "query/matcher.hpp"
+#include "query/range_joiner.hpp"
 #include "query/terms.hpp"
 #include "world/world_core.hpp"
 
 namespace orrery::host {
 
 using namespace detail;
-
-namespace {
-
-/// Makes a bit of each of 64 bytes, which are 0 or 1.
-std::uint64_t pack_flags(const std::uint8_t* flags) {
-  std::uint64_t bits = 0;
-#ifdef __SSE2__
-  for (unsigned i = 0; i < 64; i += 16) {
-    const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(flags + i));
-    bits |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_slli_epi64(some, 7))) << i;
-  }
-#else
-  for (unsigned i = 0; i < 64; ++i) bits |= std::uint64_t{flags[i]} << i;
-#endif
-  return bits;
-}
-
-}  // namespace
 
 CompiledQuery::CompiledQuery(const World& world, const Selector& selector)
     : core_(WorldCore::of(world)) {
@@ -89,7 +68,7 @@ RowMask CompiledQuery::mask(const ChunkView& chunk) const {
     matcher_->test_rows({.chunk = chunk.chunk_, .begin = begin, .end = begin + rows}, keep.data());
     std::fill(keep.begin() + rows, keep.end(), 0);
     for (std::uint32_t row = 0; row < rows; row += 64) {
-      mask[(first + row) / 64] = pack_flags(&keep[row]);
+      mask[(first + row) / 64] = pack_flags(&keep[row], 64);
     }
   }
   return mask;
