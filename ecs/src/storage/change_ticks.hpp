@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -33,34 +32,30 @@ class ChangeTicks {
   }
 
   /// No row has a later change tick than this.
-  [[nodiscard]] std::uint32_t newest() const { return std::max(newest_noted_, newest_unnoted); }
+  [[nodiscard]] std::uint32_t newest() const { return newest_; }
   /// Puts back an earlier result of `newest`, once the rows have the ticks that they had then.
-  void restore_newest(std::uint32_t tick) {
-    newest_noted_ = tick;
-    newest_unnoted = std::min(newest_unnoted, tick);
-  }
+  void restore_newest(std::uint32_t tick) { newest_ = tick; }
 
   void mark(std::uint32_t row, std::uint32_t count, std::uint32_t now) {
     std::fill_n(rows.begin() + row, count, now);
     note(row, count, now);
   }
-  /// Notes that some of these rows have been given the change tick `now`.
-  void note(std::uint32_t row, std::uint32_t count, std::uint32_t now) {
-    if (count != 0) summary_.mark(row, count, now);
-    ChangeSummary::raise_to(newest_noted_, now);
-  }
-  /// Gives a row a change tick from the past.
+  /// Gives a row a change tick, which may be from the past.
   void set(std::uint32_t row, std::uint32_t tick) {
     rows[row] = tick;
     summary_.raise(row, tick);
-    newest_noted_ = std::max(newest_noted_, tick);
+    ChangeSummary::raise_to(newest_, tick);
+  }
+  /// Notes that some of these rows have been given the change tick `now`.
+  void note(std::uint32_t row, std::uint32_t count, std::uint32_t now) {
+    if (count != 0) summary_.mark(row, count, now);
+    ChangeSummary::raise_to(newest_, now);
   }
 
   /// Returns a row in [from, end) before which none has a tick after `seen`, or `end`. It reads
   /// only the summary.
   [[nodiscard]] std::uint32_t skip_unchanged(std::uint32_t from, std::uint32_t end,
                                              std::uint32_t seen) const {
-    if (std::atomic_ref(newest_unnoted).load(std::memory_order_relaxed) > seen) return from;
     return summary_.skip_unchanged(from, end, seen);
   }
   /// Returns the first row in [from, end) whose tick is after `seen`, or `end`.
@@ -79,18 +74,15 @@ class ChangeTicks {
   void rebase(const ChangeTickRebase& rebase) {
     for (std::uint32_t& tick : rows) rebase(tick);
     summary_.rebase(rebase);
-    rebase(newest_noted_);
-    rebase(newest_unnoted);
+    rebase(newest_);
   }
 
-  /// Code that raises one of these directly must call `note`, or else set `newest_unnoted`, which
-  /// makes readers look at every row. Jobs that share the chunk may all set it, to the same value.
+  /// Code that raises one of these directly must call `note`.
   std::vector<std::uint32_t> rows;
-  mutable std::uint32_t newest_unnoted = 0;
 
  private:
   ChangeSummary summary_;
-  std::uint32_t newest_noted_ = ChangeClock::oldest_tick;
+  std::uint32_t newest_ = ChangeClock::oldest_tick;
 };
 
 }  // namespace orrery::detail

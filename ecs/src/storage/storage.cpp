@@ -143,12 +143,12 @@ const EntityLocator& locator_of(const Storage& storage) noexcept {
   return storage.entities.locator();
 }
 
-ChangeTicksRef change_ticks_of(const Storage& storage, const ChunkHeader& chunk,
-                               const Type& type) noexcept {
-  ChangeTicks* const change_ticks =
-      static_cast<const Chunk&>(chunk).change_ticks_of({&type, TrackedChange::Kind::changes});
-  if (change_ticks == nullptr) return {.now = &storage.clock.now()};
-  return {change_ticks->rows.data(), &change_ticks->newest_unnoted, &storage.clock.now()};
+ChangeTicks* change_ticks_of(const ChunkHeader& chunk, const Type& type) noexcept {
+  return static_cast<const Chunk&>(chunk).change_ticks_of({&type, TrackedChange::Kind::changes});
+}
+
+void mark_row_changed(ChangeTicks& ticks, std::size_t row, std::uint32_t now) noexcept {
+  ticks.set(static_cast<std::uint32_t>(row), now);
 }
 
 bool entity_has(const Storage& storage, const Type& type, Entity entity) noexcept {

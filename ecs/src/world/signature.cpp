@@ -47,7 +47,9 @@ void BoundType::locate_columns(const ParamBase& param, const IterContext& iter, 
   for (const ByteRange& column : bound.type->layout().columns()) {
     *columns++ = column_at(first, capacity, column.offset);
   }
-  if (bound.writes) *columns = change_ticks_of(*bound.storage, *iter.chunk, *bound.type).rows;
+  if (!bound.writes) return;
+  ChangeTicks* const ticks = change_ticks_of(*iter.chunk, *bound.type);
+  *columns = ticks == nullptr ? nullptr : ticks->rows.data();
 }
 
 void use_bundle(Signature& signature, std::span<const TypeKey* const> keys, bool writes) {

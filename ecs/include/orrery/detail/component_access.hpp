@@ -14,16 +14,11 @@
 
 namespace orrery::detail {
 
-/// Points to one component's change ticks in a chunk, and to the change clock. `rows` and `newest`
-/// are null if no query tracks changes to the type.
-struct ChangeTicksRef {
-  std::uint32_t* rows = nullptr;
-  std::uint32_t* newest = nullptr;
-  const std::uint32_t* now = nullptr;
-};
+class ChangeTicks;
 
-[[nodiscard]] ChangeTicksRef change_ticks_of(const Storage& storage, const ChunkHeader& chunk,
-                                             const Type& type) noexcept;
+/// Returns one component's change ticks in a chunk, or null if no query tracks changes to the type.
+[[nodiscard]] ChangeTicks* change_ticks_of(const ChunkHeader& chunk, const Type& type) noexcept;
+void mark_row_changed(ChangeTicks& ticks, std::size_t row, std::uint32_t now) noexcept;
 [[nodiscard]] bool entity_has(const Storage& storage, const Type& type, Entity entity) noexcept;
 [[nodiscard]] void* find_sparse(const Storage& storage, const Type& type, Entity entity) noexcept;
 [[nodiscard]] void* resource_record(const Storage& storage, const Type& type) noexcept;

@@ -104,9 +104,7 @@ class TableWriter {
         present_(!IsOptional || iter.chunk->columns(*param.type) != nullptr),
         mode_(iter.mode),
         now_(*param.clock) {
-    if constexpr (M == LoopMode::aliased) {
-      newest_ = change_ticks_of(*param.storage, *iter.chunk, *param.type).newest;
-    }
+    if constexpr (M == LoopMode::aliased) ticks_ = change_ticks_of(*iter.chunk, *param.type);
   }
   TableWriter(const TableWriter&) = delete;
   TableWriter& operator=(const TableWriter&) = delete;
@@ -141,26 +139,20 @@ class TableWriter {
       const LoopMode mode = M == LoopMode::general ? mode_ : M;
       if (mode == LoopMode::untracked) return;
       changed_.insert(store_leaf.changed);
-      auto* const change_ticks = static_cast<std::uint32_t*>(to[leaves]);
-      if (mode == LoopMode::tracked || (M == LoopMode::aliased && change_ticks != nullptr)) {
-        mark(change_ticks[row], store_leaf.changed.any());
+      if (mode == LoopMode::tracked) {
+        // The update has no branch, since a branch would become a masked store, which is slow on
+        // some CPUs.
+        std::uint32_t& change_tick = static_cast<std::uint32_t*>(to[leaves])[row];
+        change_tick ^= (change_tick ^ now_) & (0 - std::uint32_t{store_leaf.changed.any()});
+      } else if (M == LoopMode::aliased && ticks_ != nullptr && store_leaf.changed.any()) {
+        // The clock is read for each row, because the callable may run a `changed` query, which
+        // advances it.
+        mark_row_changed(*ticks_, row, *param_.clock);
       }
     }
   }
 
  private:
-  ORRERY_DETAIL_INLINE void mark(std::uint32_t& change_tick, bool changed) {
-    if constexpr (M == LoopMode::aliased) {
-      // The clock is read for each row, because the callable may run a `changed` query, which
-      // advances it.
-      now_ = *param_.clock;
-      if (changed) *newest_ = now_;
-    }
-    // The update has no branch, since a branch would become a masked store, which is slow on some
-    // CPUs.
-    change_tick ^= (change_tick ^ now_) & (0 - std::uint32_t{changed});
-  }
-
   T value_{};
   T loaded_{};
   FieldSet<words> changed_{};
@@ -169,7 +161,7 @@ class TableWriter {
   bool present_;
   LoopMode mode_;
   std::uint32_t now_;
-  std::uint32_t* newest_ = nullptr;
+  ChangeTicks* ticks_ = nullptr;
 };
 
 /// Serves a table component that is stored by field.

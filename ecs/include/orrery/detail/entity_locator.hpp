@@ -54,10 +54,12 @@ struct EntityLocator {
 
   /// Returns a number in the first page unless the entity is alive.
   [[nodiscard]] std::uint32_t global_row_of(Entity entity) const {
+    // What is read before the first branch can be hoisted out of the caller's loop.
+    const EntitySlot* const all = slots;
     if (entity.index() >= slot_count) [[unlikely]] {
       return 0;
     }
-    const EntitySlot& slot = slots[entity.index()];
+    const EntitySlot& slot = all[entity.index()];
     if (slot.generation != entity.generation()) [[unlikely]] {
       return 0;
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -40,9 +39,12 @@ class WholeParam : public RowParam<T, IsOptional> {
 
    public:
     Fetch(const BoundType& param, const IterContext& iter)
-        : iter_(iter), type_(*param.type), format_1_(*param.storage, type_, iter) {
+        : iter_(iter),
+          type_(*param.type),
+          clock_(*param.clock),
+          format_1_(*param.storage, type_, iter) {
       if constexpr (may_track) {
-        ticks_ = change_ticks_of(*param.storage, *iter.chunk, type_);
+        ticks_ = change_ticks_of(*iter.chunk, type_);
         if (tracks()) borrowed_ = static_cast<Bare*>(borrow_record(*iter.scratch, type_));
       }
     }
@@ -53,7 +55,7 @@ class WholeParam : public RowParam<T, IsOptional> {
         if constexpr (undoes) {
           std::memcpy(static_cast<void*>(in_progress_), copy_, sizeof(Bare));
         } else if (tracks()) {
-          mark_if_changed(ticks_.rows[row_]);
+          mark_if_changed(row_);
         }
       }
       if (may_track && borrowed_ != nullptr) return_record(*iter_.scratch, borrowed_);
@@ -69,19 +71,19 @@ class WholeParam : public RowParam<T, IsOptional> {
       }
     }
 
-    ORRERY_DETAIL_INLINE void store(void* const* to, std::size_t row) {
+    ORRERY_DETAIL_INLINE void store(void* const* /*columns*/, std::size_t row) {
       if constexpr (may_copy && writes) {
         if (format_1_.active()) {
-          if (format_1_.store() && tracks()) mark(static_cast<std::uint32_t*>(to[1])[row]);
+          if (format_1_.store() && tracks()) mark_row_changed(*ticks_, row, clock_);
           return;
         }
       }
-      if (tracks()) mark_if_changed(static_cast<std::uint32_t*>(to[1])[row]);
+      if (tracks()) mark_if_changed(row);
       in_progress_ = nullptr;
     }
 
    private:
-    [[nodiscard]] bool tracks() const { return may_track && ticks_.rows != nullptr; }
+    [[nodiscard]] bool tracks() const { return may_track && ticks_ != nullptr; }
 
     ORRERY_DETAIL_INLINE T& begin_row(void* const* from, std::size_t row) {
       Bare& value = static_cast<Bare*>(from[0])[row];
@@ -97,19 +99,15 @@ class WholeParam : public RowParam<T, IsOptional> {
       return value;
     }
 
-    void mark_if_changed(std::uint32_t& change_tick) {
-      if (!same_record(type_, in_progress_, borrowed_)) mark(change_tick);
-    }
-    void mark(std::uint32_t& change_tick) {
-      change_tick = *ticks_.now;
-      // The store is atomic because other workers may be running other rows of the same chunk.
-      std::atomic_ref(*ticks_.newest).store(*ticks_.now, std::memory_order_relaxed);
+    void mark_if_changed(std::size_t row) {
+      if (!same_record(type_, in_progress_, borrowed_)) mark_row_changed(*ticks_, row, clock_);
     }
 
     const IterContext& iter_;
     const Type& type_;
+    const std::uint32_t& clock_;
     std::conditional_t<may_copy, Format1Row, NoFormat1Row> format_1_;
-    ChangeTicksRef ticks_;
+    ChangeTicks* ticks_ = nullptr;
     Bare* in_progress_ = nullptr;
     std::size_t row_ = 0;
     Bare* borrowed_ = nullptr;
