@@ -84,24 +84,10 @@ class SpatialIndex<Vec>::NearestSearch {
   void keep(const Neighbor<Vec>& found) {
     if (!accept_.call(accept_.context, found)) return;
     Neighbor<Vec>* const heap = out_.data();
-    if (kept_ == out_.size()) {
-      replace_worst(found);
-    } else {
-      heap[kept_++] = found;
-      if (kept_ > 1) std::push_heap(heap, heap + kept_, ranks_before);
-    }
+    if (kept_ == out_.size() && --kept_ != 0) std::pop_heap(heap, heap + kept_ + 1, ranks_before);
+    heap[kept_++] = found;
+    if (kept_ > 1) std::push_heap(heap, heap + kept_, ranks_before);
     if (kept_ == out_.size()) limit_ = {heap->distance_squared, heap->entity.id()};
-  }
-
-  void replace_worst(const Neighbor<Vec>& found) {
-    std::size_t hole = 0;
-    for (std::size_t child = 1; child < kept_; child = 2 * hole + 1) {
-      if (child + 1 < kept_) child += ranks_before(out_[child], out_[child + 1]) ? 1 : 0;
-      if (!ranks_before(found, out_[child])) break;
-      out_[hole] = out_[child];
-      hole = child;
-    }
-    out_[hole] = found;
   }
 
   const Point* points_;

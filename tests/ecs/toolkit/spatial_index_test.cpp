@@ -169,6 +169,16 @@ TEMPLATE_TEST_CASE("searches call back in the order that stored worlds ran with"
   CHECK(digest == (std::same_as<TestType, Vec2> ? 0x1E520E04173FF662U : 0xEABFB22749E4F8B5U));
 }
 
+TEST_CASE("equally near points of one entity come in the order that stored worlds ran with") {
+  const Entity wall(1, 1);
+  SpatialIndex<Vec2> index;
+  index.assign(Points<Vec2>{{wall, {1, 0}}, {wall, {0, 1}}, {wall, {-1, 0}}});
+  std::vector<Neighbor<Vec2>> out(2);
+  REQUIRE(index.nearest({}, 2, out).size() == 2);
+  CHECK(out[0].position.x == 1);
+  CHECK(out[1].position.x == -1);
+}
+
 TEST_CASE("the order of a radius search does not depend on what the index held before") {
   Random random(2);
   const Points<Vec2> points = scatter<Vec2>(Layout::lattice, 500, random);
