@@ -61,10 +61,6 @@ class Archetype {
     }
     return range;
   }
-  /// How many rows can be appended to one chunk.
-  [[nodiscard]] std::size_t room_in_chunk() const {
-    return max_chunk_rows_ - (last_ == nullptr || last_->size == max_chunk_rows_ ? 0 : last_->size);
-  }
   /// The archetype must not be empty.
   [[nodiscard]] RowRange last_row() const { return {last_, last_->size - 1}; }
   /// Removes rows from the end of the last chunk. Their values stay readable until `trim`. Returns

@@ -135,9 +135,9 @@ class Tables {
 
 template <class Next>
 RowRange Tables::move_in_turn(Archetype& from, Archetype& to, Next next) {
+  const RowCopier& copier = from.copier_to(to);
   const RowRange last = from.last_row();
-  const std::size_t limit =
-      std::min({MovesInTurn::max_rows, std::size_t{last.row} + 1, to.room_in_chunk()});
+  const std::size_t limit = std::min(MovesInTurn::max_rows, std::size_t{last.row} + 1);
   std::array<MovesInTurn::Hole, MovesInTurn::max_rows> holes;
   MovesInTurn moves{.hole_capacity = 0, .last = last};
   std::uint32_t count = 0;
@@ -146,6 +146,8 @@ RowRange Tables::move_in_turn(Archetype& from, Archetype& to, Next next) {
     const RowRange hole = entities_.find(entity);
     if (hole.chunk == nullptr || hole.chunk->archetype != &from) break;
     if (count != 0 && hole.chunk->capacity != moves.hole_capacity) break;
+    // Only the first row may need memory, so that a failed allocation leaves no move half done.
+    if (count != 0 && moves.to.chunk->size == moves.to.chunk->capacity) break;
     const RowRange row = to.append(1, clock_.now());
     if (count == 0) {
       moves.hole_capacity = hole.chunk->capacity;
@@ -155,7 +157,7 @@ RowRange Tables::move_in_turn(Archetype& from, Archetype& to, Next next) {
     move_handles(entity, hole, {last.chunk, last.row - count}, row);
   }
   moves.holes = {holes.data(), count};
-  from.copier_to(to).apply(moves);
+  copier.apply(moves);
   if (from.pop_row(count)) from.trim();
   return {moves.to.chunk, moves.to.row, count};
 }

@@ -33,13 +33,19 @@ constexpr std::size_t max_group_refs = 32;
 }  // namespace
 
 std::size_t CommandBatcher::play(CommandBuffer& buffer, std::span<const Command> commands) {
-  const std::size_t group_size = undo_log_.recording ? 0 : count_first_group(buffer, commands);
+  std::size_t group_size = undo_log_.recording ? 0 : count_first_group(buffer, commands);
   if (group_size == 0) return 0;
   RowRange rows = storage_.entities.find(commands[0].entity);
   if (rows.chunk == nullptr) return 0;
 
-  const std::span<const Command> first = commands.first(group_size);
   Archetype& from = *rows.chunk->archetype;
+  // A row raises ChangeTicks::newest in each chunk that it passes through, and results depend on
+  // that. So where changes are tracked, it takes every step.
+  if (group_size > 1 &&
+      (from.tracked() || destination(buffer, commands.first(group_size), from).tracked())) {
+    group_size = 1;
+  }
+  const std::span<const Command> first = commands.first(group_size);
   Archetype& to = destination(buffer, first, from);
   if (&to != &from) rows = move(buffer, commands, group_size, from, to);
 

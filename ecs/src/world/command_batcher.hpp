@@ -12,9 +12,9 @@ namespace orrery::detail {
 /// Applies sets and removals of table components to many entities at once, with the result of
 /// applying them one by one.
 ///
-/// A system tends to queue the same few commands for each entity that it picks. Each such entity
-/// moves only once, straight to the archetype that its last command leads to, and those that come
-/// from the same archetype move together, a column at a time.
+/// A system tends to queue the same few commands for each entity that it picks. Those that come
+/// from the same archetype move together, a column at a time. Unless changes are tracked, each
+/// moves only once, straight to the archetype that its last command leads to.
 class CommandBatcher {
  public:
   CommandBatcher(Storage& storage, const UndoLog& undo_log, const Observers& observers)

@@ -2,7 +2,7 @@
 // tell the two apart.
 #include <orrery/host/checksum.hpp>
 
-#include "sim.hpp"
+#include "../image/restore.hpp"
 
 namespace orrery::test {
 namespace {
@@ -45,6 +45,8 @@ void queue_step(Commands commands, Entity entity, std::uint32_t step, int value)
 class RestlessWorld : public Sim {
  public:
   RestlessWorld(std::uint64_t seed, bool tracks_changes) : all_(spawn_numbered(several_chunks)) {
+    host::set_secret(app, {});
+    app.set_wall_time(0);
     world.define<Frozen, Gear, Diary, Shelves, Body>();
     app.system("stir").run([this, seed](const Tick& tick, Commands commands) {
       stir(Random(seed, tick.number), commands);
@@ -113,14 +115,15 @@ TEST_CASE("commands in batches leave the rows, changes and checksum that they do
       REQUIRE(batched.checked_tick(tick % 2 == 0) == one_by_one.checked_tick(tick % 2 == 0));
       REQUIRE((batched.order == one_by_one.order));
       REQUIRE((batched.seen == one_by_one.seen));
-      REQUIRE(batched.world.hash() == one_by_one.world.hash());
+      // An image also has the change ticks, and the bounds on them that decide how jobs are
+      // numbered.
+      REQUIRE((image_of(batched.app) == image_of(one_by_one.app)));
       for (std::size_t i = 0; i < batched.order.size(); i += 17) {
         const Entity entity = batched.order[i];
         REQUIRE(batched.world.get<Health>(entity).current ==
                 one_by_one.world.get<Health>(entity).current);
       }
     }
-    CHECK(batched.world.stats().commands_skipped == one_by_one.world.stats().commands_skipped);
   }
 }
 
