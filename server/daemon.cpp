@@ -17,7 +17,7 @@ Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metr
       node_(settings_, std::make_unique<Game>(settings_, plugins), metrics,
             {.journal_thread = [this](auto task) { journal_.post(std::move(task)); },
              .background_thread = [this](auto task) { background_.post(std::move(task)); },
-             .bulk_threads = [this](auto task) { encoders_.bulk.post(std::move(task)); },
+             .read_threads = [this](auto task) { encoders_.large_reads.post(std::move(task)); },
              .wake_streams = [this] { streams_.wake(); },
              .codec = wire_codec}),
       streams_(encoders_, settings_.limits.stall_seconds, metrics.encode_time),
@@ -34,8 +34,14 @@ Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metr
 Daemon::~Daemon() {
   node_.inbox().close();
   if (tick_thread_.valid()) tick_thread_.wait();
-  const std::array executors{&intake_, &background_,     &journal_,
-                             &output_, &encoders_.light, &encoders_.bulk};
+  const std::array executors{&intake_,
+                             &background_,
+                             &journal_,
+                             &output_,
+                             &encoders_.light,
+                             &encoders_.bulk,
+                             &encoders_.small_queries,
+                             &encoders_.large_reads};
   for (Executor* executor : executors) executor->halt();
   for (Executor* executor : executors) executor->stop();
 }

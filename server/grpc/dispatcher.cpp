@@ -93,7 +93,7 @@ void Responder::reply(std::function<std::string()> encode, Refusable refusable) 
 }
 
 void Responder::reply_from_copy(std::size_t bytes, std::function<std::string()> encode) const {
-  reply_on(bytes < Encoders::min_bulk_bytes ? dispatcher_.output_ : encoders().bulk,
+  reply_on(bytes < Encoders::min_bulk_bytes ? dispatcher_.output_ : encoders().large_reads,
            std::move(encode), Refusable::yes);
 }
 

@@ -16,6 +16,7 @@ class QuerySource final : public StreamSource {
 
   std::optional<std::string> next() override;
   [[nodiscard]] std::size_t next_copy_bytes() const override { return deferred_.bytes; }
+  [[nodiscard]] bool is_reply() const override { return true; }
   [[nodiscard]] bool exhausted() const override { return all_sent_ && omission_.empty(); }
   [[nodiscard]] bool holds_copy() const override { return !all_sent_; }
 

@@ -6,7 +6,7 @@
 
 namespace orrery::server {
 
-WatchSource::WatchSource(std::shared_ptr<FrameQueue> queue, Executor& bulk, const Budget& responses,
+WatchSource::WatchSource(std::shared_ptr<FrameQueue> queue, Executor& bulk, Budget& responses,
                          Metrics& metrics)
     : queue_(std::move(queue)), bulk_(bulk), responses_(responses), metrics_(metrics) {}
 
@@ -51,18 +51,21 @@ void WatchSource::begin(Frame& frame) {
 
 void WatchSource::encode_ahead() {
   bulk_.parallel_for(std::min(slices_.size(), 4 * bulk_.threads()), [this](std::size_t i) {
-    Slice& slice = slices_[i];
-    if (slice.encoded.empty() && !slice.encoder->done()) slice.encoded = slice.encoder->next();
+    auto& [encoder, encoded, lease] = slices_[i];
+    if (!encoded.empty() || encoder->done() || (i != 0 && is_short_of_memory())) return;
+    encoded = encoder->next();
+    if (i != 0) lease = responses_.overdraw(encoded.size());
   });
 }
 
 std::string WatchSource::next_deltas() {
   std::string deltas;
   while (!slices_.empty()) {
-    auto& [encoder, encoded] = slices_.front();
+    auto& [encoder, encoded, lease] = slices_.front();
     if (encoded.empty() && !encoder->done()) encode_ahead();
     if (!deltas.empty() && deltas.size() + encoded.size() > mebibyte) break;
     deltas += std::exchange(encoded, {});
+    lease = nullptr;
     if (!encoder->done()) break;
     slices_.pop_front();
   }

@@ -14,7 +14,7 @@ namespace orrery::server {
 /// slices of views, which the bulk encoders work on together.
 class WatchSource final : public StreamSource {
  public:
-  WatchSource(std::shared_ptr<FrameQueue> queue, Executor& bulk, const Budget& responses,
+  WatchSource(std::shared_ptr<FrameQueue> queue, Executor& bulk, Budget& responses,
               Metrics& metrics);
   ~WatchSource() override;
 
@@ -23,25 +23,27 @@ class WatchSource final : public StreamSource {
     return frame_ ? frame_->own_bytes : queue_->next_own_bytes();
   }
   /// A stalled client is ended only while the shared response budget is over half full.
-  [[nodiscard]] bool holds_copy() const override {
-    return responses_.used() > responses_.limit() / 2;
-  }
+  [[nodiscard]] bool holds_copy() const override { return is_short_of_memory(); }
 
  private:
   struct Slice {
     std::unique_ptr<DeltaEncoder> encoder;
     /// The deltas that are encoded, and wait for those of the slices before.
     std::string encoded{};
+    Lease lease{};
   };
 
+  [[nodiscard]] bool is_short_of_memory() const {
+    return responses_.used() > responses_.limit() / 2;
+  }
   void begin(Frame& frame);
-  /// Encodes the next deltas of the first few slices.
+  /// Encodes the next deltas of the first few slices, or of one if memory is short.
   void encode_ahead();
   std::string next_deltas();
 
   std::shared_ptr<FrameQueue> queue_;
   Executor& bulk_;
-  const Budget& responses_;
+  Budget& responses_;
   Metrics& metrics_;
   /// The copy of each view that the client will hold once it has all that has been compared.
   std::map<std::uint32_t, Frame::Content> held_;

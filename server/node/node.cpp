@@ -244,7 +244,7 @@ void Node::answer_waiting_emits() {
 
 void Node::on_second() {
   state_.recorder().expire();
-  copy_buffers_.on_second();
+  copy_buffers_.on_second(loop_.paused() ? std::nullopt : std::optional(state_.stamp().tick));
   // The bound keeps the end of a burst of writes from holding up a tick.
   state_.request_ids().expire(4096);
   if (persistence_) persistence_->snapshotter().on_second();

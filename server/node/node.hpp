@@ -31,7 +31,7 @@ class Node {
     Threads::Post journal_thread;
     Threads::Post background_thread;
     /// For the long parts of large reads, which may run at the same time.
-    Threads::Post bulk_threads;
+    Threads::Post read_threads;
     /// Signals that some stream may have more to send. It is called on any thread.
     std::function<void()> wake_streams;
     WireCodec codec;
@@ -155,8 +155,8 @@ class Node {
   TickFeed tick_feed_;
   Tracer tracer_;
   TickLoop loop_;
-  CopyBuffers copy_buffers_{responses_, threads_.tick, services_.bulk_threads};
-  WorldHasher hasher_{state_, responses_, threads_.tick, services_.bulk_threads};
+  CopyBuffers copy_buffers_{responses_, threads_.tick, services_.read_threads};
+  WorldHasher hasher_{state_, responses_, threads_.tick, services_.read_threads};
   Watchers watchers_;
   std::unique_ptr<Disk> disk_;
   std::optional<Persistence> persistence_;

@@ -52,7 +52,7 @@ void WorldHasher::request(Done done) {
 void WorldHasher::begin() {
   busy_ = true;
   attempt([&] {
-    bulk_threads_([this, bytes = PlainColumns(state_).bytes] {
+    read_threads_([this, bytes = PlainColumns(state_).bytes] {
       attempt([&] {
         const auto memory = std::make_shared<host::Image>();
         memory->reserve(bytes);
@@ -70,7 +70,7 @@ void WorldHasher::capture(const std::shared_ptr<host::Image>& memory) {
   auto copy = std::make_shared<const TableCopy>(
       state_, plain.matches, std::move(plain.projection),
       CopyBuffers::Buffer(memory, memory->extend(plain.bytes)), responses_);
-  bulk_threads_([this, rest, copy = std::move(copy), stamp = state_.stamp()]() mutable {
+  read_threads_([this, rest, copy = std::move(copy), stamp = state_.stamp()]() mutable {
     attempt([&] {
       const std::uint64_t hash = finish_hash(rest, *std::exchange(copy, nullptr));
       tick_thread_([this, stamp, hash] { finish({}, stamp, hash); });
@@ -82,11 +82,20 @@ void WorldHasher::attempt(const std::function<void()>& step) {
   try {
     step();
   } catch (const std::exception&) {
-    tick_thread_([this, status = current_status()] {
-      if (in_progress_.empty()) in_progress_ = std::exchange(waiting_, {});
-      finish(status, {}, 0);
-    });
+    tick_thread_([this] { hash_in_place(); });
   }
+}
+
+void WorldHasher::hash_in_place() {
+  std::ranges::move(std::exchange(waiting_, {}), std::back_inserter(in_progress_));
+  Status status;
+  std::uint64_t hash = 0;
+  try {
+    hash = state_.world().hash();
+  } catch (const std::exception&) {
+    status = current_status();
+  }
+  finish(status, state_.stamp(), hash);
 }
 
 void WorldHasher::finish(const Status& status, const Stamp& stamp, std::uint64_t hash) {

@@ -48,7 +48,7 @@ void add_pieces(const std::shared_ptr<const TableCopy>& copy, const Topic& topic
   std::erase_if(runs, [&](RowRun run) {
     return topic.type != nullptr && copy->segments()[run.segment].find(*topic.type) == nullptr;
   });
-  for (std::vector<RowRun>& piece : cut_into_pieces(runs, *projection)) {
+  for (std::vector<RowRun>& piece : cut_into_pieces(*copy, runs, *projection)) {
     existing.changes.emplace_back([copy, topic, projection, piece = std::move(piece)] {
       return ChangeRun{.topic = topic, .rows = make_table(*copy, piece, *projection).rows};
     });

@@ -32,11 +32,11 @@ Deferred<QueryAnswer> query_directly(const ReadContext& context, const QueryRead
 QueryAnswer answer_from(const CopyPtr& copy, const ReadPtr& read, std::span<const RowRun> runs,
                         std::uint64_t matched) {
   QueryAnswer answer{matched};
-  const auto sources = std::make_shared<std::vector<RowRun>>();
+  std::vector<RowRun> sources;
   for (TablePlan& planned : plan_tables(*copy, runs, read->projection)) {
     const auto plan = std::make_shared<const TablePlan>(std::move(planned));
-    if (!read->relations.empty()) std::ranges::copy(plan->runs, std::back_inserter(*sources));
-    for (std::vector<RowRun>& piece : cut_into_pieces(plan->runs, plan->components)) {
+    if (!read->relations.empty()) std::ranges::copy(plan->runs, std::back_inserter(sources));
+    for (std::vector<RowRun>& piece : cut_into_pieces(*copy, plan->runs, plan->components)) {
       const auto make = [copy, plan, piece = std::move(piece)] {
         return make_table(*copy, piece, plan->components);
       };
@@ -45,8 +45,14 @@ QueryAnswer answer_from(const CopyPtr& copy, const ReadPtr& read, std::span<cons
     answer.pieces.back().continues = false;
   }
   for (const ComponentFields& relation : read->relations) {
-    answer.pieces.push_back(
-        {[copy, sources, relation] { return make_links(*copy, *sources, relation); }, true});
+    auto pieces = cut_into_pieces(*copy, sources, {&relation, 1});
+    for (std::vector<RowRun>& piece : pieces) {
+      const bool continues = &piece != &pieces.back();
+      const auto make = [copy, read, &relation, piece = std::move(piece)] {
+        return make_links(*copy, piece, relation);
+      };
+      answer.pieces.push_back({.make = make, .of_relation = true, .continues = continues});
+    }
   }
   return answer;
 }

@@ -2,6 +2,7 @@
 // times as much as scanning it. So the scan that finds them copies their fields as it goes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <orrery/host/chunk_view.hpp>
 #include <span>
@@ -15,6 +16,15 @@ namespace orrery::server {
 /// bounded by its rows' fixed size.
 inline bool is_batched(const FieldRef& field) {
   return field.type->kind() == Kind::component && field.field().type() < FieldType::string;
+}
+
+/// Whether a sweep copies all that the read asks for, so that it needs the world no further.
+inline bool is_all_in_batches(const QueryRead& read) {
+  return read.relations.empty() &&
+         std::ranges::all_of(read.projection, [](const ComponentFields& component) {
+           return component.type->kind() == Kind::component &&
+                  std::ranges::all_of(component.fields, is_batched);
+         });
 }
 
 /// Some entities, and a copy of some fields of their table components.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "views/column_batch.hpp"
+
 namespace orrery::server {
 namespace {
 
@@ -53,6 +55,32 @@ bool starts_with_part(const TableCopy::Part* part, RowRun& run) {
   return *next == run.first;
 }
 
+std::size_t text_bytes_at(const Column& column, std::size_t index) {
+  return with_value_type(column.type(), [&]<class V>() -> std::size_t {
+    if constexpr (is_text<V>) return column.as<V>()[index].size();
+    if constexpr (std::is_same_v<V, Packed>) return column.as<V>()[index].bytes.size();
+    return 0;
+  });
+}
+
+/// The size in a table of the run's first row, which takes `fixed` bytes and its text. For a
+/// relation, each of the row's targets takes as much.
+std::size_t first_row_bytes(const TableCopy& copy, RowRun run,
+                            std::span<const ComponentFields> types, std::size_t fixed) {
+  std::size_t rows = 0;
+  std::size_t text = 0;
+  for (const ComponentFields& named : types) {
+    const TableCopy::Part* const part = copy.segments()[run.segment].find(*named.type);
+    if (part == nullptr) continue;
+    const auto [first, count] = part->values_of({run.segment, run.first});
+    rows = count;
+    for (const Column& column : part->columns) {
+      for (std::size_t i = first; i < first + count; ++i) text += text_bytes_at(column, i);
+    }
+  }
+  return rows * fixed + text;
+}
+
 }  // namespace
 
 std::vector<TablePlan> plan_tables(const TableCopy& copy, std::span<const RowRun> runs,
@@ -80,25 +108,32 @@ std::vector<TablePlan> plan_tables(const TableCopy& copy, std::span<const RowRun
   return plans;
 }
 
-std::vector<std::vector<RowRun>> cut_into_pieces(std::span<const RowRun> runs,
-                                                 std::span<const ComponentFields> components) {
+std::vector<std::vector<RowRun>> cut_into_pieces(const TableCopy& copy,
+                                                 std::span<const RowRun> runs,
+                                                 std::span<const ComponentFields> types) {
   // A message allows 2 bytes more for each value, and needs room for its headings.
-  std::size_t row_bytes = fixed_row_bytes(components);
-  for (const ComponentFields& component : components) row_bytes += 2 * component.fields.size();
-  const auto piece_rows = static_cast<std::uint32_t>(1 + mebibyte * 7 / 8 / row_bytes);
+  constexpr std::size_t piece_bytes = mebibyte * 7 / 8;
+  std::size_t fixed = fixed_row_bytes(types);
+  bool varies = false;
+  for (const auto& [type, fields] : types) {
+    const bool has_targets = type->kind() == Kind::relation;
+    fixed += 2 * fields.size() + (has_targets ? sizeof(Entity) : 0);
+    varies = varies || has_targets || !std::ranges::all_of(fields, is_batched);
+  }
 
   std::vector<std::vector<RowRun>> pieces;
-  std::uint32_t room = 0;
+  std::size_t room = 0;
   for (RowRun rest : runs) {
-    while (rest.count > 0) {
-      if (room == 0) {
+    for (std::uint32_t taken = 1; rest.count > 0; rest.first += taken, rest.count -= taken) {
+      const std::size_t bytes = varies ? first_row_bytes(copy, rest, types, fixed) : fixed;
+      if (bytes == 0) continue;
+      if (bytes > room) {
         pieces.emplace_back();
-        room = piece_rows;
+        room = std::max(piece_bytes, bytes);
       }
-      const std::uint32_t taken = std::min(room, rest.count);
-      pieces.back().push_back({rest.segment, rest.first, taken});
-      room -= taken;
-      rest = {rest.segment, rest.first + taken, rest.count - taken};
+      if (!varies) taken = std::min(static_cast<std::uint32_t>(room / bytes), rest.count);
+      append_row(pieces.back(), {rest.segment, rest.first, taken});
+      room -= taken * bytes;
     }
   }
   return pieces;

@@ -21,9 +21,11 @@ struct TablePlan {
 std::vector<TablePlan> plan_tables(const TableCopy& copy, std::span<const RowRun> runs,
                                    std::span<const ComponentFields> projection);
 
-/// Cuts runs into pieces, each of which makes a table that about fills one message.
-std::vector<std::vector<RowRun>> cut_into_pieces(std::span<const RowRun> runs,
-                                                 std::span<const ComponentFields> components);
+/// Cuts runs into pieces, each of which makes a table that about fills one message, or has one row.
+/// `types` are components that the rows have, or else one relation. Rows without it are left out.
+std::vector<std::vector<RowRun>> cut_into_pieces(const TableCopy& copy,
+                                                 std::span<const RowRun> runs,
+                                                 std::span<const ComponentFields> types);
 
 /// The rows must have all of the components.
 QueryCopy::Table make_table(const TableCopy& copy, std::span<const RowRun> runs,

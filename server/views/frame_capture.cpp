@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "views/column_batch.hpp"
 #include "views/copied_rows.hpp"
 #include "views/copy_search.hpp"
 
@@ -54,6 +55,7 @@ class FrameCapture::Collector final : public InterestManager::Listener {
   }
 
   [[nodiscard]] std::span<const View* const> views() const { return views_; }
+  [[nodiscard]] std::size_t awaited_buffers() const { return awaited_buffers_; }
 
   [[nodiscard]] bool wants(std::size_t view) const override {
     return !targets_[view].pending->failed;
@@ -87,19 +89,22 @@ class FrameCapture::Collector final : public InterestManager::Listener {
     fail_on_error(*pending, [&] { charge(*targets_[view].pending, bytes); });
   }
 
+  // The size of text and of records is not known until they are copied, so a view of those shares
+  // its copy, and with it its failure, only with views that ask for the same.
   void matched(std::span<const std::size_t> views, const Matches& matches) override {
-    std::vector<ComponentFields> projection;
-    std::vector<std::size_t> sizes;
-    for (const std::size_t view : views) {
-      const QueryRead& read = views_[view]->read;
-      sizes.push_back(TableCopy::buffer_bytes(matches, read.projection));
-      PendingFrame& pending = *targets_[view].pending;
-      fail_on_error(pending, [&] { charge(pending, sizes.back()); });
-      if (wants(view)) merge_projection(types_read_by(read), projection);
-    }
-    const auto copy = copy_for(views, matches, std::move(projection));
-    for (std::size_t i = 0; copy && i < views.size(); ++i) {
-      defer(views[i], copy, sizes[i], [copy] { return copy->all_rows(); });
+    std::vector<std::size_t> rest(views.begin(), views.end());
+    const auto copy_those = [&](const auto& shares) {
+      const auto others = std::ranges::partition(
+          rest, [&](std::size_t view) { return shares(views_[view]->read); });
+      copy_together({rest.begin(), others.begin()}, matches);
+      rest.erase(rest.begin(), others.begin());
+    };
+    copy_those(is_all_in_batches);
+    while (!rest.empty()) {
+      const QueryRead& first = views_[rest[0]]->read;
+      copy_those([&](const QueryRead& read) {
+        return read.projection == first.projection && read.relations == first.relations;
+      });
     }
   }
 
@@ -160,6 +165,27 @@ class FrameCapture::Collector final : public InterestManager::Listener {
     });
   }
 
+  void copy_together(std::span<const std::size_t> views, const Matches& matches) {
+    std::vector<ComponentFields> projection;
+    std::vector<std::size_t> sizes;
+    for (const std::size_t view : views) {
+      const QueryRead& read = views_[view]->read;
+      sizes.push_back(TableCopy::buffer_bytes(matches, read.projection));
+      PendingFrame& pending = *targets_[view].pending;
+      fail_on_error(pending, [&] { charge(pending, sizes.back()); });
+      if (wants(view)) merge_projection(types_read_by(read), projection);
+    }
+    const std::size_t buffered = TableCopy::buffer_bytes(matches, projection);
+    const auto copy = copy_for(views, matches, std::move(projection));
+    for (std::size_t i = 0; copy && i < views.size(); ++i) {
+      PendingFrame& pending = *targets_[views[i]].pending;
+      const std::size_t unbuffered = copy->bytes() - buffered;
+      fail_on_error(pending, [&] { charge(pending, unbuffered); });
+      if (!wants(views[i])) continue;
+      defer(views[i], copy, sizes[i] + unbuffered, [copy] { return copy->all_rows(); });
+    }
+  }
+
   /// Returns null if the views' frames have failed, or are postponed.
   std::shared_ptr<const TableCopy> copy_for(std::span<const std::size_t> views,
                                             const Matches& matches,
@@ -167,6 +193,7 @@ class FrameCapture::Collector final : public InterestManager::Listener {
     if (std::ranges::none_of(views, [&](std::size_t view) { return wants(view); })) return nullptr;
     try {
       if (auto copy = capture_.context_.copy(matches, std::move(projection))) return copy;
+      ++awaited_buffers_;
       for (const std::size_t view : views) targets_[view].pending->postponed = true;
     } catch (const std::exception&) {
       for (const std::size_t view : views) fail(*targets_[view].pending);
@@ -216,9 +243,11 @@ class FrameCapture::Collector final : public InterestManager::Listener {
   const CaptureContext context_;
   std::vector<const View*> views_;
   std::vector<Target> targets_;
+  std::size_t awaited_buffers_ = 0;
 };
 
-void FrameCapture::capture(std::span<PendingFrame> frames) {
+std::size_t FrameCapture::capture(std::span<PendingFrame> frames, std::function<void()> on_buffer) {
+  context_.retry = std::move(on_buffer);
   resources_.forget_unused();
   values_.forget_unused();
   Collector collector(*this);
@@ -228,6 +257,7 @@ void FrameCapture::capture(std::span<PendingFrame> frames) {
   } catch (const std::exception&) {
     for (PendingFrame& pending : frames) fail(pending);
   }
+  return collector.awaited_buffers();
 }
 
 }  // namespace orrery::server

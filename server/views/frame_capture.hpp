@@ -47,16 +47,18 @@ class FrameCapture {
     Status failure;
   };
 
-  /// The context's `retry` is called when a postponed frame is worth trying again.
-  FrameCapture(ReadContext context, const Limits& limits)
-      : context_(std::move(context)),
+  FrameCapture(const StateMachine& state, Budget& budget, CopyBuffers& buffers,
+               const Limits& limits)
+      : context_{state, budget, buffers, nullptr},
         limits_(limits),
         manager_(context_.state, context_.budget),
         resources_(context_.state),
         values_(context_.state, context_.budget) {}
 
-  /// A frame that would exceed a limit fails, without affecting the others.
-  void capture(std::span<PendingFrame> frames);
+  /// A frame that would exceed a limit fails, without affecting the others. Returns the number of
+  /// buffers that postponed frames wait for, and calls `on_buffer` later as each is ready. Without
+  /// that function, no frame is postponed.
+  std::size_t capture(std::span<PendingFrame> frames, std::function<void()> on_buffer);
 
  private:
   class Collector;

@@ -30,10 +30,12 @@ void repay(std::vector<CaptureAccount*> accounts, Duration allowance) {
 
 void admit(std::span<CaptureAccount* const> due, std::size_t streams, Duration period) {
   std::vector<CaptureAccount*> costly;
+  // Only ticks repay, so between rare ticks the frames that answer requests draw on the allowance.
+  const Duration credit = std::max(max_debt, period / 2);
   Duration left = period;
   for (CaptureAccount* account : due) {
     ++account->times_held_back;
-    if (account->debt > max_debt / static_cast<std::int64_t>(streams)) continue;
+    if (account->debt > credit / static_cast<std::int64_t>(streams)) continue;
     if (account->last_cost > period / std::ssize(due)) {
       costly.push_back(account);
     } else {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "views/column_batch.hpp"
 #include "views/coordinates.hpp"
 #include "views/position_sample.hpp"
 #include "views/selector_bounds.hpp"
@@ -46,15 +47,6 @@ std::pair<const Term*, std::size_t> narrowest_relation(const Selector& selector,
     if (sources < best.second) best = {&term, sources};
   }
   return best;
-}
-
-/// Whether a sweep copies all that the read asks for, so that it needs the world no further.
-bool is_all_in_batches(const QueryRead& read) {
-  return read.relations.empty() &&
-         std::ranges::all_of(read.projection, [](const ComponentFields& component) {
-           return component.type->kind() == Kind::component &&
-                  std::ranges::all_of(component.fields, is_batched);
-         });
 }
 
 /// Views share their large compound values, which a copy of tables does not do.

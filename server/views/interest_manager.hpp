@@ -14,7 +14,7 @@
 //   index      the sweep gave up; all views on the same axes share an index, except that a selector
 //              whose tests have cost as much as a scan gets an index of its own matches
 //   scan       the view is not spatial; all views with the same selector share one scan, or one
-//              copy if there are many rows
+//              copy for each kind of fields if there are many rows
 #pragma once
 
 #include <span>

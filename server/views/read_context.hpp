@@ -10,6 +10,7 @@ struct ReadContext {
   Budget& budget;
   CopyBuffers& buffers;
   /// Starts the read again. It is called if the read had to wait for memory, once that is ready.
+  /// A read that has none never waits.
   std::function<void()> retry;
 
   /// Returns null if the read has to wait.

@@ -10,6 +10,8 @@ namespace orrery::server {
 void StreamSet::open(CallPtr call, std::shared_ptr<StreamSource> source) {
   const auto stream = std::make_shared<Stream>();
   stream->call = std::move(call);
+  stream->light = source->is_reply() ? &encoders_.small_queries : &encoders_.light;
+  stream->bulk = source->is_reply() ? &encoders_.large_reads : &encoders_.bulk;
   stream->source = std::move(source);
   {
     const std::lock_guard lock(mutex_);
@@ -29,9 +31,7 @@ void StreamSet::wake() {
   });
 }
 
-void StreamSet::on_second() {
-  post(encoders_.light, [this] { schedule_all(1); });
-}
+void StreamSet::on_second() { schedule_all(1); }
 
 void StreamSet::drain(Duration timeout) {
   std::unique_lock lock(mutex_);
@@ -64,6 +64,7 @@ void StreamSet::schedule_all(std::uint64_t seconds_passed) {
     if (next == streams_.end()) return;
     id = next->first;
     next->second->seconds_passed += seconds_passed;
+    if (next->second->writing) next->second->seconds_unread += seconds_passed;
     if (seconds_passed != 0 || !next->second->writing) schedule(next->second);
   }
 }
@@ -71,7 +72,7 @@ void StreamSet::schedule_all(std::uint64_t seconds_passed) {
 void StreamSet::schedule(const StreamPtr& stream) {
   stream->needs_another_turn = std::exchange(stream->has_turn, true);
   if (stream->needs_another_turn) return;
-  post(encoders_.light, [this, stream] { take_turn(stream, /*in_bulk=*/false); });
+  post(*stream->light, [this, stream] { take_turn(stream, /*in_bulk=*/false); });
 }
 
 void StreamSet::take_turn(const StreamPtr& stream, bool in_bulk) {
@@ -79,15 +80,16 @@ void StreamSet::take_turn(const StreamPtr& stream, bool in_bulk) {
   stream->needs_another_turn = false;
   const bool writing = stream->writing;
   const bool ended = stream->ended;
-  std::uint64_t seconds = std::exchange(stream->seconds_passed, 0);
+  const std::uint64_t seconds = std::exchange(stream->seconds_passed, 0);
+  const std::uint64_t unread = std::exchange(stream->seconds_unread, 0);
   lock.unlock();
 
   if (ended) stream->source.reset();
   try {
-    for (; stream->source && seconds > 0; --seconds) age(*stream, writing);
+    if (stream->source) age(*stream, seconds, unread);
     if (stream->source && !writing) {
       if (!in_bulk && stream->source->next_copy_bytes() >= Encoders::min_bulk_bytes) {
-        return post(encoders_.bulk, [this, stream] { take_turn(stream, /*in_bulk=*/true); });
+        return post(*stream->bulk, [this, stream] { take_turn(stream, /*in_bulk=*/true); });
       }
       send_next(*stream);
     }
@@ -104,9 +106,11 @@ void StreamSet::take_turn(const StreamPtr& stream, bool in_bulk) {
   }
 }
 
-void StreamSet::age(Stream& stream, bool writing) const {
-  stream.source->on_second();
-  if (writing && stream.source->holds_copy() && ++stream.stalled_seconds > stall_seconds_) {
+void StreamSet::age(Stream& stream, std::uint64_t seconds, std::uint64_t unread) const {
+  for (; seconds > 0; --seconds) stream.source->on_second();
+  if (unread == 0 || !stream.source->holds_copy()) return;
+  stream.stalled_seconds += unread;
+  if (stream.stalled_seconds > stall_seconds_) {
     throw StatusError(
         Code::resource_exhausted,
         fmt::format("the client read nothing for {} s (limits.stall_seconds)", stall_seconds_));
@@ -126,7 +130,10 @@ void StreamSet::send_next(Stream& stream) {
     stream.writing = true;
   }
   stream.call->write(std::move(*message), [this, id = stream.id] {
-    update(id, [](Stream& written) { written.writing = false; });
+    update(id, [](Stream& written) {
+      written.writing = false;
+      written.seconds_unread = 0;
+    });
   });
 }
 

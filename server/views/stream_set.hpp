@@ -25,6 +25,8 @@ class StreamSource {
   virtual std::optional<std::string> next() = 0;
   /// The size of the copy that the next message comes from, which chooses its encoder.
   [[nodiscard]] virtual std::size_t next_copy_bytes() const { return 0; }
+  /// Whether the messages answer one read, and so must not wait behind those of other streams.
+  [[nodiscard]] virtual bool is_reply() const { return false; }
   /// Called once a second, also while the client is not reading. May throw as `next` does.
   virtual void on_second() {}
   /// Whether the last message has been given.
@@ -54,6 +56,9 @@ class StreamSet {
   struct Stream {
     std::uint64_t id = 0;
     CallPtr call;
+    /// The encoders for its small copies, and for its large ones.
+    Executor* light = nullptr;
+    Executor* bulk = nullptr;
 
     // Only the stream's turn uses these.
     std::shared_ptr<StreamSource> source;
@@ -65,6 +70,8 @@ class StreamSet {
     bool writing = false;
     bool ended = false;
     std::uint64_t seconds_passed = 0;
+    /// Those of the seconds that passed during the write that is in flight.
+    std::uint64_t seconds_unread = 0;
   };
   using StreamPtr = std::shared_ptr<Stream>;
 
@@ -75,7 +82,7 @@ class StreamSet {
   /// The caller holds the lock.
   void schedule(const StreamPtr& stream);
   void take_turn(const StreamPtr& stream, bool in_bulk);
-  void age(Stream& stream, bool writing) const;
+  void age(Stream& stream, std::uint64_t seconds, std::uint64_t unread) const;
   void send_next(Stream& stream);
   static void end(Stream& stream, Status status);
 

@@ -21,7 +21,7 @@ Watchers::Watchers(const Settings& settings, const StateMachine& state, Budget& 
       metrics_(metrics),
       host_(std::move(host)),
       period_(std::chrono::round<Duration>(std::chrono::duration<double>(1 / settings.tick_rate))),
-      capture_({state, responses, buffers, [this] { on_memory_ready(); }}, settings.limits) {}
+      capture_(state, responses, buffers, settings.limits) {}
 
 std::shared_ptr<FrameQueue> Watchers::apply(const CallPtr& call, const ViewChanges& changes) {
   const auto [slot, first] = streams_.try_emplace(call.get(), Stream{call});
@@ -120,11 +120,6 @@ void Watchers::rebind_views() {
   }
 }
 
-void Watchers::on_memory_ready() {
-  for (auto& [call, stream] : streams_) stream.awaits_memory = false;
-  schedule_capture();
-}
-
 void Watchers::forget_ended() {
   std::erase_if(streams_, [&](const auto& entry) {
     const bool ended = entry.first->ended();
@@ -149,9 +144,8 @@ std::vector<Watchers::Stream*> Watchers::ready_streams() {
   std::vector<CaptureAccount*> accounts;
   const bool paused = host_.paused();
   for (auto& [call, stream] : streams_) {
-    if (!stream.frame_due || stream.awaits_memory || !stream.queue->has_room() || call->ended()) {
-      continue;
-    }
+    const bool awaits_memory = !paused && stream.postponed && *stream.postponed != 0;
+    if (!stream.frame_due || awaits_memory || !stream.queue->has_room() || call->ended()) continue;
     ready.push_back(&stream);
     if (paused) stream.account = {};
     if (!stream.postponed) accounts.push_back(&stream.account);
@@ -170,8 +164,16 @@ void Watchers::capture_due() {
   for (std::size_t i = 0; i < due.size(); ++i) {
     for (const auto& [id, open] : due[i]->views) frames[i].frame.views.push_back({id, open});
   }
-  capture_.capture(frames);
-  for (std::size_t i = 0; i < due.size(); ++i) deliver(*due[i], frames[i]);
+  const auto awaited = std::make_shared<std::size_t>();
+  const std::function<void()> on_buffer = [this, awaited] {
+    if (--*awaited == 0) schedule_capture();
+  };
+  // A Step would go on while a frame waited, and the frame would show a later tick.
+  *awaited = capture_.capture(frames, host_.paused() ? nullptr : on_buffer);
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    due[i]->postponed = frames[i].postponed && !frames[i].failed ? awaited : nullptr;
+    if (!due[i]->postponed) deliver(*due[i], frames[i]);
+  }
   const Duration time = Time::clock::now() - start;
   metrics_.capture_time.add(time);
 
@@ -186,8 +188,6 @@ void Watchers::capture_due() {
 }
 
 void Watchers::deliver(Stream& stream, FrameCapture::PendingFrame& pending) {
-  stream.awaits_memory = stream.postponed = pending.postponed && !pending.failed;
-  if (stream.postponed) return;
   stream.frame_due = false;
   stream.revision = state_.stamp().revision;
   if (pending.failed) return stream.call->finish(pending.failure);

@@ -54,9 +54,9 @@ class Watchers {
     /// The revision of the stream's latest frame.
     std::uint64_t revision = 0;
     bool frame_due = false;
-    /// Whether the due frame was started and postponed, and whether its memory is ready since.
-    bool postponed = false;
-    bool awaits_memory = false;
+    /// Set if the due frame was started and postponed: how many of the buffers that its capture
+    /// asked for are not ready yet.
+    std::shared_ptr<const std::size_t> postponed{};
     CaptureAccount account{};
   };
 
@@ -65,7 +65,6 @@ class Watchers {
   void rebind_views();
   /// Any thread may call it.
   void schedule_capture();
-  void on_memory_ready();
   void forget_ended();
   /// The streams that are due a frame, and can have one now.
   std::vector<Stream*> ready_streams();

@@ -58,6 +58,17 @@ TEST_CASE("many costly streams take turns, and do not fall on one tick") {
   CHECK(std::ranges::min(run.frames) >= 30);
 }
 
+TEST_CASE("between rare ticks, a stream may use its share of half the period") {
+  CaptureAccount account;
+  const std::vector due{&account};
+  account.charge(std::chrono::seconds(2));
+  admit(due, 2, std::chrono::seconds(10));
+  CHECK(account.times_held_back == 0);
+  account.charge(std::chrono::seconds(1));
+  admit(due, 2, std::chrono::seconds(10));
+  CHECK(account.times_held_back == 1);
+}
+
 TEST_CASE("ticks that overrun still leave time for frames") {
   CHECK(capture_allowance(microseconds(16'000), microseconds(50'000)) == microseconds(1000));
 }

@@ -6,6 +6,7 @@
 #include "../catch.hpp"
 #include "running_daemon.hpp"
 #include "views/capture_query.hpp"
+#include "views/watchers.hpp"
 
 namespace orrery::server {
 
@@ -30,8 +31,14 @@ ORRERY_SPARSE_COMPONENT(Flagged, level);
 
 struct Faces {
   std::int32_t angle = 0;
+  std::string remark;
 };
-ORRERY_RELATION(Faces, angle);
+ORRERY_RELATION(Faces, angle, remark);
+
+struct Banner {
+  std::string text;
+};
+ORRERY_COMPONENT(Banner, text);
 
 namespace {
 
@@ -53,7 +60,12 @@ void build_plaza(App& app) {
     if (i % 2 == 0) world.set(entity, Plaque{std::to_string(i), i});
     if (i % 3 != 0) world.set(entity, Flagged{i});
     if (i % 7 == 0) world.set(plaza_entity(i + 1), Flagged{-i});
-    for (std::int32_t k = 0; k < i % 4; ++k) world.relate(entity, plaza_entity(k), Faces{i + k});
+    for (std::int32_t k = 0; k < i % 4; ++k) {
+      world.relate(entity, plaza_entity(k), Faces{i + k, std::string(600, 'r')});
+    }
+  }
+  for (std::int32_t i = 10; i < 50; ++i) {
+    world.set(plaza_entity(i), Banner{std::string(200'000, 'b')});
   }
 }
 
@@ -81,6 +93,7 @@ struct Plaza {
     bool continued = false;
     for (const QueryAnswer::Piece& piece : answer.pieces) {
       QueryCopy::Table table = piece.make();
+      largest_piece = std::max(largest_piece, table.rows.memory_bytes());
       if (std::exchange(continued, piece.continues)) {
         tables.back().rows.append(table.rows);
       } else if (table.rows.count != 0) {
@@ -90,7 +103,7 @@ struct Plaza {
     return tables;
   }
 
-  const Settings settings{.workers = 2};
+  const Settings settings{.workers = 2, .limits = {.frame_bytes = 6 * mebibyte}};
   const LoadedPlugin plugin{.entry = {.name = "game", .build = build_plaza}};
   StateMachine state{std::make_unique<Game>(settings, std::span(&plugin, 1)), {}};
   Count gauge = 0;
@@ -98,6 +111,29 @@ struct Plaza {
   std::deque<std::function<void()>> tasks;
   const Threads::Post post = [this](auto task) { tasks.push_back(std::move(task)); };
   CopyBuffers buffers{budget, post, post};
+  std::size_t largest_piece = 0;
+};
+
+struct WatchedPlaza : Plaza {
+  struct Stream {
+    std::shared_ptr<FakeCall> call = std::make_shared<FakeCall>();
+    std::shared_ptr<FrameQueue> frames;
+  };
+
+  /// Views with the same key count as having the same selector.
+  Stream watch(const char* type, std::string key = "") {
+    const auto view = std::make_shared<View>();
+    view->read.projection = {all(type)};
+    view->selector_key = std::move(key);
+    Stream stream;
+    stream.frames = watchers.apply(stream.call, {.set = {{0, view}}});
+    return stream;
+  }
+
+  Metrics metrics;
+  bool paused = false;
+  Watchers watchers{settings, state,   budget,
+                    buffers,  metrics, {post, [this] { return paused; }, [] {}}};
 };
 
 bool same_table(const QueryCopy::Table& a, const QueryCopy::Table& b) {
@@ -160,6 +196,70 @@ TEST_CASE_METHOD(Plaza, "a large buffer is prepared elsewhere, reused, and then 
   buffers.on_second();
   CHECK(take() == nullptr);
   tasks.clear();
+}
+
+TEST_CASE_METHOD(Plaza, "a prepared buffer outlasts a tick of many seconds") {
+  const auto take = [&] { return buffers.take(CopyBuffers::min_prepared_bytes, [] {}); };
+  CHECK(take() == nullptr);
+  for (; !tasks.empty(); tasks.pop_front()) tasks.front()();
+  for (int second = 0; second < 5; ++second) buffers.on_second(1);
+  CHECK(take() != nullptr);
+  buffers.on_second(2);
+  buffers.on_second(3);
+  CHECK(take() == nullptr);
+}
+
+TEST_CASE_METHOD(Plaza, "spare buffers make way for a new one that the budget has no room for") {
+  Budget small{gauge, 16 * mebibyte, "responses", "limits.response_bytes"};
+  CopyBuffers few{small, post, post};
+  for (const std::size_t size : {6, 12, 6}) {
+    CHECK(few.take(size * mebibyte, [] {}) == nullptr);
+    for (; !tasks.empty(); tasks.pop_front()) tasks.front()();
+  }
+}
+
+TEST_CASE_METHOD(Plaza, "text and relations are made a message's worth at a time") {
+  std::uint64_t matched = 0;
+  query({{}, {all("Banner")}, 0, {all("Faces")}}, matched);
+  CHECK(largest_piece <= mebibyte);
+}
+
+TEST_CASE_METHOD(WatchedPlaza, "a frame that waits for its memory asks for it once") {
+  std::vector<Stream> streams;
+  for (const char* key : {"a", "b", "c", "d"}) streams.push_back(watch("Spot", key));
+  watchers.on_tick({});
+  const std::uint64_t asked = budget.used();
+  std::uint64_t most = 0;
+  for (; !tasks.empty(); tasks.pop_front()) {
+    tasks.front()();
+    watchers.on_tick({});
+    most = std::max(most, budget.used());
+  }
+  CHECK(most == asked);
+  for (const Stream& stream : streams) CHECK(stream.frames->pop().has_value());
+}
+
+TEST_CASE_METHOD(WatchedPlaza, "a paused world postpones no frame, nor keeps one postponed") {
+  const Stream postponed = watch("Spot");
+  watchers.on_tick({});
+  CHECK_FALSE(postponed.frames->pop().has_value());
+  paused = true;
+  const Stream fresh = watch("Spot", "other");
+  watchers.on_tick({});
+  CHECK(postponed.frames->pop().has_value());
+  CHECK(fresh.frames->pop().has_value());
+}
+
+TEST_CASE_METHOD(WatchedPlaza, "a view of too much text ends no other stream of its selector") {
+  const bool short_of_memory = GENERATE(false, true);
+  const Lease others = budget.take(short_of_memory ? budget.limit() - 6 * mebibyte : 0);
+  const Stream greedy = watch("Banner");
+  const Stream modest = watch("Plaque");
+  watchers.on_tick({});
+  CHECK(modest.frames->pop().has_value());
+  REQUIRE(greedy.call->ended());
+  CHECK_THAT(greedy.call->status().message,
+             Contains(short_of_memory ? "limits.response_bytes" : "limits.frame_bytes"));
 }
 
 /// The ids of the spots within a radius, or of the nearest of them, in order.
@@ -227,7 +327,7 @@ TEST_CASE("broad regions hold the right entities, whether they scan a copy or sh
   }
 }
 
-TEST_CASE("a view of everything waits for its memory, and is held to the limit on frames") {
+TEST_CASE("a view of everything is held to the limit on frames") {
   const std::string everything = encoded<v1::WatchRequest>("set {fields: ['Spot', 'Plaque']}");
   RunningDaemon daemon(build_plaza, {.frame_bytes = 6 * mebibyte});
   const auto stream = daemon.send("Watch", everything);

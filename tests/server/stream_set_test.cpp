@@ -27,9 +27,20 @@ struct Laborious final : StreamSource {
     return "large";
   }
   [[nodiscard]] std::size_t next_copy_bytes() const override { return Encoders::min_bulk_bytes; }
+  [[nodiscard]] bool holds_copy() const override { return true; }
 
   std::latch& started;
   std::latch& released;
+};
+
+struct OneReply final : StreamSource {
+  explicit OneReply(std::size_t copied) : bytes(copied) {}
+
+  std::optional<std::string> next() override { return "reply"; }
+  [[nodiscard]] std::size_t next_copy_bytes() const override { return bytes; }
+  [[nodiscard]] bool is_reply() const override { return true; }
+
+  std::size_t bytes;
 };
 
 struct TwoSecondStreams {
@@ -42,6 +53,8 @@ struct TwoSecondStreams {
   ~TwoSecondStreams() {
     encoders.light.halt();
     encoders.bulk.halt();
+    encoders.small_queries.halt();
+    encoders.large_reads.halt();
   }
 
   void drain() { streams.drain(std::chrono::minutes(1)); }
@@ -63,6 +76,24 @@ TEST_CASE_METHOD(TwoSecondStreams, "large copies are encoded at once, and delay 
   CHECK(call->read() == "2");
   released.count_down();
   drain();
+}
+
+TEST_CASE_METHOD(TwoSecondStreams, "a reply of any size needs none of the streams' encoders") {
+  encoders.light.halt();
+  encoders.bulk.halt();
+  streams.open(call, std::make_shared<OneReply>(GENERATE(0, 1) * Encoders::min_bulk_bytes));
+  CHECK(call->read() == "reply");
+}
+
+TEST_CASE_METHOD(TwoSecondStreams, "time on an encoder does not count as the client's stall") {
+  std::latch started(1);
+  std::latch released(1);
+  streams.open(call, std::make_shared<Laborious>(started, released));
+  started.wait();
+  for (int i = 0; i < 5; ++i) streams.on_second();
+  released.count_down();
+  pass_seconds(2);
+  CHECK_FALSE(call->ended());
 }
 
 TEST_CASE_METHOD(TwoSecondStreams, "a free encoder helps with a loop, whose exception comes back") {
