@@ -18,6 +18,44 @@ std::string format_target(const ResultRow& row) {
   return text.str();
 }
 
+/// Draws groups of bars down an SVG page. A bar of length 1 ends at its group's line.
+class BarChart {
+ public:
+  void add_heading(const std::string& text) {
+    y_ += row_height;
+    body_ << "<text x='" << line_x << "' y='" << y_ << "' text-anchor='middle' font-weight='bold'>"
+          << text << "</text>\n";
+    y_ += row_height / 2;
+  }
+
+  void add_bar(const std::string& label, double length, const std::string& figure) {
+    const auto width = static_cast<int>(std::clamp(length, 0.01, 1.7) * unit_width);
+    body_ << "<text x='" << label_width - 10 << "' y='" << y_ + 12 << "' text-anchor='end'>"
+          << label << "</text><rect x='" << label_width << "' y='" << y_ << "' width='" << width
+          << "' height='14' rx='2' fill='" << (length <= 1 ? "#2a7ab9" : "#d9772b")
+          << "'/><path d='M" << line_x << ' ' << y_ - 2 << 'v' << row_height
+          << "' stroke='#222'/><text x='" << label_width + std::max(width, unit_width) + 8
+          << "' y='" << y_ + 12 << "'>" << figure << "</text>\n";
+    y_ += row_height;
+  }
+
+  void write(std::ostream& out) const {
+    out << "<svg xmlns='http://www.w3.org/2000/svg' width='1040' height='" << y_ + 12
+        << "' font-family='sans-serif' font-size='12' fill='#222'>\n"
+        << "<rect width='100%' height='100%' fill='#fff'/>\n"
+        << body_.str() << "</svg>\n";
+  }
+
+ private:
+  static constexpr int label_width = 440;
+  static constexpr int unit_width = 220;
+  static constexpr int line_x = label_width + unit_width;
+  static constexpr int row_height = 18;
+
+  std::ostringstream body_;
+  int y_ = 4;
+};
+
 }  // namespace
 
 void ResultTable::add_ratio(const std::string& work, double measured, double baseline,
@@ -45,30 +83,23 @@ void ResultTable::print() const {
 }
 
 void ResultTable::write_chart(std::ostream& out) const {
-  constexpr int label_width = 400;
-  constexpr int target_width = 220;
-  constexpr int row_height = 24;
-  std::ostringstream bars;
-  int y = 44;
+  BarChart chart;
+  if (std::ranges::any_of(rows_,
+                          [](const ResultRow& row) { return row.flecs_ratio.has_value(); })) {
+    chart.add_heading("Time as a share of Flecs's: a bar that ends left of the line is faster");
+  }
+  for (const ResultRow& row : rows_) {
+    if (row.flecs_ratio)
+      chart.add_bar(row.work, *row.flecs_ratio, format_decimal(*row.flecs_ratio));
+  }
+  chart.add_heading("Share of what each target allows: a bar that ends left of the line meets it");
   for (const ResultRow& row : rows_) {
     if (row.bound == ResultRow::Bound::none) continue;
-    const auto width =
-        static_cast<int>(std::clamp(row.fraction_of_limit(), 0.01, 1.7) * target_width);
-    bars << "<text x='" << label_width - 10 << "' y='" << y + 13 << "' text-anchor='end'>"
-         << row.work << "</text>\n<rect x='" << label_width << "' y='" << y << "' width='" << width
-         << "' height='16' rx='2' fill='" << (row.fraction_of_limit() <= 1 ? "#2a7ab9" : "#d9772b")
-         << "'/>\n<text x='" << label_width + std::max(width, target_width) + 8 << "' y='" << y + 13
-         << "'>" << format_decimal(row.result) << row.unit << " <tspan fill='#777'>("
-         << format_target(row) << ")</tspan></text>\n";
-    y += row_height;
+    chart.add_bar(row.work, row.fraction_of_limit(),
+                  format_decimal(row.result) + row.unit + " <tspan fill='#777'>(" +
+                      format_target(row) + ")</tspan>");
   }
-  const int line = label_width + target_width;
-  out << "<svg xmlns='http://www.w3.org/2000/svg' width='980' height='" << y + 12
-      << "' font-family='sans-serif' font-size='13' fill='#222'>\n"
-      << "<rect width='100%' height='100%' fill='#fff'/>\n<text x='" << line
-      << "' y='24' text-anchor='middle' font-weight='bold'>"
-      << "Share of what each target allows: a bar that ends left of the line meets it</text>\n"
-      << bars.str() << "<path d='M" << line << " 36V" << y << "' stroke='#222'/>\n</svg>\n";
+  chart.write(out);
 }
 
 }  // namespace orrery::bench

@@ -40,7 +40,7 @@ class ResultTable {
   void note(const std::string& text) { notes_ += text + '\n'; }
 
   void print() const;
-  /// Writes an SVG with a bar for each target.
+  /// Writes an SVG with a bar for each comparison with Flecs, and for each target.
   void write_chart(std::ostream& out) const;
 
  private:
