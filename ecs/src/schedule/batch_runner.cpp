@@ -103,7 +103,8 @@ void BatchRunner::list_jobs(System& system) {
         PlaceholderResolver::for_job(core_, system, run.number_of(job));
   }
   system.begin_run(core_.tick.number);
-  run.context = {.seed = run.seed, .digests = core_.checksum.active()};
+  run.context.seed = run.seed;
+  run.context.digests = core_.checksum.active();
 }
 
 void BatchRunner::prepare(std::span<System* const> systems) {

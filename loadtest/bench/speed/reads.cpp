@@ -149,7 +149,7 @@ std::vector<TimedRead> large_reads(const client::Client& client, std::size_t ent
   region.set_radius(8192);
   region.set_nearest(100);
 
-  const auto counted = [](const std::string& name, std::size_t expected, auto count) {
+  const auto counted = [](const std::string& name, std::size_t expected, const auto& count) {
     return TimedRead{name, [=] { require_count(count(), expected, name); }};
   };
   const client::Client* const on = &client;

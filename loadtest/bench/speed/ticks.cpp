@@ -93,7 +93,7 @@ void measure_ticks(const Options& options, ResultTable& results) {
     const auto timings =
         time_interleaved({limit.get(), &daemon}, options.rounds, (options.ticks + 4) / 5);
     results.add_ratio("Tick, " + describe(config), timings[1].median_ms(), timings[0].median_ms(),
-                      "ms", "limit", 1.2);
+                      "ms", "limit", workers == 1 ? 1.2 : 1.15);
     if (workers == options.workers.back()) measure_memory(daemon, config.entities, results);
   }
 }
