@@ -45,6 +45,7 @@ function rowsOf(type, editor) {
 /** Shows one component, relation or resource, with a row for each field. */
 class Card {
   #problem = element("p", { className: "problem", role: "alert", hidden: true });
+  #failures = 0;
   #rows;
 
   /** @param {CardModel} model @param {Cards} cards */
@@ -102,11 +103,14 @@ class Card {
 
   /** @param {() => Promise<void>} change */
   async #attempt(change) {
+    const failures = this.#failures;
     try {
       await change();
-      setMessage(this.#problem);
+      // A slow change must not hide the failure of one that began after it.
+      if (this.#failures === failures) setMessage(this.#problem);
       return true;
     } catch (error) {
+      this.#failures += 1;
       setMessage(this.#problem, errorMessage(error));
       return false;
     }
