@@ -59,7 +59,8 @@ class SlotBitset {
     // A word with a bit set lies in a page that exists, and so may be written.
     auto& word = const_cast<std::uint64_t&>(words_.get(index / 64));
     if ((word & bit(index)) == 0) return false;
-    if ((word ^= bit(index)) == 0) occupied_[index / 64 / 64] &= ~bit(index / 64);
+    word ^= bit(index);
+    if (word == 0) occupied_[index / 64 / 64] &= ~bit(index / 64);
     return true;
   }
 
