@@ -84,7 +84,10 @@ class SpatialIndex<Vec>::NearestSearch {
   void keep(const Neighbor<Vec>& found) {
     if (!accept_.call(accept_.context, found)) return;
     Neighbor<Vec>* const heap = out_.data();
-    if (kept_ == out_.size() && --kept_ != 0) std::pop_heap(heap, heap + kept_ + 1, ranks_before);
+    if (kept_ == out_.size()) {
+      if (kept_ > 1) std::pop_heap(heap, heap + kept_, ranks_before);
+      --kept_;
+    }
     heap[kept_++] = found;
     if (kept_ > 1) std::push_heap(heap, heap + kept_, ranks_before);
     if (kept_ == out_.size()) limit_ = {heap->distance_squared, heap->entity.id()};
