@@ -29,7 +29,8 @@ void fail_on_error(PendingFrame& pending, Work work) {
 }  // namespace
 
 void FrameSize::add(std::size_t bytes, const Limits& limits) {
-  if ((bytes_ += bytes) <= limits.frame_bytes) return;
+  bytes_ += bytes;
+  if (bytes_ <= limits.frame_bytes) return;
   throw StatusError(
       Code::resource_exhausted,
       fmt::format("the stream's views hold over {} bytes (limits.frame_bytes); narrow "
@@ -126,9 +127,9 @@ class FrameCapture::Collector final : public InterestManager::Listener {
     for (std::size_t i = 0; i < views.size(); ++i) {
       const std::optional<Region>& region = views_[views[i]]->region;
       if (!region) continue;
-      defer(views[i], copy, 0, [search, &region = *region, sphere = spheres[i]] {
-        return search->find(region, sphere);
-      });
+      const auto sphere = spheres[i];
+      defer(views[i], copy, 0,
+            [search, &region = *region, sphere] { return search->find(region, sphere); });
     }
     return true;
   }
