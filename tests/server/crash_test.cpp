@@ -27,8 +27,14 @@ TEST_CASE(
 }
 
 TEST_CASE("whichever allocation fails, a change is whole or not made, and the world comes back") {
+  // Trying every one would take minutes under a sanitizer.
+#ifdef __SANITIZE_ADDRESS__
+  constexpr std::int64_t step = 3;
+#else
+  constexpr std::int64_t step = 1;
+#endif
   Tally tally;
-  for (std::int64_t successes = 0;; ++successes) {
+  for (std::int64_t successes = 0;; successes += step) {
     CAPTURE(successes);
     CrashSimulation simulation(test_seed(), tally);
     const bool failed = simulation.run_with_failed_allocation(successes);
