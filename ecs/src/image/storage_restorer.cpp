@@ -131,8 +131,8 @@ void StorageRestorer::restore_change_ticks(StoredTrackedChange change) {
     for (std::uint32_t i = 0; i < range.count; ++i) {
       chunk_ticks->set(range.row + i, change_ticks[done++]);
     }
-    // It decides which chunks get a job, and so how placeholders are numbered. A chunk that starts
-    // with rows of an earlier block keeps the current change tick, which is never too early.
+    // `newest` decides which chunks get a job, and so how placeholders are numbered. A chunk that
+    // starts with rows of an earlier block keeps the current change tick, which is never too early.
     if (range.row == 0) chunk_ticks->restore_newest(newest);
   }
 }

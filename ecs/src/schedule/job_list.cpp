@@ -6,16 +6,20 @@
 namespace orrery::detail {
 namespace {
 
+/// Results depend on where jobs are cut, so this size is part of the stored format.
+constexpr std::size_t min_job_rows = 1024;
+static_assert(min_job_rows % ChangeSummary::region_size == 0, "two jobs must not share a region");
+
 /// Returns the size of a job that starts `rows_before` rows into its archetype. The first jobs are
 /// small, so that a few thousand rows spread over the workers. Later jobs grow until their columns
 /// are long but still stay in the cache from one fused system to the next.
 std::uint32_t job_rows(std::size_t rows_before) {
-  return static_cast<std::uint32_t>(std::clamp<std::size_t>(
-      std::bit_floor(rows_before / 4), ChangeSummary::region_size, max_job_rows));
+  return static_cast<std::uint32_t>(
+      std::clamp<std::size_t>(std::bit_floor(rows_before / 4), min_job_rows, max_job_rows));
 }
 
 /// Whether one of the system's rows can change another, and so make it match in the same run.
-bool wakes_own_rows(const Signature& signature) {
+bool changes_own_matches(const Signature& signature) {
   return signature.serial && std::ranges::any_of(signature.accesses, [&](const Access& access) {
            return access.writes && access.scope == Access::Scope::anywhere &&
                   std::ranges::count(signature.terms.changed, access.type) != 0;
@@ -27,7 +31,7 @@ bool wakes_own_rows(const Signature& signature) {
 void list_slices(System& system) {
   SystemRun& run = system.run;
   Matcher& matcher = *system.matcher;
-  const bool settled = !wakes_own_rows(system.signature);
+  const bool settled = !changes_own_matches(system.signature);
   const bool skips_unchanged = settled && matcher.filters_table_changes();
   matcher.refresh();
   matcher.narrow(settled);

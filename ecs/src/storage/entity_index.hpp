@@ -60,9 +60,9 @@ class EntityIndex {
   void move(Entity entity, const Chunk& chunk, std::uint32_t row) {
     slot_of(entity).global_row = chunk.global_row_of(row);
   }
-  /// Gives `taker` the row that `entity` has.
-  void take_row_of(Entity entity, Entity taker) {
-    slot_of(taker).global_row = slot_of(entity).global_row;
+  /// Points `entity` at the row that `owner` has now.
+  void move_to_row_of(Entity entity, Entity owner) {
+    slot_of(entity).global_row = slot_of(owner).global_row;
   }
 
   /// Frees a live or reserved entity's slot. A slot whose generations are used up is never reused.

@@ -173,7 +173,7 @@ class SparseStore {
   [[nodiscard]] const Changes& of(TrackedChange::Kind kind) const {
     return changes_[static_cast<std::size_t>(kind)];
   }
-  /// It is a tail call, so that the fast path needs no stack frame.
+  /// The fast path ends in a tail call to this function, and so needs no stack frame.
   [[gnu::noinline]] void* summarized_record(SparseEntry& entry) {
     summarize(entry);
     return entry.record();

@@ -108,7 +108,7 @@ class Tables {
     // The filler comes first, because it may be the entity itself.
     const Entity filler = last.chunk->entities()[last.row];
     hole.chunk->entities()[hole.row] = filler;
-    entities_.take_row_of(entity, filler);
+    entities_.move_to_row_of(filler, entity);
     to.chunk->entities()[to.row] = entity;
     entities_.move(entity, *to.chunk, to.row);
     if (to.chunk->change_ticks.empty() && hole.chunk->change_ticks.empty()) [[likely]]

@@ -61,7 +61,7 @@ template <class T>
     const ComponentLocation found = locator.locate(entity, type.id());
     if (found.columns == nullptr) return nullptr;
     const T* const record = reinterpret_cast<const T*>(found.columns) + found.row;
-    // Saying so spares the caller a second test.
+    // The address is never null here, so the compiler may drop the caller's test for null.
     if (record == nullptr) __builtin_unreachable();
     return record;
   } else {

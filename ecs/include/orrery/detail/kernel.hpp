@@ -58,7 +58,8 @@ class Loops<std::index_sequence<I...>, std::index_sequence<C...>, P...> {
   /// Calls the function for each row. Nothing else may touch the columns meanwhile.
   template <class F>
   static void each(const void* function, const BoundParams& bound, const IterContext& iter) {
-    auto chosen = &kernel < has_modes ? LoopMode::untracked : LoopMode::general, F > ;
+    constexpr LoopMode default_mode = has_modes ? LoopMode::untracked : LoopMode::general;
+    auto chosen = &kernel<default_mode, F>;
     if constexpr (has_modes && (P::calls_library || ...)) {
       if (iter.mode != LoopMode::untracked) chosen = &kernel<LoopMode::general, F>;
     } else if constexpr (has_modes) {
