@@ -36,6 +36,13 @@ struct Limits {
   std::uint64_t asset_bytes = 16 * mebibyte;
   std::uint64_t stuck_seconds = 30;
   std::uint64_t game_log_lines = 200;
+  std::uint64_t players = 10'000;
+  std::uint64_t players_per_address = 64;
+  std::uint64_t player_handshake_seconds = 5;
+  std::uint64_t player_stall_seconds = 10;
+  std::uint64_t player_message_bytes = 4096;
+  std::uint64_t player_queued_bytes = mebibyte;
+  std::uint64_t player_inputs_per_second = 120;
 };
 
 }  // namespace orrery::server

@@ -145,6 +145,34 @@ struct Metrics : MetricRegistry {
   Gauge<> history_bytes{this, "orrery_history_bytes",
                         "Held by changes that are kept for Observe streams."};
 
+  Gauge<> player_connections{this, "orrery_player_connections",
+                             "Open connections to the players' port, admitted or not."};
+  Gauge<> players_connected{this, "orrery_players_connected", "Sessions that have a connection."};
+  Gauge<> players_away{this, "orrery_players_away", "Sessions in their grace period."};
+  Counter<Labelled<Count>> player_closes{this, "orrery_player_closes_total",
+                                         "Players' connections that ended, by reason.", "reason"};
+  Counter<Labelled<Count>> player_inputs{this, "orrery_player_inputs_total",
+                                         "Inputs from players, by verdict.", "outcome"};
+  Counter<> player_frames{this, "orrery_player_frames_total", "Frames encoded for players."};
+  Counter<> player_frames_skipped{this, "orrery_player_frames_skipped_total",
+                                  "Frames left out because a player's last one was not sent yet."};
+  Counter<> player_frames_over_budget{this, "orrery_player_frames_over_budget_total",
+                                      "Frames that a player's bandwidth cut short or left out."};
+  Counter<> player_updates{this, "orrery_player_updates_total", "Entity updates sent to players."};
+  Counter<> player_sent_bytes{this, "orrery_player_sent_bytes_total", "Sent to players."};
+  Counter<> player_received_bytes{this, "orrery_player_received_bytes_total",
+                                  "Received from players."};
+  Counter<DurationCounter> player_capture_time{this, "orrery_player_capture_seconds_total",
+                                               "Wall time of capturing players' frames."};
+  Counter<> player_rule_failures{this, "orrery_player_rule_failures_total",
+                                 "Exceptions that visibility rules threw."};
+  Gauge<> player_reload_failed{
+      this, "orrery_player_reload_failed",
+      "1 while a changed key or certificate file of the players' port cannot be used."};
+  /// Not exported without TLS.
+  Gauge<> player_tls_expiry_unix_seconds{this, "orrery_player_tls_expiry_timestamp_seconds",
+                                         "When the players' certificate expires, in Unix time."};
+
   Gauge<> access_reload_failed{this, "orrery_access_reload_failed",
                                "1 while a changed certificate or tokens file cannot be used."};
   /// Not exported without TLS.

@@ -40,6 +40,29 @@ struct AccessFiles {
   std::string tokens_file;
 };
 
+/// How players connect, and what they are sent. A path that was not given is empty.
+struct PlayerSettings {
+  std::optional<Address> listen;
+  std::string tls_cert;
+  std::string tls_key;
+  /// Whether a proxy in front does TLS, and gives the client's address.
+  bool behind_proxy = false;
+  /// The key for HS256, and a PEM or JWKS file of those for RS256 and ES256.
+  std::string jwt_secret_file;
+  std::string jwt_keys_file;
+  std::string jwt_issuer;
+  std::string jwt_audience;
+  /// Unless it is set, guests are allowed only on loopback.
+  std::optional<bool> guests;
+  std::vector<std::string> origins;
+  /// A folder of files that the port serves as well.
+  std::string page_dir;
+  std::uint64_t grace_seconds = 30;
+  double frame_rate = 20;
+  /// Each player's budget for frames, in bytes a second.
+  std::uint64_t bandwidth_bytes = 64 << 10;
+};
+
 /// The daemon's configuration, merged from the file, the environment and the flags.
 struct Settings {
   Address listen{"127.0.0.1", 7460};
@@ -47,6 +70,7 @@ struct Settings {
   std::optional<Address> health_listen;
   AccessFiles access;
   bool insecure = false;
+  PlayerSettings players;
 
   /// 0 means one for each CPU that the process may use.
   std::uint64_t workers = 0;

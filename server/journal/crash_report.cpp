@@ -32,11 +32,12 @@ std::uint64_t checksum_of_report(const CrashReport& report) {
 std::string culprit_of(const CrashReport& report) {
   if (report.name.view().empty()) return "the process";
   using Kind = host::GameCodeSite::Kind;
-  const char* const kind = report.kind == Kind::system         ? "system"
-                           : report.kind == Kind::handler      ? "handler"
-                           : report.kind == Kind::observer     ? "observer"
-                           : report.kind == Kind::asset_parser ? "parser of the asset"
-                                                               : "upgrade step to version";
+  const char* const kind = report.kind == Kind::system            ? "system"
+                           : report.kind == Kind::handler         ? "handler"
+                           : report.kind == Kind::observer        ? "observer"
+                           : report.kind == Kind::asset_parser    ? "parser of the asset"
+                           : report.kind == Kind::visibility_rule ? "visibility rule of"
+                                                                  : "upgrade step to version";
   std::string culprit = fmt::format("the {} {}", kind, host::quote(report.name.view()));
   if (report.plugin.view().empty()) return culprit;
   return fmt::format("{} of the plugin {}", culprit, host::quote(report.plugin.view()));

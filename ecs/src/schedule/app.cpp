@@ -186,6 +186,7 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
   const Subscription first_subscription = state.core.observers.next_subscription();
   const std::uint32_t slots = state.core.storage.entities.slot_count();
   const detail::MigrationHints migration_hints = state.migration_hints;
+  const host::PlayerRules player_rules = state.player_rules;
   const std::size_t assets = state.core.assets.slots.size();
   const std::size_t indexes = state.core.storage.indexes.all().size();
   const std::size_t metrics = state.metrics.size();
@@ -199,6 +200,7 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
     state.set_building_plugin();
     state.plugins.pop_back();
     state.migration_hints = migration_hints;
+    state.player_rules = player_rules;
     state.system_registry.roll_back_to(savepoint);
     state.core.assets.slots.resize(assets);
     state.core.storage.indexes.truncate(indexes);

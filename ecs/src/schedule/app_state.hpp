@@ -6,6 +6,7 @@
 
 #include "orrery/app.hpp"
 #include "orrery/host/game_metrics.hpp"
+#include "orrery/host/player_rules.hpp"
 #include "schedule/migration_hints.hpp"
 #include "schedule/plugin_settings.hpp"
 #include "schedule/schedule.hpp"
@@ -44,6 +45,7 @@ struct AppState {
   std::vector<PluginState> plugins;
   PluginSettings settings;
   MigrationHints migration_hints;
+  host::PlayerRules player_rules;
   std::vector<host::GameMetric> metrics;
   /// The plugin and the name of each metric.
   std::set<std::pair<std::string, std::string>> metric_names;

@@ -28,7 +28,14 @@ struct InputId {
 };
 
 struct GameCodeSite {
-  enum class Kind : std::uint8_t { system, observer, upgrade_step, asset_parser, handler };
+  enum class Kind : std::uint8_t {
+    system,
+    observer,
+    upgrade_step,
+    asset_parser,
+    handler,
+    visibility_rule
+  };
 
   Kind kind = Kind::system;
   std::string_view plugin;
