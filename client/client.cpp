@@ -8,6 +8,7 @@
 
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "orrery/v1/control.grpc.pb.h"
+#include "orrery/v1/players.grpc.pb.h"
 #include "orrery/v1/world.grpc.pb.h"
 
 namespace orrery::client {
@@ -15,6 +16,7 @@ namespace {
 
 using World = v1::WorldService::Stub;
 using Control = v1::ControlService::Stub;
+using Players = v1::PlayerService::Stub;
 using Health = grpc::health::v1::Health::Stub;
 
 void throw_unless_ok(const grpc::Status& status) {
@@ -123,6 +125,7 @@ struct Client::Stubs {
         std::chrono::milliseconds call_timeout)
       : world(channel),
         control(channel),
+        players(channel),
         health(channel),
         token(std::move(bearer_token)),
         timeout(call_timeout) {}
@@ -156,6 +159,7 @@ struct Client::Stubs {
 
   World world;
   Control control;
+  Players players;
   Health health;
   std::string token;
   std::chrono::milliseconds timeout;
@@ -280,6 +284,18 @@ v1::HashResponse Client::call(const v1::HashRequest& request) const {
 
 StreamPtr<v1::WatchTicksResponse> Client::call(const v1::WatchTicksRequest& request) const {
   return stubs_->stream(stubs_->control, &Control::WatchTicks, request);
+}
+
+v1::ListSessionsResponse Client::call(const v1::ListSessionsRequest& request) const {
+  return stubs_->unary(stubs_->players, &Players::ListSessions, request);
+}
+
+v1::KickPlayerResponse Client::call(const v1::KickPlayerRequest& request) const {
+  return stubs_->unary(stubs_->players, &Players::KickPlayer, request);
+}
+
+v1::GetPlayerSchemaResponse Client::call(const v1::GetPlayerSchemaRequest& request) const {
+  return stubs_->unary(stubs_->players, &Players::GetPlayerSchema, request);
 }
 
 bool Client::serving(const std::string& service) const {

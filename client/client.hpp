@@ -10,6 +10,7 @@
 
 #include "client/endpoint.hpp"
 #include "orrery/v1/control.pb.h"
+#include "orrery/v1/players.pb.h"
 #include "orrery/v1/world.pb.h"
 
 namespace orrery::client {
@@ -104,6 +105,10 @@ class Client {
   v1::GetAssetResponse call(const v1::GetAssetRequest& request) const;
   v1::PushAssetResponse call(const v1::PushAssetRequest& request) const;
   StreamPtr<v1::WatchTicksResponse> call(const v1::WatchTicksRequest& request) const;
+
+  v1::ListSessionsResponse call(const v1::ListSessionsRequest& request) const;
+  v1::KickPlayerResponse call(const v1::KickPlayerRequest& request) const;
+  v1::GetPlayerSchemaResponse call(const v1::GetPlayerSchemaRequest& request) const;
 
   /// Returns whether the health service answers SERVING. The service "" reports readiness.
   [[nodiscard]] bool serving(const std::string& service = "") const;
