@@ -1,8 +1,10 @@
 find_package(absl REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -37,7 +39,8 @@ target_link_libraries(orrery_server
   PUBLIC orrery::ecs orrery_proto fmt::fmt
   PRIVATE orrery_stored absl::flat_hash_map absl::status absl::strings CLI11::CLI11 gRPC::grpc++
           OpenSSL::SSL PkgConfig::dw PkgConfig::microhttpd PkgConfig::prometheus PkgConfig::xxhash
-          PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+          PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus Boost::headers
+          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/copy_search.cpp
@@ -54,6 +57,8 @@ orrery_merge_sources(orrery_server node node/*.cpp daemon.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server journal journal/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server handlers grpc/*_service.cpp grpc/dispatcher.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server transport grpc/*.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server player_access port/access/*.cpp OPTIMISE 0)
+orrery_merge_sources(orrery_server port port/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server base
   base/budget.cpp base/executor.cpp base/listener.cpp base/log.cpp base/metrics_exporter.cpp
   base/page_server.cpp base/status.cpp OPTIMISE 1)

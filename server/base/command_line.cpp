@@ -157,9 +157,13 @@ void check_listeners(const Settings& settings) {
   std::map<std::string, const char*> taken;
   for (const auto& [flag, address] : {std::pair{"--listen", std::optional(settings.listen)},
                                       {"--metrics-listen", settings.metrics_listen},
-                                      {"--health-listen", settings.health_listen}}) {
+                                      {"--health-listen", settings.health_listen},
+                                      {"--players-listen", settings.players.listen}}) {
     if (!address) continue;
-    if (!address->is_loopback() && !settings.insecure && !(encrypted && authenticated)) {
+    // The players' port has rules of its own, which --insecure does not waive.
+    const bool for_players = flag == std::string_view("--players-listen");
+    if (!for_players && !address->is_loopback() && !settings.insecure &&
+        !(encrypted && authenticated)) {
       throw std::runtime_error(fmt::format(
           "{} {} is beyond loopback, which needs {}; or, if the network is private, add --insecure",
           flag, address->text(), missing));

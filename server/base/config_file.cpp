@@ -77,6 +77,12 @@ class ConfigReader {
     refuse(node, fmt::format("{} must be a string, a number, true or false", host::quote(key)));
   }
 
+  [[nodiscard]] std::string joined(const toml::array& items, std::string_view key) const {
+    std::string text;
+    for (const toml::node& item : items) text.append(text_of(item, key)).append(",");
+    return text;
+  }
+
   void read_setting(const std::string& key, const toml::node& node) {
     const auto table = setting_table();
     const auto setting = std::ranges::find(table, key, &Setting::key);
@@ -86,7 +92,9 @@ class ConfigReader {
     if (node.is_number() && setting->is_path()) {
       refuse(node, fmt::format("{} must be a path in quotes, or false", key));
     }
-    setting->apply(settings_, text_of(node, key), fmt::format("{}: {}", location(node), key));
+    const bool is_list = node.is_array() && setting->is_list();
+    setting->apply(settings_, is_list ? joined(*node.as_array(), key) : text_of(node, key),
+                   fmt::format("{}: {}", location(node), key));
   }
 
   static std::string hint_for(const std::string& key, const toml::node& node) {

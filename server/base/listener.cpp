@@ -26,8 +26,11 @@ struct PortNames {
 };
 
 PortNames names_of(Port port) {
-  constexpr std::array<PortNames, 3> names{
-      {{"grpc", "--listen"}, {"health", "--health-listen"}, {"metrics", "--metrics-listen"}}};
+  constexpr std::array<PortNames, 5> names{{{"grpc", "--listen"},
+                                            {"health", "--health-listen"},
+                                            {"metrics", "--metrics-listen"},
+                                            {"players", "--players-listen"},
+                                            {"grpc", "--listen"}}};
   return names.at(static_cast<std::size_t>(port));
 }
 
@@ -112,8 +115,11 @@ Listener::Share Listener::share_of(Port port) {
   const int files_end = 4 * sixteenth;
   const int metrics_end = files_end + std::min(sixteenth, 64);
   const int health_end = metrics_end + sixteenth;
+  const int grpc_end = health_end + std::min((limit - health_end) / 4, 16'384);
   if (port == Port::metrics) return {files_end, metrics_end};
-  return port == Port::health ? Share{metrics_end, health_end} : Share{health_end, limit};
+  if (port == Port::health) return {metrics_end, health_end};
+  if (port == Port::players) return {grpc_end, limit};
+  return {health_end, port == Port::grpc ? limit : grpc_end};
 }
 
 void Listener::start(Serve serve) {

@@ -9,8 +9,8 @@
 
 namespace orrery::server {
 
-/// The daemon's three ports.
-enum class Port { grpc, health, metrics };
+/// The daemon's ports. While there is one for players, the gRPC port has a smaller share.
+enum class Port { grpc, health, metrics, players, grpc_beside_players };
 
 /// Accepts TCP connections on exactly one address, on a thread of its own. The process's limit on
 /// open files is shared out among its files and its ports, and a connection that does not fit its

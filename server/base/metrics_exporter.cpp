@@ -86,7 +86,8 @@ class Collector {
       }
     }
     std::erase_if(families, [](const auto& family) {
-      return family.name == "orrery_tls_expiry_timestamp_seconds" &&
+      return (family.name == "orrery_tls_expiry_timestamp_seconds" ||
+              family.name == "orrery_player_tls_expiry_timestamp_seconds") &&
              family.metric[0].gauge.value == 0;
     });
     return families;

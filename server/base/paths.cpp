@@ -16,7 +16,12 @@ void for_each_path(auto& settings, const auto& visit) {
                                   {"tls_cert", &settings.access.tls_cert},
                                   {"tls_key", &settings.access.tls_key},
                                   {"tls_client_ca", &settings.access.tls_client_ca},
-                                  {"tokens_file", &settings.access.tokens_file}}) {
+                                  {"tokens_file", &settings.access.tokens_file},
+                                  {"players_tls_cert", &settings.players.tls_cert},
+                                  {"players_tls_key", &settings.players.tls_key},
+                                  {"players_jwt_secret_file", &settings.players.jwt_secret_file},
+                                  {"players_jwt_keys_file", &settings.players.jwt_keys_file},
+                                  {"players_page_dir", &settings.players.page_dir}}) {
     if (!path->empty()) visit(key, *path);
   }
 }

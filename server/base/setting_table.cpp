@@ -11,6 +11,8 @@
 #include <cmath>
 #include <orrery/host/quote.hpp>
 
+#include "base/origin.hpp"
+
 namespace orrery::server {
 namespace {
 
@@ -104,6 +106,19 @@ std::vector<std::string> parse_names(std::string_view text) {
   return names;
 }
 
+std::string parse_text(std::string_view text) { return std::string(text); }
+
+std::vector<std::string> parse_origins(std::string_view text) {
+  std::vector<std::string> origins = parse_names(text);
+  for (std::string& origin : origins) {
+    if (origin == "*") continue;
+    const std::optional<Origin> parsed = Origin::parse(origin);
+    if (!parsed) refuse_text(origin, "an origin, such as https://play.example.com, or *");
+    origin = parsed->text();
+  }
+  return origins;
+}
+
 log::Level parse_level(std::string_view text) {
   const std::string word = lower_case(text);
   if (word == "debug") return log::Level::debug;
@@ -124,6 +139,13 @@ template <class Member, class Parse, class... Bounds>
 Parser into(Member Settings::* member, Parse parse, Bounds... bounds) {
   return
       [=](Settings& settings, std::string_view text) { settings.*member = parse(text, bounds...); };
+}
+
+template <class Member, class Parse, class... Bounds>
+Parser into(Member PlayerSettings::* member, Parse parse, Bounds... bounds) {
+  return [=](Settings& settings, std::string_view text) {
+    settings.players.*member = parse(text, bounds...);
+  };
 }
 
 Parser into(std::string AccessFiles::* member) {
@@ -179,6 +201,35 @@ std::span<const Setting> setting_table() {
        into(&AccessFiles::tokens_file)},
       {"insecure", "", "Allow listening beyond loopback without TLS or access control",
        into(&Settings::insecure, parse_switch)},
+      {"players_listen", "HOST:PORT|off", "Serve players over WebSocket here (default off)",
+       into(&PlayerSettings::listen, parse_optional_address)},
+      {"players_tls_cert", "FILE|off", "Serve players over TLS, with this PEM certificate chain",
+       into(&PlayerSettings::tls_cert, parse_path)},
+      {"players_tls_key", "FILE|off", "The key of that certificate",
+       into(&PlayerSettings::tls_key, parse_path)},
+      {"players_behind_proxy", "", "Trust a proxy in front for TLS and for X-Forwarded-For",
+       into(&PlayerSettings::behind_proxy, parse_switch)},
+      {"players_jwt_secret_file", "FILE|off", "Accept HS256 tokens that this secret has signed",
+       into(&PlayerSettings::jwt_secret_file, parse_path)},
+      {"players_jwt_keys_file", "FILE|off",
+       "Accept RS256 and ES256 tokens by these PEM or JWKS keys",
+       into(&PlayerSettings::jwt_keys_file, parse_path)},
+      {"players_jwt_issuer", "TEXT", "The iss that a token must have",
+       into(&PlayerSettings::jwt_issuer, parse_text)},
+      {"players_jwt_audience", "TEXT", "The aud that a token must have",
+       into(&PlayerSettings::jwt_audience, parse_text)},
+      {"players_guests", "", "Admit guests (default: only on loopback, with no proxy or keys)",
+       into(&PlayerSettings::guests, parse_switch)},
+      {"players_origins", "ORIGIN,...", "Let pages from these origins connect, or * for any",
+       into(&PlayerSettings::origins, parse_origins)},
+      {"players_page_dir", "DIR|off", "Also serve this folder's files on the players' port",
+       into(&PlayerSettings::page_dir, parse_path)},
+      {"players_grace_seconds", "N", "Time that a player has to reconnect (default 30)",
+       into(&PlayerSettings::grace_seconds, parse_count, 0, day_seconds)},
+      {"players_frame_rate", "HZ", "Frames a second for each player (default 20)",
+       into(&PlayerSettings::frame_rate, parse_rate)},
+      {"players_bandwidth_bytes", "SIZE", "Each player's frames, in bytes a second (default 64KiB)",
+       into(&PlayerSettings::bandwidth_bytes, parse_bytes, 256, 1024 * mebibyte)},
       {"workers", "N", "Threads that run systems (default 0: the CPUs allowed)",
        into(&Settings::workers, parse_count, 0, 256)},
       {"tick_rate", "HZ", "Ticks a second (default 60)", into(&Settings::tick_rate, parse_rate)},
@@ -232,6 +283,13 @@ std::span<const Setting> setting_table() {
       limit("asset_bytes", &Limits::asset_bytes, 1, max_total_asset_bytes),
       limit("stuck_seconds", &Limits::stuck_seconds, 1, day_seconds),
       limit("game_log_lines", &Limits::game_log_lines, 1, 1'000'000),
+      limit("players", &Limits::players, 1, 1'000'000),
+      limit("players_per_address", &Limits::players_per_address, 1, 1'000'000),
+      limit("player_handshake_seconds", &Limits::player_handshake_seconds, 1, 3600),
+      limit("player_stall_seconds", &Limits::player_stall_seconds, 1, 3600),
+      limit("player_message_bytes", &Limits::player_message_bytes, 256, mebibyte),
+      limit("player_queued_bytes", &Limits::player_queued_bytes, 1024, 1024 * mebibyte),
+      limit("player_inputs_per_second", &Limits::player_inputs_per_second, 1, 1'000'000),
   };
   return table;
 }

@@ -24,6 +24,7 @@ struct Setting {
   [[nodiscard]] bool is_path() const {
     return value_name.starts_with("FILE") || value_name.starts_with("DIR");
   }
+  [[nodiscard]] bool is_list() const { return value_name.ends_with(",..."); }
   [[nodiscard]] std::string flag() const;
   [[nodiscard]] std::string variable() const;
   /// Parses `text`. An error starts with `origin`, which says where the text came from.

@@ -4,19 +4,7 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
-#include "base/text.hpp"
-
 namespace orrery::server {
-namespace {
-
-SecretFile read_again(const std::string& path, std::string_view kind, const SecretFile& held) {
-  // A pipe can be read only once.
-  std::error_code missing;
-  if (path.empty() || (!held.path.empty() && std::filesystem::is_other(path, missing))) return held;
-  return {path, read_text_file(path, kind)};
-}
-
-}  // namespace
 
 AccessControl::AccessControl(AccessFiles files, Metrics& metrics)
     : files_(std::move(files)), metrics_(metrics) {
@@ -31,7 +19,7 @@ bool AccessControl::load_certificates() {
       read_again(files_.tls_key, "key file", held.key),
       read_again(files_.tls_client_ca, "certificate file", held.client_authorities)};
   if (found == held) return false;
-  metrics_.tls_expiry_unix_seconds = check_certificates(found);
+  metrics_.tls_expiry_unix_seconds = make_tls_context(found).expiry_unix_seconds;
   const std::lock_guard lock(mutex_);
   certificates_ = std::make_shared<const Certificates>(found);
   return true;
@@ -48,26 +36,10 @@ bool AccessControl::load_tokens() {
 }
 
 bool AccessControl::reload() {
-  std::string failures;
-  const auto attempt = [&](bool (AccessControl::*load)(), std::string_view what) {
-    try {
-      if (!(this->*load)()) return false;
-      log::write(log::Level::info, fmt::format("reloaded the {}", what));
-      return true;
-    } catch (const std::runtime_error& error) {
-      if (failures_.find(error.what()) == std::string::npos) {
-        log::write(log::Level::error, fmt::format("keeping the {} in use", what),
-                   {{"error", error.what()}});
-      }
-      failures += error.what();
-      return false;
-    }
-  };
-  attempt(&AccessControl::load_certificates, "certificates");
-  const bool new_tokens = attempt(&AccessControl::load_tokens, "tokens");
+  certificates_reload_.attempt([this] { return load_certificates(); });
+  const bool new_tokens = tokens_reload_.attempt([this] { return load_tokens(); });
   if (new_tokens) log_warnings();
-  metrics_.access_reload_failed = !failures.empty();
-  failures_ = std::move(failures);
+  metrics_.access_reload_failed = certificates_reload_.failed() || tokens_reload_.failed();
   return new_tokens;
 }
 

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <optional>
 
+#include "base/certificates.hpp"
 #include "base/metrics.hpp"
 #include "base/settings.hpp"
-#include "grpc/certificates.hpp"
 #include "grpc/route.hpp"
 #include "grpc/tokens.hpp"
 
@@ -40,7 +40,8 @@ class AccessControl {
   const AccessFiles files_;
   Metrics& metrics_;
   SecretFile tokens_file_;
-  std::string failures_;
+  FileReload certificates_reload_{"certificates"};
+  FileReload tokens_reload_{"tokens"};
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Certificates> certificates_;
