@@ -26,7 +26,7 @@ if(ORRERY_SERVER)
   if(PROJECT_IS_TOP_LEVEL)
     # What scripts/run builds, and the package carries.
     add_custom_target(programs)
-    add_dependencies(programs bank million orrery-load orreryctl orreryd skirmish)
+    add_dependencies(programs bank million orrery-load orreryctl orreryd outpost skirmish)
   endif()
 endif()
 

@@ -7,3 +7,7 @@ orrery_add_plugin(million million/million.cpp)
 file(GLOB sources CONFIGURE_DEPENDS skirmish/*.cpp)
 orrery_add_plugin(skirmish ${sources})
 orrery_merge_sources(skirmish skirmish skirmish/*.cpp)
+
+file(GLOB sources CONFIGURE_DEPENDS outpost/*.cpp)
+orrery_add_plugin(outpost ${sources})
+orrery_merge_sources(outpost outpost outpost/*.cpp)

@@ -11,13 +11,14 @@ orrery_add_tests(plugin_tests ${sources})
 target_link_libraries(plugin_tests PRIVATE allocation_counter orrery_client orrery_plugin_file)
 target_compile_definitions(plugin_tests PRIVATE
   MILLION_FILE="$<TARGET_FILE:million>"
+  OUTPOST_FILE="$<TARGET_FILE:outpost>"
   SKIRMISH_FILE="$<TARGET_FILE:skirmish>"
   ROCKETS_FILE="$<TARGET_FILE:rockets>"
   SURVIVAL_FILE="$<TARGET_FILE:survival>"
   ORRERYCTL_FILE="$<TARGET_FILE:orreryctl>"
   ORRERYD_FILE="$<TARGET_FILE:orreryd>"
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-add_dependencies(plugin_tests million orreryctl orreryd rockets skirmish survival)
+add_dependencies(plugin_tests million orreryctl orreryd outpost rockets skirmish survival)
 
 # It fails if the plugin, in process or in the daemon, disagrees with the yardsticks. Times are not
 # judged.
