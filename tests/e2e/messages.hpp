@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -22,9 +23,10 @@ using Lines = std::vector<std::string>;
 /// Replaces `$0`, `$1` and so on with the arguments.
 std::string substitute(std::string text, const Lines& arguments);
 
+/// Any thread may call it, so it cannot use Catch2's streams, which all threads share.
 template <class... Values>
 std::string substitute(const std::string& text, const Values&... values) {
-  return substitute(text, Lines{(Catch::ReusableStringStream() << values).str()...});
+  return substitute(text, Lines{(std::ostringstream() << values).str()...});
 }
 
 void parse_into(Message& message, const std::string& json);
