@@ -8,6 +8,7 @@
 #include "grpc/health_service.hpp"
 #include "grpc/reflection_service.hpp"
 #include "node/crash_handler.hpp"
+#include "players/player_hub.hpp"
 
 namespace orrery::server {
 
@@ -20,8 +21,10 @@ Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metr
              .read_threads = [this](auto task) { encoders_.large_reads.post(std::move(task)); },
              .wake_streams = [this] { streams_.wake(); },
              .codec = wire_codec}),
+      players_(std::make_unique<PlayerHub>(settings_, node_)),
       streams_(encoders_, settings_.limits.stall_seconds, metrics.encode_time),
       dispatcher_(settings_, node_, intake_, output_, encoders_, streams_) {
+  node_.serve_players(*players_);
   output_.repeat(std::chrono::seconds(1), [this] {
     node_.change_feed().trim();
     streams_.on_second();
@@ -65,6 +68,14 @@ std::vector<Route> Daemon::health_routes() {
   return server::health_routes({.ready = [this] { return started_ && !stopping_; },
                                 .alive = [this, stuck] { return node_.loop().busy_for() < stuck; }},
                                streams_);
+}
+
+std::shared_ptr<PlayerSocket::Receiver> Daemon::accept_player(
+    const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate) {
+  if (const Status status = admit(); !status.ok()) {
+    socket->close(CloseCode::try_later, status.message);
+  }
+  return players_->accept(socket, std::move(authenticate));
 }
 
 Status Daemon::admit() const {

@@ -5,9 +5,13 @@
 #include <vector>
 
 #include "grpc/services.hpp"
+#include "players/credential.hpp"
+#include "players/player_socket.hpp"
 #include "state/game_logger.hpp"
 
 namespace orrery::server {
+
+class PlayerHub;
 
 /// Wires together all of the daemon that needs no socket: the node, its threads, and the routes to
 /// it.
@@ -24,6 +28,9 @@ class Daemon {
   [[nodiscard]] Node& node() { return node_; }
   [[nodiscard]] std::vector<Route> routes();
   [[nodiscard]] std::vector<Route> health_routes();
+  /// Serves a player's socket. It is called on that socket's thread.
+  [[nodiscard]] std::shared_ptr<PlayerSocket::Receiver> accept_player(
+      const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate);
 
   /// Opens the node and runs it, on a new thread. `disk` is null for a world in memory. If that
   /// thread throws, it calls `on_failure`, and `stop` then throws the same exception.
@@ -53,6 +60,7 @@ class Daemon {
   Encoders encoders_;
   Node node_;
   const game_logger::TickSource log_ticks_{node_.state().activity()};
+  std::unique_ptr<PlayerHub> players_;
   StreamSet streams_;
   Dispatcher dispatcher_;
   const std::map<std::string, std::vector<Method>> services_{

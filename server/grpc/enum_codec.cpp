@@ -7,6 +7,7 @@
 #include <orrery/host/quote.hpp>
 
 #include "grpc/decode_context.hpp"
+#include "state/enum_values.hpp"
 
 namespace orrery::server {
 namespace {
@@ -27,22 +28,6 @@ namespace {
                                     : names.kind == Enum::Kind::flags ? "any union of"
                                                                       : "a number or one of";
   refuse("{} takes {} {}, not {}", name, how_many, list, given);
-}
-
-std::int64_t enum_number(const Scalar& scalar) {
-  const auto widen = []<class V>(const V& value) -> std::int64_t {
-    if constexpr (std::is_integral_v<V>) return static_cast<std::int64_t>(value);
-    return 0;
-  };
-  return std::visit(widen, scalar);
-}
-
-bool enum_takes(const Enum& names, std::int64_t number) {
-  if (names.kind == Enum::Kind::closed) {
-    return std::ranges::find(names.members, number, &Enum::Member::value) != names.members.end();
-  }
-  for (const Enum::Member& member : names.members) number &= ~member.value;
-  return names.kind == Enum::Kind::open || number == 0;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "journal/player_encoding.hpp"
 #include "state/plugin_loader.hpp"
 
 namespace orrery::server {
@@ -197,6 +198,8 @@ std::string encode_record(const Record& record) {
     store_invalid(request.invalid, *message.mutable_write());
   } else if (const auto* blame = std::get_if<Record::Blame>(&record.cause)) {
     store_blame(**blame, *message.mutable_blame());
+  } else if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
+    store_batch(**batch, *message.mutable_players());
   } else {
     store_config(*std::get<Record::Migration>(record.cause), *message.mutable_config());
   }
@@ -223,6 +226,10 @@ std::optional<Record> decode_record(std::string_view bytes) {
     record.cause = Record::Tick{message.tick_slices()};
   } else if (message.has_blame()) {
     record.cause = std::make_shared<const Blame>(load_blame(message.blame()));
+  } else if (message.has_players()) {
+    std::optional<PlayerBatch> batch = load_batch(message.players());
+    if (!batch) return std::nullopt;
+    record.cause = std::make_shared<const PlayerBatch>(*std::move(batch));
   } else if (message.has_config()) {
     record.cause = std::make_shared<const SimulationConfig>(load_config(message.config()));
   } else {
@@ -249,6 +256,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     store_id(emit.request_id, emit.fingerprint, pending);
   }
   store_crashes(checkpoint.input_crashes, out);
+  store_players(checkpoint.players, *out.mutable_players());
   std::string encoded = out.SerializeAsString();
   append_request_blocks(checkpoint.requests.blocks, encoded);
   return encoded;
@@ -269,6 +277,9 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
         {emit.inputs(), std::move(layout), emit.id().id(), load_fingerprint(emit.id())});
   }
   checkpoint.input_crashes = load_crashes(given);
+  std::optional<SavedPlayers> players = load_players(given.players());
+  if (!players) return std::nullopt;
+  checkpoint.players = *std::move(players);
   return checkpoint;
 }
 

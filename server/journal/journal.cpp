@@ -17,9 +17,16 @@ namespace {
 constexpr std::uint64_t full_segment_bytes = 64 * mebibyte;
 
 std::uint64_t memory_of(const Record& record) {
-  const auto* write = std::get_if<Record::Write>(&record.cause);
-  return sizeof(Record) + record.writer_tags.size() * sizeof(std::uint32_t) +
-         (write == nullptr ? 0 : sizeof(Request) + (*write)->message.size());
+  std::uint64_t bytes = sizeof(Record) + record.writer_tags.size() * sizeof(std::uint32_t);
+  if (const auto* write = std::get_if<Record::Write>(&record.cause)) {
+    bytes += sizeof(Request) + (*write)->message.size();
+  } else if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
+    for (const PlayerBatch::Entry& entry : (*batch)->entries) {
+      const auto* input = std::get_if<PlayerBatch::Input>(&entry);
+      bytes += sizeof entry + (input == nullptr ? 0 : input->value.size());
+    }
+  }
+  return bytes;
 }
 
 Status journal_failed(const std::string& why) {

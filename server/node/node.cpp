@@ -125,8 +125,10 @@ void Node::publish(Commit commit) {
   const Record& record = commit.record;
   if (role_ == Role::leader && persistence_) {
     // A tick with nothing for Observe waits for the periodic flush, so a quiet world seldom syncs.
-    const bool urgent = !record.is<Record::Tick>() || !commit.changes.empty() ||
-                        record.stamp.tick <= urgent_until_tick_;
+    // Players' inputs are synced with the tick that follows them, for their verdicts.
+    const bool can_wait = record.is<Record::Tick>() || record.is<Record::Players>();
+    const bool urgent =
+        !can_wait || !commit.changes.empty() || record.stamp.tick <= urgent_until_tick_;
     if (!std::exchange(secret_journalled_, true)) {
       commit.record.secret = std::make_shared<const WorldSecret>(state_.secret());
     }
@@ -138,7 +140,9 @@ void Node::publish(Commit commit) {
 
   if (change_feed_.append(std::move(commit.changes))) services_.wake_streams();
   // A follower replays writes together with the next tick, so only that tick makes frames due.
-  if (role_ == Role::leader || !record.is<Record::Write>()) watchers_.on_commit(record);
+  const bool is_write = record.is<Record::Write>() || record.is<Record::Players>();
+  if (role_ == Role::leader || !is_write) watchers_.on_commit(record);
+  if (role_ == Role::leader && players_ != nullptr) players_->on_commit(commit);
 
   reporter_.report(commit);
   latest_report_ = commit.report;
@@ -163,7 +167,8 @@ Status Node::tick() {
   const Time start = Time::clock::now();
   if (Status status = apply_tick(); !status.ok()) return status;
   const Duration commit_time = Time::clock::now() - start;
-  watchers_.on_tick(commit_time);
+  if (role_ == Role::leader && players_ != nullptr) players_->on_tick();
+  watchers_.on_tick(Time::clock::now() - start);
   trace_tick(start, commit_time);
   return {};
 }
@@ -178,6 +183,9 @@ Status Node::apply_tick() {
   }
   Status status = persistence_ ? persistence_->journal().admit_tick() : Status();
   if (!status.ok()) return status;
+  if (auto batch = players_ == nullptr ? nullptr : players_->take_batch()) {
+    publish(state_.apply(PlayersCommand{std::move(batch)}));
+  }
   publish(state_.apply(TickCommand{.wall_time = wall_time_now()}));
   if (!crash().empty()) {
     crashes_.forget();
@@ -244,6 +252,7 @@ void Node::answer_waiting_emits() {
 
 void Node::on_second() {
   state_.recorder().expire();
+  if (role_ == Role::leader && players_ != nullptr) players_->on_second();
   copy_buffers_.on_second(loop_.paused() ? std::nullopt : std::optional(state_.stamp().tick));
   // The bound keeps the end of a burst of writes from holding up a tick.
   state_.request_ids().expire(4096);
@@ -309,6 +318,13 @@ void Node::reload(const std::string& plugin, std::vector<std::string> discards,
                   Reloader::Done done) {
   require_leader();
   reloader_.value().reload(plugin, std::move(discards), std::move(done));
+}
+
+void Node::kick_player(const std::string& account, const std::string& reason, Done done) {
+  require_leader();
+  if (persistence_) persistence_->journal().require_room_for(reason.size());
+  publish(state_.apply(PlayersCommand{players_->kick(account, reason)}));
+  when_durable(std::move(done));
 }
 
 void Node::require_leader() const {

@@ -7,6 +7,7 @@
 #include "node/commit_reporter.hpp"
 #include "node/crash_history.hpp"
 #include "node/persistence.hpp"
+#include "node/player_host.hpp"
 #include "node/reloader.hpp"
 #include "node/replayer.hpp"
 #include "node/tick_loop.hpp"
@@ -52,6 +53,9 @@ class Node {
 
   Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metrics, Services services);
 
+  /// Call it before `open`. The host must last as long as the node runs.
+  void serve_players(PlayerHost& players) { players_ = &players; }
+
   /// Starts or recovers the world, which is stored on `disk` unless that is null. Throws
   /// `std::runtime_error`.
   void open(std::unique_ptr<Disk> disk);
@@ -76,6 +80,8 @@ class Node {
   void step(std::uint32_t ticks, std::function<bool()> cancelled, const Done& done);
   void snapshot(Snapshotter::Done done);
   void reload(const std::string& plugin, std::vector<std::string> discards, Reloader::Done done);
+  /// Ends the account's session. Throws NOT_FOUND if it has none.
+  void kick_player(const std::string& account, const std::string& reason, Done done);
 
   /// Records the filter's topics until the last copy of the result is destroyed, on any thread.
   /// Throws OUT_OF_RANGE if a stream that resumes `after` that stamp would miss a change.
@@ -92,6 +98,8 @@ class Node {
   }
   [[nodiscard]] WorldHasher& hasher() { return hasher_; }
   [[nodiscard]] Watchers& watchers() { return watchers_; }
+  [[nodiscard]] PlayerHost& players() { return *players_; }
+  [[nodiscard]] CopyBuffers& copy_buffers() { return copy_buffers_; }
   [[nodiscard]] const Tracer& tracer() const { return tracer_; }
 
   /// Adds the command in progress to the report of a crash, and stores it for the next start. A
@@ -158,6 +166,8 @@ class Node {
   CopyBuffers copy_buffers_{responses_, threads_.tick, services_.read_threads};
   WorldHasher hasher_{state_, responses_, threads_.tick, services_.read_threads};
   Watchers watchers_;
+  /// Null if nothing serves players.
+  PlayerHost* players_ = nullptr;
   std::unique_ptr<Disk> disk_;
   std::optional<Persistence> persistence_;
   CrashHistory crashes_;

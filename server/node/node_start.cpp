@@ -31,6 +31,7 @@ void Node::open(std::unique_ptr<Disk> disk) try {
   }
   if (persistence_) persistence_->remove_leftovers();
   change_feed_.start_at(state_.stamp());
+  if (players_ != nullptr) players_->on_lead();
   if (!settings_.paused && crash().empty()) loop_.resume();
 } catch (const CorruptionError& error) {
   throw CorruptionError(std::string(error.what()) +

@@ -31,6 +31,8 @@ class PlayerHost {
 
   virtual ~PlayerHost() = default;
 
+  /// Is called once the world has started or recovered, unless the node stays a follower.
+  virtual void on_lead() = 0;
   /// Returns what players have done since the last tick, or null.
   [[nodiscard]] virtual std::shared_ptr<const PlayerBatch> take_batch() = 0;
   /// Takes each commit of a leader.

@@ -267,6 +267,9 @@ Commit Replayer::apply(const Record& record) {
   if (const auto* blame = std::get_if<Record::Blame>(&record.cause)) {
     return state_.apply(BlameCommand{**blame}, record.format);
   }
+  if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
+    return state_.apply(PlayersCommand{*batch}, record.format);
+  }
   if (record.is<Record::Migration>()) {
     if (std::exchange(migrated_early_, false)) return state_.apply(MigrateCommand{}, record.format);
     return state_.apply(MigrateCommand{game_after(record), nullptr, record.wall_time},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "state/input_crashes.hpp"
+#include "state/player_session.hpp"
 #include "state/request_ids.hpp"
 #include "state/simulation_config.hpp"
 
@@ -28,6 +29,7 @@ struct Checkpoint {
   /// These are in the same order as the image's receipts.
   std::vector<PendingEmit> pending_emits;
   InputCrashes input_crashes;
+  SavedPlayers players;
 };
 
 }  // namespace orrery::server

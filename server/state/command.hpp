@@ -6,6 +6,7 @@
 #include "base/clock.hpp"
 #include "state/game.hpp"
 #include "state/input_crashes.hpp"
+#include "state/player_batch.hpp"
 #include "state/write.hpp"
 
 namespace orrery::server {
@@ -35,7 +36,13 @@ struct BlameCommand {
   const Blame& blame;
 };
 
+/// Gives the next tick what players have done since the last.
+struct PlayersCommand {
+  std::shared_ptr<const PlayerBatch> batch;
+};
+
 /// Everything that can change a running world.
-using Command = std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand>;
+using Command =
+    std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand, PlayersCommand>;
 
 }  // namespace orrery::server

@@ -5,6 +5,7 @@
 #include <orrery/host/checksum.hpp>
 
 #include "state/change_set.hpp"
+#include "state/player_session.hpp"
 #include "state/record.hpp"
 
 namespace orrery::server {
@@ -34,6 +35,7 @@ struct Commit {
   std::vector<std::string> notes;
   /// The systems and observers that ran, by name, for comparing with a record's `writer_tags`.
   host::Checksum writes;
+  PlayerReport players;
 };
 
 /// Hands a commit to the journal, the views and the clients.

@@ -9,6 +9,7 @@
 
 #include "base/clock.hpp"
 #include "state/input_crashes.hpp"
+#include "state/player_batch.hpp"
 #include "state/simulation_config.hpp"
 #include "state/write.hpp"
 
@@ -24,9 +25,10 @@ struct Record {
   /// The configuration that the world was migrated to.
   using Migration = std::shared_ptr<const SimulationConfig>;
   using Blame = std::shared_ptr<const server::Blame>;
+  using Players = std::shared_ptr<const PlayerBatch>;
 
   Stamp stamp;
-  std::variant<Tick, Write, Migration, Blame> cause;
+  std::variant<Tick, Write, Migration, Blame, Players> cause;
   /// A digest of the result, by which a replay notices divergence.
   std::uint64_t checksum = 0;
   /// The format whose rules made it. A recovery may copy an old record into a new segment.

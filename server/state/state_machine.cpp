@@ -64,7 +64,9 @@ StateMachine::StateMachine(std::unique_ptr<Game> game, const Limits& limits,
                                                  std::chrono::seconds(limits.history_seconds),
                                                  Time::clock::now)),
       catalog_(std::make_shared<const Catalog>(world())),
-      request_ids_(limits, std::move(id_services)) {}
+      request_ids_(limits, std::move(id_services)) {
+  players_.observe(game_->app);
+}
 
 Commit StateMachine::start(const AssetFiles& asset_files, WallTime wall_time) {
   game_->set_wall_time(wall_time);
@@ -92,6 +94,7 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
   set_timeline(timeline);
   tick_revision_ = checkpoint.tick_revision;
   input_crashes_ = checkpoint.input_crashes;
+  players_.restore(checkpoint.players);
   if (!game) game_->config.assets = checkpoint.config.assets;
   std::vector<std::string> notes = load(std::move(game), open, wall_time);
   note_asset_changes(checkpoint.config.assets, game_->config.assets, notes);
@@ -112,6 +115,7 @@ Commit StateMachine::execute(const TickCommand& tick) {
   const TickReport* report = nullptr;
   host::Checksum writes = run_checked([&] { report = &game_->app.tick(); });
   ++stamp_.tick;
+  players_.end_tick(game_->app, stamp_);
   Commit commit = next_revision(Record::Tick{tick.checksum_slices});
   commit.record.wall_time = tick.wall_time;
   commit.report = report;
@@ -207,6 +211,14 @@ Commit StateMachine::execute(const BlameCommand& command) {
   return commit;
 }
 
+Commit StateMachine::execute(const PlayersCommand& command) {
+  const Activity::Scope under_way(activity_, Activity::Kind::write, stamp_);
+  host::Checksum writes = run_checked([&] { players_.apply(game_->app, *command.batch); });
+  Commit commit = next_revision(command.batch);
+  set_checksum(commit, std::move(writes));
+  return commit;
+}
+
 Outcome StateMachine::perform(const Write::Action& action) {
   App& app = game_->app;
   World& world = app.world();
@@ -246,9 +258,15 @@ std::size_t StateMachine::estimate_image_bytes() const {
 }
 
 Checkpoint StateMachine::save(host::Image& image) const {
-  host::save_image(game_->app, receipts_, image);
-  return {stamp_,         tick_revision_, game_->config, request_ids_.save(),
-          pending_emits_, input_crashes_};
+  host::save_image(game_->app, all_receipts(), image);
+  return {stamp_,         tick_revision_, game_->config,  request_ids_.save(),
+          pending_emits_, input_crashes_, players_.save()};
+}
+
+std::vector<Receipt> StateMachine::all_receipts() const {
+  std::vector<Receipt> all = receipts_;
+  std::ranges::move(players_.receipts(), std::back_inserter(all));
+  return all;
 }
 
 std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const OpenImage& open,
@@ -270,12 +288,15 @@ std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const Op
   app.start();
   std::uint64_t inputs = 0;
   for (const PendingEmit& emit : pending_emits_) inputs += emit.inputs;
-  if (inputs != restored.receipts.size()) {
+  if (inputs + players_.receipt_count() != restored.receipts.size()) {
     throw std::runtime_error("its inputs do not match its calls");
   }
 
-  receipts_ = std::move(restored.receipts);
+  const std::span<const Receipt> receipts = restored.receipts;
+  receipts_.assign(receipts.begin(), receipts.first(inputs).end());
+  players_.adopt_receipts(receipts.subspan(inputs));
   if (game) {
+    players_.observe(app);
     for (const Type* type : world().types()) retired_types_.push_back(type->shared_from_this());
     game_ = std::move(game);
     recorder_ = std::move(recorder);
@@ -292,7 +313,8 @@ Commit StateMachine::next_revision(decltype(Record::cause) cause) {
   }
   return {.record = {.stamp = stamp_, .cause = std::move(cause), .format = format_},
           .changes = recorder_->take(),
-          .failures = std::exchange(failures_->collected, {})};
+          .failures = std::exchange(failures_->collected, {}),
+          .players = players_.take_report()};
 }
 
 Record::Migration StateMachine::present_config() const {

@@ -9,6 +9,7 @@
 #include "state/checkpoint.hpp"
 #include "state/command.hpp"
 #include "state/commit.hpp"
+#include "state/player_sessions.hpp"
 
 namespace orrery::server {
 
@@ -44,12 +45,17 @@ class StateMachine {
   [[nodiscard]] std::size_t estimate_image_bytes() const;
   [[nodiscard]] Checkpoint save(host::Image& image) const;
   [[nodiscard]] host::BorrowedImage borrow_image() const {
-    return host::borrow_image(game_->app, receipts_);
+    return host::borrow_image(game_->app, all_receipts());
   }
 
   /// Calls `job(index)` for each index, on the workers. The jobs may only read the world.
   void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job) const {
     host::parallel_for(game_->app, jobs, job);
+  }
+
+  /// While the result lives, game code that crashes or hangs counts against the next tick.
+  [[nodiscard]] Activity::Scope before_next_tick() const {
+    return {activity_, Activity::Kind::tick, stamp_};
   }
 
   [[nodiscard]] const Game& game() const { return *game_; }
@@ -61,6 +67,7 @@ class StateMachine {
   [[nodiscard]] const RequestIds& request_ids() const { return request_ids_; }
   [[nodiscard]] RequestIds& request_ids() { return request_ids_; }
   [[nodiscard]] const InputCrashes& input_crashes() const { return input_crashes_; }
+  [[nodiscard]] const PlayerSessions& players() const { return players_; }
   [[nodiscard]] const Activity& activity() const { return activity_; }
   [[nodiscard]] host::Format format() const { return format_; }
   [[nodiscard]] ChangeRecorder& recorder() { return *recorder_; }
@@ -72,6 +79,7 @@ class StateMachine {
   Commit execute(const WriteCommand& command);
   Commit execute(MigrateCommand& migration);
   Commit execute(const BlameCommand& command);
+  Commit execute(const PlayersCommand& command);
   /// Calls `change`, and digests its writes if this record needs that.
   host::Checksum run_checked(const std::function<void()>& change);
   Outcome perform(const Write::Action& action);
@@ -83,6 +91,8 @@ class StateMachine {
                                 WallTime wall_time);
   Commit next_revision(decltype(Record::cause) cause);
   [[nodiscard]] Record::Migration present_config() const;
+  /// Those of the Emits, and then those of the players.
+  [[nodiscard]] std::vector<Receipt> all_receipts() const;
 
   std::unique_ptr<Game> game_;
   /// The types of earlier games, which streams and their copies may still point to.
@@ -93,7 +103,7 @@ class StateMachine {
   bool checksums_ = false;
   /// The format whose rules the present command runs under.
   std::atomic<host::Format> format_ = host::Format::current;
-  Activity activity_;
+  mutable Activity activity_;
   InputCrashes input_crashes_;
   std::unique_ptr<ChangeRecorder> recorder_;
   std::atomic<std::shared_ptr<const Catalog>> catalog_;
@@ -101,6 +111,7 @@ class StateMachine {
   std::vector<PendingEmit> pending_emits_;
   /// One for each input of `pending_emits_`, in order.
   std::vector<Receipt> receipts_;
+  PlayerSessions players_;
 };
 
 }  // namespace orrery::server

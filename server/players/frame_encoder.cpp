@@ -1,0 +1,211 @@
+#include "players/frame_encoder.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "players/server_records.hpp"
+
+namespace orrery::server {
+namespace {
+
+/// Returns the row's types and links, less what is hidden.
+SlotSource::Override override_for(const ReplicaRows& rows, const SlotSource& source, Entity entity,
+                                  const Hidden& hidden) {
+  SlotSource::Override result;
+  if (hidden.entities.contains(entity.id())) return result;
+  const auto hidden_types = hidden.types.find(entity.id());
+  const auto shows_type = [&](std::uint8_t type) {
+    return hidden_types == hidden.types.end() || !hidden_types->second.test(type);
+  };
+  std::ranges::copy_if(source.table->types, std::back_inserter(result.types), shows_type);
+
+  const auto all_links = rows.links_by_source.find(entity.id());
+  if (all_links == rows.links_by_source.end()) return result;
+  for (const ReplicaRows::Links& links : all_links->second) {
+    if (!shows_type(links.type)) continue;
+    std::optional<Bytes> packed =
+        pack_links(links, [&](Entity target) { return !hidden.entities.contains(target.id()); });
+    if (!packed) continue;
+    result.types.insert(std::ranges::upper_bound(result.types, links.type), links.type);
+    result.links.push_back(*std::move(packed));
+  }
+  return result;
+}
+
+/// How fast an entity gathers priority: 4 at the player's side, and 0.8 at the edge of the range.
+float closeness(const SlotSource& source, const std::optional<std::array<double, 3>>& centre,
+                double radius) {
+  double share = source.reach == Reach::own ? 0 : 1;
+  const auto at = source.reach == Reach::nearby ? source.table->position(source.row) : std::nullopt;
+  if (at && centre) share = std::sqrt(Sphere{*centre}.squared_distance_to(*at)) / radius;
+  return static_cast<float>(1 / (0.25 + (share < 1 ? share : 1)));
+}
+
+}  // namespace
+
+FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string& message) {
+  // A thread encodes one frame at a time, so its connections share this memory.
+  thread_local BitWriter out;
+  thread_local std::vector<SlotSource> sources;
+  thread_local std::deque<SlotSource::Override> overrides;
+  out.rewind(0);
+  sources.assign(slots_.size(), {});
+  overrides.clear();
+  Pass pass{frame, out, sources, overrides};
+
+  const std::uint64_t tick = frame.shared->tick;
+  const std::uint64_t since = seen_tick_ == 0 ? 0 : tick - seen_tick_;
+  seen_tick_ = tick;
+  out.uint(tick - tick_);
+  out.uint(since);
+  out.uint(frame.applied - applied_);
+  const bool possessed = frame.controlled != controlled_;
+  out.bit(possessed);
+  if (possessed) out.entity(frame.controlled);
+
+  const ReplicaRows nearby(*frame.shared->schema, frame.nearby.copy, Reach::nearby);
+  see_all(pass, nearby);
+  const bool any_left = write_leaves(pass);
+  const bool complete = write_updates(pass, bytes_per_tick_ * static_cast<double>(since));
+  out.bit(false);
+  out.bit(complete);
+
+  const bool moves = any_left || pass.updates != 0;
+  if (moves || moving_ || possessed || frame.applied != applied_ || complete != complete_) {
+    append_frame(message, out.finish());
+    tick_ = tick;
+    applied_ = frame.applied;
+    controlled_ = frame.controlled;
+    complete_ = complete;
+    moving_ = moves;
+  }
+  return {pass.updates, complete};
+}
+
+// The nearer view comes first, since it holds all that a farther one does.
+void FrameEncoder::see_all(Pass& pass, const ReplicaRows& nearby) {
+  const SharedFrame& shared = *pass.frame.shared;
+  see(pass, shared.own, {.table = &shared.resources});
+  for (const Entity entity : pass.frame.own) {
+    const SharedFrame::Row& found = shared.own_rows.at(entity.id());
+    see(pass, shared.own, {.table = found.table, .row = found.row});
+  }
+  for (const ReplicaRows* rows : {&nearby, &shared.everywhere}) {
+    const Reach reach = rows == &nearby ? Reach::nearby : Reach::everywhere;
+    for (const ReplicaTable& table : rows->tables) {
+      for (std::uint32_t row = 0; row < table.entities.size(); ++row) {
+        see(pass, *rows, {&table, nullptr, row, reach});
+      }
+    }
+  }
+}
+
+void FrameEncoder::see(Pass& pass, const ReplicaRows& rows, SlotSource source) {
+  const std::span entities = source.table->entities;
+  const Entity entity = entities.empty() ? Entity{} : entities[source.row];
+  const Hidden& hidden = pass.frame.hidden;
+  if ((!hidden.empty() &&
+       (hidden.entities.contains(entity.id()) || hidden.types.contains(entity.id()))) ||
+      (!rows.links_by_source.empty() && rows.links_by_source.contains(entity.id()))) {
+    source.override = &pass.overrides.emplace_back(override_for(rows, source, entity, hidden));
+  }
+  if (entity && source.types().empty()) return;
+  const std::uint32_t number = slot_for(entity);
+  if (number == pass.sources.size()) pass.sources.emplace_back();
+  if (pass.sources[number].table == nullptr) pass.sources[number] = source;
+}
+
+std::uint32_t FrameEncoder::slot_for(Entity entity) {
+  const auto [place, is_new] = slot_by_id_.try_emplace(entity.id());
+  if (!is_new) return place->second;
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
+    slots_.emplace_back();
+  }
+  place->second = free_slots_.back();
+  free_slots_.pop_back();
+  slots_[place->second].entity = entity;
+  return place->second;
+}
+
+// These are sent whatever the budget says, since the player may no longer see the entity.
+bool FrameEncoder::write_leaves(Pass& pass) {
+  std::vector<std::uint32_t> known;
+  for (std::uint32_t number = 1; number < slots_.size(); ++number) {
+    if (pass.sources[number].table != nullptr || !slots_[number].entity) continue;
+    if (slots_[number].sent) known.push_back(number);
+    slot_by_id_.erase(slots_[number].entity.id());
+    slots_[number] = {};
+    free_slots_.push_back(number);
+  }
+  pass.out.uint(known.size());
+  for (const std::uint32_t number : known) pass.out.uint(number);
+  return !known.empty();
+}
+
+bool FrameEncoder::write_updates(Pass& pass, double refill) {
+  const auto written = [&] { return static_cast<double>(pass.out.position()) / 8; };
+  // Prediction needs the player's entity in every frame that says which inputs were applied. It
+  // may not use up the budget, though, or all the others would starve.
+  const auto own = slot_by_id_.find(pass.frame.controlled.id());
+  const bool has_own = pass.frame.controlled && own != slot_by_id_.end();
+  if (has_own) write_slot(pass, own->second);
+  const double first_part = written();
+  credit_ = std::min(credit_ + refill, burst_bytes_) - std::min(first_part, refill / 2);
+
+  thread_local std::vector<std::uint32_t> order;
+  order.clear();
+  for (std::uint32_t number = 0; number < slots_.size(); ++number) {
+    if (pass.sources[number].table != nullptr && (!has_own || number != own->second)) {
+      order.push_back(number);
+    }
+  }
+  // While all fit, the order of slots is the cheapest to write.
+  if (!complete_) {
+    gather_priority(pass, order);
+    std::ranges::sort(order, {}, [&](std::uint32_t number) {
+      return std::pair(-slots_[number].priority, number);
+    });
+  }
+  std::size_t done = 0;
+  for (; done < order.size() && written() - first_part < credit_; ++done) {
+    write_slot(pass, order[done]);
+  }
+  credit_ -= written() - first_part;
+  if (complete_) gather_priority(pass, std::span(order).subspan(done));
+  return done == order.size();
+}
+
+void FrameEncoder::write_slot(Pass& pass, std::uint32_t number) {
+  Slot& slot = slots_[number];
+  slot.priority = 0;
+  BitWriter& out = pass.out;
+  const std::size_t start = out.position();
+  out.bit(true);
+  out.sint(number - pass.last_slot - 1);
+  if (!slot.sent && slot.entity) out.entity(slot.entity);
+  if (!slot.copy.write_changes(out, *pass.frame.shared->schema, pass.sources[number])) {
+    return out.rewind(start);
+  }
+  slot.sent = true;
+  pass.last_slot = number;
+  ++pass.updates;
+}
+
+void FrameEncoder::gather_priority(const Pass& pass, std::span<const std::uint32_t> numbers) {
+  if (numbers.empty()) return;
+  const SharedFrame& shared = *pass.frame.shared;
+  const auto own = shared.own_rows.find(pass.frame.controlled.id());
+  const auto centre =
+      own == shared.own_rows.end() ? std::nullopt : own->second.table->position(own->second.row);
+  for (const std::uint32_t number : numbers) {
+    const SlotSource& source = pass.sources[number];
+    float weight = source.types().empty() ? 1 : 0;
+    for (const std::uint8_t type : source.types()) {
+      weight = std::max(weight, shared.schema->types[type].priority);
+    }
+    slots_[number].priority += weight * closeness(source, centre, shared.schema->radius);
+  }
+}
+
+}  // namespace orrery::server

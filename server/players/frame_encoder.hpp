@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+
+#include "players/player_frame.hpp"
+#include "players/replica_slot.hpp"
+
+namespace orrery::server {
+
+/// Makes one connection's frames: the changes to its client's copy, as far as its bandwidth allows.
+class FrameEncoder {
+ public:
+  struct Result {
+    std::size_t updates = 0;
+    /// False if the budget left something out.
+    bool complete = true;
+  };
+
+  /// The bandwidth is counted in ticks, so that a world which is stepped gives the same frames.
+  FrameEncoder(double bytes_per_tick, double burst_bytes)
+      : bytes_per_tick_(bytes_per_tick), burst_bytes_(burst_bytes), credit_(burst_bytes) {}
+
+  /// Appends a frame to the message, unless it would tell the client nothing. The frame must have
+  /// been materialized.
+  Result encode(const PlayerFrame& frame, std::string& message);
+
+ private:
+  struct Slot {
+    ReplicaSlot copy;
+    /// Null in a free slot, and in slot 0.
+    Entity entity;
+    float priority = 0;
+    /// Whether the client knows of the entity. One that waits for bandwidth has a slot already.
+    bool sent = false;
+  };
+
+  /// What lasts for one `encode`.
+  struct Pass {
+    const PlayerFrame& frame;
+    BitWriter& out;
+    /// By slot. One with no table is not in view.
+    std::vector<SlotSource>& sources;
+    std::deque<SlotSource::Override>& overrides;
+    std::int64_t last_slot = -1;
+    std::size_t updates = 0;
+  };
+
+  void see_all(Pass& pass, const ReplicaRows& nearby);
+  /// Gives the row a slot, if the player may see any of it and no earlier view held the entity.
+  void see(Pass& pass, const ReplicaRows& rows, SlotSource source);
+  std::uint32_t slot_for(Entity entity);
+  /// Returns whether the client is told of any.
+  bool write_leaves(Pass& pass);
+  /// Returns whether all slots were looked at.
+  bool write_updates(Pass& pass, double refill);
+  void write_slot(Pass& pass, std::uint32_t number);
+  void gather_priority(const Pass& pass, std::span<const std::uint32_t> numbers);
+
+  double bytes_per_tick_;
+  double burst_bytes_;
+  /// The bytes that may be sent now. It is negative after a value that was larger than that.
+  double credit_;
+
+  std::vector<Slot> slots_{1};
+  std::vector<std::uint32_t> free_slots_;
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> slot_by_id_{{0, 0}};
+
+  /// The tick of the last `encode`, and what the client was last told.
+  std::uint64_t seen_tick_ = 0;
+  std::uint64_t tick_ = 0;
+  std::uint64_t applied_ = 0;
+  Entity controlled_;
+  bool complete_ = false;
+  /// Whether the last frame changed something, so that the next must say if that has stopped.
+  bool moving_ = true;
+};
+
+}  // namespace orrery::server

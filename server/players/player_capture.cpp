@@ -1,0 +1,152 @@
+#include "players/player_capture.hpp"
+
+#include <algorithm>
+
+namespace orrery::server {
+namespace {
+
+ComponentFields shown_fields(const host::ShownType& shown) {
+  ComponentFields named{shown.type};
+  for (const host::ShownType::Field& field : shown.fields) {
+    named.fields.push_back({shown.type, field.index});
+  }
+  return named;
+}
+
+Frame::Content view_of_entities(QueryRead read, std::vector<Entity> entities, std::string key,
+                                std::vector<ComponentFields> resources = {}) {
+  read.selector.entities = std::move(entities);
+  View view{std::move(read), std::move(resources), std::move(key)};
+  return {.open = {std::make_shared<const View>(std::move(view))}};
+}
+
+}  // namespace
+
+SharedFrame::SharedFrame(std::shared_ptr<const PlayerSchema> given, std::uint64_t at,
+                         Frame::Content own_view, Frame::Content everywhere_view)
+    : schema(std::move(given)),
+      tick(at),
+      own_content(std::move(own_view)),
+      everywhere_content(std::move(everywhere_view)),
+      own(*schema, own_content.copy, Reach::own),
+      everywhere(*schema, everywhere_content.copy, Reach::everywhere) {
+  own_rows.reserve(own_content.copy.matched);
+  for (const ReplicaTable& table : own.tables) {
+    for (std::uint32_t row = 0; row < table.entities.size(); ++row) {
+      own_rows[table.entities[row].id()] = {&table, row};
+    }
+  }
+  for (const auto& resource : everywhere_content.resources) {
+    resources.add(*schema, resource->tables[0], Reach::everywhere);
+  }
+}
+
+PlayerCapture::PlayerCapture(const StateMachine& state, Budget& responses, CopyBuffers& buffers,
+                             const Limits& limits, Metrics& metrics)
+    : state_(state), capture_(state, responses, buffers, limits), visibility_(state, metrics) {}
+
+void PlayerCapture::bind(std::shared_ptr<const PlayerSchema> schema) {
+  rules_ = &host::player_rules(state_.game().app);
+  schema_ = std::move(schema);
+  own_read_ = read_for(Reach::own);
+  nearby_read_ = read_for(Reach::nearby);
+  everywhere_read_ = read_for(Reach::everywhere);
+  for (const FieldRef& axis : rules_->axes) nearby_read_.implied.push_back(axis.type);
+  resources_.clear();
+  for (const host::ShownType& shown : rules_->shown) {
+    if (shown.type->kind() == Kind::resource) resources_.push_back(shown_fields(shown));
+  }
+}
+
+// Positions decide priority, and the components that hide say which entities to ask a rule about.
+QueryRead PlayerCapture::read_for(Reach reach) const {
+  QueryRead read;
+  for (std::size_t i = 0; i < rules_->shown.size(); ++i) {
+    const Kind kind = schema_->types[i].type->kind();
+    if (kind == Kind::resource || schema_->types[i].reach < reach) continue;
+    auto& list = kind == Kind::relation ? read.relations : read.projection;
+    list.push_back(shown_fields(rules_->shown[i]));
+  }
+  if (reach != Reach::everywhere) {
+    for (const FieldRef& axis : rules_->axes) {
+      merge_projection({{{axis.type, {axis}}}}, read.projection);
+    }
+  }
+  if (reach != Reach::own) {
+    for (const host::HidingType& hiding : rules_->hiding) {
+      merge_projection({{{hiding.type, {}}}}, read.projection);
+    }
+  }
+  return read;
+}
+
+std::shared_ptr<const View> PlayerCapture::nearby_view(Entity centre) const {
+  const Region region{.axes = rules_->axes,
+                      .sphere = {.radius = rules_->radius},
+                      .follow = centre,
+                      .nearest = rules_->nearest};
+  return std::make_shared<const View>(View{.read = nearby_read_, .region = region});
+}
+
+std::vector<Entity> PlayerCapture::own_entities(Entity controlled) const {
+  const World& world = state_.world();
+  if (!world.alive(controlled)) return {};
+  std::vector<Entity> own;
+  if (rules_->ownership != nullptr) own = world.sources(controlled, *rules_->ownership);
+  own.push_back(controlled);
+  std::ranges::sort(own);
+  return own;
+}
+
+std::vector<Entity> PlayerCapture::entities_shown_everywhere() const {
+  std::vector<Entity> entities;
+  for (const PlayerSchema::Replicated& shown : schema_->types) {
+    if (shown.reach != Reach::everywhere || shown.type->kind() == Kind::resource) continue;
+    std::ranges::copy(state_.world().select({{{shown.type}}}), std::back_inserter(entities));
+  }
+  return entities;
+}
+
+std::vector<std::shared_ptr<PlayerFrame>> PlayerCapture::capture(std::span<Viewer* const> viewers) {
+  std::vector<std::shared_ptr<PlayerFrame>> frames;
+  frames.reserve(viewers.size());
+  // The last is for what they share.
+  std::vector<FrameCapture::PendingFrame> pending(viewers.size() + 1);
+  std::vector<Entity> all_own;
+  for (Viewer* viewer : viewers) {
+    auto frame = std::make_shared<PlayerFrame>(
+        PlayerFrame{nullptr, viewer->entity, own_entities(viewer->entity), viewer->applied});
+    all_own.insert(all_own.end(), frame->own.begin(), frame->own.end());
+    if (viewer->entity && !rules_->axes.empty()) {
+      const bool is_current =
+          viewer->view && viewer->view->region && viewer->view->region->follow == viewer->entity;
+      if (!is_current) viewer->view = nearby_view(viewer->entity);
+      pending[frames.size()].frame.views.push_back({.open = {viewer->view}});
+    }
+    frames.push_back(std::move(frame));
+  }
+  std::vector<Frame::Content>& shared_views = pending.back().frame.views;
+  shared_views.push_back(view_of_entities(own_read_, std::move(all_own), "own"));
+  shared_views.push_back(
+      view_of_entities(everywhere_read_, entities_shown_everywhere(), "everywhere", resources_));
+
+  capture_.capture(pending, nullptr);
+  if (pending.back().failed) throw StatusError(pending.back().failure);
+  const auto shared = std::make_shared<const SharedFrame>(
+      schema_, state_.stamp().tick, std::move(shared_views[0]), std::move(shared_views[1]));
+  std::vector<PlayerFrame*> captured;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (pending[i].failed) {
+      last_failure_ = pending[i].failure.message;
+      frames[i] = nullptr;
+      continue;
+    }
+    frames[i]->shared = shared;
+    if (!pending[i].frame.views.empty()) frames[i]->nearby = std::move(pending[i].frame.views[0]);
+    captured.push_back(frames[i].get());
+  }
+  visibility_.apply(captured);
+  return frames;
+}
+
+}  // namespace orrery::server

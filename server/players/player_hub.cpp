@@ -1,0 +1,358 @@
+#include "players/player_hub.hpp"
+
+#include <cmath>
+#include <orrery/host/quote.hpp>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "players/event_router.hpp"
+#include "players/server_records.hpp"
+
+namespace orrery::server {
+namespace {
+
+constexpr const char* takes_no_players =
+    "this game takes no players: it declares no orrery::Players";
+
+/// After a pause or a burst, the inputs beyond this wait for later ticks.
+constexpr std::size_t max_batch_bytes = 2 * mebibyte;
+
+bool is_playing(const PlayerSession* session) {
+  return session != nullptr && session->phase == PlayerSession::Phase::playing;
+}
+
+/// A reply that was packed under another build may not fit the client's schema.
+std::vector<PlayerVerdict> missed_verdicts(const PlayerSession& session,
+                                           const PlayerSchema& schema) {
+  std::vector<PlayerVerdict> missed;
+  for (const PlayerVerdict& verdict : session.verdicts) {
+    if (verdict.sequence > session.settled) break;
+    missed.push_back(verdict);
+    if (!schema.reply_layouts.contains(verdict.reply_layout)) missed.back().reply.clear();
+  }
+  return missed;
+}
+
+}  // namespace
+
+PlayerHub::PlayerHub(const Settings& settings, Node& node)
+    : settings_(settings),
+      node_(node),
+      state_(node.state()),
+      metrics_(node.metrics()),
+      frame_ticks_(std::max(1LL, std::llround(settings.tick_rate / settings.players.frame_rate))),
+      verdict_counts_{
+          &metrics_.player_inputs.with({"accepted"}), &metrics_.player_inputs.with({"cancelled"}),
+          &metrics_.player_inputs.with({"failed"}), &metrics_.player_inputs.with({"unread"})},
+      capture_(state_, node.responses(), node.copy_buffers(), settings.limits, metrics_) {}
+
+std::shared_ptr<PlayerSocket::Receiver> PlayerHub::accept(
+    const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate) {
+  if (!leading_) socket->close(CloseCode::try_later, "the world is read-only");
+  return std::make_shared<PlayerConnection>(socket, std::move(authenticate), mailbox_, settings_,
+                                            metrics_);
+}
+
+void PlayerHub::on_lead() {
+  bind_game();
+  if (settings_.players.listen && host::player_rules(state_.game().app).connect == nullptr) {
+    log::write(log::Level::warn, takes_no_players);
+  }
+  for (const auto& [account, session] : state_.players().all()) {
+    if (session.phase != PlayerSession::Phase::ended) seats_[account] = std::make_shared<Seat>();
+  }
+  count_seats();
+  leading_ = true;
+}
+
+// Clients resend their inputs after a new schema, so those that wait under the old one are dropped.
+void PlayerHub::bind_game() {
+  auto next = std::make_shared<const PlayerSchema>(host::player_rules(state_.game().app));
+  const bool changed = schema_ && schema_->json != next->json;
+  capture_.bind(schema_ = std::move(next));
+  for (const auto& [account, seat] : seats_) {
+    seat->viewer.view = nullptr;
+    if (changed) seat->close(CloseCode::schema_changed, "the game has been updated");
+  }
+  if (changed) inputs_.clear();
+}
+
+void PlayerHub::read_mail() {
+  for (Mailbox::Mail& mail : mailbox_.take()) {
+    std::visit([&](auto& content) { read(mail.from, content); }, mail.content);
+  }
+  std::erase_if(arriving_, [](const SeatPtr& seat) { return !seat->connection; });
+}
+
+void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Hello& hello) {
+  if (host::player_rules(state_.game().app).connect == nullptr) {
+    return from->post_close(CloseCode::refused, takes_no_players);
+  }
+  SeatPtr& seat = seats_[from->account()];
+  if (seat) seat->close(CloseCode::replaced, "this account has connected from somewhere else");
+  seat = std::make_shared<Seat>(Seat{from, std::move(hello)});
+  arriving_.push_back(seat);
+}
+
+void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Input& mail) {
+  if (!seat_of(*from)) return;
+  mail.input.stale =
+      mail.timeline && mail.tick != 0 && !state_.players().has_tick(*mail.timeline, mail.tick);
+  inputs_.push_back(std::move(mail.input));
+}
+
+void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, const Mailbox::Closed& closed) {
+  const SeatPtr seat = seat_of(*from);
+  if (!seat) return;
+  *seat = {.left = closed.left};
+  if (expire(from->account(), *seat)) seats_.erase(from->account());
+}
+
+PlayerHub::SeatPtr PlayerHub::seat_of(const PlayerConnection& connection) const {
+  const auto found = seats_.find(connection.account());
+  const bool holds = found != seats_.end() && found->second->connection.get() == &connection;
+  return holds ? found->second : nullptr;
+}
+
+bool PlayerHub::expire(const std::string& account, const Seat& seat) {
+  if (seat.connection) return false;
+  const PlayerSession* const session = state_.players().find(account);
+  if (session == nullptr || session->phase == PlayerSession::Phase::ended) return true;
+  const std::chrono::seconds grace(seat.left ? 0 : settings_.players.grace_seconds);
+  if (!is_playing(session) || Time::clock::now() < seat.since + grace) return false;
+  leaves_.push_back({account});
+  return true;
+}
+
+std::shared_ptr<const PlayerBatch> PlayerHub::take_batch() {
+  read_mail();
+  PlayerBatch batch;
+  for (std::size_t bytes = 0; !inputs_.empty() && bytes < max_batch_bytes; inputs_.pop_front()) {
+    bytes += sizeof(PlayerBatch::Entry) + inputs_.front().value.size();
+    batch.entries.emplace_back(std::move(inputs_.front()));
+  }
+  std::ranges::move(std::exchange(leaves_, {}), std::back_inserter(batch.entries));
+  for (const SeatPtr& seat : arriving_) {
+    if (seat->stage != Seat::Stage::hello) continue;
+    seat->stage = Seat::Stage::joining;
+    const StreamId fresh = std::uniform_int_distribution<StreamId>(1)(entropy_);
+    batch.entries.emplace_back(PlayerBatch::Join{
+        std::move(seat->hello.identity), seat->hello.stream, seat->hello.acknowledged, fresh});
+  }
+  if (batch.entries.empty()) return nullptr;
+  return std::make_shared<const PlayerBatch>(std::move(batch));
+}
+
+void PlayerHub::on_commit(const Commit& commit) {
+  if (!leading_) return;
+  if (commit.record.is<Record::Migration>()) bind_game();
+  const std::size_t promised = promises_.size();
+  for (const PlayerReport::Settled& settled : commit.players.settled) settle(settled);
+  for (const PlayerReport::Ended& ended : commit.players.ended) end(ended);
+  if (commit.record.is<Record::Tick>()) welcome_admitted();
+  if (!seats_.empty()) send_events(commit.players.events);
+  if (promises_.size() != promised) keep_promises_once_durable();
+}
+
+void PlayerHub::settle(const PlayerReport::Settled& settled) {
+  *verdict_counts_[0] += settled.through - settled.from - settled.verdicts.size();
+  for (const PlayerVerdict& verdict : settled.verdicts) {
+    ++*verdict_counts_.at(static_cast<std::size_t>(verdict.outcome) - 1);
+  }
+  // A seat that is not admitted yet gets them with its Welcome.
+  const auto found = seats_.find(settled.account);
+  if (found == seats_.end() || found->second->stage < Seat::Stage::admitted) return;
+  std::string record;
+  append_verdicts(record, settled.through, settled.verdicts);
+  // A player waits for a reply or a refusal, but a bare acceptance can share the next frame's
+  // write.
+  promise([this, seat = found->second, record = std::move(record), through = settled.through,
+           awaited = !settled.verdicts.empty()] {
+    queue(*seat, record);
+    seat->unsent.settled = through;
+    if (awaited || node_.loop().paused()) seat->flush();
+  });
+}
+
+void PlayerHub::end(const PlayerReport::Ended& ended) {
+  const auto found = seats_.find(ended.account);
+  if (found == seats_.end()) return;
+  using Cause = PlayerReport::Ended::Cause;
+  const CloseCode code = ended.cause == Cause::kicked    ? CloseCode::kicked
+                         : ended.cause == Cause::refused ? CloseCode::refused
+                                                         : CloseCode::try_later;
+  std::erase(arriving_, found->second);
+  promise([seat = found->second, code, reason = valid_utf8(ended.reason)] {
+    seat->close(code, reason);
+  });
+  seats_.erase(found);
+}
+
+void PlayerHub::welcome_admitted() {
+  std::erase_if(arriving_, [&](const SeatPtr& seat) {
+    if (!seat->connection) return true;
+    const PlayerSession* const session = state_.players().find(seat->connection->account());
+    if (seat->stage != Seat::Stage::joining || !is_playing(session)) return false;
+    welcome(seat, *session);
+    return true;
+  });
+}
+
+void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
+  seat->stage = Seat::Stage::admitted;
+  const bool resumed = session.stream == seat->hello.stream;
+  PlayerConnection::Records records{.settled = session.settled};
+  append_welcome(records.bytes, {.timeline = state_.stamp().timeline,
+                                 .stream = session.stream,
+                                 .resumed = resumed,
+                                 .sequence = session.sequence,
+                                 .tick_rate = settings_.tick_rate,
+                                 .frame_ticks = frame_ticks_,
+                                 .message_bytes = settings_.limits.player_message_bytes,
+                                 .inputs_per_second = settings_.limits.player_inputs_per_second,
+                                 .account = session.account,
+                                 .schema = schema_->json});
+  if (resumed && session.settled > seat->hello.acknowledged) {
+    append_verdicts(records.bytes, session.settled, missed_verdicts(session, *schema_));
+  }
+  const PlayerConnection::Admission admission{
+      schema_, session.stream, session.sequence,
+      resumed ? seat->hello.acknowledged : session.sequence};
+  promise([seat, admission, records = std::move(records)] {
+    if (!seat->connection) return;
+    seat->connection->post_welcome(admission, records);
+    seat->stage = Seat::Stage::welcomed;
+  });
+}
+
+void PlayerHub::send_events(std::span<const PlayerReport::Event> events) {
+  if (events.empty()) return;
+  const std::string for_all =
+      route_events(state_, events, [&](const std::string& account, std::string_view record) {
+        const auto found = seats_.find(account);
+        if (found != seats_.end()) queue(*found->second, record);
+      });
+  if (for_all.empty()) return;
+  for (const auto& [account, seat] : seats_) queue(*seat, for_all);
+}
+
+void PlayerHub::queue(Seat& seat, std::string_view records) {
+  if (!seat.connection || seat.stage < Seat::Stage::admitted) return;
+  if (seat.unsent.bytes.size() > settings_.limits.player_queued_bytes) {
+    seat.unsent = {};
+    return seat.close(CloseCode::too_slow, "too many events wait to be sent");
+  }
+  seat.unsent.bytes += records;
+}
+
+void PlayerHub::promise(std::function<void()> keep) {
+  promises_.push_back({state_.stamp().revision, std::move(keep)});
+}
+
+// If the journal fails, the promises wait for its repair, and `on_second` asks again.
+void PlayerHub::keep_promises_once_durable() {
+  node_.when_durable([this, &inbox = node_.inbox()](const Status& status, const Stamp& durable) {
+    if (!status.ok()) return;
+    inbox.push([this, revision = durable.revision] {
+      for (; !promises_.empty() && promises_.front().revision <= revision; promises_.pop_front()) {
+        promises_.front().keep();
+      }
+    });
+  });
+}
+
+// Every player's frame is of the same tick, so that one pass over the world serves them all.
+void PlayerHub::on_tick() {
+  if (state_.stamp().tick % frame_ticks_ != 0) return;
+  std::vector<Seat*> due;
+  for (const auto& [account, seat] : seats_) {
+    const PlayerSession* const session = state_.players().find(account);
+    if (!seat->is_playing() || session == nullptr) continue;
+    if (seat->connection->has_frame_posted()) {
+      ++metrics_.player_frames_skipped;
+      continue;
+    }
+    seat->viewer.entity = session->entity;
+    seat->viewer.applied = session->sequence;
+    due.push_back(seat.get());
+  }
+  if (!due.empty()) send_frames(due);
+  count_seats();
+}
+
+void PlayerHub::send_frames(std::span<Seat* const> seats) {
+  const Time start = Time::clock::now();
+  std::vector<PlayerCapture::Viewer*> viewers(seats.size());
+  std::ranges::transform(seats, viewers.begin(), [](Seat* seat) { return &seat->viewer; });
+  std::vector<std::shared_ptr<PlayerFrame>> frames(seats.size());
+  try {
+    frames = capture_.capture(viewers);
+    report_skipped(std::ranges::count(frames, nullptr), capture_.last_failure());
+  } catch (const std::exception&) {
+    report_skipped(seats.size(), current_status().message);
+  }
+  metrics_.player_capture_time.add(Time::clock::now() - start);
+  for (std::size_t i = 0; i < seats.size(); ++i) seats[i]->flush(std::move(frames[i]));
+}
+
+void PlayerHub::report_skipped(std::size_t frames, const std::string& cause) {
+  metrics_.player_frames_skipped += frames;
+  if (frames == 0 || Time::clock::now() < next_warning_) return;
+  next_warning_ = Time::clock::now() + std::chrono::seconds(10);
+  log::write(log::Level::warn, "players' frames are left out", {{"cause", cause}});
+}
+
+void PlayerHub::on_second() {
+  read_mail();
+  std::erase_if(seats_, [&](const auto& entry) { return expire(entry.first, *entry.second); });
+  for (const auto& [account, seat] : seats_) {
+    if (!seat->connection) continue;
+    if (node_.loop().paused()) seat->flush();
+    seat->connection->post_heartbeat();
+  }
+  if (!promises_.empty()) keep_promises_once_durable();
+  count_seats();
+}
+
+void PlayerHub::count_seats() {
+  std::uint64_t connected = 0;
+  std::uint64_t away = 0;
+  for (const auto& [account, seat] : seats_) {
+    connected += seat->is_playing() ? 1 : 0;
+    away += seat->connection ? 0 : 1;
+  }
+  metrics_.players_connected = connected;
+  metrics_.players_away = away;
+}
+
+std::vector<PlayerHost::SessionInfo> PlayerHub::sessions() const {
+  std::vector<SessionInfo> listed;
+  for (const auto& [account, session] : state_.players().all()) {
+    if (!is_playing(&session)) continue;
+    SessionInfo& info = listed.emplace_back(SessionInfo{account, session.entity});
+    info.sequence = session.sequence;
+    const auto found = seats_.find(account);
+    if (found == seats_.end()) continue;
+    const Seat& seat = *found->second;
+    if (seat.connection) info.address = seat.hello.address;
+    info.seconds = std::chrono::duration<double>(Time::clock::now() - seat.since).count();
+  }
+  return listed;
+}
+
+std::shared_ptr<const PlayerBatch> PlayerHub::kick(const std::string& account,
+                                                   const std::string& reason) {
+  if (!is_playing(state_.players().find(account))) {
+    throw StatusError(Code::not_found, "the account " + host::quote(account) + " has no session");
+  }
+  return std::make_shared<const PlayerBatch>(
+      PlayerBatch{{PlayerBatch::Leave{account, true, reason}}});
+}
+
+std::string PlayerHub::schema() {
+  const host::PlayerRules& rules = host::player_rules(state_.game().app);
+  if (rules.connect == nullptr) throw StatusError(Code::failed_precondition, takes_no_players);
+  return PlayerSchema(rules).json;
+}
+
+}  // namespace orrery::server

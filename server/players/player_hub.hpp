@@ -1,0 +1,85 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <random>
+
+#include "node/node.hpp"
+#include "players/seat.hpp"
+
+namespace orrery::server {
+
+/// Joins players' connections to a node. It turns their mail into a batch for each tick, tells them
+/// what became of it once that is on disk, and has their frames captured.
+class PlayerHub final : public PlayerHost {
+ public:
+  PlayerHub(const Settings& settings, Node& node);
+
+  /// Any thread may call it.
+  [[nodiscard]] std::shared_ptr<PlayerSocket::Receiver> accept(
+      const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate);
+
+  void on_lead() override;
+  [[nodiscard]] std::shared_ptr<const PlayerBatch> take_batch() override;
+  void on_commit(const Commit& commit) override;
+  void on_tick() override;
+  void on_second() override;
+  [[nodiscard]] std::vector<SessionInfo> sessions() const override;
+  [[nodiscard]] std::shared_ptr<const PlayerBatch> kick(const std::string& account,
+                                                        const std::string& reason) override;
+  [[nodiscard]] std::string schema() override;
+
+ private:
+  using SeatPtr = std::shared_ptr<Seat>;
+  /// What a client may be told only once a revision is on disk.
+  struct Promise {
+    std::uint64_t revision;
+    std::function<void()> keep;
+  };
+
+  void bind_game();
+  void read_mail();
+  void read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Hello& hello);
+  void read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Input& mail);
+  void read(const std::shared_ptr<PlayerConnection>& from, const Mailbox::Closed& closed);
+  /// Returns null unless the connection is still its account's.
+  [[nodiscard]] SeatPtr seat_of(const PlayerConnection& connection) const;
+  /// Ends the session of a player who has left or stayed away. Returns whether the seat can go.
+  bool expire(const std::string& account, const Seat& seat);
+
+  void settle(const PlayerReport::Settled& settled);
+  void end(const PlayerReport::Ended& ended);
+  void welcome_admitted();
+  void welcome(const SeatPtr& seat, const PlayerSession& session);
+  void send_events(std::span<const PlayerReport::Event> events);
+  void queue(Seat& seat, std::string_view records);
+
+  void promise(std::function<void()> keep);
+  void keep_promises_once_durable();
+  void send_frames(std::span<Seat* const> seats);
+  void report_skipped(std::size_t frames, const std::string& cause);
+  void count_seats();
+
+  const Settings& settings_;
+  Node& node_;
+  const StateMachine& state_;
+  Metrics& metrics_;
+  const std::uint64_t frame_ticks_;
+  /// By Verdict::Outcome, from `accepted` on.
+  std::array<Count*, 4> verdict_counts_;
+  Mailbox mailbox_;
+  std::atomic<bool> leading_ = false;
+
+  std::shared_ptr<const PlayerSchema> schema_;
+  PlayerCapture capture_;
+  std::map<std::string, SeatPtr> seats_;
+  /// The seats that have yet to be admitted, in order of arrival.
+  std::vector<SeatPtr> arriving_;
+  std::deque<PlayerBatch::Input> inputs_;
+  std::vector<PlayerBatch::Leave> leaves_;
+  std::deque<Promise> promises_;
+  std::random_device entropy_;
+  Time next_warning_;
+};
+
+}  // namespace orrery::server

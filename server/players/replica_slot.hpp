@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+
+#include "players/bit_writer.hpp"
+#include "players/replica_rows.hpp"
+
+namespace orrery::server {
+
+/// What a player may see of one entity, or of the resources, in one frame.
+struct SlotSource {
+  /// What differs from the table, for a row that has relations or a type that is hidden.
+  struct Override {
+    TypeList types;
+    /// The packed links of each relation among `types`, in order.
+    std::vector<Bytes> links;
+  };
+
+  const ReplicaTable* table = nullptr;
+  const Override* override = nullptr;
+  std::uint32_t row = 0;
+  Reach reach = Reach::own;
+
+  [[nodiscard]] const TypeList& types() const {
+    return override == nullptr ? table->types : override->types;
+  }
+};
+
+/// What a client holds in one slot of its copy. The socket is reliable and ordered, so that is
+/// whatever was last written.
+class ReplicaSlot {
+ public:
+  /// Writes the slot's types and fields, and takes them as the client's. Returns false if nothing
+  /// has changed, and what it wrote can then be dropped.
+  bool write_changes(BitWriter& out, const PlayerSchema& schema, const SlotSource& source);
+
+ private:
+  struct Number {
+    std::uint64_t value = 0;
+    /// A rounded float's last change, which predicts the next.
+    std::uint64_t step = 0;
+  };
+  /// Null is empty. A large value is shared with the view, so its address shows that it is
+  /// unchanged.
+  using Blob = std::shared_ptr<const Bytes>;
+  class FieldWriter;
+
+  /// Returns the types that the slot has gained.
+  TypeList change_types(const PlayerSchema& schema, const TypeList& next);
+
+  TypeList types_;
+  /// The fields of each type in turn.
+  absl::InlinedVector<Number, 3> numbers_;
+  std::vector<Blob> blobs_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "players/player_capture.hpp"
+#include "players/player_connection.hpp"
+
+namespace orrery::server {
+
+/// The tick thread's side of one connection to a session. It outlasts the connection by the grace
+/// period, and a new connection gets a new one.
+struct Seat {
+  enum class Stage : std::uint8_t {
+    /// Its Join waits for the next batch.
+    hello,
+    /// Its Connect waits for a verdict.
+    joining,
+    /// Its Welcome waits for the disk.
+    admitted,
+    welcomed,
+  };
+
+  /// Null while the player is away.
+  std::shared_ptr<PlayerConnection> connection;
+  Mailbox::Hello hello{};
+  Stage stage = Stage::hello;
+  /// When the player connected, or was cut off.
+  Time since = Time::clock::now();
+  /// Whether the client said that it will not come back.
+  bool left = false;
+  /// Events and verdicts, which go with the next frame.
+  PlayerConnection::Records unsent{};
+  PlayerCapture::Viewer viewer{};
+
+  [[nodiscard]] bool is_playing() const { return connection && stage == Stage::welcomed; }
+
+  void flush(std::shared_ptr<PlayerFrame> frame = nullptr) {
+    if (!is_playing() || (!frame && unsent.bytes.empty())) return;
+    connection->post(std::move(frame), std::exchange(unsent, {}));
+  }
+
+  void close(CloseCode code, std::string reason) {
+    if (!connection) return;
+    flush();
+    std::exchange(connection, nullptr)->post_close(code, std::move(reason));
+    since = Time::clock::now();
+    unsent = {};
+  }
+};
+
+}  // namespace orrery::server

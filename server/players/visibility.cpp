@@ -1,0 +1,132 @@
+#include "players/visibility.hpp"
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "state/float_mode.hpp"
+
+namespace orrery::server {
+namespace {
+
+bool has_rule(const host::ShownType& shown) { return static_cast<bool>(shown.rule); }
+
+/// Whether some rule decides on entities in range, which must then be known during the tick.
+bool judges_nearby(const host::PlayerRules& rules) {
+  return !rules.hiding.empty() || std::ranges::any_of(rules.shown, [](const auto& shown) {
+    return has_rule(shown) && shown.type->kind() != Kind::resource &&
+           shown.audience != host::ShownType::Audience::owner;
+  });
+}
+
+}  // namespace
+
+void Visibility::apply(std::span<PlayerFrame* const> frames) {
+  rules_ = &host::player_rules(state_.game().app);
+  if (frames.empty() || (rules_->hiding.empty() && std::ranges::none_of(rules_->shown, has_rule))) {
+    return;
+  }
+  const SharedFrame& shared = *frames[0]->shared;
+  schema_ = shared.schema.get();
+  const bool nearby_too = judges_nearby(*rules_);
+  if (nearby_too) {
+    state_.parallel_for(frames.size(), [&](std::size_t i) { frames[i]->materialize(); });
+  }
+  std::vector<Subject> for_all = subjects_in(shared.everywhere_content.copy);
+  for (const host::ShownType& shown : rules_->shown) {
+    if (shown.type->kind() == Kind::resource && shown.rule) for_all.push_back({{}, shown.type});
+  }
+
+  const Activity::Scope game_code = state_.before_next_tick();
+  const FloatModeGuard float_mode;
+  for (PlayerFrame* frame : frames) {
+    judge(for_all, *frame);
+    judge(own_subjects(*frame), *frame);
+    if (nearby_too) judge(subjects_in(frame->nearby.copy), *frame);
+  }
+}
+
+std::vector<Visibility::Subject> Visibility::subjects_in(const QueryCopy& copy) const {
+  std::vector<Subject> subjects;
+  for (const auto* tables : {&copy.tables, &copy.relations}) {
+    for (const QueryCopy::Table& table : *tables) {
+      for (const Type* type : table.components) {
+        const int index = schema_->index_of(*type);
+        const bool may_hide =
+            type->kind() == Kind::relation
+                ? !rules_->hiding.empty()
+                : std::ranges::count(rules_->hiding, type, &host::HidingType::type) != 0;
+        if (!may_hide && (index < 0 || !rules_->shown[index].rule)) continue;
+        for (std::size_t row = 0; row < table.rows.count; ++row) {
+          subjects.push_back({table.entity(row), type, table.target(row)});
+        }
+      }
+    }
+  }
+  return subjects;
+}
+
+std::vector<Visibility::Subject> Visibility::own_subjects(const PlayerFrame& frame) const {
+  const World& world = state_.world();
+  std::vector<Subject> subjects;
+  for (const host::ShownType& shown : rules_->shown) {
+    const Kind kind = shown.type->kind();
+    if (kind == Kind::resource || (kind != Kind::relation && !shown.rule)) continue;
+    for (const Entity entity : frame.own) {
+      if (!world.has(entity, *shown.type)) continue;
+      if (kind != Kind::relation) {
+        subjects.push_back({entity, shown.type});
+        continue;
+      }
+      for (const Entity target : world.targets(entity, *shown.type)) {
+        subjects.push_back({entity, shown.type, target});
+      }
+    }
+  }
+  return subjects;
+}
+
+void Visibility::judge(std::span<const Subject> subjects, PlayerFrame& frame) {
+  for (const auto& [entity, type, target] : subjects) {
+    if (target) hide_if_marked(target, frame);
+    if (std::ranges::count(rules_->hiding, type, &host::HidingType::type) != 0) {
+      hide_if_marked(entity, frame);
+    }
+    const int index = schema_->index_of(*type);
+    if (index < 0 || !rules_->shown[index].rule) continue;
+    if (!holds(rules_->shown[index].rule, frame.controlled, entity)) {
+      frame.hidden.types[entity.id()].set(index);
+    }
+  }
+}
+
+void Visibility::hide_if_marked(Entity entity, PlayerFrame& frame) {
+  if (std::ranges::binary_search(frame.own, entity)) return;
+  for (const auto& [marker, unless] : rules_->hiding) {
+    if (!state_.world().has(entity, *marker)) continue;
+    if (!unless || !holds(unless, frame.controlled, entity)) {
+      frame.hidden.entities.insert(entity.id());
+      return;
+    }
+  }
+}
+
+bool Visibility::holds(const host::NamedRule& rule, Entity player, Entity entity) {
+  try {
+    return rule.holds(state_.world(), player, entity);
+  } catch (const std::exception& error) {
+    report_failure(rule, error.what());
+  } catch (...) {
+    report_failure(rule, "it is no std::exception");
+  }
+  return false;
+}
+
+void Visibility::report_failure(const host::NamedRule& rule, std::string_view error) {
+  ++metrics_.player_rule_failures;
+  if (Time::clock::now() < next_log_) return;
+  next_log_ = Time::clock::now() + std::chrono::seconds(1);
+  log::write(log::Level::error, "a visibility rule threw, and so hides",
+             {{"plugin", rule.plugin}, {"type", rule.name}, {"error", error}});
+}
+
+}  // namespace orrery::server

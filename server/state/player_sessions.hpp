@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <unordered_map>
+
+#include "state/player_session.hpp"
+#include "state/stamp.hpp"
+
+namespace orrery {
+class App;
+}
+
+namespace orrery::server {
+
+/// The part of the state machine that makes each player's input apply once: a sequence number for
+/// each account, and the verdicts that its client may have missed. Journals depend on its rules.
+class PlayerSessions {
+ public:
+  static constexpr std::size_t max_ended = 10'000;
+
+  PlayerSessions() = default;
+  PlayerSessions(const PlayerSessions&) = delete;
+  PlayerSessions& operator=(const PlayerSessions&) = delete;
+
+  /// Observes the events that concern players. Call it once for each app.
+  void observe(App& app);
+
+  /// Emits the batch's inputs, for the next tick.
+  void apply(App& app, const PlayerBatch& batch);
+  /// Collects the verdicts of the tick that has just run, and carries out its kicks.
+  void end_tick(App& app, const Stamp& stamp);
+  [[nodiscard]] PlayerReport take_report() { return std::exchange(report_, {}); }
+
+  [[nodiscard]] SavedPlayers save() const;
+  /// `adopt_receipts` must follow.
+  void restore(const SavedPlayers& saved);
+  /// An image holds these, in this order.
+  [[nodiscard]] std::vector<Receipt> receipts() const;
+  [[nodiscard]] std::size_t receipt_count() const;
+  void adopt_receipts(std::span<const Receipt> receipts);
+
+  [[nodiscard]] const std::map<std::string, PlayerSession>& all() const { return sessions_; }
+  [[nodiscard]] const PlayerSession* find(const std::string& account) const;
+  /// The accounts that control the entity.
+  [[nodiscard]] std::vector<std::string> controllers_of(Entity entity) const;
+  /// Every entity that some account controls, once each.
+  [[nodiscard]] std::vector<Entity> controlled_entities() const;
+  /// Whether that tick of that timeline is part of this world's history. Only the latest few
+  /// timelines are known.
+  [[nodiscard]] bool has_tick(std::uint64_t timeline, std::uint64_t tick) const;
+
+ private:
+  struct Waiting : SavedPlayers::Waiting {
+    std::optional<Receipt> receipt{};
+  };
+
+  void apply(App& app, const PlayerBatch::Join& join);
+  void apply(App& app, const PlayerBatch::Input& input);
+  void apply(App& app, const PlayerBatch::Leave& leave);
+  void start_stream(PlayerSession& session, StreamId stream);
+  void collect_verdicts();
+  void conclude_join(PlayerSession& session, const Verdict& verdict);
+  void set_entity(PlayerSession& session, Entity entity);
+  /// May forget any session that has ended, even this one.
+  void end(PlayerSession& session);
+  void forget(const PlayerSession& session);
+
+  std::map<std::string, PlayerSession> sessions_;
+  std::unordered_map<StreamId, PlayerSession*> by_stream_;
+  std::set<std::pair<Entity, std::string>> by_entity_;
+  std::map<std::uint64_t, const PlayerSession*> by_end_number_;
+  std::vector<Waiting> waiting_;
+  std::vector<SavedPlayers::TimelineEnd> timelines_;
+
+  /// What the running tick has emitted.
+  std::vector<Value> kicks_;
+  std::vector<Value> possessions_;
+  PlayerReport report_;
+};
+
+}  // namespace orrery::server
