@@ -1,0 +1,24 @@
+orrery_add_plugin(playground playground/playground.cpp playground/stir.cpp)
+set_target_properties(playground PROPERTIES
+  UNITY_BUILD ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(playground PRIVATE -O0)
+
+find_program(ORRERY_TEST_NODE node)
+if(NOT ORRERY_TEST_NODE)
+  set(name "Node.js is installed")
+  add_test(NAME ${name} COMMAND sh -c "test -z \"$REQUIRE_TEST_TOOLS\" && exit 77")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+add_test(NAME "players: the client builds" COMMAND npm run --silent ready
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties("players: the client builds" PROPERTIES FIXTURES_SETUP players_client)
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.test.js)
+foreach(suite IN LISTS suites)
+  add_test(NAME "players: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties("players: ${suite}" PROPERTIES
+    FIXTURES_REQUIRED players_client ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 300)
+endforeach()
