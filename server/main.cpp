@@ -14,6 +14,8 @@
 #include "journal/local_disk.hpp"
 #include "node/crash_handler.hpp"
 #include "node/save_past.hpp"
+#include "port/page_folder.hpp"
+#include "port/player_port.hpp"
 #include "state/game_logger.hpp"
 
 namespace orrery::server {
@@ -55,17 +57,28 @@ void announce(std::string_view service, const Address& address) {
   std::_Exit(state == Daemon::Stop::stuck ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+AcceptPlayer player_acceptor(Daemon& daemon, const PlayerAccess& access) {
+  return [&](std::shared_ptr<PlayerSocket> socket) {
+    return daemon.accept_player(std::move(socket), [&access](const Credential& credential) {
+      return access.authenticate(credential);
+    });
+  };
+}
+
 /// Serves until `stop` fires.
 void serve(const Invocation& invocation, StopSignal& stop) {
   const Settings& settings = invocation.settings;
   Metrics metrics;
   AccessControl access(settings.access, metrics);
   const AccessControl open_access({}, metrics);
+  std::optional<PlayerAccess> player_access;
+  if (settings.players.listen) player_access.emplace(settings.players, metrics);
   Daemon daemon(settings, load_plugins(settings), metrics);
   const CrashWatch crash_watch(daemon.node(), std::chrono::seconds(settings.limits.stuck_seconds));
 
   // Nothing is logged until all are bound, so that a port that is taken is one line of output.
-  GrpcServer server(settings.listen, Port::grpc, daemon.routes(), settings.limits, access, metrics);
+  GrpcServer server(settings.listen, player_access ? Port::grpc_beside_players : Port::grpc,
+                    daemon.routes(), settings.limits, access, metrics);
   std::optional<MetricsExporter> exporter;
   if (settings.metrics_listen) exporter.emplace(metrics, *settings.metrics_listen);
   std::optional<GrpcServer> health;
@@ -73,17 +86,24 @@ void serve(const Invocation& invocation, StopSignal& stop) {
     health.emplace(*settings.health_listen, Port::health, daemon.health_routes(),
                    Limits{.request_bytes = 1024}, open_access, metrics);
   }
+  std::optional<PlayerPort> players;
+  if (player_access) players.emplace(settings, *player_access, metrics);
   std::unique_ptr<Disk> disk = open_data_dir(settings);
   for (const std::string& warning : invocation.warnings) log::write(log::Level::warn, warning);
   access.log_warnings();
   announce("grpc", server.address());
   if (exporter) announce("metrics", exporter->address());
   if (health) announce("health", health->address());
+  if (players) {
+    announce("players", players->address());
+    players->start(player_acceptor(daemon, *player_access));
+  }
 
   daemon.start(std::move(disk), [&stop] { stop.raise(); });
   Executor reloads("orrery-access");
   reloads.repeat(std::chrono::seconds(1), [&] {
     if (access.reload()) server.review_streams();
+    if (player_access) player_access->reload();
   });
   stop.wait();
   reloads.stop();
@@ -91,6 +111,7 @@ void serve(const Invocation& invocation, StopSignal& stop) {
   const Daemon::Stop state = daemon.stop(tick_timeout);
   log::write(log::Level::info, "stopping");
   const auto deadline = std::chrono::system_clock::now() + client_timeout;
+  if (players) players->stop(Time::clock::now() + client_timeout / 2);
   server.stop(deadline);
   if (health) health->stop(deadline);
   if (state != Daemon::Stop::stopped) leave_without_tick_thread(state);
@@ -101,6 +122,10 @@ void serve(const Invocation& invocation, StopSignal& stop) {
 std::string check(const Settings& settings) {
   Metrics unused;
   AccessControl(settings.access, unused).log_warnings();
+  if (settings.players.listen) {
+    const PlayerAccess player_access(settings.players, unused);
+    if (!settings.players.page_dir.empty()) const PageFolder page(settings.players.page_dir);
+  }
   Game game(settings, load_plugins(settings));
   game.take_assets(AssetFiles(settings, host::asset_parsers(game.app)), {});
   game.parse_assets();
