@@ -35,7 +35,7 @@ PlayerConnection::PlayerConnection(const std::shared_ptr<PlayerSocket>& socket,
       mailbox_(mailbox),
       settings_(settings),
       metrics_(metrics),
-      allowance_(burst_inputs),
+      allowance_(static_cast<double>(settings.limits.player_inputs_per_second), burst_inputs),
       encoder_(encoder_for(settings)) {}
 
 void PlayerConnection::on_message(std::string_view message) {
@@ -111,15 +111,9 @@ void PlayerConnection::receive(PlayerSocket& /*socket*/, const AcknowledgeRecord
 }
 
 void PlayerConnection::spend(double inputs) {
-  allowance_ -= inputs;
-  if (inputs == 0) return;
-  const Time now = Time::clock::now();
-  const std::chrono::duration<double> passed = now - std::exchange(allowance_time_, now);
-  const std::uint64_t rate = settings_.limits.player_inputs_per_second;
-  allowance_ =
-      std::min(burst_inputs - inputs, allowance_ + passed.count() * static_cast<double>(rate));
-  if (allowance_ >= 0) return;
-  throw CloseError(CloseCode::flood, fmt::format("inputs came faster than {} a second", rate));
+  if (inputs == 0 || allowance_.take(inputs, Time::clock::now())) return;
+  throw CloseError(CloseCode::flood, fmt::format("inputs came faster than {} a second",
+                                                 settings_.limits.player_inputs_per_second));
 }
 
 template <class Task>

@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "base/clock.hpp"
 #include "base/metrics.hpp"
 #include "base/settings.hpp"
+#include "base/token_bucket.hpp"
 #include "players/client_records.hpp"
 #include "players/frame_encoder.hpp"
 #include "players/mailbox.hpp"
@@ -76,8 +76,7 @@ class PlayerConnection final : public PlayerSocket::Receiver,
   /// It has no schema until Welcome. Its numbers follow the client's.
   Admission admission_;
   std::uint64_t settled_ = 0;
-  double allowance_;
-  Time allowance_time_ = Time::clock::now();
+  TokenBucket allowance_;
   FrameEncoder encoder_;
   /// Whether the socket may still hold some of the last frame.
   bool frame_unsent_ = false;

@@ -6,8 +6,8 @@
 
 #include "base/limits.hpp"
 #include "base/metrics.hpp"
+#include "base/token_bucket.hpp"
 #include "port/client_address.hpp"
-#include "port/token_bucket.hpp"
 
 namespace orrery::server {
 
