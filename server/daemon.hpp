@@ -64,7 +64,9 @@ class Daemon {
   StreamSet streams_;
   Dispatcher dispatcher_;
   const std::map<std::string, std::vector<Method>> services_{
-      {"orrery.v1.WorldService", world_methods()}, {"orrery.v1.ControlService", control_methods()}};
+      {"orrery.v1.WorldService", world_methods()},
+      {"orrery.v1.ControlService", control_methods()},
+      {"orrery.v1.PlayerService", player_methods()}};
   std::future<void> tick_thread_;
 };
 

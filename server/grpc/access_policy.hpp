@@ -24,6 +24,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
   constexpr std::string_view health = "grpc.health.v1.Health";
   constexpr std::string_view world = "orrery.v1.WorldService";
   constexpr std::string_view control = "orrery.v1.ControlService";
+  constexpr std::string_view players = "orrery.v1.PlayerService";
   static constexpr auto rules = std::to_array<Rule>({
       {health, "Check", Role::anonymous},
       {health, "Watch", Role::anonymous},
@@ -43,6 +44,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {control, "Hash", Role::reader},
       {control, "ListAssets", Role::reader},
       {control, "GetAsset", Role::reader},
+      {players, "GetPlayerSchema", Role::reader},
 
       {world, "Emit", Role::gateway},
 
@@ -59,6 +61,9 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {control, "Snapshot", Role::admin},
       {control, "ReloadPlugin", Role::admin},
       {control, "PushAsset", Role::admin},
+      // It only reads, but players' addresses are personal data, and no part of the world.
+      {players, "ListSessions", Role::admin},
+      {players, "KickPlayer", Role::admin},
   });
   for (const Rule& rule : rules) {
     if (rule.method == method && rule.service == service) return rule.role;

@@ -9,14 +9,6 @@
 namespace orrery::server {
 namespace {
 
-/// Answers with the stamp alone.
-template <class Response>
-Node::Done stamp_reply(const Responder& out) {
-  return [out](const Status& status, const Stamp& stamp) {
-    status.ok() ? reply_stamped<Response>(out, stamp, [](Response&) {}) : out.fail(status);
-  };
-}
-
 void encode_directory(const Node::DirectoryStatus& status, v1::DataDirectoryStatus& out) {
   out.set_read_only(status.read_only);
   out.set_journal_failure(valid_utf8(status.journal_failure));

@@ -1,4 +1,4 @@
-// Building blocks for the handlers of both services.
+// Building blocks for the handlers of every service.
 #pragma once
 
 #include "grpc/outcome_codec.hpp"
@@ -38,6 +38,14 @@ void reply_stamped(const Responder& out, const Stamp& stamp, Fill fill,
                                          : "the response to this write, which was applied,");
   };
   out.reply(std::move(encode), refusable);
+}
+
+/// Answers with the stamp alone.
+template <class Response>
+Node::Done stamp_reply(const Responder& out) {
+  return [out](const Status& status, const Stamp& stamp) {
+    status.ok() ? reply_stamped<Response>(out, stamp, [](Response&) {}) : out.fail(status);
+  };
 }
 
 template <class Message, class Response>

@@ -16,7 +16,8 @@ using Serving = HealthCheckResponse::ServingStatus;
 
 Serving health_of(const HealthChecks& checks, const std::string& service) {
   const bool readiness = service.empty() || service == "orrery.v1.WorldService" ||
-                         service == "orrery.v1.ControlService";
+                         service == "orrery.v1.ControlService" ||
+                         service == "orrery.v1.PlayerService";
   if (!readiness && service != "liveness") return HealthCheckResponse::SERVICE_UNKNOWN;
   const bool serving = readiness ? checks.ready() : checks.alive();
   return serving ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING;

@@ -16,6 +16,7 @@ struct Method {
 
 std::vector<Method> world_methods();
 std::vector<Method> control_methods();
+std::vector<Method> player_methods();
 
 /// The codecs that the journal needs.
 extern const WireCodec wire_codec;

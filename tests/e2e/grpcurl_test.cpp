@@ -69,6 +69,9 @@ constexpr auto exchanges = std::to_array<Exchange>({
     {"orrery.v1.ControlService.ListAssets", "{}", R"("stamp")"},
     {"orrery.v1.ControlService.GetAsset", R"({"name": "items.csv"})", "unknown asset"},
     {"orrery.v1.ControlService.PushAsset", R"({"name": "items.csv"})", "unknown asset"},
+    {"orrery.v1.PlayerService.ListSessions", "{}", R"("stamp")"},
+    {"orrery.v1.PlayerService.KickPlayer", R"({"account": "ada"})", "NotFound"},
+    {"orrery.v1.PlayerService.GetPlayerSchema", "{}", "FailedPrecondition"},
 });
 
 }  // namespace
