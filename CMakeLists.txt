@@ -26,7 +26,8 @@ if(ORRERY_SERVER)
   if(PROJECT_IS_TOP_LEVEL)
     # What scripts/run builds, and the package carries.
     add_custom_target(programs)
-    add_dependencies(programs bank million orrery-load orreryctl orreryd outpost skirmish)
+    add_dependencies(programs
+      bank million million_players orrery-load orreryctl orreryd outpost skirmish)
   endif()
 endif()
 

@@ -28,7 +28,7 @@ install(TARGETS ${programs})
 # Where the daemon looks for a name. It does not follow the library's folder, so that one path
 # serves every architecture and distribution.
 cmake_path(SET plugin_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/orrery/plugins)
-install(TARGETS bank million skirmish DESTINATION ${plugin_folder})
+install(TARGETS bank million million_players skirmish DESTINATION ${plugin_folder})
 
 # In a checkout, the million world is kept beside its config. No daemon may write among installed
 # files, so there the line is only an example.

@@ -44,6 +44,7 @@ void declare_options(CLI::App& app, orrery::load::Options& options) {
       "  orrery-load --seconds 10 --json -- --workers 1 --set million.entities=100000\n"
       "  orrery-load --target 127.0.0.1:7460\n"
       "  orrery-load gateways --views 1000 --stalled\n"
+      "  orrery-load players --players 500 --crowd\n"
       "  orrery-load transfers --refused 10");
 }
 
@@ -83,10 +84,24 @@ CLI::App* declare_transfers(CLI::App& app, orrery::load::TransferOptions& option
   return mode;
 }
 
-/// The mode `transfers` has no churn, and kills its daemon, which must therefore be its own.
-void refuse_flags_that_transfers_ignores(const CLI::App& app) {
+CLI::App* declare_players(CLI::App& app, orrery::load::PlayerOptions& options) {
+  CLI::App* mode = app.add_subcommand(
+      "players", "Instead, connect players over WebSocket, steer them and check their copies");
+  mode->fallthrough();
+  mode->add_option("--players", options.players, "Connections")->check(CLI::Range(1, 20'000));
+  mode->add_option("--held", options.held, "Entities that a player sees")
+      ->check(CLI::Range(1, 10'000));
+  mode->add_option("--inputs", options.inputs, "Inputs a second from each player")
+      ->check(CLI::Range(0, 100));
+  mode->add_flag("--crowd", options.crowd, "Put all players in one spot");
+  return mode;
+}
+
+/// The modes `transfers` and `players` have no churn, and need a daemon of their own.
+void refuse_flags_that_mode_ignores(const CLI::App& app, const CLI::App& mode) {
+  if (!mode.parsed()) return;
   for (const char* name : {"--target", "--rate", "--batch", "--streams", "--bundle"}) {
-    if (app.count(name) != 0) throw CLI::ExcludesError("transfers", name);
+    if (app.count(name) != 0) throw CLI::ExcludesError(mode.get_name(), name);
   }
 }
 
@@ -103,6 +118,8 @@ int main(int argc, char** argv) try {
   const CLI::App* gateways = declare_gateways(app, gateway_options);
   orrery::load::TransferOptions transfer_options;
   const CLI::App* transfers = declare_transfers(app, transfer_options);
+  orrery::load::PlayerOptions player_options;
+  const CLI::App* players = declare_players(app, player_options);
   app.require_subcommand(0, 1);
   // The daemon's flags are split off here, because CLI11 would read -- as the end of the
   // subcommand.
@@ -110,7 +127,8 @@ int main(int argc, char** argv) try {
   if (separator != argv + argc) options.daemon_flags.assign(separator + 1, argv + argc);
   try {
     app.parse(static_cast<int>(separator - argv), argv);
-    if (transfers->parsed()) refuse_flags_that_transfers_ignores(app);
+    refuse_flags_that_mode_ignores(app, *transfers);
+    refuse_flags_that_mode_ignores(app, *players);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : could_not_run;
   }
@@ -120,6 +138,7 @@ int main(int argc, char** argv) try {
   }
   if (gateways->parsed()) options.gateways = gateway_options;
   if (transfers->parsed()) options.transfers = transfer_options;
+  if (players->parsed()) options.players = player_options;
 
   std::signal(SIGINT, request_interruption);
   std::signal(SIGTERM, request_interruption);

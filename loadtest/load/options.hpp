@@ -44,6 +44,17 @@ struct TransferOptions {
   double refused_percent = 0;
 };
 
+/// Configures the mode `players`.
+struct PlayerOptions {
+  std::uint32_t players = 1000;
+  /// How many entities a player sees.
+  std::uint32_t held = 200;
+  /// The number of inputs a second from each player.
+  std::uint32_t inputs = 10;
+  /// All players are in one spot.
+  bool crowd = false;
+};
+
 /// Holds the command line of orrery-load.
 struct Options {
   /// If the target is empty, orrery-load starts its own daemon with `daemon_flags`.
@@ -54,6 +65,8 @@ struct Options {
   std::optional<GatewayOptions> gateways;
   /// If set, it is the run's only workload.
   std::optional<TransferOptions> transfers;
+  /// If set, there is no churn.
+  std::optional<PlayerOptions> players;
   bool timing_gates = true;
 };
 

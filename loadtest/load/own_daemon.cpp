@@ -7,10 +7,10 @@
 
 namespace orrery::load {
 
-OwnDaemon::OwnDaemon(const std::string& plugin, client::Arguments flags)
-    : program_{"env", "ORRERY_PLUGINS=" + plugin,
-               std::filesystem::read_symlink("/proc/self/exe").replace_filename("orreryd")},
-      flags_(std::move(flags)) {
+OwnDaemon::OwnDaemon(const client::Arguments& environment, client::Arguments flags)
+    : program_{"env"}, flags_(std::move(flags)) {
+  program_.insert(program_.end(), environment.begin(), environment.end());
+  program_.push_back(std::filesystem::read_symlink("/proc/self/exe").replace_filename("orreryd"));
   start();
 }
 
@@ -33,5 +33,7 @@ void OwnDaemon::start() {
   std::cerr << "Starting " << program_.back() << '\n';
   running_ = std::make_unique<client::LocalDaemon>(program_, flags_);
 }
+
+Seconds own_cpu_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
 
 }  // namespace orrery::load

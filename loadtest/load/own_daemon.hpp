@@ -11,10 +11,12 @@ namespace orrery::load {
 /// Runs the orreryd that is beside this program.
 class OwnDaemon {
  public:
-  /// A --plugin among the flags replaces `plugin`.
-  OwnDaemon(const std::string& plugin, client::Arguments flags);
+  /// `environment` holds settings as NAME=VALUE, which the flags override.
+  OwnDaemon(const client::Arguments& environment, client::Arguments flags);
 
-  [[nodiscard]] std::string address() const { return running_->address(); }
+  [[nodiscard]] std::string address(std::string_view service = "grpc") const {
+    return running_->address(service);
+  }
   [[nodiscard]] std::string log() const { return running_->log(); }
   /// The CPU time of all of its threads, since it last started.
   [[nodiscard]] Seconds cpu_time() const;
@@ -31,5 +33,8 @@ class OwnDaemon {
   client::Arguments flags_;
   std::unique_ptr<client::LocalDaemon> running_;
 };
+
+/// The CPU time of all of this program's threads.
+Seconds own_cpu_time();
 
 }  // namespace orrery::load

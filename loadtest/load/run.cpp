@@ -8,6 +8,7 @@
 #include "load/churn.hpp"
 #include "load/gateways.hpp"
 #include "load/own_daemon.hpp"
+#include "load/players.hpp"
 #include "load/tick_watcher.hpp"
 #include "load/transfers.hpp"
 
@@ -23,6 +24,10 @@ Workloads workloads_for(const Target& target, OwnDaemon* daemon, const Options& 
     return workloads;
   }
   workloads.push_back(make_tick_watcher(target));
+  if (options.players && daemon != nullptr) {
+    workloads.push_back(make_players(*daemon, target, *options.players));
+    return workloads;
+  }
   if (options.churn.rate > 0) workloads.push_back(make_churn(target, options.churn));
   if (options.gateways) workloads.push_back(make_gateways(target, *options.gateways));
   return workloads;
@@ -54,12 +59,19 @@ Report measure(OwnDaemon* daemon, const Options& options, const std::atomic<bool
   return report;
 }
 
+client::Arguments environment_for(const Options& options) {
+  if (options.players) return environment_for_players(*options.players);
+  return {options.transfers ? "ORRERY_PLUGINS=bank" : "ORRERY_PLUGINS=million"};
+}
+
 Report measure_own_daemon(const Options& options, const std::atomic<bool>& interrupted) {
   std::optional<client::TemporaryFolder> data;
   client::Arguments flags = options.daemon_flags;
   // The user's flags come last, so that a --data-dir among them wins.
-  if (options.transfers) flags.insert(flags.begin(), {"--data-dir", data.emplace().path()});
-  OwnDaemon daemon(options.transfers ? "bank" : "million", flags);
+  if (options.transfers || options.players) {
+    flags.insert(flags.begin(), {"--data-dir", data.emplace().path()});
+  }
+  OwnDaemon daemon(environment_for(options), flags);
 
   try {
     Report report = measure(&daemon, options, interrupted);

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <ctime>
 #include <deque>
 #include <iostream>
 #include <mutex>
@@ -119,8 +118,7 @@ class Transfers final : public Workload {
 
   Sample sample() {
     const std::scoped_lock lock(mutex_);
-    return {ledger_.counts(), latency_ms_.size(), Clock::now(), daemon_.cpu_time(),
-            Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC)};
+    return {ledger_.counts(), latency_ms_.size(), Clock::now(), daemon_.cpu_time(), own_cpu_time()};
   }
 
   void send(std::size_t index, std::uint64_t iteration, Clock::time_point due) {

@@ -105,4 +105,28 @@ std::vector<EntityPosition> PositionIndex::nearest(std::uint64_t entity, std::si
   return kept;
 }
 
+std::vector<EntityPosition> PositionIndex::nearest_in_space(std::uint64_t entity,
+                                                            std::size_t count) const {
+  const auto center = positions_.find(entity);
+  if (center == positions_.end()) return {};
+  const auto rank = [&](const EntityPosition& other) {
+    double squared = 0;
+    for (std::size_t axis = 0; axis < other.position.size(); ++axis) {
+      const double offset = coordinate(other.position, axis) - coordinate(center->second, axis);
+      squared += offset * offset;
+    }
+    return std::pair(squared, other.entity);
+  };
+  // Scans a slab around x, which widens until no entity outside it can be among the nearest.
+  const double x = coordinate(center->second, 0);
+  std::vector<EntityPosition> kept(std::min(count, by_x_.size()));
+  for (double reach = 1;; reach *= 4) {
+    const std::span slab(std::ranges::lower_bound(by_x_, x - reach, {}, x_of),
+                         std::ranges::upper_bound(by_x_, x + reach, {}, x_of));
+    std::ranges::partial_sort_copy(slab, kept, {}, rank, rank);
+    if (slab.size() == by_x_.size()) return kept;
+    if (slab.size() >= count && rank(kept.back()).first < reach * reach) return kept;
+  }
+}
+
 }  // namespace orrery::load

@@ -49,6 +49,9 @@ class PositionIndex {
                                                           double radius) const;
   /// Returns the entities that are nearest to `entity` in that plane, and of equals the lower ids.
   [[nodiscard]] std::vector<EntityPosition> nearest(std::uint64_t entity, std::size_t count) const;
+  /// Does the same by all three coordinates.
+  [[nodiscard]] std::vector<EntityPosition> nearest_in_space(std::uint64_t entity,
+                                                             std::size_t count) const;
 
  private:
   std::vector<EntityPosition> by_x_;
