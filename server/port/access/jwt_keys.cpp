@@ -67,7 +67,7 @@ Owned<BIGNUM> number_member(const nlohmann::json& jwk, const char* name) {
 }
 
 /// Null if the members make no key.
-std::shared_ptr<EVP_PKEY> key_of(const nlohmann::json& jwk, bool is_rsa) {
+std::shared_ptr<EVP_PKEY> public_key_in(const nlohmann::json& jwk, bool is_rsa) {
   // The builder refers to these until it has made the parameters.
   const Owned<BIGNUM> modulus = number_member(jwk, "n");
   const Owned<BIGNUM> exponent = number_member(jwk, "e");
@@ -119,7 +119,7 @@ std::vector<JwtPublicKey> read_jwks(const SecretFile& file) {
     ++number;
     if (jwk.contains("d")) throw refuse(fmt::format("key {}: {}", number, private_key_given));
     if (!is_for_verifying(jwk)) continue;
-    const auto key = key_of(jwk, string_member(jwk, "kty") == "RSA");
+    const auto key = public_key_in(jwk, string_member(jwk, "kty") == "RSA");
     keys.push_back({algorithm_of(key.get()), string_member(jwk, "kid"), key});
     if (keys.back().algorithm.empty())
       throw refuse(fmt::format("key {}: {}", number, unusable_key));

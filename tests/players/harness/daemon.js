@@ -63,14 +63,16 @@ export async function writePlayground(path, flavour) {
 
 /**
  * Resolves once the daemon is ready, and stops it when the test `t` ends. `variables` are added to
- * its environment, as in `{ ORRERY_LIMITS_PLAYERS: "2" }`.
+ * its environment, as in `{ ORRERY_LIMITS_PLAYERS: "2" }`. A `launcher` must exec the daemon, as
+ * `prlimit` does.
  */
-export async function startDaemon(t, flags, variables = {}) {
+export async function startDaemon(t, flags, variables = {}, launcher = []) {
   const ports = ["--listen", "--metrics-listen", "--players-listen"]
     .filter((flag) => !flags.includes(flag))
     .flatMap((flag) => [flag, "127.0.0.1:0"]);
   const all = [...ports, "--workers", "2", "--log-format", "json", ...flags];
-  const child = spawn(`${build}/bin/orreryd`, all, {
+  const [program, ...words] = [...launcher, `${build}/bin/orreryd`, ...all];
+  const child = spawn(program, words, {
     env: { ...env, ...variables },
     stdio: ["ignore", "ignore", "pipe"],
   });

@@ -60,7 +60,11 @@ void declare(App& app) {
 
 Admit admit(Transaction& tx, const Connect& connect, Backstage& backstage) {
   if (backstage.closed) tx.refuse("the playground is closed");
+  if (connect.claims.contains("ban")) tx.refuse(connect.claims.at("ban"));
   backstage.log.push_back("connect " + connect.account);
+  for (const auto& [name, value] : connect.claims) {
+    backstage.log.push_back(std::string("claim ").append(name).append(" ").append(value));
+  }
   if (backstage.spectating) return {};
   if (const Entity known = tx.find<&Account::id>(connect.account)) return {known};
   const std::uint32_t seat = backstage.seats++;
