@@ -1,5 +1,5 @@
 # The fuzz targets use these games too.
-add_library(hive STATIC fleet.cpp hive.cpp)
+add_library(hive STATIC fleet.cpp hive.cpp lobby.cpp)
 target_include_directories(hive PUBLIC .)
 target_link_libraries(hive PUBLIC orrery_server)
 target_compile_options(hive PRIVATE -O0)
