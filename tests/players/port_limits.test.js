@@ -211,6 +211,30 @@ describe("limits", { concurrency: 4 }, () => {
     await play();
   });
 
+  it("random frames and sudden resets leave no connection behind", async (t) => {
+    const daemon = await startPlayground(t, [], patient);
+    const play = await bystander(t, daemon.url);
+    let state = 17;
+    const below = (bound) => (state = (state * 48271) % 0x7fffffff) % bound;
+    const frame = () => {
+      const payload = Array.from({ length: below(3) ? below(4) : below(126) }, () => below(256));
+      const first = [0x82, 0x02, 0x00, 0x80, 0x81, 0x88, 0x89, 0x8a, below(256)][below(9)];
+      const length = below(10) ? 0x80 | payload.length : below(256);
+      return [first, length, 0, 0, 0, 0, ...payload];
+    };
+    for (let round = 0; round < 300; ++round) {
+      const connection = await RawConnection.open(t, daemon.url);
+      const tcp = connection.socket._socket;
+      if (below(4) === 0) connection.hello();
+      tcp.write(Buffer.from(Array.from({ length: below(6) }, frame).flat()));
+      if (below(2) === 0) tcp.end();
+      else tcp.resetAndDestroy();
+    }
+    await until(async () => (await metric(daemon, "orrery_player_connections")) === 1);
+    assert.equal(await closes(daemon, "internal"), 0);
+    await play();
+  });
+
   it("a stop closes players with 1001, and waits for no stuck client", async (t) => {
     const daemon = await startPlayground(t, [], patient);
     const player = await RawConnection.join(t, daemon.url);
