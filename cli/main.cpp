@@ -16,7 +16,7 @@ ExitCode run_command_line(int argc, char** argv) {
       resume_command(),   schedule_command(), enable_command(), disable_command(),
       allow_command(),    timers_command(),   cancel_command(), trace_command(),
       hash_command(),     snapshot_command(), reload_command(), asset_command(),
-      sessions_command(), kick_command(),     token_command()};
+      sessions_command(), kick_command(),     token_command(),  generate_command()};
   const std::optional<CommandLine> line = parse_command_line(argc, argv, commands);
   if (!line) return ExitCode::ok;
   try {

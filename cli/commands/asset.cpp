@@ -46,12 +46,7 @@ v1::GetAssetResponse fetch_asset(const Invocation& invocation, const std::string
 
 ExitCode get_asset(const Invocation& invocation, const std::string& name, const std::string& path) {
   const v1::GetAssetResponse response = fetch_asset(invocation, name);
-  if (path != "-") {
-    std::ofstream file(path, std::ios::binary);
-    file << response.content();
-    file.close();
-    if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
-  }
+  if (path != "-") write_file(path, response.content());
   if (invocation.print_if_json(response)) return ExitCode::ok;
   if (path == "-") {
     write_output(response.content());

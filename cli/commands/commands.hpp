@@ -11,6 +11,7 @@ Command health_command();
 Command top_command();
 Command ui_command();
 Command describe_command();
+Command generate_command();
 Command define_command();
 Command spawn_command();
 Command get_command();

@@ -1,7 +1,3 @@
-#include <cerrno>
-#include <fstream>
-#include <system_error>
-
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/text.hpp"
 
@@ -17,12 +13,7 @@ ExitCode run_trace(const Invocation& invocation) {
     write_output(response.json());
     return ExitCode::ok;
   }
-  if (named || !invocation.json()) {
-    std::ofstream file(path, std::ios::binary);
-    file << response.json();
-    file.close();
-    if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
-  }
+  if (named || !invocation.json()) write_file(path, response.json());
   if (invocation.print_if_json(response)) return ExitCode::ok;
   print_line(fmt::format("wrote {} ({}); open it at https://ui.perfetto.dev", path,
                          format_bytes(response.json().size())));

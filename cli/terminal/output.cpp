@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <system_error>
 
 #include "cli/terminal/text.hpp"
@@ -17,6 +18,13 @@ void write_output(std::string_view text) {
   if (!written && errno != EPIPE) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
   }
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  std::ofstream file(path, std::ios::binary);
+  file << content;
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
 bool output_closed() {

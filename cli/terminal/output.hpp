@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace orrery::cli {
@@ -7,6 +8,9 @@ namespace orrery::cli {
 /// Writes to standard output without escaping, so the text must already be printable. A closed pipe
 /// is ignored, and any other failure throws.
 void write_output(std::string_view text);
+
+/// Replaces a file, or throws.
+void write_file(const std::string& path, std::string_view content);
 
 /// Returns whether the reader of standard output has exited, as `head` does.
 bool output_closed();
