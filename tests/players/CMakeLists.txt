@@ -1,7 +1,20 @@
-orrery_add_plugin(playground playground/playground.cpp playground/stir.cpp)
-set_target_properties(playground PROPERTIES
-  UNITY_BUILD ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(playground PRIVATE -O0)
+orrery_add_plugin(playground
+  playground/awkward_names.cpp playground/playground.cpp playground/stir.cpp)
+
+# The manual's first example is built as it stands, so that it cannot rot.
+set(page ${PROJECT_SOURCE_DIR}/docs/players.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} text)
+string(REGEX MATCH "```cpp\n([^`]*)```" text "${text}")
+file(CONFIGURE OUTPUT hello.cpp CONTENT "${CMAKE_MATCH_1}" @ONLY)
+orrery_add_plugin(hello ${CMAKE_CURRENT_BINARY_DIR}/hello.cpp)
+set_target_properties(hello PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+set_target_properties(playground PROPERTIES UNITY_BUILD ON)
+foreach(plugin hello playground)
+  set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${plugin} PRIVATE -O0)
+endforeach()
 
 find_program(ORRERY_TEST_NODE node)
 if(NOT ORRERY_TEST_NODE)

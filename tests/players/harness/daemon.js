@@ -53,7 +53,7 @@ export async function run(program, words, options = {}) {
   }
 }
 
-/** Writes a build of the playground to `path`: "plain", or "extended", which has more types. */
+/** Writes a build of the playground to `path`: "plain", or "extended" or "awkward", with more types. */
 export async function writePlayground(path, flavour) {
   const file = await readFile(playground);
   file.write(`flavour:${flavour} `, file.indexOf("flavour:plain"));

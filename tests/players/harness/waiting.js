@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 
-export const patienceMs = 60_000;
+export const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
 
 /** Repeats `check` until it stops throwing, and gives its result. */
 export async function eventually(check) {

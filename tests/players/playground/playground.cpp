@@ -85,6 +85,7 @@ Noted note(Transaction& tx, const Note& input) {
 
 void build(App& app) {
   declare(app);
+  if (flavour_is("awkward")) declare_awkward_names(app);
   app.define<Cheat>();
   app.unique_index<&Account::id>();
   app.on<Connect>(admit);

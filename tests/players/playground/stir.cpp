@@ -195,8 +195,8 @@ void mark_secrets(World& world, Entity entity) {
   std::string label = "in plain sight";
   if (world.has<Stealth>(entity)) label = "cloak-" + team + "-" + owner;
   if (!position || position->at.x == far_away) label = "far-away-" + owner;
-  world.set(entity, Label{label}, Orders{"orders-of-" + team});
-  world.modify<Bag>(entity, [&](Bag& bag) { bag.note = "bag-of-" + owner; });
+  world.set(entity, Label{label + " only"}, Orders{"orders-of-" + team + " only"});
+  world.modify<Bag>(entity, [&](Bag& bag) { bag.note = "bag-of-" + owner + " only"; });
 }
 
 void stir(Transaction& tx, const Stir& input) {

@@ -237,4 +237,6 @@ void mark_secrets(World& world, Entity entity);
 
 void stir(Transaction& tx, const Stir& input);
 
+void declare_awkward_names(App& app);
+
 }  // namespace playground

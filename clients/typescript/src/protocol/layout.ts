@@ -58,10 +58,10 @@ export class Layout {
     return assemble(this.#root, values);
   }
 
-  /** A field that the value lacks is undefined. */
-  flatten(value: unknown): unknown[] {
+  /** A field that the value lacks is undefined. An array of another length throws. */
+  flatten(value: unknown, path = "the value"): unknown[] {
     const values = new Array<unknown>(this.fields.length);
-    flatten(this.#root, value, values);
+    flatten(this.#root, value, values, path);
     return values;
   }
 }
@@ -95,11 +95,14 @@ function assemble(node: PathNode, values: readonly unknown[]): unknown {
   return object;
 }
 
-function flatten(node: PathNode, value: unknown, values: unknown[]): void {
+function flatten(node: PathNode, value: unknown, values: unknown[], path: string): void {
   if (typeof node === "number") return void (values[node] = value);
-  // An array that is too long counts as missing, so that its tail is not dropped unnoticed.
-  if (node.isArray && (value as unknown[] | undefined)?.length !== node.children.size) return;
-  for (const [key, child] of node.children) {
-    flatten(child, (value as Record<string, unknown> | undefined)?.[key], values);
+  const { isArray, children } = node;
+  if (isArray && (value as unknown[] | undefined)?.length !== children.size) {
+    throw new TypeError(`${path} must be an array of ${children.size}`);
+  }
+  for (const [key, child] of children) {
+    const member = (value as Record<string, unknown> | undefined)?.[key];
+    flatten(child, member, values, typeof child === "number" ? path : `${path}.${key}`);
   }
 }

@@ -22,7 +22,7 @@ function mismatch(path: string, expected: string, value: unknown): never {
 }
 
 function writeFields(writer: ByteWriter, layout: Layout, value: unknown, path: string): void {
-  const values = layout.flatten(value);
+  const values = layout.flatten(value, path);
   layout.fields.forEach(({ name, type }, index) =>
     write(writer, type, values[index], `${path}.${name}`),
   );

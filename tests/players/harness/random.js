@@ -1,0 +1,7 @@
+import { createHash } from "node:crypto";
+
+/** Gives a function whose numbers in [0, 1) depend only on the seed. */
+export function seededRandom(seed) {
+  let count = 0;
+  return () => createHash("sha256").update(`${seed} ${count++}`).digest().readUInt32LE() / 2 ** 32;
+}
