@@ -21,16 +21,19 @@ bool is_playing(const PlayerSession* session) {
   return session != nullptr && session->phase == PlayerSession::Phase::playing;
 }
 
-/// A reply that was packed under another build may not fit the client's schema.
-std::vector<PlayerVerdict> missed_verdicts(const PlayerSession& session,
-                                           const PlayerSchema& schema) {
-  std::vector<PlayerVerdict> missed;
-  for (const PlayerVerdict& verdict : session.verdicts) {
-    if (verdict.sequence > session.settled) break;
-    missed.push_back(verdict);
-    if (!schema.reply_layouts.contains(verdict.reply_layout)) missed.back().reply.clear();
+/// Encodes the verdicts up to `through`. A reply that was packed under another build is left out,
+/// unless it fits the client's schema.
+std::string verdicts_record(std::uint64_t through, std::span<const PlayerVerdict> verdicts,
+                            const PlayerSchema& schema) {
+  std::vector<PlayerVerdict> told;
+  for (const PlayerVerdict& verdict : verdicts) {
+    if (verdict.sequence > through) break;
+    told.push_back(verdict);
+    if (!schema.reply_layouts.contains(verdict.reply_layout)) told.back().reply.clear();
   }
-  return missed;
+  std::string record;
+  append_verdicts(record, through, told);
+  return record;
 }
 
 }  // namespace
@@ -162,8 +165,7 @@ void PlayerHub::settle(const PlayerReport::Settled& settled) {
   // A seat that is not admitted yet gets them with its Welcome.
   const auto found = seats_.find(settled.account);
   if (found == seats_.end() || found->second->stage < Seat::Stage::admitted) return;
-  std::string record;
-  append_verdicts(record, settled.through, settled.verdicts);
+  std::string record = verdicts_record(settled.through, settled.verdicts, *schema_);
   // A player waits for a reply or a refusal, but a bare acceptance can share the next frame's
   // write.
   promise([this, seat = found->second, record = std::move(record), through = settled.through,
@@ -213,7 +215,7 @@ void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
                                  .account = session.account,
                                  .schema = schema_->json});
   if (resumed && session.settled > seat->hello.acknowledged) {
-    append_verdicts(records.bytes, session.settled, missed_verdicts(session, *schema_));
+    records.bytes += verdicts_record(session.settled, session.verdicts, *schema_);
   }
   const PlayerConnection::Admission admission{
       schema_, session.stream, session.sequence,
