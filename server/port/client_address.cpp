@@ -62,7 +62,7 @@ std::string ClientAddress::text() const {
 
 bool ClientAddress::is_loopback() const {
   return is_v4() ? bytes_[v4_prefix.size()] == 127
-                 : std::memcmp(bytes_.data(), &in6addr_loopback, bytes_.size()) == 0;
+                 : std::ranges::equal(bytes_, in6addr_loopback.s6_addr);
 }
 
 ClientAddress ClientAddress::network() const {
