@@ -112,7 +112,7 @@ test("an input that is too large, or finds the window full, is unsent and says w
   assert.equal(player.pending, 256);
   assert.match((await verdicts.pop()).reason, /256 inputs are already waiting/);
   assert.ok((await Promise.all(verdicts)).every(({ outcome }) => outcome === "accepted"));
-  assert.equal((await player.send("Walk", walk)).outcome, "accepted");
+  assert.equal((await player.send("Shrug")).outcome, "unread");
 });
 
 test("the client paces itself, even when the network bunches its inputs up", async (t) => {

@@ -135,6 +135,19 @@ test("an input that a new schema has no place for is unsent, and leaves no gap",
   assert.deepEqual(outcomes, ["unsent", "accepted"]);
 });
 
+test("an input that names a leftover entity is based on the frame that showed it", async (t) => {
+  const server = new ScriptedServer();
+  const player = await server.join(t, { 1: 1, 2: 2 });
+  const inputs = [{ name: "Hit", fields: [{ name: "targets", type: { list: "entity" } }] }];
+  (await server.end()).welcome({ timeline: 9n, types: { ...schema, inputs } });
+  server.socket.frame(6, { 1: 1 }, { complete: false });
+  for (const target of [1n, 2n]) player.send("Hit", { targets: [target] });
+
+  const [, current, old] = server.socket.sent.map((message) => message.toString("hex"));
+  assert.match(current, /^020f010006/, "an Input of tick 6");
+  assert.match(old, /^03170100000000000000020003/, "an OldInput of timeline 1 and tick 3");
+});
+
 test("a callback that throws harms neither the copy nor the other callbacks", async (t) => {
   const server = new ScriptedServer();
   const joining = connect("ws://127.0.0.1", { WebSocket: server.WebSocket });

@@ -186,14 +186,13 @@ test("an input that crashes the daemon never applies, and is answered once", asy
   const daemon = await startPlayground(t, flags);
   const proxy = await startProxy(t, daemon);
   const player = await join(t, proxy.url);
-  // A verdict shows that the frame which the next inputs are based on is on disk.
   await player.send("Note", { number: 1 });
-  const verdicts = [player.send("Crash"), player.send("Shrug")];
+  const verdict = player.send("Crash");
   await daemon.crashed();
   proxy.daemon = await startPlayground(t, flags);
 
-  const outcomes = (await Promise.all(verdicts)).map(({ outcome }) => outcome);
-  assert.deepEqual(outcomes, ["failed", "unread"]);
+  assert.equal((await verdict).outcome, "failed");
+  await until(() => player.status === "connected");
   assert.deepEqual((await player.send("Note", { number: 2 })).reply, { count: 2 });
   assert.doesNotMatch(await proxy.daemon.ctl("get", String(player.self)), /Flying/);
 });
@@ -205,7 +204,7 @@ test("nothing but heartbeats is sent while the world is at rest", async (t) => {
   await until(() => connection.frames.at(-1)?.entities.size === 0);
   const before = connection.records.length;
   await waitTicks(daemon, 30);
-  await connection.next("heartbeat");
+  await until(() => connection.records.length > before);
   const kinds = new Set(connection.records.slice(before).map(({ kind }) => kind));
   assert.deepEqual([...kinds], ["heartbeat"]);
 });

@@ -36,6 +36,8 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
   #decoder: FrameDecoder | undefined;
   /** What the latest frame came with. */
   #seen!: Basis & { applied: number; schema: Schema };
+  /** The last frame before the copy was left with entities that are not confirmed. */
+  #seenBeforeCut!: Basis;
   /** Events that wait until the caller of `connect` has had the chance to add its callbacks. */
   #heldEvents: [string, unknown, number][] | undefined = [];
 
@@ -87,6 +89,8 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
       : [value: G["inputs"][Name]]
   ): Promise<Verdict<Reply<G, Name>>> {
     const input = new Input(this.#schema.input(type), value, this.#seen);
+    // A crash may have lost such an entity, and given its id to another.
+    if (this.copy.namesUnconfirmed(input.value)) input.basis = this.#seenBeforeCut;
     this.#outbox.add(input);
     for (const predictor of this.#predictors) predictor.add(input, performance.now());
     return input.settled as Promise<Verdict<Reply<G, Name>>>;
@@ -152,6 +156,7 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
     if (welcome.schema !== this.#schema?.json) this.#schema = new Schema(welcome.schema);
     this.#welcome = welcome;
     this.#decoder = new FrameDecoder(this.#schema);
+    if (this.copy.isConfirmed) this.#seenBeforeCut = this.#seen;
     this.copy.reconnect(patienceSeconds * welcome.tickRate);
     this.#clock.restart(welcome.tickRate, welcome.ticksPerFrame);
     for (const predictor of this.#predictors) predictor.reconnect();

@@ -41,6 +41,18 @@ export class Copy {
     this.#lastConfirmedTick = undefined;
   }
 
+  get isConfirmed(): boolean {
+    return this.#unconfirmed.size === 0;
+  }
+
+  /** Whether a value holds the id of an entity that only an earlier connection has sent. */
+  namesUnconfirmed(value: unknown): boolean {
+    if (typeof value === "bigint") return value !== 0n && this.#unconfirmed.has(value);
+    if (this.isConfirmed || typeof value !== "object" || value === null) return false;
+    const parts = value instanceof Map ? [...value] : Object.values(value);
+    return parts.some((part) => this.namesUnconfirmed(part));
+  }
+
   apply({ tick, complete, entities }: Frame): Change[] {
     const changes: Change[] = [];
     this.#lastConfirmedTick ??= tick;

@@ -37,7 +37,7 @@ const maxGlideSeconds = 2;
 export class Interpolator<T> implements Interpolation<T> {
   readonly #tracks = new Map<Entity, Track<T>>();
   #layout: Layout | undefined;
-  #epoch = -1;
+  #epoch: number;
 
   constructor(
     readonly type: string,
@@ -45,7 +45,9 @@ export class Interpolator<T> implements Interpolation<T> {
     private readonly clock: RenderClock,
     private readonly options: InterpolationOptions<T>,
     readonly stop: () => void,
-  ) {}
+  ) {
+    this.#epoch = clock.epoch;
+  }
 
   get(entity: Entity, now: number = performance.now()): T | undefined {
     const track = this.#tracks.get(entity);
@@ -56,7 +58,7 @@ export class Interpolator<T> implements Interpolation<T> {
 
   /** Takes a frame's changes, after the clock has observed it. */
   update(changes: readonly Change[], tick: number, layout: Layout | undefined, now: number): void {
-    const continuous = this.#epoch === this.clock.epoch || this.#epoch < 0;
+    const continuous = this.#epoch === this.clock.epoch;
     this.#epoch = this.clock.epoch;
     this.#layout = layout;
     // After a jump, samples are on another time scale, and perhaps of another schema.

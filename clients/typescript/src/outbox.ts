@@ -32,7 +32,7 @@ export class Input {
   constructor(
     public type: NamedType,
     value: unknown,
-    readonly basis: Basis,
+    public basis: Basis,
   ) {
     this.bytes = pack(type.layout, value, type.name);
     this.value = unpack(type.layout, this.bytes);

@@ -20,6 +20,7 @@ export const env = Object.fromEntries(
 
 const running = new Set();
 process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 const cleanups = new WeakMap();
 
@@ -46,7 +47,9 @@ export async function scratchFolder(t) {
 export async function run(program, words, options = {}) {
   try {
     const all = { env, maxBuffer: 1 << 28, ...options };
-    return (await promisify(execFile)(program, words, all)).stdout;
+    const result = promisify(execFile)(program, words, all);
+    running.add(result.child);
+    return (await result.finally(() => running.delete(result.child))).stdout;
   } catch (error) {
     error.message += error.stdout ?? "";
     throw error;

@@ -48,9 +48,14 @@ class ScriptedSocket extends EventTarget {
     this.emit("message", { data: new Uint8Array(Buffer.concat(records)).buffer });
   }
 
-  welcome({ resumed = true, last = 0, types = schema } = {}) {
+  welcome({ resumed = true, last = 0, timeline = 1n, types = schema } = {}) {
     this.emit("open");
-    const body = new ByteWriter().u64(1n).u64(2n).u8(Number(resumed)).varint(last).raw(float(60));
+    const body = new ByteWriter()
+      .u64(timeline)
+      .u64(2n)
+      .u8(Number(resumed))
+      .varint(last)
+      .raw(float(60));
     body
       .varint(3)
       .varint(4096)
