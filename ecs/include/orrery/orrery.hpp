@@ -1,4 +1,4 @@
-// Includes every header that game code needs.
+// Includes every header that game code needs, but for players.hpp.
 #pragma once
 
 #include "orrery/accessor.hpp"
