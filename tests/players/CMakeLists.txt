@@ -1,5 +1,6 @@
 orrery_add_plugin(playground
   playground/awkward_names.cpp playground/playground.cpp playground/stir.cpp)
+orrery_add_plugin(masquerade masquerade.cpp)
 
 # The manual's first example is built as it stands, so that it cannot rot.
 set(page ${PROJECT_SOURCE_DIR}/docs/players.md)
@@ -11,7 +12,7 @@ orrery_add_plugin(hello ${CMAKE_CURRENT_BINARY_DIR}/hello.cpp)
 set_target_properties(hello PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 set_target_properties(playground PROPERTIES UNITY_BUILD ON)
-foreach(plugin hello playground)
+foreach(plugin hello masquerade playground)
   set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_options(${plugin} PRIVATE -O0)
 endforeach()

@@ -1,0 +1,59 @@
+// A game whose private types are also what its views are made by, and whose rule can go wrong.
+
+#include <csignal>
+#include <orrery/math.hpp>
+#include <orrery/players.hpp>
+
+namespace masquerade {
+
+using namespace orrery;
+
+struct Place {
+  Vec2 at;
+};
+ORRERY_COMPONENT(Place, at);
+
+struct Mask {
+  std::uint32_t face = 7;
+};
+ORRERY_COMPONENT(Mask, face);
+
+/// Its rule throws for 1, and crashes for 2.
+struct Mood {
+  std::uint8_t value = 0;
+};
+ORRERY_COMPONENT(Mood, value);
+
+struct Dancer {};
+ORRERY_COMPONENT(Dancer);
+
+struct Feel {
+  std::uint8_t value = 0;
+};
+ORRERY_INPUT(Feel, value);
+
+void build(App& app) {
+  Players players(app);
+  players.accept<Feel>();
+  if (app.setting("ranged", true)) players.range<&Place::at>(10);
+  players.show<Dancer>();
+  players.show<Place>().to_owner();
+  players.show<Mask>().to_owner();
+  players.hide<Mask>([](const World& world, Entity player, Entity /*entity*/) {
+    return world.has<Mask>(player);
+  });
+  players.show<Mood>().when([](const World& world, Entity /*player*/, Entity entity) {
+    const int mood = world.get<Mood>(entity).value;
+    if (mood == 1) throw std::runtime_error("a bad mood");
+    if (mood == 2) std::raise(SIGSEGV);
+    return true;
+  });
+  app.on<Connect>([](Transaction& tx, const Connect& /*connect*/) {
+    return Admit{tx.spawn(Dancer{}, Place{}, Mask{}, Mood{})};
+  });
+  app.on<Feel>([](Transaction& tx, const Feel& feel) { tx.set(tx.sender(), Mood{feel.value}); });
+}
+
+}  // namespace masquerade
+
+ORRERY_PLUGIN("masquerade", masquerade::build);

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { build, join, run, scratchFolder, startDaemon, until } from "./harness/index.js";
+import { metric } from "./harness/port.js";
+
+const start = (t, ...flags) =>
+  startDaemon(t, ["--plugin", `${build}/tests/players/masquerade.so`, ...flags]);
+const typesOn = (player, entity) =>
+  ["Dancer", "Place", "Mask", "Mood"].filter((type) => player.get(entity, type));
+
+for (const ranged of [true, false]) {
+  test(`a private position or marker stays private, ${ranged ? "with" : "without"} a range`, async (t) => {
+    const daemon = await start(t, "--set", `masquerade.ranged=${ranged}`);
+    const far = BigInt(await daemon.ctl("spawn", "Dancer", "Place.at.x=100"));
+    const [ada, bob] = [await join(t, daemon.url), await join(t, daemon.url)];
+    await until(() => ada.entities.has(bob.self));
+    assert.deepEqual(typesOn(ada, ada.self), ["Dancer", "Place", "Mask", "Mood"]);
+    assert.deepEqual(typesOn(ada, bob.self), ["Dancer", "Mood"]);
+    assert.deepEqual(typesOn(ada, far), ranged ? [] : ["Dancer"]);
+  });
+}
+
+test("a rule that throws hides, and the log names it", async (t) => {
+  const daemon = await start(t);
+  const [ada, bob] = [await join(t, daemon.url), await join(t, daemon.url)];
+  await until(() => ada.get(bob.self, "Mood"));
+  await bob.send("Feel", { value: 1 });
+  await until(() => !ada.get(bob.self, "Mood"));
+  assert.deepEqual(typesOn(ada, bob.self), ["Dancer"]);
+  await until(() => /rule threw.*"masquerade".*"Mood".*a bad mood/.test(daemon.log()));
+  assert.ok((await metric(daemon, "orrery_player_rule_failures_total")) > 0);
+});
+
+test("a rule that crashes leaves the world paused, and is named", async (t) => {
+  const flags = ["--data-dir", await scratchFolder(t)];
+  const first = await start(t, ...flags);
+  (await join(t, first.url)).send("Feel", { value: 2 });
+  await first.crashed();
+  const second = await start(t, ...flags);
+  assert.match(await second.ctl("status"), /visibility rule of "Mood" of the plugin "masquerade"/);
+  assert.equal(await metric(second, "orrery_paused"), 1);
+});
+
+test("a verdict waits until its input is on disk", async (t) => {
+  const data = await scratchFolder(t);
+  const daemon = await start(t, "--data-dir", data, "--players-frame-rate", "60", "--paused");
+  const step = () => daemon.ctl("step").catch(() => {});
+  let ada;
+  join(t, daemon.url).then((player) => (ada = player));
+  await until(async () => (await step(), ada));
+
+  const limitFiles = (size) => run("prlimit", ["--pid", `${daemon.pid}`, `--fsize=${size}:`]);
+  await limitFiles(1);
+  const received = await metric(daemon, "orrery_player_received_bytes_total");
+  const verdict = ada.send("Feel", { value: 3 });
+  await until(async () => (await metric(daemon, "orrery_player_received_bytes_total")) > received);
+  await step();
+  await until(() => ada.get(ada.self, "Mood").value === 3);
+  await until(() => metric(daemon, "orrery_journal_failed"));
+  assert.equal(ada.pending, 1);
+
+  await limitFiles("unlimited");
+  await daemon.ctl("resume");
+  assert.equal((await verdict).outcome, "accepted");
+});
