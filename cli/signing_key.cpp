@@ -66,11 +66,9 @@ SigningKey SigningKey::from_pem_file(const char* flag, const std::string& path) 
 std::string SigningKey::sign(const Claims& claims, const std::string& key_id) const {
   jwt::jwt_object token{jwt::params::algorithm(algorithm_), jwt::params::secret(key_)};
   if (!key_id.empty()) token.header().add_header("kid", key_id);
-  // jwt_object's own add_claim drops a name that differs from an earlier one only in case.
-  const bool overwrite = true;
-  for (const auto& [name, value] : claims.text) token.payload().add_claim(name, value, overwrite);
-  token.payload().add_claim("iat", claims.issued, overwrite);
-  token.payload().add_claim("exp", claims.issued + claims.lifetime, overwrite);
+  for (const auto& [name, value] : claims.text) token.add_claim(name, value);
+  token.add_claim("iat", claims.issued);
+  token.add_claim("exp", claims.issued + claims.lifetime);
   return token.signature();
 }
 
