@@ -172,3 +172,90 @@ groups:
           description: >-
             The old ones are still in force, revoked tokens included, and a restart would fail.
             Mend the file that the log names.
+
+  # Strangers reach the players' port, so no rule is critical for what a client alone can cause.
+  - name: orrery-players
+    rules:
+      - alert: OrreryPlayersTurnedAway
+        expr: rate(orrery_player_closes_total{reason="try_later"}[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps telling players to try later."
+          description: >-
+            It is full, one address has all that it may, or it cannot admit anyone. See `orreryctl
+            status` and `orreryctl sessions`, then raise limits.players or limits.players_per_address.
+
+      - alert: OrreryPlayerLoginsFailing
+        expr: >-
+          sum without (reason) (rate(orrery_player_closes_total{reason="unauthenticated"}[2m]))
+          / sum without (reason) (rate(orrery_player_closes_total[2m])) > 0.5
+          and ignoring (reason) rate(orrery_player_closes_total{reason="unauthenticated"}[2m]) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of players' connections to {{ $labels.instance }} end for a bad token."
+          description: >-
+            Check that the daemon has the login service's current keys, issuer and audience. If
+            it has, somebody is trying tokens.
+
+      - alert: OrreryPlayerConnectionsFailing
+        expr: increase(orrery_player_closes_total{reason="internal"}[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has closed players' connections for a failure of its own."
+          description: The log has the cause.
+
+      # Among a few players, one bad line would be over the share.
+      - alert: OrreryPlayersLagging
+        expr: >-
+          rate(orrery_player_frames_skipped_total[2m])
+          / (rate(orrery_player_frames_skipped_total[2m]) + rate(orrery_player_frames_total[2m]))
+          > 0.1 and orrery_players_connected >= 20
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Players of {{ $labels.instance }} miss {{ $value | humanizePercentage }} of their frames."
+          description: >-
+            The network or a proxy is congested, or the daemon lacks the CPUs to encode the frames.
+            Check both, or lower --players-frame-rate.
+
+      - alert: OrreryPlayersOverBudget
+        expr: >-
+          rate(orrery_player_frames_over_budget_total[2m]) > 0.5 * rate(orrery_player_frames_total[2m])
+          and orrery_players_connected >= 20
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Most frames of {{ $labels.instance }} do not fit its players' bandwidth."
+          description: >-
+            Distant entities update late. Raise --players-bandwidth-bytes, or have the game show
+            less: a smaller range, fewer members or a coarser precision.
+
+      - alert: OrreryVisibilityRuleFailing
+        expr: rate(orrery_player_rule_failures_total[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A visibility rule of {{ $labels.instance }} keeps throwing, and so hides what it guards."
+          description: >-
+            The log has the exception. Mend the plugin, and load it with `orreryctl reload`.
+
+      - alert: OrreryPlayerCertificateExpiring
+        expr: orrery_player_tls_expiry_timestamp_seconds - time() < 7 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The players' certificate of {{ $labels.instance }} has {{ $value | humanizeDuration }} left."
+          description: >-
+            Replace the files of --players-tls-cert and --players-tls-key. The daemon reads them
+            without a restart.
+
+      - alert: OrreryPlayerReloadFailed
+        expr: orrery_player_reload_failed == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot use a changed key or certificate of its players' port."
+          description: >-
+            The old ones are still in force, so tokens from a new key are refused, and a restart
+            would fail. Mend the file that the log names.

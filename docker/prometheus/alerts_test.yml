@@ -196,3 +196,81 @@ tests:
           - {labels: '{alertname="OrreryCertificateExpiring",instance="six days"}', value: 1}
           - {labels: '{alertname="OrreryCertificateExpiring",instance="expired"}', value: 1}
           - {labels: '{alertname="OrreryAccessReloadFailed",instance="broken"}', value: 1}
+
+  - name: players that are turned away for minutes fire, and so does one internal failure
+    interval: 30s
+    input_series:
+      - {series: 'orrery_player_closes_total{instance="full",reason="try_later"}', values: 0+5x20}
+      - {series: 'orrery_player_closes_total{instance="one rush",reason="try_later"}', values: 0x17 500x2}
+      - {series: 'orrery_player_closes_total{instance="busy",reason="left"}', values: 0+500x20}
+      - {series: 'orrery_player_closes_total{instance="faulty",reason="internal"}', values: 0x17 1x2}
+      - {series: 'orrery_player_closes_total{instance="long ago",reason="internal"}', values: 0 1x19}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="OrreryPlayersTurnedAway",instance="full"}', value: 1}
+          - {labels: '{alertname="OrreryPlayerConnectionsFailing",instance="faulty"}', value: 1}
+
+  - name: bad tokens fire when they are most of the traffic, and more than a trickle
+    interval: 30s
+    input_series:
+      - {series: 'orrery_player_closes_total{instance="wrong key",reason="unauthenticated"}', values: 0+30x20}
+      - {series: 'orrery_player_closes_total{instance="wrong key",reason="left"}', values: 0+5x20}
+      - {series: 'orrery_player_closes_total{instance="popular",reason="unauthenticated"}', values: 0+30x20}
+      - {series: 'orrery_player_closes_total{instance="popular",reason="left"}', values: 0+300x20}
+      - {series: 'orrery_player_closes_total{instance="trickle",reason="unauthenticated"}', values: 0+1x20}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="OrreryPlayerLoginsFailing",instance="wrong key"}', value: 1}
+
+  - name: frames that a crowd misses or cannot fit fire, and a few frames or one player's do not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_players_connected{instance="congested"}', values: 100x30}
+      - {series: 'orrery_players_connected{instance="crowded"}', values: 100x30}
+      - {series: 'orrery_players_connected{instance="healthy"}', values: 100x30}
+      - {series: 'orrery_players_connected{instance="alone"}', values: 1x30}
+      - {series: 'orrery_player_frames_total{instance="congested"}', values: 0+48000x30}
+      - {series: 'orrery_player_frames_total{instance="crowded"}', values: 0+60000x30}
+      - {series: 'orrery_player_frames_total{instance="healthy"}', values: 0+59000x30}
+      - {series: 'orrery_player_frames_total{instance="alone"}', values: 0+300x30}
+      - {series: 'orrery_player_frames_skipped_total{instance="congested"}', values: 0+12000x30}
+      - {series: 'orrery_player_frames_skipped_total{instance="healthy"}', values: 0+1000x30}
+      - {series: 'orrery_player_frames_skipped_total{instance="alone"}', values: 0+300x30}
+      - {series: 'orrery_player_frames_over_budget_total{instance="crowded"}', values: 0+40000x30}
+      - {series: 'orrery_player_frames_over_budget_total{instance="healthy"}', values: 0+6000x30}
+      - {series: 'orrery_player_frames_over_budget_total{instance="alone"}', values: 0+300x30}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="OrreryPlayersLagging",instance="congested"}', value: 1}
+          - {labels: '{alertname="OrreryPlayersOverBudget",instance="crowded"}', value: 1}
+
+  - name: a visibility rule that keeps throwing fires, and one exception does not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_player_rule_failures_total{instance="always"}', values: 0+600x20}
+      - {series: 'orrery_player_rule_failures_total{instance="once"}', values: 0x17 1x2}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="OrreryVisibilityRuleFailing",instance="always"}', value: 1}
+
+  - name: the players' certificate fires in its last week, and so does a file that stays unusable
+    interval: 1m
+    input_series:
+      - {series: 'orrery_player_tls_expiry_timestamp_seconds{instance="six days"}', values: 518400x5}
+      - {series: 'orrery_player_tls_expiry_timestamp_seconds{instance="eight days"}', values: 691200x5}
+      - {series: 'orrery_player_reload_failed{instance="broken"}', values: 0 1x4}
+      - {series: 'orrery_player_reload_failed{instance="rotating"}', values: 0x4 1}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="OrreryPlayerCertificateExpiring",instance="six days"}', value: 1}
+          - {labels: '{alertname="OrreryPlayerReloadFailed",instance="broken"}', value: 1}

@@ -134,10 +134,15 @@ TEST_CASE("every query of the dashboard and the alerts has data from a daemon un
   const CertificateAuthority authority;
   // The certificate expires within the week, which gives the dashboard an alert to show.
   const CertificateAuthority::Identity identity = authority.issue("world");
-  const CheckedDaemon daemon({"--plugin", "million", "--set", "million.entities=2000", "--workers",
-                              "2", "--data-dir", folder.path("world"), "--snapshot-seconds", "1",
-                              "--tls-cert", identity.cert, "--tls-key", identity.key},
-                             {});
+  const Arguments players{"--plugin",          "million_players",    "--players-listen",
+                          "127.0.0.1:0",       "--players-tls-cert", identity.cert,
+                          "--players-tls-key", identity.key};
+  const CheckedDaemon daemon(
+      Arguments{"--plugin", "million", "--set", "million.entities=2000", "--workers", "2",
+                "--data-dir", folder.path("world"), "--snapshot-seconds", "1", "--tls-cert",
+                identity.cert, "--tls-key", identity.key} +
+          players,
+      {});
   const client::Client client({.target = daemon.address(), .tls_ca = authority.cert()},
                               test_timeout);
   const auto from_another_timeline =

@@ -173,3 +173,30 @@ test("a kick that was acknowledged survives a crash, and the game hears of it", 
   assert.deepEqual(await accountsOf(after), ["bob"]);
   await eventually(async () => assert.match(await after.ctl("get", "Backstage.log"), /kicked ada/));
 });
+
+test("players move the metrics that the dashboard shows", async (t) => {
+  const daemon = await startWithLogins(t, ["--players-grace-seconds", "600"]);
+  (await daemon.admit("bob")).cut();
+  await daemon.admit("eve");
+  await daemon.ctl("kick", "eve");
+  const ada = await daemon.admit("ada");
+  ada.send(ada.input(1, "Note", { number: 1 }), ada.input(2, "Note", { number: 3 }));
+
+  const ones = [
+    "orrery_player_connections",
+    "orrery_players_connected",
+    "orrery_players_away",
+    'orrery_player_closes_total{reason="cut"}',
+    'orrery_player_closes_total{reason="kicked"}',
+    'orrery_player_inputs_total{outcome="accepted"}',
+    'orrery_player_inputs_total{outcome="cancelled"}',
+  ];
+  const totals = ["frames", "updates", "sent_bytes", "received_bytes", "capture_seconds"];
+  await eventually(async () => {
+    const url = `http://${daemon.addresses.metrics}/metrics`;
+    const lines = (await run("curl", ["--silent", "--noproxy", "*", url])).split("\n");
+    const values = new Map(lines.map((line) => line.split(" ")));
+    for (const name of ones) assert.equal(Number(values.get(name)), 1, name);
+    for (const name of totals) assert.ok(values.get(`orrery_player_${name}_total`) > 0, name);
+  });
+});
