@@ -4,7 +4,7 @@ FROM ${BASE} AS build
 WORKDIR /src
 # The packages have a layer of their own, which a change to the code leaves cached.
 COPY scripts/setup scripts/
-RUN scripts/setup build
+RUN scripts/setup build node
 COPY . .
 RUN scripts/package
 
@@ -27,6 +27,7 @@ ENV ORRERY_CONFIG=/usr/share/orrery/config/orrery.toml \
 # A number, because Kubernetes cannot tell from a name that the user is not root.
 USER 10001:10001
 VOLUME /var/lib/orrery
-EXPOSE 7460 7461 7462
+# 7470 is for players, and closed unless --players-listen opens it.
+EXPOSE 7460 7461 7462 7470
 HEALTHCHECK --interval=10s --timeout=10s --start-period=30s CMD ["orreryd", "--probe"]
 ENTRYPOINT ["orreryd"]

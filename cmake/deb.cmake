@@ -6,10 +6,11 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_CONTACT "The Orrery authors" CACHE STRING "The Maintainer field of the .deb")
 set(CPACK_PACKAGE_DESCRIPTION
   "Orrery runs game logic, written in C++ as plugins, at a fixed rate over
-millions of entities, and serves the world over gRPC.
+millions of entities, and serves the world over gRPC, and to players over
+WebSocket.
 
 This package holds the daemon, its command-line client and load generator,
-two example worlds, the protos, and what it takes to build a plugin.")
+example games, the protos, and what it takes to build a plugin.")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)

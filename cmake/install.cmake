@@ -28,13 +28,22 @@ install(TARGETS ${programs})
 # Where the daemon looks for a name. It does not follow the library's folder, so that one path
 # serves every architecture and distribution.
 cmake_path(SET plugin_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/orrery/plugins)
-install(TARGETS bank million million_players skirmish DESTINATION ${plugin_folder})
+install(TARGETS bank million million_players outpost skirmish DESTINATION ${plugin_folder})
 
-# In a checkout, the million world is kept beside its config. No daemon may write among installed
-# files, so there the line is only an example.
-file(READ config/orrery.toml config)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS config/orrery.toml)
-string(REGEX REPLACE "\ndata_dir = [^\n]*" "\n# data_dir = \"/var/lib/orrery\"" config "${config}")
-file(WRITE ${PROJECT_BINARY_DIR}/installed/orrery.toml "${config}")
-install(FILES ${PROJECT_BINARY_DIR}/installed/orrery.toml config/skirmish.toml
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery/config)
+# The page is there once scripts/build-outpost-page has run, which needs Node.js.
+set(outpost_folder ${CMAKE_INSTALL_DATADIR}/orrery/outpost)
+install(FILES plugins/outpost/items.csv DESTINATION ${outpost_folder})
+install(DIRECTORY plugins/outpost/page/dist/ DESTINATION ${outpost_folder}/page OPTIONAL)
+
+foreach(name IN ITEMS orrery outpost skirmish)
+  file(READ config/${name}.toml config)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS config/${name}.toml)
+  # In a checkout, a world is kept beside its config. No daemon may write among installed files, so
+  # there the line is only an example.
+  string(REGEX REPLACE "\ndata_dir = [^\n]*" "\n# data_dir = \"/var/lib/orrery\"" config "${config}")
+  string(REPLACE ../plugins/outpost ../outpost config "${config}")
+  string(REPLACE /page/dist /page config "${config}")
+  file(WRITE ${PROJECT_BINARY_DIR}/installed/${name}.toml "${config}")
+  install(FILES ${PROJECT_BINARY_DIR}/installed/${name}.toml
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery/config)
+endforeach()

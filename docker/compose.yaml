@@ -1,5 +1,6 @@
 # The million world, a Prometheus that scrapes it, and Grafana at http://127.0.0.1:3000:
 #   docker compose -f docker/compose.yaml up --build
+# With `--profile play` before `up`, also the game outpost at http://127.0.0.1:7470.
 name: orrery
 
 services:
@@ -14,6 +15,27 @@ services:
     volumes:
       - world:/var/lib/orrery
     # A clean stop writes a snapshot.
+    stop_grace_period: 60s
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    restart: unless-stopped
+
+  outpost:
+    profiles: [play]
+    build: ..
+    # Anybody who reaches the players' port may play, in plain text, so it is published on loopback
+    # alone. Docker's forwarding of the port stands in for the proxy.
+    command:
+      - --insecure
+      - --config=/usr/share/orrery/config/outpost.toml
+      - --players-listen=0.0.0.0:7470
+      - --players-behind-proxy
+      - --players-guests
+      - --players-origins=http://127.0.0.1:7470,http://localhost:7470
+    ports:
+      - 127.0.0.1:7470:7470
+    volumes:
+      - outpost:/var/lib/orrery
     stop_grace_period: 60s
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
@@ -57,4 +79,5 @@ services:
 
 volumes:
   world:
+  outpost:
   metrics:

@@ -6,7 +6,8 @@ target_compile_definitions(package_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   COMPILER="${CMAKE_CXX_COMPILER}"
   ORRERY_VERSION="${PROJECT_VERSION}")
-add_dependencies(package_tests bank million million_players orreryctl orreryd orrery-load skirmish)
+add_dependencies(package_tests bank million million_players orreryctl orreryd orrery-load outpost
+  skirmish)
 
 # Other programs do the work, so the tests are built the quickest way: merged and unoptimised.
 target_compile_options(package_tests PRIVATE -O0)
@@ -15,7 +16,8 @@ set_target_properties(package_tests PROPERTIES
 
 # Only a release is packaged. The other presets keep the target, for clang-tidy.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND PROJECT_IS_TOP_LEVEL AND NOT ORRERY_SANITIZE)
-  catch_discover_tests(package_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+  catch_discover_tests(package_tests PROPERTIES
+    TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:" FIXTURES_REQUIRED outpost_page)
 else()
   set_target_properties(package_tests PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -22,7 +22,8 @@ TEST_CASE_METHOD(UserFolder,
        {"usr/bin/orrery-load", "usr/include/orrery/orrery.hpp", "usr/lib/orrery/plugins/bank.so",
         "usr/lib/orrery/plugins/skirmish.so", "/liborrery_ecs.so",
         "/cmake/orrery/orrery-config.cmake", "usr/share/doc/orrery/copyright",
-        "usr/share/orrery/config/skirmish.toml", "usr/share/orrery/proto/orrery/v1/world.proto"}) {
+        "usr/share/orrery/config/skirmish.toml", "usr/share/orrery/outpost/items.csv",
+        "usr/share/orrery/proto/orrery/v1/world.proto"}) {
     CHECK_THAT(files, Contains(file + "\n"));
   }
   CHECK_THAT(shell("find root/usr -type f -exec file {} +"),

@@ -42,6 +42,22 @@ TEST_CASE_METHOD(Installed, "the installed daemon finds skirmish by name, also t
              Contains("skirmish"));
 }
 
+TEST_CASE_METHOD(Installed, "the installed daemon serves outpost and its page from its own files") {
+  if (shell(R"(ls "$SOURCE/plugins/outpost/page/dist" || printenv REQUIRE_TEST_TOOLS || true)")
+          .empty()) {
+    WARN("SKIPPED: outpost's page is not built");
+    return;
+  }
+  const std::string files = shell("find . | sort");
+  LocalDaemon daemon = serve({"--config", config("outpost"), "--players-listen", "127.0.0.1:0"});
+  const std::string fetch =
+      "curl --silent --fail --noproxy '*' http://" + daemon.address("players");
+  CHECK_THAT(shell(fetch + "/"), Contains("main.js"));
+  CHECK_THAT(shell(fetch + "/main.js | grep -o 'orrery[.]v1'"), StartsWith("orrery.v1"));
+  CHECK(daemon.stop() == 0);
+  CHECK(shell("find . | sort") == files);
+}
+
 TEST_CASE_METHOD(Installed, "the installed orrery-load starts the installed daemon") {
   CHECK_THAT(shell(R"("my orrery/bin/orrery-load" --seconds 1 --rate 200 --no-timing-gates --json \
                         -- --set million.entities=1000)"),
