@@ -61,7 +61,8 @@ void rank(FieldIndex<&Score::points> by_points, Lookup<const Score> scores,
 
 Entity spawn_character(World& world, const std::string& name) {
   std::string unique = name;
-  for (int number = 2; world.find<&Name::text>(unique); ++number) {
+  for (auto number = world.query().with<Name>().count() + 1; world.find<&Name::text>(unique);
+       ++number) {
     unique = name + ' ';
     unique += std::to_string(number);
   }

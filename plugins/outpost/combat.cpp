@@ -36,6 +36,7 @@ void attack(Transaction& tx, const Attack& input, NearbyMonsters monsters) {
   spend(tx, &Allowance::swings);
   const Vec2 at = tx.get<Destination>(fighter).at;
   const Vec2 ahead = normalized(input.direction);
+  if (ahead == Vec2{}) tx.refuse("aim somewhere");  // Or it would hit all round.
   tx.emit(Struck{fighter, at, at + ahead});
 
   std::vector<Entity> victims;

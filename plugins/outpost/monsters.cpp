@@ -1,6 +1,7 @@
-// A monster makes for the beacon, or for a character who is near. It takes the cheaper of going
+// A monster makes for the beacon, or for a character who is nearer. It takes the cheaper of going
 // round an obstacle and breaking through it.
 
+#include <algorithm>
 #include <array>
 
 #include "outpost.hpp"
@@ -51,7 +52,7 @@ TimerDelay advance(World& world, Entity monster, Cell cell, Random& random) {
 
 TimerDelay act(World& world, Entity monster, const NearbyCharacters& characters, Random& random) {
   const Vec2 at = world.get<Position>(monster).at;
-  const auto prey = characters.nearest(at, 5);
+  const auto prey = characters.nearest(at, std::min(5.0F, distance(at, center_of(beacon_cell))));
   if (prey && distance(at, prey->position) < 1.2F) {
     world.emit(Struck{monster, at, prey->position});
     hurt_character(world, prey->entity, traits_of(world.get<Monster>(monster).species).damage);
@@ -71,12 +72,12 @@ void prowl(Transaction& tx, const Prowl& /*event*/, NearbyCharacters characters,
 
 }  // namespace
 
-Entity spawn_monster(World& world, Species species, Cell cell) {
+void spawn_monster(World& world, Species species, Cell cell, Random& random) {
   const int health = traits_of(species).health;
   const Entity monster = world.spawn(Monster{species}, Health{health, health}, Route{},
                                      Position{center_of(cell)}, Destination{center_of(cell)});
-  world.after(0s, Prowl{}, monster);
-  return monster;
+  // A wave then does not search for all of its routes in one tick.
+  world.after(TimerDelay(random.uniform()), Prowl{}, monster);
 }
 
 void add_monsters(App& app) { app.on<Prowl>(prowl); }

@@ -90,7 +90,7 @@ Route find_route(const World& world, Cell from, Cell to, TileCost cost_of);
 
 // monsters.cpp, siege.cpp and bots.cpp: what the world does by itself.
 void add_monsters(App& app);
-Entity spawn_monster(World& world, Species species, Cell cell);
+void spawn_monster(World& world, Species species, Cell cell, Random& random);
 void add_siege(App& app, int day_seconds, int night_seconds);
 void add_bots(App& app, int count);
 

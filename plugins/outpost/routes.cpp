@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <queue>
+#include <utility>
 
 #include "outpost.hpp"
 
@@ -12,8 +13,6 @@ namespace {
 
 /// The map changes and prey moves, so a longer route would be out of date.
 constexpr std::ptrdiff_t longest_route = 8;
-/// Bounds the work where there is no way.
-constexpr int most_cells_searched = 2500;
 
 int open_distance(Cell from, Cell to) {
   const int across = std::abs(from.x - to.x);
@@ -31,6 +30,7 @@ int move_cost(const World& world, Cell from, Cell to, TileCost cost_of) {
 struct Visit {
   int cost = std::numeric_limits<int>::max();
   Cell previous;
+  bool expanded = false;
 };
 
 Route trace_back(const std::vector<Visit>& visits, Cell from, Cell to) {
@@ -50,10 +50,11 @@ Route find_route(const World& world, Cell from, Cell to, TileCost cost_of) {
   visits.at(number_of(from)).cost = 0;
   open.emplace(0, number_of(from));
 
-  for (int searched = 0; searched < most_cells_searched && !open.empty(); ++searched) {
+  while (!open.empty()) {
     const Cell cell{open.top().second % map_size, open.top().second / map_size};
     open.pop();
     if (cell == to) return trace_back(visits, from, to);
+    if (std::exchange(visits[number_of(cell)].expanded, true)) continue;
     for (int around = 0; around < 9; ++around) {
       const Cell next{cell.x + around % 3 - 1, cell.y + around / 3 - 1};
       const int move = move_cost(world, cell, next, cost_of);

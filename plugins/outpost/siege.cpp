@@ -20,7 +20,7 @@ void send_wave(World& world, int night, Random& random) {
     const Cell cell = cell_at(camp + Vec2{random.uniform(-3, 3), random.uniform(-3, 3)});
     // The first night has only crawlers, and each of the next two adds a species.
     const auto species = static_cast<Species>(std::min(i % 4 % 3, night - 1));
-    if (tile_at(world, cell) == Tile::grass) spawn_monster(world, species, cell);
+    if (tile_at(world, cell) == Tile::grass) spawn_monster(world, species, cell, random);
   }
 }
 

@@ -6,6 +6,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { connect } from "../../clients/typescript/dist/index.js";
+import { eventually } from "../players/harness/index.js";
 import { Player, startBrowser, startGame } from "./game.js";
 
 const markup = `<img src=x onerror="document.title='hacked'"> &amp;`;
@@ -26,7 +27,7 @@ test("two people play outpost", async (t) => {
   ]);
   const tree = { x: 32, y: 35 };
 
-  await t.test("each sees the other walk, to where the walker predicted", async () => {
+  await t.test("each sees the other walk, and both agree where the walk ends", async () => {
     for (const [walker, watcher] of [
       [ada, bo],
       [bo, ada],
@@ -35,8 +36,8 @@ test("two people play outpost", async (t) => {
       await walker.page.keyboard.down("s");
       await watcher.until(([who, y]) => session.drawnAt(who)?.y > y + 1, [walker.entity, start]);
       await walker.page.keyboard.up("s");
-      const end = await walker.page.evaluate(() => session.here.y);
-      await watcher.until(([who, y]) => session.drawnAt(who).y === y, [walker.entity, end]);
+      const drawnBy = ({ page }) => page.evaluate((who) => session.drawnAt(who), walker.entity);
+      await eventually(async () => assert.deepEqual(await drawnBy(watcher), await drawnBy(walker)));
     }
   });
 

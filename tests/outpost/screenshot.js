@@ -35,9 +35,21 @@ test("screenshot", async (t) => {
   }
   await game.ctl("set", "Siege.day=4", "Siege.record=3", "Siege.seconds_left=1");
   await ada.until(() => session.near("Monster", 7).length >= 3);
-  await bo.send("Say", { text: "Here they come!" });
+  await ada.pointAt({ x: 45, y: 40 });
+  await bo.send("Say", { text: "They're at the gate!" });
+  await bo.send("Propose", {
+    to: ada.entity,
+    gives: { item: "wall", count: 4 },
+    wants: { item: "berry", count: 1 },
+  });
   await ada.page.keyboard.down("Space");
-  await sleep(1500);
+  await sleep(1000);
+  // The bots are spread out, so that their names can be read.
+  const posts = { Bramble: { x: 38, y: 38 }, Flint: { x: 40, y: 43 }, Juniper: { x: 37, y: 41 } };
+  for (const [entity, { text }] of bo.all("Name")) {
+    if (posts[text]) await game.place(entity, posts[text]);
+  }
+  await sleep(200);
   await ada.page.screenshot({ path: process.argv[2] });
   bo.close();
 });

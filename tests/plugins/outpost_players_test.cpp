@@ -15,7 +15,7 @@ TEST_CASE_METHOD(Island, "outpost: an account gets its character back, also afte
   CHECK(!world().has<Offline>(ada));
   CHECK(bag_of(ada) == Items{{"iron", 7}});
   CHECK(world().get<Name>(ada).text == "Ada");
-  CHECK(world().get<Name>(join("3", "Ada")).text == "Ada 2");
+  CHECK(world().get<Name>(join("3", "Ada")).text == "Ada 3");
   CHECK(world().get<Name>(join("4", "two\nlines")).text == "Settler");
 }
 

@@ -29,11 +29,12 @@ struct Night : Island {
     });
   }
 
-  /// Walls the beacon in, two tiles from it.
-  std::vector<Cell> build_fort() {
+  std::vector<Cell> build_fort(int radius = 2) {
     std::vector<Cell> walls;
-    for (int i = -2; i < 2; ++i) {
-      walls.insert(walls.end(), {{40 + i, 38}, {42, 40 + i}, {40 - i, 42}, {38, 40 - i}});
+    for (int i = -radius; i < radius; ++i) {
+      const int low = 40 - radius;
+      const int high = 40 + radius;
+      walls.insert(walls.end(), {{40 + i, low}, {high, 40 + i}, {40 - i, high}, {low, 40 - i}});
     }
     for (const Cell cell : walls) lay(cell, Tile::wall);
     return walls;
@@ -57,6 +58,14 @@ TEST_CASE_METHOD(Night, "outpost: a monster breaks through a wall that has none"
   CHECK(tonight([&] { return siege().beacon < Siege::full_beacon; }));
   CHECK(standing(walls) == 15);
   CHECK(tile({42, 40}) == Tile::grass);
+}
+
+TEST_CASE_METHOD(Night, "outpost: no wall is so thick that a monster gives up") {
+  for (int radius = 1; radius < 12; ++radius) build_fort(radius);
+  const std::vector<Cell> outermost = build_fort(12);
+  lay({53, 40}, Tile::grass);
+  put(monster, center_of({53, 40}));
+  CHECK(tonight([&] { return standing(outermost) < std::ssize(outermost); }));
 }
 
 TEST_CASE_METHOD(Night,
@@ -86,7 +95,7 @@ TEST_CASE_METHOD(Night, "outpost: a monster kills a character, who loses half an
 TEST_CASE_METHOD(Night, "outpost: a blow hits what is near and ahead, and a kill pays") {
   join("1", "Ada");
   put(monster, center_of(east));
-  CHECK(send(Attack{{1e30F, -1e30F}}, bo));
+  CHECK(send(Attack{{0, 0}}, ada) == "cancelled: aim somewhere");
   CHECK(send(Attack{{-1, 0}}, ada));
   CHECK(health_of(monster) == 30);
   CHECK(send(Attack{{1, 0}}, ada));

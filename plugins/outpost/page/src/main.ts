@@ -16,6 +16,7 @@ async function play(): Promise<void> {
   const scene = await Scene.create();
   // The daemon that serves the page is the game's. With no token, the player is a guest.
   const client = await connect<Game>(location.origin);
+  // `?raw` turns off prediction and interpolation, to show what they do.
   const session = new Session(client, !new URLSearchParams(location.search).has("raw"));
   const controls = new Controls(session, scene.canvas, (point) => scene.toWorld(point));
 

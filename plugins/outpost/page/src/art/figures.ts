@@ -5,12 +5,15 @@ import { type Pen, seededRandom } from "./pen.js";
 
 function randomFor(name: string): () => number {
   return seededRandom(
-    [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)!) | 0, 7),
+    [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)!) | 0, 17),
   );
 }
 
+/** None is the green of grass, or the purple of a monster. */
+const hues = [0, 14, 28, 44, 175, 196, 212, 229, 338];
+
 /** A character's looks follow from its name. */
-export const hueOf = (name: string): number => Math.round(randomFor(name)() * 360);
+export const hueOf = (name: string): number => hues[Math.floor(randomFor(name)() * hues.length)]!;
 
 export function settler(pen: Pen, name: string): void {
   const cloth = (light: number) => `hsl(${hueOf(name)} 68% ${light}%)`;

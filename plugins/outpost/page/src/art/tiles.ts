@@ -54,7 +54,8 @@ function grass(pen: Pen, { random }: Place, cell: Cell): void {
 
 function rock(pen: Pen, place: Place): void {
   blob(pen, place, ["rock", "ore"], "#585c6c", 0.02);
-  blob(pen, place, ["rock", "ore"], "#8d929e", 0.02, 0.3);
+  blob(pen, place, ["rock", "ore"], "#adb2bd", 0.05, 0.3);
+  blob(pen, place, ["rock", "ore"], `hsl(222 8% ${57 + place.random() * 3}%)`, 0.11, 0.35);
   for (const color of ["#a3a8b3", "#7b808e"]) {
     const [x, y] = [0.15 + place.random() * 0.4, 0.2 + place.random() * 0.3];
     pen.polygon(color, x, y, x + 0.12, y - 0.08, x + 0.3, y - 0.02, x + 0.24, y + 0.1, x, y + 0.1);
@@ -72,10 +73,22 @@ export const tilePainters: Record<TileName, (pen: Pen, place: Place) => void> = 
     blob(pen, place, ["water"], "#e0d29b", 0);
     blob(pen, place, ["water"], "#9bd6e6", 0.1);
     blob(pen, place, ["water"], tileColors.water, 0.17);
+    for (const [x, y] of [
+      [0, 0],
+      [0, 1],
+      [1, 0],
+      [1, 1],
+    ] as const) {
+      // Where land touches only a corner, the shore turns inwards.
+      if (place.is(2 * x - 1, 2 * y - 1, "water")) continue;
+      if (!place.is(2 * x - 1, 0, "water") || !place.is(0, 2 * y - 1, "water")) continue;
+      pen.box("#9bd6e6", x * 0.83, y * 0.83, 0.17, 0.17);
+      pen.box("#e0d29b", x * 0.9, y * 0.9, 0.1, 0.1);
+    }
     const [x, y] = [0.3 + place.random() * 0.2, 0.3 + place.random() * 0.4];
     if (place.random() < 0.35) pen.line("#7cc0e2", 0.04, x, y, x + 0.1, y - 0.04, x + 0.2, y);
   },
-  // Its crystal floats above this, in scene/ground.ts.
+  // Its crystal floats above this, in scene/actors.ts.
   beacon(pen) {
     pen.oval("#4b4a5e", 0.5, 0.6, 0.49, 0.38);
     pen.oval("#7d7b92", 0.5, 0.48, 0.49, 0.36);
@@ -143,7 +156,7 @@ export function paintCell(pen: Pen, map: TileMap, cell: Cell): void {
   };
   grass(pen, place, cell);
   if (place.is(0, -1, "wall", "rock", "ore") && !place.is(0, 0, "water")) {
-    pen.box("#10281c26", 0.04, 0, 0.92, 0.1, 0.04);
+    pen.box("#10281c26", 0, 0, 1, 0.1);
   }
   tilePainters[map.tileAt(cell)](pen, place);
 

@@ -1,6 +1,11 @@
 export const byId = <T extends HTMLElement = HTMLElement>(id: string): T =>
   document.getElementById(id) as T;
 
+// A clicked button would keep the focus, and take Enter and Space from the game.
+addEventListener("mousedown", (event) => {
+  if ((event.target as Element).closest("button")) event.preventDefault();
+});
+
 /** A string among the children becomes a text node, so a player's text is never markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,

@@ -1,6 +1,6 @@
 // One hint at a time, each until the player has done what it says.
 
-import { distance } from "../map.js";
+import { buildable, distance } from "../map.js";
 import type { Session } from "../session.js";
 import { byId } from "./dom.js";
 
@@ -10,9 +10,7 @@ export function showGuide(session: Session): void {
   const has = (item: string, count = 1) => session.count(item) >= count;
   let built = false;
   client.onChange("Bag", (_, __, before) => {
-    built ||= ["wall", "door", "torch"].some(
-      (item) => session.count(item) < (before.items.get(item) ?? 0),
-    );
+    built ||= buildable.some((item) => session.count(item) < (before.items.get(item) ?? 0));
   });
   const hints: [string, () => boolean][] = [
     [

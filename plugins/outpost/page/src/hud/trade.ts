@@ -11,14 +11,17 @@ const inWords = ({ item, count }: Stack): string => `${count} ${item}`;
 function offerCard(session: Session, from: Entity, { to, gives, wants }: Offer): HTMLElement {
   const { client } = session;
   const button = (text: string, onclick: () => unknown) => element("button", { onclick }, text);
-  const accept = () => report(client.send("Accept", { from, gives, wants }));
+  const accept = button("Accept", () => report(client.send("Accept", { from, gives, wants })));
+  // New terms cannot slip in under a click that was meant for the old ones.
+  accept.disabled = true;
+  setTimeout(() => (accept.disabled = false), 1000);
   const decline = () => report(client.send("Decline", { from }));
   const terms = ` ${inWords(gives)} for ${inWords(wants)}`;
   const name = (entity: Entity) => element("bdi", {}, session.nameOf(entity));
   const parts =
     from === client.self
       ? ["You offer ", name(to), terms, button("Withdraw", decline)]
-      : [name(from), " offers", terms, button("Accept", accept), button("Decline", decline)];
+      : [name(from), " offers", terms, accept, button("Decline", decline)];
   return element("div", { className: "panel" }, ...parts);
 }
 
@@ -41,7 +44,7 @@ function openForm(session: Session): void {
     items.map((item) => [item, item]),
   );
   byId("trade-hint").textContent = partners.length
-    ? "A bot takes as many things as it gives, or more."
+    ? "A bot agrees if it can pay, and gets as many as it gives."
     : "Nobody is near enough to trade with.";
   byId<HTMLDialogElement>("trade-dialog").showModal();
 }

@@ -5,16 +5,18 @@ import { Container, Sprite, type Text, Texture } from "pixi.js";
 
 import { gravestone, monsters, settler } from "../art/figures.js";
 import type { Pen } from "../art/pen.js";
-import { distance } from "../map.js";
+import { gem } from "../art/tiles.js";
+import { beacon, distance } from "../map.js";
 import type { Session } from "../session.js";
 import { type Health, Species, type Vec2 } from "../types.js";
 import { labelOf, spriteOf, textureOf } from "./sprites.js";
 
 const shadow = textureOf((pen) => pen.shadow(0.8, 0.3));
+const crystal = textureOf((pen) => gem(pen, "#ffab2e", "#fff3b0", 0.5, 0.5, 0.5));
 const grave = textureOf(gravestone);
 
 class Figure extends Container {
-  /** Is drawn above the darkness. */
+  /** Is drawn above every figure. */
   readonly overhead = new Container();
   private readonly body: Sprite;
   private readonly living: Texture;
@@ -74,9 +76,11 @@ class Figure extends Container {
 export class Actors extends Container {
   readonly labels = new Container();
   private readonly figures = new Map<Entity, Figure>();
+  private readonly crystal = this.addChild(spriteOf(crystal, 1.25));
 
   constructor(private readonly session: Session) {
     super({ sortableChildren: true });
+    this.crystal.zIndex = beacon.y;
     const { client } = session;
     const addCharacter = (entity: Entity, { text }: { text: string }): void => {
       const figure = this.add(entity, new Figure((pen) => settler(pen, text), 1.2));
@@ -96,6 +100,7 @@ export class Actors extends Container {
   }
 
   update(now: number): void {
+    this.crystal.position.set(beacon.x, beacon.y - 0.7 + 0.07 * Math.sin(now / 450));
     for (const [entity, figure] of this.figures) {
       const at = this.session.drawnAt(entity, now);
       const health = this.session.client.get(entity, "Health");

@@ -92,6 +92,7 @@ export class Effects extends Container {
 
   private float(at: Vec2, text: string, color: string): void {
     const label = labelOf(text, color, 28);
-    this.run(label, 1000, (done) => label.position.set(at.x + 0.6, at.y - 0.2 - done));
+    const drift = Math.random() * 2 - 1;
+    this.run(label, 1000, (done) => label.position.set(at.x + drift * done, at.y - 0.5 - done));
   }
 }

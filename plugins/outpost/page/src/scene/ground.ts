@@ -3,11 +3,10 @@
 import { Container, Sprite, Texture } from "pixi.js";
 
 import { newCanvas, Pen } from "../art/pen.js";
-import { gem, paintCell } from "../art/tiles.js";
-import { beacon, chunkSize, mapSize, type TileMap } from "../map.js";
+import { paintCell } from "../art/tiles.js";
+import { chunkSize, mapSize, type TileMap } from "../map.js";
 import type { Cell } from "../types.js";
 import type { View } from "./scene.js";
-import { spriteOf, textureOf } from "./sprites.js";
 
 const tilePixels = 64;
 
@@ -19,14 +18,10 @@ interface ChunkCanvas {
 export class Ground extends Container {
   private readonly painted = new Set<number>();
   private readonly canvases = new Map<string, ChunkCanvas>();
-  private readonly crystal = spriteOf(
-    textureOf((pen) => gem(pen, "#ffab2e", "#fff3b0", 0.5, 0.5, 0.5)),
-    1.25,
-  );
 
   constructor(private readonly map: TileMap) {
     super();
-    this.addChild(this.crystal);
+
     // A tile's edges depend on its neighbours.
     map.onChange(({ x, y }) => {
       for (const offset of [0, -1, 1, -mapSize, mapSize]) {
@@ -35,8 +30,7 @@ export class Ground extends Container {
     });
   }
 
-  update(view: View, now: number): void {
-    this.crystal.position.set(beacon.x, beacon.y - 0.7 + 0.07 * Math.sin(now / 450));
+  update(view: View): void {
     const changed = new Set<ChunkCanvas>();
     const [right, bottom] = [view.x + view.width, view.y + view.height];
     for (let y = Math.max(0, Math.floor(view.y)); y < Math.min(mapSize, bottom); y++) {
@@ -61,7 +55,7 @@ export class Ground extends Container {
     if (!this.canvases.has(key)) {
       const context = newCanvas(chunkSize * tilePixels);
       const texture = Texture.from(context.canvas);
-      this.addChildAt(new Sprite({ texture, ...corner, width: chunkSize, height: chunkSize }), 0);
+      this.addChild(new Sprite({ texture, ...corner, width: chunkSize, height: chunkSize }));
       this.canvases.set(key, { pen: new Pen(context), texture });
     }
     return this.canvases.get(key)!;

@@ -48,17 +48,15 @@ export class Lighting extends Sprite {
       pen.glow("255 170 60", at.x, at.y, radius * (1 + 0.02 * Math.sin(now / 130 + at.x * 7)));
     };
 
-    Object.assign(pen.context, { globalCompositeOperation: "copy", globalAlpha: 0.72 });
-    pen.box("#0d1040", view.x, view.y, view.width, view.height);
+    Object.assign(pen.context, { globalCompositeOperation: "copy", globalAlpha: 0.68 });
+    pen.box("#0a0e4a", view.x, view.y, view.width, view.height);
     for (const { at, radius } of this.fixedLights.values()) {
       shine("destination-out", 0.85, at, radius);
       shine("source-over", 0.16, at, radius * 0.7);
     }
-    for (const type of ["Name", "Monster"] as const) {
-      for (const entity of session.client.all(type).keys()) {
-        const at = session.drawnAt(entity, now);
-        if (at) shine("destination-out", 0.6, at, type === "Name" ? 3.5 : 1);
-      }
+    for (const character of session.client.all("Name").keys()) {
+      const at = session.drawnAt(character, now);
+      if (at) shine("destination-out", 0.6, at, 3.5);
     }
   }
 }

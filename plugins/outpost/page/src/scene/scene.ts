@@ -35,9 +35,8 @@ export class Scene {
       background: tileColors.water,
       resolution: Math.min(devicePixelRatio, 2),
       autoDensity: true,
-      preference: ["webgl", "canvas"],
-      // With no GPU, a plain canvas is much faster than emulated WebGL.
-      failIfMajorPerformanceCaveat: true,
+      // A few hundred sprites do not need WebGL, which is very slow where there is no GPU.
+      preference: ["canvas"],
     });
     return new Scene(app);
   }
@@ -56,12 +55,12 @@ export class Scene {
     const actors = new Actors(session);
     const lighting = new Lighting(session);
     const effects = new Effects(session);
-    this.world.addChild(ground, actors, lighting, cursor, actors.labels, effects);
+    this.world.addChild(ground, lighting, cursor, actors, actors.labels, effects);
 
     this.app.ticker.add(({ lastTime, elapsedMS }) => {
       const now = lastTime + elapsedMS;
       const view = this.centerOn(session.drawnAt(session.client.self, now) ?? beacon);
-      ground.update(view, now);
+      ground.update(view);
       cursor.update();
       actors.update(now);
       lighting.update(view, now);
