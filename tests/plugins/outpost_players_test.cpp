@@ -159,13 +159,13 @@ TEST_CASE_METHOD(Island, "outpost: a trade happens whole, once, and on the terms
   const Stack iron{"iron", 1};
   world().set(ada, Bag{{{"wood", 3}}});
   world().set(bo, Bag{{{"iron", 2}}});
-  CHECK_THAT(send(Propose{bo, {"wood", -3}, iron}, ada).text(), Contains("1 to 999"));
-  CHECK(send(Propose{bo, wood, {"gold"}}, ada) == "cancelled: there is no such item");
-  CHECK(send(Propose{bo, {"wood", 4}, iron}, ada) == "cancelled: not enough wood");
+  CHECK_THAT(send(Propose{bo, Stack{"wood", -3}, iron}, ada).text(), Contains("1 to 999"));
+  CHECK(send(Propose{bo, wood, Stack{"gold"}}, ada) == "cancelled: there is no such item");
+  CHECK(send(Propose{bo, Stack{"wood", 4}, iron}, ada) == "cancelled: not enough wood");
   CHECK(!send(Propose{ada, wood, iron}, ada));
   CHECK(send(Propose{chunk_at(here), wood, iron}, ada) == "cancelled: stand nearer to trade");
 
-  CHECK(send(Propose{bo, {"wood", 1}, iron}, ada));
+  CHECK(send(Propose{bo, Stack{"wood", 1}, iron}, ada));
   CHECK(send(Accept{ada, wood, iron}, bo) == "cancelled: the offer has changed");
   CHECK(send(Decline{ada}, bo));
   CHECK(!world().has<Offer>(ada));

@@ -151,7 +151,7 @@ TEST_CASE("outpost: a bot takes a fair trade, and declines another") {
   game.world().set(bot, Bag{{{"crystal", 9}}});
   for (const int wanted : {3, 2}) {
     game.world().set(ada, game.world().get<Position>(bot));
-    CHECK(game.send(Propose{bot, {"torch", 2}, {"crystal", wanted}}, ada));
+    CHECK(game.send(Propose{bot, Stack{"torch", 2}, Stack{"crystal", wanted}}, ada));
     game.advance(1.1s);
     CHECK(!game.world().has<Offer>(ada));
   }
