@@ -34,6 +34,7 @@ bool is_on_p256(const EVP_PKEY* key) {
 
 // The smallest sizes of secrets and keys are those of RFC 7518.
 
+// These are the rules of the daemon's read_jwt_secret, and one test holds both to them.
 SigningKey SigningKey::from_secret_file(const char* flag, const std::string& path) {
   std::string secret = client::read_secret(flag, path);
   absl::StripAsciiWhitespace(&secret);
@@ -42,6 +43,9 @@ SigningKey SigningKey::from_secret_file(const char* flag, const std::string& pat
   }
   if (secret.find("-----BEGIN ") != std::string::npos) {
     client::throw_bad_file(flag, path, "it is PEM; give a private key with --key-file");
+  }
+  if (secret.find("\"kty\"") != std::string::npos) {
+    client::throw_bad_file(flag, path, "it is a JSON Web Key, which is no secret");
   }
   if (secret.size() < 32) {
     client::throw_bad_file(flag, path,

@@ -30,6 +30,9 @@ std::map<std::string, std::string> text_claims_of(const Invocation& invocation) 
     if (std::ranges::count(reserved, name) > 0) {
       reject("--claim cannot set \"{}\"; use ACCOUNT, --issuer, --audience or --seconds", name);
     }
+    if (name == "jti") {
+      reject("--claim cannot set \"{}\", which the daemon keeps from the game", name);
+    }
     if (!claims.emplace(name, claim.substr(equals + 1)).second) {
       reject("the claim \"{}\" is given twice", name);
     }

@@ -14,6 +14,7 @@ import {
   scratchFolder,
   startPlayground,
 } from "./harness/index.js";
+import { admission, assertRefusedAtStart } from "./harness/port.js";
 
 const secret = "a secret of exactly thirty-two B";
 const parties = ["--issuer", "login", "--audience", "game"];
@@ -108,12 +109,31 @@ test("token refuses a wrong key or claim, with the cause", async (t) => {
     [await keyFile(ecKeys("secp256k1").privateKey.export(pkcs8)), /P-256/],
     [[...sound, "--claim", "team"], /NAME=VALUE/],
     [[...sound, "--claim", "exp=1"], /--seconds/],
+    [[...sound, "--claim", "jti=1"], /keeps from the game/],
     [[...sound, "--claim", "a=1", "--claim", "a=2"], /twice/],
   ];
   for (const [flags, stderr] of cases) {
     await assert.rejects(mint("ada", ...flags), { code: 2, stderr, stdout: "" });
   }
   await assert.rejects(orreryctl("token", "ada", ...sound), { code: 2, stderr: /--issuer/ });
+});
+
+test("token and the daemon take the same files for secrets", async (t) => {
+  const flagsFor = (path) => ["--players-jwt-secret-file", path, ...expectedParties];
+  for (const text of [
+    secret.slice(1),
+    `${secret}\0`,
+    ecKeys().privateKey.export(pkcs8),
+    JSON.stringify(ecKeys().publicKey.export({ format: "jwk" })),
+  ]) {
+    const path = await fileOf(t, text);
+    await assert.rejects(mint("ada", "--secret-file", path), { code: 2 }, text);
+    await assertRefusedAtStart(["--players-listen", "127.0.0.1:0", ...flagsFor(path)], /\/file:/);
+  }
+  const path = await fileOf(t, `\uFEFF\uFEFF \t${secret}\r\n`);
+  const daemon = await startPlayground(t, flagsFor(path));
+  const token = await mint("ada", "--secret-file", path);
+  assert.equal(await admission(t, daemon.url, { token }), "ada");
 });
 
 test("sessions shows who is connected or away, a page at a time", async (t) => {

@@ -85,6 +85,10 @@ test("a token is admitted only if all of it is right, and is never logged", asyn
     [es256(ec), /^4001 .* alg/],
     [signBytes(JSON.stringify(claimsWith()), { crit: ["b64"], b64: true }), /^4001 .* crit/],
     [signBytes(withText(`"deep":${"[".repeat(5000)}${"]".repeat(5000)}`)), /^4001 .* too deep/],
+    [signBytes(withText(`"deep":${"[".repeat(15)}1${"]".repeat(15)}`)), /^ada$/],
+    [signBytes(withText(`"deep":${"[".repeat(16)}${"]".repeat(16)}`)), /^4001 .* too deep/],
+    [signBytes(JSON.stringify(claimsWith()), { a: Array(1000).fill({}) }), /^ada$/],
+    [signBytes(JSON.stringify(claimsWith()), { a: Array(1100).fill({}) }), /^4001 .* header/],
     ...['"name":"\xFF"', '"name":"\\ud800"'].map((text) => [
       signBytes(withText(text)),
       /^4001 .* not a JWT/,

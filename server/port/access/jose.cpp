@@ -2,9 +2,19 @@
 
 #include <absl/strings/escaping.h>
 
-#include <stdexcept>
+#include <algorithm>
 
 namespace orrery::server {
+namespace {
+
+bool nests_within(const nlohmann::json& value, int depth) {
+  if (!value.is_structured()) return true;
+  return depth > 0 && std::all_of(value.begin(), value.end(), [depth](const nlohmann::json& part) {
+           return nests_within(part, depth - 1);
+         });
+}
+
+}  // namespace
 
 std::optional<std::string> decode_base64url(std::string_view text) {
   const absl::string_view encoded(text.data(), text.size());
@@ -17,17 +27,11 @@ std::optional<std::string> decode_base64url(std::string_view text) {
 }
 
 std::optional<nlohmann::json> parse_json_object(std::string_view text) {
-  const auto bound_depth = [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
-    if (depth > max_json_depth) throw std::length_error("too deep");
-    return true;
-  };
-  try {
-    nlohmann::json value = nlohmann::json::parse(text, bound_depth, false);
-    if (!value.is_object()) return std::nullopt;
-    return std::optional<nlohmann::json>(std::in_place, std::move(value));
-  } catch (const std::length_error&) {
-    return std::nullopt;
-  }
+  // The plain parser does not recurse. The one with a callback, which could stop at a depth, takes
+  // quadratic time over an array of objects.
+  nlohmann::json value = nlohmann::json::parse(text, nullptr, false);
+  if (!value.is_object() || !nests_within(value, max_json_depth)) return std::nullopt;
+  return std::optional<nlohmann::json>(std::in_place, std::move(value));
 }
 
 std::string string_member(const nlohmann::json& object, const char* name) {

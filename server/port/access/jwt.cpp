@@ -21,6 +21,8 @@ namespace {
 /// The issuer's clock may differ from this machine's.
 constexpr double leeway_seconds = 30;
 constexpr std::size_t max_account_bytes = 256;
+/// The header is parsed before the signature is checked, so anybody can cause that work.
+constexpr std::size_t max_token_header_bytes = 4096;
 
 void require_of_token(bool holds, const char* why) {
   if (!holds) throw CloseError(CloseCode::unauthenticated, why);
@@ -137,6 +139,8 @@ Identity verify_jwt(std::string_view token, const JwtKeys& keys, std::string_vie
       absl::StripAsciiWhitespace({token.data(), token.size()}), absl::MaxSplits('.', 3));
   const auto signature = parts.size() == 3 ? decode_base64url(parts[2]) : std::nullopt;
   require_of_token(signature.has_value(), "the token is not a JWT");
+  require_of_token(parts[0].size() <= max_token_header_bytes,
+                   "the token's header is longer than 4096 characters");
   verify_signature(decode_token_part(parts[0]), parts[0] + '.' + parts[1], *signature, keys);
 
   const nlohmann::json claims = decode_token_part(parts[1]);

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <openssl/core_names.h>
 #include <openssl/err.h>
@@ -130,8 +131,9 @@ std::vector<JwtPublicKey> read_jwks(const SecretFile& file) {
 
 }  // namespace
 
+// cli/signing_key.cpp shares no code with the daemon, and must keep the same rules.
 std::string read_jwt_secret(const SecretFile& file) {
-  std::string secret = file.text;
+  std::string secret = absl::StrReplaceAll(file.text, {{"\uFEFF", ""}});
   absl::StripAsciiWhitespace(&secret);
   // Anybody who has a public key could sign with it, if it were taken for a secret.
   if (secret.find("-----BEGIN ") != std::string::npos ||

@@ -27,7 +27,7 @@ struct JwtKeys {
 
 // These throw `std::runtime_error`, which names the file and holds none of its contents.
 
-/// The file's text, without the white space around it.
+/// The file's text, without byte-order marks and the white space around it.
 std::string read_jwt_secret(const SecretFile& file);
 /// Reads public keys and certificates in PEM, or a JWKS, or one JWK.
 std::vector<JwtPublicKey> read_jwt_public_keys(const SecretFile& file);
