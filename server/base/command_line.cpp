@@ -202,12 +202,13 @@ Invocation read_invocation(std::span<const std::string> arguments,
   if (flags.count("--probe") > 0) invocation.action = Invocation::Action::probe;
 
   const Variables variables = own_variables(environment);
+  std::optional<std::string> config_file;
   if (flags.count("--config") > 0) {
-    apply_config_file(invocation.settings,
-                      expand_home(flags["--config"]->results().back(), environment));
+    config_file = expand_home(flags["--config"]->results().back(), environment);
   } else if (variables.contains("ORRERY_CONFIG")) {
-    apply_config_file(invocation.settings, expand_home(variables.at("ORRERY_CONFIG"), environment));
+    config_file = expand_home(variables.at("ORRERY_CONFIG"), environment);
   }
+  if (config_file) apply_config_file(invocation.settings, *config_file);
   apply_variables(invocation, variables);
   apply_flags(invocation.settings, flags);
   expand_home(invocation.settings, environment);
@@ -215,6 +216,7 @@ Invocation read_invocation(std::span<const std::string> arguments,
   if (invocation.action == Invocation::Action::serve ||
       invocation.action == Invocation::Action::check) {
     check_listeners(invocation.settings);
+    require_no_secrets_in_page(invocation.settings, config_file.value_or(""));
   }
   if (invocation.settings.replay_to && invocation.settings.data_dir.empty()) {
     throw std::runtime_error("--replay-to needs the --data-dir that holds the world");

@@ -45,6 +45,18 @@ std::string home_of(const std::string& user, std::span<const std::string> enviro
   return found == nullptr ? "" : found->pw_dir;
 }
 
+/// Whether `path`, which need not exist yet, leads to `folder` or to something under it.
+bool leads_into(const std::string& path, const std::string& folder) {
+  std::error_code unreachable;
+  std::filesystem::path at =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+  while (!std::filesystem::equivalent(at, folder, unreachable)) {
+    if (!at.has_relative_path()) return false;
+    at = at.parent_path();
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string expand_home(const std::string& path, std::span<const std::string> environment) {
@@ -76,6 +88,23 @@ void resolve_from(Settings& settings, const std::filesystem::path& folder) {
   for (std::string& plugin : settings.plugins) {
     // Without its "./", a plugin's path could read as a name.
     if (is_plugin_path(plugin)) resolve(plugin, false);
+  }
+}
+
+void require_no_secrets_in_page(const Settings& settings, const std::string& config_file) {
+  const PlayerSettings& players = settings.players;
+  if (!players.listen || players.page_dir.empty()) return;
+  for (const auto& [flag, path] : {std::pair{"--config", &config_file},
+                                   {"--data-dir", &settings.data_dir},
+                                   {"--tls-key", &settings.access.tls_key},
+                                   {"--tokens-file", &settings.access.tokens_file},
+                                   {"--players-tls-key", &players.tls_key},
+                                   {"--players-jwt-secret-file", &players.jwt_secret_file}}) {
+    if (path->empty() || !leads_into(*path, players.page_dir)) continue;
+    throw std::runtime_error(
+        fmt::format("--players-page-dir {} would let anybody download {} {}; give the page a "
+                    "folder of its own",
+                    players.page_dir, flag, *path));
   }
 }
 

@@ -103,6 +103,7 @@ void Connection::send_queue() {
       ::send(socket_.native_handle(), &queue_[sent_], queued_bytes(), MSG_NOSIGNAL);
   if (size < 0 && errno != EAGAIN && errno != EINTR) {
     // The client has gone. Reading goes on, since it may have sent its reason first.
+    send_error_ = boost::asio::error::broken_pipe;
     sent_ = queue_.size();
     close_soon();
   }
@@ -110,7 +111,7 @@ void Connection::send_queue() {
   if (queued_bytes() > 0) return wait_until_writable();
   sent_ = 0;
   clear_and_shrink(queue_);
-  if (on_sent_) complete(std::exchange(on_sent_, nullptr));
+  if (on_sent_) report_sent(std::exchange(on_sent_, nullptr));
 }
 
 void Connection::wait_until_writable() {
@@ -124,8 +125,14 @@ void Connection::wait_until_writable() {
 
 void Connection::when_sent(Completion done) {
   if (!is_open()) return;
-  if (queued_bytes() == 0) return complete(std::move(done));
+  if (queued_bytes() == 0) return report_sent(std::move(done));
   on_sent_ = std::move(done);
+}
+
+void Connection::report_sent(Completion done) {
+  complete([done = std::move(done), error = send_error_](error_code, std::size_t) mutable {
+    done(error, 0);
+  });
 }
 
 void Connection::complete(Completion done, std::size_t size) {

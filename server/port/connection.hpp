@@ -52,7 +52,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void write(std::string_view bytes) { (tls_ ? plain_ : queue_).append(bytes); }
   void flush();
   [[nodiscard]] std::size_t queued_bytes() const { return queue_.size() - sent_; }
-  /// Calls `done` once nothing is queued, unless the connection closes first.
+  /// Calls `done` once nothing is queued, unless the connection closes first. It gets an error if
+  /// a send has failed, after which nothing reaches the client.
   void when_sent(Completion done);
   /// Calls `done` later, with no error.
   void complete(Completion done, std::size_t size = 0);
@@ -73,6 +74,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void decrypt(std::span<char> buffer, Completion done);
   void send_queue();
   void wait_until_writable();
+  void report_sent(Completion done);
   void discard_input();
 
   PortContext& port_;
@@ -93,6 +95,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::size_t sent_ = 0;
   /// While the kernel takes no more, when it last took some.
   std::optional<Time> blocked_since_;
+  boost::system::error_code send_error_;
   Completion on_sent_;
 
   bool shutting_down_ = false;

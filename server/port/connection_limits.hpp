@@ -20,6 +20,8 @@ class ConnectionLimits {
   };
   struct Network : Usage {
     TokenBucket new_connections;
+    /// Is far smaller, since a player costs a token's check and a place in the journal.
+    TokenBucket new_players;
   };
 
  public:
@@ -31,9 +33,11 @@ class ConnectionLimits {
     Slot& operator=(const Slot&) = delete;
     ~Slot();
 
-    /// Counts the connection against an address, once. Returns false if that address has too many
-    /// connections, or makes them too fast.
-    [[nodiscard]] bool assign(const ClientAddress& address);
+    /// Counts an unassigned connection against an address, and as `cost` new ones. Returns false if
+    /// that address has too many connections, or makes them too fast.
+    [[nodiscard]] bool assign(const ClientAddress& address, double cost = 1);
+    /// Undoes `assign`, if that succeeded, for a connection that is not a player's.
+    void unassign();
     /// Counts the connection as a player's. Throws CloseError if there is no room.
     void add_player();
     /// Undoes `add_player`, if that succeeded.

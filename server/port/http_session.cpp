@@ -14,6 +14,8 @@ namespace http = boost::beast::http;
 
 /// A browser sends the site's cookies too.
 constexpr std::uint32_t max_header_bytes = 32 << 10;
+/// A field takes about 100 bytes of memory, however short it is.
+constexpr std::ptrdiff_t max_header_fields = 200;
 /// So that the limit on an address's new connections also bounds its requests.
 constexpr int max_requests_per_connection = 100;
 
@@ -35,7 +37,8 @@ class HttpSession final : public Connection::Protocol,
         peer_(peer) {}
 
   void await_request() {
-    deadline_ = Time::clock::now() + std::chrono::seconds(port_.limits.player_handshake_seconds);
+    start_deadline();
+    header_bytes_ = 0;
     parser_.emplace();
     parser_->header_limit(max_header_bytes);
     parse();
@@ -59,6 +62,10 @@ class HttpSession final : public Connection::Protocol,
   [[nodiscard]] const HttpRequest& request() const { return parser_->get(); }
   [[nodiscard]] std::string_view header(http::field name) const { return request()[name]; }
 
+  void start_deadline() {
+    deadline_ = Time::clock::now() + std::chrono::seconds(port_.limits.player_handshake_seconds);
+  }
+
   void read() {
     connection_->read(
         chunk_, [self = shared_from_this()](boost::system::error_code error, std::size_t size) {
@@ -70,16 +77,24 @@ class HttpSession final : public Connection::Protocol,
 
   void parse() {
     if (unparsed_.empty()) return read();
+    // The time for which a connection lay idle in a proxy's pool is not this client's.
+    if (requests_served_ > 0 && !parser_->got_some()) start_deadline();
     boost::system::error_code error;
-    unparsed_.erase(
-        0, parser_->put(boost::asio::const_buffer(unparsed_.data(), unparsed_.size()), error));
-    if (error == http::error::need_more) return read();
-    if (error == http::error::header_limit) {
+    const std::size_t parsed =
+        parser_->put(boost::asio::const_buffer(unparsed_.data(), unparsed_.size()), error);
+    unparsed_.erase(0, parsed);
+    // Beast's own limit leaves out what earlier calls have parsed.
+    header_bytes_ += parsed;
+    const bool is_partial = error == http::error::need_more;
+    if (error == http::error::header_limit ||
+        header_bytes_ + (is_partial ? unparsed_.size() : 0) > max_header_bytes ||
+        std::distance(request().begin(), request().end()) > max_header_fields) {
       return refuse(http::status::request_header_fields_too_large, "the headers are too large");
     }
+    if (is_partial) return read();
     if (error) return refuse(http::status::bad_request, "this is not an HTTP request");
     if (!parser_->is_done()) return refuse(http::status::bad_request, "a request has no body");
-    boost::beast::websocket::is_upgrade(request()) ? upgrade() : serve_page();
+    respond();
   }
 
   /// Returns nothing if the proxy's header is malformed.
@@ -89,16 +104,23 @@ class HttpSession final : public Connection::Protocol,
     return ClientAddress::forwarded_for(std::prev(last)->value());
   }
 
-  void upgrade() {
+  void respond() {
     const std::optional<ClientAddress> address = client_address();
     if (!address) {
       return refuse(http::status::bad_request, "X-Forwarded-For does not end in an IP address");
     }
-    // Only now, because a proxy may send several clients' requests on one connection.
-    if (port_.behind_proxy && !connection_->slot().assign(*address)) {
-      return refuse(http::status::too_many_requests, "this address connects too often",
+    // A proxy may send several clients' requests on one connection, or each on a new one. So an
+    // address has the connection for one request, and may make as many as it could with no proxy.
+    const bool is_upgrade = boost::beast::websocket::is_upgrade(request());
+    const double cost = is_upgrade ? 1 : 1.0 / max_requests_per_connection;
+    if (port_.behind_proxy && !connection_->slot().assign(*address, cost)) {
+      return refuse(http::status::too_many_requests, "this address makes too many requests",
                     port_.closes.connection_limit);
     }
+    is_upgrade ? upgrade(*address) : serve_page();
+  }
+
+  void upgrade(const ClientAddress& address) {
     if (request().count(http::field::origin) > 0 &&
         !port_.origins.admit(header(http::field::origin), header(http::field::host))) {
       return refuse(http::status::forbidden, "this origin is not in --players-origins",
@@ -111,7 +133,7 @@ class HttpSession final : public Connection::Protocol,
     if (!unparsed_.empty()) {
       return refuse(http::status::bad_request, "wait for the response before sending a message");
     }
-    serve_web_socket(connection_, request(), *address, deadline_);
+    serve_web_socket(connection_, request(), address, deadline_);
   }
 
   void serve_page() {
@@ -161,18 +183,23 @@ class HttpSession final : public Connection::Protocol,
     connection_->write(file_->chunk);
     if (file_->offset == file_->size) return finish_response();
     connection_->flush();
-    connection_->when_sent([self = shared_from_this()](boost::system::error_code, std::size_t) {
-      self->port_.page->read_next(std::move(self->file_),
-                                  self->on_own_thread(&HttpSession::send_chunk));
-    });
+    connection_->when_sent(
+        [self = shared_from_this()](boost::system::error_code error, std::size_t) {
+          if (error) return self->connection_->close();
+          self->port_.page->read_next(std::move(self->file_),
+                                      self->on_own_thread(&HttpSession::send_chunk));
+        });
   }
 
   void finish_response() {
     file_.reset();
     connection_->flush();
-    connection_->when_sent([self = shared_from_this()](boost::system::error_code, std::size_t) {
-      self->keep_alive_ ? self->await_request() : self->connection_->shut_down();
-    });
+    connection_->when_sent(
+        [self = shared_from_this()](boost::system::error_code error, std::size_t) {
+          if (error) return self->connection_->close();
+          if (self->port_.behind_proxy) self->connection_->slot().unassign();
+          self->keep_alive_ ? self->await_request() : self->connection_->shut_down();
+        });
   }
 
   void refuse(http::status status, std::string_view why) {
@@ -215,6 +242,8 @@ class HttpSession final : public Connection::Protocol,
 
   std::array<char, 2048> chunk_{};
   std::string unparsed_;
+  /// How much of this request the parser has taken.
+  std::size_t header_bytes_ = 0;
   std::optional<http::request_parser<http::empty_body>> parser_;
   std::shared_ptr<PageFile> file_;
 };

@@ -27,6 +27,16 @@ std::string fit_close_reason(std::string_view reason) {
   return text;
 }
 
+/// The close code that Beast has sent by itself, if a read has failed with this error.
+std::optional<int> code_sent_for(const boost::system::error_code& error) {
+  if (error == websocket::error::bad_frame_payload) return websocket::close_code::bad_payload;
+  if (error == websocket::error::message_too_big) return websocket::close_code::too_big;
+  if (error == websocket::condition::protocol_violation) {
+    return websocket::close_code::protocol_error;
+  }
+  return std::nullopt;
+}
+
 class WebSocket final : public PlayerSocket,
                         public Connection::Protocol,
                         public std::enable_shared_from_this<WebSocket> {
@@ -88,8 +98,7 @@ class WebSocket final : public PlayerSocket,
   void close(CloseCode code, std::string_view reason) override {
     if (!is_open_) return;
     const std::string text = fit_close_reason(reason);
-    log::write(log::Level::debug, "closing a player's connection",
-               {{"address", address_}, {"code", std::to_string(int(code))}, {"reason", text}});
+    log_close(int(code), text);
     end(port_.closes.of(code), false);
     // Later, since this may be a call from inside one of Beast's own operations.
     post([this, frame = websocket::close_reason(websocket::close_code(code), text)] {
@@ -140,6 +149,11 @@ class WebSocket final : public PlayerSocket,
     }
   }
 
+  void log_close(int code, std::string_view reason) const {
+    log::write(log::Level::debug, "closing a player's connection",
+               {{"address", address_}, {"code", std::to_string(code)}, {"reason", reason}});
+  }
+
   [[nodiscard]] std::size_t max_message_bytes() const {
     return handshake_deadline_ ? max_hello_bytes : port_.limits.player_message_bytes;
   }
@@ -175,10 +189,11 @@ class WebSocket final : public PlayerSocket,
     if (is_open_) {
       const bool left = error == websocket::error::closed &&
                         stream_->reason().code == websocket::close_code::normal;
-      const bool malformed = error == websocket::condition::protocol_violation;
-      end(left        ? port_.closes.of(CloseCode::left)
-          : malformed ? port_.closes.of(CloseCode::malformed)
-                      : port_.closes.cut,
+      const std::optional<int> sent = code_sent_for(error);
+      if (sent) log_close(*sent, error.message());
+      end(left   ? port_.closes.of(CloseCode::left)
+          : sent ? port_.closes.of(CloseCode::malformed)
+                 : port_.closes.cut,
           left);
     }
     connection_->shut_down();

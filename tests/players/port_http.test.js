@@ -164,7 +164,7 @@ test("over TLS, a new certificate is taken up and a bad one is not, as a player 
   const pem = `${folder}/both.pem`;
   const [first, second] = [await makeCertificate(folder), await makeCertificate(folder)];
   await writeFile(pem, first.cert + first.key);
-  const flags = ["--players-tls-cert", pem, "--players-tls-key", pem, "--players-page-dir", folder];
+  const flags = ["--players-tls-cert", pem, "--players-tls-key", pem];
   const daemon = await startPlayground(t, flags, {
     ...patient,
     ORRERY_LIMITS_PLAYER_MESSAGE_BYTES: "64KiB",

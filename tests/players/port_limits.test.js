@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { describe, it } from "node:test";
 
 import {
@@ -12,26 +13,26 @@ import {
 import {
   admission,
   assertClosed,
+  behindProxy,
   bystander,
   closes,
+  from,
   metric,
   openTcp,
   patient,
 } from "./harness/port.js";
 
-const behindProxy = ["--players-behind-proxy", "--players-guests"];
-const from = (address) => ({ headers: { "X-Forwarded-For": address } });
-
 // Most of these only wait for a deadline.
 describe("limits", { concurrency: 4 }, () => {
   it("a client that breaks a rule of the transport is told why, and no other is harmed", async (t) => {
-    const daemon = await startPlayground(t, [], patient);
+    const daemon = await startPlayground(t, ["--log-level", "debug"], patient);
     const play = await bystander(t, daemon.url);
     const repeat = (times, act) => (socket) => Array.from({ length: times }, () => act(socket));
     const { open, join } = RawConnection;
     const offences = [
       [join, (socket) => socket.send("hello"), 4000, /must be binary/],
       [join, (socket) => socket.send(Buffer.alloc(1), { mask: false }), 1002],
+      [join, (socket) => socket.send(Buffer.from([0xff]), { binary: false }), 1007],
       [open, (socket) => socket.send(Buffer.alloc(16385)), 1009, /at most 16384 bytes/],
       [join, (socket) => socket.send(Buffer.alloc(4097)), 1009, /at most 4096 bytes/],
       [join, repeat(5, (socket) => socket.send(Buffer.alloc(1000), { fin: false })), 1009, /4096/],
@@ -47,7 +48,8 @@ describe("limits", { concurrency: 4 }, () => {
     );
     await play();
     assert.equal(await closes(daemon, "too_large"), 3);
-    assert.equal(await closes(daemon, "malformed"), 2);
+    assert.equal(await closes(daemon, "malformed"), 3);
+    for (const [, , code] of offences) await until(() => daemon.log().includes(`"code":"${code}"`));
     assert.equal(await closes(daemon, "kicked"), 0);
     await until(async () => (await metric(daemon, "orrery_player_connections")) === 1);
   });
@@ -151,15 +153,23 @@ describe("limits", { concurrency: 4 }, () => {
     await play();
   });
 
-  it("connections that say nothing are limited too", async (t) => {
-    const daemon = await startPlayground(t, [], { ...patient, ORRERY_LIMITS_PLAYERS: "1" });
-    const play = await bystander(t, daemon.url);
-    for (let opened = 0; opened < 1024; ++opened) await openTcp(t, daemon);
-    await openTcp(t, daemon);
-    await until(() => closes(daemon, "connection_limit"));
-    assert.equal(await metric(daemon, "orrery_player_connections"), 1025);
-    await play();
-  });
+  for (const [players, most] of [
+    [1, 1025],
+    [180, 7 * 180],
+  ]) {
+    it(`connections that say nothing are limited too: ${most}`, async (t) => {
+      const daemon = await startPlayground(t, [], {
+        ...patient,
+        ORRERY_LIMITS_PLAYERS: String(players),
+        ORRERY_LIMITS_PLAYERS_PER_ADDRESS: "1000",
+      });
+      const play = await bystander(t, daemon.url);
+      for (let opened = 0; opened < most; ++opened) await openTcp(t, daemon);
+      await until(() => closes(daemon, "connection_limit"));
+      assert.equal(await metric(daemon, "orrery_player_connections"), most);
+      await play();
+    });
+  }
 
   it("players who use up their share of open files leave gRPC its own", async (t) => {
     const daemon = await startDaemon(t, ["--plugin", playground], patient, [
@@ -199,13 +209,16 @@ describe("limits", { concurrency: 4 }, () => {
     }
     await assert.rejects(RawConnection.open(t, daemon.url, from("192.0.2.9, unknown")), /400/);
 
+    const reasons = new Set();
     await assert.rejects(async () => {
       for (let opened = 0; opened < 2000; ++opened) {
-        const connection = await RawConnection.open(t, daemon.url, from("192.0.2.3"));
-        connection.socket.close(1000);
-        await new Promise((resolve) => connection.socket.on("close", resolve));
+        const { socket } = await RawConnection.open(t, daemon.url, from("192.0.2.3"));
+        socket.close(1000);
+        const [code, reason] = await once(socket, "close");
+        reasons.add(`${code} ${reason}`);
       }
     }, /429/);
+    assert.ok(reasons.has("1013 this address connects too often"));
     assert.equal(await closes(daemon, "connection_limit"), 1);
     assert.match(await admission(t, daemon.url, {}, from("192.0.2.4")), /^guest:/);
     await play();

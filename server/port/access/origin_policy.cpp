@@ -29,7 +29,14 @@ bool OriginPolicy::allows(std::string_view origin, std::string_view host) const 
 
 bool OriginPolicy::serves_host(std::string_view host) const {
   if (!is_local(settings_) || !settings_.tls_cert.empty()) return true;
-  return allows("http://" + std::string(host), host);
+  const std::optional<Origin> asked = Origin::parse("http://" + std::string(host));
+  if (!asked) return false;
+  // It is a name that is rebound, so the scheme and the port do not matter, and `*` names none.
+  return asked->is_loopback() ||
+         std::ranges::any_of(settings_.origins, [&name = asked->host](const std::string& origin) {
+           const std::optional<Origin> listed = Origin::parse(origin);
+           return listed && listed->host == name;
+         });
 }
 
 bool OriginPolicy::is_listed(std::string_view origin) const {

@@ -17,6 +17,9 @@ export const patient = {
   ORRERY_LIMITS_PLAYER_STALL_SECONDS: "120",
 };
 
+export const behindProxy = ["--players-behind-proxy", "--players-guests"];
+export const from = (address) => ({ headers: { "X-Forwarded-For": address } });
+
 export const portOf = (daemon) => Number(new URL(daemon.url).port);
 
 /** The value of one series, or undefined if the daemon does not export it. */
