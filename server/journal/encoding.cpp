@@ -159,6 +159,13 @@ void store_crashes(const InputCrashes& crashes, stored::Checkpoint& out) {
     encoded.set_sender(entity.id());
     encoded.set_crashes(sender.crashes);
   }
+  for (const auto& [name, account] : crashes.by_account) {
+    stored::Checkpoint::AccountCrashes& encoded = *out.add_account_crashes();
+    encoded.set_account(name);
+    encoded.set_crashes(account.crashes);
+    encoded.set_type(account.type);
+    encoded.set_sender(account.sender.id());
+  }
   out.set_last_blamed(crashes.last_blamed);
 }
 
@@ -171,6 +178,9 @@ InputCrashes load_crashes(const stored::Checkpoint& given) {
   }
   for (const stored::Checkpoint::SenderCrashes& sender : given.sender_crashes()) {
     crashes.by_sender[Entity(sender.sender())] = {sender.crashes()};
+  }
+  for (const stored::Checkpoint::AccountCrashes& each : given.account_crashes()) {
+    crashes.by_account[each.account()] = {{each.crashes()}, each.type(), Entity(each.sender())};
   }
   return crashes;
 }

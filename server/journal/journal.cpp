@@ -21,10 +21,7 @@ std::uint64_t memory_of(const Record& record) {
   if (const auto* write = std::get_if<Record::Write>(&record.cause)) {
     bytes += sizeof(Request) + (*write)->message.size();
   } else if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
-    for (const PlayerBatch::Entry& entry : (*batch)->entries) {
-      const auto* input = std::get_if<PlayerBatch::Input>(&entry);
-      bytes += sizeof entry + (input == nullptr ? 0 : input->value.size());
-    }
+    for (const PlayerBatch::Entry& entry : (*batch)->entries) bytes += entry_bytes(entry);
   }
   return bytes;
 }
@@ -229,7 +226,7 @@ void Journal::require_room_for(std::size_t request_bytes) const {
 
 Status Journal::admit_tick() const {
   std::string why = failure();
-  // Writes are refused long before this, and tick records are small, so it takes days of stall.
+  // Writes are refused long before this. Only ticks and players' inputs go on until here.
   if (why.empty() && budget_.used() > 2 * budget_.limit() + 64 * mebibyte) {
     why = "the disk is too far behind (limits.unsynced_bytes)";
   }

@@ -129,9 +129,13 @@ void store_players(const SavedPlayers& players, stored::Players& out) {
 std::optional<SavedPlayers> load_players(const stored::Players& given) {
   SavedPlayers players;
   std::set<std::string_view> accounts;
+  std::set<std::uint64_t> end_numbers;
   for (const stored::Players::Session& session : given.sessions()) {
-    const bool known = session.phase() <= static_cast<std::uint32_t>(PlayerSession::Phase::ended);
-    if (!known || !accounts.insert(session.account()).second) return std::nullopt;
+    constexpr auto ended = static_cast<std::uint32_t>(PlayerSession::Phase::ended);
+    const std::uint64_t number = session.end_number();
+    const bool fits = session.phase() == ended ? number != 0 && end_numbers.insert(number).second
+                                               : session.phase() < ended && number == 0;
+    if (!fits || !accounts.insert(session.account()).second) return std::nullopt;
     players.sessions.push_back(load_session(session));
   }
   for (const stored::Players::Waiting& waiting : given.waiting()) {

@@ -158,6 +158,15 @@ void CommitReporter::report_suspended_senders(const InputCrashes& crashes) {
                {{"sender", std::to_string(entity.id())},
                 {"next", "load a build that mends it, or call AllowInput"}});
   }
+  for (const auto& [name, account] : crashes.by_account) {
+    if (!account.suspended()) continue;
+    if (!crashes.is_suspended(account.sender)) ++suspended;
+    if (input_crashes_.is_suspended(name)) continue;
+    log::write(log::Level::error, "a player keeps crashing the game, and is suspended",
+               {{"account", name},
+                {"type", account.type},
+                {"next", "load a build that mends it, or call AllowInput"}});
+  }
   metrics_.senders_suspended = suspended;
 }
 

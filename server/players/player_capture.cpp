@@ -20,6 +20,13 @@ Frame::Content view_of_entities(QueryRead read, std::vector<Entity> entities, st
   return {.open = {std::make_shared<const View>(std::move(view))}};
 }
 
+void materialize(PlayerFrame& frame, FrameCapture::PendingFrame& pending) try {
+  if (!pending.failed) frame.materialize();
+} catch (const std::exception&) {
+  pending.failure = current_status();
+  pending.failed = true;
+}
+
 }  // namespace
 
 SharedFrame::SharedFrame(std::shared_ptr<const PlayerSchema> given, std::uint64_t at,
@@ -134,16 +141,21 @@ std::vector<std::shared_ptr<PlayerFrame>> PlayerCapture::capture(std::span<Viewe
   if (pending.back().failed) throw StatusError(pending.back().failure);
   const auto shared = std::make_shared<const SharedFrame>(
       schema_, state_.stamp().tick, std::move(shared_views[0]), std::move(shared_views[1]));
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    frames[i]->shared = shared;
+    if (!pending[i].frame.views.empty()) frames[i]->nearby = std::move(pending[i].frame.views[0]);
+  }
+  if (visibility_.judges_nearby()) {
+    state_.parallel_for(frames.size(), [&](std::size_t i) { materialize(*frames[i], pending[i]); });
+  }
   std::vector<PlayerFrame*> captured;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (pending[i].failed) {
       last_failure_ = pending[i].failure.message;
       frames[i] = nullptr;
-      continue;
+    } else {
+      captured.push_back(frames[i].get());
     }
-    frames[i]->shared = shared;
-    if (!pending[i].frame.views.empty()) frames[i]->nearby = std::move(pending[i].frame.views[0]);
-    captured.push_back(frames[i].get());
   }
   visibility_.apply(captured);
   return frames;

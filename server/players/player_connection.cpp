@@ -9,9 +9,6 @@
 namespace orrery::server {
 namespace {
 
-/// Twice the window, so that a client can resend all of that at once.
-constexpr double burst_inputs = 2 * PlayerConnection::window;
-constexpr std::size_t bytes_per_input = 256;
 /// What a record costs of the allowance if it is no input.
 constexpr double bare_record_cost = 0.25;
 
@@ -74,16 +71,17 @@ void PlayerConnection::receive(PlayerSocket& socket, const HelloRecord& hello) {
 
 void PlayerConnection::receive(PlayerSocket& /*socket*/, const InputRecord& input) {
   if (!admission_.schema) close_as_malformed("an input came before Welcome");
-  const std::size_t cost = (input.value.size() + bytes_per_input - 1) / bytes_per_input;
+  const std::size_t cost =
+      (input.value.size() + bytes_per_counted_input - 1) / bytes_per_counted_input;
   spend(static_cast<double>(std::max<std::size_t>(cost, 1)));
   if (input.sequence != admission_.sequence + 1) {
     close_as_malformed(
         fmt::format("input {} came where {} was next", input.sequence, admission_.sequence + 1));
   }
-  if (input.sequence > admission_.acknowledged + window) {
+  if (input.sequence > admission_.acknowledged + input_window) {
     throw CloseError(
         CloseCode::flood,
-        fmt::format("over {} inputs came whose verdicts were not acknowledged", window));
+        fmt::format("over {} inputs came whose verdicts were not acknowledged", input_window));
   }
   const std::vector<const Type*>& types = admission_.schema->inputs;
   if (input.type >= types.size()) {
@@ -161,8 +159,12 @@ void PlayerConnection::encode(PlayerSocket& socket, PlayerFrame& frame, std::str
   }
   try {
     frame.materialize();
-  } catch (const StatusError&) {
-    // The budget for copies is shared, so this player is not at fault.
+  } catch (const StatusError& error) {
+    // The limits on copies are the operator's, so this player is not at fault.
+    if (!std::exchange(warned_, true)) {
+      log::write(log::Level::warn, "a player's frames are left out",
+                 {{"account", account_}, {"cause", error.what()}});
+    }
     ++metrics_.player_frames_skipped;
     return;
   }

@@ -7,6 +7,7 @@
 #include "base/token_bucket.hpp"
 #include "players/client_records.hpp"
 #include "players/frame_encoder.hpp"
+#include "players/input_limits.hpp"
 #include "players/mailbox.hpp"
 #include "players/player_socket.hpp"
 
@@ -17,9 +18,6 @@ namespace orrery::server {
 class PlayerConnection final : public PlayerSocket::Receiver,
                                public std::enable_shared_from_this<PlayerConnection> {
  public:
-  /// How many inputs a client may send beyond those whose verdicts it has acknowledged.
-  static constexpr std::uint64_t window = 256;
-
   /// Encoded records, and the number up to which they and earlier ones hold verdicts.
   struct Records {
     std::string bytes;
@@ -81,6 +79,7 @@ class PlayerConnection final : public PlayerSocket::Receiver,
   /// Whether the socket may still hold some of the last frame.
   bool frame_unsent_ = false;
   bool sent_lately_ = false;
+  bool warned_ = false;
 };
 
 }  // namespace orrery::server

@@ -14,7 +14,7 @@ namespace {
 constexpr const char* takes_no_players =
     "this game takes no players: it declares no orrery::Players";
 
-/// After a pause or a burst, the inputs beyond this wait for later ticks.
+/// After a pause or a burst, the entries beyond this wait for later ticks.
 constexpr std::size_t max_batch_bytes = 2 * mebibyte;
 
 bool is_playing(const PlayerSession* session) {
@@ -44,9 +44,10 @@ PlayerHub::PlayerHub(const Settings& settings, Node& node)
       state_(node.state()),
       metrics_(node.metrics()),
       frame_ticks_(std::max(1LL, std::llround(settings.tick_rate / settings.players.frame_rate))),
-      verdict_counts_{
-          &metrics_.player_inputs.with({"accepted"}), &metrics_.player_inputs.with({"cancelled"}),
-          &metrics_.player_inputs.with({"failed"}), &metrics_.player_inputs.with({"unread"})},
+      verdict_counts_{{Verdict::Outcome::accepted, &metrics_.player_inputs.with({"accepted"})},
+                      {Verdict::Outcome::cancelled, &metrics_.player_inputs.with({"cancelled"})},
+                      {Verdict::Outcome::failed, &metrics_.player_inputs.with({"failed"})},
+                      {Verdict::Outcome::unread, &metrics_.player_inputs.with({"unread"})}},
       capture_(state_, node.responses(), node.copy_buffers(), settings.limits, metrics_) {}
 
 std::shared_ptr<PlayerSocket::Receiver> PlayerHub::accept(
@@ -77,7 +78,10 @@ void PlayerHub::bind_game() {
     seat->viewer.view = nullptr;
     if (changed) seat->close(CloseCode::schema_changed, "the game has been updated");
   }
-  if (changed) inputs_.clear();
+  if (!changed) return;
+  std::erase_if(queue_, [](const Queued& queued) {
+    return std::holds_alternative<PlayerBatch::Input>(queued.entry);
+  });
 }
 
 void PlayerHub::read_mail() {
@@ -101,13 +105,14 @@ void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Inp
   if (!seat_of(*from)) return;
   mail.input.stale =
       mail.timeline && mail.tick != 0 && !state_.players().has_tick(*mail.timeline, mail.tick);
-  inputs_.push_back(std::move(mail.input));
+  queue_.push_back({std::move(mail.input)});
 }
 
 void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, const Mailbox::Closed& closed) {
   const SeatPtr seat = seat_of(*from);
   if (!seat) return;
-  *seat = {.left = closed.left};
+  seat->start_grace();
+  seat->left = closed.left;
   if (expire(from->account(), *seat)) seats_.erase(from->account());
 }
 
@@ -123,24 +128,29 @@ bool PlayerHub::expire(const std::string& account, const Seat& seat) {
   if (session == nullptr || session->phase == PlayerSession::Phase::ended) return true;
   const std::chrono::seconds grace(seat.left ? 0 : settings_.players.grace_seconds);
   if (!is_playing(session) || Time::clock::now() < seat.since + grace) return false;
-  leaves_.push_back({account});
+  queue_.push_back({PlayerBatch::Leave{account}});
   return true;
 }
 
 std::shared_ptr<const PlayerBatch> PlayerHub::take_batch() {
   read_mail();
-  PlayerBatch batch;
-  for (std::size_t bytes = 0; !inputs_.empty() && bytes < max_batch_bytes; inputs_.pop_front()) {
-    bytes += sizeof(PlayerBatch::Entry) + inputs_.front().value.size();
-    batch.entries.emplace_back(std::move(inputs_.front()));
-  }
-  std::ranges::move(std::exchange(leaves_, {}), std::back_inserter(batch.entries));
+  // Joins are made only now, so that reconnecting to a paused world cannot pile them up.
   for (const SeatPtr& seat : arriving_) {
-    if (seat->stage != Seat::Stage::hello) continue;
-    seat->stage = Seat::Stage::joining;
+    if (seat->stage != Seat::Stage::hello || seat->ended) continue;
+    seat->stage = Seat::Stage::queued;
+    Mailbox::Hello& hello = seat->hello;
     const StreamId fresh = std::uniform_int_distribution<StreamId>(1)(entropy_);
-    batch.entries.emplace_back(PlayerBatch::Join{
-        std::move(seat->hello.identity), seat->hello.stream, seat->hello.acknowledged, fresh});
+    queue_.push_back(
+        {PlayerBatch::Join{std::move(hello.identity), hello.stream, hello.acknowledged, fresh},
+         seat});
+  }
+  PlayerBatch batch;
+  for (std::size_t bytes = 0; !queue_.empty() && bytes < max_batch_bytes; queue_.pop_front()) {
+    auto& [entry, joining] = queue_.front();
+    if (joining && (joining->ended || !joining->connection)) continue;
+    if (joining) joining->stage = Seat::Stage::joining;
+    bytes += entry_bytes(entry);
+    batch.entries.push_back(std::move(entry));
   }
   if (batch.entries.empty()) return nullptr;
   return std::make_shared<const PlayerBatch>(std::move(batch));
@@ -158,10 +168,9 @@ void PlayerHub::on_commit(const Commit& commit) {
 }
 
 void PlayerHub::settle(const PlayerReport::Settled& settled) {
-  *verdict_counts_[0] += settled.through - settled.from - settled.verdicts.size();
-  for (const PlayerVerdict& verdict : settled.verdicts) {
-    ++*verdict_counts_.at(static_cast<std::size_t>(verdict.outcome) - 1);
-  }
+  *verdict_counts_.at(Verdict::Outcome::accepted) +=
+      settled.through - settled.from - settled.verdicts.size();
+  for (const PlayerVerdict& verdict : settled.verdicts) ++*verdict_counts_.at(verdict.outcome);
   // A seat that is not admitted yet gets them with its Welcome.
   const auto found = seats_.find(settled.account);
   if (found == seats_.end() || found->second->stage < Seat::Stage::admitted) return;
@@ -183,7 +192,7 @@ void PlayerHub::end(const PlayerReport::Ended& ended) {
   const CloseCode code = ended.cause == Cause::kicked    ? CloseCode::kicked
                          : ended.cause == Cause::refused ? CloseCode::refused
                                                          : CloseCode::try_later;
-  std::erase(arriving_, found->second);
+  found->second->ended = true;
   promise([seat = found->second, code, reason = valid_utf8(ended.reason)] {
     seat->close(code, reason);
   });
@@ -192,7 +201,7 @@ void PlayerHub::end(const PlayerReport::Ended& ended) {
 
 void PlayerHub::welcome_admitted() {
   std::erase_if(arriving_, [&](const SeatPtr& seat) {
-    if (!seat->connection) return true;
+    if (!seat->connection || seat->ended) return true;
     const PlayerSession* const session = state_.players().find(seat->connection->account());
     if (seat->stage != Seat::Stage::joining || !is_playing(session)) return false;
     welcome(seat, *session);

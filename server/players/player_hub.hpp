@@ -37,6 +37,12 @@ class PlayerHub final : public PlayerHost {
     std::function<void()> keep;
   };
 
+  struct Queued {
+    PlayerBatch::Entry entry;
+    /// Null unless the entry is a Join.
+    SeatPtr joining{};
+  };
+
   void bind_game();
   void read_mail();
   void read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Hello& hello);
@@ -65,8 +71,7 @@ class PlayerHub final : public PlayerHost {
   const StateMachine& state_;
   Metrics& metrics_;
   const std::uint64_t frame_ticks_;
-  /// By Verdict::Outcome, from `accepted` on.
-  std::array<Count*, 4> verdict_counts_;
+  const std::map<Verdict::Outcome, Count*> verdict_counts_;
   Mailbox mailbox_;
   std::atomic<bool> leading_ = false;
 
@@ -75,8 +80,8 @@ class PlayerHub final : public PlayerHost {
   std::map<std::string, SeatPtr> seats_;
   /// The seats that have yet to be admitted, in order of arrival.
   std::vector<SeatPtr> arriving_;
-  std::deque<PlayerBatch::Input> inputs_;
-  std::vector<PlayerBatch::Leave> leaves_;
+  /// What waits for a batch, in order.
+  std::deque<Queued> queue_;
   std::deque<Promise> promises_;
   std::random_device entropy_;
   Time next_warning_;

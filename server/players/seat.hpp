@@ -14,6 +14,8 @@ struct Seat {
   enum class Stage : std::uint8_t {
     /// Its Join waits for the next batch.
     hello,
+    /// Its Join waits behind inputs that earlier batches had no room for.
+    queued,
     /// Its Connect waits for a verdict.
     joining,
     /// Its Welcome waits for the disk.
@@ -29,6 +31,8 @@ struct Seat {
   Time since = Time::clock::now();
   /// Whether the client said that it will not come back.
   bool left = false;
+  /// Whether its session has ended or was refused. Its client is told once that is on disk.
+  bool ended = false;
   /// Events and verdicts, which go with the next frame.
   PlayerConnection::Records unsent{};
   PlayerCapture::Viewer viewer{};
@@ -43,7 +47,13 @@ struct Seat {
   void close(CloseCode code, std::string reason) {
     if (!connection) return;
     flush();
-    std::exchange(connection, nullptr)->post_close(code, std::move(reason));
+    connection->post_close(code, std::move(reason));
+    start_grace();
+  }
+
+  void start_grace() {
+    connection = nullptr;
+    viewer = {};
     since = Time::clock::now();
     unsent = {};
   }

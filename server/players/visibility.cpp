@@ -10,15 +10,15 @@ namespace {
 
 bool has_rule(const host::ShownType& shown) { return static_cast<bool>(shown.rule); }
 
-/// Whether some rule decides on entities in range, which must then be known during the tick.
-bool judges_nearby(const host::PlayerRules& rules) {
+}  // namespace
+
+bool Visibility::judges_nearby() const {
+  const host::PlayerRules& rules = host::player_rules(state_.game().app);
   return !rules.hiding.empty() || std::ranges::any_of(rules.shown, [](const auto& shown) {
     return has_rule(shown) && shown.type->kind() != Kind::resource &&
            shown.audience != host::ShownType::Audience::owner;
   });
 }
-
-}  // namespace
 
 void Visibility::apply(std::span<PlayerFrame* const> frames) {
   rules_ = &host::player_rules(state_.game().app);
@@ -27,10 +27,7 @@ void Visibility::apply(std::span<PlayerFrame* const> frames) {
   }
   const SharedFrame& shared = *frames[0]->shared;
   schema_ = shared.schema.get();
-  const bool nearby_too = judges_nearby(*rules_);
-  if (nearby_too) {
-    state_.parallel_for(frames.size(), [&](std::size_t i) { frames[i]->materialize(); });
-  }
+  const bool nearby_too = judges_nearby();
   std::vector<Subject> for_all = subjects_in(shared.everywhere_content.copy);
   for (const host::ShownType& shown : rules_->shown) {
     if (shown.type->kind() == Kind::resource && shown.rule) for_all.push_back({{}, shown.type});

@@ -12,6 +12,8 @@ class Visibility {
  public:
   Visibility(const StateMachine& state, Metrics& metrics) : state_(state), metrics_(metrics) {}
 
+  /// Whether some rule decides on entities in range, so that frames must be materialized first.
+  [[nodiscard]] bool judges_nearby() const;
   /// Fills in what is hidden from each player. Every frame must have the same shared part.
   void apply(std::span<PlayerFrame* const> frames);
 

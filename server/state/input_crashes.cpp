@@ -8,9 +8,13 @@
 
 namespace orrery::server {
 
-void InputCrashes::count(const Blame& blame) {
+void InputCrashes::count(const Blame& blame, std::span<const std::string> accounts) {
   last_blamed = blame.crash;
   if (!blame.counts) return;
+  for (const std::string& name : accounts) {
+    OfAccount& account = by_account[name];
+    account = {{account.crashes + 1}, blame.type, blame.sender};
+  }
   OfType& type = by_type[blame.type];
   if (!blame.sender) {
     ++type.without_sender;
@@ -18,6 +22,19 @@ void InputCrashes::count(const Blame& blame) {
   }
   type.senders.insert(blame.sender);
   ++by_sender[blame.sender].crashes;
+}
+
+void InputCrashes::allow(const std::string& type, Entity sender) {
+  by_type.erase(type);
+  by_sender.erase(sender);
+  std::erase_if(by_account, [&](const auto& entry) {
+    return sender ? entry.second.sender == sender : entry.second.type == type;
+  });
+}
+
+bool InputCrashes::is_suspended(const std::string& account) const {
+  const auto found = by_account.find(account);
+  return found != by_account.end() && found->second.suspended();
 }
 
 bool InputCrashes::is_suspended(Entity sender) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <orrery/host/game_code.hpp>
 #include <set>
+#include <span>
 #include <string>
 
 namespace orrery {
@@ -53,12 +54,26 @@ struct InputCrashes {
     bool operator==(const OfSender&) const = default;
   };
 
+  /// A player may have no entity, or a new one in each session.
+  struct OfAccount : OfSender {
+    /// Those of its latest crash. Allowing either allows the account too.
+    std::string type;
+    Entity sender;
+
+    bool operator==(const OfAccount&) const = default;
+  };
+
   std::map<std::string, OfType> by_type;
   std::map<Entity, OfSender> by_sender;
+  std::map<std::string, OfAccount> by_account;
   /// The crash that was blamed last, so that none is blamed twice.
   std::uint64_t last_blamed = 0;
 
-  void count(const Blame& blame);
+  /// `accounts` are the players whose input it was, or who control its sender.
+  void count(const Blame& blame, std::span<const std::string> accounts);
+  /// Clears the count of a type, or of a sender.
+  void allow(const std::string& type, Entity sender);
+  [[nodiscard]] bool is_suspended(const std::string& account) const;
   [[nodiscard]] bool is_suspended(Entity sender) const;
   bool operator==(const InputCrashes&) const = default;
 

@@ -46,4 +46,16 @@ struct PlayerBatch {
   std::vector<Entry> entries;
 };
 
+/// Estimates the memory that the entry takes.
+inline std::size_t entry_bytes(const PlayerBatch::Entry& entry) {
+  std::size_t bytes = sizeof entry;
+  if (const auto* input = std::get_if<PlayerBatch::Input>(&entry)) bytes += input->value.size();
+  if (const auto* join = std::get_if<PlayerBatch::Join>(&entry)) {
+    for (const auto& [name, claim] : join->identity.claims) {
+      bytes += sizeof name + name.size() + sizeof claim + claim.size();
+    }
+  }
+  return bytes;
+}
+
 }  // namespace orrery::server

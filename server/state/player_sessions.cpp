@@ -34,17 +34,10 @@ std::string reason_for_player(const Verdict& verdict) {
   return verdict.reason;
 }
 
-void keep_verdict(PlayerSession& session, std::uint64_t sequence, const Verdict& verdict) {
-  const bool accepted = verdict.outcome == Verdict::Outcome::accepted;
-  if (accepted && !verdict.reply) return;
-  PlayerVerdict kept{sequence, verdict.outcome, reason_for_player(verdict)};
-  if (accepted) {
-    kept.reply = pack_value(*verdict.reply);
-    kept.reply_layout = digest_of_layout(verdict.reply->type());
-  }
-  const auto place =
-      std::ranges::lower_bound(session.verdicts, sequence, {}, &PlayerVerdict::sequence);
-  session.verdicts.insert(place, std::move(kept));
+/// An estimate, which is the same in every release.
+std::size_t verdict_bytes(const PlayerVerdict& verdict) {
+  constexpr std::size_t fixed_bytes = 128;
+  return fixed_bytes + verdict.reason.size() + verdict.reply.size();
 }
 
 void drop_acknowledged(PlayerSession& session, std::uint64_t acknowledged) {
@@ -93,15 +86,21 @@ void PlayerSessions::apply(App& app, const PlayerBatch::Join& join) {
   const Type* const connect = host::player_rules(app).connect;
   if (connect == nullptr) return;
   const std::string& account = join.identity.account;
+  if (crashes_.is_suspended(account)) {
+    const std::string reason = "this account is suspended, as its inputs keep crashing the game";
+    report_.ended.push_back({account, PlayerReport::Ended::Cause::refused, reason});
+    return apply(app, PlayerBatch::Leave{account, true, reason});
+  }
   const auto [place, is_new] = sessions_.try_emplace(account, PlayerSession{account});
   PlayerSession& session = place->second;
+  unlist_as_ended(session);
   if (!is_new && session.stream == join.stream && join.acknowledged <= session.settled) {
     drop_acknowledged(session, join.acknowledged);
   } else {
     start_stream(session, join.new_stream);
   }
   if (!is_new && session.phase != SessionPhase::ended) return;
-  by_end_number_.erase(std::exchange(session.end_number, 0));
+  session.end_number = 0;
   session.phase = SessionPhase::joining;
   waiting_.push_back({{session.stream, 0, true},
                       app.world().emit_tracked(connect_input(*connect, join.identity))});
@@ -170,6 +169,26 @@ void PlayerSessions::end_tick(App& app, const Stamp& stamp) {
       set_entity(sessions_.at(account), std::get<Entity>(possess.get("entity")));
     }
   }
+  while (by_end_number_.size() > max_ended || ended_bytes_ > max_ended_bytes) {
+    forget(*by_end_number_.begin()->second);
+  }
+}
+
+std::vector<std::string> PlayerSessions::accounts_failed_by(
+    const std::function<void()>& fail) const {
+  std::vector<std::pair<Receipt, StreamId>> open;
+  for (const Waiting& waiting : waiting_) {
+    if (waiting.receipt && !waiting.receipt->verdict()) {
+      open.emplace_back(*waiting.receipt, waiting.stream);
+    }
+  }
+  fail();
+  std::vector<std::string> accounts;
+  for (const auto& [receipt, stream] : open) {
+    const auto found = by_stream_.find(stream);
+    if (receipt.verdict() && found != by_stream_.end()) accounts.push_back(found->second->account);
+  }
+  return accounts;
 }
 
 void PlayerSessions::collect_verdicts() {
@@ -205,6 +224,21 @@ void PlayerSessions::collect_verdicts() {
   }
 }
 
+void PlayerSessions::keep_verdict(PlayerSession& session, std::uint64_t sequence,
+                                  const Verdict& verdict) {
+  const bool accepted = verdict.outcome == Verdict::Outcome::accepted;
+  if (accepted && !verdict.reply) return;
+  PlayerVerdict kept{sequence, verdict.outcome, reason_for_player(verdict)};
+  if (accepted) {
+    kept.reply = pack_value(*verdict.reply);
+    kept.reply_layout = digest_of_layout(verdict.reply->type());
+  }
+  if (session.phase == SessionPhase::ended) ended_bytes_ += verdict_bytes(kept);
+  const auto place =
+      std::ranges::lower_bound(session.verdicts, sequence, {}, &PlayerVerdict::sequence);
+  session.verdicts.insert(place, std::move(kept));
+}
+
 void PlayerSessions::conclude_join(PlayerSession& session, const Verdict& verdict) {
   if (verdict.outcome == Verdict::Outcome::accepted && verdict.reply) {
     session.phase = SessionPhase::playing;
@@ -232,12 +266,21 @@ void PlayerSessions::end(PlayerSession& session) {
   if (session.sequence == 0) return forget(session);
   session.phase = SessionPhase::ended;
   session.end_number = by_end_number_.empty() ? 1 : by_end_number_.rbegin()->first + 1;
+  list_as_ended(session);
+}
+
+void PlayerSessions::list_as_ended(const PlayerSession& session) {
   by_end_number_[session.end_number] = &session;
-  if (by_end_number_.size() > max_ended) forget(*by_end_number_.begin()->second);
+  for (const PlayerVerdict& verdict : session.verdicts) ended_bytes_ += verdict_bytes(verdict);
+}
+
+void PlayerSessions::unlist_as_ended(const PlayerSession& session) {
+  if (by_end_number_.erase(session.end_number) == 0) return;
+  for (const PlayerVerdict& verdict : session.verdicts) ended_bytes_ -= verdict_bytes(verdict);
 }
 
 void PlayerSessions::forget(const PlayerSession& session) {
-  by_end_number_.erase(session.end_number);
+  unlist_as_ended(session);
   by_stream_.erase(session.stream);
   sessions_.erase(sessions_.find(session.account));
 }
@@ -254,11 +297,12 @@ void PlayerSessions::restore(const SavedPlayers& saved) {
   by_stream_.clear();
   by_entity_.clear();
   by_end_number_.clear();
+  ended_bytes_ = 0;
   for (const PlayerSession& stored : saved.sessions) {
     PlayerSession& session = sessions_[stored.account] = stored;
     by_stream_[session.stream] = &session;
     set_entity(session, stored.entity);
-    if (session.phase == SessionPhase::ended) by_end_number_[session.end_number] = &session;
+    if (session.phase == SessionPhase::ended) list_as_ended(session);
   }
   waiting_.clear();
   for (const SavedPlayers::Waiting& waiting : saved.waiting) waiting_.push_back({waiting});

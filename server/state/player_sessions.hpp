@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <span>
 #include <unordered_map>
 
+#include "state/input_crashes.hpp"
 #include "state/player_session.hpp"
 #include "state/stamp.hpp"
 
@@ -19,9 +21,12 @@ namespace orrery::server {
 /// each account, and the verdicts that its client may have missed. Journals depend on its rules.
 class PlayerSessions {
  public:
+  /// Sessions that have ended are forgotten beyond this many, or this much memory in their
+  /// verdicts.
   static constexpr std::size_t max_ended = 10'000;
+  static constexpr std::size_t max_ended_bytes = std::size_t{4} << 20;
 
-  PlayerSessions() = default;
+  explicit PlayerSessions(const InputCrashes& crashes) : crashes_(crashes) {}
   PlayerSessions(const PlayerSessions&) = delete;
   PlayerSessions& operator=(const PlayerSessions&) = delete;
 
@@ -32,6 +37,9 @@ class PlayerSessions {
   void apply(App& app, const PlayerBatch& batch);
   /// Collects the verdicts of the tick that has just run, and carries out its kicks.
   void end_tick(App& app, const Stamp& stamp);
+  /// Calls `fail`, and returns the accounts whose waiting inputs got a verdict from it.
+  [[nodiscard]] std::vector<std::string> accounts_failed_by(
+      const std::function<void()>& fail) const;
   [[nodiscard]] PlayerReport take_report() { return std::exchange(report_, {}); }
 
   [[nodiscard]] SavedPlayers save() const;
@@ -64,14 +72,19 @@ class PlayerSessions {
   void collect_verdicts();
   void conclude_join(PlayerSession& session, const Verdict& verdict);
   void set_entity(PlayerSession& session, Entity entity);
-  /// May forget any session that has ended, even this one.
+  void keep_verdict(PlayerSession& session, std::uint64_t sequence, const Verdict& verdict);
+  /// May forget the session.
   void end(PlayerSession& session);
+  void list_as_ended(const PlayerSession& session);
+  void unlist_as_ended(const PlayerSession& session);
   void forget(const PlayerSession& session);
 
+  const InputCrashes& crashes_;
   std::map<std::string, PlayerSession> sessions_;
   std::unordered_map<StreamId, PlayerSession*> by_stream_;
   std::set<std::pair<Entity, std::string>> by_entity_;
   std::map<std::uint64_t, const PlayerSession*> by_end_number_;
+  std::size_t ended_bytes_ = 0;
   std::vector<Waiting> waiting_;
   std::vector<SavedPlayers::TimelineEnd> timelines_;
 

@@ -204,8 +204,10 @@ Commit StateMachine::execute(MigrateCommand& migration) {
 Commit StateMachine::execute(const BlameCommand& command) {
   const Blame& blame = command.blame;
   const bool found = host::has_input(game_->app, blame.input());
-  host::fail_input(game_->app, blame.input(), blame.reason);
-  input_crashes_.count(blame);
+  std::vector<std::string> accounts = players_.accounts_failed_by(
+      [&] { host::fail_input(game_->app, blame.input(), blame.reason); });
+  if (accounts.empty()) accounts = players_.controllers_of(blame.sender);
+  input_crashes_.count(blame, accounts);
   Commit commit = next_revision(std::make_shared<const Blame>(blame));
   commit.record.checksum = found ? 1 : 0;
   return commit;
@@ -234,10 +236,7 @@ Outcome StateMachine::perform(const Write::Action& action) {
       },
       [&](const Schema& schema) { world.define(schema); },
       [&](const EnableSystemWrite& change) { app.set_enabled(change.system, change.enabled); },
-      [&](const AllowInputWrite& allow) {
-        input_crashes_.by_type.erase(allow.type);
-        input_crashes_.by_sender.erase(allow.sender);
-      },
+      [&](const AllowInputWrite& allow) { input_crashes_.allow(allow.type, allow.sender); },
       [&](const CancelTimerWrite& cancel) { apply_cancel(world, cancel); },
       [&](const PushAssetWrite& push) { game_->push_asset(push); }};
   std::visit(cases, action);

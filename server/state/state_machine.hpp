@@ -111,7 +111,7 @@ class StateMachine {
   std::vector<PendingEmit> pending_emits_;
   /// One for each input of `pending_emits_`, in order.
   std::vector<Receipt> receipts_;
-  PlayerSessions players_;
+  PlayerSessions players_{input_crashes_};
 };
 
 }  // namespace orrery::server

@@ -1,4 +1,4 @@
-// A game whose private types are also what its views are made by, and whose rule can go wrong.
+// A game whose private types are also what its views are made by, and whose code can go wrong.
 
 #include <csignal>
 #include <orrery/math.hpp>
@@ -27,6 +27,13 @@ ORRERY_COMPONENT(Mood, value);
 struct Dancer {};
 ORRERY_COMPONENT(Dancer);
 
+struct Hall {
+  /// Makes Connect crash.
+  bool cursed = false;
+};
+ORRERY_RESOURCE(Hall, cursed);
+
+/// Its handler crashes for 9.
 struct Feel {
   std::uint8_t value = 0;
 };
@@ -39,19 +46,23 @@ void build(App& app) {
   players.show<Dancer>();
   players.show<Place>().to_owner();
   players.show<Mask>().to_owner();
-  players.hide<Mask>([](const World& world, Entity player, Entity /*entity*/) {
-    return world.has<Mask>(player);
-  });
+  players.hide<Mask>(
+      [](const World& world, Entity player, Entity /*entity*/) { return world.has<Mask>(player); });
   players.show<Mood>().when([](const World& world, Entity /*player*/, Entity entity) {
     const int mood = world.get<Mood>(entity).value;
     if (mood == 1) throw std::runtime_error("a bad mood");
     if (mood == 2) std::raise(SIGSEGV);
     return true;
   });
-  app.on<Connect>([](Transaction& tx, const Connect& /*connect*/) {
+  app.on<Connect>([](Transaction& tx, const Connect& /*connect*/, const Hall& hall) {
+    if (hall.cursed) std::raise(SIGSEGV);
     return Admit{tx.spawn(Dancer{}, Place{}, Mask{}, Mood{})};
   });
-  app.on<Feel>([](Transaction& tx, const Feel& feel) { tx.set(tx.sender(), Mood{feel.value}); });
+  app.on<Disconnect>([](Transaction& tx, const Disconnect& /*left*/) { tx.despawn(tx.sender()); });
+  app.on<Feel>([](Transaction& tx, const Feel& feel) {
+    if (feel.value == 9) std::raise(SIGSEGV);
+    tx.set(tx.sender(), Mood{feel.value});
+  });
 }
 
 }  // namespace masquerade

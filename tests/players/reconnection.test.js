@@ -178,3 +178,14 @@ test("a malformed frame closes the client, and leaves the copy whole", async (t)
   assert.deepEqual(await player.closed, { code: 4000, reason });
   assert.deepEqual(player.get(1n, "Position"), { x: 1 });
 });
+
+test("closed is the last status, even if a callback closes during a reconnection", async (t) => {
+  const server = new ScriptedServer();
+  const player = await server.join(t, { 1: 1, 2: 2 });
+  const statuses = [];
+  player.onStatus((status) => statuses.push(status));
+  player.onLeave(() => player.close());
+  (await server.end()).welcome();
+  server.socket.frame(6, { 1: 1 });
+  assert.equal(statuses.at(-1), "closed");
+});

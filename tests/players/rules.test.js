@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { build, join, run, scratchFolder, startDaemon, until } from "./harness/index.js";
+import { build, join, run, scratchFolder, secretOf, startDaemon, until } from "./harness/index.js";
 import { metric } from "./harness/port.js";
 
 const start = (t, ...flags) =>
@@ -40,6 +40,58 @@ test("a rule that crashes leaves the world paused, and is named", async (t) => {
   const second = await start(t, ...flags);
   assert.match(await second.ctl("status"), /visibility rule of "Mood" of the plugin "masquerade"/);
   assert.equal(await metric(second, "orrery_paused"), 1);
+});
+
+const mallory = { guestSecret: secretOf("Mallory") };
+
+test("a player whose inputs crash the game twice is suspended, and disconnects", async (t) => {
+  const flags = ["--data-dir", await scratchFolder(t)];
+  let entity;
+  for (let crashes = 0; crashes < 2; crashes++) {
+    const daemon = await start(t, ...flags);
+    const player = await join(t, daemon.url, mallory);
+    entity = player.self;
+    player.send("Feel", { value: 9 });
+    await daemon.crashed();
+    player.close();
+  }
+  const daemon = await start(t, ...flags);
+  const ada = await join(t, daemon.url);
+  await until(() => ada.entities.has(entity));
+  await assert.rejects(join(t, daemon.url, mallory), /suspended/);
+  await until(() => !ada.entities.has(entity));
+  await daemon.ctl("allow", "--sender", `${entity}`);
+  await join(t, daemon.url, mallory);
+});
+
+test("one account that crashes Connect cannot have it refused for the others", async (t) => {
+  const flags = ["--data-dir", await scratchFolder(t)];
+  for (let crashes = 0; crashes < 2; crashes++) {
+    const daemon = await start(t, ...flags);
+    await daemon.ctl("set", "Hall.cursed=true");
+    const refused = assert.rejects(join(t, daemon.url, { ...mallory, timeoutMs: 1000 }));
+    await Promise.all([daemon.crashed(), refused]);
+  }
+  const daemon = await start(t, ...flags);
+  await assert.rejects(join(t, daemon.url, mallory), /suspended/);
+  await daemon.ctl("set", "Hall.cursed=false");
+  await join(t, daemon.url);
+  assert.equal(await metric(daemon, "orrery_senders_suspended"), 1);
+});
+
+test("inputs that one tick has no room for still come before their player's leaving", async (t) => {
+  const daemon = await start(t);
+  const players = await Promise.all(Array.from({ length: 100 }, () => join(t, daemon.url)));
+  await daemon.ctl("pause");
+  for (const player of players) {
+    for (let i = 0; i < 200; i++) player.send("Feel", { value: 3 });
+  }
+  await new Promise(setImmediate);
+  for (const player of players) player.close();
+  await until(async () => (await metric(daemon, "orrery_player_connections")) === 0);
+  await daemon.ctl("resume");
+  const accepted = () => metric(daemon, 'orrery_player_inputs_total{outcome="accepted"}');
+  await until(async () => (await accepted()) === 100 * 200);
 });
 
 test("a verdict waits until its input is on disk", async (t) => {

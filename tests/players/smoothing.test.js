@@ -3,6 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { connect } from "@orrery/client";
+
 import { join, startPlayground, startProxy, until } from "./harness/index.js";
 import { seededRandom } from "./harness/random.js";
 import { ScriptedServer } from "./harness/scripted_server.js";
@@ -186,4 +188,23 @@ test("against the daemon, a true prediction is never corrected", async (t) => {
     return sent === 40;
   });
   await until(() => player.get(player.self, "Position").at.x === 20);
+});
+
+test("a step that returns no state is reported, and its input is still sent once", async () => {
+  const server = new ScriptedServer();
+  const joining = connect("ws://127.0.0.1", { WebSocket: server.WebSocket });
+  (await server.nextSocket()).welcome();
+  server.socket.frame(3, { 1: 1 });
+  const player = await joining;
+  const errors = [];
+  player.onError((error) => errors.push(error));
+  const own = player.predict("Position", { Walk: () => undefined });
+  try {
+    player.send("Walk", { x: 4 });
+    server.socket.frame(6, { 1: 2 });
+    assert.deepEqual([player.status, player.pending, own.state], ["connected", 1, { x: 2 }]);
+    assert.equal(errors.length, 2);
+  } finally {
+    player.close();
+  }
 });

@@ -100,6 +100,22 @@ TEST_CASE("only the latest sessions that ended are remembered") {
   CHECK(state->players().find("2") != nullptr);
 }
 
+TEST_CASE("the verdicts of sessions that ended take a bounded amount of memory") {
+  const auto state = start_lobby();
+  constexpr StreamId players = 150;
+  for (StreamId number = 1; number <= players; ++number) {
+    play_tick(*state, {joining(std::to_string(number), number)});
+    std::vector<PlayerBatch::Entry> entries;
+    for (std::uint64_t sequence = 1; sequence <= 256; ++sequence) {
+      entries.emplace_back(PlayerBatch::Input{number, sequence, 0, "Wave", {}, true});
+    }
+    entries.emplace_back(PlayerBatch::Leave{std::to_string(number)});
+    play_tick(*state, std::move(entries));
+  }
+  CHECK(state->players().find("1") == nullptr);
+  CHECK(state->players().find(std::to_string(players / 2)) != nullptr);
+}
+
 TEST_CASE("a tick is part of history only up to where its timeline was kept") {
   const auto first = start_lobby();
   for (int tick = 0; tick < 3; ++tick) play_tick(*first, {});

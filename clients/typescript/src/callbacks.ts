@@ -7,6 +7,7 @@ export type Callback = (...values: any[]) => unknown;
 export class Callbacks {
   readonly #topics = new Map<string, Set<{ callback: Callback }>>();
   #queued: (() => void)[] = [];
+  #flushing = false;
 
   add(topic: string, callback: Callback): Unsubscribe {
     const entries = this.#topics.get(topic) ?? new Set();
@@ -26,10 +27,13 @@ export class Callbacks {
     }
   }
 
+  /** What a callback causes is delivered after the calls that were already queued. */
   flush(): void {
-    const calls = this.#queued;
+    if (this.#flushing) return;
+    this.#flushing = true;
+    for (const call of this.#queued) call();
     this.#queued = [];
-    for (const call of calls) call();
+    this.#flushing = false;
   }
 
   call(callback: Callback, ...values: unknown[]): void {

@@ -30,8 +30,7 @@ export interface ConnectionEvents {
 
 /** Keeps a WebSocket to the server, and replaces it for as long as the close codes allow. */
 export class Connection {
-  /** Where the next attempt goes. */
-  url: URL;
+  readonly #url: URL;
   readonly #options: ConnectOptions;
   readonly #events: ConnectionEvents;
   readonly #credential: NonNullable<ConnectOptions["token"]>;
@@ -43,7 +42,7 @@ export class Connection {
   #closed = false;
 
   constructor(url: URL, options: ConnectOptions, events: ConnectionEvents) {
-    this.url = url;
+    this.#url = url;
     this.#options = options;
     this.#events = events;
     this.#credential = options.token ?? options.guestSecret ?? defaultGuestSecret(url);
@@ -79,7 +78,7 @@ export class Connection {
 
   #dial(credential: string): Socket {
     const socketClass = this.#options.WebSocket ?? defaultSocketClass();
-    const socket = new socketClass(this.url.href, subprotocol);
+    const socket = new socketClass(this.#url.href, subprotocol);
     const current = (): boolean => this.#attempt?.socket === socket;
     const guest = this.#options.token === undefined;
     let failure = "the connection was cut or refused";

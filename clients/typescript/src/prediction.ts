@@ -97,7 +97,10 @@ export class Predictor<T> implements Prediction<T> {
 
   #step(state: T, { type, value }: Input): T {
     try {
-      return this.#steps.get(type.name)!(state, value);
+      const next = this.#steps.get(type.name)!(state, value);
+      // This throws unless the state fits the component.
+      this.#layout?.flatten(next);
+      return next;
     } catch (error) {
       this.report(error);
       return state;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "orrery/app.hpp"
+#include "orrery/host/player_rules.hpp"
 #include "world/world_core.hpp"
 
 namespace orrery::host {
@@ -82,7 +83,9 @@ void fail_inputs_from(App& app, std::span<const Entity> senders, std::string_vie
     return origin.timer == TimerId{} && std::ranges::binary_search(senders, origin.sender);
   };
   for (const Type* type : core.registry.types()) {
-    if (type->kind() == Kind::input) core.events.of(*type).remove_inputs_if(is_theirs, reason);
+    // The host sends Disconnect, and the game relies on it.
+    if (type->kind() != Kind::input || type == player_rules(app).disconnect) continue;
+    core.events.of(*type).remove_inputs_if(is_theirs, reason);
   }
 }
 
