@@ -3,6 +3,8 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
+#include "players/input_limits.hpp"
+
 namespace orrery::server {
 namespace {
 
@@ -19,7 +21,6 @@ constexpr std::size_t kept_buffer_bytes = 16 << 10;
 /// first, with its more exact reason.
 TokenBucket read_allowance(const Limits& limits) {
   constexpr double bytes_per_input = 768;
-  constexpr double burst_inputs = 512;
   return {bytes_per_input * double(limits.player_inputs_per_second + 16),
           bytes_per_input * burst_inputs + 2 * double(limits.player_message_bytes)};
 }

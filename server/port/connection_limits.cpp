@@ -1,5 +1,7 @@
 #include "port/connection_limits.hpp"
 
+#include <utility>
+
 #include "players/close_code.hpp"
 
 namespace orrery::server {

@@ -98,7 +98,8 @@ export class Predictor<T> implements Prediction<T> {
   #step(state: T, { type, value }: Input): T {
     try {
       const next = this.#steps.get(type.name)!(state, value);
-      // This throws unless the state fits the component.
+      if (next === undefined) throw new TypeError(`the step for ${type.name} returned no state`);
+      // This throws if an array has the wrong length.
       this.#layout?.flatten(next);
       return next;
     } catch (error) {
