@@ -65,7 +65,8 @@ void PlayerCapture::bind(std::shared_ptr<const PlayerSchema> schema) {
   }
 }
 
-// Positions decide priority, and the components that hide say which entities to ask a rule about.
+// Positions decide priority. A component that hides either says which entities to ask its rule
+// about, or has no rule and keeps them out of the view.
 QueryRead PlayerCapture::read_for(Reach reach) const {
   QueryRead read;
   for (std::size_t i = 0; i < rules_->shown.size(); ++i) {
@@ -80,8 +81,9 @@ QueryRead PlayerCapture::read_for(Reach reach) const {
     }
   }
   if (reach != Reach::own) {
-    for (const host::HidingType& hiding : rules_->hiding) {
-      merge_projection({{{hiding.type, {}}}}, read.projection);
+    for (const auto& [marker, unless] : rules_->hiding) {
+      unless ? merge_projection({{{marker, {}}}}, read.projection)
+             : read.selector.none_of.push_back({marker});
     }
   }
   return read;

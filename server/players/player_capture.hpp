@@ -40,7 +40,7 @@ class PlayerCapture {
   Visibility visibility_;
   const host::PlayerRules* rules_ = nullptr;
   std::shared_ptr<const PlayerSchema> schema_;
-  /// These have no selector.
+  /// These name no entities.
   QueryRead own_read_;
   QueryRead nearby_read_;
   QueryRead everywhere_read_;

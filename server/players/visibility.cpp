@@ -14,10 +14,17 @@ bool has_rule(const host::ShownType& shown) { return static_cast<bool>(shown.rul
 
 bool Visibility::judges_nearby() const {
   const host::PlayerRules& rules = host::player_rules(state_.game().app);
-  return !rules.hiding.empty() || std::ranges::any_of(rules.shown, [](const auto& shown) {
-    return has_rule(shown) && shown.type->kind() != Kind::resource &&
-           shown.audience != host::ShownType::Audience::owner;
-  });
+  const auto has_exception = [](const host::HidingType& hiding) {
+    return static_cast<bool>(hiding.unless);
+  };
+  const auto is_judged = [&](const host::ShownType& shown) {
+    const Kind kind = shown.type->kind();
+    if (kind == Kind::resource || shown.audience == host::ShownType::Audience::owner) return false;
+    // A link's target may be hidden.
+    return has_rule(shown) || (kind == Kind::relation && !rules.hiding.empty());
+  };
+  return std::ranges::any_of(rules.hiding, has_exception) ||
+         std::ranges::any_of(rules.shown, is_judged);
 }
 
 void Visibility::apply(std::span<PlayerFrame* const> frames) {

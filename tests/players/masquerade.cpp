@@ -27,6 +27,9 @@ ORRERY_COMPONENT(Mood, value);
 struct Dancer {};
 ORRERY_COMPONENT(Dancer);
 
+struct Gone {};
+ORRERY_SPARSE_COMPONENT(Gone);
+
 struct Hall {
   /// Makes Connect crash.
   bool cursed = false;
@@ -42,7 +45,8 @@ ORRERY_INPUT(Feel, value);
 void build(App& app) {
   Players players(app);
   players.accept<Feel>();
-  if (app.setting("ranged", true)) players.range<&Place::at>(10);
+  if (app.setting("ranged", true)) players.range<&Place::at>(10, 3);
+  players.hide<Gone>();
   players.show<Dancer>();
   players.show<Place>().to_owner();
   players.show<Mask>().to_owner();

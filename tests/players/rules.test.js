@@ -13,8 +13,11 @@ for (const ranged of [true, false]) {
   test(`a private position or marker stays private, ${ranged ? "with" : "without"} a range`, async (t) => {
     const daemon = await start(t, "--set", `masquerade.ranged=${ranged}`);
     const far = BigInt(await daemon.ctl("spawn", "Dancer", "Place.at.x=100"));
+    // These are hidden from all, so they must not count as the nearest three.
+    await daemon.ctl("spawn", "Dancer", "Place", "Gone", "--count", "5");
     const [ada, bob] = [await join(t, daemon.url), await join(t, daemon.url)];
     await until(() => ada.entities.has(bob.self));
+    assert.equal(ada.entities.size, ranged ? 2 : 3);
     assert.deepEqual(typesOn(ada, ada.self), ["Dancer", "Place", "Mask", "Mood"]);
     assert.deepEqual(typesOn(ada, bob.self), ["Dancer", "Mood"]);
     assert.deepEqual(typesOn(ada, far), ranged ? [] : ["Dancer"]);
