@@ -13,7 +13,7 @@ namespace {
 /// Bits of a cell's index for each axis, by the number of axes. The grid must fit a core's cache.
 constexpr std::array<std::uint32_t, 4> bits_per_axis{0, 16, 8, 6};
 /// A sphere of the mean size takes at most 9 cells along an axis.
-constexpr std::size_t max_links_per_sphere = 1024;
+constexpr std::size_t max_cells_per_sphere = 1024;
 
 /// Cells per unit: two to four per mean extent, or half as many in three dimensions.
 double scale_for(std::size_t axis, std::size_t axes, std::span<const Sphere> spheres) {
@@ -39,18 +39,39 @@ void BroadphaseGrid::assign(std::span<const FieldRef> axes, std::span<const Sphe
     scales_[axis] = scale_for(axis, axes.size(), spheres);
   cells_.assign(std::size_t{1} << axis_bits_ * axes.size(), 0);
   occupied_.assign(cells_.size() / 64, 0);
-  links_.assign(1, {});
+  overlaps_.clear();
+  lists_.clear();
   for (std::uint32_t sphere = 0; sphere < spheres.size(); ++sphere) {
     std::array<CellRange, 3> ranges;
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
       ranges[axis] =
           cell_range(spheres[sphere].center[axis], spheres[sphere].reach(axis), scales_[axis]);
     }
-    mark(sphere, 0, std::span(ranges).first(axes.size()));
-    if (links_.size() > cells_.size() + max_links_per_sphere * spheres.size()) {
+    // The margin covers the rounding of squared distances.
+    const double radius = spheres[sphere].radius;
+    mark(sphere, 0, std::span(ranges).first(axes.size()), radius * radius * (1 + 1e-9) + 1e-300);
+    if (overlaps_.size() > cells_.size() + max_cells_per_sphere * spheres.size()) {
       std::ranges::fill(occupied_, ~std::uint64_t{0});
-      return links_.clear();
+      return;
     }
+  }
+  make_lists();
+}
+
+// A counting sort. A cell first holds its count, and then its list's start.
+void BroadphaseGrid::make_lists() {
+  for (const Overlap overlap : overlaps_) ++cells_[overlap.cell];
+  std::uint32_t size = 0;
+  for (std::size_t word = 0; word < occupied_.size(); ++word) {
+    for (std::uint64_t bits = occupied_[word]; bits != 0; bits &= bits - 1) {
+      const std::uint32_t count = std::exchange(cells_[64 * word + std::countr_zero(bits)], size);
+      size += 1 + count;
+    }
+  }
+  lists_.resize(size + list_block);
+  for (const auto [cell, sphere] : overlaps_) {
+    std::uint32_t* const list = &lists_[cells_[cell]];
+    list[++*list] = sphere;
   }
 }
 
@@ -63,19 +84,21 @@ BroadphaseGrid::CellRange BroadphaseGrid::cell_range(double center, double radiu
   const double high = (center + reach) * scale;
   const bool exact = std::abs(low) < 0x1p50 && std::abs(high) < 0x1p50;
   if (!exact || high - low >= axis_mask_ - 1) return {0, axis_mask_ + 1};
-  return {cell_of(low), cell_of(high) - cell_of(low) + 1};
+  return {cell_of(low), cell_of(high) - cell_of(low) + 1, std::nearbyint(low) - center * scale,
+          1 / scale};
 }
 
 void BroadphaseGrid::mark(std::uint32_t sphere, std::uint32_t prefix,
-                          std::span<const CellRange> ranges) {
+                          std::span<const CellRange> ranges, double slack) {
   for (std::uint32_t i = 0; i < ranges[0].count; ++i) {
+    const double gap = std::max(std::abs(ranges[0].offset + i) - 0.5 - 1e-9, 0.0) * ranges[0].width;
+    if (gap * gap > slack) continue;
     const std::uint32_t cell = prefix << axis_bits_ | ((ranges[0].first + i) & axis_mask_);
     if (ranges.size() > 1) {
-      mark(sphere, cell, ranges.subspan(1));
+      mark(sphere, cell, ranges.subspan(1), slack - gap * gap);
     } else {
       occupied_[cell / 64] |= std::uint64_t{1} << cell % 64;
-      links_.push_back(
-          {sphere, std::exchange(cells_[cell], static_cast<std::uint32_t>(links_.size()))});
+      overlaps_.push_back({cell, sphere});
     }
   }
 }
@@ -115,7 +138,7 @@ void BroadphaseGrid::find(const World& world, const host::ChunkView& window,
         block_rows, [&](std::uint32_t i) { return occupied[at[i] / 64] >> at[i] % 64 & 1; },
         [&](std::uint32_t i) { found.rows[count++] = first + i; });
   }
-  for (std::size_t i = 0; i < count; ++i) found.links[i] = cells_[row_cells[found.rows[i]]];
+  for (std::size_t i = 0; i < count; ++i) found.lists[i] = cells_[row_cells[found.rows[i]]];
   found.count = count;
   for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
     double* const out = found.coordinates[axis].data();

@@ -20,22 +20,23 @@ class BroadphaseGrid {
   struct Candidates {
     std::size_t count = 0;
     std::array<std::uint32_t, window_rows> rows;
-    /// The first link of each candidate's cell.
-    std::array<std::uint32_t, window_rows> links;
+    /// Where the list of each candidate's cell starts.
+    std::array<std::uint32_t, window_rows> lists;
     /// The candidates' coordinates, by axis. Unused axes are zero.
     std::array<std::array<double, window_rows>, 3> coordinates;
   };
 
-  /// A node in a cell's linked list of spheres. `next` is 0 at the end.
-  struct Link {
-    std::uint32_t sphere;
-    std::uint32_t next;
-  };
+  /// A list may be read in blocks of this many spheres, and so past its end.
+  static constexpr std::uint32_t list_block = 4;
 
   void assign(std::span<const FieldRef> axes, std::span<const Sphere> spheres);
   /// False if the spheres are too unlike in size to list. Every row is then a candidate.
-  [[nodiscard]] bool lists_spheres() const { return !links_.empty(); }
-  [[nodiscard]] std::span<const Link> links() const { return links_; }
+  [[nodiscard]] bool lists_spheres() const { return !lists_.empty(); }
+  /// These take one of Candidates::lists.
+  [[nodiscard]] std::uint32_t list_size(std::uint32_t list) const { return lists_[list]; }
+  [[nodiscard]] const std::uint32_t* list_spheres(std::uint32_t list) const {
+    return &lists_[list + 1];
+  }
 
   /// Finds the window's candidates. Every row of the window must have the axes.
   void find(const World& world, const host::ChunkView& window, Candidates& found) const;
@@ -45,20 +46,33 @@ class BroadphaseGrid {
   struct CellRange {
     std::uint32_t first = 0;
     std::uint32_t count = 1;
+    /// From the sphere's centre to the first cell's, in cells.
+    double offset = 0;
+    /// A cell's width, or 0 if the range goes all the way round.
+    double width = 0;
+  };
+  struct Overlap {
+    std::uint32_t cell;
+    std::uint32_t sphere;
   };
 
   [[nodiscard]] CellRange cell_range(double center, double radius, double scale) const;
-  void mark(std::uint32_t sphere, std::uint32_t prefix, std::span<const CellRange> ranges);
+  /// Notes the cells of the ranges whose squared distance from the centre is at most `slack`.
+  void mark(std::uint32_t sphere, std::uint32_t prefix, std::span<const CellRange> ranges,
+            double slack);
+  void make_lists();
 
   std::vector<FieldRef> axes_;
   std::uint32_t axis_bits_ = 0;
   std::uint32_t axis_mask_ = 0;
   std::array<double, 3> scales_{};
-  /// The index of each cell's first link.
+  /// Where each occupied cell's list starts.
   std::vector<std::uint32_t> cells_;
   /// A bit for each cell, set if any sphere overlaps it.
   std::vector<std::uint64_t> occupied_;
-  std::vector<Link> links_;
+  std::vector<Overlap> overlaps_;
+  /// Each list is its length, and then its spheres.
+  std::vector<std::uint32_t> lists_;
 };
 
 }  // namespace orrery::server

@@ -64,6 +64,20 @@ void ColumnBatch::assign(const ColumnBatch& from, std::span<const std::uint32_t>
   }
 }
 
+void ColumnBatch::prefetch(std::size_t first, std::size_t end) const {
+  const auto fetch = [&](const void* cells, std::size_t width) {
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t byte = first * width; byte < end * width; byte += cache_line) {
+      __builtin_prefetch(static_cast<const std::byte*>(cells) + byte);
+    }
+  };
+  fetch(entities_.data(), sizeof(Entity));
+  for (const ComponentCopy& copy : copies_) {
+    for (const Column& column : copy.columns)
+      fetch(column.data(column.type()), fixed_bytes(column.type()));
+  }
+}
+
 std::size_t BatchReader::index_of(const Type& type) const {
   const std::vector<ColumnBatch::ComponentCopy>& copies = batches_[0]->copies_;
   const auto type_of = [](const ColumnBatch::ComponentCopy& copy) { return copy.component.type; };

@@ -35,6 +35,8 @@ class ColumnBatch {
   void append(const host::ChunkView& window, std::span<const std::uint32_t> rows);
   /// Replaces the contents with those rows of another batch, which has the same projection.
   void assign(const ColumnBatch& from, std::span<const std::uint32_t> rows);
+  /// Starts to load some rows into the cache.
+  void prefetch(std::size_t first, std::size_t end) const;
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(entities_.size()); }
 
  private:

@@ -11,6 +11,8 @@ namespace {
 constexpr std::int64_t tests_per_hit = 8;
 /// Bounds a shard's memory, since the views' own limits are checked only after the sweep.
 constexpr std::size_t max_shard_bytes = 32 * mebibyte;
+/// The most pairs of an entity and a sphere that are tested at a time.
+constexpr std::size_t max_pairs = 512;
 
 /// Every table component that some query asks for, with the batched fields among those asked for.
 std::vector<ComponentFields> table_projection_of(std::span<const Sweep::RegionQuery> queries) {
@@ -48,14 +50,17 @@ std::vector<std::size_t> shard_bounds(std::span<const host::ChunkView> chunks) {
 
 std::shared_ptr<const SweepResult> Sweep::run(const StateMachine& state,
                                               std::span<const FieldRef> axes,
-                                              const Selector& selector, std::vector<Sphere> spheres,
+                                              const Selector& selector,
+                                              std::span<const Sphere> spheres,
                                               std::vector<RegionQuery> queries) {
   const World& world = state.world();
   queries_ = std::move(queries);
   any_nearest_ =
       std::ranges::any_of(queries_, [](const RegionQuery& query) { return query.nearest != 0; });
-  spheres_ = std::move(spheres);
-  grid_.assign(axes, spheres_);
+  spheres_.clear();
+  for (const Sphere& sphere : spheres)
+    spheres_.push_back({sphere.center, sphere.radius * sphere.radius});
+  grid_.assign(axes, spheres);
   if (!grid_.lists_spheres()) return nullptr;
 
   const host::CompiledQuery compiled(world, with_axes(selector, axes));
@@ -98,15 +103,21 @@ void Sweep::scan_window(const World& world, const host::ChunkView& window, Scrat
   BroadphaseGrid::Candidates& found = scratch.candidates;
   grid_.find(world, window, found);
   const std::size_t first_hit = scratch.hits.size();
-  const std::span<const BroadphaseGrid::Link> links = grid_.links();
-  std::array<Hit, window_rows> pairs;
+  constexpr std::size_t block = BroadphaseGrid::list_block;
+  // In a loop of their own, these loads overlap.
+  std::array<std::uint32_t, window_rows> sizes;
+  for (std::size_t i = 0; i < found.count; ++i) sizes[i] = grid_.list_size(found.lists[i]);
+  std::array<Hit, max_pairs> pairs;
   std::size_t count = 0;
   for (std::uint32_t candidate = 0; candidate < found.count; ++candidate) {
-    for (std::uint32_t link = found.links[candidate]; link != 0; link = links[link].next) {
-      pairs[count++] = {links[link].sphere, candidate};
-      if (count == pairs.size() &&
-          !test(window, std::span(pairs).first(std::exchange(count, 0)), scratch))
-        return;
+    const std::uint32_t* const spheres = grid_.list_spheres(found.lists[candidate]);
+    const std::size_t size = sizes[candidate];
+    // Whole blocks are copied, since a branch on the length of a short list cannot be predicted.
+    for (std::size_t first = 0; first < size; first += block) {
+      for (std::size_t i = 0; i < block; ++i) pairs[count + i] = {spheres[first + i], candidate};
+      count += std::min(block, size - first);
+      if (count + block <= max_pairs) continue;
+      if (!test(window, std::span(pairs).first(std::exchange(count, 0)), scratch)) return;
     }
   }
   if (!test(window, std::span(pairs).first(count), scratch)) return;
@@ -128,19 +139,21 @@ bool Sweep::test(const host::ChunkView& window, std::span<const Hit> pairs, Scra
     return std::array{found.coordinates[0][hit.row], found.coordinates[1][hit.row],
                       found.coordinates[2][hit.row]};
   };
+  std::array<double, max_pairs> distances;
   const auto inside = [&](std::uint32_t i) {
-    return spheres_[pairs[i].query].holds(position_of(pairs[i]));
+    const PackedSphere& sphere = spheres_[pairs[i].query];
+    distances[i] = Sphere{sphere.center}.squared_distance_to(position_of(pairs[i]));
+    return distances[i] <= sphere.squared_radius;
   };
   std::int64_t kept = 0;
   host::each_where(pairs.size(), inside, [&](std::uint32_t i) {
     const Hit hit = pairs[i];
     const RegionQuery& query = queries_[hit.query];
-    if (!is_finite(position_of(hit))) return;
+    if (!std::isfinite(distances[i]) && !is_finite(position_of(hit))) return;
     if (query.compiled != nullptr && !query.compiled->matches(window, found.rows[hit.row])) return;
     if (++scratch.counts[hit.query] <= query.nearest || query.nearest == 0) ++kept;
     scratch.hits.push_back(hit);
-    if (any_nearest_)
-      scratch.distances.push_back(spheres_[hit.query].squared_distance_to(position_of(hit)));
+    if (any_nearest_) scratch.distances.push_back(distances[i]);
   });
   const std::int64_t spent = std::ssize(pairs) - kept * tests_per_hit;
   misses_left_ -= spent;

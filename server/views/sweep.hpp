@@ -28,7 +28,7 @@ class Sweep {
 
   /// Scans the selector's matches, on all workers. Returns null if it gave up.
   std::shared_ptr<const SweepResult> run(const StateMachine& state, std::span<const FieldRef> axes,
-                                         const Selector& selector, std::vector<Sphere> spheres,
+                                         const Selector& selector, std::span<const Sphere> spheres,
                                          std::vector<RegionQuery> queries);
 
  private:
@@ -37,6 +37,12 @@ class Sweep {
     std::uint32_t query;
     /// The candidate's index while the window is tested, and then its row in the scratch batch.
     std::uint32_t row;
+  };
+
+  /// All that the exact test reads of a sphere, in half a cache line.
+  struct alignas(32) PackedSphere {
+    std::array<double, 3> center;
+    double squared_radius;
   };
 
   /// A worker's scratch space for the shard that it is building, in storage order.
@@ -56,7 +62,7 @@ class Sweep {
   static void sort_by_query(Scratch& scratch, SweepResult::Shard& shard);
 
   Budget& responses_;
-  std::vector<Sphere> spheres_;
+  std::vector<PackedSphere> spheres_;
   std::vector<RegionQuery> queries_;
   bool any_nearest_ = false;
   BroadphaseGrid grid_;

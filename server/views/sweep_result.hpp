@@ -43,31 +43,7 @@ class SweepResult {
   }
 
   /// The rows that a query keeps, in storage order, which changes little from frame to frame.
-  [[nodiscard]] std::vector<RowRef> rows(std::size_t query) const {
-    const std::size_t kept = count(query);
-    const bool too_many = hits(query) > kept;
-    std::vector<RowRef> all;
-    all.reserve(hits(query));
-    std::vector<std::pair<double, Entity>> ranks;
-    for (std::uint32_t number = 0; number < shards_.size(); ++number) {
-      const Shard& shard = shards_[number];
-      for (std::uint32_t row = first_row(shard, query); row < shard.ends[query]; ++row) {
-        all.push_back({number, row});
-        if (too_many) ranks.emplace_back(shard.distances[row], reader_.entity_of(all.back()));
-      }
-    }
-    if (!too_many) return all;
-
-    auto sorted = ranks;
-    const auto last_kept = sorted.begin() + static_cast<std::ptrdiff_t>(kept) - 1;
-    std::ranges::nth_element(sorted, last_kept);
-    std::vector<RowRef> nearest;
-    nearest.reserve(kept);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (ranks[i] <= *last_kept) nearest.push_back(all[i]);
-    }
-    return nearest;
-  }
+  [[nodiscard]] std::vector<RowRef> rows(std::size_t query) const;
 
   [[nodiscard]] const BatchReader& reader() const { return reader_; }
 
@@ -82,6 +58,8 @@ class SweepResult {
   static std::uint32_t first_row(const Shard& shard, std::size_t query) {
     return query == 0 ? 0 : shard.ends[query - 1];
   }
+
+  void keep_nearest(std::size_t query, std::vector<RowRef>& rows) const;
 
   std::vector<Shard> shards_;
   std::vector<std::uint32_t> nearest_;
