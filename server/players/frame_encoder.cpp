@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <orrery/host/each_where.hpp>
 
 #include "players/server_records.hpp"
 
 namespace orrery::server {
 namespace {
+
+void prefetch(const auto& object) {
+  const auto* const bytes = reinterpret_cast<const char*>(&object);
+  for (std::size_t at = 0; at < sizeof object; at += 64) __builtin_prefetch(bytes + at);
+}
 
 /// Returns the row's types and links, less what is hidden.
 SlotSource::Override override_for(const ReplicaRows& rows, const SlotSource& source, Entity entity,
@@ -48,10 +54,12 @@ FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string&
   thread_local BitWriter out;
   thread_local std::vector<SlotSource> sources;
   thread_local std::deque<SlotSource::Override> overrides;
+  thread_local std::vector<Seen> seen;
   out.rewind(0);
+  seen.clear();
   sources.assign(slots_.size(), {});
   overrides.clear();
-  Pass pass{frame, out, sources, overrides};
+  Pass pass{frame, out, sources, overrides, seen, seen_};
 
   const std::uint64_t tick = frame.shared->tick;
   const std::uint64_t since = seen_tick_ == 0 ? 0 : tick - seen_tick_;
@@ -66,6 +74,7 @@ FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string&
   const ReplicaRows nearby(*frame.shared->schema, frame.nearby.copy, Reach::nearby);
   see_all(pass, nearby);
   const bool any_left = write_leaves(pass);
+  seen_ = seen;
   const bool complete = write_updates(pass, bytes_per_tick_ * static_cast<double>(since));
   out.bit(false);
   out.bit(complete);
@@ -93,8 +102,11 @@ void FrameEncoder::see_all(Pass& pass, const ReplicaRows& nearby) {
   for (const ReplicaRows* rows : {&nearby, &shared.everywhere}) {
     const Reach reach = rows == &nearby ? Reach::nearby : Reach::everywhere;
     for (const ReplicaTable& table : rows->tables) {
+      const bool is_plain =
+          pass.frame.hidden.empty() && rows->links_by_source.empty() && !table.types.empty();
       for (std::uint32_t row = 0; row < table.entities.size(); ++row) {
-        see(pass, *rows, {&table, nullptr, row, reach});
+        is_plain ? place(pass, table.entities[row], {&table, nullptr, row, reach})
+                 : see(pass, *rows, {&table, nullptr, row, reach});
       }
     }
   }
@@ -109,32 +121,52 @@ void FrameEncoder::see(Pass& pass, const ReplicaRows& rows, SlotSource source) {
       (!rows.links_by_source.empty() && rows.links_by_source.contains(entity.id()))) {
     source.override = &pass.overrides.emplace_back(override_for(rows, source, entity, hidden));
   }
-  if (entity && source.types().empty()) return;
-  const std::uint32_t number = slot_for(entity);
+  if (!entity || !source.types().empty()) place(pass, entity, source);
+}
+
+[[gnu::always_inline]] inline void FrameEncoder::place(Pass& pass, Entity entity,
+                                                       SlotSource source) {
+  const std::uint32_t number = slot_for(pass, entity);
   if (number == pass.sources.size()) pass.sources.emplace_back();
   if (pass.sources[number].table == nullptr) pass.sources[number] = source;
 }
 
-std::uint32_t FrameEncoder::slot_for(Entity entity) {
-  const auto [place, is_new] = slot_by_id_.try_emplace(entity.id());
-  if (!is_new) return place->second;
+// Views keep their order from frame to frame, so most rows need no look-up in the map, whose memory
+// has left the cache by then.
+[[gnu::always_inline]] inline std::uint32_t FrameEncoder::slot_for(Pass& pass, Entity entity) {
+  constexpr std::size_t most_skipped = 8;
+  const std::size_t tried = std::min(pass.expected.size(), most_skipped);
+  std::size_t skipped = 0;
+  while (skipped < tried && pass.expected[skipped].entity != entity) ++skipped;
+  const std::uint32_t number =
+      skipped < tried ? pass.expected[skipped].slot : find_or_add_slot(entity);
+  if (skipped < tried) pass.expected = pass.expected.subspan(skipped + 1);
+  Seen& seen = pass.seen.emplace_back();
+  seen.entity = entity;
+  seen.slot = number;
+  return number;
+}
+
+std::uint32_t FrameEncoder::find_or_add_slot(Entity entity) {
+  const auto [entry, is_new] = slot_by_id_.try_emplace(entity.id());
+  if (!is_new) return entry->second;
   if (free_slots_.empty()) {
     free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
     slots_.emplace_back();
   }
-  place->second = free_slots_.back();
+  entry->second = free_slots_.back();
   free_slots_.pop_back();
-  slots_[place->second].entity = entity;
-  return place->second;
+  slots_[entry->second].entity = entity;
+  return entry->second;
 }
 
 // These are sent whatever the budget says, since the player may no longer see the entity.
 bool FrameEncoder::write_leaves(Pass& pass) {
   std::vector<std::uint32_t> known;
-  for (std::uint32_t number = 1; number < slots_.size(); ++number) {
+  for (const auto [entity, number] : seen_) {
     if (pass.sources[number].table != nullptr || !slots_[number].entity) continue;
     if (slots_[number].sent) known.push_back(number);
-    slot_by_id_.erase(slots_[number].entity.id());
+    slot_by_id_.erase(entity.id());
     slots_[number] = {};
     free_slots_.push_back(number);
   }
@@ -153,13 +185,14 @@ bool FrameEncoder::write_updates(Pass& pass, double refill) {
   const double first_part = written();
   credit_ = std::min(credit_ + refill, burst_bytes_) - std::min(first_part, refill / 2);
 
-  thread_local std::vector<std::uint32_t> order;
-  order.clear();
-  for (std::uint32_t number = 0; number < slots_.size(); ++number) {
-    if (pass.sources[number].table != nullptr && (!has_own || number != own->second)) {
-      order.push_back(number);
-    }
-  }
+  std::vector<std::uint32_t> order(pass.sources.size());
+  const std::size_t written_first = has_own ? own->second : order.size();
+  std::size_t count = 0;
+  const auto is_due = [&](std::uint32_t number) {
+    return pass.sources[number].table != nullptr && number != written_first;
+  };
+  host::each_where(order.size(), is_due, [&](std::uint32_t number) { order[count++] = number; });
+  order.resize(count);
   // While all fit, the order of slots is the cheapest to write.
   if (!complete_) {
     gather_priority(pass, order);
@@ -167,8 +200,13 @@ bool FrameEncoder::write_updates(Pass& pass, double refill) {
       return std::pair(-slots_[number].priority, number);
     });
   }
+  constexpr std::size_t lookahead = 8;
   std::size_t done = 0;
-  for (; done < order.size() && written() - first_part < credit_; ++done) {
+  const auto end =
+      static_cast<std::size_t>(std::clamp(std::ceil(8 * (first_part + credit_)), 0.0, 1e18));
+  for (; done < order.size() && pass.out.position() < end; ++done) {
+    // Other players' frames have pushed the slots out of the cache since the last one.
+    if (done + lookahead < order.size()) prefetch(slots_[order[done + lookahead]]);
     write_slot(pass, order[done]);
   }
   credit_ -= written() - first_part;
@@ -176,15 +214,21 @@ bool FrameEncoder::write_updates(Pass& pass, double refill) {
   return done == order.size();
 }
 
-void FrameEncoder::write_slot(Pass& pass, std::uint32_t number) {
+inline void FrameEncoder::write_slot(Pass& pass, std::uint32_t number) {
   Slot& slot = slots_[number];
   slot.priority = 0;
   BitWriter& out = pass.out;
   const std::size_t start = out.position();
-  out.bit(true);
-  out.sint(number - pass.last_slot - 1);
-  if (!slot.sent && slot.entity) out.entity(slot.entity);
-  if (!slot.copy.write_changes(out, *pass.frame.shared->schema, pass.sources[number])) {
+  const std::uint64_t gap = BitWriter::zigzag(number - pass.last_slot - 1);
+  // Most slots follow the one before, and their start goes out with their changes.
+  BitWriter::Code prefix{0b11, 2};
+  if (gap != 0 || !slot.sent) {
+    prefix = {};
+    out.bit(true);
+    out.uint(gap);
+    if (!slot.sent && slot.entity) out.entity(slot.entity);
+  }
+  if (!slot.copy.write_changes(out, prefix, *pass.frame.shared->schema, pass.sources[number])) {
     return out.rewind(start);
   }
   slot.sent = true;

@@ -34,6 +34,11 @@ class FrameEncoder {
     bool sent = false;
   };
 
+  struct Seen {
+    Entity entity;
+    std::uint32_t slot;
+  };
+
   /// What lasts for one `encode`.
   struct Pass {
     const PlayerFrame& frame;
@@ -41,14 +46,20 @@ class FrameEncoder {
     /// By slot. One with no table is not in view.
     std::vector<SlotSource>& sources;
     std::deque<SlotSource::Override>& overrides;
+    std::vector<Seen>& seen;
+    /// The part of the last frame's `seen` that this one has not reached.
+    std::span<const Seen> expected;
     std::int64_t last_slot = -1;
     std::size_t updates = 0;
   };
 
   void see_all(Pass& pass, const ReplicaRows& nearby);
-  /// Gives the row a slot, if the player may see any of it and no earlier view held the entity.
+  /// Places the row, if the player may see any of it.
   void see(Pass& pass, const ReplicaRows& rows, SlotSource source);
-  std::uint32_t slot_for(Entity entity);
+  /// Gives the row a slot, unless an earlier view held the entity.
+  void place(Pass& pass, Entity entity, SlotSource source);
+  std::uint32_t slot_for(Pass& pass, Entity entity);
+  std::uint32_t find_or_add_slot(Entity entity);
   /// Returns whether the client is told of any.
   bool write_leaves(Pass& pass);
   /// Returns whether all slots were looked at.
@@ -64,6 +75,8 @@ class FrameEncoder {
   std::vector<Slot> slots_{1};
   std::vector<std::uint32_t> free_slots_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> slot_by_id_{{0, 0}};
+  /// The rows of the last frame, in the order in which it saw them.
+  std::vector<Seen> seen_;
 
   /// The tick of the last `encode`, and what the client was last told.
   std::uint64_t seen_tick_ = 0;

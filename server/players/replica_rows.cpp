@@ -1,33 +1,82 @@
 #include "players/replica_rows.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <orrery/packed.hpp>
 
 #include "views/coordinates.hpp"
 #include "views/shared_values.hpp"
 
 namespace orrery::server {
+namespace {
+
+std::uint64_t rounded_count(double value, double scale) {
+  // A client can then do all of its arithmetic in doubles.
+  constexpr double max_count = 0x1p48;
+  // Adding this rounds off the fraction and leaves the integer in the low bits, which vectorises.
+  constexpr double rounder = 0x1.8p52;
+  const double count = std::min(std::max(value * scale, -max_count), max_count);
+  return std::bit_cast<std::uint64_t>((std::isnan(count) ? 0 : count) + rounder) -
+         std::bit_cast<std::uint64_t>(rounder);
+}
+
+template <class V>
+std::uint64_t number_of(const V& value, double scale) {
+  if constexpr (std::is_floating_point_v<V>) {
+    using Bits = std::conditional_t<sizeof(V) == 4, std::uint32_t, std::uint64_t>;
+    return scale == 0 ? std::bit_cast<Bits>(value) : rounded_count(value, scale);
+  } else if constexpr (std::is_same_v<V, Entity>) {
+    return value.id();
+  } else {
+    using Wide = std::conditional_t<std::is_signed_v<V>, std::int64_t, std::uint64_t>;
+    return static_cast<std::uint64_t>(Wide{value});
+  }
+}
+
+bool is_integer(FieldType type) {
+  return with_value_type(type, []<class V>() { return std::is_integral_v<V>; });
+}
+
+std::vector<std::uint64_t> numbers_of(const Column& column, double scale) {
+  std::vector<std::uint64_t> numbers;
+  with_value_type(column.type(), [&]<class V>() {
+    if constexpr (std::is_arithmetic_v<V> || std::is_same_v<V, Entity>) {
+      numbers.resize(column.size());
+      std::ranges::transform(column.as<V>(), numbers.begin(),
+                             [scale](const V& value) { return number_of(value, scale); });
+    }
+  });
+  return numbers;
+}
+
+}  // namespace
 
 void ReplicaTable::add(const PlayerSchema& schema, const QueryCopy::Table& table, Reach reach) {
   const Rows& rows = table.rows;
   entities = rows.entities;
-  first_cell.resize(schema.types.size());
+  cells.reserve(cells.size() + rows.fields.size());
   for (const Type* type : table.components) {
     const int index = schema.index_of(*type);
     // A view may hold a type only for its position, or because it hides the entity.
     if (index < 0 || schema.types[index].reach < reach) continue;
     const auto& fields = schema.types[index].fields;
-    types.insert(std::ranges::upper_bound(types, index), static_cast<std::uint8_t>(index));
-    first_cell[index] = static_cast<std::uint32_t>(cells.size());
+    const auto place =
+        types.insert(std::ranges::upper_bound(types, index), static_cast<std::uint8_t>(index));
+    cell_ranges.insert(
+        cell_ranges.begin() + (place - types.begin()),
+        {static_cast<std::uint32_t>(cells.size()), static_cast<std::uint32_t>(fields.size())});
     // A type's shown fields are its first columns.
     std::size_t column =
         std::ranges::find(rows.fields, type, &FieldRef::type) - rows.fields.begin();
     for (const host::ShownType::Field& field : fields) {
       const Column& values = rows.columns[column];
       const auto shared = table.shared.find(column++);
-      cells.push_back({values.type(), values.data(values.type()),
-                       field.precision == 0 ? 0 : 1 / field.precision,
-                       shared == table.shared.end() ? nullptr : &shared->second});
+      const double scale = field.precision == 0 ? 0 : 1 / field.precision;
+      cells.push_back({values.type(), scale != 0, values.data(values.type()),
+                       shared == table.shared.end() ? nullptr : &shared->second,
+                       numbers_of(values, scale)});
+      has_only_deltas = has_only_deltas && (scale != 0 || is_integer(values.type()));
     }
   }
   for (const FieldRef& axis : schema.axes) {

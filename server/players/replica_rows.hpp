@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
@@ -20,25 +21,38 @@ struct ReplicaTable {
   /// One shown field of every row.
   struct Cells {
     FieldType type;
+    bool is_rounded;
     const void* first;
-    /// The inverse of the field's precision, or 0.
-    double scale;
     /// Null unless some rows have their value here, and not at `first`.
     const std::vector<std::shared_ptr<const SharedValue>>* shared;
+    /// For a field that travels as a number: each row's integer, entity's id, rounded float's
+    /// count, or other float's bits.
+    std::vector<std::uint64_t> numbers;
+  };
+
+  struct CellRange {
+    std::uint32_t first;
+    std::uint32_t count;
   };
 
   /// Takes those of a table's types that are shown at that reach. All tables that are added must
   /// have the same rows.
   void add(const PlayerSchema& schema, const QueryCopy::Table& table, Reach reach);
+  /// The type must be among `types`.
+  [[nodiscard]] std::span<const Cells> cells_of(std::uint8_t type) const {
+    const CellRange range = cell_ranges[std::ranges::lower_bound(types, type) - types.begin()];
+    return std::span(cells).subspan(range.first, range.count);
+  }
   /// Returns nullopt if the rows have no position.
   [[nodiscard]] std::optional<std::array<double, 3>> position(std::size_t row) const;
 
   std::span<const Entity> entities;
   TypeList types;
-  /// The fields of each of `types` in turn, and where each type's start, by its place in the
-  /// schema.
   std::vector<Cells> cells;
-  std::vector<std::uint32_t> first_cell;
+  /// Where the fields are of each of `types`.
+  std::vector<CellRange> cell_ranges;
+  /// Whether every field is an integer or a rounded float.
+  bool has_only_deltas = true;
   std::vector<const Column*> axes;
 };
 

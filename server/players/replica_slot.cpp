@@ -1,7 +1,6 @@
 #include "players/replica_slot.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "players/byte_edits.hpp"
 #include "views/shared_values.hpp"
@@ -9,52 +8,9 @@
 namespace orrery::server {
 namespace {
 
-/// A client can then do all of its arithmetic in doubles.
-constexpr double max_count = 0x1p48;
-
-std::uint64_t rounded_count(double value, double scale) {
-  const double count = std::isnan(value) ? 0 : std::clamp(value * scale, -max_count, max_count);
-  return static_cast<std::uint64_t>(static_cast<std::int64_t>(std::nearbyint(count)));
-}
-
 template <class V>
 const V& cell_at(const ReplicaTable::Cells& cells, std::size_t row) {
   return static_cast<const V*>(cells.first)[row];
-}
-
-template <class V>
-std::uint64_t widened(const ReplicaTable::Cells& cells, std::size_t row) {
-  using Wide = std::conditional_t<std::is_signed_v<V>, std::int64_t, std::uint64_t>;
-  return static_cast<std::uint64_t>(Wide{cell_at<V>(cells, row)});
-}
-
-/// Returns an integer, an entity's id, a rounded float's count, or any other float's bits.
-std::uint64_t number_at(const ReplicaTable::Cells& cells, std::size_t row) {
-  switch (cells.type) {
-    case FieldType::f32:
-      return cells.scale == 0 ? std::bit_cast<std::uint32_t>(cell_at<float>(cells, row))
-                              : rounded_count(cell_at<float>(cells, row), cells.scale);
-    case FieldType::f64:
-      return cells.scale == 0 ? std::bit_cast<std::uint64_t>(cell_at<double>(cells, row))
-                              : rounded_count(cell_at<double>(cells, row), cells.scale);
-    case FieldType::boolean:
-    case FieldType::u8:
-      return widened<std::uint8_t>(cells, row);
-    case FieldType::u16:
-      return widened<std::uint16_t>(cells, row);
-    case FieldType::u32:
-      return widened<std::uint32_t>(cells, row);
-    case FieldType::i8:
-      return widened<std::int8_t>(cells, row);
-    case FieldType::i16:
-      return widened<std::int16_t>(cells, row);
-    case FieldType::i32:
-      return widened<std::int32_t>(cells, row);
-    case FieldType::entity:
-      return cell_at<Entity>(cells, row).id();
-    default:
-      return widened<std::uint64_t>(cells, row);
-  }
 }
 
 std::span<const std::byte> blob_at(const ReplicaTable::Cells& cells, std::size_t row) {
@@ -72,7 +28,7 @@ class ReplicaSlot::FieldWriter {
       : out_(out), number_(slot.numbers_.data()), blob_(slot.blobs_.data()) {}
 
   bool cell(const ReplicaTable::Cells& cells, std::size_t row, bool is_new) {
-    if (!travels_as_bytes(cells.type)) return number(cells, number_at(cells, row), is_new);
+    if (!travels_as_bytes(cells.type)) return number(cells, cells.numbers[row], is_new);
     if (cells.shared == nullptr || !(*cells.shared)[row]) return blob(blob_at(cells, row));
     const std::shared_ptr<const SharedValue>& shared = (*cells.shared)[row];
     return blob(shared->packed.bytes, Blob(shared, &shared->packed.bytes));
@@ -99,7 +55,7 @@ class ReplicaSlot::FieldWriter {
     const std::uint64_t change = value - std::exchange(held.value, value);
     out_.bit(change != 0);
     if (change == 0) return false;
-    if (cells.scale != 0) {
+    if (cells.is_rounded) {
       out_.sint(static_cast<std::int64_t>(change - held.step));
       held.step = is_new ? 0 : change;
     } else if (cells.type == FieldType::f32 || cells.type == FieldType::f64) {
@@ -117,9 +73,9 @@ class ReplicaSlot::FieldWriter {
   Blob* blob_;
 };
 
-bool ReplicaSlot::write_changes(BitWriter& out, const PlayerSchema& schema,
-                                const SlotSource& source) {
-  bool changed = !std::ranges::equal(types_, source.types());
+bool ReplicaSlot::write_any_changes(BitWriter& out, const PlayerSchema& schema,
+                                    const SlotSource& source) {
+  bool changed = !has_types(source.types());
   out.bit(changed);
   TypeList gained;
   if (changed) {
@@ -141,15 +97,58 @@ bool ReplicaSlot::write_changes(BitWriter& out, const PlayerSchema& schema,
       any = fields.blob(source.override->links[relations++]);
     } else {
       const bool is_new = !gained.empty() && std::ranges::binary_search(gained, index);
-      const std::span cells(&source.table->cells[source.table->first_cell[index]],
-                            type.fields.size());
-      for (const ReplicaTable::Cells& field : cells) any |= fields.cell(field, source.row, is_new);
+      for (const ReplicaTable::Cells& field : source.table->cells_of(index))
+        any |= fields.cell(field, source.row, is_new);
     }
     changed |= any;
     if (any) continue;
     out.rewind(start);
     out.bit(false);
   }
+  return changed;
+}
+
+bool ReplicaSlot::write_deltas(BitWriter& out, BitWriter::Code prefix, const ReplicaTable& table,
+                               std::size_t row) {
+  // Codes gather in a register, so that most slots take one write.
+  BitWriter::Code pending = prefix;
+  const auto flush = [&] { out.put(std::exchange(pending, {})); };
+  const auto add = [&](BitWriter::Code code) {
+    if (pending.count + code.count > BitWriter::max_put) [[unlikely]]
+      flush();
+    pending = pending.then(code);
+  };
+  add({0, 1});
+  bool changed = false;
+  Number* held = numbers_.data();
+  for (const auto [first, count] : table.cell_ranges) {
+    if (count == 0) continue;
+    const ReplicaTable::Cells* const cells = table.cells.data() + first;
+    std::size_t same = 0;
+    while (same < count && cells[same].numbers[row] == held[same].value) ++same;
+    add({same < count ? 1U : 0U, 1});
+    changed |= same < count;
+    for (std::size_t i = 0; same < count && i < count; ++i) {
+      const std::uint64_t value = cells[i].numbers[row];
+      const std::uint64_t change = value - std::exchange(held[i].value, value);
+      if (change == 0) {
+        add({0, 1});
+        continue;
+      }
+      const std::uint64_t delta =
+          BitWriter::zigzag(static_cast<std::int64_t>(change - held[i].step));
+      if (cells[i].is_rounded) held[i].step = change;
+      if (delta < BitWriter::short_numbers) [[likely]] {
+        add(BitWriter::Code{1, 1}.then(BitWriter::short_uint(delta)));
+      } else {
+        add({1, 1});
+        flush();
+        out.uint(delta);
+      }
+    }
+    held += count;
+  }
+  if (changed) flush();
   return changed;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "players/bit_writer.hpp"
@@ -30,9 +31,17 @@ struct SlotSource {
 /// whatever was last written.
 class ReplicaSlot {
  public:
-  /// Writes the slot's types and fields, and takes them as the client's. Returns false if nothing
-  /// has changed, and what it wrote can then be dropped.
-  bool write_changes(BitWriter& out, const PlayerSchema& schema, const SlotSource& source);
+  /// Writes `prefix` and then the slot's types and fields, and takes them as the client's. Returns
+  /// false if nothing has changed, and what it wrote can then be dropped.
+  bool write_changes(BitWriter& out, BitWriter::Code prefix, const PlayerSchema& schema,
+                     const SlotSource& source) {
+    if (source.override == nullptr && source.table->has_only_deltas &&
+        has_types(source.table->types)) {
+      return write_deltas(out, prefix, *source.table, source.row);
+    }
+    out.put(prefix);
+    return write_any_changes(out, schema, source);
+  }
 
  private:
   struct Number {
@@ -45,6 +54,14 @@ class ReplicaSlot {
   using Blob = std::shared_ptr<const Bytes>;
   class FieldWriter;
 
+  [[nodiscard]] bool has_types(const TypeList& types) const {
+    // Naming the comparison keeps it inline. For so few bytes, memcmp would cost more.
+    return std::ranges::equal(types_, types, std::equal_to());
+  }
+  bool write_any_changes(BitWriter& out, const PlayerSchema& schema, const SlotSource& source);
+  /// The fast path, for a slot that keeps its types, whose fields are all integers or rounded.
+  bool write_deltas(BitWriter& out, BitWriter::Code prefix, const ReplicaTable& table,
+                    std::size_t row);
   /// Returns the types that the slot has gained.
   TypeList change_types(const PlayerSchema& schema, const TypeList& next);
 
