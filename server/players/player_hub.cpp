@@ -17,6 +17,10 @@ constexpr const char* takes_no_players =
 /// After a pause or a burst, the entries beyond this wait for later ticks.
 constexpr std::size_t max_batch_bytes = 2 * mebibyte;
 
+/// Capturing more players than this in one tick may make it late, so others take the next ticks.
+constexpr std::size_t players_per_phase = 340;
+constexpr std::uint64_t most_phases = 64;
+
 bool is_playing(const PlayerSession* session) {
   return session != nullptr && session->phase == PlayerSession::Phase::playing;
 }
@@ -44,6 +48,7 @@ PlayerHub::PlayerHub(const Settings& settings, Node& node)
       state_(node.state()),
       metrics_(node.metrics()),
       frame_ticks_(std::max(1LL, std::llround(settings.tick_rate / settings.players.frame_rate))),
+      phase_sizes_(std::min(frame_ticks_, most_phases)),
       verdict_counts_{{Verdict::Outcome::accepted, &metrics_.player_inputs.with({"accepted"})},
                       {Verdict::Outcome::cancelled, &metrics_.player_inputs.with({"cancelled"})},
                       {Verdict::Outcome::failed, &metrics_.player_inputs.with({"failed"})},
@@ -211,6 +216,7 @@ void PlayerHub::welcome_admitted() {
 
 void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
   seat->stage = Seat::Stage::admitted;
+  seat->phase = take_phase();
   const bool resumed = session.stream == seat->hello.stream;
   PlayerConnection::Records records{.settled = session.settled};
   append_welcome(records.bytes, {.timeline = state_.stamp().timeline,
@@ -272,13 +278,23 @@ void PlayerHub::keep_promises_once_durable() {
   });
 }
 
-// Every player's frame is of the same tick, so that one pass over the world serves them all.
+// Players fill one phase before the next, since each phase costs a pass over the world.
+std::size_t PlayerHub::take_phase() {
+  auto phase =
+      std::ranges::find_if(phase_sizes_, [](std::size_t size) { return size < players_per_phase; });
+  if (phase == phase_sizes_.end()) phase = std::ranges::min_element(phase_sizes_);
+  ++*phase;
+  return phase - phase_sizes_.begin();
+}
+
 void PlayerHub::on_tick() {
-  if (state_.stamp().tick % frame_ticks_ != 0) return;
+  const std::size_t phase = state_.stamp().tick % frame_ticks_;
+  if (phase >= phase_sizes_.size() || (phase != 0 && phase_sizes_[phase] == 0)) return;
   std::vector<Seat*> due;
   for (const auto& [account, seat] : seats_) {
+    if (seat->phase != phase || !seat->is_playing()) continue;
     const PlayerSession* const session = state_.players().find(account);
-    if (!seat->is_playing() || session == nullptr) continue;
+    if (session == nullptr) continue;
     if (seat->connection->has_frame_posted()) {
       ++metrics_.player_frames_skipped;
       continue;
@@ -288,7 +304,7 @@ void PlayerHub::on_tick() {
     due.push_back(seat.get());
   }
   if (!due.empty()) send_frames(due);
-  count_seats();
+  if (phase == 0) count_seats();
 }
 
 void PlayerHub::send_frames(std::span<Seat* const> seats) {
@@ -328,7 +344,9 @@ void PlayerHub::on_second() {
 void PlayerHub::count_seats() {
   std::uint64_t connected = 0;
   std::uint64_t away = 0;
+  std::ranges::fill(phase_sizes_, 0);
   for (const auto& [account, seat] : seats_) {
+    if (seat->connection && seat->stage >= Seat::Stage::admitted) ++phase_sizes_[seat->phase];
     connected += seat->is_playing() ? 1 : 0;
     away += seat->connection ? 0 : 1;
   }

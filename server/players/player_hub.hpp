@@ -62,6 +62,8 @@ class PlayerHub final : public PlayerHost {
 
   void promise(std::function<void()> keep);
   void keep_promises_once_durable();
+  /// Chooses the ticks of a new player's frames.
+  std::size_t take_phase();
   void send_frames(std::span<Seat* const> seats);
   void report_skipped(std::size_t frames, const std::string& cause);
   void count_seats();
@@ -71,6 +73,8 @@ class PlayerHub final : public PlayerHost {
   const StateMachine& state_;
   Metrics& metrics_;
   const std::uint64_t frame_ticks_;
+  /// How many players have each Seat::phase.
+  std::vector<std::size_t> phase_sizes_;
   const std::map<Verdict::Outcome, Count*> verdict_counts_;
   Mailbox mailbox_;
   std::atomic<bool> leading_ = false;

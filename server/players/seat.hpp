@@ -27,6 +27,8 @@ struct Seat {
   std::shared_ptr<PlayerConnection> connection;
   Mailbox::Hello hello{};
   Stage stage = Stage::hello;
+  /// Its frames are of the ticks that leave this remainder, when divided by those between frames.
+  std::size_t phase = 0;
   /// When the player connected, or was cut off.
   Time since = Time::clock::now();
   /// Whether the client said that it will not come back.
