@@ -24,6 +24,14 @@ constexpr std::size_t max_direct_sources = 1024;
 constexpr std::size_t rows_per_test = 64;
 /// Above this many selectors, a scan for each is avoided if there is another plan.
 constexpr std::size_t max_scanned_selectors = 8;
+/// This many more sweeps cost less than copying a large world and indexing the copy.
+constexpr int max_sweep_retries = 4;
+
+/// Returns about a hundred steps of a float at the sphere's centre.
+double least_retry_radius(const Sphere& sphere) {
+  const auto [x, y, z] = sphere.center;
+  return 1e-5 * std::max({std::abs(x), std::abs(y), std::abs(z), 1.0});
+}
 
 /// Returns nullopt if the followed entity is gone or has no finite position.
 std::optional<Sphere> sphere_of(const Region& region, const World& world) {
@@ -255,8 +263,10 @@ class InterestManager::Planner {
     if (searches.empty()) return;
     if (sweep(axes, searches)) {
       // Those whose guess fell short have made a wider one.
-      std::erase_if(searches, std::mem_fn(&ViewSearch::done));
-      if (!searches.empty()) sweep(axes, searches);
+      for (int retry = 0; retry < max_sweep_retries; ++retry) {
+        std::erase_if(searches, std::mem_fn(&ViewSearch::done));
+        if (searches.empty() || !sweep(axes, searches)) break;
+      }
     } else {
       // Retry with the unfiltered searches alone, which seldom make a sweep give up.
       const auto unfiltered = std::ranges::partition(searches, [](const ViewSearch& search) {
@@ -290,7 +300,11 @@ class InterestManager::Planner {
       ViewSearch& search = searches[query];
       const std::size_t hits = result->hits(query);
       search.done = hits >= search.nearest || spheres[query].radius == search.sphere.radius;
-      if (const Region* region = nearest_region(search)) region->learn(spheres[query].radius, hits);
+      if (const Region* region = nearest_region(search)) {
+        // A guess of 0, as among entities that all stood on one point, could never grow.
+        const double floor = search.done ? 0 : least_retry_radius(search.sphere);
+        region->learn(std::max(spheres[query].radius, floor), hits);
+      }
     }
     report_swept(searches, result);
     return true;
