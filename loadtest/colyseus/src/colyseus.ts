@@ -43,14 +43,14 @@ class Player {
   }
 
   private bodies(): Map<string, Body> {
-    return this.room.state.bodies ?? new Map();
+    return (this.room.state as { bodies?: Map<string, Body> }).bodies ?? new Map<string, Body>();
   }
 }
 
 async function ask<Answer>(server: ChildProcess, request?: "sample" | "pause"): Promise<Answer> {
   if (request) server.send(request);
-  const [answer] = await once(server, "message", { signal: AbortSignal.timeout(30_000) });
-  return answer;
+  const message = await once(server, "message", { signal: AbortSignal.timeout(30_000) });
+  return message[0] as Answer;
 }
 
 /** Has the players take turns to send their inputs. */

@@ -17,10 +17,10 @@ function parseOptions() {
   const { values } = parseArgs({
     options: {
       entities: { type: "string", default: "1000" },
-      "colyseus-players": { type: "string", default: "50" },
+      "colyseus-players": { type: "string", default: "100" },
       "orrery-players": { type: "string", default: "1000" },
       seconds: { type: "string", default: "10" },
-      "number-type": { type: "string", default: "uint32" },
+      "number-type": { type: "string", default: "number" },
       "orrery-load": { type: "string", default: fileURLToPath(builtProgram) },
     },
   });

@@ -12,12 +12,12 @@ export function measureOrrery(options: {
   const { program, entities, players, seconds } = options;
   const flags = ["--json", "--no-timing-gates", `--players=${players}`, `--seconds=${seconds}`];
   const daemonFlags = ["--set", `million.entities=${entities}`];
-  const report: Record<string, number> = JSON.parse(
+  const report = JSON.parse(
     execFileSync(program, ["players", ...flags, "--", ...daemonFlags], {
       encoding: "utf8",
       stdio: "pipe",
     }),
-  );
+  ) as Record<string, number>;
   return {
     players,
     cores: report.daemon_cpu_percent / 100,
