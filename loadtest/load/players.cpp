@@ -1,10 +1,12 @@
 #include "load/players.hpp"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <iostream>
 #include <random>
+#include <tuple>
 
 #include "load/fixed_rate_loop.hpp"
 #include "load/player_audit.hpp"
@@ -25,6 +27,10 @@ void allow_all_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/// Real clients take no time from a tick, so this thread gets the priority of the daemon's own
+/// socket threads. On Linux a nice value is per thread.
+void yield_to_ticks() { std::ignore = nice(5); }
+
 class Players final : public Workload {
  public:
   Players(const OwnDaemon& daemon, const Target& target, const PlayerOptions& options)
@@ -39,6 +45,7 @@ class Players final : public Workload {
   void start() override {
     first_ = sample();
     loop_.emplace(poll_interval, [this](std::uint64_t iteration, Clock::time_point due) {
+      if (iteration == 0) yield_to_ticks();
       steer(iteration, due);
       pool_.receive();
     });
