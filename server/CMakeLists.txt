@@ -51,7 +51,8 @@ orrery_merge_sources(orrery_server views views/*.cpp)
 orrery_merge_sources(orrery_server frames players/*_records.cpp players/byte_edits.cpp
   players/frame_encoder.cpp players/replica_*.cpp players/visibility.cpp)
 orrery_merge_sources(orrery_server players players/event_router.cpp players/player_capture.cpp
-  players/player_connection.cpp players/player_hub.cpp players/player_schema.cpp OPTIMISE 2)
+  players/player_connection.cpp players/player_hub.cpp players/player_schema.cpp
+  players/player_warnings.cpp OPTIMISE 2)
 orrery_merge_sources(orrery_server state state/*.cpp)
 orrery_merge_sources(orrery_server streams grpc/*_source.cpp grpc/column_codec.cpp
   grpc/*_encoder.cpp)

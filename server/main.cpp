@@ -14,6 +14,7 @@
 #include "journal/local_disk.hpp"
 #include "node/crash_handler.hpp"
 #include "node/save_past.hpp"
+#include "players/player_warnings.hpp"
 #include "port/page_folder.hpp"
 #include "port/player_port.hpp"
 #include "state/game_logger.hpp"
@@ -129,6 +130,7 @@ std::string check(const Settings& settings) {
   Game game(settings, load_plugins(settings));
   game.take_assets(AssetFiles(settings, host::asset_parsers(game.app)), {});
   game.parse_assets();
+  warn_of_player_mistakes(game.app, game.app.schedule(), settings);
   std::string summary =
       fmt::format("ok: {} types and {} systems at {} Hz\n", game.app.world().types().size(),
                   game.app.schedule().size(), settings.tick_rate);

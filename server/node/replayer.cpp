@@ -317,7 +317,8 @@ void Replayer::diverge(const Record& record, const std::string& how) {
     cause =
         "The builds are the ones that wrote it, so a limit has been lowered, a library that they "
         "link has changed, or one of them depends on something outside the world, such as a clock "
-        "or a static variable, or on an observer that was not subscribed in its build function";
+        "or a static variable, on a field with no initialiser, or on an observer that was not "
+        "subscribed in its build function";
   }
   throw DivergenceError(fmt::format(
       "{}. {}. Or add --accept-divergence, to go on with a world that differs from what clients "

@@ -6,13 +6,11 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "players/event_router.hpp"
+#include "players/player_warnings.hpp"
 #include "players/server_records.hpp"
 
 namespace orrery::server {
 namespace {
-
-constexpr const char* takes_no_players =
-    "this game takes no players: it declares no orrery::Players";
 
 /// After a pause or a burst, the entries beyond this wait for later ticks.
 constexpr std::size_t max_batch_bytes = 2 * mebibyte;
@@ -64,9 +62,6 @@ std::shared_ptr<PlayerSocket::Receiver> PlayerHub::accept(
 
 void PlayerHub::on_lead() {
   bind_game();
-  if (settings_.players.listen && host::player_rules(state_.game().app).connect == nullptr) {
-    log::write(log::Level::warn, takes_no_players);
-  }
   for (const auto& [account, session] : state_.players().all()) {
     if (session.phase != PlayerSession::Phase::ended) seats_[account] = std::make_shared<Seat>();
   }
@@ -77,6 +72,7 @@ void PlayerHub::on_lead() {
 // Clients resend their inputs after a new schema, so those that wait under the old one are dropped.
 void PlayerHub::bind_game() {
   auto next = std::make_shared<const PlayerSchema>(host::player_rules(state_.game().app));
+  warn_of_player_mistakes(state_.game().app, state_.schedule(), settings_);
   const bool changed = schema_ && schema_->json != next->json;
   capture_.bind(schema_ = std::move(next));
   for (const auto& [account, seat] : seats_) {

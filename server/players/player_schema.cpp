@@ -19,7 +19,7 @@ std::string json_list(const Range& items, Spell spell) {
 std::string shown_json(const host::ShownType& shown) {
   const Type& type = *shown.type;
   std::string fields = json_list(shown.fields, [&](const host::ShownType::Field& field) {
-    return field_json(type.fields()[field.index], field.precision);
+    return field_json(type.fields()[field.index], Defaults::left_out, field.precision);
   });
   if (type.kind() == Kind::relation) {
     fields =
@@ -30,10 +30,17 @@ std::string shown_json(const host::ShownType& shown) {
                      fields);
 }
 
-std::string message_json(const Type& type, const Type* reply) {
-  return fmt::format(R"({{"name":{},"fields":{}{}}})", json_string(type.name()),
-                     fields_json(type.fields()),
-                     reply == nullptr ? "" : R"(,"reply":)" + fields_json(reply->fields()));
+std::string input_json(const Type* input) {
+  const Type* const reply = input->reply();
+  return fmt::format(
+      R"({{"name":{},"fields":{}{}}})", json_string(input->name()),
+      fields_json(input->fields(), Defaults::given),
+      reply == nullptr ? "" : R"(,"reply":)" + fields_json(reply->fields(), Defaults::left_out));
+}
+
+std::string event_json(const host::SentEvent& event) {
+  return fmt::format(R"({{"name":{},"fields":{}}})", json_string(event.type->name()),
+                     fields_json(event.type->fields(), Defaults::left_out));
 }
 
 Reach reach_of(const host::ShownType& shown, bool has_range) {
@@ -70,10 +77,6 @@ PlayerSchema::PlayerSchema(const host::PlayerRules& rules)
   for (const Type* input : inputs) {
     if (input->reply() != nullptr) reply_layouts.insert(digest_of_layout(*input->reply()));
   }
-  const auto input_json = [](const Type* input) { return message_json(*input, input->reply()); };
-  const auto event_json = [](const host::SentEvent& event) {
-    return message_json(*event.type, nullptr);
-  };
   json =
       fmt::format(R"({{"types":{},"inputs":{},"events":{}}})", json_list(rules.shown, shown_json),
                   json_list(inputs, input_json), json_list(rules.events, event_json));

@@ -1,7 +1,10 @@
 #include "state/field_json.hpp"
 
+#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 #include <xxhash.h>
+
+#include <orrery/packed.hpp>
 
 #include "base/text.hpp"
 
@@ -23,20 +26,20 @@ std::string enum_json(const Enum& names, FieldType integer) {
                      kinds.at(static_cast<std::size_t>(names.kind) - 1), fmt::join(members, ","));
 }
 
-std::string shape_json(const Shape& shape) {
+std::string shape_json(const Shape& shape, Defaults defaults) {
   switch (shape.kind()) {
     case Shape::Kind::array:
-      return fmt::format(R"({{"array":{},"length":{}}})", shape_json(shape.element()),
+      return fmt::format(R"({{"array":{},"length":{}}})", shape_json(shape.element(), defaults),
                          shape.length());
     case Shape::Kind::list:
-      return fmt::format(R"({{"list":{}}})", shape_json(shape.element()));
+      return fmt::format(R"({{"list":{}}})", shape_json(shape.element(), defaults));
     case Shape::Kind::map:
-      return fmt::format(R"({{"map":{},"key":{}}})", shape_json(shape.element()),
-                         shape_json(shape.key()));
+      return fmt::format(R"({{"map":{},"key":{}}})", shape_json(shape.element(), defaults),
+                         shape_json(shape.key(), defaults));
     case Shape::Kind::optional:
-      return fmt::format(R"({{"optional":{}}})", shape_json(shape.element()));
+      return fmt::format(R"({{"optional":{}}})", shape_json(shape.element(), defaults));
     case Shape::Kind::structure:
-      return fmt::format(R"({{"struct":{}}})", fields_json(shape.members()));
+      return fmt::format(R"({{"struct":{}}})", fields_json(shape.members(), defaults));
     case Shape::Kind::scalar:
       break;
   }
@@ -46,21 +49,26 @@ std::string shape_json(const Shape& shape) {
 
 }  // namespace
 
-std::string field_json(const Field& field, double precision) {
+std::string field_json(const Field& field, Defaults defaults, double precision) {
+  std::string more = precision == 0 ? "" : fmt::format(R"(,"precision":{})", precision);
+  if (defaults == Defaults::given) {
+    const Bytes packed = PackedWriter().value(field.default_value).finish().bytes;
+    const absl::string_view bytes(reinterpret_cast<const char*>(packed.data()), packed.size());
+    more += fmt::format(R"(,"default":"{}")", absl::BytesToHexString(bytes));
+  }
   return fmt::format(R"({{"name":{},"type":{}{}}})", json_string(field.name),
-                     shape_json(field.shape),
-                     precision == 0 ? "" : fmt::format(R"(,"precision":{})", precision));
+                     shape_json(field.shape, defaults), more);
 }
 
-std::string fields_json(std::span<const Field> fields) {
+std::string fields_json(std::span<const Field> fields, Defaults defaults) {
   std::vector<std::string> each;
   each.reserve(fields.size());
-  for (const Field& field : fields) each.push_back(field_json(field));
+  for (const Field& field : fields) each.push_back(field_json(field, defaults));
   return fmt::format("[{}]", fmt::join(each, ","));
 }
 
 std::uint64_t digest_of_layout(const Type& type) {
-  const std::string text = type.name() + fields_json(type.fields());
+  const std::string text = type.name() + fields_json(type.fields(), Defaults::left_out);
   return XXH3_64bits(text.data(), text.size());
 }
 

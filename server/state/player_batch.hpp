@@ -52,7 +52,7 @@ inline std::size_t entry_bytes(const PlayerBatch::Entry& entry) {
   if (const auto* input = std::get_if<PlayerBatch::Input>(&entry)) bytes += input->value.size();
   if (const auto* join = std::get_if<PlayerBatch::Join>(&entry)) {
     for (const auto& [name, claim] : join->identity.claims) {
-      bytes += sizeof name + name.size() + sizeof claim + claim.size();
+      bytes += 2 * sizeof(std::string) + name.size() + claim.size();
     }
   }
   return bytes;

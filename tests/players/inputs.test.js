@@ -84,15 +84,15 @@ test("a value that the server would close for throws, and names its field", asyn
     [withScalars({ u64: -1n }), /u64 must be an integer/],
     [withScalars({ i64: 2 ** 60 }), /i64 must be an integer/],
     [withScalars({ flag: 1 }), /flag must be a boolean/],
-    [withScalars({ text: undefined }), /text must be a string, but is missing/],
+    [withScalars({ text: undefined, txet: "" }), /text is missing, and Keep.scalars.txet is no/],
     [withScalars({ bytes: [1] }), /bytes must be a Uint8Array/],
     [withScalars({ mood: 2 }), /mood must be a value of Mood/],
     [withScalars({ status: 4n }), /status must be a value of Status/],
-    [withBag({ stacks: [stack, {}] }), /Keep.bag.stacks.1.item must be/],
+    [withBag({ stacks: [stack, { item: null }] }), /Keep.bag.stacks.1.item must be/],
     [withBag({ belt: [stack, stack, stack] }), /Keep.bag.belt must be an array of 2/],
     [withBag({ prices: {} }), /prices must be a Map/],
     [withBag({ prices: twins }), /two keys that are equal/],
-    [{ ...keepsake, scalars: null }, /Keep.scalars.flag must be a boolean, but is missing/],
+    [{ ...keepsake, scalars: null }, /Keep.scalars must be an object/],
   ];
   for (const [value, message] of mistakes) {
     assert.throws(() => player.send("Keep", value), { name: "TypeError", message });

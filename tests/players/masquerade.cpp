@@ -38,13 +38,17 @@ ORRERY_RESOURCE(Hall, cursed);
 
 /// Its handler crashes for 9.
 struct Feel {
-  std::uint8_t value = 0;
+  std::uint8_t value = 5;
 };
 ORRERY_INPUT(Feel, value);
 
+/// Nothing reads it.
+struct Sigh {};
+ORRERY_INPUT(Sigh);
+
 void build(App& app) {
   Players players(app);
-  players.accept<Feel>();
+  players.accept<Feel, Sigh>();
   if (app.setting("ranged", true)) players.range<&Place::at>(10, 3);
   players.hide<Gone>();
   players.show<Dancer>();

@@ -24,6 +24,18 @@ for (const ranged of [true, false]) {
   });
 }
 
+test("a field that a client leaves out gets the game's default", async (t) => {
+  const ada = await join(t, (await start(t)).url);
+  assert.equal((await ada.send("Feel", {})).outcome, "accepted");
+  await until(() => ada.get(ada.self, "Mood").value === 5);
+});
+
+test("the log names an accepted input that nothing reads, and no other", async (t) => {
+  const warnings = (await start(t)).log().match(/"level":"warn".*/g);
+  assert.equal(warnings.length, 1);
+  assert.match(warnings[0], /no handler or system reads.*"Sigh"/);
+});
+
 test("a rule that throws hides, and the log names it", async (t) => {
   const daemon = await start(t);
   const [ada, bob] = [await join(t, daemon.url), await join(t, daemon.url)];

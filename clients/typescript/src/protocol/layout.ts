@@ -23,6 +23,8 @@ export interface Field {
   name: string;
   type: FieldType;
   precision?: number;
+  /** Packed, in hex. Only the fields of inputs have one. */
+  default?: string;
 }
 
 /** A field's index, or the members or elements that share a prefix of their paths. */
@@ -64,6 +66,22 @@ export class Layout {
     flatten(this.#root, value, values, path);
     return values;
   }
+
+  /** The path of some member of the value that is no field. */
+  strayMember(value: unknown): string | undefined {
+    return strayMember(this.#root, value);
+  }
+}
+
+function strayMember(node: PathNode, value: unknown): string | undefined {
+  if (typeof node === "number") return undefined;
+  for (const [key, member] of Object.entries(value ?? {})) {
+    const child = node.children.get(key);
+    if (child === undefined) return key;
+    const within = strayMember(child, member);
+    if (within !== undefined) return `${key}.${within}`;
+  }
+  return undefined;
 }
 
 function pathTree(fields: readonly Field[]): PathBranch {
@@ -97,12 +115,14 @@ function assemble(node: PathNode, values: readonly unknown[]): unknown {
 
 function flatten(node: PathNode, value: unknown, values: unknown[], path: string): void {
   if (typeof node === "number") return void (values[node] = value);
+  if (value === undefined) return;
   const { isArray, children } = node;
-  if (isArray && (value as unknown[] | undefined)?.length !== children.size) {
+  if (isArray && (value as unknown[] | null)?.length !== children.size) {
     throw new TypeError(`${path} must be an array of ${children.size}`);
   }
+  if (typeof value !== "object" || value === null) throw new TypeError(`${path} must be an object`);
   for (const [key, child] of children) {
-    const member = (value as Record<string, unknown> | undefined)?.[key];
+    const member = (value as Record<string, unknown>)[key];
     flatten(child, member, values, typeof child === "number" ? path : `${path}.${key}`);
   }
 }

@@ -23,9 +23,17 @@ function mismatch(path: string, expected: string, value: unknown): never {
 
 function writeFields(writer: ByteWriter, layout: Layout, value: unknown, path: string): void {
   const values = layout.flatten(value, path);
-  layout.fields.forEach(({ name, type }, index) =>
-    write(writer, type, values[index], `${path}.${name}`),
-  );
+  layout.fields.forEach(({ name, type, default: fallback }, index) => {
+    if (values[index] !== undefined || fallback === undefined) {
+      return write(writer, type, values[index], `${path}.${name}`);
+    }
+    // A game may add a field or remove one, but one of each looks like a slip of the caller's.
+    const stray = layout.strayMember(value);
+    if (stray !== undefined) {
+      throw new TypeError(`${path}.${name} is missing, and ${path}.${stray} is no field`);
+    }
+    for (const byte of fallback.match(/../g) ?? []) writer.u8(parseInt(byte, 16));
+  });
 }
 
 function write(writer: ByteWriter, type: FieldType, value: unknown, path: string): void {
@@ -41,8 +49,10 @@ function write(writer: ByteWriter, type: FieldType, value: unknown, path: string
   } else if (typeof type === "string") {
     writeNumber(writer, type, value, path);
   } else if ("enum" in type) {
+    const expected = `a value of ${type.enum}`;
+    if (typeof value === "string") mismatch(path, `${expected}, as its number`, value);
     const number = BigInt(writeNumber(writer, type.type, value, path));
-    if (!allows(type, number)) mismatch(path, `a value of ${type.enum}`, value);
+    if (!allows(type, number)) mismatch(path, expected, value);
   } else if ("optional" in type) {
     const present = value !== null && value !== undefined;
     writer.u8(Number(present));
