@@ -57,9 +57,7 @@ std::shared_ptr<const SweepResult> Sweep::run(const StateMachine& state,
   queries_ = std::move(queries);
   any_nearest_ =
       std::ranges::any_of(queries_, [](const RegionQuery& query) { return query.nearest != 0; });
-  spheres_.clear();
-  for (const Sphere& sphere : spheres)
-    spheres_.push_back({sphere.center, sphere.radius * sphere.radius});
+  set_spheres(spheres);
   grid_.assign(axes, spheres);
   if (!grid_.lists_spheres()) return nullptr;
 
@@ -98,6 +96,32 @@ std::shared_ptr<const SweepResult> Sweep::run(const StateMachine& state,
                                        responses_);
 }
 
+void Sweep::set_spheres(std::span<const Sphere> spheres) {
+  spheres_.clear();
+  low_.fill(std::numeric_limits<double>::infinity());
+  high_.fill(-std::numeric_limits<double>::infinity());
+  for (const Sphere& sphere : spheres) {
+    spheres_.push_back({sphere.center, sphere.radius * sphere.radius});
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const double center = sphere.center[axis];
+      // The margin covers the exact test's rounding, and squares that are too small or too large.
+      const double reach = std::isfinite(sphere.radius * sphere.radius)
+                               ? (sphere.radius + std::abs(center) * 1e-9) * 1.001 + 1e-150
+                               : std::numeric_limits<double>::infinity();
+      low_[axis] = std::min(low_[axis], center - reach);
+      high_[axis] = std::max(high_[axis], center + reach);
+    }
+  }
+}
+
+bool Sweep::is_beyond_all(const BroadphaseGrid::Candidates& found, std::size_t candidate) const {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double at = found.coordinates[axis][candidate];
+    if (at < low_[axis] || at > high_[axis]) return true;
+  }
+  return false;
+}
+
 void Sweep::scan_window(const World& world, const host::ChunkView& window, Scratch& scratch) {
   if (gave_up_) return;
   BroadphaseGrid::Candidates& found = scratch.candidates;
@@ -112,6 +136,8 @@ void Sweep::scan_window(const World& world, const host::ChunkView& window, Scrat
   for (std::uint32_t candidate = 0; candidate < found.count; ++candidate) {
     const std::uint32_t* const spheres = grid_.list_spheres(found.lists[candidate]);
     const std::size_t size = sizes[candidate];
+    // The grid wraps around, so far entities share the long lists of a crowd's cells.
+    if (size > block && is_beyond_all(found, candidate)) continue;
     // Whole blocks are copied, since a branch on the length of a short list cannot be predicted.
     for (std::size_t first = 0; first < size; first += block) {
       for (std::size_t i = 0; i < block; ++i) pairs[count + i] = {spheres[first + i], candidate};

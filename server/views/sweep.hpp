@@ -56,6 +56,9 @@ class Sweep {
     BroadphaseGrid::Candidates candidates;
   };
 
+  void set_spheres(std::span<const Sphere> spheres);
+  [[nodiscard]] bool is_beyond_all(const BroadphaseGrid::Candidates& found,
+                                   std::size_t candidate) const;
   void scan_window(const World& world, const host::ChunkView& window, Scratch& scratch);
   /// Appends the pairs that pass the exact test to the hits. Returns false if the sweep gives up.
   bool test(const host::ChunkView& window, std::span<const Hit> pairs, Scratch& scratch);
@@ -63,6 +66,9 @@ class Sweep {
 
   Budget& responses_;
   std::vector<PackedSphere> spheres_;
+  /// The corners of a box around all of the spheres.
+  std::array<double, 3> low_{};
+  std::array<double, 3> high_{};
   std::vector<RegionQuery> queries_;
   bool any_nearest_ = false;
   BroadphaseGrid grid_;
