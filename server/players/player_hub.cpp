@@ -129,7 +129,7 @@ bool PlayerHub::expire(const std::string& account, const Seat& seat) {
   if (session == nullptr || session->phase == PlayerSession::Phase::ended) return true;
   const std::chrono::seconds grace(seat.left ? 0 : settings_.players.grace_seconds);
   if (!is_playing(session) || Time::clock::now() < seat.since + grace) return false;
-  queue_.push_back({PlayerBatch::Leave{account}});
+  if (leaving_.insert(account).second) queue_.push_back({PlayerBatch::Leave{account}});
   return true;
 }
 
@@ -150,6 +150,7 @@ std::shared_ptr<const PlayerBatch> PlayerHub::take_batch() {
     auto& [entry, joining] = queue_.front();
     if (joining && (joining->ended || !joining->connection)) continue;
     if (joining) joining->stage = Seat::Stage::joining;
+    if (const auto* leave = std::get_if<PlayerBatch::Leave>(&entry)) leaving_.erase(leave->account);
     bytes += entry_bytes(entry);
     batch.entries.push_back(std::move(entry));
   }
@@ -197,7 +198,13 @@ void PlayerHub::end(const PlayerReport::Ended& ended) {
   promise([seat = found->second, code, reason = valid_utf8(ended.reason)] {
     seat->close(code, reason);
   });
-  seats_.erase(found);
+  // A suspended account is refused at once, but an earlier Connect of its own may yet be admitted.
+  const PlayerSession* const session = state_.players().find(ended.account);
+  if (session != nullptr && session->phase == PlayerSession::Phase::joining) {
+    found->second = std::make_shared<Seat>();
+  } else {
+    seats_.erase(found);
+  }
 }
 
 void PlayerHub::welcome_admitted() {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <random>
+#include <set>
 
 #include "node/node.hpp"
 #include "players/seat.hpp"
@@ -86,6 +87,8 @@ class PlayerHub final : public PlayerHost {
   std::vector<SeatPtr> arriving_;
   /// What waits for a batch, in order.
   std::deque<Queued> queue_;
+  /// The accounts that have a Leave in it, so that leaving a paused world cannot pile those up.
+  std::set<std::string> leaving_;
   std::deque<Promise> promises_;
   std::random_device entropy_;
   Time next_warning_;
