@@ -19,7 +19,8 @@ class RecordReader {
   template <class Number>
   Number fixed() {
     Number number;
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
+    const std::span<const char> bytes = take(sizeof number);
+    std::memcpy(&number, bytes.data(), sizeof number);
     return number;
   }
 
