@@ -59,8 +59,8 @@ void announce(std::string_view service, const Address& address) {
 }
 
 AcceptPlayer player_acceptor(Daemon& daemon, const PlayerAccess& access) {
-  return [&](std::shared_ptr<PlayerSocket> socket) {
-    return daemon.accept_player(std::move(socket), [&access](const Credential& credential) {
+  return [&](const std::shared_ptr<PlayerSocket>& socket) {
+    return daemon.accept_player(socket, [&access](const Credential& credential) {
       return access.authenticate(credential);
     });
   };
