@@ -56,6 +56,7 @@ PlayerPort::PlayerPort(const Settings& settings, const PlayerAccess& access, Met
     : listener_(settings.players.listen.value(), Port::players, metrics),
       state_(std::make_unique<State>(settings, access, metrics)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): as in ~PortThread.
 PlayerPort::~PlayerPort() { stop(Time::clock::now()); }
 
 void PlayerPort::start(AcceptPlayer accept) {

@@ -12,6 +12,7 @@ PortThread::PortThread() : thread_([this] { run(); }) {
   pthread_setname_np(thread_.native_handle(), "orrery-players");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a thread that cannot be stopped must end the process.
 PortThread::~PortThread() {
   stop(Time::clock::now());
   thread_.join();
