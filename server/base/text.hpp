@@ -1,10 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace orrery::server {
+
+/// The same bytes, with no copy and no check.
+inline std::string_view as_characters(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 [[nodiscard]] bool is_utf8(std::string_view text);
 

@@ -120,15 +120,7 @@ void PlayerConnection::on_socket_thread(Task task) {
   if (!socket) return;
   socket->post([self = shared_from_this(), task = std::move(task)]() mutable {
     const std::shared_ptr<PlayerSocket> open = self->socket_.lock();
-    if (!open || self->closed_) return;
-    try {
-      task(*open);
-    } catch (const std::exception& error) {
-      // The encoder may now disagree with the client's copy.
-      log::write(log::Level::error, "a player's message cannot be made", {{"error", error.what()}});
-      self->closed_ = true;
-      open->close(CloseCode::internal, "the server has failed");
-    }
+    if (open && !self->closed_) task(*open);
   });
 }
 

@@ -16,8 +16,8 @@ namespace {
 constexpr std::size_t max_batch_bytes = 2 * mebibyte;
 
 /// Capturing more players than this in one tick may make it late, so others take the next ticks.
-constexpr std::size_t players_per_phase = 340;
-constexpr std::uint64_t most_phases = 64;
+constexpr std::size_t players_per_offset = 340;
+constexpr std::uint64_t most_offsets = 64;
 
 bool is_playing(const PlayerSession* session) {
   return session != nullptr && session->phase == PlayerSession::Phase::playing;
@@ -46,7 +46,7 @@ PlayerHub::PlayerHub(const Settings& settings, Node& node)
       state_(node.state()),
       metrics_(node.metrics()),
       frame_ticks_(std::max(1LL, std::llround(settings.tick_rate / settings.players.frame_rate))),
-      phase_sizes_(std::min(frame_ticks_, most_phases)),
+      players_by_offset_(std::min(frame_ticks_, most_offsets)),
       verdict_counts_{{Verdict::Outcome::accepted, &metrics_.player_inputs.with({"accepted"})},
                       {Verdict::Outcome::cancelled, &metrics_.player_inputs.with({"cancelled"})},
                       {Verdict::Outcome::failed, &metrics_.player_inputs.with({"failed"})},
@@ -135,7 +135,7 @@ bool PlayerHub::expire(const std::string& account, const Seat& seat) {
 
 std::shared_ptr<const PlayerBatch> PlayerHub::take_batch() {
   read_mail();
-  // Joins are made only now, so that reconnecting to a paused world cannot pile them up.
+  // Joins are made only now, so that reconnecting to a paused world cannot fill the queue.
   for (const SeatPtr& seat : arriving_) {
     if (seat->stage != Seat::Stage::hello || seat->ended) continue;
     seat->stage = Seat::Stage::queued;
@@ -173,7 +173,7 @@ void PlayerHub::settle(const PlayerReport::Settled& settled) {
   *verdict_counts_.at(Verdict::Outcome::accepted) +=
       settled.through - settled.from - settled.verdicts.size();
   for (const PlayerVerdict& verdict : settled.verdicts) ++*verdict_counts_.at(verdict.outcome);
-  // A seat that is not admitted yet gets them with its Welcome.
+  // A seat that is not admitted yet gets the verdicts with its Welcome.
   const auto found = seats_.find(settled.account);
   if (found == seats_.end() || found->second->stage < Seat::Stage::admitted) return;
   std::string record = verdicts_record(settled.through, settled.verdicts, *schema_);
@@ -181,7 +181,7 @@ void PlayerHub::settle(const PlayerReport::Settled& settled) {
   // write.
   promise([this, seat = found->second, record = std::move(record), through = settled.through,
            awaited = !settled.verdicts.empty()] {
-    queue(*seat, record);
+    add_unsent(*seat, record);
     seat->unsent.settled = through;
     if (awaited || node_.loop().paused()) seat->flush();
   });
@@ -219,7 +219,7 @@ void PlayerHub::welcome_admitted() {
 
 void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
   seat->stage = Seat::Stage::admitted;
-  seat->phase = take_phase();
+  seat->frame_offset = take_frame_offset();
   const bool resumed = session.stream == seat->hello.stream;
   PlayerConnection::Records records{.settled = session.settled};
   append_welcome(records.bytes, {.timeline = state_.stamp().timeline,
@@ -250,13 +250,13 @@ void PlayerHub::send_events(std::span<const PlayerReport::Event> events) {
   const std::string for_all =
       route_events(state_, events, [&](const std::string& account, std::string_view record) {
         const auto found = seats_.find(account);
-        if (found != seats_.end()) queue(*found->second, record);
+        if (found != seats_.end()) add_unsent(*found->second, record);
       });
   if (for_all.empty()) return;
-  for (const auto& [account, seat] : seats_) queue(*seat, for_all);
+  for (const auto& [account, seat] : seats_) add_unsent(*seat, for_all);
 }
 
-void PlayerHub::queue(Seat& seat, std::string_view records) {
+void PlayerHub::add_unsent(Seat& seat, std::string_view records) {
   if (!seat.connection || seat.stage < Seat::Stage::admitted) return;
   if (seat.unsent.bytes.size() > settings_.limits.player_queued_bytes) {
     seat.unsent = {};
@@ -281,21 +281,22 @@ void PlayerHub::keep_promises_once_durable() {
   });
 }
 
-// Players fill one phase before the next, since each phase costs a pass over the world.
-std::size_t PlayerHub::take_phase() {
-  auto phase =
-      std::ranges::find_if(phase_sizes_, [](std::size_t size) { return size < players_per_phase; });
-  if (phase == phase_sizes_.end()) phase = std::ranges::min_element(phase_sizes_);
-  ++*phase;
-  return phase - phase_sizes_.begin();
+// Players fill one offset before the next, since each offset costs a pass over the world.
+std::size_t PlayerHub::take_frame_offset() {
+  auto offset = std::ranges::find_if(players_by_offset_,
+                                     [](std::size_t size) { return size < players_per_offset; });
+  if (offset == players_by_offset_.end()) offset = std::ranges::min_element(players_by_offset_);
+  ++*offset;
+  return offset - players_by_offset_.begin();
 }
 
 void PlayerHub::on_tick() {
-  const std::size_t phase = state_.stamp().tick % frame_ticks_;
-  if (phase >= phase_sizes_.size() || (phase != 0 && phase_sizes_[phase] == 0)) return;
+  const std::size_t offset = state_.stamp().tick % frame_ticks_;
+  if (offset >= players_by_offset_.size() || (offset != 0 && players_by_offset_[offset] == 0))
+    return;
   std::vector<Seat*> due;
   for (const auto& [account, seat] : seats_) {
-    if (seat->phase != phase || !seat->is_playing()) continue;
+    if (seat->frame_offset != offset || !seat->is_playing()) continue;
     const PlayerSession* const session = state_.players().find(account);
     if (session == nullptr) continue;
     if (seat->connection->has_frame_posted()) {
@@ -307,7 +308,7 @@ void PlayerHub::on_tick() {
     due.push_back(seat.get());
   }
   if (!due.empty()) send_frames(due);
-  if (phase == 0) count_seats();
+  if (offset == 0) count_seats();
 }
 
 void PlayerHub::send_frames(std::span<Seat* const> seats) {
@@ -347,9 +348,10 @@ void PlayerHub::on_second() {
 void PlayerHub::count_seats() {
   std::uint64_t connected = 0;
   std::uint64_t away = 0;
-  std::ranges::fill(phase_sizes_, 0);
+  std::ranges::fill(players_by_offset_, 0);
   for (const auto& [account, seat] : seats_) {
-    if (seat->connection && seat->stage >= Seat::Stage::admitted) ++phase_sizes_[seat->phase];
+    if (seat->connection && seat->stage >= Seat::Stage::admitted)
+      ++players_by_offset_[seat->frame_offset];
     connected += seat->is_playing() ? 1 : 0;
     away += seat->connection ? 0 : 1;
   }

@@ -59,12 +59,12 @@ class PlayerHub final : public PlayerHost {
   void welcome_admitted();
   void welcome(const SeatPtr& seat, const PlayerSession& session);
   void send_events(std::span<const PlayerReport::Event> events);
-  void queue(Seat& seat, std::string_view records);
+  void add_unsent(Seat& seat, std::string_view records);
 
   void promise(std::function<void()> keep);
   void keep_promises_once_durable();
   /// Chooses the ticks of a new player's frames.
-  std::size_t take_phase();
+  std::size_t take_frame_offset();
   void send_frames(std::span<Seat* const> seats);
   void report_skipped(std::size_t frames, const std::string& cause);
   void count_seats();
@@ -74,8 +74,8 @@ class PlayerHub final : public PlayerHost {
   const StateMachine& state_;
   Metrics& metrics_;
   const std::uint64_t frame_ticks_;
-  /// How many players have each Seat::phase.
-  std::vector<std::size_t> phase_sizes_;
+  /// How many players have each Seat::frame_offset.
+  std::vector<std::size_t> players_by_offset_;
   const std::map<Verdict::Outcome, Count*> verdict_counts_;
   Mailbox mailbox_;
   std::atomic<bool> leading_ = false;
@@ -87,7 +87,7 @@ class PlayerHub final : public PlayerHost {
   std::vector<SeatPtr> arriving_;
   /// What waits for a batch, in order.
   std::deque<Queued> queue_;
-  /// The accounts that have a Leave in it, so that leaving a paused world cannot pile those up.
+  /// The accounts that have a Leave in the queue, so that a paused world gathers only one each.
   std::set<std::string> leaving_;
   std::deque<Promise> promises_;
   std::random_device entropy_;

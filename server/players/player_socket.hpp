@@ -25,7 +25,7 @@ class PlayerSocket {
   virtual ~PlayerSocket() = default;
 
   /// Runs the task on the socket's thread, after those posted before, even if the socket has
-  /// closed. Once the port has stopped, the task is dropped.
+  /// closed. A task that throws closes the socket. Once the port has stopped, the task is dropped.
   virtual void post(std::function<void()> task) = 0;
   /// Queues a message. The socket closes itself as too slow if too much waits, or for too long.
   virtual void send(std::string message) = 0;

@@ -28,7 +28,7 @@ struct Seat {
   Mailbox::Hello hello{};
   Stage stage = Stage::hello;
   /// Its frames are of the ticks that leave this remainder, when divided by those between frames.
-  std::size_t phase = 0;
+  std::size_t frame_offset = 0;
   /// When the player connected, or was cut off.
   Time since = Time::clock::now();
   /// Whether the client said that it will not come back.

@@ -27,10 +27,6 @@ void put_text(std::string& out, std::string_view text) {
   out += text;
 }
 
-std::string_view as_characters(const Bytes& bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 void put_record(std::string& message, ServerKind kind, std::string_view body) {
   put_fixed(message, kind);
   put_text(message, body);

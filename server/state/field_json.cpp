@@ -53,7 +53,7 @@ std::string field_json(const Field& field, Defaults defaults, double precision) 
   std::string more = precision == 0 ? "" : fmt::format(R"(,"precision":{})", precision);
   if (defaults == Defaults::given) {
     const Bytes packed = PackedWriter().value(field.default_value).finish().bytes;
-    const absl::string_view bytes(reinterpret_cast<const char*>(packed.data()), packed.size());
+    const std::string bytes(as_characters(packed));
     more += fmt::format(R"(,"default":"{}")", absl::BytesToHexString(bytes));
   }
   return fmt::format(R"({{"name":{},"type":{}{}}})", json_string(field.name),

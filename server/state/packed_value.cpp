@@ -107,8 +107,7 @@ class CheckedReader {
       if (!std::isfinite(number)) refuse("is not a finite number");
     } else if (type == FieldType::string || type == FieldType::bytes) {
       const std::span text = take_bytes(take_number<std::uint32_t>());
-      const std::string_view characters(reinterpret_cast<const char*>(text.data()), text.size());
-      if (type == FieldType::string && !is_utf8(characters)) refuse("is not UTF-8");
+      if (type == FieldType::string && !is_utf8(as_characters(text))) refuse("is not UTF-8");
     } else {
       const PackedView number(shape, take_bytes(shape.min_bytes()));
       const Enum* const names = shape.enumeration();
