@@ -201,6 +201,26 @@ struct Metrics : MetricRegistry {
   Counter<Labelled<Count>> reloads{this, "orrery_plugin_reloads_total",
                                    "ReloadPlugin calls, by how they ended.", "outcome"};
 
+  Gauge<> cluster_member{this, "orrery_cluster_member", "1 if the daemon runs with --cluster."};
+  Gauge<> cluster_leader{this, "orrery_cluster_leader", "1 while the daemon leads its cluster."};
+  Gauge<> cluster_in_sync{this, "orrery_cluster_in_sync",
+                          "1 while the daemon leads, or is a standby that may take over."};
+  Gauge<> cluster_epoch{this, "orrery_cluster_epoch", "The epoch in the cluster's record."};
+  Gauge<> cluster_standbys{this, "orrery_cluster_standbys_in_sync",
+                           "Standbys that the cluster's record lists."};
+  Gauge<std::atomic<double>> cluster_lag_seconds{
+      this, "orrery_cluster_lag_seconds", "On a leader, how far its slowest standby is behind."};
+  Gauge<> coordinator_failed{this, "orrery_cluster_coordinator_failed",
+                             "1 while the coordinator does not answer."};
+  Counter<> takeovers{this, "orrery_cluster_takeovers_total", "Times that the daemon took over."};
+  Counter<> divergences{this, "orrery_cluster_divergences_total",
+                        "Times that the daemon, as a standby, computed another result."};
+  Counter<> snapshots_fetched{this, "orrery_cluster_snapshots_fetched_total",
+                              "Times that the daemon fetched the world afresh."};
+  Counter<> replication_bytes{this, "orrery_cluster_sent_bytes_total", "Sent to standbys."};
+  Gauge<> backlog_bytes{this, "orrery_cluster_backlog_bytes",
+                        "Held by the records that a standby can catch up from."};
+
   /// Null until the world has started or recovered. A migration replaces it whole.
   std::atomic<std::shared_ptr<const GameInstruments>> game;
 };

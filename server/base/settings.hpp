@@ -63,6 +63,41 @@ struct PlayerSettings {
   std::uint64_t bandwidth_bytes = 64 << 10;
 };
 
+/// Where a cluster keeps its record.
+struct ClusterUrl {
+  enum class Scheme { etcd, kubernetes };
+
+  Scheme scheme = Scheme::etcd;
+  /// For etcd, each HOST:PORT.
+  std::vector<std::string> endpoints;
+  std::string kubernetes_namespace;
+  std::string name;
+};
+
+/// How a daemon joins the others that run its world. A path that was not given is empty.
+struct ClusterSettings {
+  /// Without it, the daemon runs alone.
+  std::optional<ClusterUrl> url;
+  /// The HOST:PORT at which others reach this daemon's gRPC port. The daemon fills it in once it
+  /// listens, unless it was given.
+  std::string advertise;
+  /// The URL at which players reach this daemon, or an empty string.
+  std::string players_advertise;
+  /// The authority that a standby verifies its leader against, and the token that it shows.
+  std::string ca;
+  std::string token_file;
+  std::string etcd_ca;
+  std::string etcd_cert;
+  std::string etcd_key;
+  /// A Service that the leader points at its own pod.
+  std::string kubernetes_service;
+  /// How long a leader may be silent. A standby gets half of it.
+  double timeout_seconds = 2;
+  bool require_standby = false;
+  /// Take over without being listed, if the record is still of this epoch. 0 means no record.
+  std::optional<std::uint64_t> force_epoch;
+};
+
 /// The daemon's configuration, merged from the file, the environment and the flags.
 struct Settings {
   Address listen{"127.0.0.1", 7460};
@@ -71,6 +106,7 @@ struct Settings {
   AccessFiles access;
   bool insecure = false;
   PlayerSettings players;
+  ClusterSettings cluster;
 
   /// 0 means one for each CPU that the process may use.
   std::uint64_t workers = 0;

@@ -50,7 +50,7 @@ Status current_status() {
   try {
     throw;
   } catch (const StatusError& error) {
-    return {error.code(), error.what()};
+    return error.status();
   } catch (const Error& error) {
     const bool is_limit = error.code() == Error::Code::limit_exceeded;
     return {code_of(error.code()), is_limit ? with_setting_name(error.what()) : error.what()};

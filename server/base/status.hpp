@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ std::string name_of(Code code);
 struct Status {
   Code code = Code::ok;
   std::string message;
+  /// Is set if the call took no effect, because this daemon does not lead its cluster. It is the
+  /// leader's address, or empty if none is known.
+  std::optional<std::string> leader{};
 
   [[nodiscard]] bool ok() const { return code == Code::ok; }
 };
@@ -38,12 +42,15 @@ struct Status {
 class StatusError : public std::runtime_error {
  public:
   StatusError(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
-  explicit StatusError(const Status& status) : StatusError(status.code, status.message) {}
+  explicit StatusError(const Status& status)
+      : std::runtime_error(status.message), code_(status.code), leader_(status.leader) {}
 
   [[nodiscard]] Code code() const { return code_; }
+  [[nodiscard]] Status status() const { return {code_, what(), leader_}; }
 
  private:
   Code code_;
+  std::optional<std::string> leader_;
 };
 
 /// Throws RESOURCE_EXHAUSTED if `amount` is over `limit`. `setting`, if any, names the limit.

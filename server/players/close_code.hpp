@@ -23,6 +23,8 @@ enum class CloseCode : std::uint16_t {
   flood = 4006,
   too_slow = 4007,
   timed_out = 4008,
+  /// The reason is the URL of the leader, or empty.
+  not_leader = 4009,
 };
 
 /// Is thrown to close the connection in hand. The client is given the message.
