@@ -69,7 +69,7 @@ Status AccessControl::admit(const Route& route, const Credentials& credentials) 
   const Role role = tokens()->role_of(*credentials);
   if (role == Role::anonymous)
     return {Code::unauthenticated, "this daemon does not know the token"};
-  if (role >= *required) return {};
+  if (includes(role, *required)) return {};
   return {Code::permission_denied, fmt::format("{} needs the role {}, and this token's is {}",
                                                route.method, name_of(*required), name_of(role))};
 }

@@ -6,11 +6,18 @@
 
 namespace orrery::server {
 
-/// Each role may do all that the roles before it may. An anonymous caller has shown no token.
-enum class Role { anonymous, reader, gateway, admin };
+/// An anonymous caller has shown no token.
+enum class Role { anonymous, reader, gateway, admin, standby };
+
+/// Up to admin, each role may do all that the roles before it may. A standby is sent code and the
+/// world's secret, so its role stands apart.
+constexpr bool includes(Role role, Role required) {
+  if (required == Role::anonymous) return true;
+  return role == Role::standby || required == Role::standby ? role == required : role >= required;
+}
 
 constexpr std::string_view name_of(Role role) {
-  constexpr std::array names{"anonymous", "reader", "gateway", "admin"};
+  constexpr std::array names{"anonymous", "reader", "gateway", "admin", "standby"};
   return names.at(static_cast<std::size_t>(role));
 }
 
@@ -25,6 +32,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
   constexpr std::string_view world = "orrery.v1.WorldService";
   constexpr std::string_view control = "orrery.v1.ControlService";
   constexpr std::string_view players = "orrery.v1.PlayerService";
+  constexpr std::string_view cluster = "orrery.v1.ClusterService";
   static constexpr auto rules = std::to_array<Rule>({
       {health, "Check", Role::anonymous},
       {health, "Watch", Role::anonymous},
@@ -45,6 +53,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {control, "ListAssets", Role::reader},
       {control, "GetAsset", Role::reader},
       {players, "GetPlayerSchema", Role::reader},
+      {cluster, "GetCluster", Role::reader},
 
       {world, "Emit", Role::gateway},
 
@@ -64,6 +73,9 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       // It only reads, but players' addresses are personal data, and no part of the world.
       {players, "ListSessions", Role::admin},
       {players, "KickPlayer", Role::admin},
+      {cluster, "Switchover", Role::admin},
+
+      {"orrery.v1.ReplicationService", "Follow", Role::standby},
   });
   for (const Rule& rule : rules) {
     if (rule.method == method && rule.service == service) return rule.role;

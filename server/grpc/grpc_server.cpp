@@ -26,23 +26,6 @@ namespace {
 /// How long a peer may leave a ping or a TCP segment unanswered.
 constexpr int dead_peer_ms = 20'000;
 
-/// gRPC reports each failed handshake on standard error, so its log is redirected to the
-/// daemon's.
-void init_grpc() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    gpr_set_log_function([](gpr_log_func_args* record) {
-      const bool aborts = std::string_view(record->message).starts_with("assertion failed");
-      log::write(aborts ? log::Level::error : log::Level::debug, record->message,
-                 {{"library", "grpc"}});
-      if (aborts) log::flush();
-    });
-    // There is no matching shutdown: shutting the library down waits up to 10 s for a poller that
-    // it starts whenever a write has had to wait for a client.
-    grpc_init();
-  });
-}
-
 /// Takes every call, and finds its route by its path.
 class Router final : public grpc::CallbackGenericService {
  public:
@@ -78,6 +61,21 @@ void configure(grpc::ServerBuilder& builder, const Limits& limits) {
 }
 
 }  // namespace
+
+void init_grpc() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    gpr_set_log_function([](gpr_log_func_args* record) {
+      const bool aborts = std::string_view(record->message).starts_with("assertion failed");
+      log::write(aborts ? log::Level::error : log::Level::debug, record->message,
+                 {{"library", "grpc"}});
+      if (aborts) log::flush();
+    });
+    // There is no matching shutdown: shutting the library down waits up to 10 s for a poller that
+    // it starts whenever a write has had to wait for a client.
+    grpc_init();
+  });
+}
 
 struct GrpcServer::State {
   State(const std::vector<Route>& routes, const Limits& limits, const AccessControl& access,

@@ -36,6 +36,10 @@ class GrpcServer {
   std::unique_ptr<State> state_;
 };
 
+/// Call it before any use of gRPC. The library reports each failed handshake on standard error, so
+/// this redirects its log to the daemon's.
+void init_grpc();
+
 /// Makes one unary call in plain text, and returns the encoded response. `path` is as in
 /// "/grpc.health.v1.Health/Check". Throws `StatusError`.
 std::string call_once(const Address& target, const std::string& path, std::string request,

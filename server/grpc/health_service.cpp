@@ -18,8 +18,16 @@ Serving health_of(const HealthChecks& checks, const std::string& service) {
   const bool readiness = service.empty() || service == "orrery.v1.WorldService" ||
                          service == "orrery.v1.ControlService" ||
                          service == "orrery.v1.PlayerService";
-  if (!readiness && service != "liveness") return HealthCheckResponse::SERVICE_UNKNOWN;
-  const bool serving = readiness ? checks.ready() : checks.alive();
+  bool serving = false;
+  if (readiness) {
+    serving = checks.ready();
+  } else if (service == "liveness") {
+    serving = checks.alive();
+  } else if (service == "leader") {
+    serving = checks.leads ? checks.leads() : checks.ready();
+  } else {
+    return HealthCheckResponse::SERVICE_UNKNOWN;
+  }
   return serving ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING;
 }
 
@@ -72,8 +80,9 @@ std::vector<Route> health_routes(const HealthChecks& checks, StreamSet& streams)
     if (status != HealthCheckResponse::SERVICE_UNKNOWN) {
       return call->reply(encode_health(status), {});
     }
-    call->finish({Code::not_found, fmt::format(R"(unknown service {}; ask for "" or "liveness")",
-                                               host::quote(service))});
+    call->finish(
+        {Code::not_found, fmt::format(R"(unknown service {}; ask for "", "liveness" or "leader")",
+                                      host::quote(service))});
   };
   const auto watch = [checks, &streams](const CallPtr& call, const std::string& service) {
     streams.open(call, std::make_shared<HealthSource>(checks, service));

@@ -9,10 +9,12 @@
 
 namespace orrery::server {
 
-/// The readiness and liveness checks behind the health service. Any thread may call them.
+/// The checks behind the health service. Any thread may call them.
 struct HealthChecks {
   std::function<bool()> ready;
   std::function<bool()> alive;
+  /// Whether the daemon takes writes. Without it, one that is ready does.
+  std::function<bool()> leads{};
 };
 
 /// The standard gRPC health service. It never involves the tick thread, so it can report on it.

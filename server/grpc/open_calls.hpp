@@ -21,7 +21,7 @@ class OpenCalls {
         unary_{"calls are in progress, which is the limit (limits.calls)", limits.calls},
         streams_{"streams are open, which is the limit (limits.streams)", limits.streams} {}
 
-  Reactor* open(const Route& route, const grpc::CallbackServerContext& context) {
+  Reactor* open(const Route& route, grpc::CallbackServerContext& context) {
     const auto start = std::chrono::steady_clock::now();
     const Credentials credentials = access_.credentials_of(authorization_of(context));
     Quota& quota = quota_for(route);
@@ -32,8 +32,8 @@ class OpenCalls {
     Count* gauge =
         admitted && route.type != CallType::unary ? &metrics_.streams.with({route.label}) : nullptr;
     const std::uint64_t id = next_id_++;
-    const auto reactor =
-        std::make_shared<Reactor>(route, accounted_bytes_, [=, this, &route, &quota](Code code) {
+    const auto reactor = std::make_shared<Reactor>(
+        route, context, accounted_bytes_, [=, this, &route, &quota](Code code) {
           metrics_.rpc_duration.with({route.label, name_of(code)})
               .observe(std::chrono::steady_clock::now() - start);
           if (gauge != nullptr) --*gauge;
@@ -119,9 +119,11 @@ class OpenCalls {
     return is_anonymous(*call.route) ? anonymous : first_request;
   }
 
-  /// Health has its own quota, so that anonymous calls and clients cannot crowd each other out.
+  /// Health and standbys have their own quotas, so that they and the clients cannot crowd each
+  /// other out.
   Quota& quota_for(const Route& route) {
     if (is_anonymous(route)) return health_;
+    if (required_role(route.service, route.method) == Role::standby) return standbys_;
     return route.type == CallType::unary ? unary_ : streams_;
   }
 
@@ -154,6 +156,7 @@ class OpenCalls {
   Quota unary_;
   Quota streams_;
   Quota health_{"health calls are open, which is the limit", 4096};
+  Quota standbys_{"standbys' links are open, which is the limit", 256};
 };
 
 }  // namespace orrery::server

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
 #include <atomic>
@@ -9,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "grpc/byte_buffer.hpp"
+#include "grpc/leader_trailer.hpp"
 #include "grpc/route.hpp"
 
 namespace orrery::server {
@@ -25,9 +27,9 @@ class Reactor final : public Call,
  public:
   /// Someone must own the reactor until it calls `done`, which is its last act. It adds the size of
   /// each request to `read_bytes`.
-  Reactor(const Route& route, std::atomic<std::uint64_t>& read_bytes,
-          std::function<void(Code)> done)
-      : route_(route), read_bytes_(read_bytes), done_(std::move(done)) {}
+  Reactor(const Route& route, grpc::CallbackServerContext& context,
+          std::atomic<std::uint64_t>& read_bytes, std::function<void(Code)> done)
+      : route_(route), context_(context), read_bytes_(read_bytes), done_(std::move(done)) {}
 
   void read_request() { StartRead(&request_); }
 
@@ -100,6 +102,7 @@ class Reactor final : public Call,
   void send_outcome() {
     // Clients refuse trailers over 8 KiB, and a byte of the message may take three there.
     constexpr std::size_t max_message_bytes = 2000;
+    if (outcome_->leader) add_leader_trailer(context_, *outcome_->leader);
     Finish(grpc::Status(static_cast<grpc::StatusCode>(outcome_->code),
                         valid_utf8(outcome_->message.substr(0, max_message_bytes))));
   }
@@ -145,6 +148,8 @@ class Reactor final : public Call,
   }
 
   const Route& route_;
+  /// Valid until Finish.
+  grpc::CallbackServerContext& context_;
   std::atomic<std::uint64_t>& read_bytes_;
   std::function<void(Code)> done_;
   grpc::ByteBuffer request_;
