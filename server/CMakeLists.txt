@@ -10,6 +10,7 @@ find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.87)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -40,7 +41,7 @@ target_link_libraries(orrery_server
   PRIVATE orrery_stored absl::flat_hash_map absl::status absl::strings CLI11::CLI11 gRPC::grpc++
           OpenSSL::SSL PkgConfig::dw PkgConfig::microhttpd PkgConfig::prometheus PkgConfig::xxhash
           PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus Boost::headers
-          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+          nlohmann_json::nlohmann_json PkgConfig::curl ${CMAKE_DL_LIBS})
 
 # From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/copy_search.cpp
@@ -67,6 +68,7 @@ orrery_merge_sources(orrery_server port port/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server base
   base/budget.cpp base/executor.cpp base/listener.cpp base/log.cpp base/metrics_exporter.cpp
   base/page_server.cpp base/status.cpp OPTIMISE 1)
+orrery_merge_sources(orrery_server coordinators cluster/coordinators/*.cpp OPTIMISE 0)
 orrery_merge_sources(orrery_server settings base/*.cpp OPTIMISE 0)
 
 add_executable(orreryd main.cpp)

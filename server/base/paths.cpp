@@ -21,7 +21,12 @@ void for_each_path(auto& settings, const auto& visit) {
                                   {"players_tls_key", &settings.players.tls_key},
                                   {"players_jwt_secret_file", &settings.players.jwt_secret_file},
                                   {"players_jwt_keys_file", &settings.players.jwt_keys_file},
-                                  {"players_page_dir", &settings.players.page_dir}}) {
+                                  {"players_page_dir", &settings.players.page_dir},
+                                  {"cluster_ca", &settings.cluster.ca},
+                                  {"cluster_token_file", &settings.cluster.token_file},
+                                  {"cluster_etcd_ca", &settings.cluster.etcd_ca},
+                                  {"cluster_etcd_cert", &settings.cluster.etcd_cert},
+                                  {"cluster_etcd_key", &settings.cluster.etcd_key}}) {
     if (!path->empty()) visit(key, *path);
   }
 }
@@ -99,7 +104,9 @@ void require_no_secrets_in_page(const Settings& settings, const std::string& con
                                    {"--tls-key", &settings.access.tls_key},
                                    {"--tokens-file", &settings.access.tokens_file},
                                    {"--players-tls-key", &players.tls_key},
-                                   {"--players-jwt-secret-file", &players.jwt_secret_file}}) {
+                                   {"--players-jwt-secret-file", &players.jwt_secret_file},
+                                   {"--cluster-token-file", &settings.cluster.token_file},
+                                   {"--cluster-etcd-key", &settings.cluster.etcd_key}}) {
     if (path->empty() || !leads_into(*path, players.page_dir)) continue;
     throw std::runtime_error(
         fmt::format("--players-page-dir {} would let anybody download {} {}; give the page a "

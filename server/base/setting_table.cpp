@@ -11,6 +11,7 @@
 #include <cmath>
 #include <orrery/host/quote.hpp>
 
+#include "base/cluster_settings.hpp"
 #include "base/origin.hpp"
 
 namespace orrery::server {
@@ -70,6 +71,14 @@ double parse_rate(std::string_view text) {
   return rate;
 }
 
+double parse_timeout(std::string_view text) {
+  const double seconds = parse_number(text);
+  if (std::isnan(seconds) || seconds < 1 || seconds > 600) {
+    refuse_text(text, "a number of seconds from 1 to 600");
+  }
+  return seconds;
+}
+
 bool parse_switch(std::string_view text) {
   const std::string word = lower_case(text);
   if (word == "true" || word == "1") return true;
@@ -85,6 +94,16 @@ bool is_off(std::string_view text) {
 std::optional<Address> parse_optional_address(std::string_view text) {
   if (is_off(text)) return std::nullopt;
   return Address::parse(text);
+}
+
+std::optional<ClusterUrl> parse_cluster(std::string_view text) {
+  if (is_off(text)) return std::nullopt;
+  return parse_cluster_url(text);
+}
+
+/// Makes a parser take `off` too, for an empty string.
+auto or_off(std::string (*parse)(std::string_view)) {
+  return [=](std::string_view text) { return is_off(text) ? "" : parse(text); };
 }
 
 std::string parse_path(std::string_view text) {
@@ -148,6 +167,13 @@ Parser into(Member PlayerSettings::* member, Parse parse, Bounds... bounds) {
   };
 }
 
+template <class Member, class Parse, class... Bounds>
+Parser into(Member ClusterSettings::* member, Parse parse, Bounds... bounds) {
+  return [=](Settings& settings, std::string_view text) {
+    settings.cluster.*member = parse(text, bounds...);
+  };
+}
+
 Parser into(std::string AccessFiles::* member) {
   return [=](Settings& settings, std::string_view text) {
     settings.access.*member = parse_path(text);
@@ -197,7 +223,7 @@ std::span<const Setting> setting_table() {
       {"tls_client_ca", "FILE|off", "Require client certificates, signed by these authorities",
        into(&AccessFiles::tls_client_ca)},
       {"tokens_file", "FILE|off",
-       "Require tokens: lines of ROLE TOKEN, for reader, gateway or admin",
+       "Require tokens: lines of ROLE TOKEN, for reader, gateway, admin or standby",
        into(&AccessFiles::tokens_file)},
       {"insecure", "", "Allow listening beyond loopback without TLS or access control",
        into(&Settings::insecure, parse_switch)},
@@ -251,6 +277,30 @@ std::span<const Setting> setting_table() {
       {"discard", "NAME,...",
        "Let this start lose these stored types or fields, if they do not fit",
        into(&Settings::discard, parse_names)},
+      {"cluster", "URL|off", "Join etcd://HOST:PORT/NAME or kubernetes://NAMESPACE/NAME",
+       into(&ClusterSettings::url, parse_cluster)},
+      {"advertise", "HOST:PORT|off", "Where members and clients reach this one (default: --listen)",
+       into(&ClusterSettings::advertise, or_off(parse_advertised_address))},
+      {"players_advertise", "URL|off", "Where standbys send players while this member leads",
+       into(&ClusterSettings::players_advertise, or_off(parse_players_url))},
+      {"cluster_ca", "FILE|off", "Follow only a leader whose certificate this authority signed",
+       into(&ClusterSettings::ca, parse_path)},
+      {"cluster_token_file", "FILE|off", "Show the leader this token, of the role standby",
+       into(&ClusterSettings::token_file, parse_path)},
+      {"cluster_etcd_ca", "FILE|off", "Reach etcd over TLS, and verify it against this authority",
+       into(&ClusterSettings::etcd_ca, parse_path)},
+      {"cluster_etcd_cert", "FILE|off", "Show etcd this PEM certificate chain",
+       into(&ClusterSettings::etcd_cert, parse_path)},
+      {"cluster_etcd_key", "FILE|off", "The key of that certificate",
+       into(&ClusterSettings::etcd_key, parse_path)},
+      {"cluster_kubernetes_service", "NAME|off", "Point this Service at the leader's pod",
+       into(&ClusterSettings::kubernetes_service, or_off(parse_service_name))},
+      {"cluster_timeout_seconds", "N", "A leader's silence before a takeover (default 2)",
+       into(&ClusterSettings::timeout_seconds, parse_timeout)},
+      {"cluster_require_standby", "", "Refuse writes while no standby is in sync",
+       into(&ClusterSettings::require_standby, parse_switch)},
+      {"cluster_force_epoch", "N", "Take over from this epoch though not in sync, and lose writes",
+       into(&ClusterSettings::force_epoch, parse_count, 0, std::uint64_t{1} << 53)},
       {"log_level", "LEVEL", "debug, info, warn or error (default info)",
        into(&Settings::log_level, parse_level)},
       {"log_format", "FORMAT", "text or json (default text)",
@@ -266,6 +316,7 @@ std::span<const Setting> setting_table() {
       limit("history_seconds", &Limits::history_seconds, 1, day_seconds),
       limit("stall_seconds", &Limits::stall_seconds, 1, day_seconds),
       limit("unsynced_bytes", &Limits::unsynced_bytes, 4096, tebibyte),
+      limit("backlog_bytes", &Limits::backlog_bytes, 1024, tebibyte),
       // A snapshot holds the ids in one protocol buffer, which must stay under 2 GiB.
       limit("request_id_bytes", &Limits::request_id_bytes, 1024, 1536 * mebibyte),
       limit("request_id_seconds", &Limits::request_id_seconds, 1, day_seconds),
