@@ -42,7 +42,8 @@ class TerseFormatter final : public CLI::Formatter {
 
 void declare_global_flags(CLI::App& app, CommandLine& line) {
   std::vector<CLI::Option*> options{
-      app.add_option("--target", line.endpoint.target, "The daemon; 127.0.0.1:7460 by default")
+      app.add_option("--target", line.endpoint.target,
+                     "The daemon, or a cluster's, with commas; 127.0.0.1:7460 by default")
           ->type_name("HOST:PORT"),
       app.add_option("--timeout", line.timeout_seconds,
                      "How long to wait for an answer; 30 by default, and 0 for ever")
@@ -107,6 +108,7 @@ void reject_unparsed(const CLI::App& app, const Command* command,
 std::optional<CommandLine> parse_command_line(int argc, char** argv,
                                               std::span<const Command> commands) {
   CommandLine line;
+  line.endpoint.adds_request_ids = true;
   CLI::App app("Inspects and controls a running orreryd.", "orreryctl");
   app.set_help_flag("-h,--help", "Print this help");
   app.require_subcommand(0, 1)->fallthrough()->allow_extras();

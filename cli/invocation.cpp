@@ -20,11 +20,13 @@ std::chrono::milliseconds timeout_of(const CommandLine& line) {
 
 /// gRPC would take a host with no port to mean port 443.
 client::Endpoint checked_endpoint(client::Endpoint endpoint) {
-  const std::size_t colon = endpoint.target.rfind(':');
-  if (colon == std::string::npos || colon == 0) {
-    reject("--target takes HOST:PORT, such as 127.0.0.1:7460, not \"{}\"", endpoint.target);
+  for (const std::string& target : client::targets_of(endpoint)) {
+    const std::size_t colon = target.rfind(':');
+    if (colon == std::string::npos || colon == 0) {
+      reject("--target takes HOST:PORT, such as 127.0.0.1:7460, not \"{}\"", target);
+    }
+    parse_unsigned("the port of --target", target.substr(colon + 1), 1, 65'535);
   }
-  parse_unsigned("the port of --target", endpoint.target.substr(colon + 1), 1, 65'535);
   return endpoint;
 }
 
@@ -40,7 +42,7 @@ void require_utf8(const Words& words) {
 Invocation::Invocation(const CommandLine& line)
     : line_(line),
       daemon_(checked_endpoint(line.endpoint), timeout_of(line)),
-      stream_client_(line.endpoint, client::Client::no_timeout) {
+      stream_client_(daemon_.with_timeout(client::Client::no_timeout)) {
   require_utf8(line.operands);
   for (const auto& [flag, given] : line.flags) {
     require_utf8(given);

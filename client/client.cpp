@@ -1,14 +1,12 @@
 #include "client/client.hpp"
 
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
+#include <absl/strings/str_cat.h>
 
 #include <array>
-#include <atomic>
 
-#include "grpc/health/v1/health.grpc.pb.h"
+#include "client/reader_stream.hpp"
+#include "client/unary_call.hpp"
 #include "orrery/v1/control.grpc.pb.h"
-#include "orrery/v1/players.grpc.pb.h"
 #include "orrery/v1/world.grpc.pb.h"
 
 namespace orrery::client {
@@ -16,84 +14,15 @@ namespace {
 
 using World = v1::WorldService::Stub;
 using Control = v1::ControlService::Stub;
-using Players = v1::PlayerService::Stub;
-using Health = grpc::health::v1::Health::Stub;
 
-void throw_unless_ok(const grpc::Status& status) {
-  if (!status.ok()) throw CallError(status.error_code(), status.error_message());
-}
+constexpr const char* world_service = "orrery.v1.WorldService";
+constexpr const char* control_service = "orrery.v1.ControlService";
+constexpr const char* players_service = "orrery.v1.PlayerService";
+constexpr const char* cluster_service = "orrery.v1.ClusterService";
 
-/// Implements a Stream on top of one of gRPC's blocking readers.
-template <class Response, class Interface = Stream<Response>,
-          class Reader = grpc::ClientReader<Response>>
-class ReaderStream : public Interface {
- public:
-  template <class Open>
-  explicit ReaderStream(const Open& open) : reader_(open(context_)) {}
-
-  ~ReaderStream() override {
-    if (status_) return;
-    context_.TryCancel();
-    for (Response unread; reader_->Read(&unread);) unread.Clear();
-    reader_->Finish();
-  }
-
-  bool read(Response& response) override {
-    if (!status_) {
-      if (reader_->Read(&response)) return true;
-      status_ = reader_->Finish();
-    }
-    if (!cancelled_) throw_unless_ok(*status_);
-    return false;
-  }
-
-  void cancel() override {
-    cancelled_ = true;
-    context_.TryCancel();
-  }
-
- protected:
-  Reader& reader() { return *reader_; }
-
- private:
-  grpc::ClientContext context_;
-  std::unique_ptr<Reader> reader_;
-  std::optional<grpc::Status> status_;
-  std::atomic<bool> cancelled_ = false;
-};
-
-/// Implements WatchStream, which also writes to its call.
-class BidirectionalStream final
-    : public ReaderStream<v1::WatchResponse, WatchStream,
-                          grpc::ClientReaderWriter<v1::WatchRequest, v1::WatchResponse>> {
- public:
-  using ReaderStream::ReaderStream;
-
-  void send(const v1::WatchRequest& request) override { reader().Write(request); }
-  void close() override { reader().WritesDone(); }
-};
-
-std::shared_ptr<grpc::Channel> open_channel(const Endpoint& endpoint,
-                                            const std::optional<Credentials::Tls>& tls) {
-  grpc::ChannelArguments arguments;
-  // Without a pool of its own, a channel shares its connection with all others to that target.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // Without keepalive pings, an idle stream would wait for ever on an unreachable daemon.
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  // A daemon may come back at another address. By default gRPC asks DNS at most every 30 s, and
-  // waits up to 2 minutes between attempts to connect.
-  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 500);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2'000);
-  if (!endpoint.tls_server_name.empty()) {
-    arguments.SetSslTargetNameOverride(endpoint.tls_server_name);
-  }
-  return grpc::CreateCustomChannel(
-      endpoint.target,
-      tls ? grpc::SslCredentials({tls->root_certificates, tls->key, tls->certificate_chain})
-          : grpc::InsecureChannelCredentials(),
-      arguments);
+template <class Write>
+Effect effect_of(const Write& write) {
+  return write.options().request_id().empty() ? Effect::write_without_id : Effect::write_with_id;
 }
 
 }  // namespace
@@ -119,190 +48,220 @@ std::string status_code_name(grpc::StatusCode code) {
   return names.at(code);
 }
 
-/// Holds the generated stubs, and adds the deadline and the token to every call.
-struct Client::Stubs {
-  Stubs(const std::shared_ptr<grpc::Channel>& channel, std::string bearer_token,
-        std::chrono::milliseconds call_timeout)
-      : world(channel),
-        control(channel),
-        players(channel),
-        health(channel),
-        token(std::move(bearer_token)),
-        timeout(call_timeout) {}
+/// Gives each call its deadline and its member.
+struct Client::Calls {
+  [[nodiscard]] Deadline deadline() const { return Deadline::clock::now() + timeout; }
 
-  void prepare(grpc::ClientContext& context) const {
-    context.set_deadline(std::chrono::system_clock::now() + timeout);
-    if (!token.empty()) context.AddMetadata("authorization", "Bearer " + token);
-  }
-
-  template <class Stub, class Request, class Response>
-  Response unary(Stub& stub,
-                 grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                 const Request& request) {
-    grpc::ClientContext context;
-    prepare(context);
+  template <class Response>
+  Response unary(const char* service, const char* method, const google::protobuf::Message& request,
+                 Effect effect) const {
+    UnaryCall call(*members, absl::StrCat("/", service, "/", method), request,
+                   {effect, deadline(), adds_request_ids});
     Response response;
-    throw_unless_ok((stub.*method)(&context, request, &response));
+    throw_unless_ok(call.run(response));
     return response;
   }
 
   template <class Stub, class Request, class Response>
-  StreamPtr<Response> stream(Stub& stub,
-                             std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
+  StreamPtr<Response> stream(std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
                                  grpc::ClientContext*, const Request&),
-                             const Request& request) {
-    return std::make_unique<ReaderStream<Response>>([&](grpc::ClientContext& context) {
-      prepare(context);
-      return (stub.*method)(&context, request);
-    });
+                             const Request& request) const {
+    const ConnectionPtr member = member_for_stream();
+    return std::make_unique<ReaderStream<Response>>(
+        members, member, [&](grpc::ClientContext& context) {
+          member->prepare(context, deadline());
+          return (Stub(member->channel()).*method)(&context, request);
+        });
   }
 
-  World world;
-  Control control;
-  Players players;
-  Health health;
-  std::string token;
+  /// A stream is not opened twice, so a unary read first finds a member that serves.
+  [[nodiscard]] ConnectionPtr member_for_stream() const {
+    // Nobody can cancel a stream that is not open yet, and most have no timeout.
+    constexpr std::chrono::milliseconds max_search{5000};
+    const Calls search{members, std::min(timeout, max_search)};
+    for (Members::Route route = members->route();; route = members->route()) {
+      const bool fresh = Deadline::clock::now() - route.answered_at < probe_after;
+      if (!route.in_cluster || (route.current && fresh)) return route.current;
+      search.unary<v1::GetStatusResponse>(control_service, "GetStatus", v1::GetStatusRequest(),
+                                          Effect::read);
+    }
+  }
+
+  std::shared_ptr<Members> members;
   std::chrono::milliseconds timeout;
+  bool adds_request_ids = false;
 };
 
-Client::Client(const Endpoint& endpoint, std::chrono::milliseconds timeout) {
-  const Credentials credentials = read_credentials(endpoint);
-  stubs_ =
-      std::make_unique<Stubs>(open_channel(endpoint, credentials.tls), credentials.token, timeout);
-}
+Client::Client(const Endpoint& endpoint, std::chrono::milliseconds timeout)
+    : Client(Calls{std::make_shared<Members>(endpoint), timeout, endpoint.adds_request_ids}) {}
+Client::Client(Calls calls) : calls_(std::make_unique<const Calls>(std::move(calls))) {}
 Client::Client(Client&&) noexcept = default;
 Client::~Client() = default;
 
+Client Client::with_timeout(std::chrono::milliseconds timeout) const {
+  return Client(Calls{calls_->members, timeout, calls_->adds_request_ids});
+}
+
+Client Client::redirected(const std::string& address, std::chrono::milliseconds timeout) const {
+  return Client(Calls{std::make_shared<Members>(*calls_->members, address), timeout,
+                      calls_->adds_request_ids});
+}
+
 v1::DescribeResponse Client::call(const v1::DescribeRequest& request) const {
-  return stubs_->unary(stubs_->world, &World::Describe, request);
+  return calls_->unary<v1::DescribeResponse>(world_service, "Describe", request, Effect::read);
 }
 
 v1::SpawnResponse Client::call(const v1::SpawnRequest& request) const {
-  return stubs_->unary(stubs_->world, &World::Spawn, request);
+  return calls_->unary<v1::SpawnResponse>(world_service, "Spawn", request, effect_of(request));
 }
 
 v1::DespawnResponse Client::call(const v1::DespawnRequest& request) const {
-  return stubs_->unary(stubs_->world, &World::Despawn, request);
+  return calls_->unary<v1::DespawnResponse>(world_service, "Despawn", request, effect_of(request));
 }
 
 v1::UpdateResponse Client::call(const v1::UpdateRequest& request) const {
-  return stubs_->unary(stubs_->world, &World::Update, request);
+  return calls_->unary<v1::UpdateResponse>(world_service, "Update", request, effect_of(request));
 }
 
 v1::GetResponse Client::call(const v1::GetRequest& request) const {
-  return stubs_->unary(stubs_->world, &World::Get, request);
+  return calls_->unary<v1::GetResponse>(world_service, "Get", request, Effect::read);
 }
 
 v1::EmitResponse Client::call(const v1::EmitRequest& request) const {
-  return stubs_->unary(stubs_->world, &World::Emit, request);
+  return calls_->unary<v1::EmitResponse>(world_service, "Emit", request, effect_of(request));
 }
 
 StreamPtr<v1::QueryResponse> Client::call(const v1::QueryRequest& request) const {
-  return stubs_->stream(stubs_->world, &World::Query, request);
+  return calls_->stream(&World::Query, request);
 }
 
 StreamPtr<v1::ObserveResponse> Client::call(const v1::ObserveRequest& request) const {
-  return stubs_->stream(stubs_->world, &World::Observe, request);
+  return calls_->stream(&World::Observe, request);
 }
 
 std::unique_ptr<WatchStream> Client::call(const v1::WatchRequest& request) const {
-  auto stream = std::make_unique<BidirectionalStream>([&](grpc::ClientContext& context) {
-    stubs_->prepare(context);
-    return stubs_->world.Watch(&context);
-  });
+  const ConnectionPtr member = calls_->member_for_stream();
+  auto stream = std::make_unique<BidirectionalStream>(
+      calls_->members, member, [&](grpc::ClientContext& context) {
+        member->prepare(context, calls_->deadline());
+        return World(member->channel()).Watch(&context);
+      });
   stream->send(request);
   return stream;
 }
 
 v1::GetStatusResponse Client::call(const v1::GetStatusRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::GetStatus, request);
+  return calls_->unary<v1::GetStatusResponse>(control_service, "GetStatus", request, Effect::read);
 }
 
 v1::PauseResponse Client::call(const v1::PauseRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::Pause, request);
+  return calls_->unary<v1::PauseResponse>(control_service, "Pause", request, Effect::control);
 }
 
 v1::ResumeResponse Client::call(const v1::ResumeRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::Resume, request);
+  return calls_->unary<v1::ResumeResponse>(control_service, "Resume", request, Effect::control);
 }
 
 v1::StepResponse Client::call(const v1::StepRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::Step, request);
+  return calls_->unary<v1::StepResponse>(control_service, "Step", request, Effect::control);
 }
 
 v1::DefineTypeResponse Client::call(const v1::DefineTypeRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::DefineType, request);
+  return calls_->unary<v1::DefineTypeResponse>(control_service, "DefineType", request,
+                                               effect_of(request));
 }
 
 v1::GetScheduleResponse Client::call(const v1::GetScheduleRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::GetSchedule, request);
+  return calls_->unary<v1::GetScheduleResponse>(control_service, "GetSchedule", request,
+                                                Effect::read);
 }
 
 v1::SetSystemEnabledResponse Client::call(const v1::SetSystemEnabledRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::SetSystemEnabled, request);
+  return calls_->unary<v1::SetSystemEnabledResponse>(control_service, "SetSystemEnabled", request,
+                                                     effect_of(request));
 }
 
 v1::AllowInputResponse Client::call(const v1::AllowInputRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::AllowInput, request);
+  return calls_->unary<v1::AllowInputResponse>(control_service, "AllowInput", request,
+                                               effect_of(request));
 }
 
 v1::ListTimersResponse Client::call(const v1::ListTimersRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::ListTimers, request);
+  return calls_->unary<v1::ListTimersResponse>(control_service, "ListTimers", request,
+                                               Effect::read);
 }
 
 v1::CancelTimerResponse Client::call(const v1::CancelTimerRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::CancelTimer, request);
+  return calls_->unary<v1::CancelTimerResponse>(control_service, "CancelTimer", request,
+                                                effect_of(request));
 }
 
 v1::ListAssetsResponse Client::call(const v1::ListAssetsRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::ListAssets, request);
+  return calls_->unary<v1::ListAssetsResponse>(control_service, "ListAssets", request,
+                                               Effect::read);
 }
 
 v1::GetAssetResponse Client::call(const v1::GetAssetRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::GetAsset, request);
+  return calls_->unary<v1::GetAssetResponse>(control_service, "GetAsset", request, Effect::read);
 }
 
 v1::PushAssetResponse Client::call(const v1::PushAssetRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::PushAsset, request);
+  return calls_->unary<v1::PushAssetResponse>(control_service, "PushAsset", request,
+                                              effect_of(request));
 }
 
 v1::SnapshotResponse Client::call(const v1::SnapshotRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::Snapshot, request);
+  return calls_->unary<v1::SnapshotResponse>(control_service, "Snapshot", request, Effect::read);
 }
 
 v1::ReloadPluginResponse Client::call(const v1::ReloadPluginRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::ReloadPlugin, request);
+  return calls_->unary<v1::ReloadPluginResponse>(control_service, "ReloadPlugin", request,
+                                                 Effect::control);
 }
 
 v1::GetTraceResponse Client::call(const v1::GetTraceRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::GetTrace, request);
+  return calls_->unary<v1::GetTraceResponse>(control_service, "GetTrace", request, Effect::read);
 }
 
 v1::HashResponse Client::call(const v1::HashRequest& request) const {
-  return stubs_->unary(stubs_->control, &Control::Hash, request);
+  return calls_->unary<v1::HashResponse>(control_service, "Hash", request, Effect::read);
 }
 
 StreamPtr<v1::WatchTicksResponse> Client::call(const v1::WatchTicksRequest& request) const {
-  return stubs_->stream(stubs_->control, &Control::WatchTicks, request);
+  return calls_->stream(&Control::WatchTicks, request);
 }
 
 v1::ListSessionsResponse Client::call(const v1::ListSessionsRequest& request) const {
-  return stubs_->unary(stubs_->players, &Players::ListSessions, request);
+  return calls_->unary<v1::ListSessionsResponse>(players_service, "ListSessions", request,
+                                                 Effect::read);
 }
 
 v1::KickPlayerResponse Client::call(const v1::KickPlayerRequest& request) const {
-  return stubs_->unary(stubs_->players, &Players::KickPlayer, request);
+  return calls_->unary<v1::KickPlayerResponse>(players_service, "KickPlayer", request,
+                                               Effect::control);
 }
 
 v1::GetPlayerSchemaResponse Client::call(const v1::GetPlayerSchemaRequest& request) const {
-  return stubs_->unary(stubs_->players, &Players::GetPlayerSchema, request);
+  return calls_->unary<v1::GetPlayerSchemaResponse>(players_service, "GetPlayerSchema", request,
+                                                    Effect::read);
+}
+
+v1::GetClusterResponse Client::call(const v1::GetClusterRequest& request) const {
+  return calls_->unary<v1::GetClusterResponse>(cluster_service, "GetCluster", request,
+                                               Effect::read);
+}
+
+v1::SwitchoverResponse Client::call(const v1::SwitchoverRequest& request) const {
+  return calls_->unary<v1::SwitchoverResponse>(cluster_service, "Switchover", request,
+                                               Effect::control);
 }
 
 bool Client::serving(const std::string& service) const {
+  using grpc::health::v1::HealthCheckResponse;
   grpc::health::v1::HealthCheckRequest request;
   request.set_service(service);
-  return stubs_->unary(stubs_->health, &Health::Check, request).status() ==
-         grpc::health::v1::HealthCheckResponse::SERVING;
+  return calls_->unary<HealthCheckResponse>("grpc.health.v1.Health", "Check", request, Effect::read)
+             .status() == HealthCheckResponse::SERVING;
 }
 
 }  // namespace orrery::client

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "client/endpoint.hpp"
+#include "orrery/v1/cluster.pb.h"
 #include "orrery/v1/control.pb.h"
 #include "orrery/v1/players.pb.h"
 #include "orrery/v1/world.pb.h"
@@ -63,6 +64,12 @@ class WatchStream : public Stream<v1::WatchResponse> {
 /// Makes blocking calls to a daemon, over its own connection and with gRPC's default limits. It is
 /// safe to share between threads, and it spares the files that use it from compiling gRPC's
 /// headers. A failed call throws CallError.
+///
+/// A client that has several targets, or has been sent to a leader, is in a cluster. Its writes go
+/// to the leader, and its reads to the first member that answers, or to the leader once it has
+/// written. It leaves a member that is dead or frozen, and tries until the call's timeout, but it
+/// repeats a write that may have been applied only if that has a request id. A stream stays on its
+/// member, and ends with UNAVAILABLE if that is lost.
 class Client {
  public:
   static constexpr std::chrono::hours no_timeout{24 * 365 * 100};
@@ -75,6 +82,13 @@ class Client {
       : Client(Endpoint{.target = target}, timeout) {}
   Client(Client&&) noexcept;
   ~Client();
+
+  /// Returns a client that shares this one's connections, and so goes to the same member.
+  [[nodiscard]] Client with_timeout(std::chrono::milliseconds timeout) const;
+  /// Returns a client for an address that a daemon named. Throws `std::invalid_argument` if a
+  /// redirect to it would be refused.
+  [[nodiscard]] Client redirected(const std::string& address,
+                                  std::chrono::milliseconds timeout) const;
 
   v1::DescribeResponse call(const v1::DescribeRequest& request) const;
   v1::SpawnResponse call(const v1::SpawnRequest& request) const;
@@ -110,12 +124,17 @@ class Client {
   v1::KickPlayerResponse call(const v1::KickPlayerRequest& request) const;
   v1::GetPlayerSchemaResponse call(const v1::GetPlayerSchemaRequest& request) const;
 
+  v1::GetClusterResponse call(const v1::GetClusterRequest& request) const;
+  v1::SwitchoverResponse call(const v1::SwitchoverRequest& request) const;
+
   /// Returns whether the health service answers SERVING. The service "" reports readiness.
   [[nodiscard]] bool serving(const std::string& service = "") const;
 
  private:
-  struct Stubs;
-  std::unique_ptr<Stubs> stubs_;
+  struct Calls;
+  explicit Client(Calls calls);
+
+  std::unique_ptr<const Calls> calls_;
 };
 
 }  // namespace orrery::client

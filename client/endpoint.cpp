@@ -33,12 +33,6 @@ std::string read_token(const std::string& path) {
   return token;
 }
 
-bool is_loopback(const std::string& target) {
-  const std::string host = target.substr(0, target.rfind(':'));
-  return host == "localhost" || host == "[::1]" ||
-         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
-}
-
 }  // namespace
 
 Credentials read_credentials(const Endpoint& endpoint) {
@@ -55,12 +49,37 @@ Credentials read_credentials(const Endpoint& endpoint) {
   if (endpoint.token_file.empty()) return credentials;
 
   credentials.token = read_token(endpoint.token_file);
-  if (!credentials.tls && !endpoint.insecure && !is_loopback(endpoint.target)) {
-    throw std::invalid_argument(
-        absl::StrCat("the token would go to ", endpoint.target,
-                     " in plain text; add --tls or --tls-ca, or --insecure on a private network"));
+  for (const std::string& target : targets_of(endpoint)) {
+    require_safe_for_token(endpoint, credentials, target);
   }
   return credentials;
+}
+
+std::vector<std::string> targets_of(const Endpoint& endpoint) {
+  std::vector<std::string> targets = absl::StrSplit(endpoint.target, ',');
+  for (std::string& target : targets) {
+    absl::StripAsciiWhitespace(&target);
+    if (!target.empty()) continue;
+    throw std::invalid_argument(
+        absl::StrCat("--target takes HOST:PORT, or several with commas between them, not \"",
+                     endpoint.target, "\""));
+  }
+  return targets;
+}
+
+bool is_loopback(const std::string& address) {
+  const std::string host = address.substr(0, address.rfind(':'));
+  return host == "localhost" || host == "[::1]" ||
+         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
+}
+
+void require_safe_for_token(const Endpoint& endpoint, const Credentials& credentials,
+                            const std::string& address) {
+  if (credentials.token.empty() || credentials.tls || endpoint.insecure || is_loopback(address))
+    return;
+  throw std::invalid_argument(
+      absl::StrCat("the token would go to ", address,
+                   " in plain text; add --tls or --tls-ca, or --insecure on a private network"));
 }
 
 }  // namespace orrery::client

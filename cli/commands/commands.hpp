@@ -38,5 +38,7 @@ Command hash_command();
 Command snapshot_command();
 Command reload_command();
 Command asset_command();
+Command cluster_command();
+Command switchover_command();
 
 }  // namespace orrery::cli

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/commands/leader_of.hpp"
 #include "cli/terminal/table.hpp"
 #include "cli/terminal/text.hpp"
 
@@ -36,11 +37,29 @@ void add_crashes(const v1::GetStatusResponse& status, Table& table) {
   }
 }
 
+/// Adds nothing for a leader, or for a daemon that runs alone.
+void add_standby(const Invocation& invocation, Table& table) {
+  v1::GetClusterResponse cluster;
+  try {
+    if (invocation.daemon().serving("leader")) return;
+    cluster = invocation.daemon().call(v1::GetClusterRequest());
+  } catch (const client::CallError&) {
+    // An older daemon knows nothing of clusters.
+    return;
+  }
+  const v1::ClusterMember* const leader = leader_of(cluster);
+  if (leader == nullptr || leader->id() == cluster.self()) {
+    return table.add({"role", "standby, with no leader"});
+  }
+  table.add({"role", fmt::format("standby of {}; see `orreryctl cluster`", leader->address())});
+}
+
 ExitCode run_status(const Invocation& invocation) {
   const auto status = invocation.daemon().call(v1::GetStatusRequest());
   if (invocation.print_if_json(status)) return ExitCode::ok;
   Table table;
   table.add({"state", status.paused() ? "paused" : "running"});
+  add_standby(invocation, table);
   add_crashes(status, table);
   table.add({"tick", std::to_string(status.stamp().tick())});
   table.add({"tick rate", fmt::format("{} Hz", status.tick_rate())});
