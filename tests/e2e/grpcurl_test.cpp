@@ -72,6 +72,9 @@ constexpr auto exchanges = std::to_array<Exchange>({
     {"orrery.v1.PlayerService.ListSessions", "{}", R"("stamp")"},
     {"orrery.v1.PlayerService.KickPlayer", R"({"account": "ada"})", "NotFound"},
     {"orrery.v1.PlayerService.GetPlayerSchema", "{}", "FailedPrecondition"},
+    {"orrery.v1.ClusterService.GetCluster", "{}", "--cluster"},
+    {"orrery.v1.ClusterService.Switchover", "{}", "--cluster"},
+    {"orrery.v1.ReplicationService.Follow", "{}", "--cluster"},
 });
 
 }  // namespace
