@@ -42,12 +42,12 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
   #heldEvents: [string, unknown, number][] | undefined = [];
 
   /** @internal */
-  constructor(url: URL, options: ConnectOptions) {
+  constructor(urls: readonly URL[], options: ConnectOptions) {
     super();
     this.closed = new Promise((resolve) =>
       this.onStatus((status, cause) => status === "closed" && resolve(cause!)),
     );
-    this.#connection = new Connection(url, options, {
+    this.#connection = new Connection(urls, options, {
       resumption: () => ({ stream: this.#outbox.stream, acknowledged: this.#outbox.acknowledged }),
       record: (record) => this.#receive(record),
       interrupted: (cause) => this.#disconnect("reconnecting", cause),

@@ -2,6 +2,7 @@ import { Client } from "./client.js";
 import { closeCodes } from "./connection.js";
 import type { AnyGame, GameTypes } from "./game.js";
 import type { ConnectOptions } from "./options.js";
+import { socketUrl } from "./servers.js";
 import type { CloseReason } from "./socket.js";
 
 /** The server refused the player, or could not be reached in time. */
@@ -10,20 +11,25 @@ export class ConnectError extends Error implements CloseReason {
   readonly code: number;
   readonly reason: string;
 
-  constructor(url: URL, { code, reason }: CloseReason) {
-    super(`cannot connect to ${url.host}: ${reason} (${code})`);
+  constructor(url: URL | readonly URL[], { code, reason }: CloseReason) {
+    const hosts = [url].flat().map(({ host }) => host);
+    super(`cannot connect to ${hosts.join(" or ")}: ${reason} (${code})`);
     this.code = code;
     this.reason = reason;
   }
 }
 
-/** Joins the game, and resolves once the first frame is in the copy. */
+/**
+ * Joins the game, and resolves once the first frame is in the copy. For a world with standbys, give
+ * every member's URL. Each of them is shown the player's token or guest secret.
+ */
 export async function connect<G extends GameTypes = AnyGame>(
-  url: string | URL,
+  url: string | URL | readonly (string | URL)[],
   options: ConnectOptions = {},
 ): Promise<Client<G>> {
-  const address = socketUrl(url);
-  const client = new Client<G>(address, options);
+  const urls = [url].flat().map(socketUrl);
+  if (urls.length === 0) throw new TypeError("the list of servers' URLs is empty");
+  const client = new Client<G>(urls, options);
   const { timeoutMs = 10_000 } = options;
   let latest: CloseReason = {
     code: closeCodes.timedOut,
@@ -35,25 +41,14 @@ export async function connect<G extends GameTypes = AnyGame>(
       clearTimeout(timer);
       stopWaiting();
       if (status === "connected") resolve(client);
-      else reject(new ConnectError(address, cause!));
+      else reject(new ConnectError(urls, cause!));
     });
     const giveUp = (): void => {
       stopWaiting();
       client.close();
-      reject(new ConnectError(address, latest));
+      reject(new ConnectError(urls, latest));
     };
     // A longer wait than this would overflow, and fire at once.
     const timer = setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
   });
-}
-
-/** Takes `http` and `https` too, so that a page can give its own address. */
-function socketUrl(url: string | URL): URL {
-  const text = String(url).trim();
-  if (!/^(ws|http)s?:\/\//i.test(text)) {
-    throw new TypeError("the server's URL must start with ws://, wss://, http:// or https://");
-  }
-  const address = new URL(text.replace(/^http/i, "ws"));
-  address.hash = "";
-  return address;
 }

@@ -4,6 +4,7 @@ import type { ConnectOptions } from "./options.js";
 import { ProtocolError } from "./protocol/bytes.js";
 import { decodeMessage, encodeHello, subprotocol } from "./protocol/records.js";
 import type { Hello, ServerRecord } from "./protocol/records.js";
+import { Servers } from "./servers.js";
 import type { CloseReason, Socket } from "./socket.js";
 
 export const closeCodes = {
@@ -14,10 +15,25 @@ export const closeCodes = {
   tokenExpired: 4002,
   tooSlow: 4007,
   timedOut: 4008,
+  notLeader: 4009,
 } as const;
 
 /** A connection that lasts this long resets the back-off. */
 const steadyMs = 5000;
+const defaultSilenceMs = 8000;
+/** Just over the time between heartbeats, and so about when a standby has taken over. */
+const clusterSilenceMs = 2250;
+/** How long a member of a cluster gets to open a socket. It doubles, for slow networks. */
+const firstOpenMs = 1000;
+/** In a cluster, the back-off starts to grow only after about as long as a takeover may take. */
+const quickRounds = 20;
+
+interface Attempt {
+  socket?: Socket;
+  opened?: boolean;
+  startedAt: number;
+  heardAt: number;
+}
 
 export interface ConnectionEvents {
   resumption(): Pick<Hello, "stream" | "acknowledged">;
@@ -28,24 +44,27 @@ export interface ConnectionEvents {
   closed(cause: CloseReason): void;
 }
 
-/** Keeps a WebSocket to the server, and replaces it for as long as the close codes allow. */
+/** Keeps a WebSocket to the server that leads, and replaces it for as long as the close codes allow. */
 export class Connection {
-  readonly #url: URL;
+  readonly #servers: Servers;
   readonly #options: ConnectOptions;
   readonly #events: ConnectionEvents;
   readonly #credential: NonNullable<ConnectOptions["token"]>;
   /** What belongs to any other attempt is ignored. */
-  #attempt: { socket?: Socket; startedAt: number; heardAt: number } | undefined;
+  #attempt: Attempt | undefined;
   /** The watchdog during an attempt, and the back-off between two. */
   #timer: ReturnType<typeof setTimeout> | undefined;
   #failures = 0;
+  #openMs = firstOpenMs;
+  /** The server that the latest message came from. */
+  #served: string | undefined;
   #closed = false;
 
-  constructor(url: URL, options: ConnectOptions, events: ConnectionEvents) {
-    this.#url = url;
+  constructor(urls: readonly URL[], options: ConnectOptions, events: ConnectionEvents) {
+    this.#servers = new Servers(urls);
     this.#options = options;
     this.#events = events;
-    this.#credential = options.token ?? options.guestSecret ?? defaultGuestSecret(url);
+    this.#credential = options.token ?? options.guestSecret ?? defaultGuestSecret(urls[0]!);
     void this.#open();
   }
 
@@ -62,11 +81,13 @@ export class Connection {
 
   async #open(): Promise<void> {
     const now = performance.now();
-    const attempt = (this.#attempt = { startedAt: now, heardAt: now });
+    const attempt: Attempt = (this.#attempt = { startedAt: now, heardAt: now });
     this.#watch();
     try {
       const credential = await this.#freshCredential();
-      if (this.#attempt === attempt) this.#attempt.socket = this.#dial(credential);
+      if (this.#attempt !== attempt) return;
+      attempt.socket = this.#dial(credential);
+      this.#restartWatch();
     } catch (error) {
       if (this.#attempt === attempt) this.#end({ code: closeCodes.cut, reason: messageOf(error) });
     }
@@ -78,13 +99,16 @@ export class Connection {
 
   #dial(credential: string): Socket {
     const socketClass = this.#options.WebSocket ?? defaultSocketClass();
-    const socket = new socketClass(this.#url.href, subprotocol);
+    const socket = new socketClass(this.#servers.current, subprotocol);
     const current = (): boolean => this.#attempt?.socket === socket;
     const guest = this.#options.token === undefined;
     let failure = "the connection was cut or refused";
     socket.binaryType = "arraybuffer";
     socket.addEventListener("open", () => {
-      if (current()) socket.send(encodeHello({ guest, credential, ...this.#events.resumption() }));
+      if (!current()) return;
+      this.#attempt!.opened = true;
+      this.#restartWatch();
+      socket.send(encodeHello({ guest, credential, ...this.#events.resumption() }));
     });
     socket.addEventListener("message", ({ data }) => current() && this.#receive(data));
     socket.addEventListener("error", (event) => {
@@ -92,7 +116,9 @@ export class Connection {
       if ("message" in event && event.message) failure = event.message as string;
     });
     socket.addEventListener("close", ({ code, reason }) => {
-      if (current()) this.#end({ code, reason: reason || failure });
+      if (!current()) return;
+      if (code === closeCodes.notLeader) reason = this.#servers.redirect(reason);
+      this.#end({ code, reason: reason || failure });
     });
     return socket;
   }
@@ -100,7 +126,12 @@ export class Connection {
   #receive(data: unknown): void {
     const attempt = this.#attempt!;
     attempt.heardAt = performance.now();
-    if (attempt.heardAt - attempt.startedAt > steadyMs) this.#failures = 0;
+    if (attempt.heardAt - attempt.startedAt > steadyMs || this.#served !== this.#servers.current) {
+      this.#served = this.#servers.current;
+      this.#failures = 0;
+      this.#openMs = firstOpenMs;
+      this.#servers.startRound();
+    }
     try {
       if (typeof data === "string") throw new ProtocolError("a message is text");
       for (const record of decodeMessage(new Uint8Array(data as ArrayBuffer))) {
@@ -112,27 +143,48 @@ export class Connection {
     }
   }
 
+  #restartWatch(): void {
+    clearTimeout(this.#timer);
+    this.#attempt!.heardAt = performance.now();
+    this.#watch();
+  }
+
   #watch(): void {
-    const { silenceMs = 8000 } = this.#options;
-    const left = this.#attempt!.heardAt + silenceMs - performance.now();
-    if (left > 0) this.#timer = setTimeout(() => this.#watch(), left);
-    else this.#end({ code: closeCodes.timedOut, reason: "the server fell silent" });
+    const attempt = this.#attempt!;
+    const left = attempt.heardAt + this.#patienceMs(attempt) - performance.now();
+    if (left > 0) return void (this.#timer = setTimeout(() => this.#watch(), left));
+    if (attempt.socket) this.#servers.shunCurrent();
+    if (!attempt.opened) this.#openMs = Math.min(2 * this.#openMs, defaultSilenceMs);
+    this.#end({ code: closeCodes.timedOut, reason: "the server fell silent" });
+  }
+
+  #patienceMs({ socket, opened }: Attempt): number {
+    const { silenceMs } = this.#options;
+    if (!this.#servers.several || !socket) return silenceMs ?? defaultSilenceMs;
+    return opened ? (silenceMs ?? clusterSilenceMs) : Math.min(this.#openMs, silenceMs ?? Infinity);
   }
 
   #end(cause: CloseReason): void {
     if (!this.#mayRetry(cause.code)) return this.close(cause);
     this.#drop(closeCodes.timedOut);
-    const { minMs = 250, maxMs = 5000 } = this.#options.backoff ?? {};
-    const ceiling = Math.min(maxMs, minMs * 2 ** Math.min(this.#failures++, 30));
-    // The jitter spreads out the players that a restart has cut at the same moment.
-    const wait = cause.code === closeCodes.schemaChanged ? 0 : (ceiling * (1 + Math.random())) / 2;
-    this.#timer = setTimeout(() => void this.#open(), wait);
+    const atOnce = cause.code === closeCodes.schemaChanged || this.#servers.advance();
+    this.#timer = setTimeout(() => void this.#open(), atOnce ? 0 : this.#backOff(cause.code));
     this.#events.interrupted(cause);
+  }
+
+  #backOff(code: number): number {
+    const { minMs = 250, maxMs = 5000 } = this.#options.backoff ?? {};
+    const inCluster = this.#servers.several || code === closeCodes.notLeader;
+    const doublings = Math.max(0, this.#failures++ - (inCluster ? quickRounds : 0));
+    const ceiling = Math.min(maxMs, minMs * 2 ** Math.min(doublings, 30));
+    // The jitter spreads out the players that a restart has cut at the same moment.
+    return (ceiling * (1 + Math.random())) / 2;
   }
 
   #mayRetry(code: number): boolean {
     if (code === closeCodes.tokenExpired) return typeof this.#credential === "function";
-    if (code >= 4000) return code === closeCodes.tooSlow || code === closeCodes.timedOut;
+    const { tooSlow, timedOut, notLeader } = closeCodes;
+    if (code >= 4000) return code === tooSlow || code === timedOut || code === notLeader;
     return ![1002, 1003, 1007, 1009].includes(code);
   }
 

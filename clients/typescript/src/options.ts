@@ -7,7 +7,10 @@ export interface ConnectOptions {
   guestSecret?: string;
   /** How long `connect` keeps trying. The default is 10,000. */
   timeoutMs?: number;
-  /** A connection on which nothing arrives for this long is replaced. The default is 8,000. */
+  /**
+   * A connection on which nothing arrives for this long is replaced. The default is 8,000, or 2,250
+   * if there are several servers.
+   */
   silenceMs?: number;
   /** The wait between attempts doubles from `minMs` to `maxMs`, by default 250 and 5,000. */
   backoff?: { minMs?: number; maxMs?: number };

@@ -16,6 +16,9 @@ const { metafile } = await build({
   metafile: true,
 });
 
+// For a world with standbys, the folder that is served lists the members' URLs here.
+writeFileSync("dist/members.json", "[]\n");
+
 function licenceOf(folder) {
   const { name, version, license, author } = JSON.parse(readFileSync(`${folder}/package.json`));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

@@ -105,8 +105,9 @@ export class ScriptedServer {
   constructor() {
     const arrive = (socket) => (this.sockets.push(socket), this.#arrived?.(socket));
     this.WebSocket = class extends ScriptedSocket {
-      constructor() {
+      constructor(url) {
         super();
+        this.url = url;
         queueMicrotask(() => arrive(this));
       }
     };
@@ -121,18 +122,18 @@ export class ScriptedServer {
   }
 
   /** Connects a client, whose first frame is that of tick 3. */
-  async join(t, positions, options = {}) {
+  async join(t, positions, { url = "ws://127.0.0.1", ...options } = {}) {
     const quick = { backoff: { minMs: 1, maxMs: 1 }, silenceMs: 1e9, WebSocket: this.WebSocket };
-    const joining = join(t, "ws://127.0.0.1", { ...quick, ...options });
+    const joining = join(t, url, { ...quick, ...options });
     (await this.nextSocket()).welcome({ resumed: false });
     this.socket.frame(3, positions);
     return joining;
   }
 
   /** Ends the connection, and waits for the client's next one. */
-  end(code = 1006) {
+  end(code = 1006, reason = "ended") {
     const next = this.nextSocket();
-    this.socket.emit("close", { code, reason: "ended" });
+    this.socket.emit("close", { code, reason });
     return next;
   }
 }

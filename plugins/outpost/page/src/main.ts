@@ -14,8 +14,11 @@ import type { Game } from "./types.js";
 
 async function play(): Promise<void> {
   const scene = await Scene.create();
-  // The daemon that serves the page is the game's. With no token, the player is a guest.
-  const client = await connect<Game>(location.origin);
+  // The daemon that serves the page is the game's, and it names the other members of its cluster.
+  // Each is shown the player's identity, so they must never come from the page's own URL.
+  const members = (await (await fetch("members.json")).json()) as string[];
+  // With no token, the player is a guest.
+  const client = await connect<Game>([location.origin, ...members]);
   // `?raw` turns off prediction and interpolation, to show what they do.
   const session = new Session(client, !new URLSearchParams(location.search).has("raw"));
   const controls = new Controls(session, scene.canvas, (point) => scene.toWorld(point));
