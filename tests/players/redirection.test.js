@@ -26,7 +26,7 @@ function fakeTime(t) {
 
 test("a redirect is followed at once, and only the inputs that were lost are sent again", async (t) => {
   const server = new ScriptedServer();
-  const player = await server.join(t, {}, { url: a, backoff: never });
+  const player = await server.join(t, {}, { url: [a, c], backoff: never });
   const verdicts = [1, 2].map((x) => player.send("Walk", { x }));
   const [hello] = server.socket.sent;
 
