@@ -1,13 +1,14 @@
 // A gateway with one player. It joins a skirmish, keeps a copy of the units around the player's
 // camp, and sends a squad after the weakest enemy there. It outlives lost connections and restarts.
 //
-// Usage: npm start [HOST:PORT]
+// Usage: npm start [HOST:PORT,...]
 
 import { status } from "@grpc/grpc-js";
 
 import { Copy, type Row } from "./copy.js";
 import type { WatchResponse__Output } from "./generated/orrery/v1/WatchResponse.js";
-import { connect, emit, hasCode, persist } from "./world.js";
+import type { WorldServiceClient } from "./generated/orrery/v1/WorldService.js";
+import { emit, hasCode, Members } from "./world.js";
 
 interface Player {
   timeline: string;
@@ -15,7 +16,7 @@ interface Player {
   squad: string;
 }
 
-const world = connect(process.argv[2] ?? "127.0.0.1:7460");
+const world = new Members(process.argv[2] ?? "127.0.0.1:7460");
 const camp = { x: 0, y: 0 };
 
 async function join(): Promise<Player> {
@@ -37,19 +38,19 @@ async function attackWeakest({ timeline, commander, squad }: Player, enemies: Co
 }
 
 /** Returns if the daemon has restarted. A new stream starts from nothing, and so does its copy. */
-async function watch(player: Player): Promise<void> {
+async function watch(client: WorldServiceClient, player: Player): Promise<void> {
   const enemies = new Copy();
-  const stream = world.watch();
+  const stream = client.watch();
   const region = { axes: ["Position.at.x", "Position.at.y"], center: [camp.x, camp.y], radius: 60 };
   const view = { id: 1, selector: { allOf: ["Blue"] }, region, fields: ["Position", "HitPoints"] };
   stream.write({ set: [view], everyTicks: 30 });
   try {
     for await (const response of stream as AsyncIterable<WatchResponse__Output>) {
-      if (response.stamp?.timeline !== player.timeline) return;
+      if (!world.inCluster && response.stamp!.timeline !== player.timeline) return;
       for (const delta of response.deltas) enemies.apply(delta);
       // The copy is of one revision only once the whole frame is in.
       if (response.partial) continue;
-      console.log(`tick ${response.stamp.tick}: ${enemies.entities.size} enemies near the camp`);
+      console.log(`tick ${response.stamp!.tick}: ${enemies.entities.size} enemies near the camp`);
       // A refused order, as when the squad has fallen, is no reason to stop watching.
       attackWeakest(player, enemies).catch((error: Error) => console.log(error.message));
     }
@@ -61,7 +62,7 @@ async function watch(player: Player): Promise<void> {
 for (;;) {
   try {
     const player = await join();
-    await persist(() => watch(player));
+    await world.persist((client) => watch(client, player));
   } catch (error) {
     if (!hasCode(error, status.ABORTED)) throw error;
   }

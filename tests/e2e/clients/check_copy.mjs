@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 
 import { Copy } from "../../../examples/gateway/dist/copy.js";
 import { fromStruct } from "../../../examples/gateway/dist/struct.js";
-import { connect, emit } from "../../../examples/gateway/dist/world.js";
+import { emit, Members } from "../../../examples/gateway/dist/world.js";
 
 /** An integer's column is 64 bits wide, so the gateway gets its cells as strings. */
 function rowOf(type, struct) {
@@ -16,7 +16,8 @@ function rowOf(type, struct) {
   return Object.fromEntries(cells);
 }
 
-const world = connect(process.argv[2]);
+const members = new Members(process.argv[2]);
+const world = members.client;
 const call = (method, request) => promisify(world[method]).call(world, request);
 const { entities } = await call("spawn", { count: 4 });
 const stream = world.watch();
@@ -24,9 +25,9 @@ const view = { fields: ["Shed"], relations: ["Lends"], resources: ["Market", "An
 stream.write({ set: [view] });
 const responses = stream[Symbol.asyncIterator]();
 const copy = new Copy();
-await emit(world, "0", "Chore", { what: "write", number: 4_400_000 });
+await emit(members, "0", "Chore", { what: "write", number: 4_400_000 });
 for (let seed = 0; seed < 20; ++seed) {
-  await emit(world, "0", "Stir", { seed });
+  await emit(members, "0", "Stir", { seed });
   const got = await call("get", { entities, resources: ["Market"] });
   for (let caughtUp = false; !caughtUp; ) {
     const { deltas, partial, stamp } = (await responses.next()).value;

@@ -5,10 +5,10 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[3] / "examples/python"))
 
-import grpc
 from client import emit
 from google.protobuf.json_format import MessageToDict
-from orrery.v1 import world_pb2, world_pb2_grpc
+from members import Members
+from orrery.v1 import world_pb2
 from view_copy import Copy
 
 
@@ -16,14 +16,15 @@ def row_of(type_name, struct):
     return {f"{type_name}.{field}": value for field, value in MessageToDict(struct).items()}
 
 
-world = world_pb2_grpc.WorldServiceStub(grpc.insecure_channel(sys.argv[1]))
+members = Members(sys.argv[1])
+world = members.stub
 ids = world.Spawn(world_pb2.SpawnRequest(count=4)).entities
 view = world_pb2.View(fields=["Shed"], relations=["Lends"], resources=["Market", "Annals.books"])
 responses = world.Watch(iter([world_pb2.WatchRequest(set=[view])]))
 copy = Copy()
-emit(world, "Chore", what="write", number=4_400_000)
+emit(members, "Chore", what="write", number=4_400_000)
 for seed in range(20):
-    emit(world, "Stir", seed=seed)
+    emit(members, "Stir", seed=seed)
     got = world.Get(world_pb2.GetRequest(entities=ids, resources=["Market"]))
     for response in responses:
         for delta in response.deltas:
