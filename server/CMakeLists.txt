@@ -45,15 +45,14 @@ target_link_libraries(orrery_server
 
 # From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/copy_search.cpp
-  views/interest_manager.cpp views/sharded_index.cpp views/sweep.cpp)
+  views/interest_manager.cpp views/nearest.cpp views/position_scan.cpp
+  views/sharded_index.cpp views/sweep.cpp)
 orrery_merge_sources(orrery_server reads views/capture*.cpp views/cop*.cpp views/matches.cpp
   views/row_picker.cpp views/table_copy.cpp)
 orrery_merge_sources(orrery_server views views/*.cpp)
 orrery_merge_sources(orrery_server frames players/*_records.cpp players/byte_edits.cpp
-  players/frame_encoder.cpp players/replica_*.cpp players/visibility.cpp)
-orrery_merge_sources(orrery_server players players/event_router.cpp players/player_capture.cpp
-  players/player_connection.cpp players/player_hub.cpp players/player_schema.cpp
-  players/player_warnings.cpp OPTIMISE 2)
+  players/frame_encoder.cpp players/replica_*.cpp players/shared_changes.cpp players/visibility.cpp)
+orrery_merge_sources(orrery_server players players/*.cpp OPTIMISE 2)
 orrery_merge_sources(orrery_server state state/*.cpp)
 orrery_merge_sources(orrery_server streams grpc/*_source.cpp grpc/column_codec.cpp
   grpc/*_encoder.cpp)

@@ -6,6 +6,7 @@
 #include <orrery/entity.hpp>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace orrery::server {
@@ -77,6 +78,22 @@ class BitWriter {
     for (const std::byte byte : bytes) put(std::to_integer<std::uint64_t>(byte), 8);
   }
 
+  /// Returns bits that were written, at most `max_put` of them.
+  [[nodiscard]] Code read(std::size_t first, unsigned count) const {
+    std::uint64_t word = 0;
+    std::memcpy(&word, buffer_.data() + first / 8, sizeof word);
+    return {word >> first % 8 & ((std::uint64_t{1} << count) - 1), count};
+  }
+
+  /// Writes `prefix`, of at most 8 bits, and then bits of another writer.
+  void append(Code prefix, const BitWriter& from, std::size_t first, std::size_t count) {
+    constexpr std::size_t piece = max_put - 8;
+    for (; count > piece; first += piece, count -= piece) {
+      put(std::exchange(prefix, {}).then(from.read(first, piece)));
+    }
+    put(prefix.then(from.read(first, count)));
+  }
+
   /// Pads the last byte. The result lasts until the next write.
   [[nodiscard]] std::string_view finish() {
     put(0, (8 - position_ % 8) % 8);
@@ -88,7 +105,8 @@ class BitWriter {
   void put(std::uint64_t value, unsigned count) {
     const std::size_t at = position_ / 8;
     const unsigned used = position_ % 8;
-    if (at + sizeof value > buffer_.size()) [[unlikely]]
+    // The second word lets `read` load a whole one from any bit that has been written.
+    if (at + 2 * sizeof value > buffer_.size()) [[unlikely]]
       grow();
     position_ += count;
     std::uint8_t* const next = buffer_.data() + at;

@@ -38,6 +38,15 @@ SlotSource::Override override_for(const ReplicaRows& rows, const SlotSource& sou
   return result;
 }
 
+/// Starts a slot that lies `gap` past the one that would be next. Most follow the one before, so
+/// that start is returned instead, to go out with their changes.
+BitWriter::Code start_slot(BitWriter& out, std::int64_t gap) {
+  if (gap == 0) return {0b11, 2};
+  out.bit(true);
+  out.sint(gap);
+  return {};
+}
+
 /// How fast an entity gathers priority: 4 at the player's side, and 0.8 at the edge of the range.
 float closeness(const SlotSource& source, const std::optional<std::array<double, 3>>& centre,
                 double radius) {
@@ -59,7 +68,10 @@ FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string&
   seen.clear();
   sources.assign(slots_.size(), {});
   overrides.clear();
-  Pass pass{frame, out, sources, overrides, seen, seen_};
+  const SharedRange* const range = frame.shared->range.get();
+  const SharedChanges* const changes = range == nullptr ? nullptr : range->changes.get();
+  if (changes_ && (changes == nullptr || !changes->follows(*changes_))) stop_sharing();
+  Pass pass{frame, out, sources, overrides, seen, seen_, changes};
 
   const std::uint64_t tick = frame.shared->tick;
   const std::uint64_t since = seen_tick_ == 0 ? 0 : tick - seen_tick_;
@@ -78,6 +90,7 @@ FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string&
   const bool complete = write_updates(pass, bytes_per_tick_ * static_cast<double>(since));
   out.bit(false);
   out.bit(complete);
+  if (changes != nullptr) changes_ = range->changes;
 
   const bool moves = any_left || pass.updates != 0;
   if (moves || moving_ || possessed || frame.applied != applied_ || complete != complete_) {
@@ -91,6 +104,16 @@ FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string&
   return {pass.updates, complete};
 }
 
+void FrameEncoder::stop_sharing() {
+  for (std::uint32_t number = 0; number < slots_.size(); ++number) detach(number);
+  changes_ = nullptr;
+}
+
+void FrameEncoder::detach(std::uint32_t number) {
+  if (std::exchange(likeness_[number], Likeness::different) != Likeness::equal) return;
+  slots_[number].copy = changes_->baseline_of(slots_[number].entity);
+}
+
 // The nearer view comes first, since it holds all that a farther one does.
 void FrameEncoder::see_all(Pass& pass, const ReplicaRows& nearby) {
   const SharedFrame& shared = *pass.frame.shared;
@@ -99,16 +122,27 @@ void FrameEncoder::see_all(Pass& pass, const ReplicaRows& nearby) {
     const SharedFrame::Row& found = shared.own_rows.at(entity.id());
     see(pass, shared.own, {.table = found.table, .row = found.row});
   }
-  for (const ReplicaRows* rows : {&nearby, &shared.everywhere}) {
-    const Reach reach = rows == &nearby ? Reach::nearby : Reach::everywhere;
-    for (const ReplicaTable& table : rows->tables) {
-      const bool is_plain =
-          pass.frame.hidden.empty() && rows->links_by_source.empty() && !table.types.empty();
-      for (std::uint32_t row = 0; row < table.entities.size(); ++row) {
-        is_plain ? place(pass, table.entities[row], {&table, nullptr, row, reach})
-                 : see(pass, *rows, {&table, nullptr, row, reach});
-      }
+  shared.range ? see_range(pass, *shared.range) : see_tables(pass, nearby, Reach::nearby);
+  see_tables(pass, shared.everywhere, Reach::everywhere);
+}
+
+void FrameEncoder::see_tables(Pass& pass, const ReplicaRows& rows, Reach reach) {
+  for (const ReplicaTable& table : rows.tables) {
+    const bool is_plain =
+        pass.frame.hidden.empty() && rows.links_by_source.empty() && !table.types.empty();
+    for (std::uint32_t row = 0; row < table.entities.size(); ++row) {
+      is_plain ? place(pass, table.entities[row], {&table, nullptr, row, reach})
+               : see(pass, rows, {&table, nullptr, row, reach});
     }
+  }
+}
+
+void FrameEncoder::see_range(Pass& pass, const SharedRange& range) {
+  const bool is_plain = pass.frame.hidden.empty() && range.tables.links_by_source.empty();
+  for (const PositionScan::Row row : pass.frame.rows_in_range) {
+    const auto& [entity, source] = range.rows[row];
+    is_plain && !source.table->types.empty() ? place(pass, entity, source)
+                                             : see(pass, range.tables, source);
   }
 }
 
@@ -119,13 +153,14 @@ void FrameEncoder::see(Pass& pass, const ReplicaRows& rows, SlotSource source) {
   if ((!hidden.empty() &&
        (hidden.entities.contains(entity.id()) || hidden.types.contains(entity.id()))) ||
       (!rows.links_by_source.empty() && rows.links_by_source.contains(entity.id()))) {
+    source.shared_row = SlotSource::not_shared;
     source.override = &pass.overrides.emplace_back(override_for(rows, source, entity, hidden));
   }
   if (!entity || !source.types().empty()) place(pass, entity, source);
 }
 
 [[gnu::always_inline]] inline void FrameEncoder::place(Pass& pass, Entity entity,
-                                                       SlotSource source) {
+                                                       const SlotSource& source) {
   const std::uint32_t number = slot_for(pass, entity);
   if (number == pass.sources.size()) pass.sources.emplace_back();
   if (pass.sources[number].table == nullptr) pass.sources[number] = source;
@@ -153,6 +188,7 @@ std::uint32_t FrameEncoder::find_or_add_slot(Entity entity) {
   if (free_slots_.empty()) {
     free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
     slots_.emplace_back();
+    likeness_.emplace_back();
   }
   entry->second = free_slots_.back();
   free_slots_.pop_back();
@@ -168,6 +204,7 @@ bool FrameEncoder::write_leaves(Pass& pass) {
     if (slots_[number].sent) known.push_back(number);
     slot_by_id_.erase(entity.id());
     slots_[number] = {};
+    likeness_[number] = Likeness::different;
     free_slots_.push_back(number);
   }
   pass.out.uint(known.size());
@@ -200,40 +237,65 @@ bool FrameEncoder::write_updates(Pass& pass, double refill) {
       return std::pair(-slots_[number].priority, number);
     });
   }
-  constexpr std::size_t lookahead = 8;
-  std::size_t done = 0;
   const auto end =
       static_cast<std::size_t>(std::clamp(std::ceil(8 * (first_part + credit_)), 0.0, 1e18));
-  for (; done < order.size() && pass.out.position() < end; ++done) {
-    // Other players' frames have pushed the slots out of the cache since the last one.
-    if (done + lookahead < order.size()) prefetch(slots_[order[done + lookahead]]);
-    write_slot(pass, order[done]);
-  }
+  const std::size_t done = write_slots(pass, order, end);
+  for (const std::uint32_t number : std::span(order).subspan(done)) detach(number);
   credit_ -= written() - first_part;
   if (complete_) gather_priority(pass, std::span(order).subspan(done));
   return done == order.size();
 }
 
+std::size_t FrameEncoder::write_slots(Pass& pass, std::span<const std::uint32_t> numbers,
+                                      std::size_t end) {
+  constexpr std::size_t lookahead = 8;
+  BitWriter& out = pass.out;
+  std::size_t done = 0;
+  for (; done < numbers.size() && out.position() < end; ++done) {
+    const std::uint32_t number = numbers[done];
+    const std::uint16_t row = pass.sources[number].shared_row;
+    if (likeness_[number] != Likeness::different && row != SlotSource::not_shared) {
+      const SharedChanges::Run run = pass.changes->run(row);
+      if (!complete_) slots_[number].priority = 0;
+      if (run.count == 0) continue;
+      if (likeness_[number] == Likeness::equal) {
+        out.append(start_slot(out, number - pass.last_slot - 1), pass.changes->bits(), run.first,
+                   run.count);
+        pass.last_slot = number;
+        ++pass.updates;
+        continue;
+      }
+    }
+    // Other players' frames have pushed the slots out of the cache since the last one.
+    if (done + lookahead < numbers.size()) prefetch(slots_[numbers[done + lookahead]]);
+    write_slot(pass, number);
+  }
+  return done;
+}
+
 inline void FrameEncoder::write_slot(Pass& pass, std::uint32_t number) {
+  detach(number);
   Slot& slot = slots_[number];
+  const SlotSource& source = pass.sources[number];
   slot.priority = 0;
   BitWriter& out = pass.out;
   const std::size_t start = out.position();
-  const std::uint64_t gap = BitWriter::zigzag(number - pass.last_slot - 1);
-  // Most slots follow the one before, and their start goes out with their changes.
-  BitWriter::Code prefix{0b11, 2};
-  if (gap != 0 || !slot.sent) {
-    prefix = {};
-    out.bit(true);
-    out.uint(gap);
-    if (!slot.sent && slot.entity) out.entity(slot.entity);
+  BitWriter::Code prefix = start_slot(out, number - pass.last_slot - 1);
+  if (!slot.sent && slot.entity) {
+    out.put(std::exchange(prefix, {}));
+    out.entity(slot.entity);
   }
-  if (!slot.copy.write_changes(out, prefix, *pass.frame.shared->schema, pass.sources[number])) {
-    return out.rewind(start);
+  if (slot.copy.write_changes(out, prefix, *pass.frame.shared->schema, source)) {
+    slot.sent = true;
+    pass.last_slot = number;
+    ++pass.updates;
+  } else {
+    out.rewind(start);
   }
-  slot.sent = true;
-  pass.last_slot = number;
-  ++pass.updates;
+  if (source.shared_row == SlotSource::not_shared) return;
+  likeness_[number] = slot.copy.compare(pass.changes->baseline(source.shared_row));
+  static const ReplicaSlot empty;
+  if (likeness_[number] == Likeness::equal) slot.copy = empty;
 }
 
 void FrameEncoder::gather_priority(const Pass& pass, std::span<const std::uint32_t> numbers) {

@@ -5,6 +5,9 @@
 namespace orrery::server {
 namespace {
 
+/// Encoding an entity for everybody pays once this many players see it, on average.
+constexpr std::size_t min_viewers_to_share = 2;
+
 ComponentFields shown_fields(const host::ShownType& shown) {
   ComponentFields named{shown.type};
   for (const host::ShownType::Field& field : shown.fields) {
@@ -28,6 +31,22 @@ void materialize(PlayerFrame& frame, FrameCapture::PendingFrame& pending) try {
 }
 
 }  // namespace
+
+SharedRange::SharedRange(const PlayerSchema& schema, Frame::Content view,
+                         std::span<const Entity> scanned)
+    : content(std::move(view)), tables(schema, content.copy, Reach::nearby) {
+  absl::flat_hash_map<std::uint64_t, SlotSource> sources(content.copy.matched);
+  for (const ReplicaTable& table : tables.tables) {
+    for (std::uint32_t row = 0; row < table.entities.size(); ++row) {
+      sources[table.entities[row].id()] = {&table, nullptr, row, Reach::nearby};
+    }
+  }
+  rows.reserve(scanned.size());
+  for (const Entity entity : scanned) {
+    const auto found = sources.find(entity.id());
+    rows.push_back({entity, found == sources.end() ? SlotSource{} : found->second});
+  }
+}
 
 SharedFrame::SharedFrame(std::shared_ptr<const PlayerSchema> given, std::uint64_t at,
                          Frame::Content own_view, Frame::Content everywhere_view)
@@ -116,48 +135,110 @@ std::vector<Entity> PlayerCapture::entities_shown_everywhere() const {
   return entities;
 }
 
-std::vector<std::shared_ptr<PlayerFrame>> PlayerCapture::capture(std::span<Viewer* const> viewers) {
-  std::vector<std::shared_ptr<PlayerFrame>> frames;
-  frames.reserve(viewers.size());
-  // The last is for what they share.
-  std::vector<FrameCapture::PendingFrame> pending(viewers.size() + 1);
-  std::vector<Entity> all_own;
-  for (Viewer* viewer : viewers) {
-    auto frame = std::make_shared<PlayerFrame>(
-        PlayerFrame{nullptr, viewer->entity, own_entities(viewer->entity), viewer->applied});
-    all_own.insert(all_own.end(), frame->own.begin(), frame->own.end());
-    if (viewer->entity && !rules_->axes.empty()) {
-      const bool is_current =
-          viewer->view && viewer->view->region && viewer->view->region->follow == viewer->entity;
-      if (!is_current) viewer->view = nearby_view(viewer->entity);
-      pending[frames.size()].frame.views.push_back({.open = {viewer->view}});
-    }
-    frames.push_back(std::move(frame));
+void PlayerCapture::find_rows_in_range(std::span<Viewer* const> viewers,
+                                       const Frames& frames) const {
+  const World& world = state_.world();
+  std::vector<std::size_t> placed;
+  std::vector<Entity> followed;
+  for (std::size_t i = 0; i < viewers.size(); ++i) {
+    const Entity entity = viewers[i]->entity;
+    const auto has_axis = [&](const FieldRef& axis) { return world.has(entity, *axis.type); };
+    if (!viewers[i]->view || !std::ranges::all_of(rules_->axes, has_axis)) continue;
+    placed.push_back(i);
+    followed.push_back(entity);
   }
-  std::vector<Frame::Content>& shared_views = pending.back().frame.views;
-  shared_views.push_back(view_of_entities(own_read_, std::move(all_own), "own"));
-  shared_views.push_back(
-      view_of_entities(everywhere_read_, entities_shown_everywhere(), "everywhere", resources_));
+  const auto centres = positions_of(world, rules_->axes, followed);
+  state_.parallel_for(placed.size(), [&](std::size_t i) {
+    const std::optional<Region>& region = viewers[placed[i]]->view->region;
+    if (!region || !is_finite(centres[i])) return;
+    frames[placed[i]]->rows_in_range = scan_.find(*region, centres[i]);
+  });
+}
 
-  capture_.capture(pending, nullptr);
-  if (pending.back().failed) throw StatusError(pending.back().failure);
-  const auto shared = std::make_shared<const SharedFrame>(
-      schema_, state_.stamp().tick, std::move(shared_views[0]), std::move(shared_views[1]));
+std::unique_ptr<SharedRange> PlayerCapture::share_range(std::span<Viewer* const> viewers,
+                                                        const Frames& frames, History& history) {
+  if (rules_->axes.empty() || !scan_.assign(state_.world(), rules_->axes, nearby_read_.selector)) {
+    return nullptr;
+  }
+  find_rows_in_range(viewers, frames);
+  const std::span<const Entity> scanned = scan_.entities();
+  std::array<bool, PositionScan::max_rows> is_seen{};
+  std::size_t sightings = 0;
+  for (const auto& frame : frames) {
+    for (const PositionScan::Row row : frame->rows_in_range) is_seen[row] = true;
+    sightings += frame->rows_in_range.size();
+  }
+  std::vector<Entity> seen;
+  for (std::size_t row = 0; row < scanned.size(); ++row) {
+    if (is_seen[row]) seen.push_back(scanned[row]);
+  }
+  const bool shares_changes = sightings >= min_viewers_to_share * seen.size();
+
+  FrameCapture::PendingFrame pending;
+  pending.frame.views.push_back(view_of_entities(nearby_read_, std::move(seen), "range"));
+  capture_.capture({&pending, 1}, nullptr);
+  if (pending.failed) return nullptr;
+  auto range = std::make_unique<SharedRange>(*schema_, std::move(pending.frame.views[0]), scanned);
+  if (shares_changes) {
+    range->changes = std::make_shared<const SharedChanges>(*schema_, range->tables, range->rows,
+                                                           history.lock().get());
+  }
+  history = range->changes;
+  return range;
+}
+
+void PlayerCapture::take_nearby_views(std::span<FrameCapture::PendingFrame> pending,
+                                      Frames& frames) {
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    frames[i]->shared = shared;
     if (!pending[i].frame.views.empty()) frames[i]->nearby = std::move(pending[i].frame.views[0]);
   }
   if (visibility_.judges_nearby()) {
     state_.parallel_for(frames.size(), [&](std::size_t i) { materialize(*frames[i], pending[i]); });
   }
-  std::vector<PlayerFrame*> captured;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    if (pending[i].failed) {
-      last_failure_ = pending[i].failure.message;
-      frames[i] = nullptr;
-    } else {
-      captured.push_back(frames[i].get());
+    if (!pending[i].failed) continue;
+    last_failure_ = pending[i].failure.message;
+    frames[i] = nullptr;
+  }
+}
+
+PlayerCapture::Frames PlayerCapture::capture(std::span<Viewer* const> viewers, History& history) {
+  Frames frames;
+  frames.reserve(viewers.size());
+  std::vector<Entity> all_own;
+  for (Viewer* viewer : viewers) {
+    const auto& frame = frames.emplace_back(std::make_shared<PlayerFrame>(
+        PlayerFrame{nullptr, viewer->entity, own_entities(viewer->entity), viewer->applied}));
+    all_own.insert(all_own.end(), frame->own.begin(), frame->own.end());
+    if (!viewer->entity || rules_->axes.empty()) {
+      viewer->view = nullptr;
+    } else if (!viewer->view || !viewer->view->region ||
+               viewer->view->region->follow != viewer->entity) {
+      viewer->view = nearby_view(viewer->entity);
     }
+  }
+  std::unique_ptr<SharedRange> range = share_range(viewers, frames, history);
+
+  // The last is for what they share.
+  std::vector<FrameCapture::PendingFrame> pending(range ? 1 : viewers.size() + 1);
+  for (std::size_t i = 0; i + 1 < pending.size(); ++i) {
+    if (viewers[i]->view) pending[i].frame.views.push_back({.open = {viewers[i]->view}});
+  }
+  std::vector<Frame::Content>& shared_views = pending.back().frame.views;
+  shared_views.push_back(view_of_entities(own_read_, std::move(all_own), "own"));
+  shared_views.push_back(
+      view_of_entities(everywhere_read_, entities_shown_everywhere(), "everywhere", resources_));
+  capture_.capture(pending, nullptr);
+  if (pending.back().failed) throw StatusError(pending.back().failure);
+
+  const auto shared = std::make_shared<SharedFrame>(
+      schema_, state_.stamp().tick, std::move(shared_views[0]), std::move(shared_views[1]));
+  shared->range = std::move(range);
+  for (const auto& frame : frames) frame->shared = shared;
+  if (!shared->range) take_nearby_views(pending, frames);
+  std::vector<PlayerFrame*> captured;
+  for (const auto& frame : frames) {
+    if (frame) captured.push_back(frame.get());
   }
   visibility_.apply(captured);
   return frames;

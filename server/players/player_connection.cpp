@@ -146,6 +146,7 @@ void PlayerConnection::post(std::shared_ptr<PlayerFrame> frame, Records records)
 void PlayerConnection::encode(PlayerSocket& socket, PlayerFrame& frame, std::string& message) {
   frame_posted_ = false;
   if (frame_unsent_ && socket.is_sending()) {
+    encoder_.stop_sharing();
     ++metrics_.player_frames_skipped;
     return;
   }

@@ -6,10 +6,24 @@
 #include <bitset>
 #include <memory>
 
-#include "players/replica_rows.hpp"
+#include "players/shared_changes.hpp"
 #include "views/frame_queue.hpp"
+#include "views/position_scan.hpp"
 
 namespace orrery::server {
+
+/// The one copy that a small world's players share of all that is in anybody's range.
+struct SharedRange {
+  /// `view` holds some of the `scanned` entities.
+  SharedRange(const PlayerSchema& schema, Frame::Content view, std::span<const Entity> scanned);
+
+  Frame::Content content;
+  ReplicaRows tables;
+  /// By the row of the scan. One that is in nobody's range has no table.
+  std::vector<EntityRow> rows;
+  /// Null if too few players see the same entities.
+  std::shared_ptr<const SharedChanges> changes;
+};
 
 /// What all the frames of one tick share. Each view holds only the types of its own audience.
 struct SharedFrame {
@@ -31,6 +45,8 @@ struct SharedFrame {
   absl::flat_hash_map<std::uint64_t, Row> own_rows;
   ReplicaRows everywhere;
   ReplicaTable resources;
+  /// Null if each player has its own copy of what is in range.
+  std::unique_ptr<const SharedRange> range;
 };
 
 /// What the game's rules hide from one player. The resources are under the null entity's id.
@@ -48,7 +64,8 @@ struct PlayerFrame {
   std::vector<Entity> own;
   /// The number of the player's last input.
   std::uint64_t applied = 0;
-  /// The entities in range.
+  /// The entities in range are either these rows of `shared->range`, or the view after them.
+  std::vector<PositionScan::Row> rows_in_range{};
   Frame::Content nearby{};
   Hidden hidden{};
 

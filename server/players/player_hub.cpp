@@ -1,9 +1,7 @@
 #include "players/player_hub.hpp"
 
-#include <cmath>
 #include <orrery/host/quote.hpp>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "players/event_router.hpp"
 #include "players/player_warnings.hpp"
@@ -14,10 +12,6 @@ namespace {
 
 /// After a pause or a burst, the entries beyond this wait for later ticks.
 constexpr std::size_t max_batch_bytes = 2 * mebibyte;
-
-/// Capturing more players than this in one tick may make it late, so others take the next ticks.
-constexpr std::size_t players_per_offset = 340;
-constexpr std::uint64_t most_offsets = 64;
 
 bool is_playing(const PlayerSession* session) {
   return session != nullptr && session->phase == PlayerSession::Phase::playing;
@@ -45,13 +39,11 @@ PlayerHub::PlayerHub(const Settings& settings, Node& node)
       node_(node),
       state_(node.state()),
       metrics_(node.metrics()),
-      frame_ticks_(std::max(1LL, std::llround(settings.tick_rate / settings.players.frame_rate))),
-      players_by_offset_(std::min(frame_ticks_, most_offsets)),
       verdict_counts_{{Verdict::Outcome::accepted, &metrics_.player_inputs.with({"accepted"})},
                       {Verdict::Outcome::cancelled, &metrics_.player_inputs.with({"cancelled"})},
                       {Verdict::Outcome::failed, &metrics_.player_inputs.with({"failed"})},
                       {Verdict::Outcome::unread, &metrics_.player_inputs.with({"unread"})}},
-      capture_(state_, node.responses(), node.copy_buffers(), settings.limits, metrics_) {}
+      frames_(settings, node) {}
 
 std::shared_ptr<PlayerSocket::Receiver> PlayerHub::accept(
     const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate) {
@@ -74,12 +66,11 @@ void PlayerHub::bind_game() {
   auto next = std::make_shared<const PlayerSchema>(host::player_rules(state_.game().app));
   warn_of_player_mistakes(state_.game().app, state_.schedule(), settings_);
   const bool changed = schema_ && schema_->json != next->json;
-  capture_.bind(schema_ = std::move(next));
-  for (const auto& [account, seat] : seats_) {
-    seat->viewer.view = nullptr;
-    if (changed) seat->close(CloseCode::schema_changed, "the game has been updated");
-  }
+  frames_.bind(schema_ = std::move(next));
   if (!changed) return;
+  for (const auto& [account, seat] : seats_) {
+    seat->close(CloseCode::schema_changed, "the game has been updated");
+  }
   std::erase_if(queue_, [](const Queued& queued) {
     return std::holds_alternative<PlayerBatch::Input>(queued.entry);
   });
@@ -219,7 +210,7 @@ void PlayerHub::welcome_admitted() {
 
 void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
   seat->stage = Seat::Stage::admitted;
-  seat->frame_offset = take_frame_offset();
+  frames_.add(seat);
   const bool resumed = session.stream == seat->hello.stream;
   PlayerConnection::Records records{.settled = session.settled};
   append_welcome(records.bytes, {.timeline = state_.stamp().timeline,
@@ -227,7 +218,7 @@ void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
                                  .resumed = resumed,
                                  .sequence = session.sequence,
                                  .tick_rate = settings_.tick_rate,
-                                 .frame_ticks = frame_ticks_,
+                                 .frame_ticks = frames_.frame_ticks(),
                                  .message_bytes = settings_.limits.player_message_bytes,
                                  .inputs_per_second = settings_.limits.player_inputs_per_second,
                                  .account = session.account,
@@ -281,56 +272,9 @@ void PlayerHub::keep_promises_once_durable() {
   });
 }
 
-// Players fill one offset before the next, since each offset costs a pass over the world.
-std::size_t PlayerHub::take_frame_offset() {
-  auto offset = std::ranges::find_if(players_by_offset_,
-                                     [](std::size_t size) { return size < players_per_offset; });
-  if (offset == players_by_offset_.end()) offset = std::ranges::min_element(players_by_offset_);
-  ++*offset;
-  return offset - players_by_offset_.begin();
-}
-
 void PlayerHub::on_tick() {
-  const std::size_t offset = state_.stamp().tick % frame_ticks_;
-  if (offset >= players_by_offset_.size() || (offset != 0 && players_by_offset_[offset] == 0))
-    return;
-  std::vector<Seat*> due;
-  for (const auto& [account, seat] : seats_) {
-    if (seat->frame_offset != offset || !seat->is_playing()) continue;
-    const PlayerSession* const session = state_.players().find(account);
-    if (session == nullptr) continue;
-    if (seat->connection->has_frame_posted()) {
-      ++metrics_.player_frames_skipped;
-      continue;
-    }
-    seat->viewer.entity = session->entity;
-    seat->viewer.applied = session->sequence;
-    due.push_back(seat.get());
-  }
-  if (!due.empty()) send_frames(due);
-  if (offset == 0) count_seats();
-}
-
-void PlayerHub::send_frames(std::span<Seat* const> seats) {
-  const Time start = Time::clock::now();
-  std::vector<PlayerCapture::Viewer*> viewers(seats.size());
-  std::ranges::transform(seats, viewers.begin(), [](Seat* seat) { return &seat->viewer; });
-  std::vector<std::shared_ptr<PlayerFrame>> frames(seats.size());
-  try {
-    frames = capture_.capture(viewers);
-    report_skipped(std::ranges::count(frames, nullptr), capture_.last_failure());
-  } catch (const std::exception&) {
-    report_skipped(seats.size(), current_status().message);
-  }
-  metrics_.player_capture_time.add(Time::clock::now() - start);
-  for (std::size_t i = 0; i < seats.size(); ++i) seats[i]->flush(std::move(frames[i]));
-}
-
-void PlayerHub::report_skipped(std::size_t frames, const std::string& cause) {
-  metrics_.player_frames_skipped += frames;
-  if (frames == 0 || Time::clock::now() < next_warning_) return;
-  next_warning_ = Time::clock::now() + std::chrono::seconds(10);
-  log::write(log::Level::warn, "players' frames are left out", {{"cause", cause}});
+  frames_.on_tick();
+  if (state_.stamp().tick % frames_.frame_ticks() == 0) count_seats();
 }
 
 void PlayerHub::on_second() {
@@ -348,10 +292,7 @@ void PlayerHub::on_second() {
 void PlayerHub::count_seats() {
   std::uint64_t connected = 0;
   std::uint64_t away = 0;
-  std::ranges::fill(players_by_offset_, 0);
   for (const auto& [account, seat] : seats_) {
-    if (seat->connection && seat->stage >= Seat::Stage::admitted)
-      ++players_by_offset_[seat->frame_offset];
     connected += seat->is_playing() ? 1 : 0;
     away += seat->connection ? 0 : 1;
   }

@@ -6,12 +6,12 @@
 #include <set>
 
 #include "node/node.hpp"
-#include "players/seat.hpp"
+#include "players/frame_sender.hpp"
 
 namespace orrery::server {
 
 /// Joins players' connections to a node. It turns their mail into a batch for each tick, tells them
-/// what became of it once that is on disk, and has their frames captured.
+/// what became of it once that is on disk, and has their frames sent.
 class PlayerHub final : public PlayerHost {
  public:
   PlayerHub(const Settings& settings, Node& node);
@@ -63,25 +63,18 @@ class PlayerHub final : public PlayerHost {
 
   void promise(std::function<void()> keep);
   void keep_promises_once_durable();
-  /// Chooses the ticks of a new player's frames.
-  std::size_t take_frame_offset();
-  void send_frames(std::span<Seat* const> seats);
-  void report_skipped(std::size_t frames, const std::string& cause);
   void count_seats();
 
   const Settings& settings_;
   Node& node_;
   const StateMachine& state_;
   Metrics& metrics_;
-  const std::uint64_t frame_ticks_;
-  /// How many players have each Seat::frame_offset.
-  std::vector<std::size_t> players_by_offset_;
   const std::map<Verdict::Outcome, Count*> verdict_counts_;
   Mailbox mailbox_;
   std::atomic<bool> leading_ = false;
 
   std::shared_ptr<const PlayerSchema> schema_;
-  PlayerCapture capture_;
+  FrameSender frames_;
   std::map<std::string, SeatPtr> seats_;
   /// The seats that have yet to be admitted, in order of arrival.
   std::vector<SeatPtr> arriving_;
@@ -91,7 +84,6 @@ class PlayerHub final : public PlayerHost {
   std::set<std::string> leaving_;
   std::deque<Promise> promises_;
   std::random_device entropy_;
-  Time next_warning_;
 };
 
 }  // namespace orrery::server

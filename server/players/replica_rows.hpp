@@ -43,6 +43,12 @@ struct ReplicaTable {
     const CellRange range = cell_ranges[std::ranges::lower_bound(types, type) - types.begin()];
     return std::span(cells).subspan(range.first, range.count);
   }
+  /// Whether the row has a value that views share.
+  [[nodiscard]] bool has_large_value(std::size_t row) const {
+    return std::ranges::any_of(cells, [row](const Cells& field) {
+      return field.shared != nullptr && (*field.shared)[row] != nullptr;
+    });
+  }
   /// Returns nullopt if the rows have no position.
   [[nodiscard]] std::optional<std::array<double, 3>> position(std::size_t row) const;
 

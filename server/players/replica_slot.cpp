@@ -19,6 +19,10 @@ std::span<const std::byte> blob_at(const ReplicaTable::Cells& cells, std::size_t
   return std::as_bytes(std::span(cell_at<std::string>(cells, row)));
 }
 
+std::span<const std::byte> bytes_in(const std::shared_ptr<const Bytes>& blob) {
+  return blob ? std::span(*blob) : std::span<const std::byte>();
+}
+
 }  // namespace
 
 /// Writes a slot's fields in order. Each function returns whether its field has changed.
@@ -37,7 +41,7 @@ class ReplicaSlot::FieldWriter {
   /// `kept` holds the bytes, unless they have to be copied.
   bool blob(std::span<const std::byte> bytes, Blob kept = nullptr) {
     Blob& held = *blob_++;
-    const std::span before = held ? std::span(*held) : std::span<const std::byte>();
+    const std::span before = bytes_in(held);
     const bool changed = (!kept || kept != held) && !same_bytes(before, bytes);
     out_.bit(changed);
     if (changed) write_byte_edits(out_, before, bytes);
@@ -72,6 +76,18 @@ class ReplicaSlot::FieldWriter {
   Number* number_;
   Blob* blob_;
 };
+
+ReplicaSlot::Likeness ReplicaSlot::compare(const ReplicaSlot& other) const {
+  const auto same_blob = [](const Blob& a, const Blob& b) {
+    return a == b || same_bytes(bytes_in(a), bytes_in(b));
+  };
+  if (!has_types(other.types_) ||
+      !std::ranges::equal(numbers_, other.numbers_, {}, &Number::value, &Number::value) ||
+      !std::ranges::equal(blobs_, other.blobs_, same_blob)) {
+    return Likeness::different;
+  }
+  return numbers_ == other.numbers_ ? Likeness::equal : Likeness::same_values;
+}
 
 bool ReplicaSlot::write_any_changes(BitWriter& out, const PlayerSchema& schema,
                                     const SlotSource& source) {

@@ -17,20 +17,38 @@ struct SlotSource {
     std::vector<Bytes> links;
   };
 
+  static constexpr std::uint16_t not_shared = UINT16_MAX;
+
   const ReplicaTable* table = nullptr;
   const Override* override = nullptr;
   std::uint32_t row = 0;
   Reach reach = Reach::own;
+  /// Its place in the frame's SharedChanges.
+  std::uint16_t shared_row = not_shared;
 
   [[nodiscard]] const TypeList& types() const {
     return override == nullptr ? table->types : override->types;
   }
 };
 
+struct EntityRow {
+  Entity entity;
+  SlotSource source;
+};
+
 /// What a client holds in one slot of its copy. The socket is reliable and ordered, so that is
 /// whatever was last written.
 class ReplicaSlot {
  public:
+  enum class Likeness : std::uint8_t {
+    different,
+    /// Both hold the same values, but would not predict the same next ones.
+    same_values,
+    equal,
+  };
+
+  [[nodiscard]] Likeness compare(const ReplicaSlot& other) const;
+
   /// Writes `prefix` and then the slot's types and fields, and takes them as the client's. Returns
   /// false if nothing has changed, and what it wrote can then be dropped.
   bool write_changes(BitWriter& out, BitWriter::Code prefix, const PlayerSchema& schema,
@@ -48,6 +66,8 @@ class ReplicaSlot {
     std::uint64_t value = 0;
     /// A rounded float's last change, which predicts the next.
     std::uint64_t step = 0;
+
+    friend bool operator==(const Number&, const Number&) = default;
   };
   /// Null is empty. A large value is shared with the view, so its address shows that it is
   /// unchanged.

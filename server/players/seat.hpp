@@ -27,8 +27,6 @@ struct Seat {
   std::shared_ptr<PlayerConnection> connection;
   Mailbox::Hello hello{};
   Stage stage = Stage::hello;
-  /// Its frames are of the ticks that leave this remainder, when divided by those between frames.
-  std::size_t frame_offset = 0;
   /// When the player connected, or was cut off.
   Time since = Time::clock::now();
   /// Whether the client said that it will not come back.

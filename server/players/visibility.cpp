@@ -39,6 +39,8 @@ void Visibility::apply(std::span<PlayerFrame* const> frames) {
   for (const host::ShownType& shown : rules_->shown) {
     if (shown.type->kind() == Kind::resource && shown.rule) for_all.push_back({{}, shown.type});
   }
+  std::vector<std::vector<Subject>> in_range;
+  if (nearby_too && shared.range) in_range = subjects_by_row(*shared.range);
 
   const Activity::Scope game_code = state_.before_next_tick();
   const FloatModeGuard float_mode;
@@ -46,6 +48,8 @@ void Visibility::apply(std::span<PlayerFrame* const> frames) {
     judge(for_all, *frame);
     judge(own_subjects(*frame), *frame);
     if (nearby_too) judge(subjects_in(frame->nearby.copy), *frame);
+    if (in_range.empty()) continue;
+    for (const PositionScan::Row row : frame->rows_in_range) judge(in_range[row], *frame);
   }
 }
 
@@ -67,6 +71,20 @@ std::vector<Visibility::Subject> Visibility::subjects_in(const QueryCopy& copy) 
     }
   }
   return subjects;
+}
+
+std::vector<std::vector<Visibility::Subject>> Visibility::subjects_by_row(
+    const SharedRange& range) const {
+  absl::flat_hash_map<std::uint64_t, std::vector<Subject>> by_id;
+  for (const Subject& subject : subjects_in(range.content.copy)) {
+    by_id[subject.entity.id()].push_back(subject);
+  }
+  std::vector<std::vector<Subject>> by_row(range.rows.size());
+  for (std::size_t row = 0; row < by_row.size(); ++row) {
+    const auto found = by_id.find(range.rows[row].entity.id());
+    if (found != by_id.end()) by_row[row] = std::move(found->second);
+  }
+  return by_row;
 }
 
 std::vector<Visibility::Subject> Visibility::own_subjects(const PlayerFrame& frame) const {

@@ -27,6 +27,8 @@ class Visibility {
   };
 
   [[nodiscard]] std::vector<Subject> subjects_in(const QueryCopy& copy) const;
+  /// Returns the subjects of each of the range's rows.
+  [[nodiscard]] std::vector<std::vector<Subject>> subjects_by_row(const SharedRange& range) const;
   [[nodiscard]] std::vector<Subject> own_subjects(const PlayerFrame& frame) const;
   void judge(std::span<const Subject> subjects, PlayerFrame& frame);
   void hide_if_marked(Entity entity, PlayerFrame& frame);

@@ -59,7 +59,7 @@ class SweepResult {
     return query == 0 ? 0 : shard.ends[query - 1];
   }
 
-  void keep_nearest(std::size_t query, std::vector<RowRef>& rows) const;
+  void drop_farthest(std::size_t query, std::vector<RowRef>& rows) const;
 
   std::vector<Shard> shards_;
   std::vector<std::uint32_t> nearest_;

@@ -170,3 +170,8 @@ test("the same holds for the nearest few, under a tight budget", async (t) => {
   const frames = await checkProperties(t, { nearest: 12, flags });
   assert.ok(frames.filter(({ complete }) => !complete).length > 20, "the budget was not tight");
 });
+
+// Players share one copy of a small world, and each have their own in a large one.
+test("the same holds in a large world", async (t) => {
+  await checkProperties(t, { nearest: 20, flags: ["--set", "playground.boulders=5000"] });
+});

@@ -115,6 +115,11 @@ void build(App& app) {
     tx.set(tx.sender(), Flying{});
     std::raise(SIGSEGV);
   });
+  // Nobody comes near these. They only make the world large.
+  app.system("scatter_boulders", Phase::startup)
+      .run([boulders = app.setting<std::uint32_t>("boulders", 0)](World& world) {
+        world.spawn_many(boulders, [](std::size_t i) { return Position{{-1000, float(i)}}; });
+      });
   app.system("move").each([](Position& position, Velocity& velocity, const Backstage& backstage) {
     if (!backstage.moving) return;
     position.at += velocity.per_tick;
