@@ -119,15 +119,22 @@ void Executor::stop() {
 struct StopSignal::State {
   asio::io_context context{1};
   asio::signal_set signals{context, SIGTERM, SIGINT};
+  bool signalled = false;
 };
 
 StopSignal::StopSignal() : state_(std::make_unique<State>()) {
-  state_->signals.async_wait([](const asio::error_code&, int) {});
+  state_->signals.async_wait([this](const asio::error_code&, int) { state_->signalled = true; });
 }
 
 StopSignal::~StopSignal() = default;
 
 void StopSignal::wait() { state_->context.run(); }
+
+bool StopSignal::lower() {
+  state_->context.restart();
+  state_->context.poll();
+  return !state_->signalled;
+}
 
 void StopSignal::raise() { state_->context.stop(); }
 

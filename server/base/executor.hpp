@@ -52,6 +52,8 @@ class StopSignal {
 
   /// Returns once a signal has arrived or `raise` has been called, however long ago.
   void wait();
+  /// Undoes `raise`. Returns false if a signal has arrived, which stays.
+  [[nodiscard]] bool lower();
   /// May be called from any thread.
   void raise();
 

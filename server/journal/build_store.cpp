@@ -38,13 +38,18 @@ std::string read_build(Disk& disk, const PluginConfig& plugin) {
 }
 
 void BuildStore::track(std::span<const LoadedPlugin> plugins) {
-  const std::lock_guard lock(mutex_);
   for (const LoadedPlugin& plugin : plugins) {
-    tracked_.emplace(build_name(plugin.name(), plugin.digest), plugin.bytes);
+    track(StoredFile{build_name(plugin.name(), plugin.digest), plugin.bytes});
   }
 }
 
+void BuildStore::track(const StoredFile& build) {
+  const std::lock_guard lock(tracked_mutex_);
+  tracked_.emplace(build.name, build.bytes);
+}
+
 std::map<std::string, std::shared_ptr<const std::string>> BuildStore::in_use() {
+  const std::lock_guard lock(tracked_mutex_);
   std::erase_if(tracked_, [](const auto& build) { return build.second.expired(); });
   std::map<std::string, std::shared_ptr<const std::string>> builds;
   for (const auto& [name, tracked] : tracked_) {

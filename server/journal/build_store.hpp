@@ -8,6 +8,7 @@
 #include <string>
 
 #include "journal/recovery_files.hpp"
+#include "journal/stored_file.hpp"
 #include "state/plugin_loader.hpp"
 #include "state/simulation_config.hpp"
 
@@ -24,6 +25,7 @@ class BuildStore {
 
   /// Counts these builds as in use for as long as they stay loaded. It does not touch the disk.
   void track(std::span<const LoadedPlugin> plugins);
+  void track(const StoredFile& build);
   /// Writes each build in use that the directory lacks or has damaged. All of them are on disk when
   /// this returns. Throws `std::system_error`.
   void store();
@@ -40,6 +42,8 @@ class BuildStore {
   /// What `files_` was last told.
   RecoveryFiles::Sizes stored_;
   std::mutex mutex_;
+  /// Never held while the disk is used.
+  std::mutex tracked_mutex_;
   std::multimap<std::string, std::weak_ptr<const std::string>> tracked_;
 };
 

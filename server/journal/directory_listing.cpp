@@ -24,10 +24,6 @@ std::string part_of_name(std::string_view text) {
   return part;
 }
 
-bool is_build_name(std::string_view name) {
-  return name.starts_with("0-") && name.ends_with(".so");
-}
-
 }  // namespace
 
 std::string snapshot_name(const Stamp& stamp) {
@@ -45,14 +41,24 @@ std::string build_name(std::string_view plugin, std::string_view digest) {
 
 std::string temporary_name(const std::string& name) { return name + ".tmp"; }
 
+bool is_build_name(std::string_view name) {
+  return name.starts_with("0-") && name.ends_with(".so") &&
+         name.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+}
+
+std::optional<SnapshotInfo> snapshot_named(const std::string& name, std::uint64_t bytes) {
+  const Stamp stamp{.revision = leading_number(name),
+                    .tick = leading_number(name.substr(name.rfind('-') + 1))};
+  if (name != snapshot_name(stamp)) return std::nullopt;
+  return SnapshotInfo{stamp, name, bytes};
+}
+
 DirectoryListing::DirectoryListing(Disk& disk) {
   for (const auto& [name, size] : disk.list()) {
-    const Stamp stamp{.revision = leading_number(name),
-                      .tick = leading_number(name.substr(name.rfind('-') + 1))};
-    if (name == snapshot_name(stamp)) {
-      snapshots.push_back({stamp, name, size});
-    } else if (name == segment_name(stamp.revision)) {
-      segments.insert(stamp.revision);
+    if (const std::optional<SnapshotInfo> snapshot = snapshot_named(name, size)) {
+      snapshots.push_back(*snapshot);
+    } else if (name == segment_name(leading_number(name))) {
+      segments.insert(leading_number(name));
     } else if (is_build_name(name)) {
       builds.insert(name);
     } else if ((name.starts_with("0-") && name.ends_with(temporary_name(".so"))) ||

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,6 +24,10 @@ struct SnapshotInfo {
   std::string name;
   std::uint64_t bytes = 0;
 };
+
+bool is_build_name(std::string_view name);
+/// Returns nothing unless it is the name of a snapshot.
+std::optional<SnapshotInfo> snapshot_named(const std::string& name, std::uint64_t bytes = 0);
 
 /// What a data directory holds. Files of other names are left alone.
 struct DirectoryListing {

@@ -35,6 +35,8 @@ class Disk {
   /// Returns the size of each file, by name.
   [[nodiscard]] virtual std::map<std::string, std::uint64_t> list() = 0;
   [[nodiscard]] virtual std::uint64_t size_of(const std::string& name) = 0;
+  /// A number that the file keeps when it is renamed, and that no copy of it has.
+  [[nodiscard]] virtual std::uint64_t identity_of(const std::string& /*name*/) { return 0; }
   /// Reads from `offset` to where the file ended when the read began.
   [[nodiscard]] virtual std::string read(const std::string& name, std::uint64_t offset) = 0;
   /// Reads a file that is to be run. Throws `std::runtime_error` unless it is a regular file, not

@@ -185,6 +185,25 @@ InputCrashes load_crashes(const stored::Checkpoint& given) {
   return crashes;
 }
 
+void store_history(const History& history, stored::Checkpoint& out) {
+  for (const History::Timeline& timeline : history.timelines) {
+    stored::Checkpoint::Timeline& encoded = *out.add_timelines();
+    encoded.set_id(timeline.id);
+    encoded.set_first_revision(timeline.first_revision);
+  }
+  out.set_epoch(history.epoch);
+}
+
+History load_history(const stored::Checkpoint& given) {
+  History history{.last_revision = given.stamp().revision(), .epoch = given.epoch()};
+  for (const stored::Checkpoint::Timeline& timeline : given.timelines()) {
+    history.timelines.push_back({timeline.id(), timeline.first_revision()});
+  }
+  // Format 1 knows only the timeline of its last revision.
+  if (history.timelines.empty()) history.extend_to(decode_stamp(given.stamp()));
+  return history;
+}
+
 }  // namespace
 
 std::string encode_record(const Record& record) {
@@ -210,6 +229,8 @@ std::string encode_record(const Record& record) {
     store_blame(**blame, *message.mutable_blame());
   } else if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
     store_batch(**batch, *message.mutable_players());
+  } else if (const auto* epoch = std::get_if<Record::Epoch>(&record.cause)) {
+    message.set_epoch(epoch->number);
   } else {
     store_config(*std::get<Record::Migration>(record.cause), *message.mutable_config());
   }
@@ -240,6 +261,8 @@ std::optional<Record> decode_record(std::string_view bytes) {
     std::optional<PlayerBatch> batch = load_batch(message.players());
     if (!batch) return std::nullopt;
     record.cause = std::make_shared<const PlayerBatch>(*std::move(batch));
+  } else if (message.has_epoch()) {
+    record.cause = Record::Epoch{message.epoch()};
   } else if (message.has_config()) {
     record.cause = std::make_shared<const SimulationConfig>(load_config(message.config()));
   } else {
@@ -267,6 +290,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   }
   store_crashes(checkpoint.input_crashes, out);
   store_players(checkpoint.players, *out.mutable_players());
+  store_history(checkpoint.history, out);
   std::string encoded = out.SerializeAsString();
   append_request_blocks(checkpoint.requests.blocks, encoded);
   return encoded;
@@ -290,6 +314,7 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
   std::optional<SavedPlayers> players = load_players(given.players());
   if (!players) return std::nullopt;
   checkpoint.players = *std::move(players);
+  checkpoint.history = load_history(given);
   return checkpoint;
 }
 

@@ -16,6 +16,13 @@ namespace {
 /// Segments are bounded because a replay holds a whole one in memory.
 constexpr std::uint64_t full_segment_bytes = 64 * mebibyte;
 
+Status journal_failed(const std::string& why) {
+  return {Code::unavailable,
+          fmt::format("the journal cannot be written: {}; mend that, then call Resume", why)};
+}
+
+}  // namespace
+
 std::uint64_t memory_of(const Record& record) {
   std::uint64_t bytes = sizeof(Record) + record.writer_tags.size() * sizeof(std::uint32_t);
   if (const auto* write = std::get_if<Record::Write>(&record.cause)) {
@@ -25,13 +32,6 @@ std::uint64_t memory_of(const Record& record) {
   }
   return bytes;
 }
-
-Status journal_failed(const std::string& why) {
-  return {Code::unavailable,
-          fmt::format("the journal cannot be written: {}; mend that, then call Resume", why)};
-}
-
-}  // namespace
 
 std::string note_disk_error(const std::exception& error, Metrics& metrics) {
   if (const auto* io_error = dynamic_cast<const std::system_error*>(&error)) {

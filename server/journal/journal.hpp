@@ -19,6 +19,9 @@
 
 namespace orrery::server {
 
+/// What a record holds, apart from what it shares with the running game.
+std::uint64_t memory_of(const Record& record);
+
 /// Counts the error in the metrics if it is an I/O error, and returns its message.
 std::string note_disk_error(const std::exception& error, Metrics& metrics);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <mutex>
 #include <system_error>
@@ -186,6 +187,16 @@ class LocalDisk final : public Disk {
     struct stat status{};
     checked("find", path_of(name), [&] { return fstatat(*folder, name.c_str(), &status, 0); });
     return status.st_size;
+  }
+
+  // Inode numbers are reused, so the time of birth counts too, where the file system keeps one.
+  std::uint64_t identity_of(const std::string& name) override {
+    const SharedDescriptor folder = current().folder;
+    struct statx status{};
+    checked("find", path_of(name),
+            [&] { return statx(*folder, name.c_str(), 0, STATX_INO | STATX_BTIME, &status); });
+    return std::rotl<std::uint64_t>(status.stx_ino, 32) + status.stx_btime.tv_sec * 1'000'000'000 +
+           status.stx_btime.tv_nsec;
   }
 
   std::string read(const std::string& name, std::uint64_t offset) override {

@@ -10,10 +10,17 @@
 namespace orrery::server {
 namespace {
 
+/// The first line, by which a copy is told from the file itself.
+std::string identity_line(Disk& disk, const std::string& name) {
+  return fmt::format("#{:016x}\n", disk.identity_of(name));
+}
+
 std::set<std::string> names_in_manifest(Disk& disk) try {
   std::set<std::string> names;
   std::istringstream lines(disk.read(Manifest::file_name, 0));
-  for (std::string name; lines >> name;) names.insert(name);
+  for (std::string name; lines >> name;) {
+    if (!name.starts_with('#')) names.insert(name);
+  }
   return names;
 } catch (const std::system_error& error) {
   if (error.code() != std::errc::no_such_file_or_directory) throw;
@@ -37,15 +44,31 @@ Manifest::Manifest(Disk& disk) : disk_(disk), names_(names_in_manifest(disk)) {
 void Manifest::add(const std::string& name) {
   const std::lock_guard lock(mutex_);
   names_.insert(name);
-  std::string text;
-  for (const std::string& each : names_) text += each + '\n';
-  write_atomically(disk_, file_name, [&](File& file) { file.write(text); });
+  write_names();
+}
+
+void Manifest::write() {
+  const std::lock_guard lock(mutex_);
+  write_names();
+}
+
+void Manifest::write_names() {
+  write_atomically(disk_, file_name, [&](File& file) {
+    std::string text = identity_line(disk_, temporary_name(file_name));
+    for (const std::string& each : names_) text += each + '\n';
+    file.write(text);
+  });
 }
 
 void Manifest::forget_pruned(const DirectoryListing& listing) {
   if (listing.snapshots.empty()) return;
   const std::lock_guard lock(mutex_);
   names_.erase(names_.begin(), names_.lower_bound(listing.snapshots.back().name));
+}
+
+bool has_original_manifest(Disk& disk) {
+  return disk.list().contains(Manifest::file_name) &&
+         disk.read(Manifest::file_name, 0).starts_with(identity_line(disk, Manifest::file_name));
 }
 
 void require_files_match_manifest(Disk& disk) {

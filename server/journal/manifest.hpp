@@ -21,14 +21,21 @@ class Manifest {
 
   /// Returns once the name is on disk. Throws `std::system_error`.
   void add(const std::string& name);
+  /// Writes the manifest as it is. Throws `std::system_error`.
+  void write();
   /// Drops the names that come before the oldest snapshot of the listing.
   void forget_pruned(const DirectoryListing& listing);
 
  private:
+  void write_names();
+
   Disk& disk_;
   std::mutex mutex_;
   std::set<std::string> names_;
 };
+
+/// Whether the manifest is the very file that a daemon wrote, and not a copy as from a backup.
+bool has_original_manifest(Disk& disk);
 
 /// Throws CorruptionError if the directory has a manifest that lacks one of its files. Files from
 /// before the manifest's first are allowed, since backups may be made into one folder repeatedly.

@@ -23,6 +23,7 @@ class SnapshotFile {
   SnapshotFile& operator=(const SnapshotFile&) = delete;
 
   [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
+  [[nodiscard]] const std::string& bytes() const { return bytes_; }
   /// The stream must not outlive this object.
   [[nodiscard]] host::ImageStream open_image() const;
 

@@ -46,6 +46,10 @@ class CrashHistory {
   void presume_death(std::uint64_t tick) const;
   /// Counts the death, and stores its report. A signal handler may call it, on any thread.
   void record(CrashReport report) const noexcept;
+  /// Whether a leader that has completed that tick has left the last crash behind.
+  [[nodiscard]] bool is_over_after(std::uint64_t tick) const {
+    return last_ ? tick >= last_->tick : !pause_reason_.empty();
+  }
   /// Ends the run of deaths, and the pause.
   void forget();
   /// It blocks on the disk. Any thread may call it.

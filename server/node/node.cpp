@@ -10,11 +10,6 @@
 namespace orrery::server {
 namespace {
 
-Status applied_but_not_durable(const Status& failure) {
-  return {failure.code,
-          failure.message + ". This write was applied, and is kept if Resume succeeds"};
-}
-
 void require_memory_if_large(const Write::Action& action) {
   const std::uint64_t bytes = std::visit(
       [](const auto& write) -> std::uint64_t {
@@ -45,19 +40,25 @@ Node::Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metric
       loop_(settings.tick_rate, Time::clock::now, inbox_, metrics, [this] { return tick(); }),
       watchers_(settings, state_, responses_, copy_buffers_, metrics,
                 {threads_.tick, [this] { return loop_.paused(); }, services_.wake_streams}),
-      crashes_(metrics) {}
+      crashes_(metrics) {
+  if (!settings.cluster.url) return;
+  const auto promised = [this](std::uint64_t revision) {
+    const std::optional<Stamp> stamp = replication_->backlog.stamp_of(revision);
+    if (stamp && change_feed_.mark_durable(*stamp)) services_.wake_streams();
+  };
+  replication_ = std::make_unique<Replication>(settings.limits, metrics, promised);
+}
 
 // The path of a write, from admission to its reply.
 void Node::write(const Write& write, Acknowledge acknowledge) {
-  require_leader();
-  if (persistence_) persistence_->journal().require_room_for(write.request->message.size());
+  require_room_for(write.request->message.size());
   if (write.timeline != 0 && write.timeline != state_.stamp().timeline) {
     throw StatusError(Code::aborted, fmt::format("the write is for timeline {}, and this is {}",
                                                  write.timeline, state_.stamp().timeline));
   }
 
   // A retry shares the outcome of the original, and applies nothing.
-  Reply reply{std::move(acknowledge), write.skip_sync};
+  Reply reply{std::move(acknowledge), write.skip_sync && !replication_};
   if (const std::optional<RequestIds::Original> original = state_.request_ids().find(write)) {
     if (original->outcome) {
       ++metrics_.write_retries;
@@ -132,16 +133,20 @@ void Node::publish(Commit commit) {
     if (!std::exchange(secret_journalled_, true)) {
       commit.record.secret = std::make_shared<const WorldSecret>(state_.secret());
     }
+    if (replication_) {
+      if (urgent) replication_->promises.want(record.stamp.revision);
+      add_to_backlog(record);
+    }
     persistence_->journal().append(record, urgent);
-  } else {
+  } else if (!replication_) {
     // The world is in memory, or the record came from the disk, so there is no sync to wait for.
     change_feed_.mark_durable(record.stamp);
   }
 
   if (change_feed_.append(std::move(commit.changes))) services_.wake_streams();
-  // A follower replays writes together with the next tick, so only that tick makes frames due.
+  // Time travel replays writes together with the next tick, so only that tick makes frames due.
   const bool is_write = record.is<Record::Write>() || record.is<Record::Players>();
-  if (role_ == Role::leader || !is_write) watchers_.on_commit(record);
+  if (role_ == Role::leader || replication_ || !is_write) watchers_.on_commit(record);
   if (role_ == Role::leader && players_ != nullptr) players_->on_commit(commit);
 
   reporter_.report(commit);
@@ -157,20 +162,43 @@ void Node::publish(Commit commit) {
 
 void Node::send(Reply reply, const std::shared_ptr<const Outcome>& outcome) {
   if (!persistence_ || reply.skip_sync) return reply.acknowledge({}, outcome);
+  when_promised(outcome->stamp.revision,
+                [this, reply = std::move(reply), outcome](const Status& status) {
+                  reply.acknowledge(status.ok() ? status : not_promised(status), outcome);
+                });
+}
+
+void Node::when_promised(std::uint64_t revision, Journal::Waiter waiter) {
+  if (!replication_) return persistence_->journal().when_synced(revision, std::move(waiter));
+  // The standbys sync while this disk does.
+  replication_->promises.want(revision);
+  replication_->on_change();
   persistence_->journal().when_synced(
-      outcome->stamp.revision, [reply = std::move(reply), outcome](const Status& status) {
-        reply.acknowledge(status.ok() ? status : applied_but_not_durable(status), outcome);
+      revision, [this, revision, waiter = std::move(waiter)](const Status& status) mutable {
+        if (!status.ok()) return waiter(status);
+        replication_->promises.when_promised(revision, std::move(waiter));
       });
+}
+
+Status Node::not_promised(const Status& why) const {
+  return {why.code,
+          why.message + (replication_
+                             ? ". This write may have been applied: send it again with its request_id"
+                             : ". This write was applied, and is kept if Resume succeeds")};
 }
 
 Status Node::tick() {
   const Time start = Time::clock::now();
   if (Status status = apply_tick(); !status.ok()) return status;
+  finish_tick(start);
+  return {};
+}
+
+void Node::finish_tick(Time start) {
   const Duration commit_time = Time::clock::now() - start;
   if (role_ == Role::leader && players_ != nullptr) players_->on_tick();
   watchers_.on_tick(Time::clock::now() - start);
   trace_tick(start, commit_time);
-  return {};
 }
 
 Status Node::apply_tick() {
@@ -183,15 +211,20 @@ Status Node::apply_tick() {
   }
   Status status = persistence_ ? persistence_->journal().admit_tick() : Status();
   if (!status.ok()) return status;
-  if (auto batch = players_ == nullptr ? nullptr : players_->take_batch()) {
+  // While nothing can be promised, players' inputs wait as they do on a paused world.
+  const bool takes_inputs =
+      players_ != nullptr && (!replication_ || replication_->promises.refusal().ok());
+  if (auto batch = takes_inputs ? players_->take_batch() : nullptr) {
     publish(state_.apply(PlayersCommand{std::move(batch)}));
   }
   publish(state_.apply(TickCommand{.wall_time = wall_time_now()}));
-  if (!crash().empty()) {
-    crashes_.forget();
-    threads_.background([this] { crashes_.remove_report(); });
-  }
+  if (!crash().empty()) forget_crash();
   return {};
+}
+
+void Node::forget_crash() {
+  crashes_.forget();
+  threads_.background([this] { crashes_.remove_report(); });
 }
 
 void Node::trace_tick(Time start, Duration commit_time) {
@@ -252,7 +285,7 @@ void Node::answer_waiting_emits() {
 
 void Node::on_second() {
   state_.recorder().expire();
-  if (role_ == Role::leader && players_ != nullptr) players_->on_second();
+  if (players_ != nullptr) players_->on_second();
   copy_buffers_.on_second(loop_.paused() ? std::nullopt : std::optional(state_.stamp().tick));
   // The bound keeps the end of a burst of writes from holding up a tick.
   state_.request_ids().expire(4096);
@@ -262,25 +295,31 @@ void Node::on_second() {
 void Node::when_durable(Done done) {
   const Stamp& stamp = state_.stamp();
   if (!persistence_) return done({}, stamp);
-  persistence_->journal().when_synced(
+  when_promised(
       stamp.revision,
       [done = std::move(done), stamp](const Status& status) { done(status, stamp); });
 }
 
 void Node::pause() {
+  refuse_if_standby();
+  stop_ticking();
+}
+
+void Node::stop_ticking() {
   loop_.pause();
   watchers_.catch_up_if_paused();
 }
 
 void Node::halt(const Status& why) {
-  pause();
+  stop_ticking();
   loop_.fail_steps(why);
   for (const auto& [write, reply] : std::exchange(replies_, {})) {
-    reply.acknowledge(applied_but_not_durable(why), nullptr);
+    reply.acknowledge(not_promised(why), nullptr);
   }
 }
 
 void Node::resume(const Done& done) {
+  refuse_if_standby();
   const auto repaired = [this, done](const Status& status) {
     if (status.ok()) loop_.resume();
     done(status, state_.stamp());
@@ -291,6 +330,7 @@ void Node::resume(const Done& done) {
 
 void Node::step(std::uint32_t ticks, std::function<bool()> cancelled, const Done& done) {
   constexpr std::size_t max_pending_steps = 1024;
+  refuse_if_standby();
   if (!loop_.paused()) {
     throw StatusError(Code::failed_precondition, "the world is running; pause it before a step");
   }
@@ -306,7 +346,7 @@ void Node::step(std::uint32_t ticks, std::function<bool()> cancelled, const Done
 }
 
 void Node::snapshot(Snapshotter::Done done) {
-  require_leader();
+  if (!replication_) require_leader();
   if (!persistence_) {
     throw StatusError(Code::failed_precondition,
                       "this world is in memory only; start the daemon with --data-dir");
@@ -321,13 +361,20 @@ void Node::reload(const std::string& plugin, std::vector<std::string> discards,
 }
 
 void Node::kick_player(const std::string& account, const std::string& reason, Done done) {
-  require_leader();
-  if (persistence_) persistence_->journal().require_room_for(reason.size());
+  require_room_for(reason.size());
   publish(state_.apply(PlayersCommand{players_->kick(account, reason)}));
   when_durable(std::move(done));
 }
 
+void Node::require_room_for(std::size_t bytes) {
+  require_leader();
+  if (persistence_) persistence_->journal().require_room_for(bytes);
+  const Status refusal = replication_ ? replication_->promises.refusal() : Status();
+  if (!refusal.ok()) throw StatusError({refusal.code, refusal.message, ""});
+}
+
 void Node::require_leader() const {
+  refuse_if_standby();
   if (role_ == Role::leader) return;
   throw StatusError(Code::failed_precondition,
                     crash().empty()
@@ -338,7 +385,12 @@ void Node::require_leader() const {
 std::shared_ptr<const ObserveFilter> Node::subscribe(const ObserveFilter& filter,
                                                      const std::optional<Stamp>& after) {
   if (after) {
-    change_feed_.require_history_after(*after);
+    // A takeover begins a timeline, but leaves the history that led to it in the feed.
+    Stamp from = *after;
+    if (replication_ && from.revision <= state_.history().end_of(from.timeline)) {
+      from.timeline = state_.stamp().timeline;
+    }
+    change_feed_.require_history_after(from);
     state_.recorder().require_recorded(filter, after->revision);
   }
   state_.recorder().add(filter);
@@ -349,7 +401,7 @@ std::shared_ptr<const ObserveFilter> Node::subscribe(const ObserveFilter& filter
 }
 
 std::optional<Node::DirectoryStatus> Node::directory_status() {
-  if (replayer_) {
+  if (replayer_ && !replication_) {
     return DirectoryStatus{.read_only = true,
                            .synced_revision = state_.stamp().revision,
                            .snapshot_tick = replayer_->snapshot().stamp.tick};

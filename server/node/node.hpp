@@ -10,6 +10,7 @@
 #include "node/player_host.hpp"
 #include "node/reloader.hpp"
 #include "node/replayer.hpp"
+#include "node/replication.hpp"
 #include "node/tick_loop.hpp"
 #include "node/tracer.hpp"
 #include "node/world_hasher.hpp"
@@ -25,6 +26,7 @@ class Node {
  public:
   /// A leader takes commands from its clients and its clock, and journals them. A follower takes
   /// them from records. A node follows its own journal while it recovers, and then leads.
+  /// In a cluster it is a standby then, which follows a leader's records until it takes over.
   enum class Role { follower, leader };
 
   /// What the node needs from the rest of the daemon.
@@ -70,9 +72,21 @@ class Node {
   void write(const Write& write, Acknowledge acknowledge);
   /// Runs one tick, or returns why it cannot run.
   Status tick();
-  /// Calls `done` once the present revision is on disk, or at once if the world is in memory.
+  /// Calls `done` once the present revision is on disk, on the standbys' too, or at once if the
+  /// world is in memory.
   void when_durable(Done done);
 
+  /// Applies and journals a leader's next record. If it throws, the node must be closed.
+  void follow(const Record& record);
+  void follow_pause(bool paused);
+  /// Makes a standby the leader. With `migrate`, the world moves to this daemon's own builds.
+  void take_over(std::uint64_t epoch, bool migrate);
+  /// Makes a leader a standby.
+  void step_down();
+  /// Takes a snapshot, and calls `done` on any thread with the files that a new standby needs.
+  void export_world(std::function<void(const Status&, std::vector<StoredFile>)> done);
+
+  /// This and `resume` throw on a standby.
   void pause();
   /// Resumes the ticks, after repairing the journal if it has failed.
   void resume(const Done& done);
@@ -119,6 +133,8 @@ class Node {
   [[nodiscard]] Budget& responses() { return responses_; }
   /// Null unless the world is journalled. It does not change after `open`.
   [[nodiscard]] Persistence* persistence() { return persistence_ ? &*persistence_ : nullptr; }
+  /// Null unless the node is in a cluster.
+  [[nodiscard]] Replication* replication() { return replication_.get(); }
 
  private:
   struct Reply {
@@ -128,21 +144,38 @@ class Node {
 
   void publish(Commit commit);
   void send(Reply reply, const std::shared_ptr<const Outcome>& outcome);
+  void when_promised(std::uint64_t revision, Journal::Waiter waiter);
   /// Sends a PushAsset through its parsers, and then back to `write`.
   void write_once_parsed(const Write& push, Acknowledge acknowledge);
   void create_world();
   void recover();
+  void continue_directory(const Replayer& replayer, std::uint64_t last_recorded);
   void follow_journal_to(std::uint64_t tick);
+  void open_as_standby();
+  void become_standby();
+  void add_to_backlog(const Record& record);
+  /// Returns whether there was a migration.
+  bool migrate_to_own_builds();
+  void watch_first_tick(const std::function<void()>& run);
+  void forget_crash();
   void review_last_crash(const CrashHistory::Recovery& recovery);
   Status apply_tick();
+  /// Captures the frames of the tick that has just been committed, and traces it.
+  void finish_tick(Time start);
   void trace_tick(Time start, Duration commit_time);
   void send_timings();
+  void stop_ticking();
   /// Pauses the world because the journal has failed, and fails the calls that wait for a tick.
   void halt(const Status& why);
   /// At a stop, runs one more tick for the Emits that wait. Those that still have no verdicts, as
   /// on a paused world, are told what became of their inputs.
   void answer_waiting_emits();
   void require_leader() const;
+  void refuse_if_standby() const;
+  /// Throws unless a change of that size can be made and promised.
+  void require_room_for(std::size_t bytes);
+  /// Words the failure of a write that has been applied. Any thread may call it.
+  [[nodiscard]] Status not_promised(const Status& why) const;
   /// Takes bytes for an Emit, or for its retry, from `inputs_`.
   [[nodiscard]] Lease lease_inputs(const Write& write, std::uint64_t bytes);
 
@@ -168,6 +201,7 @@ class Node {
   Watchers watchers_;
   /// Null if nothing serves players.
   PlayerHost* players_ = nullptr;
+  std::unique_ptr<Replication> replication_;
   std::unique_ptr<Disk> disk_;
   std::optional<Persistence> persistence_;
   CrashHistory crashes_;
@@ -177,7 +211,7 @@ class Node {
   bool secret_journalled_ = false;
   /// The settings of `replayer_`, which name the tick that it starts from.
   Settings replay_settings_;
-  /// The source of records of a node that stays a follower.
+  /// The source of records of a node that stays a follower, or is in a cluster.
   std::optional<Replayer> replayer_;
   std::optional<Reloader> reloader_;
 

@@ -15,23 +15,35 @@ void Node::open(std::unique_ptr<Disk> disk) try {
     crashes_.open(*disk_);
     const auto crashing_tick =
         settings_.accept_divergence ? std::nullopt : crashes_.pause_if_replay_crashes();
+    if (crashing_tick && replication_) throw std::runtime_error(crash());
     if (crashing_tick) return follow_journal_to(*crashing_tick - 1);
     const auto synced = [this](const Stamp& stamp) {
-      if (change_feed_.mark_durable(stamp)) services_.wake_streams();
+      if (replication_) {
+        replication_->promises.mark_synced(stamp.revision);
+        replication_->on_change();
+      } else if (change_feed_.mark_durable(stamp)) {
+        services_.wake_streams();
+      }
     };
     const auto failed = [this](const Status& why) { inbox_.push([this, why] { halt(why); }); };
     persistence_.emplace(settings_, *disk_, state_, threads_, metrics_,
                          Journal::Listener{synced, failed});
   }
-  reloader_.emplace(settings_, state_, persistence(), asset_loader_, threads_, metrics_, publish_);
-  if (persistence_ && persistence_->has_world()) {
+  reloader_.emplace(settings_, state_, persistence(), asset_loader_, threads_, metrics_,
+                    Reloader::Host{publish_, [this] { require_leader(); },
+                                   [this](const Journal::Waiter& waiter) {
+                                     when_durable([waiter](const Status& status, const Stamp&) { waiter(status); });
+                                   }});
+  if (replication_) {
+    open_as_standby();
+  } else if (persistence_ && persistence_->has_world()) {
     recover();
   } else {
     create_world();
   }
   if (persistence_) persistence_->remove_leftovers();
   change_feed_.start_at(state_.stamp());
-  if (players_ != nullptr) players_->on_lead();
+  if (players_ != nullptr && role_ == Role::leader) players_->on_lead();
   if (!settings_.paused && crash().empty()) loop_.resume();
 } catch (const CorruptionError& error) {
   throw CorruptionError(std::string(error.what()) +
@@ -64,17 +76,15 @@ void Node::create_world() {
 
 void Node::recover() {
   Replayer replayer(settings_, *disk_, state_, services_.codec, publish_, services_.load_build);
-  const std::uint64_t configured =
-      digest_of_builds(state_.game().config) + replayer.asset_files().digest();
-  if (crashes_.died_migrating_to(configured)) replayer.stay_with_recorded_builds();
+  if (crashes_.died_migrating_to(replayer.digest_of_configured_builds())) {
+    replayer.stay_with_recorded_builds();
+  }
   replayer.replay_to_end();
   const std::uint64_t last_recorded = state_.stamp().revision;
   // The migration may fail, so it comes before anything is written.
   std::optional<Commit> migration = replayer.migrate_to_configured();
 
-  Snapshotter& snapshotter = persistence_->snapshotter();
-  snapshotter.start_from(replayer.snapshot(), replayer.damaged_snapshots());
-  persistence_->continue_journal(last_recorded, replayer.last_segment());
+  continue_directory(replayer, last_recorded);
   role_ = Role::leader;
   reporter_.set_counting(true);
   const bool migrated = migration.has_value();
@@ -90,8 +100,14 @@ void Node::recover() {
     log::write(log::Level::warn, line);
   }
   // A replay cannot reproduce a diverged world, so it must be saved in a snapshot at once.
+  Snapshotter& snapshotter = persistence_->snapshotter();
   if (replayer.diverged()) return snapshotter.take_now();
   if (migrated || !replayer.damaged_snapshots().empty()) snapshotter.request();
+}
+
+void Node::continue_directory(const Replayer& replayer, std::uint64_t last_recorded) {
+  persistence_->snapshotter().start_from(replayer.snapshot(), replayer.damaged_snapshots());
+  persistence_->continue_journal(last_recorded, replayer.last_segment());
 }
 
 void Node::review_last_crash(const CrashHistory::Recovery& recovery) {
@@ -104,13 +120,17 @@ void Node::review_last_crash(const CrashHistory::Recovery& recovery) {
 }
 
 void Node::run_first_tick() {
-  if (!persistence_ || loop_.paused()) return;
+  watch_first_tick([this] { loop_.turn(); });
+}
+
+void Node::watch_first_tick(const std::function<void()>& run) {
+  if (!persistence_ || role_ != Role::leader || loop_.paused()) return;
   const std::uint64_t first = state_.stamp().tick + 1;
   // The last run may have died up to a periodic flush later than its journal shows. If this one
   // dies there too, its journal must show where.
   urgent_until_tick_ = first + static_cast<std::uint64_t>(settings_.tick_rate / 2);
   crashes_.presume_death(first);
-  loop_.turn();
+  run();
   crashes_.forget();
   crashes_.remove_report();
 }

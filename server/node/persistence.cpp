@@ -38,11 +38,10 @@ void Persistence::continue_journal(std::uint64_t revision,
   try {
     // The files that were read may have been placed by a daemon that died before it synced.
     disk_.sync();
-    builds_.track(state_.game().plugins);
-    builds_.store();
   } catch (const std::system_error& error) {
     journal_.fail(note_disk_error(error, metrics_));
   }
+  store_running_builds();
   if (last_segment) rewrite_tail(revision, *last_segment);
   const std::uint64_t restored = snapshotter_.latest().stamp.revision;
   const std::map<std::string, std::uint64_t> sizes = disk_.list();
@@ -147,10 +146,24 @@ Status Persistence::write_afresh(const WorldCopy& copy) {
   });
 }
 
-void Persistence::store_build(const LoadedPlugin& plugin) {
+void Persistence::store_running_builds() {
+  keep_running_builds();
+  if (!journal_.failure().empty()) return;
   try {
-    builds_.track({&plugin, 1});
-    builds_.track(state_.game().plugins);
+    builds_.store();
+  } catch (const std::system_error& error) {
+    journal_.fail(note_disk_error(error, metrics_));
+  }
+}
+
+void Persistence::store_build(const LoadedPlugin& plugin) {
+  keep_running_builds();
+  store_build(StoredFile{build_name(plugin.name(), plugin.digest), plugin.bytes});
+}
+
+void Persistence::store_build(const StoredFile& build) {
+  try {
+    builds_.track(build);
     builds_.store();
   } catch (const std::system_error& error) {
     throw StatusError(Code::unavailable, fmt::format("the new build cannot be stored: {}",

@@ -31,8 +31,10 @@ class PlayerHost {
 
   virtual ~PlayerHost() = default;
 
-  /// Is called once the world has started or recovered, unless the node stays a follower.
+  /// Is called when the node begins to lead, with a world that has started or recovered.
   virtual void on_lead() = 0;
+  /// Is called when the node has become a standby. It sends the players to the leader.
+  virtual void on_step_down() = 0;
   /// Returns what players have done since the last tick, or null.
   [[nodiscard]] virtual std::shared_ptr<const PlayerBatch> take_batch() = 0;
   /// Takes each commit of a leader.

@@ -21,14 +21,14 @@ struct Reloader::Attempt {
 };
 
 Reloader::Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
-                   AssetLoader& assets, const Threads& threads, Metrics& metrics, Publish publish)
+                   AssetLoader& assets, const Threads& threads, Metrics& metrics, Host host)
     : settings_(settings),
       state_(state),
       persistence_(persistence),
       assets_(assets),
       threads_(threads),
       metrics_(metrics),
-      publish_(std::move(publish)) {
+      host_(std::move(host)) {
   for (const char* outcome : {"done", "failed"}) metrics.reloads.with({outcome});
 }
 
@@ -43,7 +43,13 @@ void Reloader::reload(const std::string& name, std::vector<std::string> discards
         Code::invalid_argument,
         fmt::format("no plugin {} is loaded{}", host::quote(name), host::suggestion(name, known)));
   }
-  require_journal();
+  if (!running->load_again) {
+    throw StatusError(Code::failed_precondition,
+                      fmt::format("this daemon was not started with the plugin {}, so it has no "
+                                  "file to reload",
+                                  name));
+  }
+  require_writable();
   if (busy_.exchange(true)) throw StatusError(Code::failed_precondition, "a reload is under way");
 
   const auto attempt =
@@ -70,7 +76,7 @@ void Reloader::prepare(Attempt& attempt, LoadedPlugin loaded, const WorldStats& 
 
 void Reloader::build(const std::shared_ptr<Attempt>& attempt) {
   try {
-    require_journal();
+    require_writable();
     const FailStopScope fail_stop;
     attempt->game = game_for(*attempt);
   } catch (const std::exception& error) {
@@ -98,7 +104,7 @@ void Reloader::load_assets(const std::shared_ptr<Attempt>& attempt) {
 void Reloader::migrate(Attempt& attempt) {
   Commit commit;
   try {
-    require_journal();
+    require_writable();
     const host::BorrowedImage image = state_.borrow_image();
     require_memory_for(host::stream_of(image).size, "a second copy of the world");
     const FailStopScope fail_stop;
@@ -115,7 +121,7 @@ void Reloader::migrate(Attempt& attempt) {
              {{"plugin", attempt.name},
               {"version", attempt.plugin.entry.version},
               {"digest", attempt.plugin.digest}});
-  publish_(std::move(commit));
+  host_.publish(std::move(commit));
 
   const Journal::Waiter finish = [this, done = attempt.done, result](const Status& status) mutable {
     busy_ = false;
@@ -124,10 +130,9 @@ void Reloader::migrate(Attempt& attempt) {
     }
     done(result);
   };
-  if (persistence_ == nullptr) return finish({});
-  persistence_->journal().when_synced(result.stamp.revision, finish);
+  host_.when_durable(finish);
   // With a snapshot of the result, a recovery runs neither the old code nor the upgrade steps.
-  persistence_->snapshotter().request();
+  if (persistence_ != nullptr) persistence_->snapshotter().request();
 }
 
 std::unique_ptr<Game> Reloader::game_for(const Attempt& attempt) const {
@@ -146,7 +151,8 @@ std::unique_ptr<Game> Reloader::game_for(const Attempt& attempt) const {
   return game;
 }
 
-void Reloader::require_journal() const {
+void Reloader::require_writable() const {
+  host_.require_leader();
   const Status status = persistence_ == nullptr ? Status() : persistence_->journal().admit_tick();
   if (!status.ok()) throw StatusError(status);
 }

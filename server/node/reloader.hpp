@@ -19,10 +19,17 @@ class Reloader {
   };
   /// Is called on any thread.
   using Done = std::function<void(const Result&)>;
+  /// What the reloader needs of its node.
+  struct Host {
+    Publish publish;
+    /// Throws unless the node may still change the world.
+    std::function<void()> require_leader;
+    std::function<void(Journal::Waiter)> when_durable;
+  };
 
   /// `persistence` is null for a world in memory.
   Reloader(const Settings& settings, StateMachine& state, Persistence* persistence,
-           AssetLoader& assets, const Threads& threads, Metrics& metrics, Publish publish);
+           AssetLoader& assets, const Threads& threads, Metrics& metrics, Host host);
 
   /// Throws if the plugin is unknown, the journal has failed or another reload is under way.
   /// `discards` names the types and fields whose stored values the migration may lose.
@@ -37,7 +44,7 @@ class Reloader {
   void load_assets(const std::shared_ptr<Attempt>& attempt);
   void migrate(Attempt& attempt);
   [[nodiscard]] std::unique_ptr<Game> game_for(const Attempt& attempt) const;
-  void require_journal() const;
+  void require_writable() const;
   void fail(Attempt& attempt, const std::exception& error);
 
   const Settings& settings_;
@@ -46,7 +53,7 @@ class Reloader {
   AssetLoader& assets_;
   const Threads& threads_;
   Metrics& metrics_;
-  Publish publish_;
+  Host host_;
   std::atomic<bool> busy_ = false;
 };
 

@@ -40,7 +40,8 @@ Replayer::Replayer(const Settings& settings, Disk& disk, StateMachine& state,
       codec_(codec),
       publish_(std::move(publish)),
       timeline_(state.stamp().timeline),
-      builds_(settings, disk, state.game(), std::move(load_build)) {}
+      builds_(settings, disk, state.game(), std::move(load_build)),
+      configured_digest_(digest_of_builds(state.game().config) + asset_files().digest()) {}
 
 void Replayer::replay_to_end() {
   restore(std::nullopt);
@@ -237,6 +238,24 @@ const Record* Replayer::peek(std::size_t ahead) {
 void Replayer::play_next() {
   const Record record = std::move(lookahead_.front());
   lookahead_.pop_front();
+  apply_and_check(record);
+}
+
+void Replayer::continue_from_state() {
+  journal_.reset();
+  recorded_ = state_.game().config;
+}
+
+void Replayer::play(const Record& record) {
+  if (record.stamp.revision != state_.stamp().revision + 1) {
+    throw std::runtime_error(fmt::format("revision {} does not follow {}", record.stamp.revision,
+                                         state_.stamp().revision));
+  }
+  state_.set_timeline(record.stamp.timeline);
+  apply_and_check(record);
+}
+
+void Replayer::apply_and_check(const Record& record) {
   state_.request_ids().advance_to(record.request_time);
   if (record.secret) state_.set_secret(*record.secret);
   Commit commit = apply(record);
@@ -244,6 +263,7 @@ void Replayer::play_next() {
   publish_(std::move(commit));
   if (difference) diverge(record, *difference);
   if (upgraded_early()) diverge(record, "an upgrade step has run before it, and not after");
+  played_(record);
 }
 
 // Checksums cannot show that an upgrade step ran too early to see the journal's writes.
@@ -269,6 +289,9 @@ Commit Replayer::apply(const Record& record) {
   }
   if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
     return state_.apply(PlayersCommand{*batch}, record.format);
+  }
+  if (const auto* epoch = std::get_if<Record::Epoch>(&record.cause)) {
+    return state_.apply(EpochCommand{epoch->number, state_.stamp().timeline}, record.format);
   }
   if (record.is<Record::Migration>()) {
     if (std::exchange(migrated_early_, false)) return state_.apply(MigrateCommand{}, record.format);
@@ -310,6 +333,7 @@ void Replayer::diverge(const Record& record, const std::string& how) {
     return;
   }
   const std::string changes = plugin_changes();
+  if (!journal_) throw DivergenceError(changes.empty() ? where : where + ", and " + changes);
   std::string cause =
       "Since the journal was written, " + changes + ". Start with the build that wrote it";
   if (!settings_.replay_to) cause += ", stop with SIGTERM, and then make the change";

@@ -29,6 +29,9 @@ class Replayer {
   /// Has the world keep the builds and assets that it was written with, if the builds can be
   /// loaded. Call it first.
   void stay_with_recorded_builds() { stays_ = true; }
+  void leave_recorded_builds() { stays_ = false; }
+  /// Has `played` take each record that has been applied and came out the same.
+  void on_played(std::function<void(const Record&)> played) { played_ = std::move(played); }
   void replay_to_end();
   /// Moves the recovered world into the game that the settings ask for, unless the journal ends
   /// with that game. The commit is new history, so it is the caller's to publish.
@@ -39,12 +42,19 @@ class Replayer {
   /// such tick yet.
   Status step();
 
+  /// Leaves the journal, for a world that may have changed by other means. Call it before `play`.
+  void continue_from_state();
+  /// Applies a leader's next record. Throws `std::runtime_error`, and the world is then unusable.
+  void play(const Record& record);
+
   [[nodiscard]] const SnapshotInfo& snapshot() const { return snapshot_; }
   [[nodiscard]] const std::set<std::string>& damaged_snapshots() const { return damaged_; }
   [[nodiscard]] const std::optional<SegmentReader>& last_segment() const {
     return journal_.value().segment();
   }
   [[nodiscard]] const AssetFiles& asset_files() const { return builds_.asset_files(); }
+  /// Tells the builds and asset files that the settings ask for from others.
+  [[nodiscard]] std::uint64_t digest_of_configured_builds() const { return configured_digest_; }
   /// Whether `stay_with_recorded_builds` has kept the world from a migration.
   [[nodiscard]] bool stayed() const { return stayed_; }
   /// Whether a divergence was accepted.
@@ -62,6 +72,7 @@ class Replayer {
   /// Returns null past the journal's end.
   [[nodiscard]] const Record* peek(std::size_t ahead = 0);
   void play_next();
+  void apply_and_check(const Record& record);
   Commit apply(const Record& record);
   Commit apply_write(const Record& record);
   [[nodiscard]] bool upgraded_early() const;
@@ -78,9 +89,11 @@ class Replayer {
   StateMachine& state_;
   const WireCodec& codec_;
   Publish publish_;
+  std::function<void(const Record&)> played_ = [](const Record&) {};
   /// The timeline of this run. Replayed records keep the timelines that they were made in.
   std::uint64_t timeline_;
   BuildSelector builds_;
+  std::uint64_t configured_digest_;
   SimulationConfig recorded_;
   /// Whether the snapshot was restored straight into the game of the migration that comes next.
   bool migrated_early_ = false;

@@ -31,7 +31,7 @@ std::optional<Time> TickLoop::turn() {
   serve_calls();
   if (!steps_.empty()) {
     run_step_tick();
-  } else if (!paused_ && clock_() >= pacer_.deadline()) {
+  } else if (!paused_ && !following_ && clock_() >= pacer_.deadline()) {
     metrics_.ticks_dropped += pacer_.take(clock_());
     run_tick();
   }
@@ -47,6 +47,17 @@ void TickLoop::resume() {
   for (const Step& step : std::exchange(steps_, {})) step.done(step.ticks);
 }
 
+void TickLoop::set_following(bool following) {
+  following_ = following;
+  pacer_.restart(clock_());
+}
+
+void TickLoop::set_rate(double rate) {
+  const Duration before = pacer_.period();
+  pacer_ = Pacer(rate, clock_());
+  metrics_.tick_period.add(pacer_.period() - before);
+}
+
 void TickLoop::fail_steps(const Status& why) {
   for (const Step& step : std::exchange(steps_, {})) step.failed(why);
 }
@@ -60,7 +71,7 @@ Duration TickLoop::busy_for() const {
 
 std::optional<Time> TickLoop::next_tick() const {
   if (!steps_.empty()) return last_tick_end_;
-  if (paused_) return std::nullopt;
+  if (paused_ || following_) return std::nullopt;
   return pacer_.deadline();
 }
 

@@ -17,7 +17,7 @@ namespace orrery::server {
 /// and at least a quarter of a period after each tick, so neither starves the other. A call that
 /// runs past that is paid for from the quarters that follow, until the ticks have caught up.
 ///
-/// Only the tick thread may use it, except for `busy_for`.
+/// Only the tick thread may use it, except for `busy_for` and `paused`.
 class TickLoop {
  public:
   /// A run of ticks on a paused world.
@@ -40,6 +40,9 @@ class TickLoop {
 
   void pause();
   void resume();
+  /// While it follows, the loop only serves calls, since a leader's records bring the ticks.
+  void set_following(bool following);
+  void set_rate(double rate);
   void fail_steps(const Status& why);
   [[nodiscard]] bool paused() const { return paused_; }
   /// Steps run one after another. The world must be paused.
@@ -62,7 +65,8 @@ class TickLoop {
   Metrics& metrics_;
   std::function<Status()> tick_;
   Pacer pacer_;
-  bool paused_ = true;
+  std::atomic<bool> paused_ = true;
+  bool following_ = false;
   std::deque<Step> steps_;
   Time last_tick_end_;
   Duration last_tick_cost_{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "state/history.hpp"
 #include "state/input_crashes.hpp"
 #include "state/player_session.hpp"
 #include "state/request_ids.hpp"
@@ -30,6 +31,7 @@ struct Checkpoint {
   std::vector<PendingEmit> pending_emits;
   InputCrashes input_crashes;
   SavedPlayers players;
+  History history;
 };
 
 }  // namespace orrery::server

@@ -41,8 +41,14 @@ struct PlayersCommand {
   std::shared_ptr<const PlayerBatch> batch;
 };
 
+/// Begins a leader's epoch, in a timeline of its own.
+struct EpochCommand {
+  std::uint64_t epoch = 0;
+  std::uint64_t timeline = 0;
+};
+
 /// Everything that can change a running world.
 using Command =
-    std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand, PlayersCommand>;
+    std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand, PlayersCommand, EpochCommand>;
 
 }  // namespace orrery::server

@@ -21,6 +21,10 @@ struct Record {
     /// In format 1, the checksum covers one of this many slices of the world.
     std::uint32_t checksum_slices;
   };
+  /// A member of a cluster began to lead. It is the first record of its timeline.
+  struct Epoch {
+    std::uint64_t number;
+  };
   using Write = std::shared_ptr<const Request>;
   /// The configuration that the world was migrated to.
   using Migration = std::shared_ptr<const SimulationConfig>;
@@ -28,7 +32,7 @@ struct Record {
   using Players = std::shared_ptr<const PlayerBatch>;
 
   Stamp stamp;
-  std::variant<Tick, Write, Migration, Blame, Players> cause;
+  std::variant<Tick, Write, Migration, Blame, Players, Epoch> cause;
   /// A digest of the result, by which a replay notices divergence.
   std::uint64_t checksum = 0;
   /// The format whose rules made it. A recovery may copy an old record into a new segment.

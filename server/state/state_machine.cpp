@@ -16,12 +16,6 @@ struct Overloaded : Case... {
   using Case::operator()...;
 };
 
-/// Returns a random nonzero id, which no other run of a daemon is likely to share.
-std::uint64_t new_timeline() {
-  std::random_device entropy;
-  return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
-}
-
 /// Returns nothing while any of the receipts waits.
 std::optional<std::vector<Verdict>> all_verdicts(std::span<const Receipt> receipts) {
   // Readers go in order, so the last input is the likeliest to wait.
@@ -37,6 +31,11 @@ std::optional<std::vector<Verdict>> all_verdicts(std::span<const Receipt> receip
 }
 
 }  // namespace
+
+std::uint64_t new_timeline() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
+}
 
 /// Gathers what game code throws, for the next commit.
 class StateMachine::FailureCollector final : public Diagnostics {
@@ -92,6 +91,7 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
   }
   const std::uint64_t timeline = std::exchange(stamp_, checkpoint.stamp).timeline;
   set_timeline(timeline);
+  history_ = checkpoint.history;
   tick_revision_ = checkpoint.tick_revision;
   input_crashes_ = checkpoint.input_crashes;
   players_.restore(checkpoint.players);
@@ -221,6 +221,12 @@ Commit StateMachine::execute(const PlayersCommand& command) {
   return commit;
 }
 
+Commit StateMachine::execute(const EpochCommand& command) {
+  stamp_.timeline = command.timeline;
+  history_.epoch = command.epoch;
+  return next_revision(Record::Epoch{command.epoch});
+}
+
 Outcome StateMachine::perform(const Write::Action& action) {
   App& app = game_->app;
   World& world = app.world();
@@ -259,7 +265,7 @@ std::size_t StateMachine::estimate_image_bytes() const {
 Checkpoint StateMachine::save(host::Image& image) const {
   host::save_image(game_->app, all_receipts(), image);
   return {stamp_,         tick_revision_, game_->config,  request_ids_.save(),
-          pending_emits_, input_crashes_, players_.save()};
+          pending_emits_, input_crashes_, players_.save(), history_};
 }
 
 std::vector<Receipt> StateMachine::all_receipts() const {
@@ -306,6 +312,7 @@ std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const Op
 
 Commit StateMachine::next_revision(decltype(Record::cause) cause) {
   ++stamp_.revision;
+  history_.extend_to(stamp_);
   if (!catalog()->is_current(world())) {
     ++stamp_.schema_version;
     catalog_ = std::make_shared<const Catalog>(world(), catalog()->generation());

@@ -13,6 +13,9 @@
 
 namespace orrery::server {
 
+/// Returns a random nonzero id, which no other timeline is likely to share.
+std::uint64_t new_timeline();
+
 /// The world, as a deterministic function of the commands that it is given. Each command makes one
 /// revision, whose result is returned as a Commit. Live clients and a replay of the journal feed
 /// the same `apply`.
@@ -63,6 +66,7 @@ class StateMachine {
   [[nodiscard]] std::vector<SystemInfo> schedule() const { return game_->app.schedule(); }
   [[nodiscard]] std::size_t workers() const { return game_->app.workers(); }
   [[nodiscard]] const Stamp& stamp() const { return stamp_; }
+  [[nodiscard]] const History& history() const { return history_; }
   [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_; }
   [[nodiscard]] const RequestIds& request_ids() const { return request_ids_; }
   [[nodiscard]] RequestIds& request_ids() { return request_ids_; }
@@ -80,6 +84,7 @@ class StateMachine {
   Commit execute(MigrateCommand& migration);
   Commit execute(const BlameCommand& command);
   Commit execute(const PlayersCommand& command);
+  Commit execute(const EpochCommand& command);
   /// Calls `change`, and digests its writes if this record needs that.
   host::Checksum run_checked(const std::function<void()>& change);
   Outcome perform(const Write::Action& action);
@@ -99,6 +104,7 @@ class StateMachine {
   std::vector<std::shared_ptr<const Type>> retired_types_;
   std::shared_ptr<FailureCollector> failures_;
   Stamp stamp_;
+  History history_;
   std::uint64_t tick_revision_ = 0;
   bool checksums_ = false;
   /// The format whose rules the present command runs under.
