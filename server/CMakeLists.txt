@@ -68,6 +68,7 @@ orrery_merge_sources(orrery_server base
   base/budget.cpp base/executor.cpp base/listener.cpp base/log.cpp base/metrics_exporter.cpp
   base/page_server.cpp base/status.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server coordinators cluster/coordinators/*.cpp OPTIMISE 0)
+orrery_merge_sources(orrery_server cluster cluster/*.cpp cluster_thread.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server settings base/*.cpp OPTIMISE 0)
 
 add_executable(orreryd main.cpp)

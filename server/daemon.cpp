@@ -5,6 +5,7 @@
 
 #include <orrery/host/cpu_count.hpp>
 
+#include "grpc/cluster_service.hpp"
 #include "grpc/health_service.hpp"
 #include "grpc/reflection_service.hpp"
 #include "node/crash_handler.hpp"
@@ -35,6 +36,7 @@ Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metr
 }
 
 Daemon::~Daemon() {
+  if (cluster_) cluster_->halt();
   node_.inbox().close();
   if (tick_thread_.valid()) tick_thread_.wait();
   const std::array executors{&intake_,
@@ -59,15 +61,19 @@ std::vector<Route> Daemon::routes() {
                         }});
     }
   }
+  std::ranges::move(cluster_routes([this] { return cluster_control_.load(); }),
+                    std::back_inserter(routes));
   std::ranges::move(reflection_routes(routes), std::back_inserter(routes));
   return routes;
 }
 
 std::vector<Route> Daemon::health_routes() {
   const std::chrono::seconds stuck(settings_.limits.stuck_seconds);
-  return server::health_routes({.ready = [this] { return started_ && !stopping_; },
-                                .alive = [this, stuck] { return node_.loop().busy_for() < stuck; }},
-                               streams_);
+  return server::health_routes(
+      {.ready = [this] { return admit().ok() && (!cluster_ || cluster_->in_sync()); },
+       .alive = [this, stuck] { return node_.loop().busy_for() < stuck; },
+       .leads = [this] { return admit().ok() && (!cluster_ || cluster_->leads()); }},
+      streams_);
 }
 
 std::shared_ptr<PlayerSocket::Receiver> Daemon::accept_player(
@@ -79,9 +85,21 @@ std::shared_ptr<PlayerSocket::Receiver> Daemon::accept_player(
 }
 
 Status Daemon::admit() const {
-  if (stopping_) return {Code::unavailable, "the daemon is stopping"};
-  if (!started_) return {Code::unavailable, "the daemon is starting"};
-  return {};
+  if (started_ && !stopping_) return {};
+  Status status{Code::unavailable, stopping_ ? "the daemon is stopping" : "the daemon is starting"};
+  if (settings_.cluster.url) status.leader = "";
+  return status;
+}
+
+void Daemon::join_cluster(const Address& listening, Disk& disk, const Rejoin& rejoin,
+                          std::function<void()> on_rejoin) {
+  if (settings_.cluster.advertise.empty()) settings_.cluster.advertise = listening.text();
+  cluster_ = std::make_unique<ClusterThread>(settings_, node_, disk, rejoin, std::move(on_rejoin));
+  cluster_control_ = &cluster_->control();
+}
+
+std::optional<Rejoin> Daemon::rejoin() const {
+  return cluster_ ? cluster_->rejoin() : std::nullopt;
 }
 
 void Daemon::start(std::unique_ptr<Disk> disk, std::function<void()> on_failure) {
@@ -100,7 +118,9 @@ void Daemon::start(std::unique_ptr<Disk> disk, std::function<void()> on_failure)
 }
 
 void Daemon::run(std::unique_ptr<Disk> disk) {
+  if (cluster_) cluster_->await_directory();
   node_.open(std::move(disk));
+  if (cluster_) cluster_->on_opened();
   node_.run_first_tick();
   if (Persistence* const persistence = node_.persistence()) {
     // This syncs the ticks that nobody waits for.
@@ -120,6 +140,7 @@ void Daemon::run(std::unique_ptr<Disk> disk) {
 }
 
 Daemon::Stop Daemon::stop(std::chrono::seconds timeout) {
+  if (cluster_) cluster_->leave();
   stopping_ = true;
   node_.inbox().close();
   const bool starting = !started_ && !failed_;

@@ -4,6 +4,7 @@
 #include <future>
 #include <vector>
 
+#include "cluster_thread.hpp"
 #include "grpc/services.hpp"
 #include "players/credential.hpp"
 #include "players/player_socket.hpp"
@@ -32,11 +33,19 @@ class Daemon {
   [[nodiscard]] std::shared_ptr<PlayerSocket::Receiver> accept_player(
       const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate);
 
+  /// Makes the daemon a member of its cluster. Call it before `start`, with the same disk.
+  /// `listening` is the gRPC port's address. The others are as for ClusterThread, which may throw.
+  void join_cluster(const Address& listening, Disk& disk, const Rejoin& rejoin,
+                    std::function<void()> on_rejoin);
+  /// What the next daemon needs, if this one's member has asked for that.
+  [[nodiscard]] std::optional<Rejoin> rejoin() const;
+
   /// Opens the node and runs it, on a new thread. `disk` is null for a world in memory. If that
   /// thread throws, it calls `on_failure`, and `stop` then throws the same exception.
   void start(std::unique_ptr<Disk> disk, std::function<void()> on_failure);
-  /// Admits no more calls, drops those that wait, and answers those that were served. It waits for
-  /// a tick or a call in progress, but not for the start-up phases.
+  /// Hands over, if it leads a cluster. Then it admits no more calls, drops those that wait, and
+  /// answers those that were served. It waits for a tick or a call in progress, but not for the
+  /// start-up phases.
   Stop stop(std::chrono::seconds timeout);
   /// Writes a last snapshot if the world is kept on disk, or throws. The daemon must have stopped.
   void close();
@@ -47,7 +56,7 @@ class Daemon {
   [[nodiscard]] Status admit() const;
 
   // Members are destroyed from the last to the first, and each may refer to those before it.
-  const Settings settings_;
+  Settings settings_;
   std::atomic<bool> started_ = false;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> failed_ = false;
@@ -67,6 +76,9 @@ class Daemon {
       {"orrery.v1.WorldService", world_methods()},
       {"orrery.v1.ControlService", control_methods()},
       {"orrery.v1.PlayerService", player_methods()}};
+  std::unique_ptr<ClusterThread> cluster_;
+  /// Is set once `cluster_` is, since calls may come before that.
+  std::atomic<ClusterControl*> cluster_control_ = nullptr;
   std::future<void> tick_thread_;
 };
 

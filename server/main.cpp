@@ -8,6 +8,8 @@
 #include "base/metrics_exporter.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "cluster/coordinators/make_coordinator.hpp"
+#include "cluster/member_file.hpp"
 #include "daemon.hpp"
 #include "grpc/grpc_server.hpp"
 #include "grpc/health_service.hpp"
@@ -23,7 +25,8 @@ namespace orrery::server {
 namespace {
 
 constexpr std::chrono::seconds tick_timeout{5};
-constexpr std::chrono::seconds client_timeout{2};
+constexpr std::chrono::milliseconds client_timeout{2000};
+constexpr std::chrono::milliseconds reopening_timeout{200};
 
 std::vector<LoadedPlugin> load_plugins(const Settings& settings) {
   std::vector<LoadedPlugin> plugins;
@@ -37,16 +40,24 @@ std::vector<LoadedPlugin> load_plugins(const Settings& settings) {
 std::unique_ptr<Disk> open_data_dir(const Settings& settings) {
   if (settings.data_dir.empty()) return nullptr;
   try {
-    return settings.replay_to ? open_folder_to_read(settings.data_dir)
-                              : open_folder_to_write(settings.data_dir);
+    if (settings.replay_to) return open_folder_to_read(settings.data_dir);
+    std::unique_ptr<Disk> disk = open_folder_to_write(settings.data_dir);
+    if (!settings.cluster.url && disk->list().contains(MemberFile::name)) {
+      throw std::runtime_error(
+          "it belongs to a cluster, whose other members may be running; give --cluster, or "
+          "remove " +
+          disk->path_of(MemberFile::name) + " to run it alone");
+    }
+    return disk;
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(
         fmt::format("cannot use {} (--data-dir): {}", settings.data_dir, error.what()));
   }
 }
 
-void announce(std::string_view service, const Address& address) {
+Address announce(std::string_view service, const Address& address) {
   log::write(log::Level::info, "listening", {{"service", service}, {"address", address.text()}});
+  return address;
 }
 
 /// Exits without running destructors, because the tick thread is still in game code.
@@ -66,9 +77,10 @@ AcceptPlayer player_acceptor(Daemon& daemon, const PlayerAccess& access) {
   };
 }
 
-/// Serves until `stop` fires.
-void serve(const Invocation& invocation, StopSignal& stop) {
-  const Settings& settings = invocation.settings;
+/// Serves until `stop` fires. Returns what the next round needs, if the node must be opened anew.
+/// `settings` is given the ports that were bound, so that the next round has the same.
+std::optional<Rejoin> serve(Settings& settings, std::span<const std::string> warnings,
+                            const Rejoin& rejoin, StopSignal& stop) {
   Metrics metrics;
   AccessControl access(settings.access, metrics);
   const AccessControl open_access({}, metrics);
@@ -90,13 +102,16 @@ void serve(const Invocation& invocation, StopSignal& stop) {
   std::optional<PlayerPort> players;
   if (player_access) players.emplace(settings, *player_access, metrics);
   std::unique_ptr<Disk> disk = open_data_dir(settings);
-  for (const std::string& warning : invocation.warnings) log::write(log::Level::warn, warning);
+  if (settings.cluster.url) {
+    daemon.join_cluster(server.address(), *disk, rejoin, [&stop] { stop.raise(); });
+  }
+  for (const std::string& warning : warnings) log::write(log::Level::warn, warning);
   access.log_warnings();
-  announce("grpc", server.address());
-  if (exporter) announce("metrics", exporter->address());
-  if (health) announce("health", health->address());
+  settings.listen = announce("grpc", server.address());
+  if (exporter) settings.metrics_listen = announce("metrics", exporter->address());
+  if (health) settings.health_listen = announce("health", health->address());
   if (players) {
-    announce("players", players->address());
+    settings.players.listen = announce("players", players->address());
     players->start(player_acceptor(daemon, *player_access));
   }
 
@@ -110,13 +125,22 @@ void serve(const Invocation& invocation, StopSignal& stop) {
   reloads.stop();
 
   const Daemon::Stop state = daemon.stop(tick_timeout);
-  log::write(log::Level::info, "stopping");
-  const auto deadline = std::chrono::system_clock::now() + client_timeout;
-  if (players) players->stop(Time::clock::now() + client_timeout / 2);
+  const std::optional<Rejoin> next = daemon.rejoin();
+  log::write(log::Level::info, next ? "reopening" : "stopping");
+  const std::chrono::milliseconds patience = next ? reopening_timeout : client_timeout;
+  const auto deadline = std::chrono::system_clock::now() + patience;
+  if (players) players->stop(Time::clock::now() + patience / 2);
   server.stop(deadline);
   if (health) health->stop(deadline);
   if (state != Daemon::Stop::stopped) leave_without_tick_thread(state);
-  daemon.close();
+  if (!next) daemon.close();
+  return next;
+}
+
+void serve(const Invocation& invocation, StopSignal& stop) {
+  Settings settings = invocation.settings;
+  std::optional<Rejoin> rejoin = serve(settings, invocation.warnings, {}, stop);
+  while (rejoin && stop.lower()) rejoin = serve(settings, {}, *rejoin, stop);
 }
 
 /// Does every step of a start that binds no port and runs no system. Returns a summary.
@@ -126,6 +150,10 @@ std::string check(const Settings& settings) {
   if (settings.players.listen) {
     const PlayerAccess player_access(settings.players, unused);
     if (!settings.players.page_dir.empty()) const PageFolder page(settings.players.page_dir);
+  }
+  if (settings.cluster.url) {
+    make_coordinator(settings.cluster);
+    const LeaderDialer dialer(settings);
   }
   Game game(settings, load_plugins(settings));
   game.take_assets(AssetFiles(settings, host::asset_parsers(game.app)), {});

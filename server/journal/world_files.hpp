@@ -1,5 +1,6 @@
-// Changes the world in a data directory as a whole, for a standby that cannot go on from it. No node
-// may be open on the directory, except for `read_world`. All of these throw `std::runtime_error`.
+// Changes the world in a data directory as a whole, for a standby that cannot go on from it. No
+// node may be open on the directory, except for `read_world`. All of these throw
+// `std::runtime_error`.
 #pragma once
 
 #include <span>

@@ -181,10 +181,11 @@ void Node::when_promised(std::uint64_t revision, Journal::Waiter waiter) {
 }
 
 Status Node::not_promised(const Status& why) const {
-  return {why.code,
-          why.message + (replication_
-                             ? ". This write may have been applied: send it again with its request_id"
-                             : ". This write was applied, and is kept if Resume succeeds")};
+  return {
+      why.code,
+      why.message + (replication_
+                         ? ". This write may have been applied: send it again with its request_id"
+                         : ". This write was applied, and is kept if Resume succeeds")};
 }
 
 Status Node::tick() {
@@ -295,9 +296,8 @@ void Node::on_second() {
 void Node::when_durable(Done done) {
   const Stamp& stamp = state_.stamp();
   if (!persistence_) return done({}, stamp);
-  when_promised(
-      stamp.revision,
-      [done = std::move(done), stamp](const Status& status) { done(status, stamp); });
+  when_promised(stamp.revision,
+                [done = std::move(done), stamp](const Status& status) { done(status, stamp); });
 }
 
 void Node::pause() {

@@ -73,7 +73,7 @@ void Node::follow_pause(bool paused) {
 
 void Node::take_over(std::uint64_t epoch, bool migrate) {
   role_ = Role::leader;
-  publish(state_.apply(EpochCommand{epoch, new_timeline()}));
+  publish(state_.apply(EpochCommand{epoch, random_id()}));
   const bool stays =
       migrate && crashes_.died_migrating_to(replayer_->digest_of_configured_builds());
   const bool migrated = migrate && !stays && migrate_to_own_builds();

@@ -32,7 +32,9 @@ void Node::open(std::unique_ptr<Disk> disk) try {
   reloader_.emplace(settings_, state_, persistence(), asset_loader_, threads_, metrics_,
                     Reloader::Host{publish_, [this] { require_leader(); },
                                    [this](const Journal::Waiter& waiter) {
-                                     when_durable([waiter](const Status& status, const Stamp&) { waiter(status); });
+                                     when_durable([waiter](const Status& status, const Stamp&) {
+                                       waiter(status);
+                                     });
                                    }});
   if (replication_) {
     open_as_standby();

@@ -28,14 +28,15 @@ class Persistence {
   /// Writes the build to the directory, and keeps it there while it is loaded. Throws UNAVAILABLE.
   /// It is for the background thread.
   void store_build(const LoadedPlugin& plugin);
-  /// The same for a build that is not loaded yet, for as long as its bytes live. It is for any thread
-  /// that may wait.
+  /// The same for a build that is not loaded yet, for as long as its bytes live. It is for any
+  /// thread that may wait.
   void store_build(const StoredFile& build);
   /// Keeps the running builds in the directory. The second writes them too, and blocks on the disk.
   void keep_running_builds() { builds_.track(state_.game().plugins); }
   void store_running_builds();
 
   [[nodiscard]] Journal& journal() { return journal_; }
+  [[nodiscard]] Manifest& manifest() { return manifest_; }
   [[nodiscard]] Snapshotter& snapshotter() { return snapshotter_; }
 
  private:

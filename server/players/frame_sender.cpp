@@ -16,9 +16,14 @@ constexpr std::uint64_t most_groups = 64;
 FrameSender::FrameSender(const Settings& settings, Node& node)
     : state_(node.state()),
       metrics_(node.metrics()),
-      frame_ticks_(std::max(1LL, std::llround(settings.tick_rate / settings.players.frame_rate))),
-      groups_(std::min(frame_ticks_, most_groups)),
+      frame_rate_(settings.players.frame_rate),
       capture_(state_, node.responses(), node.copy_buffers(), settings.limits, metrics_) {}
+
+void FrameSender::restart() {
+  frame_ticks_ = std::max(1LL, std::llround(state_.game().config.tick_rate / frame_rate_));
+  groups_.clear();
+  groups_.resize(std::min(frame_ticks_, most_groups));
+}
 
 void FrameSender::bind(std::shared_ptr<const PlayerSchema> schema) {
   capture_.bind(std::move(schema));

@@ -15,6 +15,8 @@ class FrameSender {
 
   /// The ticks between a player's frames.
   [[nodiscard]] std::uint64_t frame_ticks() const { return frame_ticks_; }
+  /// Drops all seats, and takes the world's tick rate. Call it before the first tick.
+  void restart();
   /// Takes the game's rules.
   void bind(std::shared_ptr<const PlayerSchema> schema);
   /// The seat gets frames from its Welcome until it ends or loses its connection.
@@ -33,7 +35,8 @@ class FrameSender {
 
   const StateMachine& state_;
   Metrics& metrics_;
-  const std::uint64_t frame_ticks_;
+  const double frame_rate_;
+  std::uint64_t frame_ticks_ = 1;
   /// By the remainder of their ticks, when divided by `frame_ticks_`.
   std::vector<Group> groups_;
   PlayerCapture capture_;

@@ -47,12 +47,36 @@ PlayerHub::PlayerHub(const Settings& settings, Node& node)
 
 std::shared_ptr<PlayerSocket::Receiver> PlayerHub::accept(
     const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate) {
-  if (!leading_) socket->close(CloseCode::try_later, "the world is read-only");
+  if (!leading_) {
+    const CloseError refusal = turn_away();
+    socket->close(refusal.code(), refusal.what());
+  }
   return std::make_shared<PlayerConnection>(socket, std::move(authenticate), mailbox_, settings_,
                                             metrics_);
 }
 
+CloseError PlayerHub::turn_away() const {
+  const Replication* const replication = node_.replication();
+  if (replication == nullptr) return {CloseCode::try_later, "the world is read-only"};
+  return {CloseCode::not_leader, replication->redirect.load()->players_url};
+}
+
+// What was not told yet is in the world, and the next leader tells it when the players come back.
+void PlayerHub::on_step_down() {
+  leading_ = false;
+  read_mail();
+  const CloseError refusal = turn_away();
+  for (const auto& [account, seat] : seats_) seat->close(refusal.code(), refusal.what());
+  seats_.clear();
+  arriving_.clear();
+  queue_.clear();
+  leaving_.clear();
+  promises_.clear();
+  count_seats();
+}
+
 void PlayerHub::on_lead() {
+  frames_.restart();
   bind_game();
   for (const auto& [account, session] : state_.players().all()) {
     if (session.phase != PlayerSession::Phase::ended) seats_[account] = std::make_shared<Seat>();
@@ -84,6 +108,10 @@ void PlayerHub::read_mail() {
 }
 
 void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Hello& hello) {
+  if (!leading_) {
+    const CloseError refusal = turn_away();
+    return from->post_close(refusal.code(), refusal.what());
+  }
   if (host::player_rules(state_.game().app).connect == nullptr) {
     return from->post_close(CloseCode::refused, takes_no_players);
   }
@@ -217,7 +245,7 @@ void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
                                  .stream = session.stream,
                                  .resumed = resumed,
                                  .sequence = session.sequence,
-                                 .tick_rate = settings_.tick_rate,
+                                 .tick_rate = state_.game().config.tick_rate,
                                  .frame_ticks = frames_.frame_ticks(),
                                  .message_bytes = settings_.limits.player_message_bytes,
                                  .inputs_per_second = settings_.limits.player_inputs_per_second,

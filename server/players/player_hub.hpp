@@ -21,6 +21,7 @@ class PlayerHub final : public PlayerHost {
       const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate);
 
   void on_lead() override;
+  void on_step_down() override;
   [[nodiscard]] std::shared_ptr<const PlayerBatch> take_batch() override;
   void on_commit(const Commit& commit) override;
   void on_tick() override;
@@ -44,6 +45,8 @@ class PlayerHub final : public PlayerHost {
     SeatPtr joining{};
   };
 
+  /// How to close a connection while the node does not lead. Any thread may call it.
+  [[nodiscard]] CloseError turn_away() const;
   void bind_game();
   void read_mail();
   void read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Hello& hello);

@@ -48,7 +48,7 @@ struct EpochCommand {
 };
 
 /// Everything that can change a running world.
-using Command =
-    std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand, PlayersCommand, EpochCommand>;
+using Command = std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand,
+                             PlayersCommand, EpochCommand>;
 
 }  // namespace orrery::server

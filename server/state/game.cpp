@@ -64,6 +64,12 @@ std::uint64_t digest_of_builds(const SimulationConfig& config) {
   return XXH3_64bits(text.data(), text.size());
 }
 
+std::uint64_t digest_of_deployment(const SimulationConfig& config) {
+  std::string text = fmt::format("{} {}", digest_of_builds(config), config.tick_rate);
+  for (const Asset& asset : config.assets) text += asset.file_digest;
+  return XXH3_64bits(text.data(), text.size()) | 1;
+}
+
 SimulationConfig config_of(const Settings& settings, std::span<const LoadedPlugin> plugins) {
   refuse_stray_settings(settings, plugins);
   SimulationConfig config{.tick_rate = settings.tick_rate,

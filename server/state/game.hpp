@@ -42,6 +42,9 @@ struct ScheduleError : std::runtime_error {
 /// Tells one set of plugin builds and their settings from another.
 std::uint64_t digest_of_builds(const SimulationConfig& config);
 
+/// The same for those and the asset files, so a push does not change it. It is never 0.
+std::uint64_t digest_of_deployment(const SimulationConfig& config);
+
 /// An app with the plugins built in, the config file's edges added and the schedule checked. No
 /// system has run, and no asset is parsed.
 struct Game {

@@ -32,7 +32,7 @@ std::optional<std::vector<Verdict>> all_verdicts(std::span<const Receipt> receip
 
 }  // namespace
 
-std::uint64_t new_timeline() {
+std::uint64_t random_id() {
   std::random_device entropy;
   return std::uniform_int_distribution<std::uint64_t>(1)(entropy);
 }
@@ -58,7 +58,7 @@ StateMachine::StateMachine(std::unique_ptr<Game> game, const Limits& limits,
                            RequestIds::Services id_services)
     : game_(std::move(game)),
       failures_(std::make_shared<FailureCollector>()),
-      stamp_{.timeline = new_timeline(), .schema_version = 1},
+      stamp_{.timeline = random_id(), .schema_version = 1},
       recorder_(std::make_unique<ChangeRecorder>(game_->app.world(), stamp_,
                                                  std::chrono::seconds(limits.history_seconds),
                                                  Time::clock::now)),
@@ -264,7 +264,7 @@ std::size_t StateMachine::estimate_image_bytes() const {
 
 Checkpoint StateMachine::save(host::Image& image) const {
   host::save_image(game_->app, all_receipts(), image);
-  return {stamp_,         tick_revision_, game_->config,  request_ids_.save(),
+  return {stamp_,         tick_revision_, game_->config,   request_ids_.save(),
           pending_emits_, input_crashes_, players_.save(), history_};
 }
 

@@ -13,8 +13,8 @@
 
 namespace orrery::server {
 
-/// Returns a random nonzero id, which no other timeline is likely to share.
-std::uint64_t new_timeline();
+/// Returns a nonzero id, such as for a timeline, which no other is likely to share.
+std::uint64_t random_id();
 
 /// The world, as a deterministic function of the commands that it is given. Each command makes one
 /// revision, whose result is returned as a Commit. Live clients and a replay of the journal feed
