@@ -30,7 +30,8 @@ Leader::Leader(const MemberContext& context, SharedRecord& shared)
       promises_(context.replication.promises),
       record_(shared.current().value()),
       started_(context.now),
-      unblocked_at_(context.now) {
+      unblocked_at_(context.now),
+      synced_at_(context.now) {
   for (const v1::Peer& peer : record_.in_sync()) expected_.insert(peer.id());
   limit_promises();
 }
@@ -73,6 +74,10 @@ void Leader::advance() {
   if (!handover_) update_list();
 
   const PromiseGate::Revisions revisions = promises_.revisions();
+  if (std::exchange(synced_revision_, revisions.synced) != revisions.synced ||
+      revisions.synced == context_.replication.backlog.last_revision()) {
+    synced_at_ = context_.now;
+  }
   v1::FollowResponse::Batch header;
   header.set_sync_revision(revisions.wanted);
   header.set_promised_revision(revisions.promised);
@@ -206,12 +211,16 @@ void Leader::advance_handover() {
   const std::optional<std::uint64_t> last = handover_->last_revision;
   if (!last || successor == nullptr || successor->synced_revision() < last) return;
   // The writes that wait are answered first, unless this disk or a third member holds them up.
-  const bool answered = promises_.revisions().promised >= *last ||
-                        !context_.node.persistence()->journal().failure().empty() ||
-                        !all_listed_keep_up();
+  const bool answered =
+      promises_.revisions().promised >= *last || has_bad_disk() || !all_listed_keep_up();
   if (!answered || shared_.proposal()) return;
   handover_->announced = true;
   for (const auto& session : sessions_) session->announce_handover(handover_->successor.id());
+}
+
+bool Leader::has_bad_disk() const {
+  return context_.now - synced_at_ > 2 * context_.timeout() ||
+         !context_.node.persistence()->journal().failure().empty();
 }
 
 std::string Leader::reason_to_resign() const {

@@ -33,6 +33,8 @@ class Leader : public std::enable_shared_from_this<Leader> {
   /// FAILED_PRECONDITION if none is in sync.
   [[nodiscard]] Status hand_over(const std::string& address);
   [[nodiscard]] bool is_handing_over() const { return handover_.has_value(); }
+  /// Whether this member's journal has failed, or has long been waiting for a sync.
+  [[nodiscard]] bool has_bad_disk() const;
   /// Why the member should give up this epoch, or an empty string.
   [[nodiscard]] std::string reason_to_resign() const;
 
@@ -69,6 +71,9 @@ class Leader : public std::enable_shared_from_this<Leader> {
   std::set<std::uint64_t> expected_;
   /// When no listed standby last held up the promises.
   Time unblocked_at_;
+  /// The last revision on this member's disk, and when that last rose or was the latest.
+  std::uint64_t synced_revision_ = 0;
+  Time synced_at_;
   std::optional<Handover> handover_;
 };
 

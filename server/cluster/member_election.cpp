@@ -115,7 +115,7 @@ void Member::take_over() {
 
 void Member::advance_leader() {
   leader_->advance();
-  if (!node_.persistence()->journal().failure().empty()) std::ignore = leader_->hand_over("");
+  if (leader_->has_bad_disk()) std::ignore = leader_->hand_over("");
   const std::string reason = leader_->reason_to_resign();
   if (reason.empty()) return;
   step_down(reason);
