@@ -30,10 +30,7 @@ ClusterThread::ClusterThread(const Settings& settings, Node& node, Disk& disk, c
   thread_.repeat(Member::timer_period, [this] { member_->on_timer(); });
 }
 
-ClusterThread::~ClusterThread() {
-  halt();
-  thread_.stop();
-}
+ClusterThread::~ClusterThread() { halt(); }
 
 void ClusterThread::on_opened() { member_->on_opened(); }
 

@@ -43,6 +43,7 @@ class ClusterThread {
   void fail(const std::string& why);
 
   Node& node_;
+  /// Declared first, since the coordinator and the dialer post to it until they are destroyed.
   Executor thread_{"orrery-cluster"};
   const std::unique_ptr<Coordinator> coordinator_;
   LeaderDialer dialer_;

@@ -77,16 +77,33 @@ AcceptPlayer player_acceptor(Daemon& daemon, const PlayerAccess& access) {
   };
 }
 
-/// Serves until `stop` fires. Returns what the next round needs, if the node must be opened anew.
-/// `settings` is given the ports that were bound, so that the next round has the same.
-std::optional<Rejoin> serve(Settings& settings, std::span<const std::string> warnings,
-                            const Rejoin& rejoin, StopSignal& stop) {
+/// What a daemon keeps when it opens its node anew, so that it then reads none of these files
+/// again.
+struct Lasting {
+  explicit Lasting(Settings given) : settings(std::move(given)), access(settings.access, metrics) {
+    if (settings.players.listen) player_access.emplace(settings.players, metrics);
+    plugins = load_plugins(settings);
+  }
+
+  /// It is given the ports that were bound, in place of any that were 0.
+  Settings settings;
   Metrics metrics;
-  AccessControl access(settings.access, metrics);
-  const AccessControl open_access({}, metrics);
+  AccessControl access;
   std::optional<PlayerAccess> player_access;
-  if (settings.players.listen) player_access.emplace(settings.players, metrics);
-  Daemon daemon(settings, load_plugins(settings), metrics);
+  std::vector<LoadedPlugin> plugins;
+};
+
+/// Serves until `stop` fires. Returns what the next round needs, if the node must be opened anew.
+std::optional<Rejoin> serve(Lasting& lasting, std::span<const std::string> warnings,
+                            const Rejoin& rejoin, StopSignal& stop) {
+  Settings& settings = lasting.settings;
+  Metrics& metrics = lasting.metrics;
+  AccessControl& access = lasting.access;
+  std::optional<PlayerAccess>& player_access = lasting.player_access;
+  const AccessControl open_access({}, metrics);
+  Daemon daemon(settings, lasting.plugins, metrics);
+  // Without a cluster there is no next round, so a reload can unload these.
+  if (!settings.cluster.url) lasting.plugins.clear();
   const CrashWatch crash_watch(daemon.node(), std::chrono::seconds(settings.limits.stuck_seconds));
 
   // Nothing is logged until all are bound, so that a port that is taken is one line of output.
@@ -138,9 +155,9 @@ std::optional<Rejoin> serve(Settings& settings, std::span<const std::string> war
 }
 
 void serve(const Invocation& invocation, StopSignal& stop) {
-  Settings settings = invocation.settings;
-  std::optional<Rejoin> rejoin = serve(settings, invocation.warnings, {}, stop);
-  while (rejoin && stop.lower()) rejoin = serve(settings, {}, *rejoin, stop);
+  Lasting lasting(invocation.settings);
+  std::optional<Rejoin> rejoin = serve(lasting, invocation.warnings, {}, stop);
+  while (rejoin && stop.lower()) rejoin = serve(lasting, {}, *rejoin, stop);
 }
 
 /// Does every step of a start that binds no port and runs no system. Returns a summary.

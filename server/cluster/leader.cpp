@@ -137,7 +137,7 @@ void Leader::update_list() {
   bool changed = std::ssize(listed) != record_.in_sync_size();
   for (const auto& session : sessions_) {
     if (!session->awaited || lists(record_, session->peer().id())) continue;
-    if (session->synced_revision() < promised) continue;
+    if (session->synced_revision() < promised || !shared_.failure().empty()) continue;
     listed.push_back(&session->peer());
     changed = true;
   }
@@ -167,8 +167,11 @@ bool Leader::keeps_up(std::uint64_t id) const {
 }
 
 bool Leader::all_listed_keep_up() const {
-  return std::ranges::all_of(record_.in_sync(),
-                             [this](const v1::Peer& peer) { return keeps_up(peer.id()); });
+  const auto all_keep_up = [this](const v1::ClusterRecord& record) {
+    return std::ranges::all_of(record.in_sync(),
+                               [this](const v1::Peer& peer) { return keeps_up(peer.id()); });
+  };
+  return all_keep_up(record_) && (!shared_.proposal() || all_keep_up(*shared_.proposal()));
 }
 
 Status Leader::hand_over(const std::string& address) {

@@ -16,7 +16,6 @@ Member::Member(const Settings& settings, Node& node, Disk& disk, Rejoin rejoin, 
       clock_read_at_(services_.clock()),
       record_(services_.coordinator, context_.post, [this] { on_record(); }) {
   metrics_.cluster_member = 1;
-  metrics_.divergences = rejoin.divergences;
   // A game that diverges for good must not have the leader take snapshots without a pause.
   if (rejoin.diverged) {
     next_dial_at_ += std::chrono::seconds(std::min(1 << std::min(rejoin.divergences - 1, 6UL), 60));
@@ -64,7 +63,7 @@ void Member::end() {
   ended_ = true;
   follower_.reset();
   if (leader_) step_down("it is closing");
-  in_sync_ = leads_ = false;
+  metrics_.cluster_in_sync = metrics_.cluster_leader = in_sync_ = leads_ = false;
   finish_switchover({Code::unavailable, "the daemon is stopping"});
 }
 

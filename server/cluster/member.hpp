@@ -66,6 +66,8 @@ class Member final : public ClusterControl {
   // member_election.cpp
   void on_record();
   void on_no_record();
+  /// Whether the coordinator has gone back to before what this member has seen of its cluster.
+  [[nodiscard]] bool is_outdated(const v1::ClusterRecord& record) const;
   void consider_takeover(const v1::ClusterRecord& record);
   void campaign(v1::ClusterRecord next);
   void take_over();

@@ -30,8 +30,8 @@ void Member::on_record() {
   const std::optional<std::uint64_t> campaigned = std::exchange(campaign_epoch_, std::nullopt);
   if (!record) return on_no_record();
   directory_->require_cluster(record->cluster_id());
-  // The coordinator has gone back in time, and the leader will write its record again.
-  if (record->epoch() < own_epoch_ && settings_.cluster.force_epoch != record->epoch()) return;
+  // The leader will write its record again.
+  if (is_outdated(*record) && settings_.cluster.force_epoch != record->epoch()) return;
   if (std::exchange(seen_epoch_, record->epoch()) != record->epoch()) {
     follower_.reset();
     heard_at_ = context_.now;
@@ -44,15 +44,17 @@ void Member::on_record() {
 }
 
 void Member::on_no_record() {
-  if (leaving_ || follower_ || node_state_ == NodeState::opening) return;
+  if (leaving_ || follower_) return;
   v1::ClusterRecord first;
   first.set_cluster_id(directory_->cluster_id().value_or(services_.random()));
-  if (!directory_->has_files()) {
-    // Epoch 0 reserves the name, so that only one of several new daemons makes a world.
-    directory_->join(first.cluster_id());
+  if (node_state_ != NodeState::open && !directory_->cluster_id()) {
+    // Epoch 0 reserves the name, so that no other daemon makes a world while this one opens its
+    // own.
+    if (!directory_->has_files()) directory_->join(first.cluster_id());
     *first.mutable_leader() = self();
     return record_.propose(first);
   }
+  if (node_state_ == NodeState::opening) return;
   const bool is_new = !directory_->cluster_id() || own_epoch_ == 0;
   if (directory_->has_world() && (is_new || settings_.cluster.force_epoch == 0)) {
     return campaign(first);
@@ -60,6 +62,10 @@ void Member::on_no_record() {
   report_problem(
       "the coordinator has lost the cluster's record; if no leader is running, start the member "
       "with the newest data with --cluster-force-epoch 0");
+}
+
+bool Member::is_outdated(const v1::ClusterRecord& record) const {
+  return directory_->cluster_id() && record.epoch() < own_epoch_;
 }
 
 void Member::consider_takeover(const v1::ClusterRecord& record) {
@@ -77,7 +83,9 @@ void Member::consider_takeover(const v1::ClusterRecord& record) {
   }
   const bool leader_gone =
       successor_ == directory_->id() || context_.now - heard_at_ >= context_.timeout();
-  if (led_last || (lists(record, directory_->id()) && leader_gone)) campaign(next);
+  // A reservation has promised nothing, and may be this directory's own from before a crash.
+  const bool founds = record.epoch() == 0 && !directory_->cluster_id();
+  if (led_last || founds || (lists(record, directory_->id()) && leader_gone)) campaign(next);
 }
 
 // The other listed standbys hold all that was promised too, so they stay listed.
@@ -103,8 +111,11 @@ void Member::take_over() {
     if (diverged_) return;
     // A world that was updated since this daemon started is newer than this daemon's own files.
     const std::uint64_t deployment = digest_of_deployment(node_.state().game().config);
-    node_.take_over(epoch,
-                    !settings_.plugins.empty() && at_start.value_or(deployment) == deployment);
+    const bool updated = at_start.value_or(deployment) != deployment;
+    if (updated && at_start != 0) {
+      log::write(log::Level::info, "the world keeps its builds, which are newer than this daemon");
+    }
+    node_.take_over(epoch, !updated && !settings_.plugins.empty());
     log::write(
         log::Level::info, "leading",
         {{"epoch", std::to_string(epoch)}, {"tick", std::to_string(node_.state().stamp().tick)}});

@@ -22,7 +22,7 @@ void Member::advance_follower() {
   const std::optional<v1::ClusterRecord>& record = record_.current();
   if (!record || !directory_ || record_.proposal() || leaving_) return;
   if (node_state_ == NodeState::opening || record->leader().id() == directory_->id()) return;
-  if (record->epoch() < own_epoch_) {
+  if (is_outdated(*record)) {
     return report_problem(
         fmt::format("the cluster's record is of epoch {}, and this member has seen {}; wait for "
                     "the leader to write it again, or use --cluster-force-epoch {}",
@@ -41,6 +41,7 @@ void Member::follow(const v1::ClusterRecord& record) {
     report_problem("");
     if (node_state_ != NodeState::open) return;
     own_epoch_ = epoch;
+    context_.replication.promises.set_refusal({});
     directory_->join(cluster, &node_.persistence()->manifest());
   };
   const auto fetched = [this, cluster = record.cluster_id()](const std::vector<StoredFile>& files) {
@@ -66,12 +67,17 @@ void Member::on_link_closed(const Status& why) {
   follower_.reset();
   const bool passing = why.code == Code::unavailable || why.code == Code::cancelled;
   const bool recent = context_.now - heard_at_ < context_.timeout();
-  next_dial_at_ = context_.now + milliseconds(!passing ? 1000 : recent ? 20 : 200);
+  milliseconds delay(!passing ? 1000 : recent ? 20 : 200);
+  // Each try costs the leader a snapshot.
+  if (why.code == Code::resource_exhausted) delay = std::chrono::seconds(10);
+  next_dial_at_ = context_.now + delay;
   const std::optional<v1::ClusterRecord>& record = record_.current();
   if (!record || (passing && recent)) return;
   std::string problem = fmt::format("the leader at {} cannot be followed: {}",
                                     record->leader().address(), why.message);
-  if (!lists(*record, directory_->id())) {
+  if (record->epoch() == 0) {
+    problem += ". It is founding the cluster; if it is gone for good, use another cluster name";
+  } else if (!lists(*record, directory_->id())) {
     problem += ". This member is not in sync, so it waits for one that is";
     if (directory_->has_world()) {
       problem += fmt::format("; if none is left, use --cluster-force-epoch {}", record->epoch());
@@ -113,7 +119,8 @@ bool Member::apply(const Record& record) {
 void Member::on_diverged(const std::string& how) {
   log::write(log::Level::error, "this standby has computed another result than its leader",
              {{"error", how}});
-  metrics_.divergences = ++rejoin_.divergences;
+  ++metrics_.divergences;
+  ++rejoin_.divergences;
   // The record was not stored, so the directory is sound. A member that may have been elected
   // meanwhile is the only one that can lead, and so it must keep its id.
   rejoin_.diverged = !leader_ && !campaign_epoch_;

@@ -11,7 +11,13 @@ void Member::publish_status() {
   const bool listed = record && node_state_ == NodeState::open && lists(*record, directory_->id());
   const bool handing_over = leader_ && leader_->is_handing_over();
   metrics_.cluster_leader = leads_ = leader_ && !handing_over;
-  metrics_.cluster_in_sync = in_sync_ = leader_ || listed;
+  const bool leaderless = !leader_ && context_.now - heard_at_ > context_.timeout();
+  if (leaderless) {
+    context_.replication.promises.set_refusal({Code::unavailable, "this standby has no leader"});
+  }
+  // A standby that is cut off from everything has only an old record to go by.
+  const bool cut_off = leaderless && !record_.failure().empty();
+  metrics_.cluster_in_sync = in_sync_ = leader_ || (listed && !cut_off);
   metrics_.cluster_epoch = record ? record->epoch() : 0;
   metrics_.cluster_standbys = record ? record->in_sync_size() : 0;
   metrics_.coordinator_failed = !record_.failure().empty();

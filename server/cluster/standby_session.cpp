@@ -79,7 +79,7 @@ void StandbySession::compare(const History& standby, const History& leader) {
 }
 
 void StandbySession::send_world(const Status& status, const std::vector<StoredFile>& files) {
-  if (!status.ok()) return close(status);
+  if (!status.ok()) return close({Code::resource_exhausted, status.message});
   for (const StoredFile& file : files) sender_.add(file);
 }
 

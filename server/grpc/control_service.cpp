@@ -61,9 +61,10 @@ void get_status(Node& node, const Responder& out) {
 
 void pause_world(Node& node, const Responder& out) {
   node.pause();
-  // The world is paused whatever the disk says.
-  node.when_durable([done = stamp_reply<v1::PauseResponse>(out)](
-                        const Status&, const Stamp& stamp) { done({}, stamp); });
+  // The world is paused whatever the disk says, unless another member may be running it.
+  node.when_durable(
+      [done = stamp_reply<v1::PauseResponse>(out), alone = node.replication() == nullptr](
+          const Status& status, const Stamp& stamp) { done(alone ? Status() : status, stamp); });
 }
 
 void resume_world(Node& node, const Responder& out) {

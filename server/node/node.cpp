@@ -322,7 +322,7 @@ void Node::resume(const Done& done) {
   refuse_if_standby();
   const auto repaired = [this, done](const Status& status) {
     if (status.ok()) loop_.resume();
-    done(status, state_.stamp());
+    status.ok() && replication_ ? when_durable(done) : done(status, state_.stamp());
   };
   if (!persistence_ || persistence_->journal().failure().empty()) return repaired({});
   persistence_->repair(repaired);
@@ -330,7 +330,7 @@ void Node::resume(const Done& done) {
 
 void Node::step(std::uint32_t ticks, std::function<bool()> cancelled, const Done& done) {
   constexpr std::size_t max_pending_steps = 1024;
-  refuse_if_standby();
+  if (replication_) require_room_for(0);
   if (!loop_.paused()) {
     throw StatusError(Code::failed_precondition, "the world is running; pause it before a step");
   }

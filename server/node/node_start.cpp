@@ -29,13 +29,13 @@ void Node::open(std::unique_ptr<Disk> disk) try {
     persistence_.emplace(settings_, *disk_, state_, threads_, metrics_,
                          Journal::Listener{synced, failed});
   }
-  reloader_.emplace(settings_, state_, persistence(), asset_loader_, threads_, metrics_,
-                    Reloader::Host{publish_, [this] { require_leader(); },
-                                   [this](const Journal::Waiter& waiter) {
-                                     when_durable([waiter](const Status& status, const Stamp&) {
-                                       waiter(status);
-                                     });
-                                   }});
+  reloader_.emplace(
+      settings_, state_, persistence(), asset_loader_, threads_, metrics_,
+      Reloader::Host{publish_, [this] { replication_ ? require_room_for(0) : require_leader(); },
+                     [this](const Journal::Waiter& waiter) {
+                       when_durable(
+                           [waiter](const Status& status, const Stamp&) { waiter(status); });
+                     }});
   if (replication_) {
     open_as_standby();
   } else if (persistence_ && persistence_->has_world()) {

@@ -14,7 +14,7 @@ TickLoop::TickLoop(double rate, Clock clock, Inbox& inbox, Metrics& metrics,
       pacer_(rate, clock_()),
       last_tick_end_(clock_()) {
   metrics_.paused = true;
-  metrics_.tick_period.add(pacer_.period());
+  set_rate(rate);
 }
 
 void TickLoop::run(const std::function<void()>& on_idle) {
@@ -53,9 +53,9 @@ void TickLoop::set_following(bool following) {
 }
 
 void TickLoop::set_rate(double rate) {
-  const Duration before = pacer_.period();
   pacer_ = Pacer(rate, clock_());
-  metrics_.tick_period.add(pacer_.period() - before);
+  const std::chrono::duration<double> shown(metrics_.tick_period.seconds());
+  metrics_.tick_period.add(pacer_.period() - std::chrono::round<Duration>(shown));
 }
 
 void TickLoop::fail_steps(const Status& why) {

@@ -65,7 +65,9 @@ std::uint64_t digest_of_builds(const SimulationConfig& config) {
 }
 
 std::uint64_t digest_of_deployment(const SimulationConfig& config) {
-  std::string text = fmt::format("{} {}", digest_of_builds(config), config.tick_rate);
+  std::string text = fmt::format("{} {} {} {}", digest_of_builds(config), config.tick_rate,
+                                 config.chunk_bytes, config.max_entities);
+  for (const OrderEdge& edge : config.order) text += fmt::format(" {}>{}", edge.first, edge.then);
   for (const Asset& asset : config.assets) text += asset.file_digest;
   return XXH3_64bits(text.data(), text.size()) | 1;
 }
