@@ -86,6 +86,7 @@ class EditWriter {
 
   [[nodiscard]] const ValueEdit& for_row(const ValueEdit& edit) const {
     const auto* rows = std::get_if<ValueEdit::PerRow>(&edit.action);
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): No edit is a temporary.
     return rows == nullptr ? edit : (*rows)[editor_.row];
   }
 
