@@ -26,4 +26,22 @@ endif()
 if(ORRERY_SANITIZE)
   add_compile_options(-fsanitize=${ORRERY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ORRERY_SANITIZE})
+  # These check nearly every use of a pointer, and AddressSanitizer reports the accesses that go
+  # wrong. The fuzz targets are small enough to afford them.
+  if(NOT ORRERY_SANITIZE MATCHES fuzzer)
+    add_compile_options(-fno-sanitize=null,pointer-overflow,vptr)
+  endif()
 endif()
+
+# orrery_skip_sanitizer_checks(TARGET...) is for code that only drives the daemon, where the checks
+# would double the time to compile. The code still sees __SANITIZE_ADDRESS__, so that it agrees with
+# the libraries that it links, and knows what kind of daemon it runs.
+function(orrery_skip_sanitizer_checks)
+  if(ORRERY_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(checks globals instrument-reads instrument-writes stack)
+    list(TRANSFORM checks REPLACE ".+" "--param=asan-\\0=0")
+    foreach(target IN LISTS ARGN)
+      target_compile_options(${target} PRIVATE -fno-sanitize=undefined ${checks})
+    endforeach()
+  endif()
+endfunction()

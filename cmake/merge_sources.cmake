@@ -42,3 +42,25 @@ function(orrery_merge_sources target group)
   set_source_files_properties(${merged} PROPERTIES COMPILE_OPTIONS "${options}")
   target_sources(${target} PRIVATE ${merged})
 endfunction()
+
+# orrery_unity_groups(TARGET GROUP...)
+#
+# Says which sources a unity build compiles as one file. A GROUP is folders joined by `+`, such as
+# base+state, and any other folder is a group by itself. Unlike batches of a fixed size, groups do
+# not shift when a file is added, which could bring two distant names together.
+function(orrery_unity_groups target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE relative)
+    string(REGEX MATCH "^[^/.]+" folder ${relative})
+    set(name ${folder})
+    foreach(group IN LISTS ARGN)
+      if("+${group}+" MATCHES "\\+${folder}\\+")
+        string(REPLACE + _ name ${group})
+      endif()
+    endforeach()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()

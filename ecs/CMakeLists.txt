@@ -34,6 +34,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT ORRERY_PORTABLE)
   target_compile_options(orrery_ecs PUBLIC -march=x86-64-v3)
 endif()
 
+set_target_properties(orrery_ecs PROPERTIES UNITY_BUILD_BATCH_SIZE 64)
 # The files of jobs/ and toolkit/ include too little for merging to pay.
 foreach(folder world schedule image storage query schema)
   orrery_merge_sources(orrery_ecs ${folder} src/${folder}/*.cpp)

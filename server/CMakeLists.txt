@@ -43,6 +43,8 @@ target_link_libraries(orrery_server
           PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus Boost::headers
           nlohmann_json::nlohmann_json PkgConfig::curl ${CMAKE_DL_LIBS})
 
+orrery_unity_groups(orrery_server base+journal+state node+players+views)
+
 # From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/copy_search.cpp
   views/interest_manager.cpp views/nearest.cpp views/position_scan.cpp

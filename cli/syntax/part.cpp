@@ -165,6 +165,7 @@ const v1::Field& member_named(const v1::Field& shape, const std::string& name,
 bool is_compound(const v1::Field& shape) { return shape.type() >= v1::FIELD_TYPE_ARRAY; }
 
 const v1::Field& without_optional(const v1::Field& shape) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): No shape is a temporary.
   return shape.type() == v1::FIELD_TYPE_OPTIONAL ? shape.element() : shape;
 }
 

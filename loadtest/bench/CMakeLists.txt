@@ -3,6 +3,11 @@ add_library(orrery_plugin_file INTERFACE)
 target_include_directories(orrery_plugin_file INTERFACE .. ${PROJECT_SOURCE_DIR}/plugins)
 target_link_libraries(orrery_plugin_file INTERFACE orrery::ecs ${CMAKE_DL_LIBS})
 
+# Times under a sanitizer mean nothing.
+if(ORRERY_SANITIZE)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 

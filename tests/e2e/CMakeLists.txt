@@ -1,4 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# These mostly run Prometheus and the example clients, which a sanitizer does not see.
+if(ORRERY_SANITIZE)
+  list(FILTER sources EXCLUDE REGEX "/(examples|monitoring)_test\\.cpp$")
+endif()
 add_executable(e2e_tests ${sources})
 target_link_libraries(e2e_tests PRIVATE orrery_client Catch2::Catch2WithMain)
 add_dependencies(e2e_tests orreryctl orreryd orrery-load bank million million_players skirmish)
@@ -42,6 +46,7 @@ target_compile_definitions(e2e_tests PRIVATE
 
 # The daemon does the work, so the tests are built the quickest way: merged and unoptimised.
 target_compile_options(e2e_tests PRIVATE -O0)
+orrery_skip_sanitizer_checks(e2e_tests)
 set_target_properties(e2e_tests PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 catch_discover_tests(e2e_tests PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "SKIPPED:")

@@ -14,7 +14,7 @@ file(GLOB sources CONFIGURE_DEPENDS
 orrery_add_tests(ecs_tests ${sources})
 target_include_directories(ecs_tests PRIVATE ${PROJECT_SOURCE_DIR}/ecs/src)
 target_link_libraries(ecs_tests PRIVATE busy_game)
-set_target_properties(ecs_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(ecs_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 21)
 
 # Apart, so that the rest keep ASan's own operator new, which checks each delete against it.
 orrery_add_tests(ecs_memory_tests memory/steady_state_test.cpp)

@@ -32,7 +32,7 @@ set_tests_properties("players: the client builds" PROPERTIES FIXTURES_SETUP play
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.test.js)
 # A sanitizer sees only the C++ side, which these barely use.
 if(ORRERY_SANITIZE)
-  list(REMOVE_ITEM suites redirection.test.js reconnection.test.js smoothing.test.js)
+  list(REMOVE_ITEM suites package.test.js redirection.test.js reconnection.test.js smoothing.test.js)
 endif()
 foreach(suite IN LISTS suites)
   add_test(NAME "players: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}

@@ -22,5 +22,7 @@ add_dependencies(plugin_tests million orreryctl orreryd outpost rockets skirmish
 
 # It fails if the plugin, in process or in the daemon, disagrees with the yardsticks. Times are not
 # judged.
-add_test(NAME "every benchmark runs, and million agrees with its yardsticks"
-  COMMAND orrery-bench --entities 9973 --units 1000 --rounds 2 --ticks 5)
+if(TARGET orrery-bench)
+  add_test(NAME "every benchmark runs, and million agrees with its yardsticks"
+    COMMAND orrery-bench --entities 9973 --units 1000 --rounds 2 --ticks 5)
+endif()
