@@ -1,7 +1,33 @@
 # The million world, a Prometheus that scrapes it, and Grafana at http://127.0.0.1:3000:
 #   docker compose -f docker/compose.yaml up --build
 # With `--profile play` before `up`, also the game outpost at http://127.0.0.1:7470.
+# With `--profile standby`, also a world that has a leader, a standby and an etcd.
 name: orrery
+
+x-member: &member
+  profiles: [standby]
+  build: ..
+  depends_on:
+    secrets: {condition: service_completed_successfully}
+    etcd: {condition: service_started}
+  environment:
+    ORRERY_CLUSTER: etcd://etcd:2379/million
+    ORRERY_CLUSTER_ETCD_CA: /secrets/etcd.crt
+    ORRERY_CLUSTER_ETCD_CERT: /secrets/etcd.crt
+    ORRERY_CLUSTER_ETCD_KEY: /secrets/etcd.key
+    ORRERY_CLUSTER_CA: /secrets/tls.crt
+    ORRERY_CLUSTER_TOKEN_FILE: /secrets/standby.token
+    ORRERY_TLS_CERT: /secrets/tls.crt
+    ORRERY_TLS_KEY: /secrets/tls.key
+    ORRERY_TOKENS_FILE: /secrets/tokens
+    # For `docker compose exec`. The members' names resolve only among the containers.
+    ORRERYCTL_TARGET: member-a:7460,member-b:7460
+    ORRERYCTL_TLS_CA: /secrets/tls.crt
+    ORRERYCTL_TOKEN_FILE: /secrets/admin.token
+  stop_grace_period: 60s
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  restart: unless-stopped
 
 services:
   orrery:
@@ -37,6 +63,45 @@ services:
     volumes:
       - outpost:/var/lib/orrery
     stop_grace_period: 60s
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    restart: unless-stopped
+
+  member-a:
+    <<: *member
+    command: [--advertise=member-a:7460]
+    volumes: [member-a:/var/lib/orrery, secrets:/secrets:ro]
+
+  member-b:
+    <<: *member
+    command: [--advertise=member-b:7460]
+    volumes: [member-b:/var/lib/orrery, secrets:/secrets:ro]
+
+  # The members meet beyond loopback, where they need TLS and tokens even with --insecure.
+  secrets:
+    profiles: [standby]
+    build: standby
+    command: [make-secrets.sh, /secrets]
+    volumes: [secrets:/secrets]
+    network_mode: none
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+
+  etcd:
+    profiles: [standby]
+    build: standby
+    depends_on:
+      secrets: {condition: service_completed_successfully}
+    command:
+      - etcd
+      - --data-dir=/var/lib/coordinator/data
+      - --listen-client-urls=https://0.0.0.0:2379
+      - --advertise-client-urls=https://etcd:2379
+      - --cert-file=/secrets/etcd.crt
+      - --key-file=/secrets/etcd.key
+      - --client-cert-auth
+      - --trusted-ca-file=/secrets/etcd.crt
+    volumes: [etcd:/var/lib/coordinator, secrets:/secrets:ro]
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
     restart: unless-stopped
@@ -81,3 +146,7 @@ volumes:
   world:
   outpost:
   metrics:
+  member-a:
+  member-b:
+  secrets:
+  etcd:

@@ -3,8 +3,9 @@
 groups:
   - name: orrery
     rules:
+      # While another member leads the world, OrreryMemberDown fires instead.
       - alert: OrreryDown
-        expr: up{job="orrery"} == 0
+        expr: up{job="orrery"} == 0 unless on (world) orrery_cluster_leader{world!=""} == 1
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -13,12 +14,14 @@ groups:
             Read the daemon's log: if it could not start, the last line gives the cause. If it was
             killed for its memory, raise the limit, since a snapshot needs a second copy of the world.
 
-      # A minute holds too few ticks to judge a world that is slower than 1 Hz.
+      # A minute holds too few ticks to judge a world that is slower than 1 Hz. A standby ticks at
+      # its leader's pace, and has OrreryStandbyLagging.
       - alert: OrreryFallingBehind
         expr: >-
           rate(orrery_ticks_total[1m]) * orrery_tick_period_seconds < 0.9
           and orrery_tick_period_seconds <= 1
           and max_over_time(orrery_paused[1m]) == 0
+          unless orrery_cluster_member > orrery_cluster_leader
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -172,6 +175,80 @@ groups:
           description: >-
             The old ones are still in force, revoked tokens included, and a restart would fail.
             Mend the file that the log names.
+
+  # The members of one cluster share the label `world`. Those that lack it count as one cluster.
+  - name: orrery-cluster
+    rules:
+      - alert: OrreryNoLeader
+        expr: max by (world) (orrery_cluster_leader and orrery_cluster_member == 1) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "No member of the world {{ $labels.world }} leads it."
+          description: >-
+            `orreryctl cluster` says what each member waits for. Bring back the coordinator, the last
+            leader or a standby in sync. If they are lost for good, see --cluster-force-epoch.
+
+      - alert: OrreryMemberDown
+        expr: up{job="orrery"} == 0 and on (world) orrery_cluster_leader{world!=""} == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer scrapes, and another member leads its world."
+          description: >-
+            Read the daemon's log: if it could not start, the last line gives the cause.
+
+      - alert: OrreryNoStandby
+        expr: orrery_cluster_standbys_in_sync == 0 and orrery_cluster_leader == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} leads with no standby in sync, so nothing can take over."
+          description: >-
+            Run `orreryctl cluster` at a standby, which says why it cannot follow. With
+            --cluster-require-standby, writes are refused meanwhile.
+
+      - alert: OrreryStandbyLagging
+        expr: orrery_cluster_lag_seconds > 0.25 and orrery_cluster_leader == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A standby of {{ $labels.instance }} is {{ $value | humanizeDuration }} behind."
+          description: >-
+            Each write waits for the standbys in sync. `orreryctl cluster` names the slow one: check
+            its disk, its CPUs and the network.
+
+      - alert: OrreryCoordinatorFailed
+        expr: orrery_cluster_coordinator_failed == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach its coordinator."
+          description: >-
+            The world runs on, but the loss of any member would now stop it. `orreryctl cluster`
+            gives the error of etcd or Kubernetes.
+
+      - alert: OrreryStandbyDiverged
+        expr: increase(orrery_cluster_divergences_total[30m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has computed another result than its leader."
+          description: >-
+            Its log names the system, which is not deterministic. The standby fetches the world
+            afresh, and cannot take over meanwhile. A recovery would diverge too, so mend the plugin.
+
+      # The epoch outlasts the restarts that reset each member's count of takeovers, and is 0 while
+      # a member starts. A rolling update takes one or two.
+      - alert: OrreryRepeatedTakeovers
+        expr: >-
+          max by (world) (orrery_cluster_epoch)
+          - min_over_time((max by (world) (orrery_cluster_epoch) > 0)[15m:30s]) > 4
+        labels: {severity: warning}
+        annotations:
+          summary: "The world {{ $labels.world }} has had {{ $value }} takeovers in 15 minutes."
+          description: >-
+            Look in the members' logs for crashes. If there are none, a leader stalls or its network
+            does: mend that, or raise --cluster-timeout-seconds.
 
   # Strangers reach the players' port, so no rule is critical for what a client alone can cause.
   - name: orrery-players

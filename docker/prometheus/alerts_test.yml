@@ -274,3 +274,117 @@ tests:
         exp_samples:
           - {labels: '{alertname="OrreryPlayerCertificateExpiring",instance="six days"}', value: 1}
           - {labels: '{alertname="OrreryPlayerReloadFailed",instance="broken"}', value: 1}
+
+  - name: a world with no leader fires, and one that has just had a takeover or runs alone does not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_cluster_member{instance="a",world="headless"}', values: 1x10}
+      - {series: 'orrery_cluster_member{instance="b",world="headless"}', values: 1x10}
+      - {series: 'orrery_cluster_member{instance="c",world="led"}', values: 1x10}
+      - {series: 'orrery_cluster_member{instance="d",world="led"}', values: 1x10}
+      - {series: 'orrery_cluster_member{instance="e",world="taking over"}', values: 1x10}
+      - {series: 'orrery_cluster_member{instance="f",world="alone"}', values: 0x10}
+      - {series: 'orrery_cluster_leader{instance="a",world="headless"}', values: 1 0x9}
+      - {series: 'orrery_cluster_leader{instance="b",world="headless"}', values: 0x10}
+      - {series: 'orrery_cluster_leader{instance="c",world="led"}', values: 1x10}
+      - {series: 'orrery_cluster_leader{instance="d",world="led"}', values: 0x10}
+      - {series: 'orrery_cluster_leader{instance="e",world="taking over"}', values: 1x9 0}
+      - {series: 'orrery_cluster_leader{instance="f",world="alone"}', values: 0x10}
+    promql_expr_test:
+      - expr: &firing_worlds count by (alertname, world) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="OrreryNoLeader",world="headless"}', value: 1}
+
+  - name: a member that is down only warns while another leads the same world
+    interval: 30s
+    input_series:
+      - {series: 'up{job="orrery",instance="standby",world="led"}', values: 0x10}
+      - {series: 'up{job="orrery",instance="last",world="lost"}', values: 0x10}
+      - {series: 'up{job="orrery",instance="alone"}', values: 0x10}
+      - {series: 'orrery_cluster_leader{instance="leader",world="led"}', values: 1x10}
+      - {series: 'orrery_cluster_leader{instance="unlabelled leader"}', values: 1x10}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="OrreryMemberDown",instance="standby"}', value: 1}
+          - {labels: '{alertname="OrreryDown",instance="last"}', value: 1}
+          - {labels: '{alertname="OrreryDown",instance="alone"}', value: 1}
+
+  - name: a slow leader or lone daemon falls behind, and a standby does not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_ticks_total{instance="leader"}', values: 0+1200x10}
+      - {series: 'orrery_ticks_total{instance="standby"}', values: 0+1200x10}
+      - {series: 'orrery_ticks_total{instance="alone"}', values: 0+1200x10}
+      - {series: 'orrery_tick_period_seconds{instance="leader"}', values: 0.0166x10}
+      - {series: 'orrery_tick_period_seconds{instance="standby"}', values: 0.0166x10}
+      - {series: 'orrery_tick_period_seconds{instance="alone"}', values: 0.0166x10}
+      - {series: 'orrery_paused{instance="leader"}', values: 0x10}
+      - {series: 'orrery_paused{instance="standby"}', values: 0x10}
+      - {series: 'orrery_paused{instance="alone"}', values: 0x10}
+      - {series: 'orrery_cluster_member{instance="leader"}', values: 1x10}
+      - {series: 'orrery_cluster_member{instance="standby"}', values: 1x10}
+      - {series: 'orrery_cluster_member{instance="alone"}', values: 0x10}
+      - {series: 'orrery_cluster_leader{instance="leader"}', values: 1x10}
+      - {series: 'orrery_cluster_leader{instance="standby"}', values: 0x10}
+      - {series: 'orrery_cluster_leader{instance="alone"}', values: 0x10}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="OrreryFallingBehind",instance="leader"}', value: 1}
+          - {labels: '{alertname="OrreryFallingBehind",instance="alone"}', value: 1}
+
+  - name: a leader with no standby or a slow one fires, and a restart or a slow moment does not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_cluster_leader{instance="unguarded"}', values: 1x20}
+      - {series: 'orrery_cluster_leader{instance="updating"}', values: 1x20}
+      - {series: 'orrery_cluster_leader{instance="lagging"}', values: 1x20}
+      - {series: 'orrery_cluster_leader{instance="lagged once"}', values: 1x20}
+      - {series: 'orrery_cluster_leader{instance="not leading"}', values: 0x20}
+      - {series: 'orrery_cluster_standbys_in_sync{instance="unguarded"}', values: 1 0x19}
+      - {series: 'orrery_cluster_standbys_in_sync{instance="updating"}', values: 1x16 0x3}
+      - {series: 'orrery_cluster_standbys_in_sync{instance="lagging"}', values: 1x20}
+      - {series: 'orrery_cluster_standbys_in_sync{instance="lagged once"}', values: 1x20}
+      - {series: 'orrery_cluster_standbys_in_sync{instance="not leading"}', values: 0x20}
+      - {series: 'orrery_cluster_lag_seconds{instance="unguarded"}', values: 0x20}
+      - {series: 'orrery_cluster_lag_seconds{instance="updating"}', values: 0.01x20}
+      - {series: 'orrery_cluster_lag_seconds{instance="lagging"}', values: 0.5x20}
+      - {series: 'orrery_cluster_lag_seconds{instance="lagged once"}', values: 0.01x18 3x1}
+      - {series: 'orrery_cluster_lag_seconds{instance="not leading"}', values: 3x20}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="OrreryNoStandby",instance="unguarded"}', value: 1}
+          - {labels: '{alertname="OrreryStandbyLagging",instance="lagging"}', value: 1}
+
+  - name: a coordinator that stays away fires, and so does a divergence, for half an hour
+    interval: 30s
+    input_series:
+      - {series: 'orrery_cluster_coordinator_failed{instance="cut off"}', values: 0x70 1x9}
+      - {series: 'orrery_cluster_coordinator_failed{instance="electing"}', values: 0x79 1}
+      - {series: 'orrery_cluster_divergences_total{instance="diverged"}', values: 0x70 1x9}
+      - {series: 'orrery_cluster_divergences_total{instance="long ago"}', values: 0 1x79}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="OrreryCoordinatorFailed",instance="cut off"}', value: 1}
+          - {labels: '{alertname="OrreryStandbyDiverged",instance="diverged"}', value: 1}
+
+  - name: repeated takeovers fire, and an update or a restart at a high epoch does not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_cluster_epoch{instance="a",world="flapping"}', values: 7x20 8 0 9 10 0 11 12x13}
+      - {series: 'orrery_cluster_epoch{instance="b",world="updated"}', values: 7x20 8 9x18}
+      - {series: 'orrery_cluster_epoch{instance="c",world="restarted"}', values: 50x20 0 0 51x17}
+      - {series: 'orrery_cluster_epoch{instance="d",world="calm again"}', values: 1+1x8 9x31}
+    promql_expr_test:
+      - expr: *firing_worlds
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="OrreryRepeatedTakeovers",world="flapping"}', value: 1}

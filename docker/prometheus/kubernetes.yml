@@ -1,4 +1,4 @@
-# For a Prometheus in the cluster, whose account may get, list and watch pods in the namespace orrery.
+# For a Prometheus in the cluster, whose account may get, list and watch pods in these namespaces.
 global:
   scrape_interval: 15s
   evaluation_interval: 15s
@@ -10,11 +10,19 @@ scrape_configs:
     # Pods and not the Service's addresses, so that a world that is not ready is still a target.
     kubernetes_sd_configs:
       - role: pod
-        namespaces: {names: [orrery]}
+        namespaces: {names: [orrery, orrery-standby]}
     relabel_configs:
       - source_labels: [__meta_kubernetes_pod_container_name, __meta_kubernetes_pod_container_port_name]
         regex: orreryd;metrics
         action: keep
       # A world keeps its pod's name through a restart, but not its address.
       - source_labels: [__meta_kubernetes_pod_name]
+        target_label: instance
+      # The pods of a namespace orrery-* are the members of one world, which is named after it.
+      - source_labels: [__meta_kubernetes_namespace]
+        regex: (orrery-.+)
+        target_label: world
+      - source_labels: [world, instance]
+        regex: (.+);(.+)
+        replacement: $1/$2
         target_label: instance

@@ -141,6 +141,70 @@ TEST_CASE("an address is an IP address or localhost, and a port") {
   }
 }
 
+Settings member_from(const std::string& url, Words arguments = {}) {
+  arguments.insert(arguments.end(), {"--data-dir=world", "--cluster", url});
+  return settings_from(arguments);
+}
+
+TEST_CASE("a cluster's URL names etcd's endpoints or a namespace, and then the cluster") {
+  const ClusterUrl etcd = member_from("etcd://A.test, [0::1],10.0.0.1:99/Bank_1/", {"--insecure"})
+                              .cluster.url.value_or(ClusterUrl{});
+  CHECK(etcd.endpoints == Words{"a.test:2379", "[::1]:2379", "10.0.0.1:99"});
+  CHECK(etcd.name == "Bank_1");
+  const ClusterUrl lease =
+      member_from("kubernetes://games/bank").cluster.url.value_or(ClusterUrl{});
+  CHECK(lease.scheme == ClusterUrl::Scheme::kubernetes);
+  CHECK(lease.kubernetes_namespace == "games");
+  CHECK(lease.name == "bank");
+  CHECK_FALSE(settings_from({"--cluster=off"}, {"ORRERY_CLUSTER=etcd://localhost/a"}).cluster.url);
+}
+
+TEST_CASE("a mistake in a member's settings is refused, with the way out") {
+  const auto [flag, message] = GENERATE(table<std::string, std::string>({
+      {"--cluster=http://localhost:2379/a", "is not etcd://HOST:PORT/NAME"},
+      {"--cluster=etcd://localhost:2379/", "ends in the cluster's name"},
+      {"--cluster=etcd://https://localhost/a", "one scheme"},
+      {"--cluster=etcd://::1/a", "[::1]:7460"},
+      {"--cluster=etcd://localhost,/a", "is not HOST:PORT"},
+      {"--cluster=etcd://localhost:65536/a", "from 1 to 65535"},
+      {"--cluster=etcd://localhost/a/b", "a cluster's name"},
+      {"--cluster=kubernetes://games/Bank", "the name of a Lease"},
+      {"--cluster=etcd://localhost,etcd.test/a", "etcd.test:2379 is beyond loopback"},
+      {"--data-dir=off", "--cluster needs a --data-dir"},
+      {"--accept-divergence", "does not go with --cluster"},
+      {"--listen=*:7460", "needs --advertise"},
+      {"--advertise=0.0.0.0:7460", "the address of one host"},
+      {"--advertise=a.test", "is not HOST:PORT"},
+      {"--players-advertise=https://a.test", "a ws:// or wss:// URL"},
+      {"--players-advertise=wss://a.test/" + std::string(111, 'x'), "at most 123 bytes"},
+      {"--cluster-timeout-seconds=0.5", "from 1 to 600"},
+      {"--cluster-etcd-key=key", "go together"},
+      {"--cluster-kubernetes-service=leader", "needs --cluster kubernetes://"},
+  }));
+  CHECK_THROWS_WITH(settings_from({"--data-dir=world", "--cluster=etcd://localhost/a", flag}),
+                    Contains(message));
+}
+
+TEST_CASE("a member beyond loopback needs TLS, tokens and an authority, even with --insecure") {
+  const std::string beyond = GENERATE("--listen=10.0.0.1:7460", "--advertise=a.test:7460",
+                                      "--advertise=127.0.0.1.test:7460");
+  Words flags{beyond, "--insecure", "--tls-cert=c", "--tls-key=k", "--tokens-file=t"};
+  CHECK_THROWS_WITH(member_from("etcd://localhost/a", {beyond, "--insecure"}),
+                    Contains("needs --tls-cert, --tls-key, --tokens-file, --cluster-ca"));
+  CHECK_THROWS_WITH(member_from("etcd://localhost/a", flags),
+                    Contains("needs --cluster-ca, --cluster-token-file, even with --insecure"));
+  flags.insert(flags.end(), {"--cluster-ca=a", "--cluster-token-file=s"});
+  CHECK_NOTHROW(member_from("etcd://localhost/a", flags));
+  CHECK_NOTHROW(member_from("etcd://localhost/a", {"--advertise=localhost:7460"}));
+}
+
+TEST_CASE("a member's config file also serves a replay, and a daemon that runs alone") {
+  const std::string toml =
+      "data_dir = '/w'\ncluster = 'etcd://etcd.test/a'\nadvertise = 'a.test:1'\ncluster_ca = 'ca'";
+  CHECK_FALSE(settings_from_file(toml, {"--replay-to=5"}).cluster.url);
+  CHECK(settings_from_file(toml, {"--cluster=off"}).cluster.ca.ends_with("/ca"));
+}
+
 TEST_CASE("plugins given later replace the file's, whose settings then bind nobody") {
   const std::string toml = "plugins = ['a']\n[settings.a]\nx = 1\ny = true";
   const Settings kept = settings_from_file(toml, {"--set", "a.x=k=v"});

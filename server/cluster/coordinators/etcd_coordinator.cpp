@@ -7,10 +7,23 @@
 #include <set>
 
 namespace orrery::server {
+namespace {
 
-EtcdCoordinator::EtcdCoordinator(const ClusterUrl& url, const HttpTlsFiles& tls)
+std::string explain_etcd_failure(const HttpResponse& response, bool uses_tls) {
+  if (response.status == 200 || response.status == 404) {
+    return "this is not the JSON gateway of etcd 3.4 or later";
+  }
+  if (uses_tls || !response.hung_up) return response.summary;
+  return response.summary + " (if it serves TLS, give --cluster-etcd-ca)";
+}
+
+}  // namespace
+
+EtcdCoordinator::EtcdCoordinator(const ClusterUrl& url, const HttpTlsFiles& tls,
+                                 std::chrono::milliseconds timeout)
     : scheme_(tls.ca.empty() ? "http" : "https"),
       endpoints_(url.endpoints),
+      timeout_(timeout),
       key_(absl::Base64Escape("/orrery/" + url.name)),
       thread_("coordinator", tls) {}
 
@@ -21,7 +34,8 @@ HttpResponse EtcdCoordinator::call(HttpClient& client, std::string_view method,
   HttpRequest request{
       .method = "POST",
       .headers = {"Content-Type: application/json", "Grpc-Metadata-Hasleader: true"},
-      .body = body.dump()};
+      .body = body.dump(),
+      .timeout = timeout_};
   std::set<std::string> failures;
   int sends = 0;
   for (std::size_t tried = 0; tried < endpoints_.size(); ++tried) {
@@ -33,10 +47,8 @@ HttpResponse EtcdCoordinator::call(HttpClient& client, std::string_view method,
       response.sends = sends;
       return response;
     }
-    const bool is_stranger = response.status == 200 || response.status == 404;
-    failures.insert(fmt::format(
-        "etcd at {}://{}: {}", scheme_, endpoints_[current_],
-        is_stranger ? "this is not the JSON gateway of etcd 3.4 or later" : response.summary));
+    failures.insert(fmt::format("etcd at {}://{}: {}", scheme_, endpoints_[current_],
+                                explain_etcd_failure(response, scheme_ == "https")));
     current_ = (current_ + 1) % endpoints_.size();
     if (std::chrono::steady_clock::now() > deadline) break;
   }

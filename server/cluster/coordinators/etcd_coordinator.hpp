@@ -9,7 +9,9 @@ namespace orrery::server {
 /// `mod_revision`.
 class EtcdCoordinator final : public Coordinator {
  public:
-  EtcdCoordinator(const ClusterUrl& url, const HttpTlsFiles& tls);
+  /// `timeout` is how long one endpoint has to answer.
+  EtcdCoordinator(const ClusterUrl& url, const HttpTlsFiles& tls,
+                  std::chrono::milliseconds timeout);
 
   void read(Done done) override;
   void compare_and_set(Stored stored, Done done) override;
@@ -20,6 +22,7 @@ class EtcdCoordinator final : public Coordinator {
 
   std::string scheme_;
   std::vector<std::string> endpoints_;
+  std::chrono::milliseconds timeout_;
   std::size_t current_ = 0;
   /// In base64, as the gateway takes all bytes.
   std::string key_;

@@ -144,6 +144,7 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
     read_body(response, body);
     return response;
   }
+  response.hung_up = result == CURLE_GOT_NOTHING || result == CURLE_RECV_ERROR;
   // The details of these hold a duration, which would make each repeat look like a new error.
   const bool is_plain = result == CURLE_OPERATION_TIMEDOUT || result == CURLE_COULDNT_CONNECT;
   response.summary =

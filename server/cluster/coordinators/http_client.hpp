@@ -40,6 +40,8 @@ struct HttpResponse {
   /// How many times the request may have reached the server. It is sent again if a connection that
   /// was kept alive closes with no response.
   int sends = 0;
+  /// Whether the server closed the connection with no response.
+  bool hung_up = false;
 
   /// The string at that JSON pointer, or an empty string.
   [[nodiscard]] std::string text_at(const std::string& pointer) const;
