@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <orrery/host/each_where.hpp>
 
 #include "players/server_records.hpp"
 
 namespace orrery::server {
 namespace {
 
-void prefetch(const auto& object) {
-  const auto* const bytes = reinterpret_cast<const char*>(&object);
-  for (std::size_t at = 0; at < sizeof object; at += 64) __builtin_prefetch(bytes + at);
+/// Other players' frames push an encoder's memory out of the cache between two of its own.
+template <class T>
+void prefetch(const T* first, std::size_t count = 1) {
+  const auto* const bytes = reinterpret_cast<const char*>(first);
+  for (std::size_t at = 0; at < count * sizeof(T); at += 64) __builtin_prefetch(bytes + at);
 }
 
 /// Returns the row's types and links, less what is hidden.
@@ -59,11 +60,15 @@ float closeness(const SlotSource& source, const std::optional<std::array<double,
 }  // namespace
 
 FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string& message) {
+  prefetch(frame.rows_in_range.data(), frame.rows_in_range.size());
+  prefetch(seen_.data(), seen_.size());
+  prefetch(likeness_.data(), likeness_.size());
   // A thread encodes one frame at a time, so its connections share this memory.
   thread_local BitWriter out;
   thread_local std::vector<SlotSource> sources;
   thread_local std::deque<SlotSource::Override> overrides;
   thread_local std::vector<Seen> seen;
+  thread_local std::vector<std::uint32_t> order;
   out.rewind(0);
   seen.clear();
   sources.assign(slots_.size(), {});
@@ -71,7 +76,7 @@ FrameEncoder::Result FrameEncoder::encode(const PlayerFrame& frame, std::string&
   const SharedRange* const range = frame.shared->range.get();
   const SharedChanges* const changes = range == nullptr ? nullptr : range->changes.get();
   if (changes_ && (changes == nullptr || !changes->follows(*changes_))) stop_sharing();
-  Pass pass{frame, out, sources, overrides, seen, seen_, changes};
+  Pass pass{frame, out, sources, overrides, seen, order, seen_, changes};
 
   const std::uint64_t tick = frame.shared->tick;
   const std::uint64_t since = seen_tick_ == 0 ? 0 : tick - seen_tick_;
@@ -121,6 +126,9 @@ void FrameEncoder::see_all(Pass& pass, const ReplicaRows& nearby) {
   for (const Entity entity : pass.frame.own) {
     const SharedFrame::Row& found = shared.own_rows.at(entity.id());
     see(pass, shared.own, {.table = found.table, .row = found.row});
+    if (entity != pass.frame.controlled || pass.seen.back().entity != entity) continue;
+    pass.own_slot = pass.seen.back().slot;
+    prefetch(&slots_[pass.own_slot]);
   }
   shared.range ? see_range(pass, *shared.range) : see_tables(pass, nearby, Reach::nearby);
   see_tables(pass, shared.everywhere, Reach::everywhere);
@@ -138,11 +146,12 @@ void FrameEncoder::see_tables(Pass& pass, const ReplicaRows& rows, Reach reach) 
 }
 
 void FrameEncoder::see_range(Pass& pass, const SharedRange& range) {
-  const bool is_plain = pass.frame.hidden.empty() && range.tables.links_by_source.empty();
+  const auto shows_nothing = [](const ReplicaTable& table) { return table.types.empty(); };
+  const bool is_plain = pass.frame.hidden.empty() && range.tables.links_by_source.empty() &&
+                        std::ranges::none_of(range.tables.tables, shows_nothing);
   for (const PositionScan::Row row : pass.frame.rows_in_range) {
     const auto& [entity, source] = range.rows[row];
-    is_plain && !source.table->types.empty() ? place(pass, entity, source)
-                                             : see(pass, range.tables, source);
+    is_plain ? place(pass, entity, source) : see(pass, range.tables, source);
   }
 }
 
@@ -216,19 +225,22 @@ bool FrameEncoder::write_updates(Pass& pass, double refill) {
   const auto written = [&] { return static_cast<double>(pass.out.position()) / 8; };
   // Prediction needs the player's entity in every frame that says which inputs were applied. It
   // may not use up the budget, though, or all the others would starve.
-  const auto own = slot_by_id_.find(pass.frame.controlled.id());
-  const bool has_own = pass.frame.controlled && own != slot_by_id_.end();
-  if (has_own) write_slot(pass, own->second);
+  const bool has_own = pass.own_slot != 0;
+  if (has_own) write_slot(pass, pass.own_slot);
   const double first_part = written();
   credit_ = std::min(credit_ + refill, burst_bytes_) - std::min(first_part, refill / 2);
 
-  std::vector<std::uint32_t> order(pass.sources.size());
-  const std::size_t written_first = has_own ? own->second : order.size();
+  std::vector<std::uint32_t>& order = pass.order;
+  order.resize(pass.sources.size());
+  const std::size_t written_first = has_own ? pass.own_slot : order.size();
   std::size_t count = 0;
   const auto is_due = [&](std::uint32_t number) {
     return pass.sources[number].table != nullptr && number != written_first;
   };
-  host::each_where(order.size(), is_due, [&](std::uint32_t number) { order[count++] = number; });
+  for (std::uint32_t number = 0; number < order.size(); ++number) {
+    order[count] = number;
+    count += is_due(number) ? 1 : 0;
+  }
   order.resize(count);
   // While all fit, the order of slots is the cheapest to write.
   if (!complete_) {
@@ -266,8 +278,7 @@ std::size_t FrameEncoder::write_slots(Pass& pass, std::span<const std::uint32_t>
         continue;
       }
     }
-    // Other players' frames have pushed the slots out of the cache since the last one.
-    if (done + lookahead < numbers.size()) prefetch(slots_[numbers[done + lookahead]]);
+    if (done + lookahead < numbers.size()) prefetch(&slots_[numbers[done + lookahead]]);
     write_slot(pass, number);
   }
   return done;

@@ -53,10 +53,14 @@ class FrameEncoder {
     std::vector<SlotSource>& sources;
     std::deque<SlotSource::Override>& overrides;
     std::vector<Seen>& seen;
+    /// The slots that are to be written.
+    std::vector<std::uint32_t>& order;
     /// The part of the last frame's `seen` that this one has not reached.
     std::span<const Seen> expected;
     /// Null unless the frame has some.
     const SharedChanges* changes;
+    /// That of the controlled entity, or 0 if the player sees nothing of it.
+    std::uint32_t own_slot = 0;
     std::int64_t last_slot = -1;
     std::size_t updates = 0;
   };

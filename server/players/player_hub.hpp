@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 #include <set>
+#include <unordered_map>
 
 #include "node/node.hpp"
 #include "players/frame_sender.hpp"
@@ -78,7 +79,7 @@ class PlayerHub final : public PlayerHost {
 
   std::shared_ptr<const PlayerSchema> schema_;
   FrameSender frames_;
-  std::map<std::string, SeatPtr> seats_;
+  std::unordered_map<std::string, SeatPtr> seats_;
   /// The seats that have yet to be admitted, in order of arrival.
   std::vector<SeatPtr> arriving_;
   /// What waits for a batch, in order.

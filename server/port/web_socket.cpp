@@ -27,6 +27,17 @@ std::string fit_close_reason(std::string_view reason) {
   return text;
 }
 
+/// A server's frames have no mask, so this is all that a message needs (RFC 6455, section 5.2). It
+/// costs far less than Beast's write, whose own frames are written whole and so cannot interleave.
+std::string binary_frame_header(std::size_t size) {
+  const int size_bytes = size < 126 ? 0 : size <= 0xFFFF ? 2 : 8;
+  std::string header{'\x82', static_cast<char>(size_bytes == 0   ? size
+                                               : size_bytes == 2 ? 126
+                                                                 : 127)};
+  for (int byte = size_bytes - 1; byte >= 0; --byte) header += static_cast<char>(size >> 8 * byte);
+  return header;
+}
+
 /// The close code that Beast has sent by itself, if a read has failed with this error.
 std::optional<int> code_sent_for(const boost::system::error_code& error) {
   if (error == websocket::error::bad_frame_payload) return websocket::close_code::bad_payload;
@@ -50,8 +61,6 @@ class WebSocket final : public PlayerSocket,
         handshake_deadline_(deadline) {}
 
   void start(const HttpRequest& request) {
-    stream_->binary(true);
-    stream_->auto_fragment(false);
     // Beast's own limit would close with no reason.
     stream_->read_message_max(0);
     stream_->control_callback([this](websocket::frame_type, boost::beast::string_view) {
@@ -87,8 +96,9 @@ class WebSocket final : public PlayerSocket,
       return close(CloseCode::too_slow, "the client reads too slowly");
     }
     port_.metrics.player_sent_bytes += message.size();
-    boost::system::error_code never;
-    stream_->write_some(true, boost::asio::const_buffer(message.data(), message.size()), never);
+    connection_->write(binary_frame_header(message.size()));
+    connection_->write(message);
+    connection_->flush();
   }
 
   [[nodiscard]] bool is_sending() const override {

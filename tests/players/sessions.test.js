@@ -209,6 +209,16 @@ test("nothing but heartbeats is sent while the world is at rest", async (t) => {
   assert.deepEqual([...kinds], ["heartbeat"]);
 });
 
+test("a frame arrives whole, whichever form WebSocket gives its length", async (t) => {
+  const daemon = await startPlayground(t);
+  const player = await join(t, daemon.url);
+  for (const length of [1, 200, 70_000]) {
+    const text = "x".repeat(length);
+    const entity = await spawn(daemon, "Position", `Label.text=${text}`);
+    await until(() => player.get(entity, "Label")?.text === text);
+  }
+});
+
 test("under a budget that is always spent, nothing starves and the budget holds", async (t) => {
   const daemon = await startPlayground(t, ["--players-bandwidth-bytes", "2048"]);
   const mover = ["Velocity.per_tick=0,0.01", "--count", "60"];
