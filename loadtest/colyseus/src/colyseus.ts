@@ -13,7 +13,12 @@ import { inputsPerSecond } from "./workload.js";
 import { randomSpeed } from "./world.js";
 
 /** This gives the JIT compiler time to finish. */
-const warmUpSeconds = 3;
+const warmUpSeconds = 6;
+
+interface ColyseusFigures extends Figures {
+  /** The part of `cores` that went to moving entities and finding the nearest. */
+  gameCores: number;
+}
 
 type Body = Record<"x" | "y" | "z", number>;
 
@@ -67,7 +72,7 @@ async function measure(
   server: ChildProcess,
   players: Player[],
   duration: number,
-): Promise<Figures> {
+): Promise<ColyseusFigures> {
   const sample = async () => ({
     ...(await ask<Sample>(server, "sample")),
     updates: players.reduce((sum, player) => sum + player.updates, 0),
@@ -80,7 +85,8 @@ async function measure(
   const rise = (key: keyof typeof last): number => last[key] - first[key];
   return {
     players: players.length,
-    cores: (rise("cpuSeconds") - rise("gameCpuSeconds")) / rise("seconds"),
+    cores: rise("cpuSeconds") / rise("seconds"),
+    gameCores: rise("gameCpuSeconds") / rise("seconds"),
     updatesPerSecond: rise("updates") / rise("seconds"),
     bytesPerUpdate: rise("bytesSent") / rise("updates"),
   };
@@ -103,7 +109,7 @@ export async function measureColyseus(options: {
   players: number;
   seconds: number;
   numberType: NumberType;
-}): Promise<Figures> {
+}): Promise<ColyseusFigures> {
   const server = fork(
     new URL("server.js", import.meta.url),
     [String(options.entities), options.numberType],

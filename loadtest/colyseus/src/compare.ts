@@ -17,10 +17,10 @@ function parseOptions() {
   const { values } = parseArgs({
     options: {
       entities: { type: "string", default: "1000" },
-      "colyseus-players": { type: "string", default: "100" },
+      "colyseus-players": { type: "string", default: "150" },
       "orrery-players": { type: "string", default: "1000" },
       seconds: { type: "string", default: "10" },
-      "number-type": { type: "string", default: "number" },
+      "number-type": { type: "string", default: "uint32" },
       "orrery-load": { type: "string", default: fileURLToPath(builtProgram) },
     },
   });
@@ -46,16 +46,19 @@ function delivered({ updatesPerSecond, players }: Figures): number {
   return updatesPerSecond / (players * held * framesPerSecond);
 }
 
-function row(entities: number, figures: Figures, yardstick: Figures): Record<string, number> {
-  const perCore = ({ players, cores }: Figures): number => players / cores;
+function playersPerCore({ players, cores }: Figures): number {
+  return players / cores;
+}
+
+function row(entities: number, figures: Figures, orrery: Figures): Record<string, number> {
   return {
     entities,
     players: figures.players,
     "updates, %": Number((100 * delivered(figures)).toFixed(1)),
     "bytes an update": Number(figures.bytesPerUpdate.toFixed(2)),
     "CPU, %": Number((100 * figures.cores).toFixed(1)),
-    "players a core": Math.round(perCore(figures)),
-    ratio: Number((perCore(figures) / perCore(yardstick)).toFixed(1)),
+    "players a core": Math.round(playersPerCore(figures)),
+    "Orrery serves, times": Number((playersPerCore(orrery) / playersPerCore(figures)).toFixed(1)),
   };
 }
 
@@ -63,13 +66,13 @@ async function compare(): Promise<void> {
   const options = parseOptions();
   const colyseus = await measureColyseus({ ...options, players: options.colyseusPlayers });
   const orrery = measureOrrery({ ...options, players: options.orreryPlayers });
-  const million = measureOrrery({ ...options, players: options.orreryPlayers, entities: 1e6 });
+  const lessGame = { ...colyseus, cores: colyseus.cores - colyseus.gameCores };
   console.table({
-    "Colyseus, less the game": row(options.entities, colyseus, colyseus),
-    "Orrery, the same world": row(options.entities, orrery, colyseus),
-    "Orrery, the million world": row(1e6, million, colyseus),
+    "Orrery, the whole process": row(options.entities, orrery, orrery),
+    "Colyseus, the whole process": row(options.entities, colyseus, orrery),
+    "Colyseus, less the game": row(options.entities, lessGame, orrery),
   });
-  if ([colyseus, orrery, million].some((figures) => delivered(figures) < leastDelivered)) {
+  if ([colyseus, orrery].some((figures) => delivered(figures) < leastDelivered)) {
     throw new Error("a server fell behind, so its ratio does not count; give it fewer players");
   }
 }

@@ -8,8 +8,9 @@ import { type Client, Room, Server } from "@colyseus/core";
 import { Encoder, MapSchema, Schema, StateView, type, view } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 
+import { NearestSearch } from "./nearest.js";
 import type { ExpectedCopies, NumberType, Sample } from "./workload.js";
-import { encoded, framesPerSecond } from "./workload.js";
+import { encoded, framesPerSecond, held } from "./workload.js";
 import { World } from "./world.js";
 
 const world = new World(Number(process.argv[2]));
@@ -30,12 +31,17 @@ class State extends Schema {
 interface Player {
   entity: number;
   view: StateView;
-  /** These hold 1 for each entity that is in the view, and for each that should be. */
+  /** The entities in the view, as a list and as a 1 for each. */
+  nearest: Uint32Array;
   shown: Uint8Array;
-  nearest: Uint8Array;
 }
 
 const bodies = Array.from({ length: world.entities }, () => new Body());
+const search = new NearestSearch(world.positions);
+const found = new Uint32Array(held);
+/** By entity, the number of the last search that found it. */
+const stamps = new Float64Array(world.entities);
+let stamp = 0;
 const players = new Map<string, Player>();
 const sockets: Socket[] = [];
 let gameCpuSeconds = 0;
@@ -47,20 +53,33 @@ function cpuSeconds(): number {
   return (user + system) / 1e6;
 }
 
+/** Lists the entities that enter the player's view or leave it. */
+function updateNearest(player: Player, crossings: [Player, number][]): void {
+  const { nearest, shown } = player;
+  search.find(player.entity, found);
+  stamp++;
+  for (let i = 0; i < held; i++) {
+    const entity = found[i];
+    stamps[entity] = stamp;
+    if (shown[entity]) continue;
+    shown[entity] = 1;
+    crossings.push([player, entity]);
+  }
+  for (let i = 0; i < held; i++) {
+    const entity = nearest[i];
+    if (stamps[entity] === stamp || !shown[entity]) continue;
+    shown[entity] = 0;
+    crossings.push([player, entity]);
+  }
+  nearest.set(found);
+}
+
 /** Does a frame's work that is not Colyseus's own, and lists what Colyseus must be told. */
-function runGame(): { seen: Uint8Array; crossings: [Player, number][] } {
-  const seen = new Uint8Array(world.entities);
+function runGame(): [Player, number][] {
   const crossings: [Player, number][] = [];
   world.advance(1 / framesPerSecond);
-  for (const player of players.values()) {
-    world.markNearest(player.entity, player.nearest);
-    for (let entity = 0; entity < world.entities; entity++) {
-      seen[entity] |= player.nearest[entity];
-      if (player.nearest[entity] !== player.shown[entity]) crossings.push([player, entity]);
-    }
-    player.shown.set(player.nearest);
-  }
-  return { seen, crossings };
+  for (const player of players.values()) updateNearest(player, crossings);
+  return crossings;
 }
 
 function coordinate(entity: number, axis: number): number {
@@ -87,19 +106,20 @@ class WorldRoom extends Room<{ state: State }> {
       entity: players.size,
       view: client.view,
       shown: new Uint8Array(world.entities),
-      nearest: new Uint8Array(world.entities),
+      nearest: new Uint32Array(held),
     });
   }
 
   onBeforePatch(): void {
     if (paused) return;
     const start = cpuSeconds();
-    const { seen, crossings } = runGame();
+    const frameStamp = stamp;
+    const crossings = runGame();
     gameCpuSeconds += cpuSeconds() - start;
 
     // Each view walks all that has changed, so write once a patch, and only what somebody sees.
     bodies.forEach((body, entity) => {
-      if (!seen[entity]) return;
+      if (stamps[entity] <= frameStamp) return;
       body.x = coordinate(entity, 0);
       body.y = coordinate(entity, 1);
       body.z = coordinate(entity, 2);
@@ -116,14 +136,20 @@ function sample(): Sample {
   return { cpuSeconds: cpuSeconds(), gameCpuSeconds, bytesSent, inputs };
 }
 
+/** Finds the nearest by sorting, so that the clients' copies check the search too. */
 function pause(): ExpectedCopies {
   paused = true;
+  const at = (entity: number) => world.positions.subarray(3 * entity, 3 * entity + 3);
   const copies: ExpectedCopies = {};
-  for (const [session, { nearest }] of players) {
-    copies[session] = {};
-    nearest.forEach((near, entity) => {
-      if (near) copies[session][entity] = [0, 1, 2].map((axis) => coordinate(entity, axis));
-    });
+  for (const [session, player] of players) {
+    const center = at(player.entity);
+    const distances = bodies.map((_, entity) =>
+      Math.hypot(...[0, 1, 2].map((axis) => at(entity)[axis] - center[axis])),
+    );
+    const nearest = [...bodies.keys()].sort((a, b) => distances[a] - distances[b]).slice(0, held);
+    copies[session] = Object.fromEntries(
+      nearest.map((entity) => [entity, [0, 1, 2].map((axis) => coordinate(entity, axis))]),
+    );
   }
   return copies;
 }

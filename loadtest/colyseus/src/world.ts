@@ -1,5 +1,3 @@
-import { held } from "./workload.js";
-
 const size = 4096;
 const gravity = 9.81;
 const terminalSpeed = 50;
@@ -9,16 +7,12 @@ export class World {
   readonly positions: Float32Array;
   private readonly velocities: Float32Array;
   private readonly masses: Float32Array;
-  private readonly distances: Float64Array;
-  private readonly sorted: Float64Array;
 
   constructor(readonly entities: number) {
     const length = 3 * entities;
     this.positions = Float32Array.from({ length }, () => Math.random() * size);
     this.velocities = Float32Array.from({ length }, (_, i) => (i % 3 === 1 ? 0 : randomSpeed()));
     this.masses = Float32Array.from({ length: entities }, () => 1 + Math.random());
-    this.distances = new Float64Array(entities);
-    this.sorted = new Float64Array(entities);
   }
 
   steer(entity: number, x: number, z: number): void {
@@ -34,20 +28,6 @@ export class World {
     }
     for (let i = 0; i < positions.length; i++) {
       positions[i] = (positions[i] + velocities[i] * seconds + size) % size;
-    }
-  }
-
-  /** Sets each of `marks` to 1 if its entity is among the nearest to `center`, and else to 0. */
-  markNearest(center: number, marks: Uint8Array): void {
-    const { positions, distances, sorted } = this;
-    distances.fill(0);
-    for (let i = 0; i < positions.length; i++) {
-      distances[Math.floor(i / 3)] += (positions[i] - positions[3 * center + (i % 3)]) ** 2;
-    }
-    sorted.set(distances);
-    const farthest = sorted.sort()[held - 1];
-    for (let entity = 0; entity < this.entities; entity++) {
-      marks[entity] = distances[entity] <= farthest ? 1 : 0;
     }
   }
 }
