@@ -31,7 +31,8 @@ class CloseCounts {
                                        {CloseCode::replaced, "replaced"},
                                        {CloseCode::flood, "flood"},
                                        {CloseCode::too_slow, "too_slow"},
-                                       {CloseCode::timed_out, "timed_out"}}) {
+                                       {CloseCode::timed_out, "timed_out"},
+                                       {CloseCode::not_leader, "not_leader"}}) {
       by_code_[code] = &metrics.player_closes.with({reason});
     }
   }
