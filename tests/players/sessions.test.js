@@ -219,6 +219,22 @@ test("a frame arrives whole, whichever form WebSocket gives its length", async (
   }
 });
 
+test("players who see the same entities catch up on them after a spent budget", async (t) => {
+  const daemon = await startPlayground(t, ["--players-bandwidth-bytes", "8192"]);
+  const players = await Promise.all([1, 2, 3].map(() => join(t, daemon.url)));
+  const mover = await spawn(daemon, "Position", "Velocity.per_tick=0.004,0");
+  const seenAt = (player) => player.get(mover, "Position")?.at.x;
+  await daemon.ctl("set", "Backstage.moving=true");
+  await until(() => players.every((player) => seenAt(player) > 0.1));
+  const large = await spawn(daemon, "Position", `Label.text=${"x".repeat(6000)}`);
+  await until(() => players.every((player) => player.get(large, "Label")));
+  const before = Math.max(...players.map(seenAt));
+  await until(() => players.every((player) => seenAt(player) > before + 0.1));
+  await daemon.ctl("set", "Backstage.moving=false");
+  const { x } = (await daemon.json("get", String(mover))).entities[0].components.Position.at;
+  await until(() => players.every((player) => Math.abs(seenAt(player) - x) <= 1 / 128 + 1e-6));
+});
+
 test("under a budget that is always spent, nothing starves and the budget holds", async (t) => {
   const daemon = await startPlayground(t, ["--players-bandwidth-bytes", "2048"]);
   const mover = ["Velocity.per_tick=0,0.01", "--count", "60"];
