@@ -104,10 +104,6 @@ bool UnaryCall::settle(const ConnectionPtr& member, Outcome& outcome) {
   if (!in_cluster_) return false;
   if (code != grpc::UNAVAILABLE && code != grpc::CANCELLED && code != grpc::DEADLINE_EXCEEDED) {
     members_.on_answer(member, code == grpc::OK && need_ != Need::any_member);
-    // A takeover starts a timeline, so a write that names one cannot learn of its first attempt.
-    if (code == grpc::ABORTED && may_have_applied_) {
-      outcome.status = {code, message + "; an earlier attempt may have been applied"};
-    }
     return false;
   }
   members_.on_failure(member);

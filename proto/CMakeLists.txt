@@ -4,9 +4,8 @@ find_package(gRPC CONFIG REQUIRED)
 # orrery_proto holds the messages, and orrery_grpc the services, so that most code needs no gRPC.
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 file(GLOB_RECURSE protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.proto)
-# The services that client/ calls. The daemon serves without generated stubs.
-set(called orrery/v1/world.proto orrery/v1/control.proto orrery/v1/players.proto
-  orrery/v1/cluster.proto grpc/health/v1/health.proto)
+# The services whose streams client/ opens. The daemon serves without generated stubs.
+set(called orrery/v1/world.proto orrery/v1/control.proto)
 list(TRANSFORM protos REPLACE "(.*)\\.proto" "${out}/\\1.pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM called REPLACE "(.*)\\.proto" "${out}/\\1.grpc.pb.cc" OUTPUT_VARIABLE services)
 list(TRANSFORM messages REPLACE "cc$" "h" OUTPUT_VARIABLE message_headers)

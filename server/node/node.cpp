@@ -52,7 +52,9 @@ Node::Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metric
 // The path of a write, from admission to its reply.
 void Node::write(const Write& write, Acknowledge acknowledge) {
   require_room_for(write.request->message.size());
-  if (write.timeline != 0 && write.timeline != state_.stamp().timeline) {
+  // A retry across a takeover must learn that the original was applied.
+  if (write.timeline != 0 && write.timeline != state_.stamp().timeline &&
+      !(replication_ && state_.request_ids().find(write))) {
     throw StatusError(Code::aborted, fmt::format("the write is for timeline {}, and this is {}",
                                                  write.timeline, state_.stamp().timeline));
   }
