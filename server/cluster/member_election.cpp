@@ -71,6 +71,8 @@ bool Member::is_outdated(const v1::ClusterRecord& record) const {
 void Member::consider_takeover(const v1::ClusterRecord& record) {
   const bool led_last = record.leader().id() == directory_->id();
   if (led_last && record.epoch() == 0 && node_state_ == NodeState::closed) {
+    // The record may be a late proposal of an earlier run, which chose another id for the cluster.
+    directory_->join(record.cluster_id());
     directory_->clear();
     return open_node();
   }
