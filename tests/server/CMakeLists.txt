@@ -14,3 +14,5 @@ add_dependencies(server_tests million)
 # The code under test is in the library, so these are built the quickest way.
 target_compile_options(server_tests PRIVATE -O0)
 set_target_properties(server_tests PROPERTIES UNITY_BUILD ON)
+
+add_subdirectory(cluster)

@@ -27,18 +27,6 @@ struct Acknowledgement {
   std::shared_ptr<const Outcome> outcome;
 };
 
-/// How often each thing that the test is about has happened.
-using Tally = std::map<std::string, int>;
-
-inline std::string response_to(const Outcome& outcome) {
-  v1::EmitResponse verdicts;
-  v1::SpawnResponse spawned;
-  encode_outcome(outcome, verdicts);
-  encode_outcome(outcome, spawned);
-  encode_stamp(outcome.stamp, *spawned.mutable_stamp());
-  return verdicts.DebugString() + spawned.DebugString() + std::to_string(outcome.despawned);
-}
-
 /// Runs a node through random work and crashes, and checks each recovery against a clean run.
 class CrashSimulation {
  public:

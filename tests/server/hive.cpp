@@ -5,6 +5,7 @@
 
 #include <orrery/orrery.hpp>
 
+#include "grpc/outcome_codec.hpp"
 #include "grpc/services.hpp"
 #include "grpc/write_codec.hpp"
 
@@ -300,6 +301,15 @@ std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id, E
                   "value {{bool_value: {}}}}}}}}}",
                   sender ? "Bite" : "Sting", sender.id(), poisonous),
       id);
+}
+
+std::string response_to(const Outcome& outcome) {
+  v1::EmitResponse verdicts;
+  v1::SpawnResponse spawned;
+  encode_outcome(outcome, verdicts);
+  encode_outcome(outcome, spawned);
+  encode_stamp(outcome.stamp, *spawned.mutable_stamp());
+  return verdicts.DebugString() + spawned.DebugString() + std::to_string(outcome.despawned);
 }
 
 TestNode::TestNode(Settings given, std::unique_ptr<Disk> disk, int version)

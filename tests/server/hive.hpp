@@ -24,6 +24,12 @@ std::shared_ptr<const Request> nested_hive_request(Random& random, const World& 
 std::shared_ptr<const Request> sting_request(bool poisonous, std::uint64_t id, Entity sender = {});
 inline std::function<void()> on_poison;
 
+/// All that a client learns from a write's outcome, as text.
+std::string response_to(const Outcome& outcome);
+
+/// How often each thing that a simulation is about has happened.
+using Tally = std::map<std::string, int>;
+
 /// What a TestNode must have before its node is built.
 struct TestHost {
   /// What a reload loads. Versions 1 and 2 play differently, and each has an upgrade step.

@@ -14,10 +14,13 @@ namespace orrery::server {
 /// guarantees no more than POSIX does.
 class SimulatedFolder {
  public:
+  static inline std::uint64_t inodes_made = 0;
+
   struct Inode {
     std::string bytes;
     /// The durable contents of the prefix of `bytes` that a sync has covered.
     std::string synced;
+    std::uint64_t identity = ++inodes_made;
   };
   using Names = std::map<std::string, std::shared_ptr<Inode>>;
 
@@ -110,6 +113,7 @@ class SimulatedFolder {
       return sizes;
     }
     std::uint64_t size_of(const std::string& name) override { return find(name)->bytes.size(); }
+    std::uint64_t identity_of(const std::string& name) override { return find(name)->identity; }
     std::string read(const std::string& name, std::uint64_t offset) override {
       const std::string& bytes = find(name)->bytes;
       return bytes.substr(std::min(offset, bytes.size()));

@@ -1,0 +1,3 @@
+orrery_add_tests(cluster_simulation_tests failover_test.cpp joining_test.cpp)
+target_link_libraries(cluster_simulation_tests PRIVATE hive)
+target_compile_options(cluster_simulation_tests PRIVATE -O0)
