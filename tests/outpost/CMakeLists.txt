@@ -10,7 +10,7 @@ add_test(NAME "outpost: its page builds" COMMAND npm run --silent build
 set_tests_properties("outpost: its page builds" PROPERTIES
   FIXTURES_SETUP outpost_page FIXTURES_REQUIRED players_client)
 
-foreach(suite browser.test.js page.test.js)
+foreach(suite browser.test.js failover.test.js page.test.js)
   add_test(NAME "outpost: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties("outpost: ${suite}" PROPERTIES TIMEOUT 300

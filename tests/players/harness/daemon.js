@@ -56,6 +56,17 @@ export async function run(program, words, options = {}) {
   }
 }
 
+/** Starts a process that cannot outlive the tests. `ended` gives its exit code, or its signal. */
+export function launch([program, ...words], options) {
+  const child = spawn(program, words, { env, ...options });
+  running.add(child);
+  const ended = once(child, "close").then(([code, signal]) => {
+    running.delete(child);
+    return code ?? signal;
+  });
+  return { child, ended };
+}
+
 /** Writes a build of the playground to `path`: "plain", or "extended" or "awkward", with more types. */
 export async function writePlayground(path, flavour) {
   const file = await readFile(playground);
@@ -65,30 +76,23 @@ export async function writePlayground(path, flavour) {
 }
 
 /**
- * Resolves once the daemon is ready, and stops it when the test `t` ends. `variables` are added to
- * its environment, as in `{ ORRERY_LIMITS_PLAYERS: "2" }`. A `launcher` must exec the daemon, as
- * `prlimit` does.
+ * Starts a daemon, and stops it when the test `t` ends. `variables` are added to its environment,
+ * as in `{ ORRERY_LIMITS_PLAYERS: "2" }`. A `launcher` must exec the daemon, as `prlimit` does.
  */
-export async function startDaemon(t, flags, variables = {}, launcher = []) {
+export function launchDaemon(t, flags, variables = {}, launcher = []) {
   const ports = ["--listen", "--metrics-listen", "--players-listen"]
     .filter((flag) => !flags.includes(flag))
     .flatMap((flag) => [flag, "127.0.0.1:0"]);
   const all = [...ports, "--workers", "2", "--log-format", "json", ...flags];
-  const [program, ...words] = [...launcher, `${build}/bin/orreryd`, ...all];
-  const child = spawn(program, words, {
+  const { child, ended } = launch([...launcher, `${build}/bin/orreryd`, ...all], {
     env: { ...env, ...variables },
     stdio: ["ignore", "ignore", "pipe"],
   });
-  running.add(child);
   let log = "";
-  const ended = once(child, "close").then(([code, signal]) => {
-    running.delete(child);
-    return code ?? signal;
-  });
   const failure = (code) => new Error(`orreryd ended with ${code}: ${log}`);
 
   const addresses = {};
-  await new Promise((resolve, reject) => {
+  const ready = new Promise((resolve, reject) => {
     createInterface(child.stderr).on("line", (line) => {
       log += `${line}\n`;
       const record = line.startsWith("{") ? JSON.parse(line) : {};
@@ -97,6 +101,7 @@ export async function startDaemon(t, flags, variables = {}, launcher = []) {
     });
     ended.then((code) => reject(failure(code)), reject);
   });
+  ready.catch(() => {});
 
   let mayFail = false;
   const ctl = (...words) => run(`${build}/bin/orreryctl`, ["--target", addresses.grpc, ...words]);
@@ -104,7 +109,11 @@ export async function startDaemon(t, flags, variables = {}, launcher = []) {
     pid: child.pid,
     /** HOST:PORT, by the service: `grpc`, `metrics` or `players`. */
     addresses,
-    url: `ws://${addresses.players}`,
+    get url() {
+      return `ws://${addresses.players}`;
+    },
+    ready,
+    ended,
     log: () => log,
     /** Runs orreryctl against this daemon, and gives its output. */
     ctl,
@@ -126,6 +135,13 @@ export async function startDaemon(t, flags, variables = {}, launcher = []) {
     },
   };
   defer(t, daemon.stop);
+  return daemon;
+}
+
+/** The same, but it resolves once the daemon is ready. */
+export async function startDaemon(...parameters) {
+  const daemon = launchDaemon(...parameters);
+  await daemon.ready;
   return daemon;
 }
 

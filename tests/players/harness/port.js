@@ -83,12 +83,12 @@ export async function replaceFile(path, contents) {
   await rename(`${path}.new`, path);
 }
 
-/** Makes a self-signed certificate for 127.0.0.1, and gives its texts. */
-export async function makeCertificate(folder) {
+/** Makes a self-signed certificate for localhost and these IP addresses, and gives its texts. */
+export async function makeCertificate(folder, hosts = ["127.0.0.1"]) {
   const [cert, key] = [`${folder}/made.crt`, `${folder}/made.key`];
   const words =
     "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 " +
-    "-subj /CN=orrery -addext subjectAltName=IP:127.0.0.1";
+    `-subj /CN=orrery -addext subjectAltName=DNS:localhost,${hosts.map((host) => `IP:${host}`)}`;
   await run("openssl", [...words.split(" "), "-keyout", key, "-out", cert]);
   return { cert: await readFile(cert, "utf8"), key: await readFile(key, "utf8") };
 }

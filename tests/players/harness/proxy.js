@@ -36,7 +36,8 @@ export async function startProxy(t, daemon, { delayMs } = {}) {
   }
 
   const server = createServer((client) => {
-    const upstream = connect(Number(new URL(proxy.daemon.url).port), "127.0.0.1");
+    const { port, hostname } = new URL(proxy.daemon.url);
+    const upstream = connect(Number(port), hostname);
     forward(client, upstream, "up");
     forward(upstream, client, "down");
   }).listen(0, "127.0.0.1");
