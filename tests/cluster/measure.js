@@ -87,6 +87,7 @@ async function writeThrough(cluster, change) {
   await changing;
   const gaps = acknowledged.slice(1).map((time, i) => time - acknowledged[i]);
   if (!old.running) old.start();
+  await cluster.settled();
   return { gap: Math.max(...gaps), whole: resumedAt - changedAt };
 }
 
@@ -96,8 +97,7 @@ async function repeat(measurement) {
   return list(times);
 }
 
-test(`a standby of ${entities} entities`, async (t) => {
-  const cluster = await Cluster.create(t);
+async function measure(cluster) {
   const flags = ["--plugin", "million", "--set", `million.entities=${entities}`];
   const [leader] = await cluster.start(1, flags);
   const standby = cluster.add(flags);
@@ -113,4 +113,6 @@ test(`a standby of ${entities} entities`, async (t) => {
   console.log(`The longest gap in a switchover: ${await repeat(switchover)}`);
   const kill = async () => (await writeThrough(cluster, (old) => old.kill())).whole;
   console.log(`From kill -9 to the next acknowledgement: ${await repeat(kill)}`);
-});
+}
+
+test(`a standby of ${entities} entities`, async (t) => (await Cluster.create(t)).explain(measure));
