@@ -51,7 +51,7 @@ Node::Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metric
 
 // The path of a write, from admission to its reply.
 void Node::write(const Write& write, Acknowledge acknowledge) {
-  require_room_for(write.request->message.size());
+  require_room_for(write.request ? write.request->message.size() : 0);
   // A retry across a takeover must learn that the original was applied.
   if (write.timeline != 0 && write.timeline != state_.stamp().timeline &&
       !(replication_ && state_.request_ids().find(write))) {
