@@ -46,7 +46,8 @@ std::unique_ptr<Disk> open_data_dir(const Settings& settings) {
       throw std::runtime_error(
           "it belongs to a cluster, whose other members may be running; give --cluster, or "
           "remove " +
-          disk->path_of(MemberFile::name) + " to run it alone");
+          disk->path_of(MemberFile::name) +
+          " to run it alone. Only the last leader's directory is sure to have every write");
     }
     return disk;
   } catch (const std::runtime_error& error) {
@@ -77,11 +78,21 @@ AcceptPlayer player_acceptor(Daemon& daemon, const PlayerAccess& access) {
   };
 }
 
+/// A standby's own certificate is not used until it leads, which is too late to learn that it is
+/// wrong.
+void require_certificate_for_cluster(const Settings& settings, const AccessControl& access) {
+  const ClusterSettings& cluster = settings.cluster;
+  if (!cluster.url || !access.certificates()) return;
+  require_certificate_for(access.certificates()->chain,
+                          cluster.advertise.empty() ? settings.listen.text() : cluster.advertise);
+}
+
 /// What a daemon keeps when it opens its node anew, so that it then reads none of these files
 /// again.
 struct Lasting {
   explicit Lasting(Settings given) : settings(std::move(given)), access(settings.access, metrics) {
     if (settings.players.listen) player_access.emplace(settings.players, metrics);
+    require_certificate_for_cluster(settings, access);
     plugins = load_plugins(settings);
   }
 
@@ -163,7 +174,9 @@ void serve(const Invocation& invocation, StopSignal& stop) {
 /// Does every step of a start that binds no port and runs no system. Returns a summary.
 std::string check(const Settings& settings) {
   Metrics unused;
-  AccessControl(settings.access, unused).log_warnings();
+  const AccessControl access(settings.access, unused);
+  access.log_warnings();
+  require_certificate_for_cluster(settings, access);
   if (settings.players.listen) {
     const PlayerAccess player_access(settings.players, unused);
     if (!settings.players.page_dir.empty()) const PageFolder page(settings.players.page_dir);

@@ -4,6 +4,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 
 #include <algorithm>
 #include <ctime>
@@ -85,6 +86,21 @@ TlsContext make_tls_context(const Certificates& certificates) {
         std::min(expiry, last_expiry(blocks_of(certificates.client_authorities, "CERTIFICATE")));
   }
   return {context, expiry};
+}
+
+void require_certificate_for(const SecretFile& chain, std::string_view address) {
+  std::string host(address.substr(0, address.rfind(':')));
+  std::erase_if(host, [](char letter) { return letter == '[' || letter == ']'; });
+  const PemBlock first = blocks_of(chain, "CERTIFICATE").front();
+  const Owned<X509> certificate = read_certificate(first);
+  if (X509_check_ip_asc(certificate.get(), host.c_str(), 0) == 1 ||
+      X509_check_host(certificate.get(), host.data(), host.size(), 0, nullptr) == 1) {
+    return;
+  }
+  ERR_clear_error();
+  first.refuse(fmt::format(
+      "this certificate is not for {} (--advertise), so no standby could follow this daemon",
+      host));
 }
 
 }  // namespace orrery::server

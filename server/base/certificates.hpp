@@ -29,4 +29,8 @@ struct TlsContext {
 /// Throws `std::runtime_error`, with the path and the line, for what would fail every handshake.
 TlsContext make_tls_context(const Certificates& certificates);
 
+/// Throws `std::runtime_error` unless the chain's first certificate is for the host of that
+/// HOST:PORT.
+void require_certificate_for(const SecretFile& chain, std::string_view address);
+
 }  // namespace orrery::server

@@ -94,7 +94,7 @@ struct ClusterSettings {
   /// How long a leader may be silent. A standby gets half of it.
   double timeout_seconds = 2;
   bool require_standby = false;
-  /// Take over without being listed, if the record is still of this epoch. 0 means no record.
+  /// Take over without being listed, if the record is of this epoch, or without one the directory.
   std::optional<std::uint64_t> force_epoch;
 };
 

@@ -99,9 +99,20 @@ void Leader::drop_closed_sessions() {
     expected_.erase(id);
     if (id != 0 && find(id) != session.get()) {
       session->close({Code::aborted, "the standby has connected again"});
+    } else if (id != 0 && has_anothers_address(*session)) {
+      session->close(
+          {Code::already_exists, fmt::format("another member has the address {} (--advertise)",
+                                             session->peer().address())});
     }
   }
   std::erase_if(sessions_, [](const auto& session) { return session->closed(); });
+}
+
+bool Leader::has_anothers_address(const StandbySession& session) const {
+  const auto first = std::ranges::find_if(sessions_, [&](const auto& other) {
+    return !other->closed() && other->peer().address() == session.peer().address();
+  });
+  return first != sessions_.end() && (*first)->peer().id() != session.peer().id();
 }
 
 void Leader::limit_promises() {
@@ -134,7 +145,7 @@ void Leader::update_list() {
   for (const v1::Peer& peer : record_.in_sync()) {
     if (keeps_up(peer.id())) listed.push_back(&peer);
   }
-  bool changed = std::ssize(listed) != record_.in_sync_size();
+  bool changed = std::ssize(listed) != record_.in_sync_size() || record_.challenger() != 0;
   for (const auto& session : sessions_) {
     if (!session->awaited || lists(record_, session->peer().id())) continue;
     if (session->synced_revision() < promised || !shared_.failure().empty()) continue;
@@ -143,6 +154,7 @@ void Leader::update_list() {
   }
   if (!changed) return;
   v1::ClusterRecord next = record_;
+  next.clear_challenger();
   next.clear_in_sync();
   for (const v1::Peer* peer : listed) *next.add_in_sync() = *peer;
   shared_.propose(std::move(next));
@@ -176,6 +188,9 @@ bool Leader::all_listed_keep_up() const {
 
 Status Leader::hand_over(const std::string& address) {
   if (handover_) return {Code::failed_precondition, "a switchover is under way"};
+  if (address == record_.leader().address()) {
+    return {Code::failed_precondition, address + " leads already"};
+  }
   if (!shared_.failure().empty()) {
     return {Code::failed_precondition, "the coordinator cannot be used: " + shared_.failure()};
   }
@@ -187,9 +202,9 @@ Status Leader::hand_over(const std::string& address) {
     if (best == nullptr || session->synced_revision() > best->synced_revision()) best = session;
   }
   if (best == nullptr) {
-    return {Code::failed_precondition, address.empty()
-                                           ? "no standby is in sync"
-                                           : fmt::format("no standby at {} is in sync", address)};
+    return {Code::failed_precondition,
+            address.empty() ? "no standby is in sync"
+                            : fmt::format("no standby in sync advertises {}", address)};
   }
   handover_ = Handover{best->peer(), context_.now};
   log::write(log::Level::info, "handing over", {{"to", best->peer().address()}});

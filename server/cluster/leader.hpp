@@ -51,6 +51,7 @@ class Leader : public std::enable_shared_from_this<Leader> {
   };
 
   void drop_closed_sessions();
+  [[nodiscard]] bool has_anothers_address(const StandbySession& session) const;
   void limit_promises();
   void update_list();
   void advance_handover();

@@ -8,6 +8,7 @@ Member::Member(const Settings& settings, Node& node, Disk& disk, Rejoin rejoin, 
       metrics_(node.metrics()),
       disk_(disk),
       rejoin_(rejoin),
+      own_builds_(digest_of_builds(node.state().game().config)),
       services_(std::move(services)),
       context_{node, *node.replication(), settings.cluster,
                [this, post = services_.cluster_thread](std::function<void()> task) {
@@ -126,7 +127,7 @@ void Member::describe(Described done) {
 Link::Listener Member::accept(std::shared_ptr<Link> link) {
   const auto session = std::make_shared<std::weak_ptr<StandbySession>>();
   services_.cluster_thread([this, session, link = std::move(link)] {
-    if (!leader_) return link->close({Code::unavailable, "this daemon does not lead its cluster"});
+    if (!leader_) return link->close({Code::unavailable, "it does not lead"});
     *session = leader_->accept(link);
   });
   const auto message = [this, session](std::string bytes) {

@@ -75,6 +75,11 @@ class Member final : public ClusterControl {
   void step_down(const std::string& why);
   void finish_switchover(const Status& status);
 
+  // member_force.cpp
+  [[nodiscard]] bool is_forced(std::uint64_t epoch) const;
+  void challenge(const v1::ClusterRecord& record);
+  void force_when_unopposed(v1::ClusterRecord next);
+
   // member_following.cpp
   void advance_follower();
   void follow(const v1::ClusterRecord& record);
@@ -94,6 +99,8 @@ class Member final : public ClusterControl {
   Metrics& metrics_;
   Disk& disk_;
   Rejoin rejoin_;
+  /// The digest of the builds and plugin settings that this daemon was started with.
+  const std::uint64_t own_builds_;
   const Services services_;
   MemberContext context_;
   Time clock_read_at_;
@@ -115,6 +122,9 @@ class Member final : public ClusterControl {
   Time next_dial_at_;
   /// The standby that this epoch's leader has handed over to, or 0.
   std::uint64_t successor_ = 0;
+  /// Since when this member's challenge has stood, or the record has been missing.
+  std::optional<Time> unopposed_since_;
+  bool force_refused_ = false;
   std::vector<SwitchedOver> switchovers_;
   bool leaving_ = false;
   bool ended_ = false;

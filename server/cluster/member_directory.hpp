@@ -15,7 +15,7 @@ namespace orrery::server {
 class MemberDirectory {
  public:
   /// `cluster_id` is that of the record, if there is one. `rewind_to` is as in Rejoin.
-  MemberDirectory(Disk& disk, std::optional<std::uint64_t> cluster_id,
+  MemberDirectory(Disk& disk, std::string cluster_name, std::optional<std::uint64_t> cluster_id,
                   std::optional<std::uint64_t> rewind_to, std::uint64_t new_id);
 
   [[nodiscard]] std::uint64_t id() const { return id_; }
@@ -38,6 +38,7 @@ class MemberDirectory {
 
  private:
   Disk& disk_;
+  std::string cluster_name_;
   std::optional<MemberFile> file_;
   std::uint64_t id_;
   bool has_files_;

@@ -10,7 +10,8 @@ namespace orrery::server {
 void Member::on_record() {
   const std::optional<v1::ClusterRecord>& record = record_.current();
   if (!directory_) {
-    directory_.emplace(disk_, record ? std::optional(record->cluster_id()) : std::nullopt,
+    directory_.emplace(disk_, settings_.cluster.url->name,
+                       record ? std::optional(record->cluster_id()) : std::nullopt,
                        rejoin_.rewind_to, services_.random());
     if (directory_->has_world()) open_node();
   }
@@ -31,7 +32,7 @@ void Member::on_record() {
   if (!record) return on_no_record();
   directory_->require_cluster(record->cluster_id());
   // The leader will write its record again.
-  if (is_outdated(*record) && settings_.cluster.force_epoch != record->epoch()) return;
+  if (is_outdated(*record) && !is_forced(record->epoch())) return;
   if (std::exchange(seen_epoch_, record->epoch()) != record->epoch()) {
     follower_.reset();
     heard_at_ = context_.now;
@@ -56,12 +57,14 @@ void Member::on_no_record() {
   }
   if (node_state_ == NodeState::opening) return;
   const bool is_new = !directory_->cluster_id() || own_epoch_ == 0;
-  if (directory_->has_world() && (is_new || settings_.cluster.force_epoch == 0)) {
-    return campaign(first);
-  }
-  report_problem(
-      "the coordinator has lost the cluster's record; if no leader is running, start the member "
-      "with the newest data with --cluster-force-epoch 0");
+  if (directory_->has_world() && is_new) return campaign(first);
+  if (directory_->has_world() && is_forced(own_epoch_)) return force_when_unopposed(first);
+  report_problem(fmt::format(
+      "the coordinator has no record of the cluster {}. If it has lost that, and no leader is "
+      "running, start the member with the newest data with the flag that it names here. This one "
+      "is "
+      "at revision {}, and needs --cluster-force-epoch {}",
+      settings_.cluster.url->name, context_.replication.backlog.last_revision(), own_epoch_));
 }
 
 bool Member::is_outdated(const v1::ClusterRecord& record) const {
@@ -74,20 +77,20 @@ void Member::consider_takeover(const v1::ClusterRecord& record) {
     // The record may be a late proposal of an earlier run, which chose another id for the cluster.
     directory_->join(record.cluster_id());
     directory_->clear();
+    log::write(log::Level::warn, "no cluster has this name yet, so a new world is made",
+               {{"name", settings_.cluster.url->name}});
     return open_node();
   }
   if (leaving_ || node_state_ != NodeState::open) return;
-  v1::ClusterRecord next = record;
-  if (settings_.cluster.force_epoch == record.epoch()) {
-    log::write(log::Level::warn, "taking over by force, so what this member lacks is lost");
-    next.clear_in_sync();
-    return campaign(next);
-  }
   const bool leader_gone =
       successor_ == directory_->id() || context_.now - heard_at_ >= context_.timeout();
   // A reservation has promised nothing, and may be this directory's own from before a crash.
   const bool founds = record.epoch() == 0 && !directory_->cluster_id();
-  if (led_last || founds || (lists(record, directory_->id()) && leader_gone)) campaign(next);
+  if (!is_outdated(record) &&
+      (led_last || founds || (lists(record, directory_->id()) && leader_gone))) {
+    return campaign(record);
+  }
+  if (is_forced(record.epoch())) challenge(record);
 }
 
 // The other listed standbys hold all that was promised too, so they stay listed.
@@ -98,6 +101,7 @@ void Member::campaign(v1::ClusterRecord next) {
   const auto own = std::ranges::find(in_sync, directory_->id(), &v1::Peer::id);
   if (own != in_sync.end()) in_sync.erase(own);
   *next.mutable_leader() = self();
+  next.clear_challenger();
   next.set_epoch(std::max(next.epoch(), own_epoch_) + 1);
   campaign_epoch_ = next.epoch();
   record_.propose(std::move(next));
@@ -114,8 +118,9 @@ void Member::take_over() {
     // A world that was updated since this daemon started is newer than this daemon's own files.
     const std::uint64_t deployment = digest_of_deployment(node_.state().game().config);
     const bool updated = at_start.value_or(deployment) != deployment;
-    if (updated && at_start != 0) {
-      log::write(log::Level::info, "the world keeps its builds, which are newer than this daemon");
+    if (updated && digest_of_builds(node_.state().game().config) != own_builds_) {
+      log::write(log::Level::info,
+                 "the world keeps its plugins, which have changed since this daemon joined");
     }
     node_.take_over(epoch, !updated && !settings_.plugins.empty());
     log::write(

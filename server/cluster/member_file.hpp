@@ -15,6 +15,7 @@ struct MemberFile {
   std::uint64_t id = 0;
   /// False while a world is being made or fetched. The directory's files may then be replaced.
   bool complete = false;
+  std::string cluster_name{};
 
   /// Returns nothing if there is none. These two throw `std::runtime_error`.
   static std::optional<MemberFile> read(Disk& disk);

@@ -24,8 +24,9 @@ void Member::advance_follower() {
   if (node_state_ == NodeState::opening || record->leader().id() == directory_->id()) return;
   if (is_outdated(*record)) {
     return report_problem(
-        fmt::format("the cluster's record is of epoch {}, and this member has seen {}; wait for "
-                    "the leader to write it again, or use --cluster-force-epoch {}",
+        fmt::format("the cluster's record is of epoch {}, and this member has seen {}. If the "
+                    "coordinator was restored and no leader is running, use --cluster-force-epoch "
+                    "{}. If the cluster is well, give this daemon an empty directory",
                     record->epoch(), own_epoch_, record->epoch()));
   }
   if (context_.now >= next_dial_at_) follow(*record);
@@ -33,8 +34,9 @@ void Member::advance_follower() {
 
 void Member::follow(const v1::ClusterRecord& record) {
   if (record.leader().address() == settings_.cluster.advertise) {
-    return on_link_closed({Code::failed_precondition,
-                           "this daemon has that address, but not the leader's directory"});
+    return on_link_closed(
+        {Code::failed_precondition,
+         "this daemon has that address (--advertise), but not the leader's directory"});
   }
   const auto heard = [this, cluster = record.cluster_id(), epoch = record.epoch()] {
     heard_at_ = context_.now;
@@ -80,7 +82,8 @@ void Member::on_link_closed(const Status& why) {
   } else if (!lists(*record, directory_->id())) {
     problem += ". This member is not in sync, so it waits for one that is";
     if (directory_->has_world()) {
-      problem += fmt::format("; if none is left, use --cluster-force-epoch {}", record->epoch());
+      problem += fmt::format("; if all those are gone for good, use --cluster-force-epoch {}",
+                             record->epoch());
     }
   }
   report_problem(problem);
@@ -91,14 +94,17 @@ void Member::on_mismatch(const v1::FollowResponse::Mismatch& mismatch, std::uint
   // What a member loses here was never promised. That is not known of any other directory.
   if (shared == 0 || (shared < own_revision && !directory_->cluster_id())) {
     throw std::runtime_error(fmt::format(
-        "{} holds {}; move it away, and give this daemon an empty directory to join the cluster",
+        "{} holds {}. To join the cluster, give this daemon an empty directory. To keep this "
+        "world, "
+        "start it first, under a new cluster name",
         disk_.path_of(""),
         shared == 0 ? "another world than the cluster's"
                     : fmt::format("revisions after {} that the cluster never had", shared)));
   }
   log::write(log::Level::warn,
-             mismatch.in_backlog() ? "going back to the last revision that the leader shares"
-                                   : "too far behind the leader, so the world is fetched afresh",
+             mismatch.in_backlog()
+                 ? "going back to the last revision that the leader shares"
+                 : "the leader's backlog begins too late, so the world is fetched afresh",
              {{"revision", std::to_string(own_revision)}, {"shared", std::to_string(shared)}});
   rejoin_.diverged = false;
   rejoin(mismatch.in_backlog() ? shared : 0);

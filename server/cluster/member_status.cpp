@@ -24,8 +24,15 @@ void Member::publish_status() {
 
   if (listed && !rejoin_.deployment_at_start) {
     node_.inbox().push([this] {
-      context_.post([this, deployment = digest_of_deployment(node_.state().game().config)] {
-        if (!rejoin_.deployment_at_start) rejoin_.deployment_at_start = deployment;
+      const SimulationConfig& config = node_.state().game().config;
+      const bool differs = !settings_.plugins.empty() && digest_of_builds(config) != own_builds_;
+      context_.post([this, differs, deployment = digest_of_deployment(config)] {
+        if (rejoin_.deployment_at_start) return;
+        rejoin_.deployment_at_start = deployment;
+        if (!differs) return;
+        log::write(log::Level::warn,
+                   "this standby has other plugins or plugin settings than the world, and will "
+                   "migrate the world to its own if it takes over");
       });
     });
   }

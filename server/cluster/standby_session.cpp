@@ -16,7 +16,7 @@ StandbySession::StandbySession(const MemberContext& context, const v1::ClusterRe
       heard_at_(context.now),
       round_start_(context.now) {}
 
-StandbySession::~StandbySession() { close({Code::unavailable, "this daemon no longer leads"}); }
+StandbySession::~StandbySession() { close({Code::unavailable, "it no longer leads"}); }
 
 void StandbySession::close(const Status& why) {
   if (!std::exchange(closed_, true)) link_->close(why);
@@ -34,11 +34,11 @@ void StandbySession::receive(const std::string& message) {
 
 void StandbySession::greet(const v1::FollowRequest::Hello& hello) {
   if (hello.cluster_id() != cluster_id_) {
-    return close({Code::failed_precondition, "this daemon leads another cluster"});
+    return close({Code::failed_precondition, "it leads another cluster"});
   }
   if (hello.epoch() != epoch_) {
-    return close({Code::unavailable,
-                  fmt::format("this daemon leads epoch {}, and not {}", epoch_, hello.epoch())});
+    return close(
+        {Code::unavailable, fmt::format("it leads epoch {}, and not {}", epoch_, hello.epoch())});
   }
   peer_ = hello.standby();
   Node& node = context_.node;

@@ -104,6 +104,7 @@ bool Node::migrate_to_own_builds() {
   // The record of the migration needs the builds, so they reach the disk first.
   persistence_->store_running_builds();
   publish(*std::move(migration));
+  log::write(log::Level::info, "the world has moved to this daemon's plugins and settings");
   persistence_->snapshotter().request();
   return true;
 }

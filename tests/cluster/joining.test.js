@@ -128,7 +128,29 @@ scenarios("joining a cluster", {
     assert.equal(await cluster.settled(), a);
   },
 
-  async "a leader writes a lost record again; with no leader, epoch 0 must be forced"(cluster) {
+  async "--cluster-force-epoch does nothing while the leader is alive"(cluster) {
+    const [a, b] = await cluster.start(2);
+    await b.stop();
+    const entity = await spawn(a);
+    b.start(forcing("1"));
+    await until(() => /force-epoch is ignored/.test(b.log()));
+    assert.equal(await cluster.settled(), a);
+    await assertHas(b, entity);
+  },
+
+  async "a mistyped cluster name stops a member, and names the right one"(cluster) {
+    const [a] = await cluster.start(1);
+    await a.stop();
+    await a.start([...smallBank, "--cluster", `${cluster.coordinator.url}x`]).untilFailure(/give this daemon that name/);
+  },
+
+  async "a standby that advertises another's address is refused"(cluster) {
+    const [, b] = await cluster.start(2);
+    const c = cluster.add().start([...smallBank, "--advertise", b.address]);
+    await c.untilProblem(/another member has the address/);
+  },
+
+  async "a leader writes a lost record again; with no leader, one must be forced"(cluster) {
     const [a, b] = await cluster.start(2);
     const entity = await spawn(a);
     await cluster.coordinator.forget();
@@ -138,8 +160,8 @@ scenarios("joining a cluster", {
 
     await Promise.all([a.kill(), b.kill()]);
     await cluster.coordinator.forget();
-    await a.start().untilProblem(/--cluster-force-epoch 0/);
-    b.start(forcing("0"));
+    await a.start().untilProblem(/no record.*--cluster-force-epoch 1/);
+    b.start(forcing("1"));
     assert.equal(await cluster.settled(), b);
     await assertHas(a, entity);
   },

@@ -56,7 +56,7 @@ TEST_CASE_METHOD(RunningPair, "a directory of another world never leads, and is 
 
 TEST_CASE_METHOD(RunningPair, "a directory of another cluster never leads, and is not changed") {
   SimulatedMachine::Files files = run_alone({});
-  files[MemberFile::name] = "1 2 1\n";
+  files[MemberFile::name] = "1 2 1 hive\n";
   CHECK_THAT(refusal_of(files), Contains("another cluster"));
 }
 

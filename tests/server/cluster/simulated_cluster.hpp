@@ -27,7 +27,7 @@ class SimulatedCluster : public Environment {
   SimulatedMachine& add_machine(Settings settings = {}) {
     settings.workers = 1;
     settings.plugins = {"hive"};
-    settings.cluster.url.emplace();
+    settings.cluster.url.emplace().name = "hive";
     settings.cluster.advertise = std::string(1, static_cast<char>('a' + machines.size()));
     return machines.emplace_back(*this, SimulatedDaemon::Options{std::move(settings)});
   }
