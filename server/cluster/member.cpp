@@ -47,6 +47,8 @@ void Member::run(const std::function<void()>& task) {
 void Member::advance() {
   leader_ ? advance_leader() : advance_follower();
   if (ended_) return;
+  // While the coordinator is down, a leader cannot answer a challenge.
+  if (unopposed_since_ && !record_.failure().empty()) unopposed_since_ = context_.now;
   record_.poll(context_.now, poll_interval());
   publish_status();
 }

@@ -77,6 +77,7 @@ class Member final : public ClusterControl {
 
   // member_force.cpp
   [[nodiscard]] bool is_forced(std::uint64_t epoch) const;
+  void refuse_force();
   void challenge(const v1::ClusterRecord& record);
   void force_when_unopposed(v1::ClusterRecord next);
 

@@ -41,6 +41,7 @@ void Member::follow(const v1::ClusterRecord& record) {
   const auto heard = [this, cluster = record.cluster_id(), epoch = record.epoch()] {
     heard_at_ = context_.now;
     report_problem("");
+    if (is_forced(epoch)) refuse_force();
     if (node_state_ != NodeState::open) return;
     own_epoch_ = epoch;
     context_.replication.promises.set_refusal({});
@@ -70,8 +71,9 @@ void Member::on_link_closed(const Status& why) {
   const bool passing = why.code == Code::unavailable || why.code == Code::cancelled;
   const bool recent = context_.now - heard_at_ < context_.timeout();
   milliseconds delay(!passing ? 1000 : recent ? 20 : 200);
-  // Each try costs the leader a snapshot.
-  if (why.code == Code::resource_exhausted) delay = std::chrono::seconds(10);
+  // Each of these tries may cost the leader a snapshot.
+  const bool costly = why.code == Code::resource_exhausted || why.code == Code::already_exists;
+  if (costly && node_state_ == NodeState::closed) delay = std::chrono::seconds(10);
   next_dial_at_ = context_.now + delay;
   const std::optional<v1::ClusterRecord>& record = record_.current();
   if (!record || (passing && recent)) return;
@@ -92,11 +94,12 @@ void Member::on_link_closed(const Status& why) {
 void Member::on_mismatch(const v1::FollowResponse::Mismatch& mismatch, std::uint64_t own_revision) {
   const std::uint64_t shared = mismatch.shared_revision();
   // What a member loses here was never promised. That is not known of any other directory.
-  if (shared == 0 || (shared < own_revision && !directory_->cluster_id())) {
+  const bool is_member = directory_->cluster_id() && own_epoch_ != 0;
+  if (shared == 0 || (shared < own_revision && !is_member)) {
     throw std::runtime_error(fmt::format(
         "{} holds {}. To join the cluster, give this daemon an empty directory. To keep this "
         "world, "
-        "start it first, under a new cluster name",
+        "remove any file `member` from it, and start it first under a new cluster name",
         disk_.path_of(""),
         shared == 0 ? "another world than the cluster's"
                     : fmt::format("revisions after {} that the cluster never had", shared)));

@@ -10,18 +10,19 @@ bool Member::is_forced(std::uint64_t epoch) const {
   return settings_.cluster.force_epoch == epoch && !force_refused_;
 }
 
+void Member::refuse_force() {
+  force_refused_ = true;
+  log::write(log::Level::error,
+             "--cluster-force-epoch is ignored, as the leader is alive or another member is being "
+             "forced");
+}
+
 // The challenge goes by the coordinator, since a fault in the links may be why the operator took
 // the leader for dead.
 void Member::challenge(const v1::ClusterRecord& record) {
   v1::ClusterRecord next = record;
   if (record.challenger() == directory_->id()) return force_when_unopposed(std::move(next));
-  if (unopposed_since_) {
-    force_refused_ = true;
-    return log::write(log::Level::error,
-                      "--cluster-force-epoch is ignored, as the leader is alive or another member "
-                      "is being forced",
-                      {{"leader", record.leader().address()}});
-  }
+  if (unopposed_since_) return refuse_force();
   next.set_challenger(directory_->id());
   record_.propose(std::move(next));
 }

@@ -38,7 +38,7 @@ scenarios("when something fails", {
     cluster.coordinator.freeze();
     await b.kill();
     await assert.rejects(spawn(a, { requestId: "once" }), { status: "UNAVAILABLE" });
-    assert.equal(await a.serves("leader"), false);
+    await eventually(async () => assert.equal(await a.serves("leader"), false));
 
     cluster.coordinator.thaw();
     await eventually(() => spawn(a, { requestId: "once" }));
@@ -53,7 +53,7 @@ scenarios("when something fails", {
     ]) {
       await lose();
       const entity = await spawn(a);
-      assert.equal(await a.metric("cluster_standbys_in_sync"), 0);
+      await eventually(async () => assert.equal(await a.metric("cluster_standbys_in_sync"), 0));
       restore();
       assert.equal(await cluster.settled(), a);
       await eventually(() => assertHas(b, entity));

@@ -2,14 +2,19 @@ import assert from "node:assert/strict";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 
 import { eventually, run, until } from "../players/harness/index.js";
+import { makeCertificate } from "../players/harness/port.js";
 import { makeAccess } from "./harness/access.js";
 import { scenarios, smallBank } from "./harness/cluster.js";
-import { loopback } from "./harness/network.js";
+import { startEtcd } from "./harness/coordinators.js";
+import { loopback, nextPort } from "./harness/network.js";
 import { assertHas, spawn } from "./harness/writes.js";
 
 const alone = [...smallBank, "--cluster", "off"];
 const forcing = (epoch) => [...smallBank, "--cluster-force-epoch", epoch];
 const shell = (cluster, script) => run("sh", ["-ec", script], { cwd: cluster.folder });
+/** A copy fails if the daemon renames a file meanwhile. */
+const backUp = (cluster, to) =>
+  eventually(() => shell(cluster, `rm -rf ${to}; mkdir ${to}; cp a/0* ${to}/`));
 
 /** The contents of a member's files, but for its lock and its record of crashes. */
 async function worldFiles({ data }) {
@@ -46,7 +51,7 @@ scenarios("joining a cluster", {
   async "a copy with revisions that the cluster never had stops its daemon, unchanged"(cluster) {
     await cluster.start(1);
     const b = cluster.add();
-    await shell(cluster, "mkdir b; cp a/0* b/");
+    await backUp(cluster, "b");
     await runOnce(b, alone);
     await assertStopsUnchanged(b, /that the cluster never had/);
   },
@@ -54,6 +59,7 @@ scenarios("joining a cluster", {
   async "an empty disk at the leader's address waits, and then follows"(cluster) {
     const [a, b] = await cluster.start(2);
     const entity = await spawn(a);
+    await cluster.settled();
     await Promise.all([a.kill(), b.kill()]);
     await a.wipe();
     await a.start().untilProblem(/not the leader's directory/);
@@ -67,8 +73,9 @@ scenarios("joining a cluster", {
 
   async "a backup that is restored at the leader's address waits, and then follows"(cluster) {
     const [a, b] = await cluster.start(2);
-    await shell(cluster, "mkdir backup; cp a/0* backup/");
+    await backUp(cluster, "backup");
     const entity = await spawn(a);
+    await cluster.settled();
     await Promise.all([a.kill(), b.kill()]);
     // The file `member` stays, as it would with a careless restore.
     await shell(cluster, "rm a/0*; cp backup/0* a/");
@@ -141,7 +148,9 @@ scenarios("joining a cluster", {
   async "a mistyped cluster name stops a member, and names the right one"(cluster) {
     const [a] = await cluster.start(1);
     await a.stop();
-    await a.start([...smallBank, "--cluster", `${cluster.coordinator.url}x`]).untilFailure(/give this daemon that name/);
+    await a
+      .start([...smallBank, "--cluster", `${cluster.coordinator.url}x`])
+      .untilFailure(/give this daemon that name/);
   },
 
   async "a standby that advertises another's address is refused"(cluster) {
@@ -164,6 +173,21 @@ scenarios("joining a cluster", {
     b.start(forcing("1"));
     assert.equal(await cluster.settled(), b);
     await assertHas(a, entity);
+  },
+
+  async "a member reaches etcd by TLS and a client certificate, past a dead endpoint"(cluster) {
+    await makeCertificate(cluster.folder, [loopback.host]);
+    const [cert, key] = ["crt", "key"].map((kind) => `${cluster.folder}/made.${kind}`);
+    const { url } = await startEtcd(cluster.t, loopback, { cert, key });
+    const endpoints = url.replace("//", `//${loopback.host}:${nextPort()},`);
+    const flags = [...smallBank, "--cluster", endpoints, "--cluster-etcd-ca", cert];
+    const a = cluster.add(flags).start();
+    await until(async () => (await a.view()).coordinatorFailure);
+    assert.deepEqual(await worldFiles(a), {});
+
+    await a.stop();
+    a.start([...flags, "--cluster-etcd-cert", cert, "--cluster-etcd-key", key]);
+    assert.equal(await cluster.settled(), a);
   },
 
   async "a world goes into a cluster, and out of it"(cluster) {

@@ -115,4 +115,5 @@ async function measure(cluster) {
   console.log(`From kill -9 to the next acknowledgement: ${await repeat(kill)}`);
 }
 
-test(`a standby of ${entities} entities`, async (t) => (await Cluster.create(t)).explain(measure));
+test(`a standby of ${entities} entities`, async (t) =>
+  Object.assign(await Cluster.create(t), { variables: {} }).explain(measure));

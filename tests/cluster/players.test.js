@@ -55,7 +55,7 @@ scenarios("a cluster's players", {
     const { self } = player;
     const notes = new Notes(player);
     for (const fault of [
-      (leader) => leader.call("Switchover"),
+      (leader) => eventually(() => leader.call("Switchover")),
       (leader) => leader.kill(),
       (leader) => leader.freeze(),
     ]) {

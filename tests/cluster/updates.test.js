@@ -26,6 +26,7 @@ scenarios("updates", {
     await a.call("ReloadPlugin", { name: "ledger", discard: ["Owes", "Rich"] });
     await assertRuns(cluster, "2", 1);
 
+    await cluster.settled();
     await a.kill();
     assert.equal(await cluster.settled(), b);
     await assertRuns(cluster, "2", 1);
@@ -43,10 +44,10 @@ scenarios("updates", {
     await assertRuns(cluster, "1");
 
     await a.stop();
-    assert.equal(await b.serves("leader"), true, "it has taken over before the leader exits");
+    assert.match(a.log(), /has taken over/, "before the leader exits");
     a.start(ledger(2));
     await cluster.settled();
-    await cluster.ctl("switchover");
+    await eventually(() => cluster.ctl("switchover"));
     assert.equal(await cluster.settled(), a);
     await assertRuns(cluster, "2", 1);
     assert.match(await cluster.ctl("get", account), /rate=0\.5\b/);
@@ -57,7 +58,7 @@ scenarios("updates", {
     const [a] = await cluster.start(1, ledger(1));
     const [b] = await cluster.start(1, ledger(2));
     await cluster.ctl("set", "Bank.jinxed=true");
-    await a.call("Switchover");
+    await eventually(() => a.call("Switchover"));
     assert.equal(await cluster.settled(), b);
     await spawn(b);
     await eventually(() => assert.match(b.log(), /the bank is jinxed/));

@@ -11,6 +11,8 @@ export const testPlugin = (name) => `${build}/tests/e2e/plugins/${name}.so`;
 
 export class Cluster {
   members = [];
+  /** The members' variables. With the default timeout, a busy machine's slow sync unlists a standby. */
+  variables = { ORRERY_CLUSTER_TIMEOUT_SECONDS: "4" };
 
   /** It has no members yet. All of it ends with the test `t`. */
   static async create(t, startCoordinator = startEtcd, machine = loopback) {

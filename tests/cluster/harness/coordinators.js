@@ -26,8 +26,10 @@ const signalsFor = (pid) => ({
   thaw: () => process.kill(pid, "SIGCONT"),
 });
 
-export async function startEtcd(t, machine) {
-  const [clients, peers] = [nextPort(), nextPort()].map((port) => `http://${machine.host}:${port}`);
+/** With `tls`, it serves by that `cert` and `key`, and demands the same certificate of its clients. */
+export async function startEtcd(t, machine, tls) {
+  const clients = `${tls ? "https" : "http"}://${machine.host}:${nextPort()}`;
+  const peers = `http://${machine.host}:${nextPort()}`;
   const flags = Object.entries({
     "data-dir": await scratchFolder(t),
     "listen-client-urls": clients,
@@ -36,9 +38,15 @@ export async function startEtcd(t, machine) {
     // It has only itself to elect.
     "heartbeat-interval": 40,
     "election-timeout": 200,
+    ...(tls && {
+      "cert-file": tls.cert,
+      "key-file": tls.key,
+      "trusted-ca-file": tls.cert,
+      "client-cert-auth": true,
+    }),
   }).map(([name, value]) => `--${name}=${value}`);
   const pid = await startServer(t, [...machine.launcher, "etcd", ...flags], /serving.* client/);
-  const url = `${clients.replace("http", "etcd")}/world`;
+  const url = `${clients.replace(/^https?/, "etcd")}/world`;
   const ask = async (method) => {
     const body = JSON.stringify({ key: btoa("/orrery/world") });
     return (await fetch(`${clients}/v3/kv/${method}`, { method: "POST", body })).json();

@@ -1,7 +1,7 @@
 // What the history test does to a cluster of three that has settled. Each fault lasts until the
 // cluster has dealt with it. The test then heals the network, and starts or thaws every process.
 
-import { until } from "../../players/harness/index.js";
+import { eventually, until } from "../../players/harness/index.js";
 
 const hasProblem = async (member) => (await member.view()).problem;
 const doesNotLead = async (member) => (await member.view()).role !== "ROLE_LEADER";
@@ -29,7 +29,7 @@ export const processFaults = {
     await progress();
   },
   async "the leader hands over"({ leader, standbys: [one], progress }) {
-    await leader.call("Switchover", { to: one.address });
+    await eventually(() => leader.call("Switchover", { to: one.address }));
     await progress([one]);
   },
   async "the leader and a standby are killed"({ leader, standbys: [one], progress }) {

@@ -40,7 +40,12 @@ export class Member {
     if (launcher.length === 0) {
       all.push("--players-listen", this.playersAddress, "--players-advertise", this.url);
     }
-    const environment = { ...coordinator.variables, POD_NAME: this.name, ...variables };
+    const environment = {
+      ...this.#cluster.variables,
+      ...coordinator.variables,
+      POD_NAME: this.name,
+      ...variables,
+    };
     const daemon = launchDaemon(t, all, environment, launcher);
     this.#daemons.push(daemon);
     this.running = true;

@@ -102,6 +102,13 @@ TEST_CASE_METHOD(RunningPair,
   cluster.require_recovery();
 }
 
+TEST_CASE_METHOD(RunningPair, "a leader whose disk hangs hands over") {
+  SimulatedMachine& stuck = cluster.leader();
+  stuck.daemon()->stall(SimulatedDaemon::Thread::journal, 60s);
+  cluster.scheduler.run_for(10s);
+  CHECK(cluster.coordinator.record().leader().address() != stuck.address());
+}
+
 TEST_CASE("a cluster is founded however its members and the coordinator fail at the start") {
   Tally tally;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
