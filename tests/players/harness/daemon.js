@@ -141,7 +141,11 @@ export function launchDaemon(t, flags, variables = {}, launcher = []) {
 /** The same, but it resolves once the daemon is ready. */
 export async function startDaemon(...parameters) {
   const daemon = launchDaemon(...parameters);
-  await daemon.ready;
+  await daemon.ready.catch(async (error) => {
+    // The caller gets the failure, so the test's end need not report it again.
+    await daemon.crashed();
+    throw error;
+  });
   return daemon;
 }
 
