@@ -3,6 +3,11 @@
 #include "grpc/grpc_server.hpp"
 #include "grpc/health_service.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+// Debian 12's c-ares leaks the name each time that gRPC has it look up localhost.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libcares.so"; }
+#endif
+
 namespace orrery::server {
 namespace {
 
