@@ -89,8 +89,9 @@ void require_certificate_for_cluster(const Settings& settings, const AccessContr
 
 /// What a daemon keeps when it opens its node anew, so that it then reads none of these files
 /// again.
-struct Lasting {
-  explicit Lasting(Settings given) : settings(std::move(given)), access(settings.access, metrics) {
+struct ProcessState {
+  explicit ProcessState(Settings given)
+      : settings(std::move(given)), access(settings.access, metrics) {
     if (settings.players.listen) player_access.emplace(settings.players, metrics);
     require_certificate_for_cluster(settings, access);
     plugins = load_plugins(settings);
@@ -105,16 +106,16 @@ struct Lasting {
 };
 
 /// Serves until `stop` fires. Returns what the next round needs, if the node must be opened anew.
-std::optional<Rejoin> serve(Lasting& lasting, std::span<const std::string> warnings,
+std::optional<Rejoin> serve(ProcessState& process, std::span<const std::string> warnings,
                             const Rejoin& rejoin, StopSignal& stop) {
-  Settings& settings = lasting.settings;
-  Metrics& metrics = lasting.metrics;
-  AccessControl& access = lasting.access;
-  std::optional<PlayerAccess>& player_access = lasting.player_access;
+  Settings& settings = process.settings;
+  Metrics& metrics = process.metrics;
+  AccessControl& access = process.access;
+  std::optional<PlayerAccess>& player_access = process.player_access;
   const AccessControl open_access({}, metrics);
-  Daemon daemon(settings, lasting.plugins, metrics);
+  Daemon daemon(settings, process.plugins, metrics);
   // Without a cluster there is no next round, so a reload can unload these.
-  if (!settings.cluster.url) lasting.plugins.clear();
+  if (!settings.cluster.url) process.plugins.clear();
   const CrashWatch crash_watch(daemon.node(), std::chrono::seconds(settings.limits.stuck_seconds));
 
   // Nothing is logged until all are bound, so that a port that is taken is one line of output.
@@ -166,9 +167,9 @@ std::optional<Rejoin> serve(Lasting& lasting, std::span<const std::string> warni
 }
 
 void serve(const Invocation& invocation, StopSignal& stop) {
-  Lasting lasting(invocation.settings);
-  std::optional<Rejoin> rejoin = serve(lasting, invocation.warnings, {}, stop);
-  while (rejoin && stop.lower()) rejoin = serve(lasting, {}, *rejoin, stop);
+  ProcessState process(invocation.settings);
+  std::optional<Rejoin> rejoin = serve(process, invocation.warnings, {}, stop);
+  while (rejoin && stop.lower()) rejoin = serve(process, {}, *rejoin, stop);
 }
 
 /// Does every step of a start that binds no port and runs no system. Returns a summary.

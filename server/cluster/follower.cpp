@@ -82,6 +82,7 @@ void Follower::take(v1::FollowResponse::Batch& batch) {
                      done = context_.bind(weak_from_this(), &Follower::on_applied)] {
     if (!std::ranges::all_of(records, apply)) return;
     node.follow_pause(batch.paused());
+    // Waiting for the revision is what starts the sync.
     node.persistence()->journal().when_synced(
         std::min(batch.sync_revision(), node.state().stamp().revision), [](const Status&) {});
     done();
@@ -89,7 +90,11 @@ void Follower::take(v1::FollowResponse::Batch& batch) {
 }
 
 std::optional<Record> Follower::take(v1::FollowResponse::Part& part) {
-  pieces_.empty() ? pieces_.swap(*part.mutable_data()) : void(pieces_ += part.data());
+  if (pieces_.empty()) {
+    pieces_ = std::move(*part.mutable_data());
+  } else {
+    pieces_ += part.data();
+  }
   if (part.more()) return std::nullopt;
   std::string bytes = std::exchange(pieces_, {});
   if (part.file().empty()) {

@@ -92,6 +92,9 @@ class Member final : public ClusterControl {
 
   // member_status.cpp
   void publish_status();
+  /// Sets `Rejoin::deployment_at_start`, by way of the tick thread.
+  void note_deployment();
+  void publish_redirect();
   void report_problem(const std::string& problem);
   [[nodiscard]] v1::GetClusterResponse status() const;
 

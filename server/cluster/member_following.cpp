@@ -16,7 +16,7 @@ void Member::advance_follower() {
                                (why.empty() ? "the disk is too far behind" : why));
     }
   }
-  // The link may close in there, which destroys the follower.
+  // The copy keeps the follower alive, since `advance` may close its link and reset `follower_`.
   if (const std::shared_ptr<Follower> follower = follower_) return follower->advance();
 
   const std::optional<v1::ClusterRecord>& record = record_.current();
@@ -68,15 +68,15 @@ void Member::follow(const v1::ClusterRecord& record) {
 void Member::on_link_closed(const Status& why) {
   using std::chrono::milliseconds;
   follower_.reset();
-  const bool passing = why.code == Code::unavailable || why.code == Code::cancelled;
+  const bool transient = why.code == Code::unavailable || why.code == Code::cancelled;
   const bool recent = context_.now - heard_at_ < context_.timeout();
-  milliseconds delay(!passing ? 1000 : recent ? 20 : 200);
+  milliseconds delay(!transient ? 1000 : recent ? 20 : 200);
   // Each of these tries may cost the leader a snapshot.
   const bool costly = why.code == Code::resource_exhausted || why.code == Code::already_exists;
   if (costly && node_state_ == NodeState::closed) delay = std::chrono::seconds(10);
   next_dial_at_ = context_.now + delay;
   const std::optional<v1::ClusterRecord>& record = record_.current();
-  if (!record || (passing && recent)) return;
+  if (!record || (transient && recent)) return;
   std::string problem = fmt::format("the leader at {} cannot be followed: {}",
                                     record->leader().address(), why.message);
   if (record->epoch() == 0) {
@@ -98,8 +98,7 @@ void Member::on_mismatch(const v1::FollowResponse::Mismatch& mismatch, std::uint
   if (shared == 0 || (shared < own_revision && !is_member)) {
     throw std::runtime_error(fmt::format(
         "{} holds {}. To join the cluster, give this daemon an empty directory. To keep this "
-        "world, "
-        "remove any file `member` from it, and start it first under a new cluster name",
+        "world, remove any file `member` from it, and start it first under a new cluster name",
         disk_.path_of(""),
         shared == 0 ? "another world than the cluster's"
                     : fmt::format("revisions after {} that the cluster never had", shared)));

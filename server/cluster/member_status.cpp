@@ -22,26 +22,31 @@ void Member::publish_status() {
   metrics_.cluster_standbys = record ? record->in_sync_size() : 0;
   metrics_.coordinator_failed = !record_.failure().empty();
 
-  if (listed && !rejoin_.deployment_at_start) {
-    node_.inbox().push([this] {
-      const SimulationConfig& config = node_.state().game().config;
-      const bool differs = !settings_.plugins.empty() && digest_of_builds(config) != own_builds_;
-      context_.post([this, differs, deployment = digest_of_deployment(config)] {
-        if (rejoin_.deployment_at_start) return;
-        rejoin_.deployment_at_start = deployment;
-        if (!differs) return;
-        log::write(log::Level::warn,
-                   "this standby has other plugins or plugin settings than the world, and will "
-                   "migrate the world to its own if it takes over");
-      });
-    });
-  }
-  if (handing_over) return;
+  if (listed && !rejoin_.deployment_at_start) note_deployment();
+  if (!handing_over) publish_redirect();
+}
 
+void Member::note_deployment() {
+  node_.inbox().push([this] {
+    const SimulationConfig& config = node_.state().game().config;
+    const bool differs = !settings_.plugins.empty() && digest_of_builds(config) != own_builds_;
+    context_.post([this, differs, deployment = digest_of_deployment(config)] {
+      if (rejoin_.deployment_at_start) return;
+      rejoin_.deployment_at_start = deployment;
+      if (!differs) return;
+      log::write(log::Level::warn,
+                 "this standby has other plugins or plugin settings than the world, and will "
+                 "migrate the world to its own if it takes over");
+    });
+  });
+}
+
+void Member::publish_redirect() {
+  const std::optional<v1::ClusterRecord>& record = record_.current();
   // Clients are not sent to a leader that is silent, since it may be frozen and hold them.
-  constexpr std::chrono::milliseconds doubt{500};
+  constexpr std::chrono::milliseconds max_silence{500};
   Redirect redirect;
-  if (record && follower_ && successor_ == 0 && context_.now - heard_at_ < doubt) {
+  if (record && follower_ && successor_ == 0 && context_.now - heard_at_ < max_silence) {
     redirect = {record->leader().address(), record->leader().players_url()};
   }
   if (*context_.replication.redirect.load() != redirect) {

@@ -37,10 +37,12 @@ std::string read_build(Disk& disk, const PluginConfig& plugin) {
   return bytes;
 }
 
+StoredFile stored_build_of(const LoadedPlugin& plugin) {
+  return {build_name(plugin.name(), plugin.digest), plugin.bytes};
+}
+
 void BuildStore::track(std::span<const LoadedPlugin> plugins) {
-  for (const LoadedPlugin& plugin : plugins) {
-    track(StoredFile{build_name(plugin.name(), plugin.digest), plugin.bytes});
-  }
+  for (const LoadedPlugin& plugin : plugins) track(stored_build_of(plugin));
 }
 
 void BuildStore::track(const StoredFile& build) {

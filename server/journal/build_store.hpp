@@ -18,6 +18,9 @@ namespace orrery::server {
 /// `std::runtime_error` if it is missing, damaged, or could have been put there by another user.
 std::string read_build(Disk& disk, const PluginConfig& plugin);
 
+/// The plugin's file, under the name that a data directory gives it.
+StoredFile stored_build_of(const LoadedPlugin& plugin);
+
 /// Keeps in a data directory the plugin builds that its records need. Any thread may use it.
 class BuildStore {
  public:

@@ -46,7 +46,7 @@ class CrashHistory {
   void presume_death(std::uint64_t tick) const;
   /// Counts the death, and stores its report. A signal handler may call it, on any thread.
   void record(CrashReport report) const noexcept;
-  /// Whether a leader that has completed that tick has left the last crash behind.
+  /// Whether the last crash no longer matters, now that a leader has completed that tick.
   [[nodiscard]] bool is_over_after(std::uint64_t tick) const {
     return last_ ? tick >= last_->tick : !pause_reason_.empty();
   }

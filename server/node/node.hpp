@@ -26,7 +26,7 @@ class Node {
  public:
   /// A leader takes commands from its clients and its clock, and journals them. A follower takes
   /// them from records. A node follows its own journal while it recovers, and then leads.
-  /// In a cluster it is a standby then, which follows a leader's records until it takes over.
+  /// In a cluster it becomes a standby instead, and follows a leader's records until it takes over.
   enum class Role { follower, leader };
 
   /// What the node needs from the rest of the daemon.
@@ -167,6 +167,8 @@ class Node {
   void stop_ticking();
   /// Pauses the world because the journal has failed, and fails the calls that wait for a tick.
   void halt(const Status& why);
+  /// Fails the writes that have been applied and have no outcome yet.
+  void fail_replies(const Status& why);
   /// At a stop, runs one more tick for the Emits that wait. Those that still have no verdicts, as
   /// on a paused world, are told what became of their inputs.
   void answer_waiting_emits();

@@ -43,7 +43,7 @@ void Node::add_to_backlog(const Record& record) {
   entry.record.stamp = state_.stamp();
   if (record.is<Record::Migration>()) {
     for (const LoadedPlugin& plugin : state_.game().plugins) {
-      entry.builds.push_back({build_name(plugin.name(), plugin.digest), plugin.bytes});
+      entry.builds.push_back(stored_build_of(plugin));
     }
   }
   replication_->backlog.append(std::move(entry));
@@ -116,9 +116,7 @@ void Node::step_down() {
   const Status stepped_down{Code::unavailable, "this daemon has stopped leading its cluster"};
   loop_.fail_steps(stepped_down);
   input_leases_.clear();
-  for (const auto& [write, reply] : std::exchange(replies_, {})) {
-    reply.acknowledge(not_promised(stepped_down), nullptr);
-  }
+  fail_replies(stepped_down);
   if (players_ != nullptr) players_->on_step_down();
 }
 

@@ -19,6 +19,10 @@ void Node::stop_ticking() {
 void Node::halt(const Status& why) {
   stop_ticking();
   loop_.fail_steps(why);
+  fail_replies(why);
+}
+
+void Node::fail_replies(const Status& why) {
   for (const auto& [write, reply] : std::exchange(replies_, {})) {
     reply.acknowledge(not_promised(why), nullptr);
   }

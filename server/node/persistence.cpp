@@ -158,7 +158,7 @@ void Persistence::store_running_builds() {
 
 void Persistence::store_build(const LoadedPlugin& plugin) {
   keep_running_builds();
-  store_build(StoredFile{build_name(plugin.name(), plugin.digest), plugin.bytes});
+  store_build(stored_build_of(plugin));
 }
 
 void Persistence::store_build(const StoredFile& build) {

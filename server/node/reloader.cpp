@@ -152,7 +152,7 @@ std::unique_ptr<Game> Reloader::game_for(const Attempt& attempt) const {
 }
 
 void Reloader::require_writable() const {
-  host_.require_leader();
+  host_.require_writable();
   const Status status = persistence_ == nullptr ? Status() : persistence_->journal().admit_tick();
   if (!status.ok()) throw StatusError(status);
 }

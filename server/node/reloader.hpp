@@ -23,7 +23,7 @@ class Reloader {
   struct Host {
     Publish publish;
     /// Throws unless the node may still change the world.
-    std::function<void()> require_leader;
+    std::function<void()> require_writable;
     std::function<void(Journal::Waiter)> when_durable;
   };
 

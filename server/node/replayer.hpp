@@ -53,7 +53,7 @@ class Replayer {
     return journal_.value().segment();
   }
   [[nodiscard]] const AssetFiles& asset_files() const { return builds_.asset_files(); }
-  /// Tells the builds and asset files that the settings ask for from others.
+  /// A digest of the builds and asset files that the settings ask for.
   [[nodiscard]] std::uint64_t digest_of_configured_builds() const { return configured_digest_; }
   /// Whether `stay_with_recorded_builds` has kept the world from a migration.
   [[nodiscard]] bool stayed() const { return stayed_; }
