@@ -4,6 +4,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/orrery/plugins)
 orrery_add_plugin(bank bank/bank.cpp)
 orrery_add_plugin(million million/million.cpp)
 orrery_add_plugin(million_players million/million_players.cpp)
+orrery_add_plugin(traders traders/traders.cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS skirmish/*.cpp)
 orrery_add_plugin(skirmish ${sources})

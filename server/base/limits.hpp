@@ -21,6 +21,7 @@ struct Limits {
   std::uint64_t stall_seconds = 60;
   std::uint64_t unsynced_bytes = 256 * mebibyte;
   std::uint64_t backlog_bytes = 128 * mebibyte;
+  std::uint64_t outbox_bytes = 256 * mebibyte;
   std::uint64_t request_id_bytes = 512 * mebibyte;
   std::uint64_t request_id_seconds = 300;
   std::uint64_t calls = 16'384;

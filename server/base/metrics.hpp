@@ -221,6 +221,27 @@ struct Metrics : MetricRegistry {
   Gauge<> backlog_bytes{this, "orrery_cluster_backlog_bytes",
                         "Held by the records that a standby can catch up from."};
 
+  Counter<Labelled<Count>> messages_received{this, "orrery_messages_received_total",
+                                             "Messages from other worlds, by verdict.", "outcome"};
+  Counter<Labelled<Count>> messages_answered{this, "orrery_messages_answered_total",
+                                             "Messages to other worlds, by verdict.", "outcome"};
+  Counter<Labelled<Count>> hand_offs{this, "orrery_hand_offs_total",
+                                     "Hand-offs that arrived, departed or returned.", "result"};
+  Gauge<> outbox_messages{this, "orrery_outbox_messages", "Messages that have no verdict yet."};
+  Gauge<> outbox_bytes{this, "orrery_outbox_bytes", "Held by those messages."};
+  Gauge<std::atomic<double>> outbox_fullness{
+      this, "orrery_outbox_fullness_ratio",
+      "How much of its share of the outbox the fullest destination has used."};
+  Gauge<std::atomic<double>> outbox_oldest_seconds{this, "orrery_outbox_oldest_seconds",
+                                                   "The age of the oldest of those messages."};
+  Gauge<> worlds_unreachable{this, "orrery_worlds_unreachable",
+                             "Worlds that have messages waiting, and cannot be sent them."};
+  Gauge<> worlds_mismatched{this, "orrery_worlds_mismatched",
+                            "Worlds that have been found wiped or restored."};
+  Gauge<> messages_suspended{this, "orrery_messages_suspended",
+                             "1 while this world exchanges no messages until it is claimed."};
+  Gauge<> agones_failed{this, "orrery_agones_failed", "1 while the sidecar of Agones fails calls."};
+
   /// Null until the world has started or recovered. A migration replaces it whole.
   std::atomic<std::shared_ptr<const GameInstruments>> game;
 };

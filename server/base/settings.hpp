@@ -43,6 +43,8 @@ struct AccessFiles {
 /// How players connect, and what they are sent. A path that was not given is empty.
 struct PlayerSettings {
   std::optional<Address> listen;
+  /// The URL at which players reach this daemon, or an empty string.
+  std::string advertise;
   std::string tls_cert;
   std::string tls_key;
   /// Whether a proxy in front does TLS, and gives the client's address.
@@ -81,8 +83,6 @@ struct ClusterSettings {
   /// The HOST:PORT at which others reach this daemon's gRPC port. The daemon fills it in once it
   /// listens, unless it was given.
   std::string advertise;
-  /// The URL at which players reach this daemon, or an empty string.
-  std::string players_advertise;
   /// The authority that a standby verifies its leader against, and the token that it shows.
   std::string ca;
   std::string token_file;
@@ -98,6 +98,32 @@ struct ClusterSettings {
   std::optional<std::uint64_t> force_epoch;
 };
 
+/// How a daemon reaches other worlds. A path that was not given is empty.
+struct WorldSettings {
+  struct Entry {
+    /// A name, or the start of one followed by `*`.
+    std::string pattern;
+    /// HOST:PORT, in which `{name}` stands for the world's name.
+    std::string address;
+  };
+
+  /// Without it, the world exchanges no messages.
+  std::string name;
+  /// A world with standbys has an entry for each member.
+  std::vector<Entry> others;
+  /// The authority that other worlds are verified against, and the token that they are shown.
+  std::string ca;
+  std::string token_file;
+};
+
+/// How a daemon reports to the sidecar of Agones.
+struct AgonesSettings {
+  /// The sidecar's HTTP port on loopback. Without it, the daemon does not run under Agones.
+  std::optional<std::uint16_t> http_port;
+  /// The counter that holds the number of players, or an empty string.
+  std::string players_counter = "players";
+};
+
 /// The daemon's configuration, merged from the file, the environment and the flags.
 struct Settings {
   Address listen{"127.0.0.1", 7460};
@@ -107,6 +133,8 @@ struct Settings {
   bool insecure = false;
   PlayerSettings players;
   ClusterSettings cluster;
+  WorldSettings worlds;
+  AgonesSettings agones;
 
   /// 0 means one for each CPU that the process may use.
   std::uint64_t workers = 0;

@@ -2,7 +2,7 @@
 
 #include <orrery/v1/cluster.pb.h>
 
-#include "cluster/link.hpp"
+#include "base/link.hpp"
 
 namespace orrery::server {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/link.hpp"
+#include "base/link.hpp"
 #include "cluster/member_context.hpp"
 
 namespace orrery::server {

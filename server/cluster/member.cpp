@@ -97,7 +97,7 @@ v1::Peer Member::self() const {
   v1::Peer peer;
   peer.set_id(directory_ ? directory_->id() : 0);
   peer.set_address(settings_.cluster.advertise);
-  peer.set_players_url(settings_.cluster.players_advertise);
+  peer.set_players_url(settings_.players.advertise);
   return peer;
 }
 

@@ -5,7 +5,7 @@
 #include <deque>
 #include <optional>
 
-#include "cluster/link.hpp"
+#include "base/link.hpp"
 #include "node/backlog.hpp"
 
 namespace orrery::server {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/call.hpp"
-#include "cluster/link.hpp"
+#include "base/link.hpp"
 
 namespace orrery::server {
 

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <optional>
 
-#include "cluster/link.hpp"
+#include "base/link.hpp"
 #include "grpc/standby_credentials.hpp"
 
 namespace orrery::server {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "base/link.hpp"
 #include "base/settings.hpp"
-#include "cluster/link.hpp"
 
 namespace orrery::server {
 

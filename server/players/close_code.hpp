@@ -25,6 +25,8 @@ enum class CloseCode : std::uint16_t {
   timed_out = 4008,
   /// The reason is the URL of the leader, or empty.
   not_leader = 4009,
+  /// The reason is the URL of the world that the player is now in.
+  moved = 4010,
 };
 
 /// Is thrown to close the connection in hand. The client is given the message.

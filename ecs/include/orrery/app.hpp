@@ -101,6 +101,10 @@ class App {
     auto body = detail::as_handler_body<E>(std::move(handler));
     add_handler(world().type<E>(), detail::callable_info<detail::in_handler, decltype(body)>,
                 &body);
+    using Traits = detail::AnswerTraits<E>;
+    if constexpr (requires { typename Traits::Message; }) {
+      let_handler_answer(world().type<E>(), world().type<typename Traits::Message>(), Traits::fill);
+    }
   }
 
   /// Runs systems or sets one after another, in this order.
@@ -221,6 +225,7 @@ class App {
                   bool is_counter);
   /// Moves the callable out of `body`.
   void add_handler(const Type& type, const detail::CallableInfo& info, void* body);
+  void let_handler_answer(const Type& answer, const Type& message, detail::FillAnswer fill);
   void declare_asset(std::string_view name, const detail::AssetKey& key,
                      detail::AssetParser parser);
   void load_assets();

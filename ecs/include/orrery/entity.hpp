@@ -7,8 +7,8 @@
 namespace orrery {
 
 /// A handle to an entity: a slot index, and the generation that tells the slot's owners apart. It
-/// goes stale for good when the entity is despawned. The default handle is null, and names no
-/// entity.
+/// goes stale for good when the entity is despawned, or accepted by another world. The default
+/// handle is null, and names no entity.
 class Entity {
  public:
   constexpr Entity() = default;

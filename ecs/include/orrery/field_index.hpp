@@ -54,6 +54,7 @@ constexpr const MemberKey& indexed_member() {
 [[nodiscard]] const OrderedIndex& use_index(Signature& signature, const MemberKey& member);
 
 [[nodiscard]] Entity find_in_index(const OrderedIndex& index, IndexKey key);
+[[nodiscard]] bool is_taken_in_index(const OrderedIndex& index, IndexKey key);
 [[nodiscard]] std::vector<Entity> range_of_index(const OrderedIndex& index, IndexKey low,
                                                  IndexKey high, std::size_t limit);
 [[nodiscard]] std::vector<Entity> end_of_index(const OrderedIndex& index, bool top,
@@ -80,6 +81,10 @@ class FieldIndex {
   /// Returns the first entity that has the value, or `Entity{}`.
   [[nodiscard]] Entity find(const Value& value) const {
     return detail::find_in_index(*index_, detail::index_key(value));
+  }
+  /// Whether an entity has the value, or one that is in transit holds it in a unique index.
+  [[nodiscard]] bool taken(const Value& value) const {
+    return detail::is_taken_in_index(*index_, detail::index_key(value));
   }
   [[nodiscard]] std::vector<Entity> find_all(const Value& value) const {
     return range(value, value);

@@ -1,4 +1,4 @@
-// Includes every header that game code needs, but for players.hpp.
+// Includes every header that game code needs, but for players.hpp and worlds.hpp.
 #pragma once
 
 #include "orrery/accessor.hpp"

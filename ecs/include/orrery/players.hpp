@@ -17,8 +17,10 @@ struct Admit {
   /// The entity that the player controls: the sender of its inputs, and the centre of its view. It
   /// is null for a spectator.
   Entity entity;
+  /// If it names another world, the player is sent on to that one, and gets no session here.
+  std::string world{};
 };
-ORRERY_STRUCT(Admit, entity);
+ORRERY_STRUCT(Admit, entity, world);
 
 /// Starts a session, unless its handler refuses. A player who reconnects in time causes none.
 struct Connect {

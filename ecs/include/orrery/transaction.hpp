@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -16,7 +17,14 @@ struct Delivery {
   EventRef event;
   Entity sender;
   TimerId timer{};
+  std::string_view origin{};
 };
+
+/// For an Answer, it has the `Message` that it answers, and a FillAnswer named `fill`.
+template <class E>
+struct AnswerTraits {};
+using FillAnswer = void (*)(void* answer, const std::string& world, const Verdict& verdict,
+                            const void* message);
 
 }  // namespace detail
 
@@ -32,11 +40,29 @@ class Transaction : public World {
   [[nodiscard]] Entity sender() const { return delivery_->sender; }
   /// The timer that delivered the event, or `TimerId{}`.
   [[nodiscard]] TimerId timer() const { return delivery_->timer; }
+  /// The name of the world that sent the message, or an empty string if it began in this one.
+  [[nodiscard]] std::string_view origin() const { return delivery_->origin; }
+
+  /// Sends an input or an event to another world, once the transaction has committed and is
+  /// durable. It is handled there exactly once, and its Answer comes back. This refuses the
+  /// transaction if the world is unknown, or if the outbox has no room.
+  template <class E>
+  void send(std::string_view world, const E& message) {
+    send_record(world, event_type<E>(), &message, nullptr);
+  }
+  /// Acts as `send`, and moves the entity along, with its timers and all that cascades from it.
+  /// They are despawned here, and come back under the same handles unless the message is accepted.
+  template <class E>
+  void hand_off(Entity entity, std::string_view world, const E& message) {
+    send_record(world, event_type<E>(), &message, &entity);
+  }
 
  private:
   friend struct detail::Param<Transaction>;
 
   explicit Transaction(World& world);
+  void send_record(std::string_view world, const Type& type, const void* record,
+                   const Entity* handed_off);
 
   const detail::Delivery* delivery_;
 };

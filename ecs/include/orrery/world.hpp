@@ -275,6 +275,11 @@ class World {
   [[nodiscard]] Entity find(const IndexValue<Member>& value) const {
     return field_index<Member>().find(value);
   }
+  /// Whether an entity has the value, or one that is in transit holds it in a unique index.
+  template <auto Member>
+  [[nodiscard]] bool taken(const IndexValue<Member>& value) const {
+    return field_index<Member>().taken(value);
+  }
   template <auto Member>
   [[nodiscard]] std::vector<Entity> find_all(const IndexValue<Member>& value) const {
     return field_index<Member>().find_all(value);
@@ -370,6 +375,15 @@ class World {
   /// Removes an observer. It is not called again, even by a notification that is under way.
   void unsubscribe(Subscription subscription);
 
+  // Other worlds, to which a Transaction sends.
+
+  /// The name by which other worlds know this one, or an empty string.
+  [[nodiscard]] const std::string& name() const;
+  /// Whether the entity has been handed off, and has no verdict yet. It is not alive meanwhile.
+  [[nodiscard]] bool in_transit(Entity entity) const;
+  /// The number of messages to that world which have no verdict yet.
+  [[nodiscard]] std::size_t unanswered(std::string_view world) const;
+
   // Maintenance, which an App does in each tick.
 
   /// Applies the changes that observers have queued. Changes that are queued during the flush wait
@@ -390,6 +404,12 @@ class World {
   /// Makes a second handle to a world, which must outlive it.
   World(World& world, SameWorld tag);
 
+  template <class E>
+  [[nodiscard]] const Type& event_type() const {
+    static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
+    return type<E>();
+  }
+
  private:
   friend struct detail::WorldCore;
 
@@ -398,11 +418,6 @@ class World {
     return FieldIndex<Member>(detail::index_of(*this, detail::indexed_member<Member>()));
   }
   void add_index(const detail::MemberKey& member, bool unique);
-  template <class E>
-  [[nodiscard]] const Type& event_type() const {
-    static_assert(detail::Message<E>, "describe this type with ORRERY_EVENT or ORRERY_INPUT");
-    return type<E>();
-  }
   [[nodiscard, gnu::cold]] const Type& resolve(const detail::TypeKey& key) const;
   void define_bundle(std::string_view name, std::span<detail::ComponentRef> refs);
   void require_capacity(std::size_t count) const;

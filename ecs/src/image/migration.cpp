@@ -8,16 +8,6 @@
 #include "schema/validation.hpp"
 
 namespace orrery::detail {
-namespace {
-
-/// Maps kinds that can migrate into each other to one value: table and sparse components, and
-/// events and inputs.
-Kind family_of(Kind kind) {
-  if (kind == Kind::sparse_component) return Kind::component;
-  return kind == Kind::input ? Kind::event : kind;
-}
-
-}  // namespace
 
 Migration::Migration(WorldCore& core, const MigrationHints& migration_hints, host::Format format,
                      std::vector<StoredType> stored)

@@ -61,6 +61,20 @@ void MigrationReport::require_one_enum(const MigrationHints::Rename& rename, con
                             quote(path + rename.from.substr(rename.from.rfind("::"))));
 }
 
+std::string MigrationReport::describe_losses() const {
+  constexpr std::size_t max_named = 20;
+  std::string text;
+  std::size_t named = 0;
+  for (const auto& [path, why] : losses_) {
+    if (named != 0) text += "; ";
+    if (named++ == max_named) {
+      return text + "and " + std::to_string(losses_.size() - max_named) + " more";
+    }
+    text.append(path).append(" ").append(why);
+  }
+  return text;
+}
+
 std::vector<std::string> MigrationReport::finish() const {
   if (losses_.empty()) {
     std::vector<std::string> notes = notes_;
@@ -70,16 +84,10 @@ std::vector<std::string> MigrationReport::finish() const {
     }
     return notes;
   }
-  constexpr std::size_t max_named = 20;
-  std::string message = "stored data would be lost: ";
+  std::string message = "stored data would be lost: " + describe_losses() + "; ";
   std::vector<std::string> names;
-  for (const auto& [path, why] : losses_) {
-    if (names.size() < max_named) message.append(path).append(" ").append(why).append("; ");
-    names.push_back(path);
-  }
-  if (names.size() > max_named) {
-    message += "and " + std::to_string(names.size() - max_named) + " more; ";
-  }
+  names.reserve(losses_.size());
+  for (const auto& [path, why] : losses_) names.push_back(path);
   for (const std::string& from : unmatched_renames_) {
     message += "the rename of " + quote(from) + " did nothing, since it names no type; ";
   }

@@ -39,6 +39,9 @@ class MigrationReport {
   void require_one_enum(const MigrationHints::Rename& rename, const Enum& renamed,
                         const std::string& path, bool keeps_old_name);
 
+  [[nodiscard]] bool has_losses() const { return !losses_.empty(); }
+  /// Names the first few losses that were not allowed, with their reasons.
+  [[nodiscard]] std::string describe_losses() const;
   /// Throws if a loss was not allowed, naming each one. Otherwise returns the notes.
   [[nodiscard]] std::vector<std::string> finish() const;
 

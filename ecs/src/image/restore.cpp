@@ -4,6 +4,8 @@
 #include <map>
 #include <optional>
 
+#include "image/group_image.hpp"
+#include "image/message_image.hpp"
 #include "image/query_cursors.hpp"
 #include "image/storage_restorer.hpp"
 #include "image/timer_image.hpp"
@@ -17,12 +19,6 @@ namespace orrery::detail {
 namespace {
 
 using Versions = std::map<std::string, std::string>;
-
-Value value_in(const Patch& patch, std::size_t row) {
-  Value value(patch.type());
-  assign_to_record(value.record(), ref_to_patch(patch), row);
-  return value;
-}
 
 bool fits(Command::Op op, Kind kind, bool has_value) {
   const bool component = kind == Kind::component || kind == Kind::sparse_component;
@@ -61,7 +57,10 @@ class Restorer {
     core_.storage.indexes.rebuild();
     core_.mutations.observer_queue().clear();
     for (std::size_t left = in_.count(25); left > 0; --left) restore_command(migration, storage);
-    if (in_.format() != host::Format::v1) restore_timers(core_, in_, migration, tick_rate);
+    if (in_.format() != host::Format::v1) {
+      restore_timers(core_, in_, migration, tick_rate);
+      restore_messages(core_, in_, migration);
+    }
     for (std::size_t left = in_.count(25); left > 0; --left) restore_system(migration);
     if (!core_.format_1) core_.events.number_format_1_events();
     host::Restored restored{take_receipts(), migration.finish()};

@@ -2,6 +2,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "image/message_image.hpp"
 #include "image/query_cursors.hpp"
 #include "image/timer_image.hpp"
 #include "image/writer.hpp"
@@ -39,6 +40,7 @@ class Saver {
     for (const Type* type : core_.registry.types()) save_values(*type);
     save_queued_commands();
     save_timers(core_, out_);
+    save_messages(core_, out_);
     save_systems();
     const std::vector<std::string> observers = core_.observers.subscribed_by_game_code();
     out_.count(observers.size());
@@ -90,6 +92,7 @@ class Saver {
     for (const Command& command : queued.commands()) {
       for (const ComponentRef& ref : queued.refs(command)) has_values[ref.type->id()] = 1;
     }
+    flag_types_in_messages(core_, has_values);
     return has_values;
   }
 
@@ -331,6 +334,7 @@ std::size_t estimate_image_bytes(const App& app) {
     if (is_relation(*type)) bytes += storage.relations(*type).size() * (24 + row_bytes);
     bytes += storage.timers.count(*type) * (32 + row_bytes);
   }
+  for (const auto& [world, queue] : core.outbox.queues()) bytes += queue.bytes;
   return bytes;
 }
 

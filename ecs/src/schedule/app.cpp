@@ -132,6 +132,10 @@ void App::add_handler(const Type& type, const detail::CallableInfo& info, void* 
   handler.body = std::make_unique<detail::SystemBody>(info, body, handler.signature);
 }
 
+void App::let_handler_answer(const Type& answer, const Type& message, detail::FillAnswer fill) {
+  state_->system_registry.system(answer.name()).answers = {&message, fill};
+}
+
 bool App::flag_setting(std::string_view key, bool fallback) {
   return state_->settings.flag(key, fallback);
 }
@@ -187,6 +191,7 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
   const std::uint32_t slots = state.core.storage.entities.slot_count();
   const detail::MigrationHints migration_hints = state.migration_hints;
   const host::PlayerRules player_rules = state.player_rules;
+  const auto accepted_messages = state.accepted_messages;
   const std::size_t assets = state.core.assets.slots.size();
   const std::size_t indexes = state.core.storage.indexes.all().size();
   const std::size_t metrics = state.metrics.size();
@@ -201,6 +206,7 @@ void App::add_plugin(const Plugin& plugin, const Settings& settings) {
     state.plugins.pop_back();
     state.migration_hints = migration_hints;
     state.player_rules = player_rules;
+    state.accepted_messages = accepted_messages;
     state.system_registry.roll_back_to(savepoint);
     state.core.assets.slots.resize(assets);
     state.core.storage.indexes.truncate(indexes);

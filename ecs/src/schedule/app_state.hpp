@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -46,6 +47,10 @@ struct AppState {
   PluginSettings settings;
   MigrationHints migration_hints;
   host::PlayerRules player_rules;
+  /// The types that other worlds may send, and whether each comes with an entity.
+  std::map<const Type*, bool> accepted_messages;
+  /// Is empty between two encodings of a message, and keeps its memory.
+  MappedBuffer encoding_buffer;
   std::vector<host::GameMetric> metrics;
   /// The plugin and the name of each metric.
   std::set<std::pair<std::string, std::string>> metric_names;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <utility>
 
 #include "schema/errors.hpp"
@@ -40,6 +41,9 @@ void HandlerRunner::analyze(const PhasePlan& phase) {
 }
 
 std::chrono::nanoseconds HandlerRunner::run() {
+  core_.outbox.departures.clear();
+  core_.incoming.arrivals.clear();
+  if (!core_.incoming.waiting.empty()) reject_unhandled_messages();
   if (handlers_.empty() && core_.storage.timers.size() == 0) return {};
   core_.checksum.begin_stage(static_cast<std::size_t>(Phase::handlers));
   const Clock::time_point start = now_ = Clock::now();
@@ -55,11 +59,29 @@ std::chrono::nanoseconds HandlerRunner::run() {
   core_.storage.advance_clock();
   deliver_timers();
   deliver_events();
+  core_.incoming.waiting.clear();
   for (const Handler& handler : handlers_) {
     handler.system->body->params().finish();
     handler.system->run.describe_other_throws();
   }
   return now_ - start;
+}
+
+// A system would get such a message without its entities, and might give its verdict much later.
+void HandlerRunner::reject_unhandled_messages() {
+  std::set<const Type*> unhandled;
+  for (const auto& [arrival, message] : core_.incoming.waiting) {
+    if (!core_.events.of(*message.type).has_handler()) unhandled.insert(message.type);
+  }
+  for (const Type* type : unhandled) {
+    EventQueue& queue = core_.events.of(*type);
+    const std::string reason =
+        "the world " + quote(core_.options.name) + " has no handler for " + type->name();
+    for (std::size_t i = queue.first_of_tick(); i < queue.readable().size(); ++i) {
+      if (core_.incoming.waiting.erase(queue.readable().origin(i).arrival) == 0) continue;
+      queue.readable().reject(i, Verdict::Outcome::unread, reason);
+    }
+  }
 }
 
 HandlerRunner::Handler* HandlerRunner::handler_of(const Type& type) {
@@ -165,8 +187,11 @@ void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
   game_code_.set_event(*handler_.queue, record);
   ++deliveries_;
 
+  IncomingMessage* const message = core_.incoming.find(origin.arrival);
   transactions.begin();
   try {
+    if (message != nullptr) begin_message(*message);
+    if (handler_.system->answers.message != nullptr) begin_answer(origin);
     for (const Type* resource : handler_.resources) borrow_resource(core_, *resource);
     handler_.system->body->run(iter_);
   } catch (const Refusal&) {
@@ -178,7 +203,41 @@ void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
     return roll_back(index, {});
   }
   transactions.commit();
+  if (message != nullptr && hand_off_) end_hand_off(index);
   if (core_.mutations.has_queued()) runner_.apply_observers_changes();
+}
+
+// The event keeps the sender's handles until the commit, since a crash is blamed on it as it came.
+void HandlerRunner::DeliveryRun::begin_message(IncomingMessage& message) {
+  Delivery& delivery = core_.transactions.delivery;
+  delivery.origin = message.from;
+  hand_off_.reset();
+  if (message.group.members.empty()) return;
+  const Entity root = message.group.members[0].entity;
+  HandOff& hand_off = hand_off_.emplace(HandOff{{*message.type, delivery.event.record}});
+  try {
+    hand_off.handles = spawn_group(core_, std::move(message.group), hand_off.message);
+  } catch (const Error& error) {
+    core_.transactions.refusal = "in the world " + quote(core_.options.name) + ", " + error.what();
+    throw Refusal{};  // NOLINT(hicpp-exception-baseclass)
+  }
+  delivery.event.record = hand_off.message.record();
+  core_.cause = delivery.sender = hand_off.handles.at(root);
+}
+
+void HandlerRunner::DeliveryRun::end_hand_off(std::size_t index) {
+  EventBatch& batch = handler_.queue->readable();
+  HandOff& hand_off = hand_off_.value();
+  batch.type().layout().assign(batch.record(index), hand_off.message.record());
+  batch.origin(index).sender = core_.transactions.delivery.sender;
+  core_.incoming.arrivals.emplace(batch.origin(index).arrival, std::move(hand_off.handles));
+}
+
+// An Answer is a repeating timer that no entity owns, since it must outlive its sender.
+void HandlerRunner::DeliveryRun::begin_answer(const EventOrigin& origin) {
+  if (origin.timer == TimerId{}) return;
+  core_.transactions.delivery.sender = origin.culprit();
+  core_.timers.cancel(origin.timer);
 }
 
 void HandlerRunner::DeliveryRun::roll_back(std::size_t index, const std::string& error) {

@@ -54,6 +54,15 @@ class HandlerRunner {
     void deliver(std::size_t index);
 
    private:
+    /// The hand-off that is being handled: its message with this world's handles, and those.
+    struct HandOff {
+      Value message;
+      std::map<Entity, Entity> handles{};
+    };
+
+    void begin_message(IncomingMessage& message);
+    void end_hand_off(std::size_t index);
+    void begin_answer(const EventOrigin& origin);
     void roll_back(std::size_t index, const std::string& error);
 
     HandlerRunner& runner_;
@@ -63,10 +72,12 @@ class HandlerRunner {
     ChecksumBuilder::Scope writes_;
     IterContext iter_;
     std::uint32_t deliveries_ = 0;
+    std::optional<HandOff> hand_off_;
   };
 
   [[nodiscard]] Handler* handler_of(const Type& type);
   [[nodiscard]] TimerEntry* next_due_timer();
+  void reject_unhandled_messages();
   void deliver_timers();
   void deliver_events();
   void apply_observers_changes();

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "orrery/system.hpp"
+#include "orrery/transaction.hpp"
 #include "query/matcher.hpp"
 #include "query/system_body.hpp"
 #include "schedule/cost_estimate.hpp"
@@ -120,6 +121,11 @@ struct System {
   bool iterates_rows = false;
   /// For a handler, the type of its events.
   const Type* handled = nullptr;
+  /// For the handler of an Answer, the type of the messages that it answers.
+  struct {
+    const Type* message = nullptr;
+    FillAnswer fill = nullptr;
+  } answers;
 
   // The next members are set when the schedule is built.
   std::optional<Matcher> matcher;

@@ -43,4 +43,11 @@ struct ByName {
   bool operator()(const Type* a, const Type* b) const { return a->name() < b->name(); }
 };
 
+/// Maps kinds that can migrate into each other to one value: table and sparse components, and
+/// events and inputs.
+inline Kind family_of(Kind kind) {
+  if (kind == Kind::sparse_component) return Kind::component;
+  return kind == Kind::input ? Kind::event : kind;
+}
+
 }  // namespace orrery::detail

@@ -28,6 +28,8 @@ class EntityIndex {
 
   [[nodiscard]] std::size_t alive_count() const { return alive_; }
   [[nodiscard]] std::size_t reserved_count() const { return reserved_; }
+  /// The number that count against the limit on entities: the live ones, and the held ones.
+  [[nodiscard]] std::size_t occupied_count() const { return alive_ + held_count_; }
 
   /// Returns the entity's row, whose chunk is null unless the entity is alive.
   [[nodiscard]] RowRange find(Entity entity) const {
@@ -95,6 +97,16 @@ class EntityIndex {
     --reserved_;
     locator_.slots[--locator_.slot_count] = {};
     memory_.shrink(sizeof(EntitySlot));
+  }
+
+  /// A held entity is in transit to another world. Its slot stays hidden after its despawn.
+  void set_held(Entity entity, bool held) {
+    held ? held_.insert(entity.index()) : static_cast<void>(held_.erase(entity.index()));
+    held ? ++held_count_ : --held_count_;
+  }
+  [[nodiscard]] bool held(Entity entity) const {
+    return held_count_ != 0 && entity.index() < slot_count() && held_.contains(entity.index()) &&
+           handle_at(entity.index()) == entity;
   }
 
   /// Marks a live entity, so that callers can find duplicates without a set. Returns whether it was
@@ -203,7 +215,9 @@ class EntityIndex {
   MappedBuffer memory_;
   std::vector<std::uint32_t> free_;
   SlotBitset marks_;
+  SlotBitset held_;
   std::size_t alive_ = 0;
+  std::size_t held_count_ = 0;
   std::size_t reserved_ = 0;
 };
 

@@ -51,6 +51,14 @@ void OrderedIndex::set(Entity entity, const std::optional<IndexKey>& key) {
   link(entries_.insert({key->bits, entity, std::string(key->text)}).first);
 }
 
+void OrderedIndex::set_key_held(const IndexKey& key, bool held) {
+  if (held) {
+    held_keys_.insert({key.bits, Entity{}, std::string(key.text)});
+  } else if (const auto found = held_keys_.find(key); found != held_keys_.end()) {
+    held_keys_.erase(found);
+  }
+}
+
 void OrderedIndex::assign(std::vector<Entry> entries) {
   first_of_key_.clear();
   entries_.clear();
@@ -83,6 +91,10 @@ void OrderedIndex::erase(Iterator entry) {
 Entity find_in_index(const OrderedIndex& index, IndexKey key) {
   const auto found = index.find(key);
   return found == index.end() ? Entity{} : found->entity;
+}
+
+bool is_taken_in_index(const OrderedIndex& index, IndexKey key) {
+  return key.ordered && (index.find(key) != index.end() || index.held_keys().contains(key));
 }
 
 std::vector<Entity> range_of_index(const OrderedIndex& index, IndexKey low, IndexKey high,

@@ -70,6 +70,11 @@ class OrderedIndex {
   [[nodiscard]] Iterator lower_bound(const IndexKey& key) const;
   [[nodiscard]] bool holds(Entity entity, const IndexKey& key) const;
 
+  /// The keys of entities that are in transit to another world, which have no entries.
+  using HeldKeys = std::multiset<Entry, ByKeyAndId>;
+  [[nodiscard]] const HeldKeys& held_keys() const { return held_keys_; }
+  void set_key_held(const IndexKey& key, bool held);
+
   /// Replaces the entry of the entity's slot. With no key, the slot has none.
   void set(Entity entity, const std::optional<IndexKey>& key);
   /// Replaces all entries.
@@ -101,6 +106,7 @@ class OrderedIndex {
   std::pmr::unordered_set<Iterator, HashOfKey, SameKey> first_of_key_{&nodes_};
   /// A slot with no entry has a default iterator.
   PagedArray<Iterator> by_slot_;
+  HeldKeys held_keys_;
 };
 
 }  // namespace orrery::detail

@@ -45,6 +45,14 @@ std::byte* Storage::cell(Entity entity, const Type& type, const FieldLayout& fie
   return range.chunk->cell(type, field, range.row);
 }
 
+Value Storage::value(Entity entity, const Type& type) const {
+  Value copy(type);
+  for (const FieldLayout& field : type.layout().fields()) {
+    field.assign(field.address_in(copy.record()), cell(entity, type, field));
+  }
+  return copy;
+}
+
 Column Storage::gather(std::span<const Entity> from, const FieldRef& field) const {
   const Type& type = *field.type;
   const FieldLayout& layout = type.layout().fields()[field.index];

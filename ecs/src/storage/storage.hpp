@@ -52,6 +52,13 @@ class Storage {
     indexes.refresh(entity);
   }
 
+  /// Acts as `release` for a hidden entity, unless it is held.
+  void release_hidden(Entity entity) {
+    if (entities.held(entity)) return;
+    entities.unhide(entity);
+    release(entity);
+  }
+
   /// Whether the entity is the source or the target of any link.
   [[nodiscard]] bool is_linked(Entity entity) const {
     for (const auto& [type, store] : all_relations_) {
@@ -66,6 +73,8 @@ class Storage {
   /// Returns the address of a field of a table or sparse component, which the live entity must
   /// have.
   [[nodiscard]] std::byte* cell(Entity entity, const Type& type, const FieldLayout& field) const;
+  /// Copies such a component.
+  [[nodiscard]] Value value(Entity entity, const Type& type) const;
   /// Throws for an entity that lacks the component.
   [[nodiscard]] Column gather(std::span<const Entity> from, const FieldRef& field) const;
   /// Whether a record that game code passes in lies in a chunk, where a change could move it.

@@ -288,19 +288,15 @@ void UndoLog::undo(const TimerSet& step) {
 void UndoLog::undo(const TimerCancelled& step) { storage_.timers.link(*step.timer); }
 
 void UndoLog::release_steps() {
-  const auto release_hidden = [this](Entity entity) {
-    storage_.entities.unhide(entity);
-    storage_.release(entity);
-  };
   for (const Step& step : steps_) {
     if (const auto* saved = std::get_if<Saved>(&step)) {
       saved->type->layout().destroy(saved->record);
     } else if (const auto* record = std::get_if<SavedRecord>(&step)) {
       record->type->layout().destroy(record->record);
     } else if (const auto* despawned = std::get_if<Despawned>(&step)) {
-      release_hidden(despawned->entity);
+      storage_.release_hidden(despawned->entity);
     } else if (const auto* abandoned = std::get_if<Abandoned>(&step)) {
-      release_hidden(abandoned->entity);
+      storage_.release_hidden(abandoned->entity);
     } else if (const auto* removed = std::get_if<Removed>(&step)) {
       if (is_sparse(*removed->type)) {
         storage_.sparse(*removed->type).destroy(SparseEntry::of(removed->record));

@@ -35,7 +35,7 @@ class UndoLog {
   struct Abandoned {
     Entity entity;
   };
-  /// An entity that another log has despawned was made reserved again.
+  /// An entity that another log or an earlier transaction has despawned was made reserved again.
   struct Revived {
     Entity entity;
   };

@@ -50,6 +50,11 @@ template <class Keeps>
 void require_free(const OrderedIndex& index, Entity entity, const void* cell, Keeps keeps_it) {
   const IndexKey key = key_in_cell(index.layout().type, cell);
   if (!must_be_unique(index, key) || index.holds(entity, key)) return;
+  if (index.held_keys().contains(key)) {
+    throw Error(Error::Code::already_exists, index.field().full_name() + " is unique, and " +
+                                                 describe_cell(index.layout().type, cell) +
+                                                 " is held for an entity that is in transit");
+  }
   for (auto holder = index.find(key); holder != index.end() && holder->key() == key; ++holder) {
     if (!keeps_it(holder->entity, key)) continue;
     throw Error(Error::Code::already_exists, index.field().full_name() + " is unique, and " +
@@ -100,8 +105,23 @@ void require_unique(const Storage& storage, const PlannedWrite& write) {
   }
 }
 
+void set_keys_held(Storage& storage, const Value& component, bool held) {
+  for (const auto& index : storage.indexes.all()) {
+    if (!index->unique() || &index->type() != &component.type()) continue;
+    const FieldLayout& field = index->layout();
+    const IndexKey key = key_in_cell(field.type, field.address_in(component.record()));
+    if (must_be_unique(*index, key)) index->set_key_held(key, held);
+  }
+}
+
 void require_no_duplicates(const Storage& storage, const OrderedIndex& index) {
   if (!index.unique()) return;
+  for (const OrderedIndex::Entry& held : index.held_keys()) {
+    if (index.find(held.key()) == index.end() && index.held_keys().count(held.key()) == 1) continue;
+    throw failed_precondition(index.field().full_name() +
+                              " cannot be unique, as an entity that is in transit shares its value "
+                              "with another; wait for the hand-off's verdict");
+  }
   const auto twin = std::ranges::adjacent_find(index, [&](const auto& a, const auto& b) {
     return a.key() == b.key() && must_be_unique(index, a.key());
   });

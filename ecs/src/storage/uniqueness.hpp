@@ -22,5 +22,8 @@ struct PlannedWrite {
 /// The write is judged by its result, so a batch may swap two values.
 void require_unique(const Storage& storage, const PlannedWrite& write);
 void require_no_duplicates(const Storage& storage, const OrderedIndex& index);
+/// Keeps the unique values of a component that is in transit from all other entities, or frees
+/// them.
+void set_keys_held(Storage& storage, const Value& component, bool held);
 
 }  // namespace orrery::detail

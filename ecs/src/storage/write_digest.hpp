@@ -41,7 +41,8 @@ class WriteDigest {
     reply,
     queue,
     set_timer,
-    cancel_timer
+    cancel_timer,
+    send
   };
   struct Savepoint {
     std::uint64_t ordered = 0;

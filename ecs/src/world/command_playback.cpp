@@ -54,7 +54,7 @@ void CommandPlayback::play(CommandBuffer& buffer, const Command& command) try {
   const std::span<const ComponentRef> refs = buffer.refs(command);
   switch (command.op) {
     case Command::Op::spawn:
-      if (storage_.entities.alive_count() < options_.max_entities) {
+      if (storage_.entities.occupied_count() < options_.max_entities) {
         return immediate_.spawn(entity, refs);
       }
       return reject(buffer, command,

@@ -46,10 +46,11 @@ void DeferredMutations::require_capacity(std::size_t count) const {
   const EntityIndex& entities = storage_.entities;
   const bool later = in_observer() && !observers_.verdict_at_stake();
   const std::size_t present =
-      later ? 0
-            : entities.alive_count() + (deferring() || !format_1_ ? entities.reserved_count() : 0);
+      later
+          ? 0
+          : entities.occupied_count() + (deferring() || !format_1_ ? entities.reserved_count() : 0);
   if (count > options_.max_entities || present + count > options_.max_entities) {
-    throw too_many_entities(entities.alive_count(), count, options_.max_entities);
+    throw too_many_entities(entities.occupied_count(), count, options_.max_entities);
   }
 }
 
@@ -88,7 +89,7 @@ std::size_t DeferredMutations::despawn(std::span<const Entity> entities) {
     queue().push({.op = Command::Op::despawn, .entity = entity});
     unspawned += reserved ? 1 : 0;
   }
-  return unspawned + despawner_.count_with_cascades(entities);
+  return unspawned + despawner_.with_cascades(entities).size();
 }
 
 void DeferredMutations::set(std::span<const Entity> entities, std::span<const ComponentRef> refs) {

@@ -67,6 +67,11 @@ class DeferredMutations {
   [[nodiscard]] ObserverQueue& observer_queue() { return *observer_queue_; }
 
   [[nodiscard]] CommandPlayback& playback() { return playback_; }
+  /// Only for changes that are known to apply at once.
+  [[nodiscard]] ImmediateMutations& immediate() { return immediate_; }
+  [[nodiscard]] std::vector<Entity> with_cascades(Entity entity) {
+    return despawner_.with_cascades({&entity, 1});
+  }
 
  private:
   [[nodiscard]] bool deferring() const { return loops_ != 0 || in_observer(); }

@@ -63,10 +63,10 @@ Despawner::Result Despawner::despawn_unobserved(std::span<const Entity> entities
   return {despawned, entities.size() - despawned};
 }
 
-std::size_t Despawner::count_with_cascades(std::span<const Entity> entities) {
-  collect_with_cascades(entities, counted_);
-  for (const Entity entity : counted_) storage_.entities.unmark(entity);
-  return counted_.size();
+const std::vector<Entity>& Despawner::with_cascades(std::span<const Entity> entities) {
+  collect_with_cascades(entities, listed_);
+  for (const Entity entity : listed_) storage_.entities.unmark(entity);
+  return listed_;
 }
 
 Despawner::Result Despawner::collect_with_cascades(std::span<const Entity> entities,

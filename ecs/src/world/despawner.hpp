@@ -27,9 +27,9 @@ class Despawner {
       : storage_(storage), undo_log_(undo_log), observers_(observers) {}
 
   Result despawn(std::span<const Entity> entities);
-  /// Returns how many entities `despawn` would remove. An observer may call this in the middle of a
-  /// despawn.
-  [[nodiscard]] std::size_t count_with_cascades(std::span<const Entity> entities);
+  /// Lists the entities that `despawn` would remove, until the next call. An observer may call this
+  /// in the middle of a despawn.
+  [[nodiscard]] const std::vector<Entity>& with_cascades(std::span<const Entity> entities);
 
  private:
   /// Links that are removed from one store for one cause. They are in `links_`, from the previous
@@ -54,7 +54,7 @@ class Despawner {
   UndoLog& undo_log_;
   Observers& observers_;
   std::vector<Entity> despawned_;
-  std::vector<Entity> counted_;
+  std::vector<Entity> listed_;
   std::vector<RelationEntry*> links_;
   std::vector<LinkGroup> link_groups_;
 };

@@ -110,7 +110,7 @@ namespace {
 SpawnedRow try_spawn_row(WorldCore& core, std::span<const TypeKey* const> keys) {
   Storage& storage = core.storage;
   if (!can_use_fast_path(core, Trigger::On::spawned) ||
-      storage.entities.alive_count() >= core.options.max_entities) {
+      storage.entities.occupied_count() >= core.options.max_entities) {
     return {};
   }
   FastPathCache::SpawnEntry& cached = core.fast_path.spawn_entry(keys.data());

@@ -19,20 +19,37 @@ TimerId Timers::set(const Type& type, const void* event, TimerDelay delay, bool 
                     Entity owner) {
   if (repeats && delay.count() <= 0)
     throw invalid_argument("the period of a timer must be above 0");
+  return set(type, event, {delay, repeats ? delay : TimerDelay(0)}, owner);
+}
+
+TimerId Timers::set(const Type& type, const void* event, Times times, Entity owner) {
   if (store_.size() >= options_.max_timers) {
     throw limit_exceeded("there are " + std::to_string(store_.size()) +
                          " timers, which is the limit (max_timers)");
   }
-  const std::uint64_t ticks = ticks_in(delay);
-  TimerEntry& timer = store_.insert({TimerId{store_.last_id + 1}, tick_.number + ticks,
-                                     repeats ? ticks : 0, owner, cause_, &type},
-                                    event);
+  TimerEntry& timer =
+      insert({TimerId{store_.last_id + 1}, 0, 0, owner, cause_, &type}, event, times);
   ++store_.last_id;
   if (undo_log_.recording) undo_log_.note_timer(timer);
+  return timer.id;
+}
+
+void Timers::set_for_host(const Value& event, Times times, Entity cause) {
+  insert({TimerId{++store_.last_id}, 0, 0, {}, cause, &event.type()}, event.record(), times);
+}
+
+void Timers::restore(TimerId id, const Value& event, Times times, Entity owner) {
+  insert({id, 0, 0, owner, {}, &event.type()}, event.record(), times);
+}
+
+TimerEntry& Timers::insert(TimerEntry header, const void* event, Times times) {
+  header.due = tick_.number + ticks_in(times.delay);
+  header.period = times.period.count() == 0 ? 0 : ticks_in(times.period);
+  TimerEntry& timer = store_.insert(header, event);
   if (WriteDigest* const writes = current_write_digest) {
     writes->add(WriteDigest::Op::set_timer, digest_timer(timer));
   }
-  return timer.id;
+  return timer;
 }
 
 bool Timers::cancel(TimerId timer) {

@@ -2,6 +2,7 @@
 
 #include "orrery/tick.hpp"
 #include "orrery/timer.hpp"
+#include "orrery/value.hpp"
 #include "orrery/world_options.hpp"
 #include "storage/undo_log.hpp"
 
@@ -21,11 +22,26 @@ class Timers {
 
   /// The owner must be null, alive or reserved. Throws for a bad delay, and at the limit.
   TimerId set(const Type& type, const void* event, TimerDelay delay, bool repeats, Entity owner);
+  /// The time until the first delivery, and between later ones. A period of 0 means no later ones.
+  struct Times {
+    TimerDelay delay;
+    TimerDelay period;
+  };
+  TimerId set(const Type& type, const void* event, Times times, Entity owner);
+
+  // The next two are for use between ticks. They ignore the limit, and cannot be undone.
+
+  /// Sets a timer that no entity owns.
+  void set_for_host(const Value& event, Times times, Entity cause);
+  /// Sets a timer again, under an id that has been given before and is not in use.
+  void restore(TimerId id, const Value& event, Times times, Entity owner);
+
   bool cancel(TimerId timer);
   [[nodiscard]] std::optional<TimerDelay> remaining(TimerId timer) const;
 
  private:
   [[nodiscard]] std::uint64_t ticks_in(TimerDelay delay) const;
+  TimerEntry& insert(TimerEntry header, const void* event, Times times);
 
   TimerStore& store_;
   UndoLog& undo_log_;

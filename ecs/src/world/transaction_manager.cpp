@@ -15,6 +15,7 @@ void TransactionManager::require_closed(const char* what) const {
 void TransactionManager::roll_back() {
   log_.recording = false;
   log_.roll_back();
+  outbox_.roll_back();
   for (; !emitted_.empty(); emitted_.pop_back()) emitted_.back()->take_back_last();
   if (current_write_digest != nullptr) current_write_digest->roll_back_to(digest_before_);
 }

@@ -9,14 +9,15 @@
 #include "storage/write_digest.hpp"
 #include "world/commit_notifier.hpp"
 #include "world/event_queue.hpp"
+#include "world/outbox.hpp"
 
 namespace orrery::detail {
 
 /// Opens and ends a world's transactions, one at a time.
 class TransactionManager {
  public:
-  TransactionManager(Storage& storage, UndoLog& log, Observers& observers)
-      : log_(log), observers_(observers), notifier_(storage, observers) {}
+  TransactionManager(Storage& storage, UndoLog& log, Observers& observers, Outbox& outbox)
+      : log_(log), observers_(observers), outbox_(outbox), notifier_(storage, observers) {}
 
   [[nodiscard]] bool open() const { return log_.recording; }
   /// Throws inside a transaction. `what` is a call that could not be undone, as in "subscribe".
@@ -34,6 +35,7 @@ class TransactionManager {
     emitted_.clear();
     if (log_.changes_structure() && !observers_.empty()) notifier_.notify(log_.steps());
     log_.commit();
+    if (outbox_.has_uncommitted()) outbox_.commit();
   }
   void roll_back();
 
@@ -45,6 +47,7 @@ class TransactionManager {
  private:
   UndoLog& log_;
   Observers& observers_;
+  Outbox& outbox_;
   CommitNotifier notifier_;
   std::vector<EventQueue*> emitted_;
   WriteDigest::Savepoint digest_before_;

@@ -187,11 +187,7 @@ bool World::has(Entity entity, const Type& type) const {
 Value World::get(Entity entity, const Type& type) const {
   detail::require_component(core_->registry.require_own(&type));
   if (!detail::entity_has(*storage_, type, entity)) detail::throw_missing(*storage_, type, entity);
-  Value value(type);
-  for (const detail::FieldLayout& layout : type.layout().fields()) {
-    layout.assign(layout.address_in(value.record()), storage_->cell(entity, type, layout));
-  }
-  return value;
+  return storage_->value(entity, type);
 }
 
 Column World::gather(std::span<const Entity> entities, const FieldRef& field) const {

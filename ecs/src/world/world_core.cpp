@@ -5,6 +5,7 @@
 #include "orrery/accessor.hpp"
 #include "orrery/chunk.hpp"
 #include "orrery/detail/component_params.hpp"
+#include "orrery/host/world_names.hpp"
 #include "schema/errors.hpp"
 #include "schema/validation.hpp"
 
@@ -23,6 +24,10 @@ WorldOptions checked(WorldOptions options) {
   }
   if (options.reclaimed_per_tick == 0)
     throw invalid_argument("reclaimed_per_tick must be at least 1");
+  if (!options.name.empty() && !host::is_world_name(options.name)) {
+    throw invalid_argument(quote(options.name) +
+                           " cannot name a world: use up to 63 small letters, digits and '-'");
+  }
   return options;
 }
 

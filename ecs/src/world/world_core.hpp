@@ -12,6 +12,7 @@
 #include "world/event_queues.hpp"
 #include "world/failure_reporter.hpp"
 #include "world/fast_path_cache.hpp"
+#include "world/incoming_messages.hpp"
 #include "world/observers.hpp"
 #include "world/transaction_manager.hpp"
 
@@ -67,7 +68,9 @@ struct WorldCore {
   Timers timers{storage.timers, undo_log, options, tick, tick_rate, cause};
   DeferredMutations mutations{registry, storage,  undo_log, observers, events,
                               timers,   checksum, reporter, options,   format_1};
-  TransactionManager transactions{storage, undo_log, observers};
+  Outbox outbox{storage, options};
+  IncomingMessages incoming;
+  TransactionManager transactions{storage, undo_log, observers, outbox};
   FastPathCache fast_path;
   /// How many placeholder numbers the phases so far have used up. PlaceholderResolver keeps it.
   std::uint64_t placeholders_used = 0;

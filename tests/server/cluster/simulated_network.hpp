@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "cluster/link.hpp"
+#include "base/link.hpp"
 #include "scheduler.hpp"
 
 namespace orrery::server {

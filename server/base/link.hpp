@@ -8,8 +8,8 @@
 
 namespace orrery::server {
 
-/// One end of a Follow call, in encoded messages. They arrive in order, until the link closes. Any
-/// thread may use it, and no call waits. Its users bound what they have in flight.
+/// One end of a stream between two daemons, in encoded messages. They arrive in order, until the
+/// link closes. Any thread may use it, and no call waits. Its users bound what they have in flight.
 class Link {
  public:
   /// Both are called on any thread, one at a time, and must not block.
@@ -23,12 +23,12 @@ class Link {
 
   /// Does nothing once the link has closed.
   virtual void send(std::string message) = 0;
-  /// Messages that are in flight may be lost. A standby is told the status of its leader's close.
+  /// Messages that are in flight may be lost. The end that dialled is told the other's status.
   virtual void close(Status why) = 0;
 };
 
-/// Makes a standby's link to the leader at that HOST:PORT. A leader beyond loopback that cannot be
-/// verified gets no message, and none of its own arrives.
+/// Makes a link to the daemon at that HOST:PORT. One beyond loopback that cannot be verified
+/// gets no message, and none of its own arrives.
 using Dial = std::function<std::shared_ptr<Link>(const std::string& address, Link::Listener)>;
 
 }  // namespace orrery::server
