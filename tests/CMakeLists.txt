@@ -12,6 +12,18 @@ function(orrery_add_tests name)
   catch_discover_tests(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
+# orrery_add_node_tests(FIXTURES SUITES...) gives each of this folder's Node.js suites to CTest, as
+# "FOLDER: SUITE". They run after the list of CTest fixtures.
+function(orrery_add_node_tests fixtures)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  foreach(suite IN LISTS ARGN)
+    add_test(NAME "${folder}: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties("${folder}: ${suite}" PROPERTIES
+      FIXTURES_REQUIRED "${fixtures}" ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 300)
+  endforeach()
+endfunction()
+
 add_subdirectory(ecs)
 
 if(ORRERY_SERVER)

@@ -22,9 +22,4 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.test.j
 if(ORRERY_SANITIZE)
   set(suites large_values.test.js map.test.js server.test.js)
 endif()
-foreach(suite IN LISTS suites)
-  add_test(NAME "inspector: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties("inspector: ${suite}" PROPERTIES
-    FIXTURES_REQUIRED inspector_tools ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 300)
-endforeach()
+orrery_add_node_tests(inspector_tools ${suites})

@@ -10,9 +10,4 @@ add_test(NAME "outpost: its page builds" COMMAND npm run --silent build
 set_tests_properties("outpost: its page builds" PROPERTIES
   FIXTURES_SETUP outpost_page FIXTURES_REQUIRED players_client)
 
-foreach(suite browser.test.js failover.test.js page.test.js)
-  add_test(NAME "outpost: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties("outpost: ${suite}" PROPERTIES TIMEOUT 300
-    FIXTURES_REQUIRED "inspector_tools;outpost_page" ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
-endforeach()
+orrery_add_node_tests("inspector_tools;outpost_page" browser.test.js failover.test.js page.test.js)

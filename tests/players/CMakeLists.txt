@@ -34,9 +34,4 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.test.j
 if(ORRERY_SANITIZE)
   list(REMOVE_ITEM suites package.test.js redirection.test.js reconnection.test.js smoothing.test.js)
 endif()
-foreach(suite IN LISTS suites)
-  add_test(NAME "players: ${suite}" COMMAND ${ORRERY_TEST_NODE} ${suite}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties("players: ${suite}" PROPERTIES
-    FIXTURES_REQUIRED players_client ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 300)
-endforeach()
+orrery_add_node_tests(players_client ${suites})
