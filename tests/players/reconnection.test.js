@@ -25,7 +25,7 @@ test("the client connects again for just the close codes that the manual says", 
       const server = new ScriptedServer();
       const backoff = advice === "At once" ? { minMs: 1e9, maxMs: 1e9 } : { minMs: 1 };
       const player = await server.join(t, {}, { token: () => "token", backoff });
-      const next = server.end(code);
+      const next = server.end(code, code === 4010 ? "ws://b.test" : "ended");
       assert.equal(player.status, advice === "No" ? "closed" : "reconnecting", String(code));
       if (advice === "No") assert.deepEqual(await player.closed, { code, reason: "ended" });
       else await next;

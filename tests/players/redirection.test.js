@@ -90,3 +90,96 @@ test("connect names every server that it could not reach, and refuses an empty l
   await assert.rejects(connect([a, b], { WebSocket, timeoutMs: 1 }), /to a.test or b.test: /);
   await assert.rejects(connect([]), /empty/);
 });
+
+test("a move empties the copy, and the next world's entities are new, whatever their ids", async (t) => {
+  const server = new ScriptedServer();
+  const player = await server.join(t, { 1: 5, 2: 6, 3: 7 }, { url: a, backoff: never });
+  const positions = player.interpolate("Position");
+  server.socket.frame(6, { 2: 8 });
+  const heard = [];
+  player.onEnter("Position", (entity) => heard.push(`enter ${entity}`));
+  player.onChange("Position", (entity) => heard.push(`change ${entity}`));
+  player.onLeave("Position", (entity) => heard.push(`leave ${entity}`));
+  player.onSelf((self) => heard.push(`self ${self}`));
+  player.onMove((url) => heard.push(`${url} with ${player.entities.size}`));
+  player.onStatus((status) => heard.push(status));
+  heard.length = 0;
+
+  (await server.end(4010, b)).welcome({ timeline: 9n });
+  const leaves = ["self 0", "leave 1", "leave 2", "leave 3"];
+  assert.deepEqual(heard.splice(0), [...leaves, `${b} with 0`, "reconnecting"]);
+  assert.equal(positions.get(2n), undefined);
+  server.socket.frame(9, { 1: 5, 2: 100 }, { complete: false });
+  assert.deepEqual(heard, ["self 1", "enter 1", "enter 2", "connected"]);
+  assert.deepEqual(positions.get(2n), { x: 100 });
+  assert.equal(player.url, b);
+});
+
+test("inputs made before the next world's first frame go as old ones, and are not predicted", async (t) => {
+  const server = new ScriptedServer();
+  const player = await server.join(t, { 1: 0 }, { backoff: never });
+  const steps = { Walk: (at, { x }) => ({ x: at.x + x }) };
+  const early = player.predict("Position", steps);
+  player.send("Walk", { x: 1 });
+  player.onMove(() => player.send("Walk", { x: 2 }));
+
+  (await server.end(4010, b)).welcome({ timeline: 9n });
+  assert.equal(early.state, undefined);
+  player.send("Walk", { x: 4 });
+  server.socket.frame(3, { 1: 100 });
+  player.send("Walk", { x: 8 });
+  const [hello, input, oldInput] = [1, 2, 3];
+  const kinds = server.socket.sent.map(([kind]) => kind);
+  assert.deepEqual(kinds, [hello, oldInput, oldInput, oldInput, input]);
+  assert.deepEqual(
+    [early.state, player.predict("Position", steps).state],
+    [{ x: 108 }, { x: 108 }],
+  );
+});
+
+test("a move replaces the list of servers, until the player is back in the first world", async (t) => {
+  const server = new ScriptedServer();
+  await server.join(t, {}, { url: [a, c] });
+  assert.equal((await server.end(4010, b)).url, b);
+  assert.equal((await server.end()).url, b);
+  assert.equal((await server.end(4010, c)).url, c);
+  assert.equal((await server.end()).url, a);
+});
+
+test("a move that would drop TLS, or has no address, closes the client", async (t) => {
+  for (const [address, reason] of [
+    [b, /b.test has no TLS/],
+    ["", /does not know/],
+  ]) {
+    const server = new ScriptedServer();
+    const player = await server.join(t, {}, { url: "wss://a.test/" });
+    server.end(4010, address);
+    assert.match((await player.closed).reason, reason);
+  }
+});
+
+test("worlds that send the client in a circle are tried ever more slowly, until a frame comes", async (t) => {
+  const server = new ScriptedServer();
+  await server.join(t, {}, { url: a, backoff: {} });
+  const time = fakeTime(t);
+  const bounce = async () => {
+    const next = server.end(4010, server.socket.url === a ? b : a);
+    const ms = time.next();
+    (await next).welcome();
+    return ms;
+  };
+  const waits = [];
+  while (waits.length < 7) waits.push(await bounce());
+  assert.deepEqual(waits, [0, 0, 0, 0, 250, 500, 1000]);
+  server.socket.frame(3);
+  assert.equal(await bounce(), 0);
+});
+
+test("connect follows a move, and names the world that then turns it away", async () => {
+  const server = new ScriptedServer();
+  const joining = connect(a, { WebSocket: server.WebSocket });
+  await server.nextSocket();
+  await server.end(4010, b);
+  server.end(4003, "no");
+  await assert.rejects(joining, /cannot connect to b.test: no/);
+});

@@ -20,7 +20,7 @@ export type Status = "connected" | "reconnecting" | "closed";
 /** See `Copy.reconnect`. */
 const patienceSeconds = 5;
 
-/** One player's session, through any number of connections. `connect` makes one. */
+/** One player's session, through any number of connections and worlds. `connect` makes one. */
 export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
   /** Resolves when the client has closed for good. */
   readonly closed: Promise<CloseReason>;
@@ -38,6 +38,8 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
   #seen!: Basis & { applied: number; schema: Schema };
   /** The last frame before the copy was left with entities that are not confirmed. */
   #seenBeforeCut!: Basis;
+  /** Is true from leaving a world until the first frame of the next. */
+  #moving = false;
   /** Events that wait until the caller of `connect` has had the chance to add its callbacks. */
   #heldEvents: [string, unknown, number][] | undefined = [];
 
@@ -51,12 +53,18 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
       resumption: () => ({ stream: this.#outbox.stream, acknowledged: this.#outbox.acknowledged }),
       record: (record) => this.#receive(record),
       interrupted: (cause) => this.#disconnect("reconnecting", cause),
+      moved: (cause) => this.#move(cause),
       closed: (cause) => this.#disconnect("closed", cause),
     });
   }
 
   get status(): Status {
     return this.#status;
+  }
+
+  /** The server that the client is connected to, or is trying. */
+  get url(): string {
+    return this.#connection.url;
   }
 
   get account(): string {
@@ -79,6 +87,14 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
   }
 
   /**
+   * Calls back when the player is sent to another world, with that world's URL. The copy has been
+   * emptied, and no entity's id means what it did.
+   */
+  onMove(callback: (url: string) => void): Unsubscribe {
+    return this.callbacks.add("move", callback);
+  }
+
+  /**
    * Sends an input, which applies at most once, and in order. The promise never rejects, so it may
    * be ignored. A value that does not fit the game's type throws a TypeError at once.
    */
@@ -91,6 +107,7 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
     const input = new Input(this.#schema.input(type), value, this.#seen);
     // A crash may have lost such an entity, and given its id to another.
     if (this.copy.namesUnconfirmed(input.value)) input.basis = this.#seenBeforeCut;
+    input.leftBehind = this.#moving;
     this.#outbox.add(input);
     for (const predictor of this.#predictors) predictor.add(input, performance.now());
     return input.settled as Promise<Verdict<Reply<G, Name>>>;
@@ -169,6 +186,7 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
     const possessed = controlled !== this.self;
     const changes = this.copy.apply(frame);
     this.#seen = { timeline: this.#welcome.timeline, tick, applied, schema: this.#schema };
+    this.#moving = false;
     this.announce(changes, tick, controlled);
 
     this.#clock.observe(frame, now);
@@ -208,6 +226,18 @@ export class Client<G extends GameTypes = AnyGame> extends WorldView<G> {
     const held = this.#heldEvents ?? [];
     this.#heldEvents = undefined;
     for (const event of held) this.#emit(...event);
+  }
+
+  /** `#seen` stays, so that the next world refuses the inputs that are made before its first frame. */
+  #move(cause: CloseReason): void {
+    // Events name the entities of their own world, so none may come after the move.
+    this.#heldEvents &&= [];
+    this.#moving = true;
+    for (const input of this.#outbox.inputs) input.leftBehind = true;
+    for (const predictor of this.#predictors) predictor.clear();
+    this.clear();
+    this.callbacks.queue("move", this.url);
+    this.#disconnect("reconnecting", cause);
   }
 
   #disconnect(status: Status, cause: CloseReason): void {

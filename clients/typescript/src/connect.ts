@@ -27,9 +27,10 @@ export async function connect<G extends GameTypes = AnyGame>(
   url: string | URL | readonly (string | URL)[],
   options: ConnectOptions = {},
 ): Promise<Client<G>> {
-  const urls = [url].flat().map(socketUrl);
+  let urls = [url].flat().map(socketUrl);
   if (urls.length === 0) throw new TypeError("the list of servers' URLs is empty");
   const client = new Client<G>(urls, options);
+  client.onMove((world) => (urls = [new URL(world)]));
   const { timeoutMs = 10_000 } = options;
   let latest: CloseReason = {
     code: closeCodes.timedOut,

@@ -16,6 +16,7 @@ export const closeCodes = {
   tooSlow: 4007,
   timedOut: 4008,
   notLeader: 4009,
+  moved: 4010,
 } as const;
 
 /** A connection that lasts this long resets the back-off. */
@@ -27,6 +28,8 @@ const clusterSilenceMs = 2250;
 const firstOpenMs = 1000;
 /** In a cluster, the back-off starts to grow only after about as long as a takeover may take. */
 const quickRounds = 20;
+/** After this many moves with no frame between, the worlds may be sending the client in a circle. */
+const quickMoves = 4;
 
 interface Attempt {
   socket?: Socket;
@@ -41,12 +44,15 @@ export interface ConnectionEvents {
   record(record: ServerRecord): void;
   /** Another attempt follows. */
   interrupted(cause: CloseReason): void;
+  /** The same, but that attempt is at another world. */
+  moved(cause: CloseReason): void;
   closed(cause: CloseReason): void;
 }
 
 /** Keeps a WebSocket to the server that leads, and replaces it for as long as the close codes allow. */
 export class Connection {
-  readonly #servers: Servers;
+  readonly #given: readonly URL[];
+  #servers: Servers;
   readonly #options: ConnectOptions;
   readonly #events: ConnectionEvents;
   readonly #credential: NonNullable<ConnectOptions["token"]>;
@@ -55,17 +61,23 @@ export class Connection {
   /** The watchdog during an attempt, and the back-off between two. */
   #timer: ReturnType<typeof setTimeout> | undefined;
   #failures = 0;
+  #movesSinceFrame = 0;
   #openMs = firstOpenMs;
   /** The server that the latest message came from. */
   #served: string | undefined;
   #closed = false;
 
   constructor(urls: readonly URL[], options: ConnectOptions, events: ConnectionEvents) {
+    this.#given = urls;
     this.#servers = new Servers(urls);
     this.#options = options;
     this.#events = events;
     this.#credential = options.token ?? options.guestSecret ?? defaultGuestSecret(urls[0]!);
     void this.#open();
+  }
+
+  get url(): string {
+    return this.#servers.current;
   }
 
   send(message: Uint8Array): void {
@@ -117,6 +129,7 @@ export class Connection {
     });
     socket.addEventListener("close", ({ code, reason }) => {
       if (!current()) return;
+      if (code === closeCodes.moved) return this.#move(reason);
       if (code === closeCodes.notLeader) reason = this.#servers.redirect(reason);
       this.#end({ code, reason: reason || failure });
     });
@@ -135,6 +148,7 @@ export class Connection {
     try {
       if (typeof data === "string") throw new ProtocolError("a message is text");
       for (const record of decodeMessage(new Uint8Array(data as ArrayBuffer))) {
+        if (record.kind === "frame") this.#movesSinceFrame = 0;
         if (this.#attempt === attempt) this.#events.record(record);
       }
     } catch (error) {
@@ -166,16 +180,36 @@ export class Connection {
 
   #end(cause: CloseReason): void {
     if (!this.#mayRetry(cause.code)) return this.close(cause);
-    this.#drop(closeCodes.timedOut);
     const atOnce = cause.code === closeCodes.schemaChanged || this.#servers.advance();
-    this.#timer = setTimeout(() => void this.#open(), atOnce ? 0 : this.#backOff(cause.code));
+    this.#reopenAfter(atOnce ? 0 : this.#backOff(this.#countFailure(cause.code)));
     this.#events.interrupted(cause);
   }
 
-  #backOff(code: number): number {
-    const { minMs = 250, maxMs = 5000 } = this.#options.backoff ?? {};
+  #move(address: string): void {
+    const code = closeCodes.moved;
+    const world = this.#servers.otherWorld(address);
+    if (typeof world === "string") return this.close({ code, reason: world });
+    // Only the world that the game gave has members that the client knows of.
+    const isGiven = this.#given.some(({ href }) => href === world.href);
+    this.#servers = new Servers(isGiven ? this.#given : [world], world);
+    const doublings = this.#movesSinceFrame++ - quickMoves;
+    this.#reopenAfter(doublings < 0 ? 0 : this.#backOff(doublings));
+    this.#events.moved({ code, reason: `the player has moved to the world at ${world.host}` });
+  }
+
+  #reopenAfter(ms: number): void {
+    this.#drop(closeCodes.timedOut);
+    this.#timer = setTimeout(() => void this.#open(), ms);
+  }
+
+  /** Returns how many times the back-off doubles. */
+  #countFailure(code: number): number {
     const inCluster = this.#servers.several || code === closeCodes.notLeader;
-    const doublings = Math.max(0, this.#failures++ - (inCluster ? quickRounds : 0));
+    return Math.max(0, this.#failures++ - (inCluster ? quickRounds : 0));
+  }
+
+  #backOff(doublings: number): number {
+    const { minMs = 250, maxMs = 5000 } = this.#options.backoff ?? {};
     const ceiling = Math.min(maxMs, minMs * 2 ** Math.min(doublings, 30));
     // The jitter spreads out the players that a restart has cut at the same moment.
     return (ceiling * (1 + Math.random())) / 2;

@@ -14,7 +14,7 @@ export interface Change {
 
 const nothing: Values = new Map();
 
-/** What the player sees of the world. It outlasts connections. */
+/** What the player sees of the world. It outlasts connections to one world. */
 export class Copy {
   readonly entities = new Set<Entity>();
   readonly #byEntity = new Map<Entity, Values>();
@@ -39,6 +39,13 @@ export class Copy {
     this.#unconfirmed = new Set(this.#byEntity.keys());
     this.#patienceTicks = patienceTicks;
     this.#lastConfirmedTick = undefined;
+  }
+
+  clear(): Change[] {
+    const changes: Change[] = [];
+    for (const entity of this.#byEntity.keys()) this.#replace(entity, nothing, changes);
+    this.#unconfirmed.clear();
+    return changes;
   }
 
   get isConfirmed(): boolean {

@@ -27,6 +27,8 @@ export class Input {
   bytes: Uint8Array;
   /** What the pacer counts as in flight for it. */
   cost = 0;
+  /** Whether it was made in a world that the player has left, so that it changes nothing here. */
+  leftBehind = false;
   #resolve!: (verdict: Verdict) => void;
 
   constructor(

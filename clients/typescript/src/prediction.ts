@@ -59,7 +59,7 @@ export class Predictor<T> implements Prediction<T> {
   }
 
   add(input: Input, now: number): void {
-    if (input.verdict || !this.#steps.has(input.type.name)) return;
+    if (input.verdict || input.leftBehind || !this.#steps.has(input.type.name)) return;
     this.#inputs.push(input);
     if (this.state === undefined) return;
     this.#moveTo(this.#step(this.state, input), now, this.options.stepMs ?? 0, Infinity);
@@ -68,6 +68,13 @@ export class Predictor<T> implements Prediction<T> {
   /** Starts a connection, whose first frame includes all that is settled. Its numbers may differ. */
   reconnect(): void {
     for (const input of this.#inputs) if (input.verdict) input.sequence = 0;
+  }
+
+  /** Starts afresh in another world. */
+  clear(): void {
+    this.#inputs = [];
+    this.#confirmed = undefined;
+    this.forget();
   }
 
   /** Takes the server's state, which includes the inputs up to `applied`. */

@@ -13,7 +13,15 @@ export function socketUrl(url: string | URL): URL {
   return address;
 }
 
-/** The members of a cluster, and which to try next. A round tries each of them once. */
+function parse(text: string): URL | undefined {
+  try {
+    return socketUrl(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The members of one world's cluster, and which to try next. A round tries each of them once. */
 export class Servers {
   readonly #given: number;
   readonly #urls: string[];
@@ -22,10 +30,10 @@ export class Servers {
   readonly #tried = new Set<string>();
   #silent: { url: string; until: number } | undefined;
 
-  constructor(urls: readonly URL[]) {
+  constructor(urls: readonly URL[], first: URL = urls[0]!) {
     this.#urls = [...new Set(urls.map(({ href }) => href))];
     this.#given = this.#urls.length;
-    this.#current = this.#urls[0]!;
+    this.#current = first.href;
   }
 
   get current(): string {
@@ -38,19 +46,23 @@ export class Servers {
 
   /** Takes the URL that the current server gave for its leader. Returns what to tell the player. */
   redirect(text: string): string {
-    let leader: URL;
-    try {
-      leader = socketUrl(text);
-    } catch {
-      return "the server is a standby, and knows of no leader";
-    }
-    if (this.#current.startsWith("wss:") && leader.protocol !== "wss:") {
+    const leader = parse(text);
+    if (!leader) return "the server is a standby, and knows of no leader";
+    if (this.#dropsTls(leader)) {
       return `the leader at ${leader.host} has no TLS, so the player is not sent there`;
     }
     this.#leader = leader.href;
     if (!this.#urls.includes(leader.href)) this.#urls.push(leader.href);
     if (this.#urls.length > this.#given + maxLearned) this.#urls.splice(this.#given, 1);
     return `the game has moved to ${leader.host}`;
+  }
+
+  /** Reads the URL that the current server gave for another world, or says why it is of no use. */
+  otherWorld(text: string): URL | string {
+    const world = parse(text);
+    if (!world) return "the player is in another world, whose address the server does not know";
+    if (!this.#dropsTls(world)) return world;
+    return `the world at ${world.host} has no TLS, so the player is not sent there`;
   }
 
   shunCurrent(): void {
@@ -75,5 +87,9 @@ export class Servers {
     this.#current = untried ?? usable[0] ?? this.#current;
     if (untried === undefined) this.startRound();
     return untried !== undefined;
+  }
+
+  #dropsTls(url: URL): boolean {
+    return this.#current.startsWith("wss:") && url.protocol !== "wss:";
   }
 }

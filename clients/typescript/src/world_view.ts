@@ -115,10 +115,20 @@ export class WorldView<G extends GameTypes> {
 
   /** @internal Takes on a frame that is in the copy, and queues its callbacks. */
   protected announce(changes: readonly Change[], tick: number, self: Entity): void {
+    this.#tick = tick;
+    this.#queueChanges(changes, self);
+    this.callbacks.queue("frame", tick);
+  }
+
+  /** @internal Empties the copy, and queues the callbacks for all that was in it. */
+  protected clear(): void {
+    this.#queueChanges(this.copy.clear(), 0n);
+  }
+
+  #queueChanges(changes: readonly Change[], self: Entity): void {
     const { callbacks } = this;
     if (self !== this.#self) callbacks.queue("self", self);
     this.#self = self;
-    this.#tick = tick;
     for (const { entity, type, before, value } of changes) {
       if (type === undefined) callbacks.queue(value ? "enter" : "leave", entity);
       else if (entity === 0n) callbacks.queue(`resource ${type}`, value, before);
@@ -126,6 +136,5 @@ export class WorldView<G extends GameTypes> {
       else if (value === undefined) callbacks.queue(`leave ${type}`, entity, before);
       else callbacks.queue(`change ${type}`, entity, value, before);
     }
-    callbacks.queue("frame", tick);
   }
 }
