@@ -35,7 +35,7 @@ set(outpost_folder ${CMAKE_INSTALL_DATADIR}/orrery/outpost)
 install(FILES plugins/outpost/items.csv DESTINATION ${outpost_folder})
 install(DIRECTORY plugins/outpost/page/dist/ DESTINATION ${outpost_folder}/page OPTIONAL)
 
-foreach(name IN ITEMS orrery outpost skirmish)
+foreach(name IN ITEMS orrery outpost outpost-north outpost-south skirmish)
   file(READ config/${name}.toml config)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS config/${name}.toml)
   # In a checkout, a world is kept beside its config. No daemon may write among installed files, so
