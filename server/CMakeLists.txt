@@ -60,6 +60,7 @@ orrery_merge_sources(orrery_server streams grpc/*_source.cpp grpc/column_codec.c
   grpc/*_encoder.cpp)
 orrery_merge_sources(orrery_server codecs
   grpc/*_codec.cpp grpc/request_parser.cpp base/text.cpp OPTIMISE 2)
+orrery_merge_sources(orrery_server messaging messaging/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server node node/*.cpp daemon.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server journal journal/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server handlers grpc/*_service.cpp grpc/dispatcher.cpp OPTIMISE 1)

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "journal/message_encoding.hpp"
 #include "journal/player_encoding.hpp"
 #include "state/plugin_loader.hpp"
 
@@ -42,6 +43,10 @@ void store_config(const SimulationConfig& config, stored::SimulationConfig& out)
     encoded.set_content(*asset.content);
     encoded.set_file_digest(asset.file_digest);
   }
+  const MessagingConfig& messaging = config.messaging;
+  out.set_world_name(messaging.name);
+  out.mutable_other_worlds()->Assign(messaging.others.begin(), messaging.others.end());
+  out.set_outbox_bytes(messaging.outbox_bytes);
 }
 
 SimulationConfig load_config(const stored::SimulationConfig& given) {
@@ -58,6 +63,9 @@ SimulationConfig load_config(const stored::SimulationConfig& given) {
     config.assets.push_back({asset.name(), std::make_shared<const std::string>(asset.content()),
                              digest_of(asset.content()), asset.file_digest()});
   }
+  config.messaging = {given.world_name(),
+                      {given.other_worlds().begin(), given.other_worlds().end()},
+                      given.outbox_bytes()};
   return config;
 }
 
@@ -229,6 +237,8 @@ std::string encode_record(const Record& record) {
     store_blame(**blame, *message.mutable_blame());
   } else if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
     store_batch(**batch, *message.mutable_players());
+  } else if (const auto* messages = std::get_if<Record::Messages>(&record.cause)) {
+    store_batch(**messages, *message.mutable_messages());
   } else if (const auto* epoch = std::get_if<Record::Epoch>(&record.cause)) {
     message.set_epoch(epoch->number);
   } else {
@@ -261,6 +271,10 @@ std::optional<Record> decode_record(std::string_view bytes) {
     std::optional<PlayerBatch> batch = load_batch(message.players());
     if (!batch) return std::nullopt;
     record.cause = std::make_shared<const PlayerBatch>(*std::move(batch));
+  } else if (message.has_messages()) {
+    std::optional<MessageBatch> batch = load_batch(message.messages());
+    if (!batch) return std::nullopt;
+    record.cause = std::make_shared<const MessageBatch>(*std::move(batch));
   } else if (message.has_epoch()) {
     record.cause = Record::Epoch{message.epoch()};
   } else if (message.has_config()) {
@@ -291,6 +305,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   store_crashes(checkpoint.input_crashes, out);
   store_players(checkpoint.players, *out.mutable_players());
   store_history(checkpoint.history, out);
+  store_messaging(checkpoint.messaging, *out.mutable_messaging());
   std::string encoded = out.SerializeAsString();
   append_request_blocks(checkpoint.requests.blocks, encoded);
   return encoded;
@@ -315,6 +330,9 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
   if (!players) return std::nullopt;
   checkpoint.players = *std::move(players);
   checkpoint.history = load_history(given);
+  std::optional<SavedMessaging> messaging = load_messaging(given.messaging());
+  if (!messaging) return std::nullopt;
+  checkpoint.messaging = *std::move(messaging);
   return checkpoint;
 }
 

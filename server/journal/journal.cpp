@@ -29,6 +29,8 @@ std::uint64_t memory_of(const Record& record) {
     bytes += sizeof(Request) + (*write)->message.size();
   } else if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
     for (const PlayerBatch::Entry& entry : (*batch)->entries) bytes += entry_bytes(entry);
+  } else if (const auto* messages = std::get_if<Record::Messages>(&record.cause)) {
+    for (const MessageBatch::Entry& entry : (*messages)->entries) bytes += entry_bytes(entry);
   }
   return bytes;
 }

@@ -10,6 +10,8 @@
 namespace orrery::server {
 namespace {
 
+constexpr std::string_view copy_line = "#copy\n";
+
 /// The first line, by which a copy is told from the file itself.
 std::string identity_line(Disk& disk, const std::string& name) {
   return fmt::format("#{:016x}\n", disk.identity_of(name));
@@ -35,9 +37,15 @@ std::set<std::string> names_in_directory(Disk& disk) {
   return names;
 }
 
+bool holds_a_copy(Disk& disk) {
+  if (!has_original_manifest(disk)) return DirectoryListing(disk).has_world();
+  return disk.read(Manifest::file_name, 0).find(copy_line) != std::string::npos;
+}
+
 }  // namespace
 
-Manifest::Manifest(Disk& disk) : disk_(disk), names_(names_in_manifest(disk)) {
+Manifest::Manifest(Disk& disk)
+    : disk_(disk), names_(names_in_manifest(disk)), is_copy_(holds_a_copy(disk)) {
   names_.merge(names_in_directory(disk));
 }
 
@@ -52,9 +60,15 @@ void Manifest::write() {
   write_names();
 }
 
+void Manifest::set_copy(bool is_copy) {
+  is_copy_ = is_copy;
+  write();
+}
+
 void Manifest::write_names() {
   write_atomically(disk_, file_name, [&](File& file) {
     std::string text = identity_line(disk_, temporary_name(file_name));
+    if (is_copy_) text += copy_line;
     for (const std::string& each : names_) text += each + '\n';
     file.write(text);
   });

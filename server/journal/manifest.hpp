@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <string>
@@ -26,12 +27,19 @@ class Manifest {
   /// Drops the names that come before the oldest snapshot of the listing.
   void forget_pruned(const DirectoryListing& listing);
 
+  /// Whether the directory held a world whose files no daemon had written there, as after a
+  /// restore. The manifest remembers that, until `set_copy` has written it otherwise.
+  [[nodiscard]] bool is_copy() const { return is_copy_; }
+  /// Throws `std::system_error`.
+  void set_copy(bool is_copy);
+
  private:
   void write_names();
 
   Disk& disk_;
   std::mutex mutex_;
   std::set<std::string> names_;
+  std::atomic<bool> is_copy_;
 };
 
 /// Whether the manifest is the very file that a daemon wrote, and not a copy as from a backup.

@@ -6,11 +6,6 @@
 namespace orrery::server {
 namespace {
 
-Bytes bytes_from(const std::string& text) {
-  const std::span bytes = std::as_bytes(std::span(text));
-  return {bytes.begin(), bytes.end()};
-}
-
 void store_entry(const PlayerBatch::Join& join, stored::PlayerBatch::Entry& entry) {
   stored::PlayerBatch::Join& out = *entry.mutable_join();
   out.set_account(join.identity.account);
@@ -49,6 +44,13 @@ PlayerBatch::Join load_join(const stored::PlayerBatch::Join& given) {
   return join;
 }
 
+}  // namespace
+
+Bytes bytes_from(const std::string& text) {
+  const std::span bytes = std::as_bytes(std::span(text));
+  return {bytes.begin(), bytes.end()};
+}
+
 void store_session(const PlayerSession& session, stored::Players::Session& out) {
   out.set_account(session.account);
   out.set_stream(session.stream);
@@ -57,6 +59,9 @@ void store_session(const PlayerSession& session, stored::Players::Session& out) 
   out.set_sequence(session.sequence);
   out.set_settled(session.settled);
   out.set_end_number(session.end_number);
+  out.set_hand_off(session.hand_off);
+  out.set_leaving(static_cast<std::uint32_t>(session.leaving));
+  out.set_moved_to(session.moved_to);
   for (const PlayerVerdict& verdict : session.verdicts) {
     stored::Players::Verdict& kept = *out.add_verdicts();
     kept.set_sequence(verdict.sequence);
@@ -74,15 +79,16 @@ PlayerSession load_session(const stored::Players::Session& given) {
                         .entity = Entity(given.entity()),
                         .sequence = given.sequence(),
                         .settled = given.settled(),
-                        .end_number = given.end_number()};
+                        .end_number = given.end_number(),
+                        .hand_off = given.hand_off(),
+                        .leaving = static_cast<PlayerSession::Leaving>(given.leaving()),
+                        .moved_to = given.moved_to()};
   for (const stored::Players::Verdict& kept : given.verdicts()) {
     session.verdicts.push_back({kept.sequence(), static_cast<Verdict::Outcome>(kept.outcome()),
                                 kept.reason(), bytes_from(kept.reply()), kept.reply_layout()});
   }
   return session;
 }
-
-}  // namespace
 
 void store_batch(const PlayerBatch& batch, stored::PlayerBatch& out) {
   for (const PlayerBatch::Entry& entry : batch.entries) {

@@ -9,6 +9,10 @@
 
 namespace orrery::server {
 
+Bytes bytes_from(const std::string& text);
+void store_session(const PlayerSession& session, stored::Players::Session& out);
+PlayerSession load_session(const stored::Players::Session& given);
+
 void store_batch(const PlayerBatch& batch, stored::PlayerBatch& out);
 /// Returns nullopt if the message is not valid.
 std::optional<PlayerBatch> load_batch(const stored::PlayerBatch& given);

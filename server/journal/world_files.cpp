@@ -44,7 +44,7 @@ void replace_world(Disk& disk, std::span<const StoredFile> files) {
   for (const StoredFile& stored : files) {
     write_atomically(disk, stored.name, [&](File& file) { file.write(*stored.bytes); });
   }
-  Manifest(disk).write();
+  Manifest(disk).set_copy(false);
 }
 
 bool rewind_world(Disk& disk, std::uint64_t revision) {

@@ -126,10 +126,11 @@ Lease Node::lease_inputs(const Write& write, std::uint64_t bytes) {
 void Node::publish(Commit commit) {
   const FailStopScope fail_stop;
   const Record& record = commit.record;
+  const bool is_batch = record.is<Record::Players>() || record.is<Record::Messages>();
   if (role_ == Role::leader && persistence_) {
     // A tick with nothing for Observe waits for the periodic flush, so a quiet world seldom syncs.
-    // Players' inputs are synced with the tick that follows them, for their verdicts.
-    const bool can_wait = record.is<Record::Tick>() || record.is<Record::Players>();
+    // Batches of inputs are synced with the tick that follows them, for their verdicts.
+    const bool can_wait = record.is<Record::Tick>() || is_batch;
     const bool urgent =
         !can_wait || !commit.changes.empty() || record.stamp.tick <= urgent_until_tick_;
     if (!std::exchange(secret_journalled_, true)) {
@@ -147,9 +148,10 @@ void Node::publish(Commit commit) {
 
   if (change_feed_.append(std::move(commit.changes))) services_.wake_streams();
   // Time travel replays writes together with the next tick, so only that tick makes frames due.
-  const bool is_write = record.is<Record::Write>() || record.is<Record::Players>();
+  const bool is_write = record.is<Record::Write>() || is_batch;
   if (role_ == Role::leader || replication_ || !is_write) watchers_.on_commit(record);
   if (role_ == Role::leader && players_ != nullptr) players_->on_commit(commit);
+  if (role_ == Role::leader && messages_ != nullptr) messages_->on_commit(commit);
 
   reporter_.report(commit);
   latest_report_ = commit.report;
@@ -214,10 +216,12 @@ Status Node::apply_tick() {
   }
   Status status = persistence_ ? persistence_->journal().admit_tick() : Status();
   if (!status.ok()) return status;
-  // While nothing can be promised, players' inputs wait as they do on a paused world.
-  const bool takes_inputs =
-      players_ != nullptr && (!replication_ || replication_->promises.refusal().ok());
-  if (auto batch = takes_inputs ? players_->take_batch() : nullptr) {
+  // While nothing can be promised, inputs wait as they do on a paused world.
+  const bool takes_inputs = !replication_ || replication_->promises.refusal().ok();
+  if (auto batch = takes_inputs && messages_ != nullptr ? messages_->take_batch() : nullptr) {
+    publish(state_.apply(MessagesCommand{std::move(batch)}));
+  }
+  if (auto batch = takes_inputs && players_ != nullptr ? players_->take_batch() : nullptr) {
     publish(state_.apply(PlayersCommand{std::move(batch)}));
   }
   publish(state_.apply(TickCommand{.wall_time = wall_time_now()}));
@@ -289,6 +293,7 @@ void Node::answer_waiting_emits() {
 void Node::on_second() {
   state_.recorder().expire();
   if (players_ != nullptr) players_->on_second();
+  if (messages_ != nullptr) messages_->on_second();
   copy_buffers_.on_second(loop_.paused() ? std::nullopt : std::optional(state_.stamp().tick));
   // The bound keeps the end of a burst of writes from holding up a tick.
   state_.request_ids().expire(4096);

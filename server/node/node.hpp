@@ -6,6 +6,7 @@
 #include "node/asset_loader.hpp"
 #include "node/commit_reporter.hpp"
 #include "node/crash_history.hpp"
+#include "node/message_host.hpp"
 #include "node/persistence.hpp"
 #include "node/player_host.hpp"
 #include "node/reloader.hpp"
@@ -55,8 +56,9 @@ class Node {
 
   Node(const Settings& settings, std::unique_ptr<Game> game, Metrics& metrics, Services services);
 
-  /// Call it before `open`. The host must last as long as the node runs.
+  /// Call these before `open`. A host must last as long as the node runs.
   void serve_players(PlayerHost& players) { players_ = &players; }
+  void serve_messages(MessageHost& messages) { messages_ = &messages; }
 
   /// Starts or recovers the world, which is stored on `disk` unless that is null. Throws
   /// `std::runtime_error`.
@@ -96,6 +98,10 @@ class Node {
   void reload(const std::string& plugin, std::vector<std::string> discards, Reloader::Done done);
   /// Ends the account's session. Throws NOT_FOUND if it has none.
   void kick_player(const std::string& account, const std::string& reason, Done done);
+  /// Applies an operator's decision, or throws. `done` gets the number of messages that it
+  /// concerns.
+  void resolve_world(MessageHost::Decision decision, const std::string& world,
+                     std::function<void(const Status&, const Stamp&, std::uint64_t)> done);
 
   /// Records the filter's topics until the last copy of the result is destroyed, on any thread.
   /// Throws OUT_OF_RANGE if a stream that resumes `after` that stamp would miss a change.
@@ -113,6 +119,11 @@ class Node {
   [[nodiscard]] WorldHasher& hasher() { return hasher_; }
   [[nodiscard]] Watchers& watchers() { return watchers_; }
   [[nodiscard]] PlayerHost& players() { return *players_; }
+  [[nodiscard]] MessageHost& messages() { return *messages_; }
+  /// Where players reach that world, or an empty string if that is not known.
+  [[nodiscard]] std::string players_url_of(const std::string& world) const {
+    return messages_ == nullptr ? "" : messages_->players_url_of(world);
+  }
   [[nodiscard]] CopyBuffers& copy_buffers() { return copy_buffers_; }
   [[nodiscard]] const Tracer& tracer() const { return tracer_; }
 
@@ -151,6 +162,11 @@ class Node {
   void recover();
   void continue_directory(const Replayer& replayer, std::uint64_t last_recorded);
   void follow_journal_to(std::uint64_t tick);
+  /// Keeps a directory that may not be the world which others know from speaking for it.
+  void suspend_messages_if_copy();
+  void suspend_messages(const std::string& why);
+  void mark_directory_original();
+  void tell_hosts_of_lead();
   void open_as_standby();
   void become_standby();
   void add_to_backlog(const Record& record);
@@ -201,8 +217,9 @@ class Node {
   CopyBuffers copy_buffers_{responses_, threads_.tick, services_.read_threads};
   WorldHasher hasher_{state_, responses_, threads_.tick, services_.read_threads};
   Watchers watchers_;
-  /// Null if nothing serves players.
+  /// Each is null if nothing serves them.
   PlayerHost* players_ = nullptr;
+  MessageHost* messages_ = nullptr;
   std::unique_ptr<Replication> replication_;
   std::unique_ptr<Disk> disk_;
   std::optional<Persistence> persistence_;

@@ -56,6 +56,8 @@ void Node::follow(const Record& record) {
     const game_logger::Mute leader_has_logged_it;
     replayer_->play(record);
   }
+  // A copy that follows the world's leader is one of its members.
+  if (persistence_->manifest().is_copy()) mark_directory_original();
   if (record.is<Record::Migration>()) {
     persistence_->keep_running_builds();
     persistence_->snapshotter().request();
@@ -84,7 +86,8 @@ void Node::take_over(std::uint64_t epoch, bool migrate) {
   loop_.set_rate(state_.game().config.tick_rate);
   loop_.set_following(false);
   if (!crash().empty()) stop_ticking();
-  if (players_ != nullptr) players_->on_lead();
+  suspend_messages_if_copy();
+  tell_hosts_of_lead();
   watch_first_tick([this] { tick(); });
 }
 
@@ -118,6 +121,7 @@ void Node::step_down() {
   input_leases_.clear();
   fail_replies(stepped_down);
   if (players_ != nullptr) players_->on_step_down();
+  if (messages_ != nullptr) messages_->on_step_down();
 }
 
 void Node::export_world(std::function<void(const Status&, std::vector<StoredFile>)> done) {

@@ -76,6 +76,15 @@ void Node::kick_player(const std::string& account, const std::string& reason, Do
   when_durable(std::move(done));
 }
 
+void Node::resolve_world(MessageHost::Decision decision, const std::string& world,
+                         std::function<void(const Status&, const Stamp&, std::uint64_t)> done) {
+  require_room_for(world.size());
+  const MessageHost::Resolution resolution = messages_->resolve(decision, world);
+  publish(state_.apply(MessagesCommand{resolution.batch}));
+  when_durable([done = std::move(done), messages = resolution.messages](
+                   const Status& status, const Stamp& stamp) { done(status, stamp, messages); });
+}
+
 std::shared_ptr<const ObserveFilter> Node::subscribe(const ObserveFilter& filter,
                                                      const std::optional<Stamp>& after) {
   if (after) {

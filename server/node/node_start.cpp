@@ -45,11 +45,16 @@ void Node::open(std::unique_ptr<Disk> disk) try {
   }
   if (persistence_) persistence_->remove_leftovers();
   change_feed_.start_at(state_.stamp());
-  if (players_ != nullptr && role_ == Role::leader) players_->on_lead();
+  if (role_ == Role::leader) tell_hosts_of_lead();
   if (!settings_.paused && crash().empty()) loop_.resume();
 } catch (const CorruptionError& error) {
   throw CorruptionError(std::string(error.what()) +
                         ". No file was changed; see docs/durability.md");
+}
+
+void Node::tell_hosts_of_lead() {
+  if (players_ != nullptr) players_->on_lead();
+  if (messages_ != nullptr) messages_->on_lead();
 }
 
 void Node::follow_journal_to(std::uint64_t tick) {
@@ -96,6 +101,8 @@ void Node::recover() {
                      .unclean = last_recorded != replayer.snapshot().stamp.revision,
                      .migrated = migrated,
                      .stayed = replayer.stayed()});
+  if (replayer.diverged()) suspend_messages("it has been recovered with --accept-divergence");
+  suspend_messages_if_copy();
   reporter_.report_crashes();
   for (const std::string& line :
        replayer.asset_files().describe_unused(state_.game().config.assets)) {
@@ -119,6 +126,26 @@ void Node::review_last_crash(const CrashHistory::Recovery& recovery) {
   // The report is no longer needed once the journal has the blame or the migration.
   flush_journal();
   if (persistence_->journal().failure().empty()) crashes_.remove_report();
+}
+
+// The suspension is part of the world, so that it holds for a standby that takes over too.
+void Node::suspend_messages_if_copy() {
+  if (!persistence_->manifest().is_copy()) return;
+  suspend_messages("its data directory is a copy, or a restored backup");
+  flush_journal();
+  if (persistence_->journal().failure().empty()) mark_directory_original();
+}
+
+void Node::suspend_messages(const std::string& why) {
+  if (!state_.messaging().was_named_before()) return;
+  publish(state_.apply(MessagesCommand{
+      std::make_shared<const MessageBatch>(MessageBatch{{MessageBatch::Suspend{why}}})}));
+}
+
+void Node::mark_directory_original() try {
+  persistence_->manifest().set_copy(false);
+} catch (const std::system_error& error) {
+  log::write(log::Level::warn, "the manifest cannot be written", {{"error", error.what()}});
 }
 
 void Node::run_first_tick() {

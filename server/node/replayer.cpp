@@ -290,6 +290,9 @@ Commit Replayer::apply(const Record& record) {
   if (const auto* batch = std::get_if<Record::Players>(&record.cause)) {
     return state_.apply(PlayersCommand{*batch}, record.format);
   }
+  if (const auto* batch = std::get_if<Record::Messages>(&record.cause)) {
+    return state_.apply(MessagesCommand{*batch}, record.format);
+  }
   if (const auto* epoch = std::get_if<Record::Epoch>(&record.cause)) {
     return state_.apply(EpochCommand{epoch->number, state_.stamp().timeline}, record.format);
   }

@@ -26,7 +26,9 @@ void save_past(const Settings& settings, std::unique_ptr<Game> game, const WireC
   BuildStore builds(*disk, files);
   builds.track(state.game().plugins);
   builds.store();
-  Manifest(*disk).add(snapshot_name(checkpoint.stamp));
+  Manifest manifest(*disk);
+  manifest.set_copy(true);
+  manifest.add(snapshot_name(checkpoint.stamp));
   const SnapshotInfo written = write_snapshot(*disk, checkpoint, image.bytes());
   log::write(log::Level::info, "saved", {{"file", disk->path_of(written.name)}});
 }

@@ -1,6 +1,7 @@
 #include "players/player_hub.hpp"
 
 #include <orrery/host/quote.hpp>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "players/event_router.hpp"
@@ -71,6 +72,7 @@ void PlayerHub::on_step_down() {
   arriving_.clear();
   queue_.clear();
   leaving_.clear();
+  held_.clear();
   promises_.clear();
   count_seats();
 }
@@ -98,6 +100,7 @@ void PlayerHub::bind_game() {
   std::erase_if(queue_, [](const Queued& queued) {
     return std::holds_alternative<PlayerBatch::Input>(queued.entry);
   });
+  held_.clear();
 }
 
 void PlayerHub::read_mail() {
@@ -119,6 +122,8 @@ void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Hel
   if (seat) seat->close(CloseCode::replaced, "this account has connected from somewhere else");
   seat = std::make_shared<Seat>(Seat{from, std::move(hello)});
   arriving_.push_back(seat);
+  // The client sends them again after its Welcome.
+  held_.erase(from->account());
 }
 
 void PlayerHub::read(const std::shared_ptr<PlayerConnection>& from, Mailbox::Input& mail) {
@@ -166,6 +171,7 @@ std::shared_ptr<const PlayerBatch> PlayerHub::take_batch() {
   }
   PlayerBatch batch;
   for (std::size_t bytes = 0; !queue_.empty() && bytes < max_batch_bytes; queue_.pop_front()) {
+    if (hold(queue_.front())) continue;
     auto& [entry, joining] = queue_.front();
     if (joining && (joining->ended || !joining->connection)) continue;
     if (joining) joining->stage = Seat::Stage::joining;
@@ -180,12 +186,32 @@ std::shared_ptr<const PlayerBatch> PlayerHub::take_batch() {
 void PlayerHub::on_commit(const Commit& commit) {
   if (!leading_) return;
   if (commit.record.is<Record::Migration>()) bind_game();
-  const std::size_t promised = promises_.size();
   for (const PlayerReport::Settled& settled : commit.players.settled) settle(settled);
   for (const PlayerReport::Ended& ended : commit.players.ended) end(ended);
+  follow_hand_offs(commit.players);
   if (commit.record.is<Record::Tick>()) welcome_admitted();
   if (!seats_.empty()) send_events(commit.players.events);
-  if (promises_.size() != promised) keep_promises_once_durable();
+  promises_.flush();
+}
+
+bool PlayerHub::hold(Queued& queued) {
+  const auto* const input = std::get_if<PlayerBatch::Input>(&queued.entry);
+  const PlayerSession* const session = input ? state_.players().find(input->stream) : nullptr;
+  if (session == nullptr || session->hand_off == 0) return false;
+  held_[session->account].push_back(std::move(queued));
+  return true;
+}
+
+// A player who has arrived gets the grace period to connect.
+void PlayerHub::follow_hand_offs(const PlayerReport& report) {
+  for (const std::string& account : report.arrived) {
+    SeatPtr& seat = seats_[account];
+    if (!seat || !seat->connection) seat = std::make_shared<Seat>();
+  }
+  for (const std::string& account : report.returned) {
+    auto held = held_.extract(account);
+    if (held) std::ranges::move(std::views::reverse(held.mapped()), std::front_inserter(queue_));
+  }
 }
 
 void PlayerHub::settle(const PlayerReport::Settled& settled) {
@@ -198,24 +224,32 @@ void PlayerHub::settle(const PlayerReport::Settled& settled) {
   std::string record = verdicts_record(settled.through, settled.verdicts, *schema_);
   // A player waits for a reply or a refusal, but a bare acceptance can share the next frame's
   // write.
-  promise([this, seat = found->second, record = std::move(record), through = settled.through,
-           awaited = !settled.verdicts.empty()] {
+  promises_.add([this, seat = found->second, record = std::move(record), through = settled.through,
+                 awaited = !settled.verdicts.empty()] {
     add_unsent(*seat, record);
     seat->unsent.settled = through;
     if (awaited || node_.loop().paused()) seat->flush();
   });
 }
 
+CloseError PlayerHub::close_for(const PlayerReport::Ended& ended) const {
+  using Cause = PlayerReport::Ended::Cause;
+  if (ended.cause == Cause::kicked) return {CloseCode::kicked, ended.reason};
+  if (ended.cause == Cause::refused) return {CloseCode::refused, ended.reason};
+  if (ended.cause == Cause::unable) return {CloseCode::try_later, ended.reason};
+  const std::string url = node_.players_url_of(ended.reason);
+  if (!url.empty()) return {CloseCode::moved, url};
+  return {CloseCode::try_later,
+          "the address of the world " + host::quote(ended.reason) + " is not known"};
+}
+
 void PlayerHub::end(const PlayerReport::Ended& ended) {
+  held_.erase(ended.account);
   const auto found = seats_.find(ended.account);
   if (found == seats_.end()) return;
-  using Cause = PlayerReport::Ended::Cause;
-  const CloseCode code = ended.cause == Cause::kicked    ? CloseCode::kicked
-                         : ended.cause == Cause::refused ? CloseCode::refused
-                                                         : CloseCode::try_later;
   found->second->ended = true;
-  promise([seat = found->second, code, reason = valid_utf8(ended.reason)] {
-    seat->close(code, reason);
+  promises_.add([seat = found->second, close = close_for(ended)] {
+    seat->close(close.code(), valid_utf8(close.what()));
   });
   // A suspended account is refused at once, but an earlier Connect of its own may yet be admitted.
   const PlayerSession* const session = state_.players().find(ended.account);
@@ -257,7 +291,7 @@ void PlayerHub::welcome(const SeatPtr& seat, const PlayerSession& session) {
   const PlayerConnection::Admission admission{
       schema_, session.stream, session.sequence,
       resumed ? seat->hello.acknowledged : session.sequence};
-  promise([seat, admission, records = std::move(records)] {
+  promises_.add([seat, admission, records = std::move(records)] {
     if (!seat->connection) return;
     seat->connection->post_welcome(admission, records);
     seat->stage = Seat::Stage::welcomed;
@@ -284,22 +318,6 @@ void PlayerHub::add_unsent(Seat& seat, std::string_view records) {
   seat.unsent.bytes += records;
 }
 
-void PlayerHub::promise(std::function<void()> keep) {
-  promises_.push_back({state_.stamp().revision, std::move(keep)});
-}
-
-// If the journal fails, the promises wait for its repair, and `on_second` asks again.
-void PlayerHub::keep_promises_once_durable() {
-  node_.when_durable([this, &inbox = node_.inbox()](const Status& status, const Stamp& durable) {
-    if (!status.ok()) return;
-    inbox.push([this, revision = durable.revision] {
-      for (; !promises_.empty() && promises_.front().revision <= revision; promises_.pop_front()) {
-        promises_.front().keep();
-      }
-    });
-  });
-}
-
 void PlayerHub::on_tick() {
   frames_.on_tick();
   if (state_.stamp().tick % frames_.frame_ticks() == 0) count_seats();
@@ -313,7 +331,7 @@ void PlayerHub::on_second() {
     if (node_.loop().paused()) seat->flush();
     seat->connection->post_heartbeat();
   }
-  if (!promises_.empty()) keep_promises_once_durable();
+  promises_.on_second();
   count_seats();
 }
 

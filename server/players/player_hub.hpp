@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "node/node.hpp"
+#include "node/promise_queue.hpp"
 #include "players/frame_sender.hpp"
 
 namespace orrery::server {
@@ -34,11 +35,6 @@ class PlayerHub final : public PlayerHost {
 
  private:
   using SeatPtr = std::shared_ptr<Seat>;
-  /// What a client may be told only once a revision is on disk.
-  struct Promise {
-    std::uint64_t revision;
-    std::function<void()> keep;
-  };
 
   struct Queued {
     PlayerBatch::Entry entry;
@@ -58,6 +54,10 @@ class PlayerHub final : public PlayerHost {
   /// Ends the session of a player who has left or stayed away. Returns whether the seat can go.
   bool expire(const std::string& account, const Seat& seat);
 
+  /// Moves the entry to `held_` if it is an input of a session that is in transit.
+  [[nodiscard]] bool hold(Queued& queued);
+  void follow_hand_offs(const PlayerReport& report);
+  [[nodiscard]] CloseError close_for(const PlayerReport::Ended& ended) const;
   void settle(const PlayerReport::Settled& settled);
   void end(const PlayerReport::Ended& ended);
   void welcome_admitted();
@@ -65,8 +65,6 @@ class PlayerHub final : public PlayerHost {
   void send_events(std::span<const PlayerReport::Event> events);
   void add_unsent(Seat& seat, std::string_view records);
 
-  void promise(std::function<void()> keep);
-  void keep_promises_once_durable();
   void count_seats();
 
   const Settings& settings_;
@@ -86,7 +84,9 @@ class PlayerHub final : public PlayerHost {
   std::deque<Queued> queue_;
   /// The accounts that have a Leave in the queue, so that a paused world gathers only one each.
   std::set<std::string> leaving_;
-  std::deque<Promise> promises_;
+  /// The inputs of the accounts that are in transit, which apply if their hand-offs come back.
+  std::map<std::string, std::vector<Queued>> held_;
+  PromiseQueue promises_{node_};
   std::random_device entropy_;
 };
 

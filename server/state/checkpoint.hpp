@@ -2,6 +2,7 @@
 
 #include "state/history.hpp"
 #include "state/input_crashes.hpp"
+#include "state/peer.hpp"
 #include "state/player_session.hpp"
 #include "state/request_ids.hpp"
 #include "state/simulation_config.hpp"
@@ -32,6 +33,7 @@ struct Checkpoint {
   InputCrashes input_crashes;
   SavedPlayers players;
   History history;
+  SavedMessaging messaging;
 };
 
 }  // namespace orrery::server

@@ -6,6 +6,7 @@
 #include "base/clock.hpp"
 #include "state/game.hpp"
 #include "state/input_crashes.hpp"
+#include "state/message_batch.hpp"
 #include "state/player_batch.hpp"
 #include "state/write.hpp"
 
@@ -41,6 +42,11 @@ struct PlayersCommand {
   std::shared_ptr<const PlayerBatch> batch;
 };
 
+/// Gives the next tick what other worlds have sent since the last, or applies a decision on one.
+struct MessagesCommand {
+  std::shared_ptr<const MessageBatch> batch;
+};
+
 /// Begins a leader's epoch, in a timeline of its own.
 struct EpochCommand {
   std::uint64_t epoch = 0;
@@ -49,6 +55,6 @@ struct EpochCommand {
 
 /// Everything that can change a running world.
 using Command = std::variant<TickCommand, WriteCommand, MigrateCommand, BlameCommand,
-                             PlayersCommand, EpochCommand>;
+                             PlayersCommand, MessagesCommand, EpochCommand>;
 
 }  // namespace orrery::server

@@ -5,6 +5,7 @@
 #include <orrery/host/checksum.hpp>
 
 #include "state/change_set.hpp"
+#include "state/peer.hpp"
 #include "state/player_session.hpp"
 #include "state/record.hpp"
 
@@ -36,6 +37,7 @@ struct Commit {
   /// The systems and observers that ran, by name, for comparing with a record's `writer_tags`.
   host::Checksum writes;
   PlayerReport players;
+  MessageReport messages;
 };
 
 /// Hands a commit to the journal, the views and the clients.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <orrery/host/image.hpp>
 #include <orrery/host/suggestion.hpp>
+#include <set>
 
 #include "state/game_logger.hpp"
 #include "state/game_metric_names.hpp"
@@ -23,6 +24,13 @@ void refuse_stray_settings(const Settings& settings, std::span<const LoadedPlugi
         fmt::format("there are settings for the plugin {}, which is not loaded{}",
                     host::quote(name), host::suggestion(name, loaded)));
   }
+}
+
+MessagingConfig messaging_config_of(const Settings& settings) {
+  if (settings.worlds.name.empty()) return {};
+  std::set<std::string> others;
+  for (const WorldSettings::Entry& entry : settings.worlds.others) others.insert(entry.pattern);
+  return {settings.worlds.name, {others.begin(), others.end()}, settings.limits.outbox_bytes};
 }
 
 void build_plugin(App& app, const Plugin& plugin, const PluginConfig& config) {
@@ -69,6 +77,9 @@ std::uint64_t digest_of_deployment(const SimulationConfig& config) {
                                  config.chunk_bytes, config.max_entities);
   for (const OrderEdge& edge : config.order) text += fmt::format(" {}>{}", edge.first, edge.then);
   for (const Asset& asset : config.assets) text += asset.file_digest;
+  const MessagingConfig& messaging = config.messaging;
+  text += fmt::format(" {} {} {}", messaging.name, fmt::join(messaging.others, ","),
+                      messaging.outbox_bytes);
   return XXH3_64bits(text.data(), text.size()) | 1;
 }
 
@@ -78,7 +89,8 @@ SimulationConfig config_of(const Settings& settings, std::span<const LoadedPlugi
                           .chunk_bytes = settings.chunk_bytes,
                           .max_entities = settings.limits.entities,
                           .order = settings.order,
-                          .discards = settings.discard};
+                          .discards = settings.discard,
+                          .messaging = messaging_config_of(settings)};
   for (const LoadedPlugin& plugin : plugins) {
     config.plugins.push_back({plugin.entry.name, plugin.entry.version, plugin.digest});
     const auto given = settings.plugin_settings.find(plugin.entry.name);
@@ -102,7 +114,10 @@ Game::Game(SimulationConfig given, std::span<const LoadedPlugin> available,
            .world = {.chunk_bytes = config.chunk_bytes,
                      .max_entities = config.max_entities,
                      .max_types = settings.limits.types,
-                     .max_fields = settings.limits.fields}}) {
+                     .max_fields = settings.limits.fields,
+                     .name = config.messaging.name,
+                     .other_worlds = config.messaging.others,
+                     .max_outbox_bytes = config.messaging.outbox_bytes}}) {
   set_wall_time({});
   auto libraries = std::make_shared<std::vector<std::shared_ptr<const void>>>();
   host::keep_loaded(app, libraries);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <orrery/host/messages.hpp>
 #include <orrery/receipt.hpp>
 #include <vector>
 
@@ -17,10 +18,17 @@ struct PlayerVerdict {
   std::uint64_t reply_layout = 0;
 };
 
+/// An estimate, which is the same in every release.
+inline std::size_t verdict_bytes(const PlayerVerdict& verdict) {
+  constexpr std::size_t fixed_bytes = 128;
+  return fixed_bytes + verdict.reason.size() + verdict.reply.size();
+}
+
 /// What the world keeps of an account's latest session.
 struct PlayerSession {
   /// Snapshots hold these numbers.
   enum class Phase : std::uint8_t { joining, playing, ended };
+  enum class Leaving : std::uint8_t { no, left, kicked };
 
   std::string account;
   StreamId stream = 0;
@@ -33,6 +41,12 @@ struct PlayerSession {
   std::vector<PlayerVerdict> verdicts{};
   /// Orders the sessions that have ended, so that the oldest is forgotten first.
   std::uint64_t end_number = 0;
+  /// The message that carries its entity to another world, or 0. It takes no input meanwhile.
+  host::MessageId hand_off = 0;
+  /// Whether it is to end if that entity comes back, which Disconnect needs as its sender.
+  Leaving leaving = Leaving::no;
+  /// The world that it has gone on in, or an empty string.
+  std::string moved_to{};
 };
 
 /// The players' part of a checkpoint.
@@ -67,10 +81,11 @@ struct PlayerReport {
   };
   struct Ended {
     /// The game was `unable` to admit the player if Connect failed or had no handler.
-    enum class Cause : std::uint8_t { refused, unable, kicked };
+    enum class Cause : std::uint8_t { refused, unable, kicked, moved };
 
     std::string account;
     Cause cause;
+    /// For a player who has moved, the name of the other world.
     std::string reason;
   };
   struct Event {
@@ -83,6 +98,9 @@ struct PlayerReport {
   /// Leaves out the players who left or did not come back.
   std::vector<Ended> ended;
   std::vector<Event> events;
+  /// The accounts that have come from another world, and those whose hand-off has come back.
+  std::vector<std::string> arrived;
+  std::vector<std::string> returned;
 };
 
 }  // namespace orrery::server

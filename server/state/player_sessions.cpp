@@ -34,12 +34,6 @@ std::string reason_for_player(const Verdict& verdict) {
   return verdict.reason;
 }
 
-/// An estimate, which is the same in every release.
-std::size_t verdict_bytes(const PlayerVerdict& verdict) {
-  constexpr std::size_t fixed_bytes = 128;
-  return fixed_bytes + verdict.reason.size() + verdict.reply.size();
-}
-
 void drop_acknowledged(PlayerSession& session, std::uint64_t acknowledged) {
   std::erase_if(session.verdicts,
                 [&](const PlayerVerdict& verdict) { return verdict.sequence <= acknowledged; });
@@ -48,7 +42,9 @@ void drop_acknowledged(PlayerSession& session, std::uint64_t acknowledged) {
 /// The host checked the input, so only a replay under another build can find that it does not fit.
 Value value_of(const World& world, const PlayerBatch::Input& input) {
   if (input.stale) {
-    throw StatusError(Code::aborted, "this was based on a state that the server lost in a crash");
+    throw StatusError(
+        Code::aborted,
+        "this was based on another world, or on a state that the server lost in a crash");
   }
   const Type* const type = world.find_type(input.type);
   if (type == nullptr || type->kind() != Kind::input) {
@@ -82,15 +78,29 @@ void PlayerSessions::apply(App& app, const PlayerBatch& batch) {
   }
 }
 
-void PlayerSessions::apply(App& app, const PlayerBatch::Join& join) {
-  const Type* const connect = host::player_rules(app).connect;
-  if (connect == nullptr) return;
+bool PlayerSessions::turn_away(App& app, const PlayerBatch::Join& join) {
+  using Cause = PlayerReport::Ended::Cause;
   const std::string& account = join.identity.account;
+  const PlayerSession* const session = find(account);
   if (crashes_.is_suspended(account)) {
     const std::string reason = "this account is suspended, as its inputs keep crashing the game";
-    report_.ended.push_back({account, PlayerReport::Ended::Cause::refused, reason});
-    return apply(app, PlayerBatch::Leave{account, true, reason});
+    report_.ended.push_back({account, Cause::refused, reason});
+    apply(app, PlayerBatch::Leave{account, true, reason});
+  } else if (session != nullptr && session->leaving != PlayerSession::Leaving::no) {
+    report_.ended.push_back(
+        {account, Cause::unable, "this account is on its way to another world"});
+  } else if (session != nullptr && !session->moved_to.empty() && session->stream == join.stream) {
+    report_.ended.push_back({account, Cause::moved, session->moved_to});
+  } else {
+    return false;
   }
+  return true;
+}
+
+void PlayerSessions::apply(App& app, const PlayerBatch::Join& join) {
+  const Type* const connect = host::player_rules(app).connect;
+  if (connect == nullptr || turn_away(app, join)) return;
+  const std::string& account = join.identity.account;
   const auto [place, is_new] = sessions_.try_emplace(account, PlayerSession{account});
   PlayerSession& session = place->second;
   unlist_as_ended(session);
@@ -101,6 +111,7 @@ void PlayerSessions::apply(App& app, const PlayerBatch::Join& join) {
   }
   if (!is_new && session.phase != SessionPhase::ended) return;
   session.end_number = 0;
+  session.moved_to.clear();
   session.phase = SessionPhase::joining;
   waiting_.push_back({{session.stream, 0, true},
                       app.world().emit_tracked(connect_input(*connect, join.identity))});
@@ -123,7 +134,10 @@ void PlayerSessions::apply(App& app, const PlayerBatch::Input& input) {
   const auto found = by_stream_.find(input.stream);
   if (found == by_stream_.end()) return;
   PlayerSession& session = *found->second;
-  if (session.phase != SessionPhase::playing || input.sequence != session.sequence + 1) return;
+  if (session.phase != SessionPhase::playing || session.hand_off != 0 ||
+      input.sequence != session.sequence + 1) {
+    return;
+  }
   drop_acknowledged(session, input.acknowledged);
   session.sequence = input.sequence;
   Waiting& waiting = waiting_.emplace_back(Waiting{{input.stream, input.sequence}});
@@ -138,16 +152,23 @@ void PlayerSessions::apply(App& app, const PlayerBatch::Input& input) {
 void PlayerSessions::apply(App& app, const PlayerBatch::Leave& leave) {
   const auto found = sessions_.find(leave.account);
   if (found == sessions_.end() || found->second.phase != SessionPhase::playing) return;
-  if (const Type* const type = host::player_rules(app).disconnect) {
-    Value disconnect(*type);
-    disconnect.set("account", leave.account);
-    disconnect.set("kicked", leave.kicked);
-    app.world().emit(disconnect, found->second.entity);
-  }
   if (leave.kicked) {
     report_.ended.push_back({leave.account, PlayerReport::Ended::Cause::kicked, leave.reason});
   }
-  end(found->second);
+  PlayerSession& session = found->second;
+  if (session.hand_off == 0) return disconnect(app, session, leave.kicked);
+  using Leaving = PlayerSession::Leaving;
+  session.leaving = std::max(session.leaving, leave.kicked ? Leaving::kicked : Leaving::left);
+}
+
+void PlayerSessions::disconnect(App& app, PlayerSession& session, bool kicked) {
+  if (const Type* const type = host::player_rules(app).disconnect) {
+    Value input(*type);
+    input.set("account", session.account);
+    input.set("kicked", kicked);
+    app.world().emit(input, session.entity);
+  }
+  end(session);
 }
 
 void PlayerSessions::end_tick(App& app, const Stamp& stamp) {
@@ -166,7 +187,8 @@ void PlayerSessions::end_tick(App& app, const Stamp& stamp) {
   }
   for (const Value& possess : std::exchange(possessions_, {})) {
     for (const std::string& account : controllers_of(std::get<Entity>(possess.get("player")))) {
-      set_entity(sessions_.at(account), std::get<Entity>(possess.get("entity")));
+      PlayerSession& session = sessions_.at(account);
+      if (session.hand_off == 0) set_entity(session, std::get<Entity>(possess.get("entity")));
     }
   }
   while (by_end_number_.size() > max_ended || ended_bytes_ > max_ended_bytes) {
@@ -240,12 +262,15 @@ void PlayerSessions::keep_verdict(PlayerSession& session, std::uint64_t sequence
 }
 
 void PlayerSessions::conclude_join(PlayerSession& session, const Verdict& verdict) {
-  if (verdict.outcome == Verdict::Outcome::accepted && verdict.reply) {
-    session.phase = SessionPhase::playing;
-    return set_entity(session, std::get<Entity>(verdict.reply->get("entity")));
-  }
   using Cause = PlayerReport::Ended::Cause;
-  if (verdict.outcome == Verdict::Outcome::cancelled) {
+  if (verdict.outcome == Verdict::Outcome::accepted && verdict.reply) {
+    const auto world = std::get<std::string>(verdict.reply->get("world"));
+    if (world.empty()) {
+      session.phase = SessionPhase::playing;
+      return set_entity(session, std::get<Entity>(verdict.reply->get("entity")));
+    }
+    report_.ended.push_back({session.account, Cause::moved, world});
+  } else if (verdict.outcome == Verdict::Outcome::cancelled) {
     report_.ended.push_back({session.account, Cause::refused, verdict.reason});
   } else {
     report_.ended.push_back({session.account, Cause::unable,
@@ -263,7 +288,7 @@ void PlayerSessions::set_entity(PlayerSession& session, Entity entity) {
 
 void PlayerSessions::end(PlayerSession& session) {
   set_entity(session, {});
-  if (session.sequence == 0) return forget(session);
+  if (session.sequence == 0 && session.moved_to.empty()) return forget(session);
   session.phase = SessionPhase::ended;
   session.end_number = by_end_number_.empty() ? 1 : by_end_number_.rbegin()->first + 1;
   list_as_ended(session);
@@ -296,12 +321,14 @@ void PlayerSessions::restore(const SavedPlayers& saved) {
   sessions_.clear();
   by_stream_.clear();
   by_entity_.clear();
+  by_hand_off_.clear();
   by_end_number_.clear();
   ended_bytes_ = 0;
   for (const PlayerSession& stored : saved.sessions) {
     PlayerSession& session = sessions_[stored.account] = stored;
     by_stream_[session.stream] = &session;
     set_entity(session, stored.entity);
+    if (session.hand_off != 0) by_hand_off_.emplace(session.hand_off, session.account);
     if (session.phase == SessionPhase::ended) list_as_ended(session);
   }
   waiting_.clear();
@@ -331,6 +358,11 @@ void PlayerSessions::adopt_receipts(std::span<const Receipt> receipts) {
 const PlayerSession* PlayerSessions::find(const std::string& account) const {
   const auto found = sessions_.find(account);
   return found == sessions_.end() ? nullptr : &found->second;
+}
+
+const PlayerSession* PlayerSessions::find(StreamId stream) const {
+  const auto found = by_stream_.find(stream);
+  return found == by_stream_.end() ? nullptr : found->second;
 }
 
 std::vector<std::string> PlayerSessions::controllers_of(Entity entity) const {

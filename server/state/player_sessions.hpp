@@ -42,6 +42,23 @@ class PlayerSessions {
       const std::function<void()>& fail) const;
   [[nodiscard]] PlayerReport take_report() { return std::exchange(report_, {}); }
 
+  // A hand-off, in the world that it leaves.
+
+  /// Puts whoever controls one of the entities in transit.
+  void depart(host::MessageId hand_off, std::span<const Entity> entities);
+  /// Returns the sessions as the other world gets them.
+  [[nodiscard]] std::vector<PlayerSession> leaving_with(host::MessageId hand_off) const;
+  void move_on(host::MessageId hand_off, const std::string& world);
+  void come_back(App& app, host::MessageId hand_off);
+
+  // A hand-off, in the world that it reaches.
+
+  /// Makes a session that waits for the next tick, which `arrive` or `turn_back` must follow.
+  /// Returns false if the account has one already, or is suspended.
+  [[nodiscard]] bool expect(const PlayerSession& arriving);
+  void arrive(const std::string& account, Entity entity);
+  void turn_back(const std::string& account);
+
   [[nodiscard]] SavedPlayers save() const;
   /// `adopt_receipts` must follow.
   void restore(const SavedPlayers& saved);
@@ -52,6 +69,7 @@ class PlayerSessions {
 
   [[nodiscard]] const std::map<std::string, PlayerSession>& all() const { return sessions_; }
   [[nodiscard]] const PlayerSession* find(const std::string& account) const;
+  [[nodiscard]] const PlayerSession* find(StreamId stream) const;
   /// The accounts that control the entity.
   [[nodiscard]] std::vector<std::string> controllers_of(Entity entity) const;
   /// Every entity that some account controls, once each.
@@ -68,6 +86,12 @@ class PlayerSessions {
   void apply(App& app, const PlayerBatch::Join& join);
   void apply(App& app, const PlayerBatch::Input& input);
   void apply(App& app, const PlayerBatch::Leave& leave);
+  /// Ends the connection of a Join that cannot be served here now, and returns whether it did.
+  [[nodiscard]] bool turn_away(App& app, const PlayerBatch::Join& join);
+  /// Tells the game, and ends the session.
+  void disconnect(App& app, PlayerSession& session, bool kicked);
+  /// Ends the transit of one of the hand-off's sessions. Returns null if none is left.
+  [[nodiscard]] PlayerSession* take_next_in_transit(host::MessageId hand_off);
   void start_stream(PlayerSession& session, StreamId stream);
   void collect_verdicts();
   void conclude_join(PlayerSession& session, const Verdict& verdict);
@@ -83,6 +107,7 @@ class PlayerSessions {
   std::map<std::string, PlayerSession> sessions_;
   std::unordered_map<StreamId, PlayerSession*> by_stream_;
   std::set<std::pair<Entity, std::string>> by_entity_;
+  std::set<std::pair<host::MessageId, std::string>> by_hand_off_;
   std::map<std::uint64_t, const PlayerSession*> by_end_number_;
   std::size_t ended_bytes_ = 0;
   std::vector<Waiting> waiting_;

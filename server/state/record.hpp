@@ -9,6 +9,7 @@
 
 #include "base/clock.hpp"
 #include "state/input_crashes.hpp"
+#include "state/message_batch.hpp"
 #include "state/player_batch.hpp"
 #include "state/simulation_config.hpp"
 #include "state/write.hpp"
@@ -30,9 +31,10 @@ struct Record {
   using Migration = std::shared_ptr<const SimulationConfig>;
   using Blame = std::shared_ptr<const server::Blame>;
   using Players = std::shared_ptr<const PlayerBatch>;
+  using Messages = std::shared_ptr<const MessageBatch>;
 
   Stamp stamp;
-  std::variant<Tick, Write, Migration, Blame, Players, Epoch> cause;
+  std::variant<Tick, Write, Migration, Blame, Players, Messages, Epoch> cause;
   /// A digest of the result, by which a replay notices divergence.
   std::uint64_t checksum = 0;
   /// The format whose rules made it. A recovery may copy an old record into a new segment.

@@ -22,6 +22,16 @@ struct PluginConfig {
   friend bool operator==(const PluginConfig&, const PluginConfig&) = default;
 };
 
+/// A world's name, and what it may send. Without a name, it has no other member set either.
+struct MessagingConfig {
+  std::string name{};
+  /// The names and patterns of the other worlds, sorted.
+  std::vector<std::string> others{};
+  std::uint64_t outbox_bytes = 0;
+
+  friend bool operator==(const MessagingConfig&, const MessagingConfig&) = default;
+};
+
 /// All that a tick's result depends on, besides the world.
 struct SimulationConfig {
   double tick_rate = 0;
@@ -34,6 +44,7 @@ struct SimulationConfig {
   std::vector<std::string> discards;
   /// In order of name. Of all this, only they change without a migration, by a push.
   Assets assets;
+  MessagingConfig messaging{};
 
   /// Returns null if there is no such plugin.
   [[nodiscard]] const PluginConfig* find(std::string_view plugin) const {

@@ -73,6 +73,7 @@ Commit StateMachine::start(const AssetFiles& asset_files, WallTime wall_time) {
   game_->parse_assets();
   game_->app.set_diagnostics(failures_);
   game_->app.start();
+  messaging_.take_name(world().name());
   Commit commit = next_revision(present_config());
   tick_revision_ = stamp_.revision;
   return commit;
@@ -95,6 +96,7 @@ Commit StateMachine::restore(const Checkpoint& checkpoint, const OpenImage& open
   tick_revision_ = checkpoint.tick_revision;
   input_crashes_ = checkpoint.input_crashes;
   players_.restore(checkpoint.players);
+  messaging_.restore(checkpoint.messaging);
   if (!game) game_->config.assets = checkpoint.config.assets;
   std::vector<std::string> notes = load(std::move(game), open, wall_time);
   note_asset_changes(checkpoint.config.assets, game_->config.assets, notes);
@@ -116,6 +118,7 @@ Commit StateMachine::execute(const TickCommand& tick) {
   host::Checksum writes = run_checked([&] { report = &game_->app.tick(); });
   ++stamp_.tick;
   players_.end_tick(game_->app, stamp_);
+  messaging_.end_tick(game_->app);
   Commit commit = next_revision(Record::Tick{tick.checksum_slices});
   commit.record.wall_time = tick.wall_time;
   commit.report = report;
@@ -190,6 +193,7 @@ Commit StateMachine::execute(MigrateCommand& migration) {
     note_asset_changes(before, game_->config.assets, notes);
   }
   input_crashes_ = {.last_blamed = input_crashes_.last_blamed};
+  messaging_.take_name(world().name());
   ++stamp_.schema_version;
   Commit commit = next_revision(present_config());
   commit.record.wall_time = game_->wall_time;
@@ -216,6 +220,14 @@ Commit StateMachine::execute(const BlameCommand& command) {
 Commit StateMachine::execute(const PlayersCommand& command) {
   const Activity::Scope under_way(activity_, Activity::Kind::write, stamp_);
   host::Checksum writes = run_checked([&] { players_.apply(game_->app, *command.batch); });
+  Commit commit = next_revision(command.batch);
+  set_checksum(commit, std::move(writes));
+  return commit;
+}
+
+Commit StateMachine::execute(const MessagesCommand& command) {
+  const Activity::Scope under_way(activity_, Activity::Kind::write, stamp_);
+  host::Checksum writes = run_checked([&] { messaging_.apply(game_->app, *command.batch); });
   Commit commit = next_revision(command.batch);
   set_checksum(commit, std::move(writes));
   return commit;
@@ -264,13 +276,14 @@ std::size_t StateMachine::estimate_image_bytes() const {
 
 Checkpoint StateMachine::save(host::Image& image) const {
   host::save_image(game_->app, all_receipts(), image);
-  return {stamp_,         tick_revision_, game_->config,   request_ids_.save(),
-          pending_emits_, input_crashes_, players_.save(), history_};
+  return {stamp_,         tick_revision_,  game_->config, request_ids_.save(), pending_emits_,
+          input_crashes_, players_.save(), history_,      messaging_.save()};
 }
 
 std::vector<Receipt> StateMachine::all_receipts() const {
   std::vector<Receipt> all = receipts_;
   std::ranges::move(players_.receipts(), std::back_inserter(all));
+  std::ranges::copy(messaging_.receipts(), std::back_inserter(all));
   return all;
 }
 
@@ -293,13 +306,14 @@ std::vector<std::string> StateMachine::load(std::unique_ptr<Game> game, const Op
   app.start();
   std::uint64_t inputs = 0;
   for (const PendingEmit& emit : pending_emits_) inputs += emit.inputs;
-  if (inputs + players_.receipt_count() != restored.receipts.size()) {
+  if (inputs + players_.receipt_count() + messaging_.receipt_count() != restored.receipts.size()) {
     throw std::runtime_error("its inputs do not match its calls");
   }
 
   const std::span<const Receipt> receipts = restored.receipts;
   receipts_.assign(receipts.begin(), receipts.first(inputs).end());
   players_.adopt_receipts(receipts.subspan(inputs));
+  messaging_.adopt_receipts(receipts.last(messaging_.receipt_count()));
   if (game) {
     players_.observe(app);
     for (const Type* type : world().types()) retired_types_.push_back(type->shared_from_this());
@@ -320,7 +334,8 @@ Commit StateMachine::next_revision(decltype(Record::cause) cause) {
   return {.record = {.stamp = stamp_, .cause = std::move(cause), .format = format_},
           .changes = recorder_->take(),
           .failures = std::exchange(failures_->collected, {}),
-          .players = players_.take_report()};
+          .players = players_.take_report(),
+          .messages = messaging_.take_report()};
 }
 
 Record::Migration StateMachine::present_config() const {

@@ -9,7 +9,7 @@
 #include "state/checkpoint.hpp"
 #include "state/command.hpp"
 #include "state/commit.hpp"
-#include "state/player_sessions.hpp"
+#include "state/messaging.hpp"
 
 namespace orrery::server {
 
@@ -72,6 +72,7 @@ class StateMachine {
   [[nodiscard]] RequestIds& request_ids() { return request_ids_; }
   [[nodiscard]] const InputCrashes& input_crashes() const { return input_crashes_; }
   [[nodiscard]] const PlayerSessions& players() const { return players_; }
+  [[nodiscard]] const Messaging& messaging() const { return messaging_; }
   [[nodiscard]] const Activity& activity() const { return activity_; }
   [[nodiscard]] host::Format format() const { return format_; }
   [[nodiscard]] ChangeRecorder& recorder() { return *recorder_; }
@@ -84,6 +85,7 @@ class StateMachine {
   Commit execute(MigrateCommand& migration);
   Commit execute(const BlameCommand& command);
   Commit execute(const PlayersCommand& command);
+  Commit execute(const MessagesCommand& command);
   Commit execute(const EpochCommand& command);
   /// Calls `change`, and digests its writes if this record needs that.
   host::Checksum run_checked(const std::function<void()>& change);
@@ -96,7 +98,7 @@ class StateMachine {
                                 WallTime wall_time);
   Commit next_revision(decltype(Record::cause) cause);
   [[nodiscard]] Record::Migration present_config() const;
-  /// Those of the Emits, and then those of the players.
+  /// Those of the Emits, of the players and of other worlds, in that order.
   [[nodiscard]] std::vector<Receipt> all_receipts() const;
 
   std::unique_ptr<Game> game_;
@@ -118,6 +120,7 @@ class StateMachine {
   /// One for each input of `pending_emits_`, in order.
   std::vector<Receipt> receipts_;
   PlayerSessions players_{input_crashes_};
+  Messaging messaging_{players_, stamp_};
 };
 
 }  // namespace orrery::server

@@ -1,0 +1,114 @@
+#include "messaging/sender.hpp"
+
+#include <orrery/host/quote.hpp>
+
+#include "base/log.hpp"
+
+namespace orrery::server {
+
+Sender::Sender(HubContext& context, std::string world, std::vector<std::string> addresses)
+    : context_(context), world_(std::move(world)), addresses_(std::move(addresses)) {
+  if (addresses_.empty()) note_failure({Code::not_found, "--worlds gives no address for it"});
+}
+
+void Sender::review(const Verify& verify) {
+  if (link_ && !verified_ && !link_->closed() && link_->greeting() != nullptr) {
+    accept_greeting(*link_->greeting(), verify);
+  }
+  if (link_ && link_->closed()) {
+    note_failure(*link_->closed());
+    link_.reset();
+    verified_ = false;
+  }
+  if (!link_ && !addresses_.empty() && attempts_left_ > 0) dial();
+}
+
+void Sender::accept_greeting(const Greeting& greeting, const Verify& verify) {
+  const std::string doubt = greeting.world == world_
+                                ? verify(greeting)
+                                : "that address has the world " + host::quote(greeting.world);
+  if (!doubt.empty()) return link_->close({Code::failed_precondition, doubt});
+  log::write(log::Level::info, "connected to a world", {{"world", world_}, {"address", address_}});
+  error_.clear();
+  verified_ = true;
+  // The verdicts of those that it has taken already are on their way.
+  sent_ = greeting.received;
+  in_flight_.clear();
+  in_flight_bytes_ = 0;
+  send_messages();
+}
+
+// Only the first failure in a row is logged, and a standby that names its leader is none.
+void Sender::note_failure(const Status& why) {
+  leader_ = why.leader.value_or("");
+  if (!leader_.empty()) return;
+  if (error_.empty()) {
+    log::write(log::Level::warn, "cannot send to a world",
+               {{"world", world_}, {"address", address_}, {"error", why.message}});
+  }
+  error_ = why.message.empty() ? "the link has closed" : why.message;
+}
+
+void Sender::dial() {
+  --attempts_left_;
+  address_ = leader_.empty() ? addresses_[next_address_++ % addresses_.size()]
+                             : std::exchange(leader_, {});
+  link_ = std::make_shared<PeerLink>(context_, PeerLink::Side::sender);
+  link_->attach(context_.dial(address_, link_->listener()));
+  link_->greet(world_);
+}
+
+void Sender::disconnect(const std::string& why) {
+  if (link_) link_->close({Code::unavailable, why});
+  link_.reset();
+  verified_ = false;
+}
+
+void Sender::send_messages() {
+  if (greeting() == nullptr) return;
+  const host::MessageId answered = host::answered_through(context_.app(), world_);
+  for (; !in_flight_.empty() && in_flight_.front().last <= answered; in_flight_.pop_front()) {
+    in_flight_bytes_ -= in_flight_.front().bytes;
+  }
+  while (in_flight_bytes_ < window_bytes) {
+    MessageBatch::Messages messages{.from = {}};
+    messages.encoded =
+        host::encode_messages(context_.app(), world_, {sent_, window_messages, max_entry_bytes});
+    if (messages.encoded.messages.empty()) return;
+    std::size_t bytes = 0;
+    for (const auto& [id, body] : messages.encoded.messages) {
+      bytes += body.size();
+      for (PlayerSession& session : context_.state().players().leaving_with(id)) {
+        messages.players.emplace(id, std::move(session));
+      }
+    }
+    sent_ = messages.encoded.messages.back().id;
+    in_flight_.push_back({sent_, bytes});
+    in_flight_bytes_ += bytes;
+    idle_seconds_ = 0;
+    send(std::move(messages));
+  }
+}
+
+void Sender::send(MessageBatch::Messages messages) {
+  messages.acknowledged = host::answered_through(context_.app(), world_);
+  owes_acknowledgement_ = false;
+  link_->send(std::move(messages));
+}
+
+// An acknowledgement of its own costs both worlds a sync, so it waits for the second's end.
+void Sender::on_second() {
+  attempts_left_ = addresses_.size() + 1;
+  idle_seconds_ = context_.state().world().unanswered(world_) == 0 ? idle_seconds_ + 1 : 0;
+  if (link_) link_->on_second();
+  send_messages();
+  if (owes_acknowledgement_ && greeting() != nullptr) send({.from = {}});
+}
+
+std::optional<MessageBatch::Entry> Sender::take() {
+  std::optional<MessageBatch::Entry> entry = verified_ ? link_->take() : std::nullopt;
+  owes_acknowledgement_ = owes_acknowledgement_ || entry.has_value();
+  return entry;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "messaging/peer_link.hpp"
+
+namespace orrery::server {
+
+/// Keeps a link to one other world, and sends it the messages that wait for it.
+class Sender {
+ public:
+  /// Returns why the world that has greeted cannot be believed, or an empty string.
+  using Verify = std::function<std::string(const Greeting&)>;
+
+  /// `addresses` are those of the world's members.
+  Sender(HubContext& context, std::string world, std::vector<std::string> addresses);
+  Sender(const Sender&) = delete;
+  Sender& operator=(const Sender&) = delete;
+  ~Sender() { disconnect("the link is no longer needed"); }
+
+  /// Deals with a link that has been greeted or has closed, and dials if there is none.
+  void review(const Verify& verify);
+  /// Sends what the window has room for.
+  void send_messages();
+  void on_second();
+  void disconnect(const std::string& why);
+  /// Returns the next verdicts that have arrived.
+  [[nodiscard]] std::optional<MessageBatch::Entry> take();
+
+  /// Null unless messages can be sent.
+  [[nodiscard]] const Greeting* greeting() const {
+    return verified_ && !link_->closed() ? link_->greeting() : nullptr;
+  }
+  [[nodiscard]] const std::string& address() const { return address_; }
+  [[nodiscard]] const std::string& error() const { return error_; }
+  /// For how many seconds no message has waited.
+  [[nodiscard]] int idle_seconds() const { return idle_seconds_; }
+  [[nodiscard]] bool owes_acknowledgement() const { return owes_acknowledgement_; }
+
+ private:
+  /// An entry whose last message has no verdict yet.
+  struct InFlight {
+    host::MessageId last;
+    std::size_t bytes;
+  };
+
+  void accept_greeting(const Greeting& greeting, const Verify& verify);
+  void note_failure(const Status& why);
+  void dial();
+  void send(MessageBatch::Messages messages);
+
+  HubContext& context_;
+  const std::string world_;
+  const std::vector<std::string> addresses_;
+  std::size_t next_address_ = 0;
+  /// The leader that a standby has named, or an empty string.
+  std::string leader_;
+  /// In each second, every member can be tried, and the leader that one of them names.
+  std::size_t attempts_left_ = addresses_.size() + 1;
+  std::string address_;
+  std::string error_;
+  int idle_seconds_ = 0;
+
+  std::shared_ptr<PeerLink> link_;
+  bool verified_ = false;
+  host::MessageId sent_ = 0;
+  std::deque<InFlight> in_flight_;
+  std::size_t in_flight_bytes_ = 0;
+  bool owes_acknowledgement_ = false;
+};
+
+}  // namespace orrery::server

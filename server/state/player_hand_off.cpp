@@ -1,0 +1,84 @@
+// How a player's session goes along with its entity to another world.
+
+#include "state/player_sessions.hpp"
+
+namespace orrery::server {
+
+void PlayerSessions::depart(host::MessageId hand_off, std::span<const Entity> entities) {
+  for (const Entity entity : entities) {
+    for (const std::string& account : controllers_of(entity)) {
+      sessions_.at(account).hand_off = hand_off;
+      by_hand_off_.emplace(hand_off, account);
+    }
+  }
+}
+
+std::vector<PlayerSession> PlayerSessions::leaving_with(host::MessageId hand_off) const {
+  std::vector<PlayerSession> leaving;
+  for (auto next = by_hand_off_.lower_bound({hand_off, ""});
+       next != by_hand_off_.end() && next->first == hand_off; ++next) {
+    PlayerSession& session = leaving.emplace_back(sessions_.at(next->second));
+    // The other world could not give the missing verdicts, so the client must not resume there.
+    if (session.settled != session.sequence) session.stream = (session.stream + 2) | 1;
+  }
+  return leaving;
+}
+
+PlayerSession* PlayerSessions::take_next_in_transit(host::MessageId hand_off) {
+  const auto next = by_hand_off_.lower_bound({hand_off, ""});
+  if (next == by_hand_off_.end() || next->first != hand_off) return nullptr;
+  PlayerSession& session = sessions_.at(next->second);
+  by_hand_off_.erase(next);
+  session.hand_off = 0;
+  return &session;
+}
+
+void PlayerSessions::move_on(host::MessageId hand_off, const std::string& world) {
+  while (PlayerSession* const session = take_next_in_transit(hand_off)) {
+    report_.ended.push_back({session->account, PlayerReport::Ended::Cause::moved, world});
+    session->leaving = PlayerSession::Leaving::no;
+    session->moved_to = world;
+    session->verdicts.clear();
+    end(*session);
+  }
+}
+
+void PlayerSessions::come_back(App& app, host::MessageId hand_off) {
+  while (PlayerSession* const session = take_next_in_transit(hand_off)) {
+    report_.returned.push_back(session->account);
+    const auto leaving = std::exchange(session->leaving, PlayerSession::Leaving::no);
+    if (leaving == PlayerSession::Leaving::no) continue;
+    disconnect(app, *session, leaving == PlayerSession::Leaving::kicked);
+  }
+}
+
+bool PlayerSessions::expect(const PlayerSession& arriving) {
+  const PlayerSession* const known = find(arriving.account);
+  const PlayerSession* const on_stream = find(arriving.stream);
+  if ((known != nullptr && known->phase != PlayerSession::Phase::ended) || arriving.stream == 0 ||
+      (on_stream != nullptr && on_stream != known) || crashes_.is_suspended(arriving.account)) {
+    return false;
+  }
+  if (known != nullptr) forget(*known);
+  by_stream_[arriving.stream] = &(sessions_[arriving.account] = {.account = arriving.account,
+                                                                 .stream = arriving.stream,
+                                                                 .sequence = arriving.sequence,
+                                                                 .settled = arriving.sequence,
+                                                                 .verdicts = arriving.verdicts});
+  return true;
+}
+
+void PlayerSessions::arrive(const std::string& account, Entity entity) {
+  PlayerSession& session = sessions_.at(account);
+  session.phase = PlayerSession::Phase::playing;
+  set_entity(session, entity);
+  report_.arrived.push_back(account);
+}
+
+void PlayerSessions::turn_back(const std::string& account) {
+  report_.ended.push_back(
+      {account, PlayerReport::Ended::Cause::unable, "this account is in another world"});
+  forget(sessions_.at(account));
+}
+
+}  // namespace orrery::server
