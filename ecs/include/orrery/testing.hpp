@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <iosfwd>
 #include <map>
 #include <memory>
@@ -63,6 +64,9 @@ struct TestOptions {
   bool allow_throws = false;
   /// The worker counts of the replicas that repeat every tick. See check_determinism.
   std::vector<std::size_t> replicas{};
+  /// Names the world, for a test of several. It may then send to any other, unless
+  /// `app.world.other_worlds` lists some.
+  std::string world_name{};
 };
 
 /// The verdict of an input that a test has sent or queued. It may outlive its game.
@@ -146,12 +150,25 @@ class TestGame {
   void restart();
   void set_asset(const std::string& name, std::string bytes);
 
+  // Messages between named games move only by these two calls, or by `settle`. Each returns how
+  // many it moved, and runs no tick.
+
+  /// Queues this game's new messages for the other game's next tick.
+  std::size_t deliver_to(TestGame& other);
+  /// Takes the verdicts that the other game has given. Hand-offs that it did not accept come back
+  /// now, and the next tick handles the answers.
+  std::size_t take_verdicts_from(TestGame& other);
+
   /// What game code has thrown so far, as in `tick 3: system "burn" threw: no fuel`.
   [[nodiscard]] std::span<const std::string> failures() const;
 
  private:
   std::unique_ptr<detail::TestRunner> runner_;
 };
+
+/// Carries messages and verdicts among the games, and ticks them all, until every message between
+/// them has been answered. It runs at least one tick, and throws TestFailure after 1,000.
+void settle(std::initializer_list<std::reference_wrapper<TestGame>> games);
 
 /// Calls `script` once, with a game whose every tick is repeated by replicas. These have 1, 2 and 8
 /// workers unless the options give others, and are restored from saves of the game along the way.

@@ -25,7 +25,12 @@ class FailureRecorder final : public Diagnostics {
   std::vector<std::string>& lines_;
 };
 
-AppOptions with_workers_and_secret(AppOptions options, std::size_t workers) {
+AppOptions app_options_of(const TestOptions& test, std::size_t workers) {
+  AppOptions options = test.app;
+  if (!test.world_name.empty()) {
+    options.world.name = test.world_name;
+    if (options.world.other_worlds.empty()) options.world.other_worlds = {"*"};
+  }
   options.workers = workers;
   options.secret = options.secret.value_or(WorldSecret{});
   return options;
@@ -48,7 +53,7 @@ GameInstance::GameInstance(const TestPlugin& plugin, const TestOptions& options,
                            std::size_t workers)
     : checksums_(!options.replicas.empty()),
       libraries_(std::make_shared<std::vector<std::unique_ptr<PluginCopy>>>()),
-      app_(with_workers_and_secret(options.app, workers)) {
+      app_(app_options_of(options, workers)) {
   app_.set_diagnostics(std::make_shared<FailureRecorder>(app_.world(), failures));
   host::keep_loaded(app_, libraries_);
   throwing_test_failure([&] {

@@ -62,7 +62,34 @@ void TestGame::set_asset(const std::string& name, std::string bytes) {
   runner_->set_asset(name, std::move(bytes));
 }
 
+std::size_t TestGame::deliver_to(TestGame& other) { return runner_->deliver_to(*other.runner_); }
+
+std::size_t TestGame::take_verdicts_from(TestGame& other) {
+  return runner_->take_verdicts_from(*other.runner_);
+}
+
 std::span<const std::string> TestGame::failures() const { return runner_->failures(); }
+
+void settle(std::initializer_list<std::reference_wrapper<TestGame>> games) {
+  const auto each_pair = [&](const auto& visit) {
+    for (TestGame& from : games) {
+      for (TestGame& to : games) visit(from, to);
+    }
+  };
+  constexpr int max_ticks = 1000;
+  for (int ticks = 0; ticks < max_ticks; ++ticks) {
+    each_pair([](TestGame& from, TestGame& to) { from.take_verdicts_from(to); });
+    each_pair([](TestGame& from, TestGame& to) { from.deliver_to(to); });
+    for (TestGame& game : games) game.tick();
+    std::size_t waiting = 0;
+    each_pair([&](TestGame& from, TestGame& to) {
+      waiting += from.world().unanswered(to.world().name());
+    });
+    if (waiting == 0) return;
+  }
+  throw TestFailure("the games still send each other messages after " + std::to_string(max_ticks) +
+                    " ticks; move them with deliver_to and take_verdicts_from instead");
+}
 
 void check_determinism(const TestPlugin& plugin, const std::function<void(TestGame&)>& script,
                        TestOptions options) {

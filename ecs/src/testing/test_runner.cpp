@@ -52,10 +52,48 @@ App& TestRunner::app() {
 }
 
 TestVerdict TestRunner::queue(const Value& input, Entity sender) {
-  game_->receipts.push_back(app().world().emit_tracked(input, sender));
-  inputs_.push_back(input.type().name());
+  return track(input.type().name(), app().world().emit_tracked(input, sender));
+}
+
+TestVerdict TestRunner::track(std::string input, Receipt receipt) {
+  game_->receipts.push_back(std::move(receipt));
+  inputs_.push_back(std::move(input));
   handed_out_.push_back(std::make_shared<Receipt>(game_->receipts.back()));
   return {inputs_.back(), handed_out_.back()};
+}
+
+std::string TestRunner::world_name() {
+  const std::string& name = app().world().name();
+  if (name.empty()) throw TestFailure("a game needs a TestOptions::world_name to reach another");
+  return name;
+}
+
+std::size_t TestRunner::deliver_to(TestRunner& other) {
+  const std::string from = world_name();
+  const std::string to = other.world_name();
+  Delivered& delivered = delivered_[to];
+  const host::EncodedMessages encoded =
+      host::encode_messages(app(), to, {.after = delivered.empty() ? 0 : delivered.back().first});
+  const std::vector<host::Delivery> deliveries = host::deliver_messages(other.app(), from, encoded);
+  for (std::size_t i = 0; i < deliveries.size(); ++i) {
+    delivered.emplace_back(encoded.messages[i].id,
+                           other.track("a message from " + from, deliveries[i].receipt));
+  }
+  return deliveries.size();
+}
+
+std::size_t TestRunner::take_verdicts_from(TestRunner& other) {
+  const std::string to = other.world_name();
+  Delivered& delivered = delivered_[to];
+  std::size_t taken = 0;
+  for (; !delivered.empty(); delivered.pop_front(), ++taken) {
+    const auto& [id, tracked] = delivered.front();
+    const std::optional<Verdict> verdict = tracked.receipt_->verdict();
+    if (!verdict) break;
+    host::answer_message(game_->app(), to, host::encode_verdict(other.app(), id, *verdict));
+  }
+  take_failures();
+  return taken;
 }
 
 double TestRunner::wall_time_of(std::uint64_t tick) const {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "orrery/host/messages.hpp"
 #include "testing/game_instance.hpp"
 
 namespace orrery::detail {
@@ -30,11 +32,19 @@ class TestRunner {
   void skip_wall_time(double seconds) { options_.wall_time += seconds; }
   void restart();
   void set_asset(const std::string& name, std::string bytes);
+  std::size_t deliver_to(TestRunner& other);
+  std::size_t take_verdicts_from(TestRunner& other);
   [[nodiscard]] std::span<const std::string> failures();
 
  private:
   using Instances = std::vector<std::unique_ptr<GameInstance>>;
+  /// The messages that another game has been given, and whose verdicts this one has yet to take.
+  using Delivered = std::deque<std::pair<host::MessageId, TestVerdict>>;
 
+  /// Keeps the receipt through restarts, and compares its verdict with the replicas'.
+  [[nodiscard]] TestVerdict track(std::string input, Receipt receipt);
+  /// Throws TestFailure if the world has no name.
+  [[nodiscard]] std::string world_name();
   [[nodiscard]] double wall_time_of(std::uint64_t tick) const;
   /// Returns a restored copy of the game for each worker count.
   [[nodiscard]] Instances restore(std::span<const std::size_t> workers);
@@ -54,6 +64,8 @@ class TestRunner {
   /// For each of the game's receipts: the input's type, and the copy that its TestVerdict reads.
   std::vector<std::string> inputs_;
   std::vector<std::shared_ptr<Receipt>> handed_out_;
+  /// By the other world's name.
+  std::map<std::string, Delivered> delivered_;
   /// The ticks in which each writer ran, by its name and by whether it wrote.
   std::map<std::pair<std::string, bool>, std::uint64_t> runs_;
 };
