@@ -19,6 +19,7 @@ constexpr const char* world_service = "orrery.v1.WorldService";
 constexpr const char* control_service = "orrery.v1.ControlService";
 constexpr const char* players_service = "orrery.v1.PlayerService";
 constexpr const char* cluster_service = "orrery.v1.ClusterService";
+constexpr const char* messaging_service = "orrery.v1.MessagingService";
 
 template <class Write>
 Effect effect_of(const Write& write) {
@@ -254,6 +255,16 @@ v1::GetClusterResponse Client::call(const v1::GetClusterRequest& request) const 
 v1::SwitchoverResponse Client::call(const v1::SwitchoverRequest& request) const {
   return calls_->unary<v1::SwitchoverResponse>(cluster_service, "Switchover", request,
                                                Effect::control);
+}
+
+v1::ListWorldsResponse Client::call(const v1::ListWorldsRequest& request) const {
+  return calls_->unary<v1::ListWorldsResponse>(messaging_service, "ListWorlds", request,
+                                               Effect::read);
+}
+
+v1::ResolveWorldResponse Client::call(const v1::ResolveWorldRequest& request) const {
+  return calls_->unary<v1::ResolveWorldResponse>(messaging_service, "ResolveWorld", request,
+                                                 Effect::control);
 }
 
 bool Client::serving(const std::string& service) const {

@@ -13,6 +13,7 @@
 #include "orrery/v1/control.pb.h"
 #include "orrery/v1/players.pb.h"
 #include "orrery/v1/world.pb.h"
+#include "orrery/v1/worlds.pb.h"
 
 namespace orrery::client {
 
@@ -126,6 +127,9 @@ class Client {
 
   v1::GetClusterResponse call(const v1::GetClusterRequest& request) const;
   v1::SwitchoverResponse call(const v1::SwitchoverRequest& request) const;
+
+  v1::ListWorldsResponse call(const v1::ListWorldsRequest& request) const;
+  v1::ResolveWorldResponse call(const v1::ResolveWorldRequest& request) const;
 
   /// Returns whether the health service answers SERVING. The service "" reports readiness.
   [[nodiscard]] bool serving(const std::string& service = "") const;

@@ -7,7 +7,9 @@ namespace orrery::server {
 
 ClusterThread::ClusterThread(const Settings& settings, Node& node, Disk& disk, const Rejoin& rejoin,
                              std::function<void()> on_rejoin)
-    : node_(node), coordinator_(make_coordinator(settings.cluster)), dialer_(settings) {
+    : node_(node),
+      coordinator_(make_coordinator(settings.cluster)),
+      dialer_(DialerOptions::for_leader(settings)) {
   const auto open_node = [this] {
     directory_awaited_ = false;
     directory_ready_.set_value();
@@ -22,7 +24,7 @@ ClusterThread::ClusterThread(const Settings& settings, Node& node, Disk& disk, c
       Member::Services{.cluster_thread = [this](auto task) { thread_.post(std::move(task)); },
                        .clock = Time::clock::now,
                        .coordinator = *coordinator_,
-                       .dial = std::bind_front(&LeaderDialer::dial, &dialer_),
+                       .dial = std::bind_front(&Dialer::dial, &dialer_),
                        .random = random_id,
                        .open_node = open_node,
                        .rejoin = note_rejoin,

@@ -7,7 +7,7 @@
 #include "cluster/cluster_control.hpp"
 #include "cluster/coordinator.hpp"
 #include "cluster/rejoin.hpp"
-#include "grpc/leader_dialer.hpp"
+#include "grpc/dialer.hpp"
 #include "node/node.hpp"
 
 namespace orrery::server {
@@ -46,7 +46,7 @@ class ClusterThread {
   /// Declared first, since the coordinator and the dialer post to it until they are destroyed.
   Executor thread_{"orrery-cluster"};
   const std::unique_ptr<Coordinator> coordinator_;
-  LeaderDialer dialer_;
+  Dialer dialer_;
   std::promise<void> directory_ready_;
   bool directory_awaited_ = true;
   mutable std::mutex mutex_;

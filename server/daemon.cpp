@@ -6,8 +6,10 @@
 #include <orrery/host/cpu_count.hpp>
 
 #include "grpc/cluster_service.hpp"
+#include "grpc/exchange_service.hpp"
 #include "grpc/health_service.hpp"
 #include "grpc/reflection_service.hpp"
+#include "messaging/message_hub.hpp"
 #include "node/crash_handler.hpp"
 #include "players/player_hub.hpp"
 
@@ -23,9 +25,16 @@ Daemon::Daemon(Settings settings, const std::vector<LoadedPlugin>& plugins, Metr
              .wake_streams = [this] { streams_.wake(); },
              .codec = wire_codec}),
       players_(std::make_unique<PlayerHub>(settings_, node_)),
+      messages_(std::make_unique<MessageHub>(
+          settings_, node_,
+          [this](const std::string& address, Link::Listener listener) {
+            return world_dialer_.value().dial(address, std::move(listener));
+          })),
       streams_(encoders_, settings_.limits.stall_seconds, metrics.encode_time),
       dispatcher_(settings_, node_, intake_, output_, encoders_, streams_) {
   node_.serve_players(*players_);
+  node_.serve_messages(*messages_);
+  if (!settings_.worlds.name.empty()) world_dialer_.emplace(DialerOptions::for_worlds(settings_));
   output_.repeat(std::chrono::seconds(1), [this] {
     node_.change_feed().trim();
     streams_.on_second();
@@ -63,6 +72,8 @@ std::vector<Route> Daemon::routes() {
   }
   std::ranges::move(cluster_routes([this] { return cluster_control_.load(); }),
                     std::back_inserter(routes));
+  routes.push_back(exchange_route([this] { return admit(); },
+                                  std::bind_front(&MessageHub::accept, messages_.get())));
   std::ranges::move(reflection_routes(routes), std::back_inserter(routes));
   return routes;
 }
@@ -83,6 +94,8 @@ std::shared_ptr<PlayerSocket::Receiver> Daemon::accept_player(
   }
   return players_->accept(socket, std::move(authenticate));
 }
+
+void Daemon::set_players_url(std::string url) { messages_->set_players_url(std::move(url)); }
 
 Status Daemon::admit() const {
   if (started_ && !stopping_) return {};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster_thread.hpp"
+#include "grpc/dialer.hpp"
 #include "grpc/services.hpp"
 #include "players/credential.hpp"
 #include "players/player_socket.hpp"
@@ -12,6 +13,7 @@
 
 namespace orrery::server {
 
+class MessageHub;
 class PlayerHub;
 
 /// Wires together all of the daemon that needs no socket: the node, its threads, and the routes to
@@ -32,6 +34,9 @@ class Daemon {
   /// Serves a player's socket. It is called on that socket's thread.
   [[nodiscard]] std::shared_ptr<PlayerSocket::Receiver> accept_player(
       const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate);
+
+  /// Says where other worlds send players to this one. Call it before `start`.
+  void set_players_url(std::string url);
 
   /// Makes the daemon a member of its cluster. Call it before `start`, with the same disk.
   /// `listening` is the gRPC port's address. The others are as for ClusterThread, which may throw.
@@ -70,12 +75,16 @@ class Daemon {
   Node node_;
   const game_logger::TickSource log_ticks_{node_.state().activity()};
   std::unique_ptr<PlayerHub> players_;
+  std::unique_ptr<MessageHub> messages_;
+  /// Only a world with a name has one. It calls the hub's listeners until it is destroyed.
+  std::optional<Dialer> world_dialer_;
   StreamSet streams_;
   Dispatcher dispatcher_;
   const std::map<std::string, std::vector<Method>> services_{
       {"orrery.v1.WorldService", world_methods()},
       {"orrery.v1.ControlService", control_methods()},
-      {"orrery.v1.PlayerService", player_methods()}};
+      {"orrery.v1.PlayerService", player_methods()},
+      {"orrery.v1.MessagingService", messaging_methods()}};
   std::unique_ptr<ClusterThread> cluster_;
   /// Is set once `cluster_` is, since calls may come before that.
   std::atomic<ClusterControl*> cluster_control_ = nullptr;

@@ -8,6 +8,7 @@
 #include "base/metrics_exporter.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "base/world_settings.hpp"
 #include "cluster/coordinators/make_coordinator.hpp"
 #include "cluster/member_file.hpp"
 #include "daemon.hpp"
@@ -141,6 +142,7 @@ std::optional<Rejoin> serve(ProcessState& process, std::span<const std::string> 
   if (health) settings.health_listen = announce("health", health->address());
   if (players) {
     settings.players.listen = announce("players", players->address());
+    daemon.set_players_url(players_url(settings.players));
     players->start(player_acceptor(daemon, *player_access));
   }
 
@@ -184,8 +186,9 @@ std::string check(const Settings& settings) {
   }
   if (settings.cluster.url) {
     make_coordinator(settings.cluster);
-    const LeaderDialer dialer(settings);
+    const Dialer dialer(DialerOptions::for_leader(settings));
   }
+  if (!settings.worlds.name.empty()) const Dialer dialer(DialerOptions::for_worlds(settings));
   Game game(settings, load_plugins(settings));
   game.take_assets(AssetFiles(settings, host::asset_parsers(game.app)), {});
   game.parse_assets();
@@ -194,6 +197,7 @@ std::string check(const Settings& settings) {
       fmt::format("ok: {} types and {} systems at {} Hz\n", game.app.world().types().size(),
                   game.app.schedule().size(), settings.tick_rate);
   summary += describe_paths(settings);
+  summary += describe_worlds(settings.worlds);
   for (const std::string& plugin : settings.plugins) summary += fmt::format("plugin {}\n", plugin);
   for (const Asset& asset : game.config.assets) {
     summary += fmt::format("asset {} ({} bytes)\n", asset_path(settings, asset.name),

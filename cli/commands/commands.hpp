@@ -40,5 +40,6 @@ Command reload_command();
 Command asset_command();
 Command cluster_command();
 Command switchover_command();
+Command worlds_command();
 
 }  // namespace orrery::cli

@@ -54,12 +54,41 @@ void add_standby(const Invocation& invocation, Table& table) {
   table.add({"role", fmt::format("standby of {}; see `orreryctl cluster`", leader->address())});
 }
 
+/// Adds nothing for a world that has no name and no messages.
+void add_messaging(const Invocation& invocation, Table& table) {
+  v1::ListWorldsResponse response;
+  try {
+    response = invocation.daemon().call(v1::ListWorldsRequest());
+  } catch (const client::CallError&) {
+    // An older daemon knows nothing of other worlds.
+    return;
+  }
+  if (!response.name().empty()) table.add({"world", response.name()});
+  if (!response.suspended().empty()) table.add({"MESSAGES SUSPENDED", response.suspended()});
+  std::uint64_t waiting = 0;
+  std::uint64_t mismatched = 0;
+  for (const v1::OtherWorld& world : response.worlds()) {
+    waiting += world.waiting();
+    if (world.mismatched()) ++mismatched;
+  }
+  if (mismatched > 0) {
+    table.add(
+        {"MISMATCHED", format_count(mismatched, "world", "worlds") + "; see `orreryctl worlds`"});
+  }
+  if (waiting > 0) {
+    table.add({"outbox", fmt::format("{}{} waiting; see `orreryctl worlds`",
+                                     response.omitted() > 0 ? "at least " : "",
+                                     format_count(waiting, "message", "messages"))});
+  }
+}
+
 ExitCode run_status(const Invocation& invocation) {
   const auto status = invocation.daemon().call(v1::GetStatusRequest());
   if (invocation.print_if_json(status)) return ExitCode::ok;
   Table table;
   table.add({"state", status.paused() ? "paused" : "running"});
   add_standby(invocation, table);
+  add_messaging(invocation, table);
   add_crashes(status, table);
   table.add({"tick", std::to_string(status.stamp().tick())});
   table.add({"tick rate", fmt::format("{} Hz", status.tick_rate())});

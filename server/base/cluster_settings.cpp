@@ -44,12 +44,6 @@ std::string parse_endpoint(std::string_view text, std::string_view default_port)
   return address.text();
 }
 
-/// DNS may send any name but localhost anywhere.
-bool is_loopback_endpoint(std::string_view endpoint) {
-  const std::optional<Origin> parsed = Origin::parse(fmt::format("tcp://{}", endpoint));
-  return parsed && parsed->is_loopback() && !parsed->host.ends_with(".localhost");
-}
-
 bool has_only(std::string_view name, bool (*is_letter)(unsigned char), std::string_view marks) {
   return std::ranges::all_of(name, [&](char c) {
     return is_letter(c) || absl::ascii_isdigit(c) || marks.find(c) != std::string_view::npos;
@@ -127,6 +121,12 @@ void check_etcd_settings(const ClusterSettings& cluster, const ClusterUrl& url, 
 }
 
 }  // namespace
+
+/// DNS may send any name but localhost anywhere.
+bool is_loopback_endpoint(std::string_view endpoint) {
+  const std::optional<Origin> parsed = Origin::parse(fmt::format("tcp://{}", endpoint));
+  return parsed && parsed->is_loopback() && !parsed->host.ends_with(".localhost");
+}
 
 ClusterUrl parse_cluster_url(std::string_view text) {
   constexpr std::string_view forms = "etcd://HOST:PORT/NAME, kubernetes://NAMESPACE/NAME or off";

@@ -7,11 +7,14 @@
 
 namespace orrery::server {
 
-// Each of these throws `std::runtime_error`, saying what is wrong.
+/// Whether a HOST:PORT to dial is sure to be on this machine.
+bool is_loopback_endpoint(std::string_view endpoint);
+
+// Each of the rest throws `std::runtime_error`, saying what is wrong.
 
 /// Reads etcd://HOST:PORT,HOST:PORT/NAME or kubernetes://NAMESPACE/NAME.
 ClusterUrl parse_cluster_url(std::string_view text);
-/// Reads the HOST:PORT at which others reach this daemon. The host may be a DNS name.
+/// Reads the HOST:PORT at which others reach a daemon. The host may be a DNS name.
 std::string parse_advertised_address(std::string_view text);
 std::string parse_players_url(std::string_view text);
 std::string parse_service_name(std::string_view text);

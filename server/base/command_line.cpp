@@ -13,6 +13,7 @@
 #include "base/config_file.hpp"
 #include "base/paths.hpp"
 #include "base/setting_table.hpp"
+#include "base/world_settings.hpp"
 
 namespace orrery::server {
 namespace {
@@ -214,11 +215,13 @@ Invocation read_invocation(std::span<const std::string> arguments,
   apply_flags(invocation.settings, flags);
   expand_home(invocation.settings, environment);
   require_complete_tls(invocation.settings.access);
+  drop_own_entries(invocation.settings.worlds);
   // A replay shares its member's config file, but serves the past and must not join.
   if (invocation.settings.replay_to) invocation.settings.cluster = {};
   if (invocation.action == Invocation::Action::serve ||
       invocation.action == Invocation::Action::check) {
     check_cluster_settings(invocation.settings);
+    check_world_settings(invocation.settings);
     check_listeners(invocation.settings);
     require_no_secrets_in_page(invocation.settings, config_file.value_or(""));
   }

@@ -8,6 +8,7 @@
 #include "base/paths.hpp"
 #include "base/setting_table.hpp"
 #include "base/text.hpp"
+#include "base/world_settings.hpp"
 
 namespace orrery::server {
 namespace {
@@ -38,6 +39,8 @@ class ConfigReader {
         read_plugin_settings(table_of(node, "settings"));
       } else if (key == "order") {
         for (const toml::node& edge : array_of(node, "[[order]] tables")) read_edge(edge);
+      } else if (key == "worlds" && node.is_table()) {
+        read_worlds(*node.as_table());
       } else if (key == "limits") {
         for (const auto& [name, value] : table_of(node, "limits")) {
           read_setting(fmt::format("limits.{}", name.str()), value);
@@ -106,6 +109,31 @@ class ConfigReader {
     }
     return host::suggestion(key, known,
                             node.is_table() ? "a plugin's settings go in [settings.NAME]" : "");
+  }
+
+  /// Each key is a world, with an address or a list of its members' addresses.
+  void read_worlds(const toml::table& worlds) {
+    const auto table = setting_table();
+    for (const auto& [key, node] : worlds) {
+      const std::string name(key.str());
+      if (name == "plugins" || std::ranges::find(table, name, &Setting::key) != table.end()) {
+        refuse(node, fmt::format("put {} above the first [table]", name));
+      }
+      if (const toml::array* members = node.as_array()) {
+        for (const toml::node& member : *members) read_world(name, member);
+      } else {
+        read_world(name, node);
+      }
+    }
+  }
+
+  void read_world(const std::string& name, const toml::node& address) {
+    const std::string entry = fmt::format("{}={}", name, text_of(address, name));
+    try {
+      settings_.worlds.others.push_back(parse_world_entry(entry));
+    } catch (const std::runtime_error& error) {
+      refuse(address, fmt::format("worlds: {}", error.what()));
+    }
   }
 
   void read_plugins(const toml::node& node) {

@@ -8,6 +8,9 @@
 
 namespace orrery::server {
 
+/// The size of the largest message that a link must carry.
+constexpr std::size_t max_link_message_bytes = 16 << 20;
+
 /// One end of a stream between two daemons, in encoded messages. They arrive in order, until the
 /// link closes. Any thread may use it, and no call waits. Its users bound what they have in flight.
 class Link {
@@ -27,8 +30,8 @@ class Link {
   virtual void close(Status why) = 0;
 };
 
-/// Makes a link to the daemon at that HOST:PORT. One beyond loopback that cannot be verified
-/// gets no message, and none of its own arrives.
+/// Makes a link to the daemon at that HOST:PORT. It does not block. A daemon that cannot be
+/// trusted gets no message, and none of its own arrives.
 using Dial = std::function<std::shared_ptr<Link>(const std::string& address, Link::Listener)>;
 
 }  // namespace orrery::server

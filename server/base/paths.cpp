@@ -26,7 +26,9 @@ void for_each_path(auto& settings, const auto& visit) {
                                   {"cluster_token_file", &settings.cluster.token_file},
                                   {"cluster_etcd_ca", &settings.cluster.etcd_ca},
                                   {"cluster_etcd_cert", &settings.cluster.etcd_cert},
-                                  {"cluster_etcd_key", &settings.cluster.etcd_key}}) {
+                                  {"cluster_etcd_key", &settings.cluster.etcd_key},
+                                  {"worlds_ca", &settings.worlds.ca},
+                                  {"worlds_token_file", &settings.worlds.token_file}}) {
     if (!path->empty()) visit(key, *path);
   }
 }
@@ -106,7 +108,8 @@ void require_no_secrets_in_page(const Settings& settings, const std::string& con
                                    {"--players-tls-key", &players.tls_key},
                                    {"--players-jwt-secret-file", &players.jwt_secret_file},
                                    {"--cluster-token-file", &settings.cluster.token_file},
-                                   {"--cluster-etcd-key", &settings.cluster.etcd_key}}) {
+                                   {"--cluster-etcd-key", &settings.cluster.etcd_key},
+                                   {"--worlds-token-file", &settings.worlds.token_file}}) {
     if (path->empty() || !leads_into(*path, players.page_dir)) continue;
     throw std::runtime_error(
         fmt::format("--players-page-dir {} would let anybody download {} {}; give the page a "

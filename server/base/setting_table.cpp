@@ -13,6 +13,7 @@
 
 #include "base/cluster_settings.hpp"
 #include "base/origin.hpp"
+#include "base/world_settings.hpp"
 
 namespace orrery::server {
 namespace {
@@ -138,6 +139,13 @@ std::vector<std::string> parse_origins(std::string_view text) {
   return origins;
 }
 
+std::vector<WorldSettings::Entry> parse_worlds(std::string_view text) {
+  std::vector<WorldSettings::Entry> entries;
+  if (is_off(text)) return entries;
+  for (const std::string& entry : parse_names(text)) entries.push_back(parse_world_entry(entry));
+  return entries;
+}
+
 log::Level parse_level(std::string_view text) {
   const std::string word = lower_case(text);
   if (word == "debug") return log::Level::debug;
@@ -172,6 +180,11 @@ Parser into(Member ClusterSettings::* member, Parse parse, Bounds... bounds) {
   return [=](Settings& settings, std::string_view text) {
     settings.cluster.*member = parse(text, bounds...);
   };
+}
+
+template <class Member, class Parse>
+Parser into(Member WorldSettings::* member, Parse parse) {
+  return [=](Settings& settings, std::string_view text) { settings.worlds.*member = parse(text); };
 }
 
 Parser into(std::string AccessFiles::* member) {
@@ -223,7 +236,7 @@ std::span<const Setting> setting_table() {
       {"tls_client_ca", "FILE|off", "Require client certificates, signed by these authorities",
        into(&AccessFiles::tls_client_ca)},
       {"tokens_file", "FILE|off",
-       "Require tokens: lines of ROLE TOKEN, for reader, gateway, admin or standby",
+       "Require tokens: lines of ROLE TOKEN, for reader, gateway, admin, standby or world",
        into(&AccessFiles::tokens_file)},
       {"insecure", "", "Allow listening beyond loopback without TLS or access control",
        into(&Settings::insecure, parse_switch)},
@@ -301,6 +314,14 @@ std::span<const Setting> setting_table() {
        into(&ClusterSettings::require_standby, parse_switch)},
       {"cluster_force_epoch", "N", "Take over from this epoch though not in sync, and lose writes",
        into(&ClusterSettings::force_epoch, parse_count, 0, std::uint64_t{1} << 53)},
+      {"world_name", "NAME|off", "Exchange messages with other worlds under this name",
+       into(&WorldSettings::name, or_off(parse_world_name))},
+      {"worlds", "NAME=HOST:PORT,...", "The worlds to send to; also PREFIX*={name}.DOMAIN:PORT",
+       into(&WorldSettings::others, parse_worlds)},
+      {"worlds_ca", "FILE|off", "Reach them over TLS, and verify them against this authority",
+       into(&WorldSettings::ca, parse_path)},
+      {"worlds_token_file", "FILE|off", "Show them this token, of the role world",
+       into(&WorldSettings::token_file, parse_path)},
       {"log_level", "LEVEL", "debug, info, warn or error (default info)",
        into(&Settings::log_level, parse_level)},
       {"log_format", "FORMAT", "text or json (default text)",
@@ -317,6 +338,7 @@ std::span<const Setting> setting_table() {
       limit("stall_seconds", &Limits::stall_seconds, 1, day_seconds),
       limit("unsynced_bytes", &Limits::unsynced_bytes, 4096, tebibyte),
       limit("backlog_bytes", &Limits::backlog_bytes, 1024, tebibyte),
+      limit("outbox_bytes", &Limits::outbox_bytes, 1024, 1024 * mebibyte),
       // A snapshot holds the ids in one protocol buffer, which must stay under 2 GiB.
       limit("request_id_bytes", &Limits::request_id_bytes, 1024, 1536 * mebibyte),
       limit("request_id_seconds", &Limits::request_id_seconds, 1, day_seconds),

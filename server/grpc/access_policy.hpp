@@ -7,17 +7,18 @@
 namespace orrery::server {
 
 /// An anonymous caller has shown no token.
-enum class Role { anonymous, reader, gateway, admin, standby };
+enum class Role { anonymous, reader, gateway, admin, standby, world };
 
 /// Up to admin, each role may do all that the roles before it may. A standby is sent code and the
-/// world's secret, so its role stands apart.
+/// world's secret, and a world's messages can make entities and name any sender, so those two roles
+/// stand apart.
 constexpr bool includes(Role role, Role required) {
   if (required == Role::anonymous) return true;
-  return role == Role::standby || required == Role::standby ? role == required : role >= required;
+  return role > Role::admin || required > Role::admin ? role == required : role >= required;
 }
 
 constexpr std::string_view name_of(Role role) {
-  constexpr std::array names{"anonymous", "reader", "gateway", "admin", "standby"};
+  constexpr std::array names{"anonymous", "reader", "gateway", "admin", "standby", "world"};
   return names.at(static_cast<std::size_t>(role));
 }
 
@@ -33,6 +34,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
   constexpr std::string_view control = "orrery.v1.ControlService";
   constexpr std::string_view players = "orrery.v1.PlayerService";
   constexpr std::string_view cluster = "orrery.v1.ClusterService";
+  constexpr std::string_view messaging = "orrery.v1.MessagingService";
   static constexpr auto rules = std::to_array<Rule>({
       {health, "Check", Role::anonymous},
       {health, "Watch", Role::anonymous},
@@ -54,6 +56,7 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {control, "GetAsset", Role::reader},
       {players, "GetPlayerSchema", Role::reader},
       {cluster, "GetCluster", Role::reader},
+      {messaging, "ListWorlds", Role::reader},
 
       {world, "Emit", Role::gateway},
 
@@ -74,8 +77,10 @@ inline std::optional<Role> required_role(std::string_view service, std::string_v
       {players, "ListSessions", Role::admin},
       {players, "KickPlayer", Role::admin},
       {cluster, "Switchover", Role::admin},
+      {messaging, "ResolveWorld", Role::admin},
 
       {"orrery.v1.ReplicationService", "Follow", Role::standby},
+      {"orrery.v1.ExchangeService", "Exchange", Role::world},
   });
   for (const Rule& rule : rules) {
     if (rule.method == method && rule.service == service) return rule.role;

@@ -9,8 +9,8 @@
 
 namespace orrery::server {
 
-/// The leader's end of a Follow call. What was sent before `close` is still written, but the
-/// listener is told at once, since a frozen standby may never take it.
+/// The end of a link that was called. What was sent before `close` is still written, but the
+/// listener is told at once, since a frozen daemon may never take it.
 class CallLink final : public Link, public std::enable_shared_from_this<CallLink> {
  public:
   explicit CallLink(CallPtr call) : call_(std::move(call)) {}

@@ -1,41 +1,10 @@
 #include "grpc/cluster_service.hpp"
 
-#include <mutex>
-#include <unordered_map>
-
-#include "grpc/call_link.hpp"
+#include "grpc/link_server.hpp"
 #include "grpc/request_parser.hpp"
 
 namespace orrery::server {
 namespace {
-
-/// The open links, by their calls, since a route is handed each request on its own.
-class StandbyLinks : public std::enable_shared_from_this<StandbyLinks> {
- public:
-  void receive(ClusterControl& cluster, const CallPtr& call, std::string message) {
-    std::unique_lock lock(mutex_);
-    const auto [entry, is_new] = links_.try_emplace(call.get());
-    if (is_new) entry->second = std::make_shared<CallLink>(call);
-    const std::shared_ptr<CallLink> link = entry->second;
-    lock.unlock();
-    if (is_new) {
-      call->when_ended([self = shared_from_this(), key = call.get()] { self->remove(key); });
-      link->listen(cluster.accept(link));
-    }
-    link->receive(std::move(message));
-  }
-
- private:
-  void remove(const Call* call) {
-    std::unique_lock lock(mutex_);
-    const auto entry = links_.extract(call);
-    lock.unlock();
-    entry.mapped()->close({Code::unavailable, "the standby's call has ended"});
-  }
-
-  std::mutex mutex_;
-  std::unordered_map<const Call*, std::shared_ptr<CallLink>> links_;
-};
 
 /// These requests are parsed on a thread of gRPC's, so they must be small.
 template <class Request>
@@ -81,10 +50,14 @@ std::vector<Route> cluster_routes(std::function<ClusterControl*()> cluster) {
     };
     return Route{service, method, method, type, [] { return Status(); }, serve};
   };
+  const auto follow = [serve = serve_links([cluster](auto link) {
+                         return cluster()->accept(std::move(link));
+                       })](ClusterControl& /*cluster*/, const CallPtr& call, std::string bytes) {
+    serve(call, std::move(bytes));
+  };
   return {route("orrery.v1.ClusterService", "GetCluster", CallType::unary, get_cluster),
           route("orrery.v1.ClusterService", "Switchover", CallType::unary, switch_over),
-          route("orrery.v1.ReplicationService", "Follow", CallType::bidirectional,
-                std::bind_front(&StandbyLinks::receive, std::make_shared<StandbyLinks>()))};
+          route("orrery.v1.ReplicationService", "Follow", CallType::bidirectional, follow)};
 }
 
 }  // namespace orrery::server

@@ -1,5 +1,7 @@
 #include "grpc/dialed_link.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "grpc/byte_buffer.hpp"
@@ -7,29 +9,16 @@
 
 namespace orrery::server {
 
-void DialedLink::start(const std::shared_ptr<grpc::Channel>& channel,
-                       const StandbyCredentials& credentials) {
+void DialedLink::start(Connect connect) {
   const std::lock_guard lock(mutex_);
-  uses_tls_ = credentials.uses_tls();
-  context_.emplace();
-  if (!credentials.token.empty()) {
-    context_->AddMetadata("authorization", "Bearer " + credentials.token);
-  }
-  call_ = grpc::GenericStub(channel).PrepareCall(&*context_, "/orrery.v1.ReplicationService/Follow",
-                                                 &queue_);
-  call_->StartCall(&started_);
-}
-
-void DialedLink::refuse(Status why) {
-  const std::lock_guard lock(mutex_);
-  closed_ = std::move(why);
-  refusal_.emplace().Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC), &finished_);
+  connect_ = std::move(connect);
+  alarm_.emplace().Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC), &due_);
 }
 
 std::shared_ptr<DialedLink> DialedLink::complete(void* tag, bool ok) {
   const auto [link, handle] = *static_cast<const Tag*>(tag);
   (link->*handle)(ok);
-  return tag == &link->finished_ ? link->shared_from_this() : nullptr;
+  return link->ended_ ? link->shared_from_this() : nullptr;
 }
 
 void DialedLink::send(std::string message) {
@@ -45,6 +34,30 @@ void DialedLink::close(Status why) {
   closed_ = std::move(why);
   outgoing_.clear();
   if (context_) context_->TryCancel();
+}
+
+void DialedLink::on_due(bool /*ok*/) {
+  std::unique_lock lock(mutex_);
+  alarm_.reset();
+  const bool wanted = !closed_;
+  lock.unlock();
+  try {
+    if (wanted) return call(connect_());
+  } catch (const std::runtime_error& error) {
+    close({Code::failed_precondition, error.what()});
+  }
+  on_finished(false);
+}
+
+void DialedLink::call(const Connection& connection) {
+  std::unique_lock lock(mutex_);
+  grpc::ClientContext& context = context_.emplace();
+  if (!connection.token.empty()) context.AddMetadata("authorization", "Bearer " + connection.token);
+  if (closed_) context.TryCancel();
+  // Starting the call starts the resolver, which reads files, and `send` must not wait for that.
+  lock.unlock();
+  call_ = grpc::GenericStub(connection.channel).PrepareCall(&context, options_.method, &queue_);
+  call_->StartCall(&started_);
 }
 
 void DialedLink::on_started(bool ok) {
@@ -81,10 +94,11 @@ void DialedLink::on_finished(bool /*ok*/) {
   if (!closed_) closed_ = outcome();
   const Status why = *closed_;
   outgoing_.clear();
+  lock.unlock();
+  // No other thread uses these once the link is closed.
   call_.reset();
   context_.reset();
-  refusal_.reset();
-  lock.unlock();
+  ended_ = true;
   std::exchange(listener_, {}).closed(why);
 }
 
@@ -103,15 +117,18 @@ Status DialedLink::outcome() const {
     return status.message.find(words) != std::string::npos;
   };
   if (status.code == Code::unauthenticated || status.code == Code::permission_denied) {
-    status.message = "the leader refuses this daemon's --cluster-token-file: " + status.message;
-  } else if (uses_tls_ && (mentions("andshake") || mentions("certificate"))) {
-    status.message =
-        "the leader's certificate was not verified against --cluster-ca, or it has "
-        "none: " +
-        status.message;
+    status.message = fmt::format("{} refuses this daemon's {}: {}", options_.peer,
+                                 options_.token_flag, status.message);
+  } else if (options_.uses_tls() && (mentions("andshake") || mentions("certificate"))) {
+    status.message = fmt::format("{}'s certificate was not verified against {}, or it has none: {}",
+                                 options_.peer, options_.ca_flag, status.message);
   } else if (!connected_ && (mentions("Socket closed") || mentions("reset by peer"))) {
-    status.message += uses_tls_ ? "; a leader with --tls-client-ca must trust this --tls-cert"
-                                : "; a leader with --tls-cert needs --cluster-ca here";
+    status.message +=
+        options_.uses_tls()
+            ? fmt::format("; if {} has --tls-client-ca, it must trust this --tls-cert",
+                          options_.peer)
+            : fmt::format("; if {} has --tls-cert, this daemon needs {}", options_.peer,
+                          options_.ca_flag);
   }
   return status;
 }

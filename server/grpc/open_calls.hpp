@@ -119,11 +119,13 @@ class OpenCalls {
     return is_anonymous(*call.route) ? anonymous : first_request;
   }
 
-  /// Health and standbys have their own quotas, so that they and the clients cannot crowd each
-  /// other out.
+  /// Health, standbys and other worlds have their own quotas, so that they and the clients cannot
+  /// crowd each other out.
   Quota& quota_for(const Route& route) {
     if (is_anonymous(route)) return health_;
-    if (required_role(route.service, route.method) == Role::standby) return standbys_;
+    const std::optional<Role> role = required_role(route.service, route.method);
+    if (role == Role::standby) return standbys_;
+    if (role == Role::world) return worlds_;
     return route.type == CallType::unary ? unary_ : streams_;
   }
 
@@ -157,6 +159,7 @@ class OpenCalls {
   Quota streams_;
   Quota health_{"health calls are open, which is the limit", 4096};
   Quota standbys_{"standbys' links are open, which is the limit", 256};
+  Quota worlds_{"other worlds' links are open, which is the limit", 16'384};
 };
 
 }  // namespace orrery::server

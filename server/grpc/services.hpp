@@ -17,6 +17,7 @@ struct Method {
 std::vector<Method> world_methods();
 std::vector<Method> control_methods();
 std::vector<Method> player_methods();
+std::vector<Method> messaging_methods();
 
 /// The codecs that the journal needs.
 extern const WireCodec wire_codec;

@@ -18,7 +18,7 @@ constexpr std::size_t max_token_bytes = 1024;
 constexpr std::size_t min_safe_token_bytes = 16;
 
 Role role_named(const std::string& word) {
-  for (const Role role : {Role::reader, Role::gateway, Role::admin, Role::standby}) {
+  for (const Role role : {Role::reader, Role::gateway, Role::admin, Role::standby, Role::world}) {
     if (absl::AsciiStrToLower(word) == name_of(role)) return role;
   }
   return Role::anonymous;
@@ -60,7 +60,7 @@ void Tokens::add(const std::vector<std::string>& words, const std::string& path,
   require(words.size() == 2, "a line is two words, ROLE TOKEN, and then perhaps a # comment");
   const Role role = role_named(words[0]);
   require(role != Role::anonymous,
-          "the first word must be a role: reader, gateway, admin or standby");
+          "the first word must be a role: reader, gateway, admin, standby or world");
 
   const std::string& token = words[1];
   require(token.front() != '"' && token.front() != '\'', "write the token without quotes");

@@ -80,6 +80,7 @@ TEST_CASE("every method, streams included, admits the roles that it should and n
       {"ListAssets", status_of_empty_request<ListAssetsRequest>, 0},
       {"GetAsset", status_of_empty_request<GetAssetRequest>, 0},
       {"GetPlayerSchema", status_of_empty_request<GetPlayerSchemaRequest>, 0},
+      {"ListWorlds", status_of_empty_request<ListWorldsRequest>, 0},
       {"Spawn", status_of_empty_request<SpawnRequest>, 2},
       {"Despawn", status_of_empty_request<DespawnRequest>, 2},
       {"Update", status_of_empty_request<UpdateRequest>, 2},
@@ -95,11 +96,13 @@ TEST_CASE("every method, streams included, admits the roles that it should and n
       {"Resume", status_of_empty_request<ResumeRequest>, 2},
       {"ListSessions", status_of_empty_request<ListSessionsRequest>, 2},
       {"KickPlayer", status_of_empty_request<KickPlayerRequest>, 2},
+      {"ResolveWorld", status_of_empty_request<ResolveWorldRequest>, 2},
       {"Emit", status_of_empty_request<EmitRequest>, 1},
   };
   REQUIRE(std::ssize(rules) ==
           SpawnRequest::descriptor()->file()->service(0)->method_count() +
               PauseRequest::descriptor()->file()->service(0)->method_count() +
+              ListWorldsRequest::descriptor()->file()->service(0)->method_count() +
               KickPlayerRequest::descriptor()->file()->service(0)->method_count());
 
   const SecuredDaemon secured;

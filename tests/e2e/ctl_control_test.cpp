@@ -18,7 +18,7 @@ TEST_CASE("orreryctl has a version, and examples in every command's help") {
     CHECK_THAT(help.output, Contains("Examples:\n  orreryctl " + name));
     CHECK_THAT(manual, Contains("`" + name));
   }
-  CHECK(commands == 34);
+  CHECK(commands == 35);
 }
 
 TEST_CASE("orreryctl takes global flags before or after the command, and they override variables") {

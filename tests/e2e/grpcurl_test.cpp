@@ -75,6 +75,10 @@ constexpr auto exchanges = std::to_array<Exchange>({
     {"orrery.v1.ClusterService.GetCluster", "{}", "--cluster"},
     {"orrery.v1.ClusterService.Switchover", "{}", "--cluster"},
     {"orrery.v1.ReplicationService.Follow", "{}", "--cluster"},
+    {"orrery.v1.MessagingService.ListWorlds", "{}", R"("stamp")"},
+    {"orrery.v1.MessagingService.ResolveWorld", R"({"claim": true})", "FailedPrecondition"},
+    {"orrery.v1.ExchangeService.Exchange", R"({"hello": {"world": "a", "to": "b"}})",
+     "--world-name"},
 });
 
 }  // namespace

@@ -15,6 +15,9 @@ TEST_CASE("the table of roles has every method that is served, and opens health 
     const std::optional<Role> required = required_role(route.service, route.method);
     REQUIRE(required);
     CHECK((required == Role::anonymous) == (route.service == "grpc.health.v1.Health"));
+    const bool open = required == Role::anonymous;
+    CHECK(includes(Role::world, *required) == (open || route.method == "Exchange"));
+    CHECK(includes(Role::standby, *required) == (open || route.method == "Follow"));
   }
 }
 

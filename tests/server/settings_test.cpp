@@ -1,5 +1,6 @@
 #include "../catch.hpp"
 #include "base/command_line.hpp"
+#include "base/world_settings.hpp"
 #include "scratch_folder.hpp"
 
 namespace orrery::server {
@@ -203,6 +204,72 @@ TEST_CASE("a member's config file also serves a replay, and a daemon that runs a
       "data_dir = '/w'\ncluster = 'etcd://etcd.test/a'\nadvertise = 'a.test:1'\ncluster_ca = 'ca'";
   CHECK_FALSE(settings_from_file(toml, {"--replay-to=5"}).cluster.url);
   CHECK(settings_from_file(toml, {"--cluster=off"}).cluster.ca.ends_with("/ca"));
+}
+
+TEST_CASE("the other worlds read alike from a flag, a variable, a list or a table") {
+  const std::string list =
+      "east=A.test:1, east=[0::1]:2,\n m-*={name}.M.test:3,north=n.test:4,south = {name}.test:5,";
+  const Words flags{"--world-name=north", "--insecure"};
+  const std::vector<Settings> sources{
+      settings_from({"--world-name=north", "--insecure", "--worlds", list}),
+      settings_from_file("[worlds]\nreplaced = 'r:1'", flags, {"ORRERY_WORLDS=" + list}),
+      settings_from_file("worlds = ['east=A.test:1', 'east=[0::1]:2', 'm-*={name}.M.test:3', "
+                         "'south=south.test:5']",
+                         flags),
+      settings_from_file(
+          "[worlds]\r\neast = ['A.test:1', '[0::1]:2']\r\n"
+          "'m-*' = '{name}.M.test:3'\r\nnorth = 'n.test:4'\r\nsouth = 'south.test:5'",
+          flags)};
+  for (const Settings& settings : sources) {
+    CHECK(describe_worlds(settings.worlds) ==
+          "world_name north\nworld east=a.test:1\nworld east=[::1]:2\n"
+          "world m-*={name}.m.test:3\nworld south=south.test:5\n");
+  }
+  CHECK(settings_from({"--worlds=off"}, {"ORRERY_WORLDS=a=a:1"}).worlds.others.empty());
+}
+
+TEST_CASE("a mistake in the settings of worlds is refused, with the way out") {
+  const auto [flag, message] = GENERATE(table<std::string, std::string>({
+      {"--world-name=North", "small letters, digits and inner hyphens"},
+      {"--world-name=far north", "is not a world's name"},
+      {"--world-name=off", "--worlds needs --world-name"},
+      {"--worlds=South=localhost:1", R"("South" is not a world's name)"},
+      {"--worlds=M-*=localhost:1", "no world's name starts so"},
+      {"--worlds=south=localhost:1,localhost:2", "repeat the name"},
+      {"--worlds=south=localhost", R"(in "south=localhost", "localhost" is not HOST:PORT)"},
+      {"--worlds=m-*={name}.test", "is not HOST:PORT"},
+      {"--worlds=south=0.0.0.0:1", "the address of one host"},
+      {"--worlds=*-m={name}:1", "a * may only end the name"},
+      {"--worlds=m-*={world}.test:1", "the only placeholder is {name}"},
+      {"--worlds=m-*=localhost:{name}", "goes in the host"},
+      {"--worlds=south=10.0.0.7:1", "needs --worlds-ca"},
+      {"--worlds=m-*={name}.localhost:1", "needs --worlds-ca"},
+  }));
+  CHECK_THROWS_WITH(settings_from({"--world-name=north", "--worlds=south=localhost:1", flag}),
+                    Contains(message));
+}
+
+TEST_CASE("a config file names the worlds' files from its folder, and the line of a mistake") {
+  const Settings settings = settings_from_file(
+      "world_name = 'a'\nworlds_ca = 'ca'\nworlds_token_file = 't'\n[worlds]\nb = 'b.test:1'\n"
+      "[limits]\noutbox_bytes = '1MiB'");
+  CHECK(settings.worlds.ca.ends_with("/ca"));
+  CHECK(settings.worlds.token_file.ends_with("/t"));
+  CHECK(settings.limits.outbox_bytes == mebibyte);
+  CHECK_THROWS_WITH(settings_from_file("[worlds]\na = 'a:1'\nb = 7460"), Contains(":3: worlds: "));
+  CHECK_THROWS_WITH(settings_from_file("[worlds]\nlisten = '127.0.0.1:1'"),
+                    Contains("put listen above the first [table]"));
+  CHECK_THROWS_WITH(settings_from_file("world_name = 'a'\nlimits.request_bytes = '1MiB'"),
+                    Contains("at least 16MiB"));
+}
+
+TEST_CASE("players are sent to the advertised URL, or else only to a port on loopback") {
+  const Address local{"::1", 7470};
+  CHECK(players_url({.listen = local}) == "ws://[::1]:7470");
+  CHECK(players_url({.listen = local, .tls_cert = "cert"}) == "wss://[::1]:7470");
+  CHECK(players_url({.listen = local, .advertise = "wss://a.test"}) == "wss://a.test");
+  CHECK(players_url({.listen = local, .behind_proxy = true}).empty());
+  CHECK(players_url({.listen = Address{"0.0.0.0", 7470}}).empty());
 }
 
 TEST_CASE("plugins given later replace the file's, whose settings then bind nobody") {
