@@ -250,6 +250,60 @@ groups:
             Look in the members' logs for crashes. If there are none, a leader stalls or its network
             does: mend that, or raise --cluster-timeout-seconds.
 
+  - name: orrery-worlds
+    rules:
+      - alert: OrreryMessagesSuspended
+        expr: orrery_messages_suspended == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} sends and takes no messages, since it was copied, restored or renamed."
+          description: >-
+            `orreryctl worlds` gives the cause. Once you are sure that the original is gone, run
+            `orreryctl worlds claim`.
+
+      - alert: OrreryWorldMismatched
+        expr: orrery_worlds_mismatched > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has found another world wiped or restored, and nothing passes between them."
+          description: >-
+            `orreryctl worlds` names it. Give that world its own data back, or take it as it now is
+            with `orreryctl worlds forget NAME`.
+
+      - alert: OrreryMessagesWaiting
+        expr: orrery_outbox_oldest_seconds > 60
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "A message of {{ $labels.instance }} has waited {{ $value | humanizeDuration }} for another world."
+          description: >-
+            `orreryctl worlds` names that world, and says why. Bring it back or resume it. If it is
+            gone for good, run `orreryctl worlds abandon NAME`.
+
+      - alert: OrreryOutboxNearlyFull
+        expr: orrery_outbox_fullness_ratio > 0.8
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Messages of {{ $labels.instance }} for one world take {{ $value | humanizePercentage }} of their share of the outbox."
+          description: >-
+            Once it is full, transactions that send there are refused. Mend the world that
+            `orreryctl worlds` shows as behind, or raise limits.outbox_bytes.
+
+  - name: orrery-agones
+    rules:
+      - alert: OrreryAgonesFailed
+        expr: orrery_agones_failed == 1
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot report to the sidecar of Agones."
+          description: >-
+            Agones will not allocate it, or will end it as unhealthy. See the daemon's log for the
+            call that fails, and the log of the sidecar.
+
   # Strangers reach the players' port, so no rule is critical for what a client alone can cause.
   - name: orrery-players
     rules:

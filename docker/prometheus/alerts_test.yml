@@ -388,3 +388,44 @@ tests:
         eval_time: 20m
         exp_samples:
           - {labels: '{alertname="OrreryRepeatedTakeovers",world="flapping"}', value: 1}
+
+  - name: old messages or a filling outbox fire, and a restart or a burst does not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_outbox_oldest_seconds{instance="waiting"}', values: 0+30x10}
+      - {series: 'orrery_outbox_oldest_seconds{instance="restarting"}', values: 0x6 30+30x3}
+      - {series: 'orrery_outbox_oldest_seconds{instance="busy"}', values: 2x10}
+      - {series: 'orrery_outbox_fullness_ratio{instance="filling"}', values: 0.9x10}
+      - {series: 'orrery_outbox_fullness_ratio{instance="burst"}', values: 0.1x9 0.9}
+      - {series: 'orrery_outbox_fullness_ratio{instance="busy"}', values: 0.5x10}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="OrreryMessagesWaiting",instance="waiting"}', value: 1}
+          - {labels: '{alertname="OrreryOutboxNearlyFull",instance="filling"}', value: 1}
+
+  - name: a suspension or a mismatch fires until it is decided
+    interval: 30s
+    input_series:
+      - {series: 'orrery_messages_suspended{instance="restored"}', values: 1x10}
+      - {series: 'orrery_messages_suspended{instance="claimed"}', values: 1x8 0 0}
+      - {series: 'orrery_worlds_mismatched{instance="doubting"}', values: 2x10}
+      - {series: 'orrery_worlds_mismatched{instance="forgot"}', values: 1x8 0 0}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="OrreryMessagesSuspended",instance="restored"}', value: 1}
+          - {labels: '{alertname="OrreryWorldMismatched",instance="doubting"}', value: 1}
+
+  - name: a sidecar of Agones that keeps failing fires, and one failed call does not
+    interval: 30s
+    input_series:
+      - {series: 'orrery_agones_failed{instance="failing"}', values: 0x5 1x4}
+      - {series: 'orrery_agones_failed{instance="failed once"}', values: 0x9 1}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="OrreryAgonesFailed",instance="failing"}', value: 1}
