@@ -16,3 +16,4 @@ target_compile_options(server_tests PRIVATE -O0)
 set_target_properties(server_tests PROPERTIES UNITY_BUILD ON)
 
 add_subdirectory(cluster)
+add_subdirectory(worlds)

@@ -182,17 +182,6 @@ void build_nested_hive(App& app) {
   });
 }
 
-LoadedPlugin hive_plugin(int version) {
-  constexpr std::array texts{"1", "2", "3"};
-  constexpr std::array builds{+[](App& app) { build_hive(app, 1); },
-                              +[](App& app) { build_hive(app, 2); }, &build_nested_hive};
-  const char* const text = texts.at(version - 1);
-  const auto build = builds.at(version - 1);
-  return {.entry = {.name = "hive", .build = build, .version = text},
-          .bytes = std::make_shared<const std::string>(text),
-          .digest = digest_of(text)};
-}
-
 constexpr std::string_view temper_fields = R"(fields {name: 'moods' type: FIELD_TYPE_MAP
     key {type: FIELD_TYPE_STRING}
     element {type: FIELD_TYPE_LIST element {type: FIELD_TYPE_I8
@@ -223,6 +212,17 @@ std::shared_ptr<const Request> hive_request(Request::Method method, const std::s
 }
 
 }  // namespace
+
+LoadedPlugin hive_plugin(int version) {
+  constexpr std::array texts{"1", "2", "3"};
+  constexpr std::array builds{+[](App& app) { build_hive(app, 1); },
+                              +[](App& app) { build_hive(app, 2); }, &build_nested_hive};
+  const char* const text = texts.at(version - 1);
+  const auto build = builds.at(version - 1);
+  return {.entry = {.name = "hive", .build = build, .version = text},
+          .bytes = std::make_shared<const std::string>(text),
+          .digest = digest_of(text)};
+}
 
 std::shared_ptr<const Request> random_hive_request(Random& random, const World& world) {
   const std::vector<Entity> entities = world.select({});
@@ -312,8 +312,8 @@ std::string response_to(const Outcome& outcome) {
   return verdicts.DebugString() + spawned.DebugString() + std::to_string(outcome.despawned);
 }
 
-TestNode::TestNode(Settings given, std::unique_ptr<Disk> disk, int version)
-    : TestHost{version, std::move(given)},
+TestNode::TestNode(Settings given, std::unique_ptr<Disk> disk, int version, Builds game)
+    : TestHost{version, std::move(given), game},
       Node(settings, new_game(), host_metrics,
            {[this](auto task) { tasks[0].push_back(std::move(task)); },
             [this](auto task) { tasks[1].push_back(std::move(task)); }, nullptr, [] {}, wire_codec,
@@ -326,7 +326,7 @@ std::unique_ptr<Game> TestHost::new_game() {
 }
 
 LoadedPlugin TestHost::load_plugin_on_disk() {
-  LoadedPlugin plugin = hive_plugin(version_on_disk);
+  LoadedPlugin plugin = builds(version_on_disk);
   plugin.load_again = [this] { return load_plugin_on_disk(); };
   return plugin;
 }
@@ -334,7 +334,7 @@ LoadedPlugin TestHost::load_plugin_on_disk() {
 LoadedPlugin TestHost::load_stored_build(const std::string& bytes) {
   if (!stored_builds_load) throw std::runtime_error("it is for another release");
   ++stored_builds_loaded;
-  return hive_plugin(std::stoi(bytes));
+  return builds(std::stoi(bytes));
 }
 
 bool TestNode::run_task(std::size_t thread) {

@@ -9,6 +9,10 @@
 
 namespace orrery::server {
 
+/// Gives a build of a game by its version. The bytes of a build are that version, as text.
+using Builds = LoadedPlugin (*)(int version);
+LoadedPlugin hive_plugin(int version);
+
 /// A random write to the hive game, which may name dead entities.
 std::shared_ptr<const Request> random_hive_request(Random& random, const World& world);
 
@@ -35,6 +39,7 @@ struct TestHost {
   /// What a reload loads. Versions 1 and 2 play differently, and each has an upgrade step.
   int version_on_disk;
   Settings settings;
+  Builds builds;
   /// Whether a stored build can be loaded, and how many have been.
   bool stored_builds_load = true;
   int stored_builds_loaded = 0;
@@ -44,14 +49,15 @@ struct TestHost {
 
   std::unique_ptr<Game> new_game();
   LoadedPlugin load_plugin_on_disk();
-  /// Stands for `load_build`. The bytes of a build are its version, as text.
+  /// Stands for `load_build`.
   LoadedPlugin load_stored_build(const std::string& bytes);
 };
 
-/// A node of that game, whose threads run only when the test says so.
+/// A node of that game or another, whose threads run only when the test says so.
 class TestNode : public TestHost, public Node {
  public:
-  explicit TestNode(Settings given, std::unique_ptr<Disk> disk = nullptr, int version = 1);
+  explicit TestNode(Settings given, std::unique_ptr<Disk> disk = nullptr, int version = 1,
+                    Builds game = hive_plugin);
 
   void open() { Node::open(std::move(given_disk_)); }
   /// Throws if the tick cannot run.

@@ -18,11 +18,6 @@ void start_machines(SimulatedCluster& cluster) {
   }
 }
 
-bool any_may_lead(SimulatedCluster& cluster) {
-  return std::ranges::any_of(cluster.machines,
-                             [&](SimulatedMachine& machine) { return cluster.may_lead(machine); });
-}
-
 /// With every directory that may lead gone, the world must stay down until an operator forces it.
 /// Returns false if no member has a world to force.
 bool force_takeover(SimulatedCluster& cluster) {
@@ -41,18 +36,19 @@ bool force_takeover(SimulatedCluster& cluster) {
 }
 
 void simulate(std::uint64_t seed, Tally& tally) {
-  SimulatedCluster cluster(seed, tally);
+  Simulation simulation(seed, tally);
+  SimulatedCluster cluster(simulation);
   Scheduler& scheduler = cluster.scheduler;
   start_machines(cluster);
   cluster.await("the cluster is founded", [&] { return cluster.coordinator.record().epoch() > 0; });
   FaultInjector faults(cluster);
-  for (int round = 0; round < 60 && any_may_lead(cluster); ++round) {
+  for (int round = 0; round < 60 && cluster.any_may_lead(); ++round) {
     faults.strike();
     scheduler.run_for(scheduler.up_to(scheduler.random.chance(0.3F) ? 100ms : 2500ms));
     cluster.resume();
   }
   faults.stop();
-  if (any_may_lead(cluster) || force_takeover(cluster)) cluster.require_recovery();
+  if (cluster.any_may_lead() || force_takeover(cluster)) cluster.require_recovery();
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ class FaultInjector {
   void strike() {
     if (stopped_) return;
     const Fault& fault = faults_[random_.below(static_cast<std::uint32_t>(faults_.size()))];
+    if (fault.needs_standbys && !cluster_.has_standbys) return;
     SimulatedMachine& machine = random_.chance(0.6F) ? cluster_.leader() : cluster_.any_machine();
     if (machine.daemon() == nullptr) return;
     scheduler_.note(fmt::format("{}: {}", machine.address(), fault.name));
@@ -47,10 +48,14 @@ class FaultInjector {
     scheduler_.run_for(longest);
   }
 
+  /// The chance that a fault which would take the last directory that may lead goes ahead.
+  float total_loss_rate = 0.1F;
+
  private:
   struct Fault {
     const char* name;
     void (FaultInjector::*inflict)(SimulatedMachine&);
+    bool needs_standbys = false;
   };
   static constexpr Duration longest = 4500ms;
   static constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max();
@@ -79,14 +84,15 @@ class FaultInjector {
 
   void isolate(SimulatedMachine& machine) {
     const Duration duration = some_time();
-    for (const SimulatedMachine& other : cluster_.machines) {
-      cluster_.network.cut(machine.address(), other.address(), duration);
-      cluster_.network.cut(other.address(), machine.address(), duration);
+    for (const std::string& other : cluster_.network.addresses()) {
+      cluster_.network.cut(machine.address(), other, duration);
+      cluster_.network.cut(other, machine.address(), duration);
     }
     if (random_.chance(0.7F)) cluster_.coordinator.cut_off(machine.address(), some_time());
   }
   void cut_one_way(SimulatedMachine& machine) {
-    const std::string& other = cluster_.any_machine().address();
+    const std::vector<std::string> all = cluster_.network.addresses();
+    const std::string& other = all[random_.below(static_cast<std::uint32_t>(all.size()))];
     random_.chance(0.5F) ? cluster_.network.cut(machine.address(), other, some_time())
                          : cluster_.network.cut(other, machine.address(), some_time());
     if (random_.chance(0.5F)) cut_off_coordinator(machine);
@@ -119,7 +125,7 @@ class FaultInjector {
     const bool another_may_lead = std::ranges::any_of(cluster_.machines, [&](auto& other) {
       return &other != &machine && cluster_.may_lead(other);
     });
-    if (!another_may_lead && random_.chance(0.9F)) return;
+    if (!another_may_lead && !random_.chance(total_loss_rate)) return;
     const SimulatedMachine::Files old = machine.folder().contents();
     const auto member = old.find(MemberFile::name);
     if (member != old.end() && random_.chance(0.6F)) files.insert(*member);
@@ -145,7 +151,7 @@ class FaultInjector {
     SimulatedDaemon& daemon = *machine.daemon();
     daemon.call([this, &daemon](TestNode& node) {
       node.version_on_disk = 3 - node.version_on_disk;
-      node.reload("hive", {}, [this, &daemon](const Reloader::Result& result) {
+      node.reload(cluster_.workload.plugin, {}, [this, &daemon](const Reloader::Result& result) {
         if (!result.status.ok() || !daemon.alive()) return;
         cluster_.checker.on_promise(result.stamp);
         ++cluster_.tally["reloads done"];
@@ -156,7 +162,9 @@ class FaultInjector {
     machine.daemon()->call([](TestNode& node) { node.pause(); });
   }
   void poison(SimulatedMachine& machine) {
-    if (machine.leads()) cluster_.write(*machine.daemon(), sting_request(true, random_.next()));
+    if (!machine.leads()) return;
+    SimulatedDaemon& daemon = *machine.daemon();
+    cluster_.write(daemon, cluster_.workload.poison(random_, daemon.node().state().world()));
   }
   void diverge(SimulatedMachine& /*machine*/) {
     for (SimulatedMachine& machine : cluster_.machines) {
@@ -177,22 +185,22 @@ class FaultInjector {
                                    {"one-way partition", &FaultInjector::cut_one_way},
                                    {"one-way partition", &FaultInjector::cut_one_way},
                                    {"broken links", &FaultInjector::break_links},
-                                   {"no coordinator", &FaultInjector::cut_off_coordinator},
+                                   {"no coordinator", &FaultInjector::cut_off_coordinator, true},
                                    {"failing disk", &FaultInjector::fail_disk},
-                                   {"wiped disk", &FaultInjector::wipe},
-                                   {"restored backup", &FaultInjector::restore_backup},
+                                   {"wiped disk", &FaultInjector::wipe, true},
+                                   {"restored backup", &FaultInjector::restore_backup, true},
                                    {"snapshot", &FaultInjector::snapshot_and_back_up},
                                    {"snapshot", &FaultInjector::snapshot_and_back_up},
-                                   {"switchover", &FaultInjector::switch_over},
-                                   {"switchover", &FaultInjector::switch_over},
-                                   {"switchover", &FaultInjector::switch_over},
-                                   {"switchover", &FaultInjector::switch_over},
+                                   {"switchover", &FaultInjector::switch_over, true},
+                                   {"switchover", &FaultInjector::switch_over, true},
+                                   {"switchover", &FaultInjector::switch_over, true},
+                                   {"switchover", &FaultInjector::switch_over, true},
                                    {"restart", &FaultInjector::restart},
                                    {"restart", &FaultInjector::restart},
                                    {"reload", &FaultInjector::reload},
                                    {"pause", &FaultInjector::pause},
                                    {"poison", &FaultInjector::poison},
-                                   {"divergence", &FaultInjector::diverge}};
+                                   {"divergence", &FaultInjector::diverge, true}};
 
   SimulatedCluster& cluster_;
   Scheduler& scheduler_;

@@ -47,7 +47,8 @@ struct RunningPair {
 
   Tally tally;
   std::vector<std::string> errors;
-  SimulatedCluster cluster{test_seed(), tally};
+  Simulation simulation{test_seed(), tally};
+  SimulatedCluster cluster{simulation};
 };
 
 TEST_CASE_METHOD(RunningPair, "a directory of another world never leads, and is not changed") {
@@ -113,7 +114,8 @@ TEST_CASE("a cluster is founded however its members and the coordinator fail at 
   Tally tally;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);
-    SimulatedCluster cluster(seed + std::uint64_t{test_seed()} * 40, tally);
+    Simulation simulation(seed + std::uint64_t{test_seed()} * 40, tally);
+    SimulatedCluster cluster(simulation);
     cluster.coordinator.trouble_rate = 0.8F;
     for (int i = 0; i < 2; ++i) cluster.add_machine().start();
     for (int crash = 0; crash < 4; ++crash) {

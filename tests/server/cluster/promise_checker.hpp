@@ -66,6 +66,10 @@ class PromiseChecker {
       scheduler_.fail("a retry got " + response + ", not " + first);
   }
 
+  [[nodiscard]] bool was_acknowledged(const std::string& request_id) const {
+    return requests_.contains(request_id) && !requests_.at(request_id).response.empty();
+  }
+
   /// Every member that reaches a revision must have the same world there.
   void on_revision(const Stamp& stamp, std::uint64_t fingerprint) {
     const auto known = fingerprints_.try_emplace({stamp.timeline, stamp.revision}, fingerprint);

@@ -4,10 +4,24 @@
 
 namespace orrery::server {
 
-/// The machines of one world, with clients that never stop calling them.
+/// A game, and what its clients send.
+struct Workload {
+  using MakeRequest = std::function<std::shared_ptr<const Request>(Random&, const World&)>;
+
+  std::string plugin = "hive";
+  Builds builds = hive_plugin;
+  MakeRequest request = random_hive_request;
+  /// Makes a write that leads to a call of `on_poison`.
+  MakeRequest poison = [](Random& random, const World&) {
+    return sting_request(true, random.next());
+  };
+};
+
+/// The machines of one world, with clients that keep calling them.
 class SimulatedCluster : public Environment {
  public:
-  SimulatedCluster(std::uint64_t seed, Tally& counts) : Environment(seed, counts) {
+  explicit SimulatedCluster(Simulation& simulation, Workload given = {})
+      : Environment(simulation), workload(std::move(given)) {
     on_poison = SimulatedDaemon::die_of_poison;
     coordinator.on_write = [this] {
       check_those_that_may_lead();
@@ -26,10 +40,15 @@ class SimulatedCluster : public Environment {
   /// Its daemon has yet to be started.
   SimulatedMachine& add_machine(Settings settings = {}) {
     settings.workers = 1;
-    settings.plugins = {"hive"};
-    settings.cluster.url.emplace().name = "hive";
-    settings.cluster.advertise = std::string(1, static_cast<char>('a' + machines.size()));
-    return machines.emplace_back(*this, SimulatedDaemon::Options{std::move(settings)});
+    settings.plugins = {workload.plugin};
+    if (has_standbys) settings.cluster.url.emplace().name = workload.plugin;
+    settings.cluster.advertise = address_of(settings.worlds.name, machines.size());
+    return machines.emplace_back(*this,
+                                 SimulatedDaemon::Options{std::move(settings), workload.builds});
+  }
+
+  static std::string address_of(const std::string& world, std::size_t machine) {
+    return world + (world.empty() ? "" : ":") + static_cast<char>('a' + machine);
   }
 
   SimulatedMachine& any_machine() {
@@ -48,6 +67,11 @@ class SimulatedCluster : public Environment {
   bool may_lead(SimulatedMachine& machine) const {
     const std::uint64_t id = machine.member_id();
     return id != 0 && (coordinator.record().leader().id() == id || lists(coordinator.record(), id));
+  }
+
+  bool any_may_lead() {
+    return !has_standbys ||
+           std::ranges::any_of(machines, [this](auto& machine) { return may_lead(machine); });
   }
 
   /// Sends a write, which later calls may retry.
@@ -73,20 +97,25 @@ class SimulatedCluster : public Environment {
   void require_recovery() {
     await("all are in sync", [this] { return all_in_sync(); });
     for (SimulatedMachine& machine : machines) {
+      if (!has_standbys) break;
       const int before = served_[&machine];
       await(machine.address() + " serves Observe", [&] { return served_[&machine] > before; });
     }
-    calls_ = resumes_ = false;
+    clients_call = resumes_ = false;
     await("all have the same revision", [this] { return all_in_sync() && pause_and_compare(); });
     const History& history = leader().daemon()->node().state().history();
     checker.require_promises_in(history);
     checker.require_each_write_once_in(history);
-    calls_ = resumes_ = true;
+    clients_call = resumes_ = true;
     await("the world runs", [this] {
       return leader().leads() && !leader().daemon()->node().loop().paused() && all_in_sync();
     });
   }
 
+  const Workload workload;
+  /// Without them, the world has one machine, whose daemon is in no cluster.
+  bool has_standbys = true;
+  bool clients_call = true;
   std::deque<SimulatedMachine> machines;
   Scheduler::Event on_new_record = [] {};
   Scheduler::Event on_next_promise;
@@ -105,6 +134,7 @@ class SimulatedCluster : public Environment {
   }
 
   bool all_in_sync() {
+    if (!has_standbys) return leader().leads();
     return leader().leads() && std::ranges::all_of(machines, [this](SimulatedMachine& machine) {
              SimulatedDaemon* const daemon = machine.daemon();
              return may_lead(machine) && daemon != nullptr && daemon->serves() &&
@@ -129,8 +159,8 @@ class SimulatedCluster : public Environment {
     scheduler.after(scheduler.up_to(scheduler.random.chance(0.3F) ? 5ms : 400ms), [this] {
       keep_calling();
       for (SimulatedMachine& machine : machines) {
-        if (!calls_ || machine.daemon() == nullptr) continue;
-        if (scheduler.random.chance(0.1F)) begin_observing(machine);
+        if (!clients_call || machine.daemon() == nullptr) continue;
+        if (has_standbys && scheduler.random.chance(0.1F)) begin_observing(machine);
         if (machine.leads() || scheduler.random.chance(0.02F)) write_or_retry(*machine.daemon());
       }
     });
@@ -140,8 +170,7 @@ class SimulatedCluster : public Environment {
     daemon.call([this, &daemon](TestNode& node) {
       Random& random = scheduler.random;
       if (sent_.empty() || random.chance(0.6F)) {
-        return submit(daemon,
-                      sent_.emplace_back(random_hive_request(random, node.state().world())));
+        return submit(daemon, sent_.emplace_back(workload.request(random, node.state().world())));
       }
       const std::size_t reach = std::min<std::size_t>(sent_.size(), random.chance(0.7F) ? 3 : 60);
       submit(daemon, sent_[sent_.size() - 1 - random.below(static_cast<std::uint32_t>(reach))]);
@@ -150,7 +179,7 @@ class SimulatedCluster : public Environment {
 
   void submit(SimulatedDaemon& daemon, const std::shared_ptr<const Request>& request) {
     Write write = daemon.node().decode(request);
-    write.skip_sync = scheduler.random.chance(0.3F);
+    write.skip_sync = has_standbys && scheduler.random.chance(0.3F);
     daemon.node().write(write, [this, &daemon, request](const Status& status, const auto& outcome) {
       if (!status.ok() || !daemon.alive()) return;
       checker.on_acknowledged(daemon.node().state().stamp().timeline, request->id, *outcome);
@@ -174,7 +203,6 @@ class SimulatedCluster : public Environment {
   std::vector<std::shared_ptr<const Request>> sent_;
   /// How often each machine has had an Observe wait, and then served it.
   std::map<const SimulatedMachine*, int> served_;
-  bool calls_ = true;
   bool resumes_ = true;
 };
 

@@ -3,31 +3,53 @@
 #include "../simulated_disk.hpp"
 #include "cluster/member.hpp"
 #include "journal/encoding.hpp"
+#include "messaging/message_hub.hpp"
 #include "node/crash_log.hpp"
 #include "promise_checker.hpp"
 
 namespace orrery::server {
 
-/// What the machines of one simulation share.
-struct Environment {
-  Environment(std::uint64_t seed, Tally& counts) : tally(counts), scheduler(seed) {}
+/// What all the machines of one simulation share.
+struct Simulation {
+  Simulation(std::uint64_t seed, Tally& counts) : tally(counts), scheduler(seed) {}
 
   Tally& tally;
   Scheduler scheduler;
   SimulatedNetwork network{scheduler};
-  SimulatedCoordinator coordinator{scheduler, tally};
-  PromiseChecker checker{scheduler, coordinator, tally};
 };
 
-/// Drives a real node and a real member as the daemon does, from its start until it ends or must
-/// rejoin. It stands in for the players' host, which is how it hears of the node's role. It must
-/// last as long as the scheduler runs.
+class SimulatedDaemon;
+
+/// What the machines of one world share.
+struct Environment {
+  explicit Environment(Simulation& simulation)
+      : tally(simulation.tally), scheduler(simulation.scheduler), network(simulation.network) {}
+
+  Tally& tally;
+  Scheduler& scheduler;
+  SimulatedNetwork& network;
+  SimulatedCoordinator coordinator{scheduler, tally};
+  PromiseChecker checker{scheduler, coordinator, tally};
+
+  /// A leader calls these two as it would the players' host.
+  std::function<std::shared_ptr<const PlayerBatch>(SimulatedDaemon&)> take_players_batch =
+      [](SimulatedDaemon&) { return nullptr; };
+  std::function<void(SimulatedDaemon&, const Commit&)> after_commit = [](auto&, auto&) {};
+  /// Takes each frame that leaves for another world.
+  std::function<void(SimulatedDaemon&, const std::string&)> on_frame = [](auto&, auto&) {};
+};
+
+/// Drives a real node as the daemon does, from its start until it ends or must rejoin, with a real
+/// member if it is in a cluster, and a real message hub if its world has a name. It stands in for
+/// the players' host, which is how it hears of the node's role. It must last as long as the
+/// scheduler runs.
 class SimulatedDaemon final : private PlayerHost {
  public:
   enum Thread : std::uint8_t { tick, journal, background, cluster, thread_count };
 
   struct Options {
     Settings settings;
+    Builds builds = hive_plugin;
     int plugin_version = 1;
     double clock_rate = 1;
   };
@@ -46,17 +68,29 @@ class SimulatedDaemon final : private PlayerHost {
         clock_rate_(options.clock_rate),
         on_exit_(std::move(on_exit)),
         endpoint_{options.settings.cluster.advertise, [this] { return alive(); },
-                  [this](std::shared_ptr<Link> link) { return member_->accept(std::move(link)); }},
+                  std::bind_front(&SimulatedDaemon::accept, this),
+                  [this](Service service, const std::string& frame) {
+                    if (service == Service::exchange) environment_.on_frame(*this, frame);
+                  }},
         coordinator_(environment.coordinator, endpoint_) {
     for (const Time& held_until : held_until_) {
       threads_.emplace_back(scheduler_, threads_.size() == journal ? 3ms : 300us, held_until);
     }
     std::unique_ptr<Disk> disk = folder.open();
     Disk& member_disk = *disk;
-    node_.emplace(options.settings, std::move(disk), options.plugin_version);
+    node_.emplace(options.settings, std::move(disk), options.plugin_version, options.builds);
     node_->serve_players(*this);
-    member_.emplace(node_->settings, *node_, member_disk, rejoin, member_services());
+    if (!options.settings.worlds.name.empty()) {
+      hub_.emplace(node_->settings, *node_, std::bind_front(&SimulatedDaemon::dial_world, this));
+      hub_->set_players_url("ws://" + endpoint_.address);
+      node_->serve_messages(*hub_);
+    }
     environment.network.listen(endpoint_);
+    if (!options.settings.cluster.url) {
+      post(tick, [this] { open(); });
+      return;
+    }
+    member_.emplace(node_->settings, *node_, member_disk, rejoin, member_services());
     // Work comes with its own wake-up, so a slower timer only saves the test's time.
     repeat(cluster, 5 * Member::timer_period, [this] { member_->on_timer(); });
   }
@@ -67,6 +101,7 @@ class SimulatedDaemon final : private PlayerHost {
   [[nodiscard]] bool leads() const { return serves() && leads_; }
   [[nodiscard]] TestNode& node() { return *node_; }
   [[nodiscard]] Member& member() { return *member_; }
+  [[nodiscard]] MessageHub& hub() { return *hub_; }
 
   /// Runs a client's call on the tick thread.
   void call(const std::function<void(TestNode&)>& handler) {
@@ -88,7 +123,7 @@ class SimulatedDaemon final : private PlayerHost {
   void diverge() { diverges_ = true; }
   /// As on SIGTERM.
   void terminate() {
-    member_->leave([this] { stop({}); });
+    member_ ? member_->leave([this] { stop({}); }) : stop({});
   }
   void kill() { end({}); }
 
@@ -105,6 +140,8 @@ class SimulatedDaemon final : private PlayerHost {
   }
 
  private:
+  using Service = SimulatedNetwork::Service;
+
   Member::Services member_services() {
     const auto clock = [this] {
       return Time(std::chrono::round<Duration>((scheduler_.now() - Time()) * clock_rate_));
@@ -123,7 +160,37 @@ class SimulatedDaemon final : private PlayerHost {
     listener.message = [this, deliver = listener.message](std::string message) {
       deliver(diverges_ ? with_another_checksum(message) : std::move(message));
     };
-    return environment_.network.dial(endpoint_, address, std::move(listener));
+    return environment_.network.dial(endpoint_, address, Service::replication, std::move(listener));
+  }
+
+  std::shared_ptr<Link> dial_world(const std::string& address, const Link::Listener& listener) {
+    return environment_.network.dial(endpoint_, address, Service::exchange, waking(listener));
+  }
+
+  Link::Listener accept(Service service, std::shared_ptr<Link> link) {
+    if (service == Service::replication) return member_->accept(std::move(link));
+    if (serves()) return waking(hub_->accept(std::move(link)));
+    Link::Listener deaf{[](const std::string&) {}, [](const Status&) {}};
+    scheduler_.after({}, [link] { link->close({Code::unavailable, "the daemon is not ready"}); });
+    return deaf;
+  }
+
+  /// Has the tick thread notice what the listener leaves in the node's inbox.
+  Link::Listener waking(const Link::Listener& listener) {
+    take_jobs();
+    return {[this, message = listener.message](std::string frame) {
+              message(std::move(frame));
+              take_jobs();
+            },
+            [this, closed = listener.closed](const Status& why) {
+              closed(why);
+              take_jobs();
+            }};
+  }
+
+  void take_jobs() {
+    if (!observer_) return;
+    while (Inbox::Job job = node_->inbox().pop()) post(tick, std::move(job));
   }
 
   std::string with_another_checksum(const std::string& message) {
@@ -141,7 +208,7 @@ class SimulatedDaemon final : private PlayerHost {
 
   void open() {
     node_->open();
-    member_->on_opened();
+    member_ ? member_->on_opened() : node_->run_first_tick();
     filter_ = node_->subscribe({.topics = {{Trigger::On::spawned}}}, std::nullopt);
     observer_.emplace(node_->change_feed(), node_->state().stamp());
     repeat(journal, 250ms, [this] { node_->persistence()->journal().flush(); });
@@ -193,9 +260,8 @@ class SimulatedDaemon final : private PlayerHost {
       auto& posted = node_->tasks[thread - 1];
       for (; !posted.empty(); posted.pop_front()) post(thread, std::move(posted.front()));
     }
-    if (!observer_) return;
-    while (Inbox::Job job = node_->inbox().pop()) post(tick, std::move(job));
-    report_to_checker();
+    take_jobs();
+    if (observer_) report_to_checker();
   }
 
   void report_to_checker() {
@@ -227,12 +293,16 @@ class SimulatedDaemon final : private PlayerHost {
     observer_.reset();
     filter_.reset();
     member_.reset();
+    hub_.reset();
     node_.reset();
   }
 
   void on_lead() override {
     leads_ = true;
-    if (alive()) environment_.checker.on_takeover(endpoint_.address, node_->state().history());
+    if (!alive()) return;
+    const History& history = node_->state().history();
+    member_ ? environment_.checker.on_takeover(endpoint_.address, history)
+            : environment_.checker.require_promises_in(history);
   }
   void on_step_down() override { leads_ = false; }
   void on_commit(const Commit& commit) override {
@@ -244,8 +314,11 @@ class SimulatedDaemon final : private PlayerHost {
       environment_.checker.on_applied(endpoint_.address, node_->state().history().epoch,
                                       (*write)->id, record.stamp);
     }
+    environment_.after_commit(*this, commit);
   }
-  std::shared_ptr<const PlayerBatch> take_batch() override { return nullptr; }
+  std::shared_ptr<const PlayerBatch> take_batch() override {
+    return environment_.take_players_batch(*this);
+  }
   void on_tick() override {}
   void on_second() override {}
   [[nodiscard]] std::vector<SessionInfo> sessions() const override { return {}; }
@@ -266,6 +339,7 @@ class SimulatedDaemon final : private PlayerHost {
   std::array<Time, thread_count> held_until_{};
   std::deque<TaskQueue> threads_;
   std::optional<TestNode> node_;
+  std::optional<MessageHub> hub_;
   std::optional<Member> member_;
   /// An Observe stream, from when the node has opened.
   std::shared_ptr<const ObserveFilter> filter_;

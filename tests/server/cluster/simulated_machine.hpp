@@ -36,7 +36,7 @@ class SimulatedMachine {
   }
 
   void start(const Rejoin& rejoin = {}) {
-    if (std::exchange(running_, true)) return;
+    if (stays_down || std::exchange(running_, true)) return;
     if (!rejoin.rewind_to) folder().calls_left = std::numeric_limits<std::uint64_t>::max();
     if (crashes_while_starting && scheduler_.random.chance(0.15F)) crash_at_some_disk_call();
     scheduler_.note(address() + " starts");
@@ -64,6 +64,7 @@ class SimulatedMachine {
 
   SimulatedDaemon::Options options;
   bool crashes_while_starting = false;
+  bool stays_down = false;
   /// Takes the error that a daemon stopped with, unless its disk had failed.
   std::function<void(const std::string&)> on_error = [this](const std::string& error) {
     scheduler_.fail(address() + " has stopped: " + error);

@@ -10,21 +10,36 @@ namespace orrery::server {
 /// Connects processes as TCP does: a partition holds messages back, and only a close loses any.
 class SimulatedNetwork {
  public:
+  /// What a connection is for.
+  enum class Service : std::uint8_t { replication, exchange };
+
   /// A process. It must last as long as the scheduler runs.
   struct Endpoint {
     std::string address;
     /// A process that has died may run on for a moment, and nothing that it does then counts.
     std::function<bool()> alive;
-    std::function<Link::Listener(std::shared_ptr<Link>)> accept;
+    std::function<Link::Listener(Service, std::shared_ptr<Link>)> accept;
+    /// Sees each message as it leaves.
+    std::function<void(Service, const std::string&)> on_send;
   };
 
   explicit SimulatedNetwork(Scheduler& scheduler) : scheduler_(scheduler) {}
 
   void listen(const Endpoint& process) { listening_[process.address] = &process; }
 
-  std::shared_ptr<Link> dial(const Endpoint& from, const std::string& to, Link::Listener listener) {
+  /// Every address that has been listened on or dialled.
+  [[nodiscard]] std::vector<std::string> addresses() const {
+    std::vector<std::string> all;
+    all.reserve(listening_.size());
+    for (const auto& [address, process] : listening_) all.push_back(address);
+    return all;
+  }
+
+  std::shared_ptr<Link> dial(const Endpoint& from, const std::string& to, Service service,
+                             Link::Listener listener) {
     End& near = add_end(from.address, to);
     End& far = add_end(to, from.address);
+    near.service = far.service = service;
     near.peer = &far;
     far.peer = &near;
     near.owner = &from;
@@ -53,6 +68,7 @@ class SimulatedNetwork {
 
     void send(std::string message) override {
       if (closed || !is_served()) return;
+      owner->on_send(service, message);
       outgoing.post([this, message = std::move(message)] {
         if (!peer->closed && peer->is_served()) peer->listener.message(message);
       });
@@ -77,6 +93,7 @@ class SimulatedNetwork {
 
     Random& random;
     TaskQueue outgoing;
+    Service service{};
     End* peer = nullptr;
     const Endpoint* owner = nullptr;
     Listener listener;
@@ -93,7 +110,7 @@ class SimulatedNetwork {
   void accept(End& end, const Endpoint* process) {
     if (process != nullptr && process->alive()) {
       end.owner = process;
-      end.listener = process->accept(end.link());
+      end.listener = process->accept(end.service, end.link());
     } else if (scheduler_.random.chance(0.9F)) {
       end.shut(reset_status());
     }
