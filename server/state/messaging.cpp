@@ -14,10 +14,10 @@ void Messaging::take_name(const std::string& name) {
   if (name.empty() || name == state_.name) return;
   if (state_.name.empty()) {
     first_named_in_ = stamp_.timeline;
+    state_.name = name;
   } else if (state_.suspension.empty()) {
     state_.suspension = "its name has changed from " + host::quote(state_.name);
   }
-  state_.name = name;
 }
 
 void Messaging::apply(App& app, const MessageBatch& batch) {
@@ -107,8 +107,18 @@ void Messaging::answer(App& app, const std::string& world, const host::MessageVe
   accepted ? players_.move_on(verdict.id, world) : players_.come_back(app, verdict.id);
 }
 
-void Messaging::apply(App& /*app*/, const MessageBatch::Suspend& suspend) {
+// Only a claim makes a new name final, so that a world which gets its old one back loses nothing.
+void Messaging::apply(App& app, const MessageBatch::Suspend& suspend) {
   state_.suspension = suspend.reason;
+  const std::string& name = app.world().name();
+  if (!suspend.reason.empty() || name.empty() || name == state_.name) return;
+  state_.name = name;
+  // The messages that wait for the new name may have lower ids than those taken under the old.
+  for (auto& [world, peer] : state_.peers) {
+    peer.received = 0;
+    peer.verdicts.clear();
+  }
+  for (SavedMessaging::Waiting& waiting : state_.waiting) waiting.world.clear();
 }
 
 // The world may use the same ids again, so it must get no verdict of an earlier message.

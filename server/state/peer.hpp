@@ -41,7 +41,7 @@ struct SavedMessaging {
     std::vector<Player> players{};
   };
 
-  /// The last name that this world has had, or an empty string.
+  /// The name under which this world has heard from its peers, or an empty string.
   std::string name;
   /// Why it exchanges no messages until an operator claims it, or an empty string.
   std::string suspension;
