@@ -48,6 +48,7 @@ void simulate(std::uint64_t seed, Tally& tally) {
     cluster.resume();
   }
   faults.stop();
+  scheduler.run_for(FaultInjector::longest);
   if (cluster.any_may_lead() || force_takeover(cluster)) cluster.require_recovery();
 }
 

@@ -7,6 +7,8 @@ namespace orrery::server {
 /// Does random harm to a cluster. Every fault ends by itself within seconds.
 class FaultInjector {
  public:
+  static constexpr Duration longest = 4500ms;
+
   /// It must last as long as the cluster runs.
   explicit FaultInjector(SimulatedCluster& cluster)
       : cluster_(cluster), scheduler_(cluster.scheduler), random_(scheduler_.random) {
@@ -36,7 +38,7 @@ class FaultInjector {
     (this->*fault.inflict)(machine);
   }
 
-  /// Returns once all faults are over.
+  /// All faults are over once `longest` has passed.
   void stop() {
     stopped_ = true;
     cluster_.coordinator.trouble_rate = 0;
@@ -45,7 +47,6 @@ class FaultInjector {
       machine.crashes_while_starting = false;
       if (machine.daemon() != nullptr) machine.folder().calls_left = no_limit;
     }
-    scheduler_.run_for(longest);
   }
 
   /// The chance that a fault which would take the last directory that may lead goes ahead.
@@ -57,7 +58,6 @@ class FaultInjector {
     void (FaultInjector::*inflict)(SimulatedMachine&);
     bool needs_standbys = false;
   };
-  static constexpr Duration longest = 4500ms;
   static constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max();
 
   Duration some_time() { return scheduler_.up_to(longest); }

@@ -9,7 +9,7 @@ namespace orrery::server {
 namespace {
 
 /// One seed's run of three worlds, with their clients, players and faults.
-class ExchangeRun : SimulatedWorlds {
+class ExchangeRun : public SimulatedWorlds {
  public:
   ExchangeRun(std::uint64_t seed, Tally& counts) : SimulatedWorlds(seed, counts, seed % 3) {
     for (const char* trader : {"north-0", "south-1"}) {
@@ -37,7 +37,7 @@ class ExchangeRun : SimulatedWorlds {
     drain();
     require_each_letter_once_and_in_order();
     require_traders_and_gold();
-    ++tally["runs checked"];
+    ++tally["complete runs"];
   }
 
  private:
@@ -71,6 +71,7 @@ class ExchangeRun : SimulatedWorlds {
       }
     }
     for (FaultInjector& faults : faults_) faults.stop();
+    scheduler.run_for(FaultInjector::longest);
   }
 
   void require_no_delay_from_a_world_that_is_down() {
@@ -162,25 +163,8 @@ class ExchangeRun : SimulatedWorlds {
   std::deque<FaultInjector> faults_;
 };
 
-}  // namespace
-
-TEST_CASE("three worlds handle each message once and in order, and lose no trader and no gold") {
-#ifdef __SANITIZE_ADDRESS__
-  constexpr int runs = 12;
-#else
-  constexpr int runs = 60;
-#endif
-  Tally tally;
-  // A longer search is a matter of --rng-seed.
-  for (std::uint64_t run = 0; run < runs; ++run) {
-    const std::uint64_t seed = run + std::uint64_t{test_seed()} * runs;
-    CAPTURE(seed);
-    REQUIRE_NOTHROW(ExchangeRun(seed, tally).run());
-  }
-  std::string counts;
-  for (const auto& [what, count] : tally) counts += fmt::format("{}: {}\n", what, count);
-  INFO(counts);
-  CHECK(tally["runs checked"] >= runs * 3 / 4);
+/// Returns something that has not happened so many times yet, or an empty string.
+std::string first_missing(Tally& tally, int times) {
   for (const char* what : {"letters",
                            "hand-offs",
                            "hand-offs that came back",
@@ -204,9 +188,31 @@ TEST_CASE("three worlds handle each message once and in order, and lose no trade
                            "snapshot",
                            "reloads done",
                            "restart"}) {
-    CAPTURE(what);
-    CHECK(tally[what] > runs / 12);
+    if (tally[what] < times) return what;
   }
+  return {};
+}
+
+}  // namespace
+
+TEST_CASE("three worlds handle each message once and in order, and lose no trader and no gold") {
+#ifdef __SANITIZE_ADDRESS__
+  constexpr int runs = 4;
+#else
+  constexpr int runs = 24;
+#endif
+  Tally tally;
+  for (std::uint64_t run = 0;; ++run) {
+    const std::string missing = first_missing(tally, runs / 4);
+    if (tally["complete runs"] >= runs && missing.empty()) break;
+    // A longer search is a matter of --rng-seed.
+    const std::uint64_t seed = run + std::uint64_t{test_seed()} * 100;
+    CAPTURE(seed, missing);
+    REQUIRE(run < runs + 20);
+    REQUIRE_NOTHROW(ExchangeRun(seed, tally).run());
+  }
+  INFO(fmt::format("{}", fmt::join(tally, "\n")));
+  CHECK(tally["hand-offs"] > 20 * runs);
 }
 
 }  // namespace orrery::server

@@ -21,6 +21,8 @@ struct QuietWorlds {
     }
     deliver(north, "south", 1);
     deliver(north, "south", 2);
+    // The answers reach the disk with the next periodic flush.
+    worlds.scheduler.run_for(2s);
   }
 
   void deliver(SimulatedWorld& from, const std::string& to, std::uint32_t mark) {
@@ -97,7 +99,8 @@ struct QuietWorlds {
 
   /// A copy that the daemon can recognise stays suspended until it is claimed.
   void claim_if_copied(SimulatedWorld& world, bool by_blocks) {
-    if (by_blocks) return CHECK(world.state().messaging().suspension().empty());
+    CHECK(world.state().messaging().suspension().empty() == by_blocks);
+    if (by_blocks) return;
     require_nothing_passes();
     CHECK_THAT(world.state().messaging().suspension(), Contains("restored backup"));
     decide(world, Decision::claim);
