@@ -6,7 +6,7 @@ find_package(OpenSSL REQUIRED)
 
 add_subdirectory(inspector)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp syntax/*.cpp terminal/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp project/*.cpp syntax/*.cpp terminal/*.cpp)
 add_executable(orreryctl ${sources})
 target_link_libraries(orreryctl PRIVATE
   orrery_client orrery_inspector absl::strings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto)

@@ -12,6 +12,7 @@ namespace orrery::cli {
 namespace {
 
 constexpr const char* overview = R"(Examples:
+  orreryctl new treasure
   orreryctl status
   orreryctl describe
   orreryctl spawn Character Health.current=40
@@ -109,7 +110,8 @@ std::optional<CommandLine> parse_command_line(int argc, char** argv,
                                               std::span<const Command> commands) {
   CommandLine line;
   line.endpoint.adds_request_ids = true;
-  CLI::App app("Inspects and controls a running orreryd.", "orreryctl");
+  CLI::App app("Starts a game's project, and inspects and controls a running orreryd.",
+               "orreryctl");
   app.set_help_flag("-h,--help", "Print this help");
   app.require_subcommand(0, 1)->fallthrough()->allow_extras();
   app.formatter(std::make_shared<TerseFormatter>());

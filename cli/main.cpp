@@ -9,15 +9,16 @@ namespace {
 
 ExitCode run_command_line(int argc, char** argv) {
   const std::vector<Command> commands{
-      status_command(),   health_command(),     top_command(),    ui_command(),
-      describe_command(), define_command(),     spawn_command(),  get_command(),
-      set_command(),      despawn_command(),    query_command(),  emit_command(),
-      observe_command(),  watch_command(),      pause_command(),  step_command(),
-      resume_command(),   schedule_command(),   enable_command(), disable_command(),
-      allow_command(),    timers_command(),     cancel_command(), trace_command(),
-      hash_command(),     snapshot_command(),   reload_command(), asset_command(),
-      sessions_command(), kick_command(),       token_command(),  generate_command(),
-      cluster_command(),  switchover_command(), worlds_command()};
+      new_command(),    dev_command(),      status_command(),   health_command(),
+      top_command(),    ui_command(),       describe_command(), define_command(),
+      spawn_command(),  get_command(),      set_command(),      despawn_command(),
+      query_command(),  emit_command(),     observe_command(),  watch_command(),
+      pause_command(),  step_command(),     resume_command(),   schedule_command(),
+      enable_command(), disable_command(),  allow_command(),    timers_command(),
+      cancel_command(), trace_command(),    hash_command(),     snapshot_command(),
+      reload_command(), asset_command(),    sessions_command(), kick_command(),
+      token_command(),  generate_command(), cluster_command(),  switchover_command(),
+      worlds_command()};
   const std::optional<CommandLine> line = parse_command_line(argc, argv, commands);
   if (!line) return ExitCode::ok;
   try {

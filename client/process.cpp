@@ -17,12 +17,12 @@ namespace {
 constexpr int could_not_execute = 127;
 
 // The child shares this file's offset, so the file is read with pread, which does not move it.
-std::string read_all(std::FILE* file) {
+std::string read_all(std::FILE* file, std::size_t from = 0) {
   std::string text;
   std::array<char, 16384> buffer{};
   while (true) {
     const ssize_t size =
-        pread(fileno(file), buffer.data(), buffer.size(), static_cast<off_t>(text.size()));
+        pread(fileno(file), buffer.data(), buffer.size(), static_cast<off_t>(from + text.size()));
     if (size <= 0) return text;
     text.append(buffer.data(), size);
   }
@@ -81,7 +81,7 @@ Process::~Process() {
 
 std::string Process::output() const { return read_all(output_.get()); }
 
-std::string Process::errors() const { return read_all(errors_.get()); }
+std::string Process::errors(std::size_t from) const { return read_all(errors_.get(), from); }
 
 void Process::signal(int number) {
   if (!exit_code()) kill(pid_, number);

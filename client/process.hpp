@@ -32,7 +32,7 @@ class Process {
   [[nodiscard]] pid_t pid() const { return pid_; }
   /// These return what the child has written so far to standard output and to standard error.
   [[nodiscard]] std::string output() const;
-  [[nodiscard]] std::string errors() const;
+  [[nodiscard]] std::string errors(std::size_t from = 0) const;
 
   void signal(int number);
   /// Returns nothing while the child runs. As in a shell, death by a signal gives 128 plus the

@@ -15,7 +15,7 @@ example games, the protos, and what it takes to build a plugin.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), g++ (>= 4:12), make")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.25), g++ (>= 4:12), make")
 
 # With this, a package that links the library comes to depend on this release or a later one.
 get_target_property(abi_version orrery_ecs SOVERSION)

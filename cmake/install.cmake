@@ -30,7 +30,12 @@ install(TARGETS ${programs})
 cmake_path(SET plugin_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/orrery/plugins)
 install(TARGETS bank million million_players outpost skirmish DESTINATION ${plugin_folder})
 
-# The page is there once scripts/build-outpost-page has run, which needs Node.js.
+install(DIRECTORY examples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery
+  PATTERN build EXCLUDE PATTERN data EXCLUDE)
+
+# The client and the page are there once scripts/build-web has run, which needs Node.js.
+install(FILES clients/typescript/dist/orrery.js DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery/client
+  OPTIONAL)
 set(outpost_folder ${CMAKE_INSTALL_DATADIR}/orrery/outpost)
 install(FILES plugins/outpost/items.csv DESTINATION ${outpost_folder})
 install(DIRECTORY plugins/outpost/page/dist/ DESTINATION ${outpost_folder}/page OPTIONAL)

@@ -2,6 +2,11 @@
 function(orrery_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE orrery::ecs)
+  # What `orreryctl dev` builds, so that a save waits for no test.
+  if(NOT TARGET orrery_plugins)
+    add_custom_target(orrery_plugins)
+  endif()
+  add_dependencies(orrery_plugins ${name})
   # A plugin exports its entry point alone, so that its statics are its own and go away with it.
   set_target_properties(${name} PROPERTIES
     PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

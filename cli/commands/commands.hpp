@@ -6,6 +6,8 @@
 
 namespace orrery::cli {
 
+Command new_command();
+Command dev_command();
 Command status_command();
 Command health_command();
 Command top_command();

@@ -34,6 +34,14 @@ bool output_closed() {
 
 void print_line(std::string_view line) { write_output(printable(line) + '\n'); }
 
+void print_lines(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    print_line(line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+}
+
 void print_note(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
 
 }  // namespace orrery::cli

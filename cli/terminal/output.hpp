@@ -18,6 +18,9 @@ bool output_closed();
 /// Escapes a line and prints it on standard output.
 void print_line(std::string_view line);
 
+/// Does that for each line of another program's output.
+void print_lines(std::string_view text);
+
 /// Escapes a line and prints it on standard error, where a script will not mistake it for a result.
 void print_note(std::string_view line);
 
