@@ -82,6 +82,43 @@ std::uint64_t digest_records(const WorldCore& core, const Type& type) {
   return sum == 0 ? 0 : digest(digest(type.name()), sum);
 }
 
+std::uint64_t digest_value(const Value& value, std::uint64_t seed) {
+  return digest(digest(digest(value.type().name()), seed),
+                digest_fields(value.type(), value.record()));
+}
+
+std::uint64_t digest_link(const EntityGroup::Link& link) {
+  return digest_value(link.value, digest(link.source.id(), link.target.id()));
+}
+
+std::uint64_t digest_group(const EntityGroup& group) {
+  std::uint64_t sum = 0;
+  for (const auto& [entity, components] : group.members) {
+    for (const Value& component : components) sum += digest_value(component, entity.id());
+  }
+  for (const EntityGroup::Link& link : group.links) sum += digest_link(link);
+  for (const EntityGroup::Timer& timer : group.timers) {
+    sum += digest_value(timer.event, static_cast<std::uint64_t>(timer.id));
+  }
+  return sum;
+}
+
+/// Digests what is on its way to or from other worlds. Returns 0 if nothing is.
+std::uint64_t digest_messages(const WorldCore& core) {
+  std::uint64_t sum = 0;
+  for (const auto& [world, queue] : core.outbox.queues()) {
+    for (const OutgoingMessage& message : queue.messages) {
+      sum += digest(digest_value(message.value, digest(digest(world), message.id)),
+                    digest_group(message.group));
+    }
+  }
+  for (const auto& [end, link] : core.outbox.waiting_links) sum += digest_link(link);
+  for (const auto& [arrival, message] : core.incoming.waiting) {
+    sum += digest(digest(digest(message.from), arrival), digest_group(message.group));
+  }
+  return sum;
+}
+
 }  // namespace
 }  // namespace orrery::detail
 
@@ -124,8 +161,8 @@ std::uint64_t checksum_of_world(const App& app) {
   for (const SpawnsDigest spawns : digests) writes.add_spawns(spawns);
   CommandBuffer& queued = core.mutations.observer_queue().buffer;
   add_queued(writes, queued, queued.commands());
-  std::uint64_t records =
-      digest_resources(core, /*with_compound=*/true) + digest_timers(core.storage.timers);
+  std::uint64_t records = digest_resources(core, /*with_compound=*/true) +
+                          digest_timers(core.storage.timers) + digest_messages(core);
   for (const Type* type : core.registry.types()) records += digest_records(core, *type);
   return digest(digest(writes.value(), records), digest_counts(core));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "schema/component_ref_fields.hpp"
 #include "schema/kinds.hpp"
@@ -9,12 +10,28 @@
 namespace orrery::detail {
 namespace {
 
-std::vector<const EntityGroup::Link*> links_to_write(const EntityGroup& group, OuterLinks outer) {
+std::vector<Entity> sorted_members(const EntityGroup& group) {
   std::vector<Entity> members;
-  if (!group.links.empty()) {
-    for (const EntityGroup::Member& member : group.members) members.push_back(member.entity);
-    std::ranges::sort(members);
+  members.reserve(group.members.size());
+  for (const EntityGroup::Member& member : group.members) members.push_back(member.entity);
+  std::ranges::sort(members);
+  return members;
+}
+
+void require_own_timers(const EntityGroup& group) {
+  if (group.timers.empty()) return;
+  const std::vector<Entity> members = sorted_members(group);
+  TimerId last{};
+  for (const EntityGroup::Timer& timer : group.timers) {
+    require_well_formed(std::exchange(last, timer.id) < timer.id, "a timer has no id of its own");
+    require_well_formed(std::ranges::binary_search(members, timer.owner),
+                        "a timer belongs to no entity");
   }
+}
+
+std::vector<const EntityGroup::Link*> links_to_write(const EntityGroup& group, OuterLinks outer) {
+  if (group.links.empty()) return {};
+  const std::vector<Entity> members = sorted_members(group);
   std::vector<const EntityGroup::Link*> links;
   for (const EntityGroup::Link& link : group.links) {
     if (outer == OuterLinks::kept || (std::ranges::binary_search(members, link.source) &&
@@ -95,6 +112,7 @@ EntityGroup read_group(ImageReader& in, const ReadValue& read_value) {
     std::optional<Value> event = read_of_kind(is_message);
     if (event) group.timers.push_back({id, owner, remaining, period, *std::move(event)});
   }
+  require_own_timers(group);
   return group;
 }
 

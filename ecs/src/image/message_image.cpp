@@ -1,6 +1,6 @@
 #include "image/message_image.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "image/group_image.hpp"
 #include "schema/errors.hpp"
@@ -46,6 +46,15 @@ void restore_outgoing(WorldCore& core, ImageReader& in, const std::string& world
   core.outbox.restore(world, {id, sender, wall_time, *std::move(value), std::move(group), bytes});
 }
 
+void restore_waiting_link(WorldCore& core, ImageReader& in, const ReadValue& read_value) {
+  const auto [end, source, target] = in.get<std::array<Entity, 3>>();
+  std::optional<Value> value = read_value();
+  if (!value) return;
+  require_well_formed(is_relation(value->type()) && core.storage.entities.held(end),
+                      "a link waits for no entity in transit");
+  core.outbox.waiting_links.emplace(end, EntityGroup::Link{source, target, *std::move(value)});
+}
+
 }  // namespace
 
 void flag_types_in_messages(const WorldCore& core, std::span<std::uint8_t> has_values) {
@@ -56,6 +65,7 @@ void flag_types_in_messages(const WorldCore& core, std::span<std::uint8_t> has_v
       message.group.each_value(flag);
     }
   }
+  for (const auto& [end, link] : core.outbox.waiting_links) flag(link.value);
   for (const auto& [arrival, message] : core.incoming.waiting) message.group.each_value(flag);
 }
 
@@ -76,6 +86,11 @@ void save_messages(const WorldCore& core, ImageWriter& out) {
       write_value(message.value);
       write_group(out, message.group, write_value, OuterLinks::kept);
     }
+  }
+  out.count(core.outbox.waiting_links.size());
+  for (const auto& [end, link] : core.outbox.waiting_links) {
+    for (const Entity entity : {end, link.source, link.target}) out.put(entity);
+    write_value(link.value);
   }
   out.count(core.incoming.waiting.size());
   for (const auto& [arrival, message] : core.incoming.waiting) {
@@ -98,6 +113,8 @@ void restore_messages(WorldCore& core, ImageReader& in, Migration& migration) {
       restore_outgoing(core, in, world, read_value);
     }
   }
+  for (std::size_t left = in.count(28); left > 0; --left)
+    restore_waiting_link(core, in, read_value);
   for (std::size_t left = in.count(20); left > 0; --left) {
     const auto arrival = in.get<std::uint64_t>();
     IncomingMessage message{in.text(), migration.mapping(in).target, read_group(in, read_value)};

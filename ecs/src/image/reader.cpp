@@ -28,7 +28,7 @@ constexpr std::size_t read_buffer_bytes = 4096;
 }  // namespace
 
 void require_well_formed(bool holds, const char* flaw) {
-  if (!holds) throw invalid_argument(std::string("the stored world is malformed: ") + flaw);
+  if (!holds) throw Malformed(flaw);
 }
 
 void ImageReader::require_left(std::uint64_t bytes) const {

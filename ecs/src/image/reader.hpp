@@ -5,12 +5,26 @@
 #include <vector>
 
 #include "orrery/column.hpp"
+#include "orrery/error.hpp"
 #include "orrery/host/image.hpp"
 #include "orrery/schema.hpp"
 
 namespace orrery::detail {
 
-/// Throws unless `holds` is true. `flaw` completes the message "the stored world is malformed: ".
+/// A reader of anything but an image catches this, and words the flaw for its own input.
+class Malformed : public Error {
+ public:
+  explicit Malformed(const char* flaw)
+      : Error(Code::invalid_argument, std::string("the stored world is malformed: ") + flaw),
+        flaw_(flaw) {}
+
+  [[nodiscard]] const char* flaw() const { return flaw_; }
+
+ private:
+  const char* flaw_;
+};
+
+/// Throws Malformed unless `holds` is true. `flaw` is a literal.
 void require_well_formed(bool holds, const char* flaw);
 
 /// Reads what an ImageWriter wrote. The input is untrusted, so every count is checked against the

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "image/answer_hints.hpp"
 #include "image/group_image.hpp"
 #include "image/message_image.hpp"
 #include "image/query_cursors.hpp"
@@ -37,7 +38,8 @@ class Restorer {
     state_.schedule.check();
     const double tick_rate = restore_counts();
     restore_plugins();
-    Migration migration(core_, state_.migration_hints, in_.format(), read_types());
+    const MigrationHints hints = hints_with_answers(state_);
+    Migration migration(core_, hints, in_.format(), read_types());
     QueryCursorRestorer cursors(state_, in_, migration, versions_);
     StorageRestorer storage(state_, in_, migration);
     core_.storage.indexes.deferred = true;

@@ -33,9 +33,12 @@ Value read_reply(const AppState& state, const Type& type, std::span<const std::b
 
 Verdict decode_verdict(const AppState& state, const Type& message, const MessageVerdict& encoded) {
   Verdict verdict{encoded.outcome, encoded.reason, {}};
+  if (encoded.outcome != Verdict::Outcome::accepted) return verdict;
   if (message.reply() == nullptr || encoded.reply.empty()) return verdict;
   try {
     verdict.reply = read_reply(state, *message.reply(), encoded.reply);
+  } catch (const Malformed& error) {
+    verdict.reason = std::string("the reply is malformed: ") + error.flaw();
   } catch (const Error& error) {
     verdict.reason = std::string("the reply does not fit, since ") + error.what();
   }
@@ -55,12 +58,15 @@ void queue_answer(AppState& state, const std::string& world, const OutgoingMessa
   state.core.timers.set_for_host(answer, answer_times, message.sender);
 }
 
-void end_hand_off(WorldCore& core, const EntityGroup& group, bool accepted) {
+void end_hand_off(WorldCore& core, EntityGroup& group, bool accepted) {
   if (accepted) {
-    for (const EntityGroup::Member& member : group.members)
+    for (const EntityGroup::Member& member : group.members) {
       core.storage.release_hidden(member.entity);
+      core.outbox.waiting_links.erase(member.entity);
+    }
     return;
   }
+  core.outbox.exchange_links(group);
   // Observers hear of a transaction at its end, when the entities are whole.
   core.transactions.begin();
   restore_group(core, group);
@@ -73,7 +79,11 @@ void end_hand_off(WorldCore& core, const EntityGroup& group, bool accepted) {
 Answered answer_message(App& app, const std::string& world, const MessageVerdict& verdict) {
   AppState& state = AppState::of(app);
   state.core.mutations.require_idle("answer a message");
-  const std::optional<OutgoingMessage> message = state.core.outbox.take(world, verdict.id);
+  // To take an unknown outcome for a refusal could leave an entity in both worlds.
+  if (verdict.outcome < Verdict::Outcome::accepted || verdict.outcome > Verdict::Outcome::invalid) {
+    return Answered::nothing;
+  }
+  std::optional<OutgoingMessage> message = state.core.outbox.take(world, verdict.id);
   if (!message) return Answered::nothing;
   queue_answer(state, world, *message, verdict);
   if (message->group.members.empty()) return Answered::message;

@@ -137,6 +137,9 @@ std::vector<host::Delivery> host::deliver_messages(
     }
     try {
       deliveries.push_back(reader.deliver(from, body));
+    } catch (const detail::Malformed& error) {
+      deliveries.push_back(detail::refused(
+          Verdict::Outcome::invalid, std::string("the message is malformed: ") + error.flaw()));
     } catch (const Error& error) {
       deliveries.push_back(
           detail::refused(Verdict::Outcome::invalid,

@@ -44,7 +44,10 @@ std::chrono::nanoseconds HandlerRunner::run() {
   core_.outbox.departures.clear();
   core_.incoming.arrivals.clear();
   if (!core_.incoming.waiting.empty()) reject_unhandled_messages();
-  if (handlers_.empty() && core_.storage.timers.size() == 0) return {};
+  if (handlers_.empty() && core_.storage.timers.size() == 0) {
+    core_.incoming.waiting.clear();
+    return {};
+  }
   core_.checksum.begin_stage(static_cast<std::size_t>(Phase::handlers));
   const Clock::time_point start = now_ = Clock::now();
   delivery_runs_ = 0;

@@ -58,7 +58,7 @@ struct EntityGroup {
 // The next two functions need an open transaction.
 
 /// Makes a group alive again in the world that it left, under the handles that it had. Links to
-/// entities that have died meanwhile are left out.
+/// entities that are not alive are left out.
 void restore_group(WorldCore& core, const EntityGroup& group);
 
 /// Spawns a group from another world, and rewrites the handles in it and in `message`. Returns the

@@ -16,6 +16,11 @@ void World::add_index(const detail::MemberKey& member, bool unique) {
     throw detail::failed_precondition(
         "an index is no part of a stored world, so add it in the build function");
   }
+  // It would not hold their values, so they might be unable to come back.
+  if (unique && storage_->entities.occupied_count() != storage_->entities.alive_count()) {
+    throw detail::failed_precondition(
+        "cannot add a unique index while entities are in transit; add it in the build function");
+  }
   storage_->indexes.add(core_->resolve(member), unique);
 }
 

@@ -68,6 +68,19 @@ std::optional<OutgoingMessage> Outbox::take(std::string_view world, host::Messag
   return message;
 }
 
+void Outbox::exchange_links(EntityGroup& group) {
+  for (const EntityGroup::Member& member : group.members) {
+    const auto [first, last] = waiting_links.equal_range(member.entity);
+    for (auto link = first; link != last; ++link) group.links.push_back(std::move(link->second));
+    waiting_links.erase(first, last);
+  }
+  for (const EntityGroup::Link& link : group.links) {
+    for (const Entity end : {link.source, link.target}) {
+      if (storage_.entities.held(end)) waiting_links.emplace(end, link);
+    }
+  }
+}
+
 void Outbox::set_held(const EntityGroup& group, bool held) {
   for (const EntityGroup::Member& member : group.members) {
     storage_.entities.set_held(member.entity, held);

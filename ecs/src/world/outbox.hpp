@@ -59,7 +59,13 @@ class Outbox {
   void commit();
   void roll_back();
 
+  /// Prepares the return of a group that `take` gave. It gains the links that have waited for it,
+  /// and its links to entities that are still in transit start to wait for those.
+  void exchange_links(EntityGroup& group);
+
   host::MessageId last_id = 0;
+  /// The links that could not come back with one end, by the end that was still in transit.
+  std::multimap<Entity, EntityGroup::Link> waiting_links;
   /// Those of the running or the latest tick.
   host::Departures departures;
 

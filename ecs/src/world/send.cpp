@@ -29,11 +29,17 @@ void require_room(const Transaction& tx, std::string_view world,
     tx.refuse("this " + message.value.type().name() + " takes " + std::to_string(message.bytes) +
               " bytes, and a message may take " + std::to_string(host::max_message_bytes));
   }
-  // Its Answer will be a timer.
-  if (message.bytes > core.outbox.room_for(world) ||
-      core.storage.timers.size() >= core.options.max_timers) {
+  if (core.storage.timers.size() >= core.options.max_timers) {
+    tx.refuse("an answer needs a timer, and there are " +
+              std::to_string(core.storage.timers.size()) + ", which is the limit (max_timers)");
+  }
+  const std::size_t room = core.outbox.room_for(world);
+  if (message.bytes <= room) return;
+  if (core.outbox.find(world) != nullptr) {
     tx.refuse("too many messages wait for the world " + host::quote(world));
   }
+  tx.refuse("this " + message.value.type().name() + " takes " + std::to_string(message.bytes) +
+            " bytes, and the outbox has room for " + std::to_string(room) + " for each world");
 }
 
 /// Returns the entity with all that cascades from it.

@@ -7,11 +7,15 @@
 #include "storage/write_digest.hpp"
 
 namespace orrery::detail {
+namespace {
+
+constexpr double max_timer_ticks = 1e15;
+
+}  // namespace
 
 std::uint64_t Timers::ticks_in(TimerDelay delay) const {
-  constexpr double max_ticks = 1e15;
   const double ticks = std::round(delay.count() * tick_rate_);
-  if (ticks <= max_ticks) return static_cast<std::uint64_t>(std::max(ticks, 1.0));
+  if (ticks <= max_timer_ticks) return static_cast<std::uint64_t>(std::max(ticks, 1.0));
   throw invalid_argument("the delay of a timer must be a number within the limit of 10^15 ticks");
 }
 
@@ -39,7 +43,10 @@ void Timers::set_for_host(const Value& event, Times times, Entity cause) {
 }
 
 void Timers::restore(TimerId id, const Value& event, Times times, Entity owner) {
-  insert({id, 0, 0, owner, {}, &event.type()}, event.record(), times);
+  // A higher tick rate may have put a time past the limit, and a hand-off must come back anyway.
+  const TimerDelay longest((max_timer_ticks - 1) / tick_rate_);
+  insert({id, 0, 0, owner, {}, &event.type()}, event.record(),
+         {std::min(times.delay, longest), std::min(times.period, longest)});
 }
 
 TimerEntry& Timers::insert(TimerEntry header, const void* event, Times times) {
