@@ -32,7 +32,8 @@ class CloseCounts {
                                        {CloseCode::flood, "flood"},
                                        {CloseCode::too_slow, "too_slow"},
                                        {CloseCode::timed_out, "timed_out"},
-                                       {CloseCode::not_leader, "not_leader"}}) {
+                                       {CloseCode::not_leader, "not_leader"},
+                                       {CloseCode::moved, "moved"}}) {
       by_code_[code] = &metrics.player_closes.with({reason});
     }
   }

@@ -36,6 +36,7 @@ export async function startProxy(t, daemon, { delayMs } = {}) {
   }
 
   const server = createServer((client) => {
+    if (!proxy.daemon) return client.destroy();
     const { port, hostname } = new URL(proxy.daemon.url);
     const upstream = connect(Number(port), hostname);
     forward(client, upstream, "up");

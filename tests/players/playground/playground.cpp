@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <orrery/players.hpp>
+#include <orrery/worlds.hpp>
 
 #include "../../e2e/plugins/flavour.hpp"
 #include "types.hpp"
@@ -83,8 +84,20 @@ Noted note(Transaction& tx, const Note& input) {
   return {static_cast<std::uint32_t>(ledger.notes.size())};
 }
 
+void add_travel(App& app) {
+  Players(app).accept<Travel>();
+  Worlds(app).accept_hand_off<Arrive>();
+  app.on<Travel>([](Transaction& tx, const Travel& travel) {
+    tx.hand_off(tx.sender(), travel.world, Arrive{});
+  });
+  app.on<Arrive>([](Transaction& tx, const Arrive&, const Backstage& backstage) {
+    if (backstage.closed) tx.refuse("the playground is closed");
+  });
+}
+
 void build(App& app) {
   declare(app);
+  if (app.setting<bool>("travel", false)) add_travel(app);
   if (flavour_is("awkward")) declare_awkward_names(app);
   app.define<Cheat>();
   app.unique_index<&Account::id>();

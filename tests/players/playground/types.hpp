@@ -205,6 +205,12 @@ ORRERY_INPUT(Say, to, text);
 struct Crash {};
 ORRERY_INPUT(Crash);
 
+/// Hands the sender off. Only a world with the setting `travel` has it.
+struct Travel {
+  std::string world;
+};
+ORRERY_INPUT(Travel, world);
+
 /// Has no handler.
 struct Shrug {};
 ORRERY_INPUT(Shrug);
@@ -214,6 +220,9 @@ struct Cheat {};
 ORRERY_INPUT(Cheat);
 
 // Events.
+
+struct Arrive {};
+ORRERY_EVENT(Arrive);
 
 struct Whisper {
   Entity to;
