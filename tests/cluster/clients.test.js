@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { eventually, root, run, startProxy, until } from "../players/harness/index.js";
+import { eventually, startProxy, until } from "../players/harness/index.js";
 import { scenarios, smallBank, testPlugin } from "./harness/cluster.js";
 import { assertHas, emit, resource, spawn } from "./harness/writes.js";
 
@@ -61,12 +61,6 @@ scenarios("a cluster's clients", {
       assert.ifError(resumed.error);
       assert.deepEqual(resumed.responses.flatMap((one) => one.notifications)[0].entities, [later]);
     });
-  },
-
-  async "the Python example follows a standby to its leader"(cluster) {
-    const [, b] = await cluster.start(2, ["--plugin", "skirmish", "--set", "skirmish.units=40"]);
-    const client = [`${root}/examples/python/client.py`, b.address, "--frames", "1"];
-    assert.match(await run("/usr/bin/python3", client), /^Ada is commander/);
   },
 
   async "request ids, timers and a pause carry over, as does a write with skip_sync"(cluster) {

@@ -1,4 +1,4 @@
-// These tests need the example clients to be prepared by scripts/examples, which scripts/test runs.
+// These tests need the example gateway to be prepared by scripts/examples, which scripts/test runs.
 
 #include <algorithm>
 
@@ -10,38 +10,12 @@ namespace {
 /// The battle is small enough that the client's squad survives until the test ends.
 Arguments small_battle() { return {"--plugin", "skirmish", "--set", "skirmish.units=40"}; }
 
-Arguments python_client(const Daemon& daemon) {
-  return {"/usr/bin/python3", SOURCE_DIR "/examples/python/client.py", daemon.address()};
-}
-
 }  // namespace
 
-TEST_CASE("the Python example joins, watches its squad march, and leaves") {
-  const Daemon daemon(small_battle());
-  const ProcessResult client = run(python_client(daemon) + Arguments{"--frames", "4"});
-  INFO(client.output << client.errors);
-  REQUIRE(client.exit_code == 0);
-  const Lines lines = lines_of(client.output);
-  REQUIRE(lines.size() == 5);
-  CHECK_THAT(lines[0], StartsWith("Ada is commander"));
-  CHECK_THAT(lines[1], Contains("10 units"));
-  const auto mean_x = [](const std::string& line) {
-    return std::stod(line.substr(line.find('=') + 1));
-  };
-  CHECK(mean_x(lines[4]) > mean_x(lines[1]));
-  CHECK(daemon.select("{allOf: ['Commander']}").empty());
-
-  const ProcessResult nameless = run(python_client(daemon) + Arguments{"--name", ""});
-  CHECK(nameless.exit_code == 1);
-  CHECK_THAT(nameless.errors, Contains("a name has 1 to 64 bytes"));
-}
-
-TEST_CASE("each example's copy follows nested values, relations and resources") {
-  const Arguments checker =
-      GENERATE(Arguments{"/usr/bin/python3", SOURCE_DIR "/tests/e2e/clients/check_copy.py"},
-               Arguments{"node", SOURCE_DIR "/tests/e2e/clients/check_copy.mjs"});
+TEST_CASE("the gateway's copy follows nested values, relations and resources") {
   const Daemon daemon({"--plugin", test_plugin("smallholding")});
-  const ProcessResult result = run(checker + Arguments{daemon.address()});
+  const ProcessResult result =
+      run({"node", SOURCE_DIR "/tests/e2e/clients/check_copy.mjs", daemon.address()});
   INFO(result.errors);
   CHECK(result.exit_code == 0);
 }
