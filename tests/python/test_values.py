@@ -153,6 +153,10 @@ def test_what_is_empty_or_misspelt_never_means_everything(world: World) -> None:
         world.despawn_matching(has="Marked", wehre=[])  # type: ignore[call-arg]
     with pytest.raises(InvalidArgument, match="integer"):
         world.despawn(np.array([2.0**32]))
+    with pytest.raises(InvalidArgument, match="entities"):
+        world.update(None, {"Marked": {}})
+    with pytest.raises(InvalidArgument, match="events"):
+        world.observe()
     assert world.count() == 1
 
 

@@ -12,7 +12,7 @@ from ._credentials import Credentials, is_loopback
 from ._errors import InvalidArgument
 
 _PROBE_SECONDS = 1.0
-_CHANNEL_RENEWAL_SECONDS = 5.0
+_CHANNEL_RENEWAL_SECONDS = 0.5
 _MAX_LEARNED = 8
 # A HealthCheckRequest for the service "leader", and the response SERVING.
 _CHECK_LEADER = b"\n\x06leader"
@@ -41,10 +41,10 @@ class Member:
         # That name is about the addresses that the user gave.
         if credentials.tls_server_name and not learned:
             self._options.append(("grpc.ssl_target_name_override", credentials.tls_server_name))
-        self._failing_since: float | None = None
         self._open()
 
     def _open(self) -> None:
+        self._opened = time.monotonic()
         target = f"dns:///{self.address}" if self.learned else self.address
         # Probes have their own connection, so that they never queue behind a large call.
         self.channel, self._probe_channel = (
@@ -58,16 +58,13 @@ class Member:
         check = self._probe_channel.unary_unary("/grpc.health.v1.Health/Check")
         return check.future(_CHECK_LEADER, timeout=timeout)
 
-    def on_answer(self) -> None:
-        self._failing_since = None
+    def reconnect(self) -> None:
+        """Opens new channels, which try at once. Calls on the old ones go on.
 
-    def on_failure(self) -> None:
-        # gRPC backs off from a name that does not resolve, whereas a new channel asks at once.
-        now = time.monotonic()
-        if self._failing_since is None:
-            self._failing_since = now
-        elif now - self._failing_since > _CHANNEL_RENEWAL_SECONDS:
-            self._failing_since = now
+        A failed channel backs off from a name that does not resolve, and in older versions of gRPC
+        takes up to 5 s to notice that its daemon is back.
+        """
+        if time.monotonic() - self._opened > _CHANNEL_RENEWAL_SECONDS:
             self._open()
 
     def close(self) -> None:
@@ -85,10 +82,10 @@ def _probe(members: list[Member], *, until_leader: bool) -> dict[Member, bool]:
     for _ in members:
         probe = ended.get()
         member = probes[probe]
+        if probe.code() == grpc.StatusCode.UNAVAILABLE:
+            member.reconnect()
         if probe.code() != grpc.StatusCode.OK:
-            member.on_failure()
             continue
-        member.on_answer()
         answers[member] = probe.result() == _SERVING
         if until_leader and answers[member]:
             break
@@ -140,7 +137,6 @@ class Members:
         return bool(_probe(others, until_leader=True))
 
     def on_answer(self, member: Member, *, wrote: bool) -> None:
-        member.on_answer()
         with self._lock:
             if wrote:
                 self._writer = member
@@ -149,7 +145,6 @@ class Members:
                 self._current = member
 
     def on_failure(self, member: Member) -> None:
-        member.on_failure()
         with self._lock:
             if self._current is member:
                 self._current = None

@@ -162,6 +162,8 @@ class Retries:
         self._failures += 1
         self._last_chance = self.seconds_left < 1
         self._problem = f"{member.address}: {message}"
+        if leader is None and code == "UNAVAILABLE":
+            member.reconnect()
         if leader is not None:
             self._follow(leader)
         elif self._effect != Effect.READ and not message.endswith("This call was not applied"):

@@ -136,7 +136,7 @@ class World:
 
     def update(
         self,
-        entities: Entities = (),
+        entities: Entities | None = None,
         values: Values | None = None,
         *,
         resources: Values | None = None,
@@ -148,7 +148,9 @@ class World:
         A component keeps the fields that are left out, and a relation gets their defaults. None
         in place of a component or a relation removes it.
         """
-        ids = to_ids(entities)
+        if entities is None and values is not None:
+            raise InvalidArgument("give the entities that get these values")
+        ids = [] if entities is None else to_ids(entities)
 
         def build(catalog: Catalog) -> dict[str, Any]:
             return {
@@ -290,6 +292,8 @@ class World:
 
         `existing` first reports what exists, as spawned and added. `target` narrows relations.
         """
+        if not (events or added or removed or spawned or despawned):
+            raise InvalidArgument("give events, added, removed, spawned or despawned")
         if existing and after:
             raise InvalidArgument("give existing or after, and not both")
         fields = {
