@@ -43,7 +43,7 @@ target_link_libraries(orrery_server
           PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus Boost::headers
           nlohmann_json::nlohmann_json PkgConfig::curl ${CMAKE_DL_LIBS})
 
-orrery_unity_groups(orrery_server base+journal+state node+players+views)
+orrery_unity_groups(orrery_server base+journal+state node+players+views agones+cluster+http)
 
 # From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/copy_search.cpp
@@ -70,7 +70,8 @@ orrery_merge_sources(orrery_server port port/*.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server base
   base/budget.cpp base/executor.cpp base/listener.cpp base/log.cpp base/metrics_exporter.cpp
   base/page_server.cpp base/status.cpp OPTIMISE 1)
-orrery_merge_sources(orrery_server coordinators cluster/coordinators/*.cpp OPTIMISE 0)
+orrery_merge_sources(orrery_server coordinators cluster/coordinators/*.cpp http/*.cpp OPTIMISE 0)
+orrery_merge_sources(orrery_server agones agones/*.cpp OPTIMISE 0)
 orrery_merge_sources(orrery_server cluster cluster/*.cpp cluster_thread.cpp OPTIMISE 1)
 orrery_merge_sources(orrery_server settings base/*.cpp OPTIMISE 0)
 

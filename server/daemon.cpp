@@ -5,6 +5,7 @@
 
 #include <orrery/host/cpu_count.hpp>
 
+#include "agones/agones_agent.hpp"
 #include "grpc/cluster_service.hpp"
 #include "grpc/exchange_service.hpp"
 #include "grpc/health_service.hpp"
@@ -116,6 +117,12 @@ std::optional<Rejoin> Daemon::rejoin() const {
 }
 
 void Daemon::start(std::unique_ptr<Disk> disk, std::function<void()> on_failure) {
+  if (settings_.agones.http_port) {
+    agones_ = std::make_unique<AgonesAgent>(
+        settings_, node_,
+        AgonesAgent::Services{[this] { return admit().ok(); },
+                              std::bind_front(&Daemon::set_players_url, this), wire_codec});
+  }
   tick_thread_ = std::async(std::launch::async, [this, disk = std::move(disk),
                                                  on_failure = std::move(on_failure)]() mutable {
     pthread_setname_np(pthread_self(), "orrery-tick");

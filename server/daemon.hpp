@@ -13,6 +13,7 @@
 
 namespace orrery::server {
 
+class AgonesAgent;
 class MessageHub;
 class PlayerHub;
 
@@ -35,7 +36,8 @@ class Daemon {
   [[nodiscard]] std::shared_ptr<PlayerSocket::Receiver> accept_player(
       const std::shared_ptr<PlayerSocket>& socket, Authenticate authenticate);
 
-  /// Says where other worlds send players to this one. Call it before `start`.
+  /// Says where other worlds send players to this one. Call it before `start`, or on the tick
+  /// thread.
   void set_players_url(std::string url);
 
   /// Makes the daemon a member of its cluster. Call it before `start`, with the same disk.
@@ -88,6 +90,7 @@ class Daemon {
   std::unique_ptr<ClusterThread> cluster_;
   /// Is set once `cluster_` is, since calls may come before that.
   std::atomic<ClusterControl*> cluster_control_ = nullptr;
+  std::unique_ptr<AgonesAgent> agones_;
   std::future<void> tick_thread_;
 };
 

@@ -9,6 +9,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <orrery/host/suggestion.hpp>
+#include "base/agones_settings.hpp"
 #include "base/cluster_settings.hpp"
 #include "base/config_file.hpp"
 #include "base/paths.hpp"
@@ -85,6 +86,16 @@ void apply_variables(Invocation& invocation, const Variables& variables) {
       invocation.warnings.push_back(fmt::format("ignoring the unknown variable {}{}",
                                                 host::quote(name), host::suggestion(name, known)));
     }
+  }
+}
+
+/// Agones sets this variable in each of its pods. It is only the default of `agones_port`.
+void apply_agones_variable(Settings& settings, std::span<const std::string> environment) {
+  const std::string name = "AGONES_SDK_HTTP_PORT";
+  for (const std::string& entry : environment) {
+    if (!entry.starts_with(name + "=") || entry.size() == name.size() + 1) continue;
+    std::ranges::find(setting_table(), "agones_port", &Setting::key)
+        ->apply(settings, entry.substr(name.size() + 1), name);
   }
 }
 
@@ -210,6 +221,7 @@ Invocation read_invocation(std::span<const std::string> arguments,
   } else if (variables.contains("ORRERY_CONFIG")) {
     config_file = expand_home(variables.at("ORRERY_CONFIG"), environment);
   }
+  apply_agones_variable(invocation.settings, environment);
   if (config_file) apply_config_file(invocation.settings, *config_file);
   apply_variables(invocation, variables);
   apply_flags(invocation.settings, flags);
@@ -220,6 +232,7 @@ Invocation read_invocation(std::span<const std::string> arguments,
   if (invocation.settings.replay_to) invocation.settings.cluster = {};
   if (invocation.action == Invocation::Action::serve ||
       invocation.action == Invocation::Action::check) {
+    resolve_agones_settings(invocation.settings);
     check_cluster_settings(invocation.settings);
     check_world_settings(invocation.settings);
     check_listeners(invocation.settings);

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <orrery/host/quote.hpp>
 
+#include "base/agones_settings.hpp"
 #include "base/cluster_settings.hpp"
 #include "base/origin.hpp"
 #include "base/world_settings.hpp"
@@ -95,6 +96,11 @@ bool is_off(std::string_view text) {
 std::optional<Address> parse_optional_address(std::string_view text) {
   if (is_off(text)) return std::nullopt;
   return Address::parse(text);
+}
+
+std::optional<std::uint16_t> parse_optional_port(std::string_view text) {
+  if (is_off(text)) return std::nullopt;
+  return static_cast<std::uint16_t>(parse_count(text, 1, 65'535));
 }
 
 std::optional<ClusterUrl> parse_cluster(std::string_view text) {
@@ -185,6 +191,11 @@ Parser into(Member ClusterSettings::* member, Parse parse, Bounds... bounds) {
 template <class Member, class Parse>
 Parser into(Member WorldSettings::* member, Parse parse) {
   return [=](Settings& settings, std::string_view text) { settings.worlds.*member = parse(text); };
+}
+
+template <class Member, class Parse>
+Parser into(Member AgonesSettings::* member, Parse parse) {
+  return [=](Settings& settings, std::string_view text) { settings.agones.*member = parse(text); };
 }
 
 Parser into(std::string AccessFiles::* member) {
@@ -295,7 +306,7 @@ std::span<const Setting> setting_table() {
       {"advertise", "HOST:PORT|off", "Where members and clients reach this one (default: --listen)",
        into(&ClusterSettings::advertise, or_off(parse_advertised_address))},
       {"players_advertise", "URL|off", "Where standbys and other worlds send players to this one",
-       into(&PlayerSettings::advertise, or_off(parse_players_url))},
+       into(&PlayerSettings::advertise, or_off(parse_players_url_pattern))},
       {"cluster_ca", "FILE|off", "Follow only a leader whose certificate this authority signed",
        into(&ClusterSettings::ca, parse_path)},
       {"cluster_token_file", "FILE|off", "Show the leader this token, of the role standby",
@@ -322,6 +333,10 @@ std::span<const Setting> setting_table() {
        into(&WorldSettings::ca, parse_path)},
       {"worlds_token_file", "FILE|off", "Show them this token, of the role world",
        into(&WorldSettings::token_file, parse_path)},
+      {"agones_port", "PORT|off", "Report to Agones's sidecar here (default: AGONES_SDK_HTTP_PORT)",
+       into(&AgonesSettings::http_port, parse_optional_port)},
+      {"agones_counter", "NAME|off", "Keep the number of players in this counter (default players)",
+       into(&AgonesSettings::players_counter, or_off(parse_counter_name))},
       {"log_level", "LEVEL", "debug, info, warn or error (default info)",
        into(&Settings::log_level, parse_level)},
       {"log_format", "FORMAT", "text or json (default text)",

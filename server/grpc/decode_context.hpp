@@ -21,6 +21,8 @@ struct DecodeContext {
   const Limits& limits;
   /// Whether a decoded write keeps its encoded request, which the journal needs.
   bool keeps_requests = false;
+  /// Whether the input Allocated comes from Agones, so that no client may send it.
+  bool under_agones = false;
   /// Whether the request comes from a record of format 1, and is validated as it was then.
   bool format_1 = false;
   /// The inputs of a recorded Emit that were found invalid when it was first decoded.

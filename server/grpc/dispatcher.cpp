@@ -45,7 +45,8 @@ void Dispatcher::dispatch(const CallPtr& call, std::string request, const Decode
 void Dispatcher::decode(Pending& pending) {
   pending.catalog = node_.state().catalog();
   try {
-    const DecodeContext context{*pending.catalog, settings_.limits, !settings_.data_dir.empty()};
+    const DecodeContext context{*pending.catalog, settings_.limits, !settings_.data_dir.empty(),
+                                settings_.agones.http_port.has_value()};
     pending.job = pending.decoder(pending.request, context);
     pending.has_errors = context.deferred_error || context.isolated_error;
     pending.values_lease = nullptr;

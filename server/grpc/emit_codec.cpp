@@ -58,6 +58,9 @@ class EmitDecoder {
   }
 
   void queue(Value value, Entity sender) {
+    if (context_.under_agones && value.type().name() == "Allocated") {
+      throw StatusError(Code::permission_denied, "only Agones sends Allocated to this daemon");
+    }
     emit_.queue_bytes += memory_bytes(value);
     emit_.inputs.push_back({std::move(value), sender});
     ++next_;

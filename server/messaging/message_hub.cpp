@@ -50,6 +50,14 @@ Link::Listener MessageHub::accept(std::shared_ptr<Link> link) {
   return listener;
 }
 
+// Only a greeting carries the URL, so every link must be made anew.
+void MessageHub::set_players_url(std::string url) {
+  context_.players_url = std::move(url);
+  const std::string why = "the players' URL has changed";
+  for (auto& [world, sender] : senders_) sender.disconnect(why);
+  for (const auto& [world, receiver] : receivers_) receiver.link().close({Code::unavailable, why});
+}
+
 Status MessageHub::refusal() const {
   if (!leading_) {
     const Replication* const replication = context_.node.replication();

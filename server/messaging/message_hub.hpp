@@ -22,9 +22,9 @@ class MessageHub final : public MessageHost {
 
   /// Takes a link that another world has dialled. Any thread may call it.
   [[nodiscard]] Link::Listener accept(std::shared_ptr<Link> link);
-  /// Tells the worlds that connect from now on where players reach this one. Call it before the
-  /// node opens, or on the tick thread.
-  void set_players_url(std::string url) { context_.players_url = std::move(url); }
+  /// Tells other worlds where players reach this one. Call it before the node opens, or on the tick
+  /// thread.
+  void set_players_url(std::string url);
 
   void on_lead() override;
   void on_step_down() override;

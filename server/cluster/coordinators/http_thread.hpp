@@ -4,7 +4,7 @@
 
 #include "base/executor.hpp"
 #include "cluster/coordinator.hpp"
-#include "cluster/coordinators/http_client.hpp"
+#include "http/http_client.hpp"
 
 namespace orrery::server {
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "cluster/coordinators/http_client.hpp"
+#include "http/http_client.hpp"
 
 namespace orrery::server {
 

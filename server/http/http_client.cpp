@@ -1,4 +1,4 @@
-#include "cluster/coordinators/http_client.hpp"
+#include "http/http_client.hpp"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
@@ -60,7 +60,7 @@ void set_request_options(CURL* transfer, const HttpRequest& request) {
 void read_body(HttpResponse& response, const std::string& body) {
   nlohmann::json parsed = nlohmann::json::parse(body, nullptr, false);
   if (parsed.is_object()) response.json = std::move(parsed);
-  // Both etcd and Kubernetes explain an error in this field.
+  // etcd, Kubernetes and Agones all explain an error in this field.
   std::string reason = response.text_at("/message");
   if (reason.empty()) reason = std::string(absl::StripAsciiWhitespace(body));
   response.summary =
