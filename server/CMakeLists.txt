@@ -43,7 +43,7 @@ target_link_libraries(orrery_server
           PkgConfig::zstd spdlog::spdlog tomlplusplus::tomlplusplus Boost::headers
           nlohmann_json::nlohmann_json PkgConfig::curl ${CMAKE_DL_LIBS})
 
-orrery_unity_groups(orrery_server base+journal+state node+players+views agones+cluster+http)
+orrery_unity_groups(orrery_server base+journal+state node+players+views cluster+http)
 
 # From the code that runs for every row to the code that runs once.
 orrery_merge_sources(orrery_server interest views/broadphase_grid.cpp views/copy_search.cpp
