@@ -26,6 +26,7 @@ std::string planned_item(Cell cell) {
 }
 
 int bot_cost(Tile tile) {
+  if (tile == Tile::gate) return 0;
   const TileRules& rules = rules_of(tile);
   if (!rules.solid) return 1;
   return rules.built ? 0 : rules.strength;

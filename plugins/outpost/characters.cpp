@@ -16,9 +16,17 @@ bool is_line(std::string_view text, int most_characters) {
 
 bool is_name(std::string_view text) { return is_line(text, 16); }
 
+bool is_taken(const World& world, const std::string& name) {
+  return world.taken<&Name::text>(name) || world.taken<&Traveller::name>(name);
+}
+
 Admit connect(Transaction& tx, const Connect& connect) {
   Entity character = tx.find<&Account::id>(connect.account);
   if (!character) {
+    if (tx.taken<&Account::id>(connect.account)) tx.refuse("your character is still in the gate");
+    const std::string elsewhere = world_of(tx, connect.account);
+    if (!elsewhere.empty()) return {.world = elsewhere};
+
     const auto claim = connect.claims.find("name");
     const bool named = claim != connect.claims.end() && is_name(claim->second);
     character = spawn_character(tx, named ? claim->second : "Settler");
@@ -29,14 +37,15 @@ Admit connect(Transaction& tx, const Connect& connect) {
 }
 
 void disconnect(Transaction& tx, const Disconnect& /*input*/) {
+  if (tx.in_transit(tx.sender())) return;  // It entered the gate earlier in this tick.
   tx.set(tx.sender(), Offline{});
   tx.remove<Offer>(tx.sender());
 }
 
 void rename_character(Transaction& tx, const Rename& input) {
   if (!is_name(input.name)) tx.refuse("a name has 1 to 16 characters, and no space at its ends");
-  const Entity holder = tx.find<&Name::text>(input.name);
-  if (holder && holder != tx.sender()) tx.refuse("that name is taken");
+  const bool own = input.name == tx.get<Name>(tx.sender()).text;
+  if (!own && is_taken(tx, input.name)) tx.refuse("that name is taken");
   spend(tx, &Allowance::messages);
   tx.set(tx.sender(), Name{input.name});
 }
@@ -46,7 +55,9 @@ void say(Transaction& tx, const Say& input) {
     tx.refuse("a message has 1 to 120 characters, and no space at its ends");
   }
   spend(tx, &Allowance::messages);
-  tx.emit(Said{tx.sender(), tx.get<Name>(tx.sender()).text, input.text});
+  const std::string name = tx.get<Name>(tx.sender()).text;
+  tx.emit(Said{tx.sender(), name, input.text});
+  tx.emit(Shout{name, input.text});
 }
 
 void rank(FieldIndex<&Score::points> by_points, Lookup<const Score> scores,
@@ -61,8 +72,7 @@ void rank(FieldIndex<&Score::points> by_points, Lookup<const Score> scores,
 
 Entity spawn_character(World& world, const std::string& name) {
   std::string unique = name;
-  for (auto number = world.query().with<Name>().count() + 1; world.find<&Name::text>(unique);
-       ++number) {
+  for (auto number = world.query().with<Name>().count() + 1; is_taken(world, unique); ++number) {
     unique = name + ' ';
     unique += std::to_string(number);
   }

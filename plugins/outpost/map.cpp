@@ -18,6 +18,7 @@ constexpr auto tile_rules = std::to_array<TileRules>({
     {.solid = false, .strength = 10, .item = "door", .built = true},
     {.strength = 12, .item = "wall", .built = true},
     {.strength = 10, .item = "turret", .built = true},
+    {.solid = false},  // The gate.
 });
 
 Entity chunk_of(const World& world, Cell cell) {

@@ -70,12 +70,25 @@ struct Rename {
 };
 ORRERY_INPUT(Rename, name);
 
+/// Takes the sender through the gate that it stands in.
+struct Travel {};
+ORRERY_INPUT(Travel);
+
+/// A line from another world has that world's name, and no speaker.
 struct Said {
   Entity speaker;
   std::string name;
   std::string text;
+  std::string world{};
 };
-ORRERY_EVENT(Said, speaker, name, text);
+ORRERY_EVENT(Said, speaker, name, text, world);
+
+/// The other world has refused the character, which is back in the gate.
+struct TurnedBack {
+  Entity character;
+  std::string reason;
+};
+ORRERY_EVENT(TurnedBack, character, reason);
 
 struct Announced {
   std::string text;

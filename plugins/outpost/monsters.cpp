@@ -30,7 +30,9 @@ const Traits& traits_of(Species species) {
   return species_traits.at(static_cast<std::size_t>(species));
 }
 
-int monster_cost(Tile tile) { return tile == Tile::water ? 0 : 1 + rules_of(tile).strength; }
+int monster_cost(Tile tile) {
+  return tile == Tile::water || tile == Tile::gate ? 0 : 1 + rules_of(tile).strength;
+}
 
 /// Strikes what is in the cell, or walks into it. Returns how long that takes.
 TimerDelay advance(World& world, Entity monster, Cell cell, Random& random) {

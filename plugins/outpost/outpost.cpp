@@ -11,6 +11,7 @@ bool is_party_to_offer(const World& world, Entity player, Entity maker) {
 void declare_players(App& app) {
   Players players(app);
   players.accept<Step, Dig, Build, Attack, Craft, Eat, Propose, Accept, Decline, Say, Rename>();
+  players.accept<Travel>();
 
   players.range<&Position::at>(28);
   players.hide<Offline>();
@@ -29,9 +30,11 @@ void declare_players(App& app) {
   players.show<Siege>();
   players.show<Leaderboard>();
   players.show<Catalog>();
+  players.show<Gate>();
 
   players.send_to_all<Said>();
   players.send_to_all<Announced>();
+  players.send_to<&TurnedBack::character>();
   players.send_near<&Struck::from>(28);
 }
 
@@ -51,6 +54,7 @@ void build(App& app) {
   add_siege(app, app.setting<int>("day_seconds", 60, 1, 86'400),
             app.setting<int>("night_seconds", 40, 1, 86'400));
   add_bots(app, app.setting<int>("bots", 3, 0, 100));
+  add_gate(app, app.setting<std::string>("gate_to", ""));
   declare_players(app);
 }
 

@@ -82,6 +82,18 @@ constexpr float sword_reach = 2;
 void spawn_turret(World& world, Cell cell, Entity builder);
 void hurt_character(World& world, Entity character, int damage);
 
+// gate.cpp: travel and chat between two worlds.
+void add_gate(App& app, const std::string& to);
+/// Takes an account that has no character here. Returns the world that has or will make one, or an
+/// empty string for this world.
+std::string world_of(const World& world, const std::string& account);
+/// Emit this to have a line of chat heard in the other world too.
+struct Shout {
+  std::string name;
+  std::string text;
+};
+ORRERY_EVENT(Shout, name, text);
+
 // routes.cpp: path-finding.
 /// What it costs to enter a tile, where grass costs 1, or 0 if there is no way through.
 using TileCost = int (*)(Tile tile);

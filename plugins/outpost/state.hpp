@@ -27,7 +27,8 @@ enum class Tile : std::uint8_t {
   torch,
   door,
   wall,
-  turret
+  turret,
+  gate
 };
 
 struct Cell {
@@ -42,6 +43,7 @@ constexpr int chunk_size = 16;
 constexpr int map_chunks = 5;
 constexpr int map_size = chunk_size * map_chunks;
 constexpr Cell beacon_cell{map_size / 2, map_size / 2};
+constexpr Cell gate_cell{beacon_cell.x + 7, beacon_cell.y};
 
 inline Cell cell_at(Vec2 point) {
   return {static_cast<int>(std::floor(point.x)), static_cast<int>(std::floor(point.y))};
@@ -162,7 +164,24 @@ struct Bot {
 };
 ORRERY_COMPONENT(Bot, job);
 
+/// A note of a character that has left by the gate. It keeps the name free for its return.
+struct Traveller {
+  std::string account;
+  std::string name;
+  std::string world;
+};
+ORRERY_COMPONENT(Traveller, account, name, world);
+
 // The whole world
+
+/// The names of this world and of the one that its gate leads to. With no gate, `to` is empty.
+struct Gate {
+  std::string from;
+  std::string to;
+
+  bool operator==(const Gate&) const = default;
+};
+ORRERY_RESOURCE(Gate, from, to);
 
 struct Siege {
   static constexpr int full_beacon = 500;

@@ -10,4 +10,5 @@ add_test(NAME "outpost: its page builds" COMMAND npm run --silent build
 set_tests_properties("outpost: its page builds" PROPERTIES
   FIXTURES_SETUP outpost_page FIXTURES_REQUIRED players_client)
 
-orrery_add_node_tests("inspector_tools;outpost_page" browser.test.js failover.test.js page.test.js)
+orrery_add_node_tests("inspector_tools;outpost_page" browser.test.js failover.test.js gate.test.js
+  page.test.js)

@@ -3,30 +3,52 @@
 /* global session, scene */
 
 import { launchChromium, viewport } from "../inspector/chromium.js";
-import { defer, root, scratchFolder, startDaemon, startProxy } from "../players/harness/index.js";
+import {
+  defer,
+  root,
+  scratchFolder,
+  startDaemon,
+  startProxy,
+  startTwoWorlds,
+} from "../players/harness/index.js";
+
+async function flagsOf(t, config, settings) {
+  const sets = Object.entries(settings).flatMap(([key, to]) => ["--set", `outpost.${key}=${to}`]);
+  const data = await scratchFolder(t);
+  return ["--config", `${root}/config/${config}.toml`, "--data-dir", data, ...sets];
+}
+
+/** Takes the players' URL and a function that runs orreryctl. */
+const gameAt = (url, ctl) => ({
+  url: `${url.replace("ws:", "http:")}/`,
+  ctl,
+  /** Puts a character in the middle of a cell. */
+  place(entity, { x, y }) {
+    const at = (type) => [`${type}.at.x=${x + 0.5}`, `${type}.at.y=${y + 0.5}`];
+    return ctl("set", `${entity}`, ...at("Position"), ...at("Destination"));
+  },
+  give(entity, items) {
+    const counts = Object.entries(items).map(([item, count]) => `Bag.items.${item}=${count}`);
+    return ctl("set", `${entity}`, ...counts);
+  },
+});
 
 /** The game is behind a proxy, which keeps its address through a restart, and takes `network`. */
 export async function startGame(t, settings, network = {}) {
-  const sets = Object.entries(settings).flatMap(([key, to]) => ["--set", `outpost.${key}=${to}`]);
-  const data = await scratchFolder(t);
-  const flags = ["--config", `${root}/config/outpost.toml`, "--data-dir", data, ...sets];
+  const flags = await flagsOf(t, "outpost", settings);
   const proxy = await startProxy(t, await startDaemon(t, flags), network);
-  const ctl = (...words) => proxy.daemon.ctl(...words);
   return {
-    url: `${proxy.url.replace("ws:", "http:")}/`,
-    ctl,
+    ...gameAt(proxy.url, (...words) => proxy.daemon.ctl(...words)),
     stop: () => proxy.daemon.stop(),
     startAgain: async () => (proxy.daemon = await startDaemon(t, flags)),
-    /** Puts a character in the middle of a cell. */
-    place(entity, { x, y }) {
-      const at = (type) => [`${type}.at.x=${x + 0.5}`, `${type}.at.y=${y + 0.5}`];
-      return ctl("set", `${entity}`, ...at("Position"), ...at("Destination"));
-    },
-    give(entity, items) {
-      const counts = Object.entries(items).map(([item, count]) => `Bag.items.${item}=${count}`);
-      return ctl("set", `${entity}`, ...counts);
-    },
   };
+}
+
+export async function startTwoGames(t, settings) {
+  const { north, south } = await startTwoWorlds(t, (name) =>
+    flagsOf(t, `outpost-${name}`, settings),
+  );
+  return { north: gameAt(north.url, north.ctl), south: gameAt(south.url, south.ctl) };
 }
 
 export async function startBrowser(t) {

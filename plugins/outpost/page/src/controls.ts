@@ -4,7 +4,7 @@ import { report } from "./hud/notices.js";
 import { buildable, canDig, cellAt } from "./map.js";
 import { stepsPerSecond } from "./movement.js";
 import type { Session } from "./session.js";
-import type { Cell, TileName, Vec2 } from "./types.js";
+import type { Cell, Step, TileName, Vec2 } from "./types.js";
 
 const stepMs = 1000 / stepsPerSecond;
 /** A little more than the server's allowance needs. */
@@ -65,8 +65,16 @@ export class Controls {
     const any = (...codes: string[]) => Number(codes.some((code) => this.held.has(code)));
     const x = any("KeyD", "ArrowRight") - any("KeyA", "ArrowLeft");
     const y = any("KeyS", "ArrowDown") - any("KeyW", "ArrowUp");
-    if (x !== 0 || y !== 0) void this.session.client.send("Step", { x, y });
+    if (x !== 0 || y !== 0) this.walk({ x, y });
     this.swing();
+  }
+
+  private walk(step: Step): void {
+    const { client, map } = this.session;
+    const inGate = () => map.tileAt(cellAt(this.session.here)) === "gate";
+    const wasInGate = inGate();
+    void client.send("Step", step);
+    if (inGate() && !wasInGate) void report(client.send("Travel"));
   }
 
   private swing(): void {

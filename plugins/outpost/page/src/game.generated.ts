@@ -22,6 +22,7 @@ export const Tile = {
   door: 8,
   wall: 9,
   turret: 10,
+  gate: 11,
 } as const;
 export type Tile = (typeof Tile)[keyof typeof Tile];
 
@@ -88,6 +89,11 @@ export interface Catalog {
   readonly items: ReadonlyArray<{ readonly name: string; readonly needs: ReadonlyArray<{ readonly item: string; readonly count: number }>; readonly seconds: number; readonly damage: number; readonly digging: number; readonly healing: number; readonly about: string }>;
 }
 
+export interface Gate {
+  readonly from: string;
+  readonly to: string;
+}
+
 export interface Step {
   readonly x: number;
   readonly y: number;
@@ -138,14 +144,22 @@ export interface Rename {
   readonly name: string;
 }
 
+export interface Travel {}
+
 export interface Said {
   readonly speaker: Entity;
   readonly name: string;
   readonly text: string;
+  readonly world: string;
 }
 
 export interface Announced {
   readonly text: string;
+}
+
+export interface TurnedBack {
+  readonly character: Entity;
+  readonly reason: string;
 }
 
 export interface Struck {
@@ -172,6 +186,7 @@ export interface Game {
     Siege: Siege;
     Leaderboard: Leaderboard;
     Catalog: Catalog;
+    Gate: Gate;
   };
   inputs: {
     Step: Step;
@@ -185,11 +200,13 @@ export interface Game {
     Decline: Decline;
     Say: Say;
     Rename: Rename;
+    Travel: Travel;
   };
   replies: {};
   events: {
     Said: Said;
     Announced: Announced;
+    TurnedBack: TurnedBack;
     Struck: Struck;
   };
 }

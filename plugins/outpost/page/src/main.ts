@@ -3,6 +3,7 @@ import { connect } from "@orrery/client";
 import { Controls } from "./controls.js";
 import { showBag } from "./hud/bag.js";
 import { showChat } from "./hud/chat.js";
+import { showGate } from "./hud/gate.js";
 import { showGuide } from "./hud/guide.js";
 import { showMinimap } from "./hud/minimap.js";
 import { showConnection, showNotices } from "./hud/notices.js";
@@ -31,6 +32,7 @@ async function play(): Promise<void> {
   showChat(session);
   showTrade(session);
   showGuide(session);
+  showGate(session);
   // For the browser's console, and for tests.
   Object.assign(window, { session, scene });
 }

@@ -6,10 +6,13 @@ export const chunkSize = 16;
 export const mapChunks = 5;
 export const mapSize = chunkSize * mapChunks;
 export const beacon: Vec2 = { x: mapSize / 2 + 0.5, y: mapSize / 2 + 0.5 };
+/** Where the gate is, if the world has one. */
+export const gate: Vec2 = { x: beacon.x + 7, y: beacon.y };
 
 export const isSolid = (tile: TileName): boolean =>
-  !["grass", "bush", "torch", "door"].includes(tile);
-export const canDig = (tile: TileName): boolean => !["grass", "water", "beacon"].includes(tile);
+  !["grass", "bush", "torch", "door", "gate"].includes(tile);
+export const canDig = (tile: TileName): boolean =>
+  !["grass", "water", "beacon", "gate"].includes(tile);
 export const buildable: readonly TileName[] = ["wall", "door", "torch", "turret"];
 
 export const cellAt = ({ x, y }: Vec2): Cell => ({ x: Math.floor(x), y: Math.floor(y) });
@@ -43,6 +46,11 @@ export class TileMap {
       listener({ x: index % mapSize, y: Math.floor(index / mapSize) }),
     );
     this.onChange(listener);
+  }
+
+  /** Makes way for another island, whose cells then arrive as for the first time. */
+  clear(): void {
+    this.tiles.fill(undefined);
   }
 
   update(chunk: Chunk): void {

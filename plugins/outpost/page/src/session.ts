@@ -18,6 +18,7 @@ export class Session {
   ) {
     client.onEnter("Chunk", (_, chunk) => this.map.update(chunk));
     client.onChange("Chunk", (_, chunk) => this.map.update(chunk));
+    client.onMove(() => this.map.clear());
     this.others = client.interpolate("Position", { maxSpeed: 20 });
     this.own = client.predict(
       "Destination",
@@ -31,8 +32,14 @@ export class Session {
     return this.own.state?.at ?? beacon;
   }
 
+  /** The character is in neither world while it goes through the gate. */
+  get inTransit(): boolean {
+    return !this.client.entities.has(this.client.self);
+  }
+
   get canAct(): boolean {
-    return this.client.status === "connected" && !this.client.get(this.client.self, "Dead");
+    const { client } = this;
+    return client.status === "connected" && !this.inTransit && !client.get(client.self, "Dead");
   }
 
   drawnAt(entity: Entity, now?: number): Vec2 | undefined {

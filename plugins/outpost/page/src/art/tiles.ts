@@ -15,6 +15,7 @@ export const tileColors: Record<TileName, string> = {
   door: "#a9713c",
   wall: "#e3d5b5",
   turret: "#58c7e8",
+  gate: "#4aa8ff",
 };
 
 /** What a tile's painter knows of its place. */
@@ -146,6 +147,12 @@ export const tilePainters: Record<TileName, (pen: Pen, place: Place) => void> = 
     pen.box("#c98a48", 0.2, 0.64, 0.6, 0.08);
     pen.oval("#8e94aa", 0.5, 0.42, 0.32, 0.15);
     gem(pen, "#2fa3d0", "#b5f0ff", 0.5, 0.25, 0.23);
+  },
+  // Its arch stands on this, in scene/gate.ts.
+  gate(pen) {
+    pen.box("#585c6c", 0, 0.3, 1, 0.7, 0.1);
+    pen.box("#adb2bd", 0, 0.3, 1, 0.58, 0.1);
+    pen.oval("#9fe0ff", 0.5, 0.6, 0.36, 0.18);
   },
 };
 

@@ -5,11 +5,12 @@ import { report } from "./notices.js";
 
 export function showChat({ client }: Session): void {
   const lines = byId("lines");
-  client.onEvent("Said", ({ name, text }) => {
+  client.onEvent("Said", ({ name, text, world }) => {
     // <bdi> keeps right-to-left text from reordering what is around it.
     const speaker = element("bdi", {}, name);
     speaker.style.color = `hsl(${hueOf(name)} 85% 78%)`;
-    lines.append(element("li", {}, speaker, " ", element("bdi", {}, text)));
+    const origin = world ? [element("small", {}, world), " "] : [];
+    lines.append(element("li", {}, ...origin, speaker, " ", element("bdi", {}, text)));
     if (lines.children.length > 6) lines.firstChild!.remove();
   });
 

@@ -1,6 +1,6 @@
 import { newCanvas, Pen } from "../art/pen.js";
 import { tileColors } from "../art/tiles.js";
-import { mapSize } from "../map.js";
+import { gate, mapSize } from "../map.js";
 import type { Session } from "../session.js";
 import { byId } from "./dom.js";
 
@@ -14,6 +14,11 @@ export function showMinimap({ client, map }: Session): void {
   pen.context.imageSmoothingEnabled = false;
   setInterval(() => {
     pen.context.drawImage(tiles.context.canvas, 0, 0);
+    if (client.resource("Gate")?.to) {
+      pen.oval("#14121f", gate.x, gate.y, 2.4, 3);
+      pen.oval(tileColors.gate, gate.x, gate.y, 1.8, 2.4);
+      pen.oval("#fff", gate.x, gate.y, 0.7, 1.2);
+    }
     for (const entity of client.all("Health").keys()) {
       const { x, y } = client.get(entity, "Position")!.at;
       const color = client.get(entity, "Monster") ? "#ff3355" : "#fff";

@@ -5,7 +5,7 @@ import type { Status, Verdict } from "@orrery/client";
 import type { Session } from "../session.js";
 import { byId } from "./dom.js";
 
-function flash(id: string, text: string, duration: number): void {
+export function flash(id: string, text: string, duration: number): void {
   byId(id).textContent = text;
   byId(id).animate([{ opacity: 1 }, { opacity: 1, offset: 0.8 }, { opacity: 0 }], duration);
 }

@@ -25,7 +25,7 @@ export function showStatus(session: Session): void {
 
   const name = byId<HTMLInputElement>("name");
   const showName = () => (name.value = session.nameOf(client.self));
-  client.onSelf(showName);
+  client.onEnter("Name", (entity) => entity === client.self && showName());
   onSubmit("rename", async () => {
     if (!(await report(client.send("Rename", { name: name.value.trim() })))) showName();
   });
@@ -36,7 +36,7 @@ export function showStatus(session: Session): void {
     if (health) Object.assign(byId("health"), { max: health.max, value: health.current });
     byId("score").textContent = `${client.get(client.self, "Score")?.points ?? 0} points`;
   };
-  showOwn();
+  client.onEnter("Score", showOwn);
   client.onChange("Health", showOwn);
   client.onChange("Score", showOwn);
 }

@@ -64,6 +64,8 @@ export function showTrade(session: Session): void {
   const stack = (id: string): Stack => ({ item: valueOf(id), count: +valueOf(`${id}-count`) });
   onKey("KeyT", () => openForm(session));
   byId("trade-cancel").onclick = close;
+  // The form holds the ids of entities, which mean nothing in another world.
+  client.onMove(close);
   onSubmit("trade", () => {
     close();
     const to = BigInt(valueOf("partner"));

@@ -8,7 +8,12 @@ import type { Session } from "../session.js";
 import type { TileName, Vec2 } from "../types.js";
 import type { View } from "./scene.js";
 
-const radii: Partial<Record<TileName, number>> = { beacon: 7.5, torch: 4.5, turret: 2.5 };
+const radii: Partial<Record<TileName, number>> = {
+  beacon: 7.5,
+  torch: 4.5,
+  turret: 2.5,
+  gate: 3.5,
+};
 const [columns, rows] = [160, 100];
 
 export class Lighting extends Sprite {

@@ -11,6 +11,7 @@ import type { Vec2 } from "../types.js";
 import { Actors } from "./actors.js";
 import { Cursor } from "./cursor.js";
 import { Effects } from "./effects.js";
+import { GateArch } from "./gate.js";
 import { Ground } from "./ground.js";
 import { Lighting } from "./lighting.js";
 
@@ -51,16 +52,21 @@ export class Scene {
 
   show(session: Session, controls: Controls): void {
     const ground = new Ground(session.map);
+    const gate = new GateArch(session);
     const cursor = new Cursor(session, controls);
     const actors = new Actors(session);
     const lighting = new Lighting(session);
     const effects = new Effects(session);
-    this.world.addChild(ground, lighting, cursor, actors, actors.labels, effects);
+    this.world.addChild(ground, lighting, gate, cursor, actors, actors.labels, effects);
 
+    // The view stays where it was while the character is in transit.
+    let center = beacon;
     this.app.ticker.add(({ lastTime, elapsedMS }) => {
       const now = lastTime + elapsedMS;
-      const view = this.centerOn(session.drawnAt(session.client.self, now) ?? beacon);
+      center = session.drawnAt(session.client.self, now) ?? center;
+      const view = this.centerOn(center);
       ground.update(view);
+      gate.update(now);
       cursor.update();
       actors.update(now);
       lighting.update(view, now);
