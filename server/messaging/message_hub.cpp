@@ -133,6 +133,16 @@ std::string MessageHub::verify(const Greeting& greeting) {
     mismatches_.erase(greeting.world);
     return {};
   }
+  // A greeting may arrive late, when its daemon's successor has already been heard from.
+  const auto succeeds_it = [&](const Greeting* other) {
+    return other != nullptr &&
+           other->history.end_of(greeting.timeline) >= greeting.history.last_revision;
+  };
+  const auto receiver = receivers_.find(greeting.world);
+  if (succeeds_it(greeting_of(greeting.world)) ||
+      (receiver != receivers_.end() && succeeds_it(receiver->second.link().greeting()))) {
+    return "a later daemon of that world is connected";
+  }
   if (!mismatches_.contains(greeting.world)) log::write(log::Level::error, description);
   mismatches_[greeting.world] = {description};
   return description;

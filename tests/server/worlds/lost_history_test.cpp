@@ -186,6 +186,28 @@ TEST_CASE_METHOD(QuietWorlds, "a world that has moved whole needs only a claim")
   require_letters({1, 2, 3}, {1, 2, 3});
 }
 
+TEST_CASE_METHOD(QuietWorlds, "a late greeting of an earlier daemon is no sign of a restore") {
+  std::string late;
+  north.on_frame = [&](SimulatedDaemon& /*daemon*/, const std::string& bytes) {
+    v1::ExchangeFrame frame;
+    if (frame.ParseFromString(bytes) && frame.hello().to() == "south" && late.empty()) late = bytes;
+  };
+  restart(north);
+  deliver(north, "south", 3);
+  restart(north);
+  deliver(north, "south", 4);
+
+  bool closed = false;
+  const SimulatedNetwork::Endpoint earlier{"earlier", [] { return true; }, {}, [](auto&&...) {}};
+  worlds.network
+      .dial(earlier, south.leader().address(), SimulatedNetwork::Service::exchange,
+            {[](const std::string&) { FAIL_CHECK("it is answered"); },
+             [&](const Status&) { closed = true; }})
+      ->send(late);
+  south.await("the link is closed", [&] { return closed; });
+  require_letters({1, 2, 3, 4}, {1, 2, 3, 4});
+}
+
 TEST_CASE_METHOD(QuietWorlds, "abandoned messages fail once, and their hand-offs come back") {
   south.shut_down();
   north.post("south", 3);
