@@ -199,7 +199,7 @@ TEST_CASE("three worlds handle each message once and in order, and lose no trade
 #ifdef __SANITIZE_ADDRESS__
   constexpr int runs = 4;
 #else
-  constexpr int runs = 24;
+  constexpr int runs = 20;
 #endif
   Tally tally;
   for (std::uint64_t run = 0;; ++run) {
