@@ -27,7 +27,7 @@ if(ORRERY_SERVER)
     # What scripts/run builds, and the package carries.
     add_custom_target(programs)
     add_dependencies(programs
-      bank million million_players orrery-load orreryctl orreryd outpost skirmish)
+      bank million million_players orrery-load orreryctl orreryd outpost skirmish traders)
   endif()
 endif()
 

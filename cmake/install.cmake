@@ -28,7 +28,8 @@ install(TARGETS ${programs})
 # Where the daemon looks for a name. It does not follow the library's folder, so that one path
 # serves every architecture and distribution.
 cmake_path(SET plugin_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/orrery/plugins)
-install(TARGETS bank million million_players outpost skirmish DESTINATION ${plugin_folder})
+install(TARGETS bank million million_players outpost skirmish traders
+  DESTINATION ${plugin_folder})
 
 install(DIRECTORY examples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery
   PATTERN build EXCLUDE PATTERN data EXCLUDE)

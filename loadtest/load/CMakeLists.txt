@@ -1,7 +1,7 @@
 find_package(absl REQUIRED)
 
 # The judging parts need no daemon, and have tests of their own.
-set(checks audit.cpp ledger.cpp player_copy.cpp report.cpp view_copy.cpp)
+set(checks audit.cpp census.cpp ledger.cpp player_copy.cpp report.cpp view_copy.cpp)
 add_library(orrery_load_checks STATIC ${checks})
 target_include_directories(orrery_load_checks PUBLIC ..)
 target_link_libraries(orrery_load_checks PUBLIC absl::flat_hash_map orrery_proto)

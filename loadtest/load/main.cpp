@@ -44,6 +44,7 @@ void declare_options(CLI::App& app, orrery::load::Options& options) {
       "  orrery-load --seconds 10 --json -- --workers 1 --set million.entities=100000\n"
       "  orrery-load --target 127.0.0.1:7460\n"
       "  orrery-load gateways --views 1000 --stalled\n"
+      "  orrery-load handoffs -- --set traders.count=200\n"
       "  orrery-load players --players 500 --crowd\n"
       "  orrery-load transfers --refused 10");
 }
@@ -97,11 +98,34 @@ CLI::App* declare_players(CLI::App& app, orrery::load::PlayerOptions& options) {
   return mode;
 }
 
-/// The modes `transfers` and `players` have no churn, and need a daemon of their own.
-void refuse_flags_that_mode_ignores(const CLI::App& app, const CLI::App& mode) {
+CLI::App* declare_hand_offs(CLI::App& app, orrery::load::HandOffOptions& options) {
+  CLI::App* mode = app.add_subcommand(
+      "handoffs", "Instead, move traders between two worlds, and check that none is lost");
+  mode->fallthrough();
+  mode->add_option("--second-target", options.second_target,
+                   "With --target, load these two daemons instead of starting any")
+      ->type_name("HOST:PORT");
+  return mode;
+}
+
+/// Only `gateways` keeps the churn.
+void refuse_churn_flags(const CLI::App& app, const CLI::App& mode) {
   if (!mode.parsed()) return;
-  for (const char* name : {"--target", "--rate", "--batch", "--streams", "--bundle"}) {
+  for (const char* name : {"--rate", "--batch", "--streams", "--bundle"}) {
     if (app.count(name) != 0) throw CLI::ExcludesError(mode.get_name(), name);
+  }
+}
+
+/// The modes `transfers` and `players` need a daemon of their own.
+void refuse_target(const CLI::App& app, const CLI::App& mode) {
+  if (mode.parsed() && app.count("--target") != 0) {
+    throw CLI::ExcludesError(mode.get_name(), "--target");
+  }
+}
+
+void require_both_targets_or_none(const CLI::App& app, const CLI::App& hand_offs) {
+  if (hand_offs.parsed() && app.count("--target") != hand_offs.count("--second-target")) {
+    throw CLI::ValidationError("handoffs takes both --target and --second-target, or neither");
   }
 }
 
@@ -120,6 +144,8 @@ int main(int argc, char** argv) try {
   const CLI::App* transfers = declare_transfers(app, transfer_options);
   orrery::load::PlayerOptions player_options;
   const CLI::App* players = declare_players(app, player_options);
+  orrery::load::HandOffOptions hand_off_options;
+  const CLI::App* hand_offs = declare_hand_offs(app, hand_off_options);
   app.require_subcommand(0, 1);
   // The daemon's flags are split off here, because CLI11 would read -- as the end of the
   // subcommand.
@@ -127,8 +153,9 @@ int main(int argc, char** argv) try {
   if (separator != argv + argc) options.daemon_flags.assign(separator + 1, argv + argc);
   try {
     app.parse(static_cast<int>(separator - argv), argv);
-    refuse_flags_that_mode_ignores(app, *transfers);
-    refuse_flags_that_mode_ignores(app, *players);
+    for (const CLI::App* mode : {transfers, players, hand_offs}) refuse_churn_flags(app, *mode);
+    for (const CLI::App* mode : {transfers, players}) refuse_target(app, *mode);
+    require_both_targets_or_none(app, *hand_offs);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : could_not_run;
   }
@@ -139,6 +166,7 @@ int main(int argc, char** argv) try {
   if (gateways->parsed()) options.gateways = gateway_options;
   if (transfers->parsed()) options.transfers = transfer_options;
   if (players->parsed()) options.players = player_options;
+  if (hand_offs->parsed()) options.hand_offs = hand_off_options;
 
   std::signal(SIGINT, request_interruption);
   std::signal(SIGTERM, request_interruption);

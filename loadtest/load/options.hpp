@@ -55,6 +55,12 @@ struct PlayerOptions {
   bool crowd = false;
 };
 
+/// Configures the mode `handoffs`.
+struct HandOffOptions {
+  /// The second world's HOST:PORT, if the first is the target.
+  std::string second_target;
+};
+
 /// Holds the command line of orrery-load.
 struct Options {
   /// If the target is empty, orrery-load starts its own daemon with `daemon_flags`.
@@ -67,6 +73,8 @@ struct Options {
   std::optional<TransferOptions> transfers;
   /// If set, there is no churn.
   std::optional<PlayerOptions> players;
+  /// If set, the run has two worlds, and no churn.
+  std::optional<HandOffOptions> hand_offs;
   bool timing_gates = true;
 };
 

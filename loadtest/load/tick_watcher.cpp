@@ -24,8 +24,10 @@ double megabytes(std::uint64_t bytes) { return static_cast<double>(bytes) / 1e6;
 /// Records the daemon's tick reports, and samples its status once a second.
 class TickWatcher final : public Workload {
  public:
-  explicit TickWatcher(const Target& target)
-      : calls_(target.client_for_calls()), streams_(target.client_for_streams()) {
+  TickWatcher(const Target& target, std::string prefix)
+      : prefix_(std::move(prefix)),
+        calls_(target.client_for_calls()),
+        streams_(target.client_for_streams()) {
     if (sample().status.paused()) {
       throw std::runtime_error("the world is paused, so there is no tick to measure; resume it");
     }
@@ -63,24 +65,24 @@ class TickWatcher final : public Workload {
     // The budget is rounded down to a tenth of a millisecond, which gives 16.6 ms at 60 Hz.
     const double budget_ms = std::floor(10'000 / status.tick_rate()) / 10;
 
-    report.add("seconds", seconds);
-    report.add("entities", static_cast<double>(status.entities()));
-    report.add("workers", status.workers());
-    report.add("ticks", ticks);
-    report.add("ticks_timed", static_cast<double>(tick_ms_.size()));
-    report.add("tick_rate_hz", ticks / seconds, must_hold_rate(status.tick_rate()));
-    report.add("tick_median_ms", percentile(tick_ms_, 0.5));
-    report.add("tick_p99_ms", percentile(tick_ms_, 0.99),
+    report.add(prefix_ + "seconds", seconds);
+    report.add(prefix_ + "entities", static_cast<double>(status.entities()));
+    report.add(prefix_ + "workers", status.workers());
+    report.add(prefix_ + "ticks", ticks);
+    report.add(prefix_ + "ticks_timed", static_cast<double>(tick_ms_.size()));
+    report.add(prefix_ + "tick_rate_hz", ticks / seconds, must_hold_rate(status.tick_rate()));
+    report.add(prefix_ + "tick_median_ms", percentile(tick_ms_, 0.5));
+    report.add(prefix_ + "tick_p99_ms", percentile(tick_ms_, 0.99),
                {Report::Bound::at_most, budget_ms, true});
-    report.add("tick_max_ms", percentile(tick_ms_, 1));
-    report.add("snapshots", static_cast<double>(snapshot_tick_ms_.size()));
-    report.add("snapshot_tick_max_ms", percentile(snapshot_tick_ms_, 1),
+    report.add(prefix_ + "tick_max_ms", percentile(tick_ms_, 1));
+    report.add(prefix_ + "snapshots", static_cast<double>(snapshot_tick_ms_.size()));
+    report.add(prefix_ + "snapshot_tick_max_ms", percentile(snapshot_tick_ms_, 1),
                {snapshot_tick_ms_.empty() ? Report::Bound::none : Report::Bound::at_most,
                 2 * budget_ms, true});
-    report.add("imbalance_percent", 100 * imbalance_of(busy_ns_));
-    report.add("memory_start_mb", megabytes(first_.status.resident_bytes()));
-    report.add("memory_end_mb", megabytes(status.resident_bytes()));
-    report.add("memory_peak_mb", megabytes(peak_bytes_));
+    report.add(prefix_ + "imbalance_percent", 100 * imbalance_of(busy_ns_));
+    report.add(prefix_ + "memory_start_mb", megabytes(first_.status.resident_bytes()));
+    report.add(prefix_ + "memory_end_mb", megabytes(status.resident_bytes()));
+    report.add(prefix_ + "memory_peak_mb", megabytes(peak_bytes_));
   }
 
  private:
@@ -108,6 +110,7 @@ class TickWatcher final : public Workload {
     }
   }
 
+  std::string prefix_;
   client::Client calls_;
   client::Client streams_;
   Sample first_;
@@ -124,8 +127,8 @@ class TickWatcher final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> make_tick_watcher(const Target& target) {
-  return std::make_unique<TickWatcher>(target);
+std::unique_ptr<Workload> make_tick_watcher(const Target& target, std::string prefix) {
+  return std::make_unique<TickWatcher>(target, std::move(prefix));
 }
 
 }  // namespace orrery::load

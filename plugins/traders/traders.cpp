@@ -38,8 +38,11 @@ void arrive(Transaction& tx, const Arrive& /*message*/, Ledger& ledger) {
   });
 }
 
-void count_refusal(Transaction& tx, const Answer<Arrive>& answer, Ledger& ledger) {
-  if (answer.accepted()) return;
+void count_journey(Transaction& tx, const Answer<Arrive>& answer, Ledger& ledger) {
+  if (answer.accepted()) {
+    ++ledger.completed_journeys;
+    return;
+  }
   ++ledger.refused_journeys;
   if (tx.alive(tx.sender()) && tx.get<Trader>(tx.sender()).returns != 0) {
     tx.after(100ms, Depart{answer.world}, tx.sender());
@@ -89,11 +92,11 @@ void build(App& app) {
   Worlds worlds(app);
   worlds.accept_hand_off<Arrive>();
   app.on<Travel>(travel);
-  app.on<Depart>([](Transaction& tx, const Depart& depart) {
-    tx.hand_off(tx.sender(), depart.world, Arrive{});
+  app.on<Depart>([](Transaction& tx, const Depart& depart, const Ledger& ledger) {
+    if (!ledger.resting) tx.hand_off(tx.sender(), depart.world, Arrive{});
   });
   app.on<Arrive>(arrive);
-  app.on<Answer<Arrive>>(count_refusal);
+  app.on<Answer<Arrive>>(count_journey);
 
   worlds.accept<Deposit>();
   app.on<Pay>(pay);

@@ -41,8 +41,13 @@ struct Ledger {
   std::uint64_t refused_journeys = 0;
   /// While it is set, this world refuses hand-offs.
   bool closed = false;
+  /// The hand-offs from this world that it knows to have been accepted.
+  std::uint64_t completed_journeys = 0;
+  /// While it is set, a trader who is due to leave by itself stays instead.
+  bool resting = false;
 };
-ORRERY_RESOURCE(Ledger, unclaimed_gold, arrivals, refused_journeys, closed);
+ORRERY_RESOURCE(Ledger, unclaimed_gold, arrivals, refused_journeys, closed, completed_journeys,
+                resting);
 
 /// Sends a trader to another world, after which it makes `returns` more journeys between the two.
 struct Travel {

@@ -5,7 +5,8 @@ if(ORRERY_SANITIZE)
 endif()
 add_executable(e2e_tests ${sources})
 target_link_libraries(e2e_tests PRIVATE orrery_client Catch2::Catch2WithMain)
-add_dependencies(e2e_tests orreryctl orreryd orrery-load bank million million_players skirmish)
+add_dependencies(e2e_tests orreryctl orreryd orrery-load bank million million_players skirmish
+  traders)
 
 set(plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 file(GLOB plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)

@@ -101,4 +101,19 @@ TEST_CASE("orrery-load transfers finds every account right after it has killed i
   CHECK_THAT(aimed.errors, Contains("transfers excludes --rate"));
 }
 
+TEST_CASE("orrery-load handoffs finds every trader in one world, with all the gold") {
+  const Arguments mode{ORRERY_LOAD, "handoffs", "--json", "--seconds", "1", "--no-timing-gates"};
+  const ProcessResult load = run(mode + Arguments{"--", "--set", "traders.count=20"});
+  INFO(load.output << load.errors);
+  REQUIRE(load.exit_code == 0);
+  const auto figures = parse<google::protobuf::Struct>(load.output).fields();
+  CHECK(figures.at("traders").number_value() == 40);
+  CHECK(figures.at("journeys_audited").number_value() >= 40);
+  CHECK(figures.at("handoff_median_ms").number_value() > 0);
+
+  const ProcessResult half = run(mode + Arguments{"--second-target", "127.0.0.1:0"});
+  CHECK(half.exit_code == 2);
+  CHECK_THAT(half.errors, Contains("both --target and --second-target"));
+}
+
 }  // namespace orrery::e2e

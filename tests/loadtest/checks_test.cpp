@@ -3,6 +3,7 @@
 
 #include "../catch.hpp"
 #include "load/audit.hpp"
+#include "load/census.hpp"
 #include "load/ledger.hpp"
 #include "load/report.hpp"
 
@@ -126,6 +127,18 @@ TEST_CASE("the ledger draws transfers among all accounts, with the stated share 
   }
   CHECK(std::abs(overdrawn - 900) < 150);
   for (const int count : by_pair) CHECK(std::abs(count - 1000) < 150);
+}
+
+TEST_CASE("a census finds a trader that is lost, doubled or new, and a journey counted twice") {
+  const Census before{.names = {"ada", "bo"}, .journeys = 5, .arrivals = 3, .completed = 3};
+  CHECK(misplaced_traders(before, before) == 0);
+  CHECK(misplaced_traders(before, {.names = {"ada"}}) == 1);
+  CHECK(misplaced_traders(before, {.names = {"ada", "bo", "bo"}}) == 1);
+  CHECK(misplaced_traders(before, {.names = {"ada", "cy"}}) == 2);
+
+  CHECK(miscounted_journeys(before, {.journeys = 9, .arrivals = 7, .completed = 7}) == 0);
+  CHECK(miscounted_journeys(before, {.journeys = 9, .arrivals = 8, .completed = 7}) == 1);
+  CHECK(miscounted_journeys(before, {.journeys = 9, .arrivals = 7, .completed = 5}) == 2);
 }
 
 }  // namespace orrery::load

@@ -7,7 +7,7 @@ target_compile_definitions(package_tests PRIVATE
   COMPILER="${CMAKE_CXX_COMPILER}"
   ORRERY_VERSION="${PROJECT_VERSION}")
 add_dependencies(package_tests bank million million_players orreryctl orreryd orrery-load outpost
-  skirmish)
+  skirmish traders)
 
 # Other programs do the work, so the tests are built the quickest way: merged and unoptimised.
 target_compile_options(package_tests PRIVATE -O0)
