@@ -6,7 +6,8 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { struct } from "../players/harness/api.js";
-import { run, until } from "../players/harness/index.js";
+import { until } from "../players/harness/index.js";
+import { traffic } from "../players/harness/traffic.js";
 import { Cluster } from "./harness/cluster.js";
 import { emit } from "./harness/writes.js";
 
@@ -44,15 +45,6 @@ async function acknowledgements(cluster, leader, standby) {
     const at = (share) => times[Math.ceil(share * times.length) - 1].toFixed(2);
     console.log(`${name}: median ${at(0.5)} ms, p99 ${at(0.99)} ms`);
   }
-}
-
-/** What the kernel has counted on all TCP connections of the process, in both directions. */
-async function traffic({ pid }) {
-  const lines = (await run("ss", ["--tcp", "--info", "--processes", "--oneline"])).split("\n");
-  const own = lines.filter((line) => line.includes(`pid=${pid},`)).join();
-  const sum = (pattern) => [...own.matchAll(pattern)].reduce((all, [, n]) => all + Number(n), 0);
-  const [bytes, packets] = [/ bytes_(?:sent|received):(\d+)/g, / segs_(?:in|out):(\d+)/g].map(sum);
-  return { bytes, packets, seconds: performance.now() / 1000 };
 }
 
 async function idleTraffic(standby) {
