@@ -44,7 +44,7 @@ void declare_options(CLI::App& app, orrery::load::Options& options) {
       "  orrery-load --seconds 10 --json -- --workers 1 --set million.entities=100000\n"
       "  orrery-load --target 127.0.0.1:7460\n"
       "  orrery-load gateways --views 1000 --stalled\n"
-      "  orrery-load handoffs -- --set traders.count=200\n"
+      "  orrery-load handoffs -- --set traders.count=1000\n"
       "  orrery-load players --players 500 --crowd\n"
       "  orrery-load transfers --refused 10");
 }

@@ -109,7 +109,10 @@ Report measure_pair(const std::array<Target, 2>& targets, const OwnWorlds* own,
 }
 
 Report measure_own_worlds(const Options& options, const std::atomic<bool>& interrupted) {
-  OwnWorlds own({"ORRERY_PLUGINS=traders"}, options.daemon_flags);
+  // A journey takes two ticks at best, so these can make three times the target rate at 60 Hz.
+  client::Arguments flags = options.daemon_flags;
+  flags.insert(flags.begin(), {"--set", "traders.count=250"});
+  OwnWorlds own({"ORRERY_PLUGINS=traders"}, flags);
   try {
     Report report = measure_pair(
         {target_at(own.first().address(), options), target_at(own.second().address(), options)},
