@@ -125,6 +125,9 @@ void MessageHub::admit(const std::shared_ptr<PeerLink>& link) {
     old.mapped().link().close({Code::aborted, "another daemon has connected under the same name"});
   }
   receivers_.try_emplace(greeting.world, context_, link);
+  if (const auto sender = senders_.find(greeting.world); sender != senders_.end()) {
+    sender->second.retry();
+  }
 }
 
 std::string MessageHub::verify(const Greeting& greeting) {

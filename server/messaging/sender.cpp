@@ -5,6 +5,12 @@
 #include "base/log.hpp"
 
 namespace orrery::server {
+namespace {
+
+/// The other world may word its errors, so only so many kinds are logged between two connections.
+constexpr std::size_t max_logged_errors = 8;
+
+}  // namespace
 
 Sender::Sender(HubContext& context, std::string world, std::vector<std::string> addresses)
     : context_(context), world_(std::move(world)), addresses_(std::move(addresses)) {
@@ -30,6 +36,7 @@ void Sender::accept_greeting(const Greeting& greeting, const Verify& verify) {
   if (!doubt.empty()) return link_->close({Code::failed_precondition, doubt});
   log::write(log::Level::info, "connected to a world", {{"world", world_}, {"address", address_}});
   error_.clear();
+  logged_errors_.clear();
   verified_ = true;
   // The verdicts of those that it has taken already are on their way.
   sent_ = greeting.received;
@@ -38,19 +45,27 @@ void Sender::accept_greeting(const Greeting& greeting, const Verify& verify) {
   send_messages();
 }
 
-// Only the first failure in a row is logged, and a standby that names its leader is none.
+// Each cause is logged once until the next connection, and a standby that names its leader is none.
 void Sender::note_failure(const Status& why) {
   leader_ = why.leader.value_or("");
   if (!leader_.empty()) return;
-  if (error_.empty()) {
-    log::write(log::Level::warn, "cannot send to a world",
-               {{"world", world_}, {"address", address_}, {"error", why.message}});
-  }
   error_ = why.message.empty() ? "the link has closed" : why.message;
+  if (logged_errors_.size() < max_logged_errors && logged_errors_.insert(error_).second) {
+    log::write(log::Level::warn, "cannot send to a world",
+               {{"world", world_}, {"address", address_}, {"error", error_}});
+  }
+}
+
+void Sender::retry() {
+  if (link_ || addresses_.empty() || std::exchange(retried_, true)) return;
+  attempts_left_ = addresses_.size() + 1;
+  dial();
 }
 
 void Sender::dial() {
   --attempts_left_;
+  // A member that has just failed may be frozen, and would take seconds to fail again.
+  if (addresses_[next_address_ % addresses_.size()] == address_) ++next_address_;
   address_ = leader_.empty() ? addresses_[next_address_++ % addresses_.size()]
                              : std::exchange(leader_, {});
   link_ = std::make_shared<PeerLink>(context_, PeerLink::Side::sender);
@@ -98,6 +113,7 @@ void Sender::send(MessageBatch::Messages messages) {
 
 // An acknowledgement of its own costs both worlds a sync, so it waits for the second's end.
 void Sender::on_second() {
+  retried_ = false;
   attempts_left_ = addresses_.size() + 1;
   idle_seconds_ = context_.state().world().unanswered(world_) == 0 ? idle_seconds_ + 1 : 0;
   if (link_) link_->on_second();

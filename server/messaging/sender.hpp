@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ class Sender {
 
   /// Deals with a link that has been greeted or has closed, and dials if there is none.
   void review(const Verify& verify);
+  /// Dials now if there is no link, since the world is known to be up. It does so once a second.
+  void retry();
   /// Sends what the window has room for.
   void send_messages();
   void on_second();
@@ -60,8 +63,10 @@ class Sender {
   std::string leader_;
   /// In each second, every member can be tried, and the leader that one of them names.
   std::size_t attempts_left_ = addresses_.size() + 1;
+  bool retried_ = false;
   std::string address_;
   std::string error_;
+  std::set<std::string> logged_errors_;
   int idle_seconds_ = 0;
 
   std::shared_ptr<PeerLink> link_;
