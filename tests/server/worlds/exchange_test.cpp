@@ -79,6 +79,12 @@ class ExchangeRun : public SimulatedWorlds {
     SimulatedWorld& down = all[first];
     SimulatedWorld& from = all[(first + 1) % 3];
     SimulatedWorld& to = all[(first + 2) % 3];
+    await("no poison is left to crash a world", [this] {
+      return std::ranges::all_of(all, [](SimulatedWorld& world) {
+        const Audit& audit = world.world().resource<Audit>();
+        return audit.poison_failed == audit.poison_sent;
+      });
+    });
     await("two worlds are connected", [&] { return from.view_of(to.name).sending; });
     down.shut_down();
     from.post(down.name, 1);
