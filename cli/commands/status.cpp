@@ -64,7 +64,9 @@ void add_messaging(const Invocation& invocation, Table& table) {
     return;
   }
   if (!response.name().empty()) table.add({"world", response.name()});
-  if (!response.suspended().empty()) table.add({"MESSAGES SUSPENDED", response.suspended()});
+  if (!response.suspended().empty()) {
+    table.add({"MESSAGES SUSPENDED", response.suspended() + "; see `orreryctl worlds`"});
+  }
   std::uint64_t waiting = 0;
   std::uint64_t mismatched = 0;
   for (const v1::OtherWorld& world : response.worlds()) {

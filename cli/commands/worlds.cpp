@@ -53,7 +53,12 @@ ExitCode list_worlds(const Invocation& invocation) {
   } else {
     Table table;
     table.add({"name", response.name()});
-    if (!response.suspended().empty()) table.add({"SUSPENDED", response.suspended()});
+    if (invocation.daemon().call(v1::GetStatusRequest()).data_directory().read_only()) {
+      table.add({"storage", "read-only replay, which exchanges no messages"});
+    } else if (!response.suspended().empty()) {
+      table.add({"SUSPENDED", response.suspended()});
+      table.add({"", "once no other daemon runs this world, run `orreryctl worlds claim`"});
+    }
     write_output(table.take_text());
   }
   if (!response.worlds().empty()) print_other_worlds(response);

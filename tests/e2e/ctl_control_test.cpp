@@ -18,7 +18,23 @@ TEST_CASE("orreryctl has a version, and examples in every command's help") {
     CHECK_THAT(help.output, Contains("Examples:\n  orreryctl " + name));
     CHECK_THAT(manual, Contains("`" + name));
   }
-  CHECK(commands == 35);
+  CHECK(commands == 37);
+}
+
+TEST_CASE("orreryctl worlds says why a world cannot be sent to, and status gives the name") {
+  const Daemon nameless({"--paused"});
+  CHECK_THAT(Ctl(nameless).failure("worlds"), StartsWith("0 ") && Contains("no --world-name"));
+  CHECK_THAT(Ctl(nameless)("status"), !Contains("world"));
+
+  const Daemon north({"--world-name", "north", "--worlds", "south=" + nameless.address()});
+  const Ctl ctl(north);
+  CHECK_THAT(table_lines(ctl("status")),
+             Catch::Matchers::VectorContains(std::string("world north")));
+  const std::string row =
+      "south " + nameless.address() + " none 0 - - that daemon has no --world-name";
+  CHECK(wait_until([&] { return table_lines(ctl("worlds")).back() == row; }, test_timeout));
+  CHECK_THAT(ctl.failure("worlds forget"), StartsWith("2 ") && Contains("worlds forget NAME"));
+  CHECK_THAT(ctl.failure("worlds claim"), StartsWith("3 ") && Contains("not suspended"));
 }
 
 TEST_CASE("orreryctl takes global flags before or after the command, and they override variables") {
