@@ -81,7 +81,8 @@ TEST_CASE("a player's verdicts come in order, and do not show an exception's tex
   CHECK(told == "ada 0-1 [1 2 that is nothing 0]; ");
   for (int tick = 0; tick < 5; ++tick) told += text_of_report(play_tick(*state, {}));
   CHECK_THAT(told, EndsWith("; ada 1-5 [3 3 the game failed to handle this 0] [4 1  8] [5 2 this "
-                            "was based on a state that the server lost in a crash 0]; "));
+                            "was based on another world, or on a state that the server lost in a "
+                            "crash 0]; "));
   CHECK(gold_in_lobby(*state) == 5);
 }
 
