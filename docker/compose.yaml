@@ -2,6 +2,7 @@
 #   docker compose -f docker/compose.yaml up --build
 # With `--profile play` before `up`, also the game outpost at http://127.0.0.1:7470.
 # With `--profile standby`, also a world that has a leader, a standby and an etcd.
+# With `--profile worlds`, also two outposts with a gate between them, at http://127.0.0.1:7480.
 name: orrery
 
 x-member: &member
@@ -23,6 +24,31 @@ x-member: &member
     # For `docker compose exec`. The members' names resolve only among the containers.
     ORRERYCTL_TARGET: member-a:7460,member-b:7460
     ORRERYCTL_TLS_CA: /secrets/tls.crt
+    ORRERYCTL_TOKEN_FILE: /secrets/admin.token
+  stop_grace_period: 60s
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  restart: unless-stopped
+
+x-world: &world
+  profiles: [worlds]
+  build: ..
+  depends_on:
+    secrets: {condition: service_completed_successfully}
+  environment:
+    ORRERY_WORLDS: north=north:7460,south=south:7460
+    ORRERY_WORLDS_CA: /secrets/worlds.crt
+    ORRERY_WORLDS_TOKEN_FILE: /secrets/world.token
+    ORRERY_TLS_CERT: /secrets/worlds.crt
+    ORRERY_TLS_KEY: /secrets/worlds.key
+    ORRERY_TOKENS_FILE: /secrets/tokens
+    # As in the service `outpost`. A player keeps its page when it moves to the other world.
+    ORRERY_PLAYERS_LISTEN: 0.0.0.0:7470
+    ORRERY_PLAYERS_BEHIND_PROXY: "true"
+    ORRERY_PLAYERS_GUESTS: "true"
+    ORRERY_PLAYERS_ORIGINS: http://127.0.0.1:7480,http://localhost:7480,http://127.0.0.1:7481,http://localhost:7481
+    # For `docker compose exec`.
+    ORRERYCTL_TLS_CA: /secrets/worlds.crt
     ORRERYCTL_TOKEN_FILE: /secrets/admin.token
   stop_grace_period: 60s
   cap_drop: [ALL]
@@ -77,9 +103,22 @@ services:
     command: [--advertise=member-b:7460]
     volumes: [member-b:/var/lib/orrery, secrets:/secrets:ro]
 
-  # The members meet beyond loopback, where they need TLS and tokens even with --insecure.
+  north:
+    <<: *world
+    command: [--config=/usr/share/orrery/config/outpost-north.toml, --players-advertise=ws://127.0.0.1:7480]
+    ports: [127.0.0.1:7480:7470]
+    volumes: [north:/var/lib/orrery, secrets:/secrets:ro]
+
+  south:
+    <<: *world
+    command: [--config=/usr/share/orrery/config/outpost-south.toml, --players-advertise=ws://127.0.0.1:7481]
+    ports: [127.0.0.1:7481:7470]
+    volumes: [south:/var/lib/orrery, secrets:/secrets:ro]
+
+  # The members meet beyond loopback, where they need TLS and tokens even with --insecure. The two
+  # worlds use them too.
   secrets:
-    profiles: [standby]
+    profiles: [standby, worlds]
     build: standby
     command: [make-secrets.sh, /secrets]
     volumes: [secrets:/secrets]
@@ -148,5 +187,7 @@ volumes:
   metrics:
   member-a:
   member-b:
+  north:
+  south:
   secrets:
   etcd:

@@ -10,7 +10,7 @@ scrape_configs:
     # Pods and not the Service's addresses, so that a world that is not ready is still a target.
     kubernetes_sd_configs:
       - role: pod
-        namespaces: {names: [orrery, orrery-standby]}
+        namespaces: {names: [orrery, orrery-standby, outpost]}
     relabel_configs:
       - source_labels: [__meta_kubernetes_pod_container_name, __meta_kubernetes_pod_container_port_name]
         regex: orreryd;metrics
@@ -22,7 +22,8 @@ scrape_configs:
       - source_labels: [__meta_kubernetes_namespace]
         regex: (orrery-.+)
         target_label: world
-      - source_labels: [world, instance]
-        regex: (.+);(.+)
+      # Every namespace has a world-0, so the others' pods are named with theirs.
+      - source_labels: [__meta_kubernetes_namespace, instance]
+        regex: (orrery-.+|outpost);(.+)
         replacement: $1/$2
         target_label: instance

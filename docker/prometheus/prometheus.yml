@@ -14,3 +14,5 @@ scrape_configs:
       # For Compose's profile `standby`:
       # - targets: ["member-a:7461", "member-b:7461"]
       #   labels: {world: replicated}
+      # For the profile `worlds`:
+      # - targets: ["north:7461", "south:7461"]

@@ -1,4 +1,4 @@
-# What Compose's profile `standby` needs beside the daemon: etcd, and the script for its secrets.
+# What Compose needs beside the daemon: etcd for the profile `standby`, and the script for secrets.
 ARG BASE=debian:trixie-slim
 FROM ${BASE}
 RUN apt-get update \
