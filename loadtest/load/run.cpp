@@ -109,7 +109,7 @@ Report measure_pair(const std::array<Target, 2>& targets, const OwnWorlds* own,
 }
 
 Report measure_own_worlds(const Options& options, const std::atomic<bool>& interrupted) {
-  // A journey takes two ticks at best, so these can make three times the target rate at 60 Hz.
+  // A journey takes a tick or two, so at 60 Hz these can make several times the target rate.
   client::Arguments flags = options.daemon_flags;
   flags.insert(flags.begin(), {"--set", "traders.count=250"});
   OwnWorlds own({"ORRERY_PLUGINS=traders"}, flags);

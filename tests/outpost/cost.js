@@ -7,10 +7,10 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { connect } from "../../clients/typescript/dist/index.js";
+import { decodeMessage, encodeAcknowledge } from "../../clients/typescript/dist/protocol/index.js";
 import { loopback, nextPort } from "../cluster/harness/network.js";
 import { build, defer, root, run, scratchFolder } from "../players/harness/index.js";
-import { startDaemon, until } from "../players/harness/index.js";
+import { RawConnection, startDaemon, until } from "../players/harness/index.js";
 import { traffic } from "../players/harness/traffic.js";
 
 const [seconds = 8] = process.argv.slice(2).map(Number);
@@ -39,7 +39,9 @@ async function startLinked(t, flags, count) {
   };
   const neighbours = await Promise.all(others.map((world) => start(world, [hub])));
   const world = await start(hub, others);
-  await until(async () => (await world.json("worlds")).worlds.every((w) => w.sending && w.receiving));
+  await until(async () =>
+    (await world.json("worlds")).worlds.every((w) => w.sending && w.receiving),
+  );
   return [world, ...neighbours];
 }
 
@@ -79,10 +81,24 @@ async function costOf(world) {
   };
 }
 
+/** It leaves its frames undecoded, since decoding them would take more CPU time than the daemon. */
+async function joinPlayer(t, world) {
+  const connection = await RawConnection.join(t, world.url);
+  let [sent, settled] = [0, 0];
+  connection.socket.removeAllListeners("message").on("message", (message) => {
+    for (const record of decodeMessage(message)) settled = record.through ?? settled;
+  });
+  return {
+    connection,
+    step: (to) => connection.send(encodeAcknowledge(settled), connection.input(++sent, "Step", to)),
+  };
+}
+
 /** Each player walks without a break, and turns at random about once a second. */
 async function costWithPlayers(t, count) {
   const world = await startWorld(t, outpost);
-  const players = await Promise.all(Array.from({ length: count }, () => connect(world.url)));
+  const players = [];
+  while (players.length < count) players.push(await joinPlayer(t, world));
   const axis = () => Math.floor(3 * Math.random()) - 1;
   const headings = [];
   let [steps, walking] = [0, true];
@@ -92,19 +108,19 @@ async function costWithPlayers(t, count) {
       await sleep(Math.max(0, start + (1000 * steps) / stepsPerSecond - performance.now()));
       players.forEach((player, i) => {
         if (Math.random() < 1 / stepsPerSecond) headings[i] = undefined;
-        void player.send("Step", (headings[i] ??= { x: axis() || 1, y: axis() }));
+        headings[i] ??= { x: axis() || 1, y: axis() };
+        player.step(headings[i]);
       });
     }
   })();
   defer(t, async () => {
     walking = false;
     await walk;
-    for (const player of players) player.close();
   });
   const cost = await costOf(world);
   const due = (stepsPerSecond * (performance.now() - start)) / 1000;
   assert.ok(steps >= 0.95 * due, "the players fell behind, so the machine is too busy");
-  assert.ok(players.every((player) => player.status === "connected"));
+  for (const { connection } of players) assert.equal(connection.ending, undefined);
   return cost;
 }
 
@@ -127,7 +143,7 @@ const rows = {
   "empty, 8 links": async (t) => costOf((await startLinked(t, empty, 8))[0]),
   "outpost, its bots": async (t) => costOf(await startWorld(t, outpost)),
   "outpost, 20 players": (t) => costWithPlayers(t, 20),
-  "outpost, 100 players": (t) => costWithPlayers(t, 100),
+  "outpost, 200 players": (t) => costWithPlayers(t, 200),
 };
 
 // The harness ends its programs with a test, so each row runs as one.
