@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { root, run } from "../players/harness/index.js";
-import { seededRandom } from "../players/harness/random.js";
+import { seededRandom, shuffled } from "../players/harness/random.js";
 import { makeAccess } from "./harness/access.js";
 import { Cluster } from "./harness/cluster.js";
 import { startEtcd, startKubernetes } from "./harness/coordinators.js";
@@ -23,11 +23,6 @@ const noNamespaces = await enterOwnNetwork();
 
 /** The accounts are so few and poor that verdicts depend on the order. */
 const bank = ["--plugin", "bank", "--set", "bank.accounts=5", "--set", "bank.gold=100"];
-
-function shuffled(items, random) {
-  const keyed = items.map((item) => ({ item, key: random() }));
-  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
-}
 
 /** All three start at once, so they also race to found the cluster. */
 async function startThree(t, network) {

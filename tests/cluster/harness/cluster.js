@@ -18,7 +18,7 @@ export class Cluster {
   static async create(t, startCoordinator = startEtcd, machine = loopback) {
     const folder = await scratchFolder(t);
     const coordinator = await startCoordinator(t, machine);
-    return Object.assign(new Cluster(), { t, folder, coordinator });
+    return Object.assign(new this(), { t, folder, coordinator });
   }
 
   /** Adds a member, and does not start it. */
@@ -89,10 +89,10 @@ export class Cluster {
 }
 
 /** Declares a test for each of `bodies`, with a cluster of its own. They mostly wait, so overlap. */
-export function scenarios(title, bodies) {
+export function scenarios(title, bodies, create = (t) => Cluster.create(t)) {
   describe(title, { concurrency: 3 }, () => {
     for (const [name, body] of Object.entries(bodies)) {
-      it(name, async (t) => (await Cluster.create(t)).explain(body));
+      it(name, async (t) => (await create(t)).explain(body));
     }
   });
 }

@@ -34,15 +34,16 @@ export class Member {
   start(flags = this.flags, variables = {}) {
     const { t, coordinator } = this.#cluster;
     const { launcher } = this.machine;
-    const all = ["--data-dir", this.data, "--listen", this.address, ...flags];
-    if (!flags.includes("--cluster")) all.push("--cluster", coordinator.url);
+    const all = ["--listen", this.address, ...flags];
+    if (this.data) all.push("--data-dir", this.data);
+    if (coordinator && !flags.includes("--cluster")) all.push("--cluster", coordinator.url);
     if (this.access) all.push(...Object.entries(this.access.files).flat());
     if (launcher.length === 0) {
       all.push("--players-listen", this.playersAddress, "--players-advertise", this.url);
     }
     const environment = {
       ...this.#cluster.variables,
-      ...coordinator.variables,
+      ...coordinator?.variables,
       POD_NAME: this.name,
       ...variables,
     };

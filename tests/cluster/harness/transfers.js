@@ -2,13 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { struct } from "../../players/harness/api.js";
 import { defer, until } from "../../players/harness/index.js";
+import { query } from "./writes.js";
 
 /** Gives each account's gold, by its id. */
 export async function balancesAt(member) {
-  const query = member.api.stream("Query", { fields: ["Account.gold"] });
-  await until(() => query.responses.length > 0 || query.error);
-  if (query.error) throw query.error;
-  const [{ entities, columns }] = query.responses[0].tables;
+  const [{ entities, columns }] = (await query(member, { fields: ["Account.gold"] })).tables;
   return Object.fromEntries(entities.map((id, row) => [id, Number(columns[0].ints[row])]));
 }
 

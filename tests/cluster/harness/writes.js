@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 
 import { struct } from "../../players/harness/api.js";
+import { until } from "../../players/harness/index.js";
 
 /** Gives the new entity. */
 export async function spawn(member, options = {}) {
@@ -13,6 +14,14 @@ export async function spawn(member, options = {}) {
 export async function emit(member, type, value, options = {}) {
   const inputs = [{ type, value: struct(value) }];
   return (await member.call("Emit", { inputs, options })).verdicts[0];
+}
+
+/** Gives the first response, which is all of a small result. */
+export async function query(member, request) {
+  const stream = member.api.stream("Query", request);
+  await until(() => stream.responses.length > 0 || stream.error);
+  if (stream.error) throw stream.error;
+  return stream.responses[0];
 }
 
 export async function assertHas(member, ...entities) {

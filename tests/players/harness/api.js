@@ -6,7 +6,9 @@ import { loadSync } from "@grpc/proto-loader";
 import { root } from "./daemon.js";
 import { patienceMs } from "./waiting.js";
 
-const files = ["cluster", "control", "world"].map((name) => `orrery/v1/${name}.proto`);
+const files = ["cluster", "control", "exchange", "world", "worlds"].map(
+  (name) => `orrery/v1/${name}.proto`,
+);
 const definitions = loadSync([...files, "grpc/health/v1/health.proto"], {
   includeDirs: [`${root}/proto`],
   longs: String,
@@ -19,6 +21,8 @@ const methods = Object.fromEntries(
     .flatMap(([, service]) => Object.entries(service)),
 );
 methods.Check = definitions["grpc.health.v1.Health"].Check;
+
+export const methodNames = Object.keys(methods);
 
 /** A `Struct` of strings and numbers. */
 export function struct(fields) {
