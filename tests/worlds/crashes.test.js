@@ -11,16 +11,27 @@ import { holdsMessage, Traffic } from "./harness/traffic.js";
 
 const { SEED = "1", ROUNDS = "2" } = process.env;
 
-/** Each gets the worlds in some order, and says whether messages were under way at its kill. */
+/** Freezes the receiver, and waits until the sender has a message for it. */
+async function stall(sender, receiver) {
+  receiver.freeze();
+  await until(async () => (await sender.about(receiver.world)).oldestSeconds > 0.05);
+}
+
+/**
+ * Each gets the worlds in some order, and says whether messages were under way at its kill. A busy
+ * machine leaves gaps in the traffic, so after two misses `aim` is `stall`, and before that nothing.
+ */
 const faults = {
-  async "a receiver is killed"([victim, ...others]) {
+  async "a receiver is killed"([victim, ...others], aim) {
+    await aim?.(others[0], victim);
     const killed = Date.now();
     await victim.kill();
     const held = await Promise.all(others.map((one) => holdsMessage(one, [victim.world], killed)));
     await victim.up();
     return held.includes(true);
   },
-  async "a sender is killed, and starts while the others are frozen"([victim, ...others]) {
+  async "a sender is killed, and starts while the others are frozen"([victim, ...others], aim) {
+    await aim?.(victim, others[0]);
     await victim.kill();
     const [killed, names] = [Date.now(), others.map(({ world }) => world)];
     for (const other of others) other.freeze();
@@ -29,15 +40,15 @@ const faults = {
     return held;
   },
   async "one freezes, and a sender is killed with messages for it"([frozen, victim]) {
-    frozen.freeze();
-    await until(async () => (await victim.about(frozen.world)).waiting > 0);
+    await stall(victim, frozen);
     await victim.kill();
     frozen.thaw();
     await victim.up();
     return true;
   },
-  async "all are killed, one after a snapshot"([first, ...others]) {
+  async "all are killed, one after a snapshot"([first, ...others], aim) {
     await first.call("Snapshot");
+    await aim?.(first, others[0]);
     await Promise.all([first, ...others].map((world) => world.kill()));
     const [killed, names] = [Date.now(), others.map(({ world }) => world)];
     const held = await holdsMessage(await first.up(), names, killed);
@@ -59,7 +70,7 @@ test("through kills and freezes, each trader is in one world, and no gold is los
         await traffic.flowsThrough(worlds);
         const order = shuffled(worlds, random);
         t.diagnostic(`${new Date().toISOString()} ${order.map(({ world }) => world)}: ${name}`);
-        hit = await fault(order);
+        hit = await fault(order, attempts < 2 ? undefined : stall);
       }
     }
     await traffic.flowsThrough(worlds);
