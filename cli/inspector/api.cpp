@@ -1,5 +1,7 @@
 #include "cli/inspector/api.hpp"
 
+#include <span>
+
 #include "cli/inspector/json.hpp"
 #include "cli/inspector/map_frame.hpp"
 #include "cli/inspector/read_values.hpp"
@@ -18,11 +20,15 @@ std::optional<Api::Response> Api::handle(const std::string& method, const std::s
   if (method == "GetStatus") return forward<v1::GetStatusRequest>(json);
   if (method == "GetSchedule") return forward<v1::GetScheduleRequest>(json);
   if (method == "ListTimers") return forward<v1::ListTimersRequest>(json);
+  if (method == "ListSessions") return forward<v1::ListSessionsRequest>(json);
+  if (method == "GetCluster") return forward<v1::GetClusterRequest>(json);
+  if (method == "ListWorlds") return forward<v1::ListWorldsRequest>(json);
   if (method == "GetTrace") return forward<v1::GetTraceRequest>(json);
   if (method == "Pause") return forward<v1::PauseRequest>(json);
   if (method == "Resume") return forward<v1::ResumeRequest>(json);
   if (method == "Step") return forward<v1::StepRequest>(json);
   if (method == "Query") return query(json);
+  if (method == "Ids") return ids(json);
   if (method == "Values") return Response{read_values(views_, json)};
   if (method == "Ticks") return ticks(json);
   if (method == "Map") return Response{map_frame(point_clouds_, json), "application/octet-stream"};
@@ -50,6 +56,28 @@ Api::Response Api::query(const std::string& json) {
     }
     return to_json(merged);
   })};
+}
+
+/// The request is a Selector. The daemon copies ids in bulk, so even a large world's cost it
+/// little.
+Api::Response Api::ids(const std::string& json) {
+  constexpr std::uint64_t max_ids = 1'000'000;
+  v1::QueryRequest request;
+  *request.mutable_selector() = from_json<v1::Selector>(json);
+  request.set_limit(max_ids);
+  return daemon_.use([&](const client::Client& client) {
+    Response packed{"", "application/octet-stream"};
+    const auto stream = client.call(request);
+    for (v1::QueryResponse part; stream->read(part);) {
+      for (const v1::Table& table : part.tables()) {
+        if (table.entities().empty()) continue;
+        const auto bytes =
+            std::as_bytes(std::span(table.entities().data(), table.entities().size()));
+        packed.body.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+      }
+    }
+    return packed;
+  });
 }
 
 /// The request is a Stamp that holds the last tick that the page has received.

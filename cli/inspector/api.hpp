@@ -11,8 +11,8 @@
 namespace orrery::cli::inspector {
 
 /// Handles the calls that the page may make. Most are forwarded to the daemon as proto JSON; Map,
-/// Values, Ticks and Target are the inspector's own. The page and this class ship in one binary, so
-/// the protocol can change freely.
+/// Values, Ids, Ticks and Target are the inspector's own. The page and this class ship in one
+/// binary, so the protocol can change freely.
 class Api {
  public:
   struct Response {
@@ -30,6 +30,7 @@ class Api {
   template <class Request>
   Response forward(const std::string& json);
   Response query(const std::string& json);
+  Response ids(const std::string& json);
   Response ticks(const std::string& json);
   [[nodiscard]] Response target() const;
 

@@ -1,3 +1,5 @@
+#include <orrery/host/schedule_details.hpp>
+
 #include "base/process_stats.hpp"
 #include "base/text.hpp"
 #include "grpc/handlers.hpp"
@@ -78,9 +80,22 @@ Dispatcher::Job step_job(v1::StepRequest& request, const DecodeContext& /*contex
   };
 }
 
-std::string encode_schedule(const std::vector<SystemInfo>& systems) {
-  // An exception may quote a huge value, which must not make the whole schedule unreadable.
-  constexpr std::size_t max_failure_bytes = 4096;
+// An exception or a refusal may quote a huge value, which must not make the schedule unreadable.
+constexpr std::size_t max_reason_bytes = 4096;
+
+void encode_details(const host::SystemDetails& details, v1::SystemInfo& out) {
+  for (const auto& [system, cause, type] : details.dependencies) {
+    v1::Dependency& dependency = *out.add_dependencies();
+    dependency.set_system(system);
+    dependency.set_cause(static_cast<v1::Dependency::Cause>(cause));
+    dependency.set_type(type);
+  }
+  out.set_refusals(details.refusals);
+  out.set_last_refusal(valid_utf8(details.last_refusal.substr(0, max_reason_bytes)));
+}
+
+std::string encode_schedule(const std::vector<SystemInfo>& systems,
+                            const std::vector<host::SystemDetails>& details) {
   v1::GetScheduleResponse response;
   for (const SystemInfo& system : systems) {
     v1::SystemInfo& out = *response.add_systems();
@@ -93,13 +108,17 @@ std::string encode_schedule(const std::vector<SystemInfo>& systems) {
     out.set_every_ticks(system.every_ticks);
     out.set_enabled(system.enabled);
     out.set_failures(system.failures);
-    out.set_last_failure(valid_utf8(system.last_failure.substr(0, max_failure_bytes)));
+    out.set_last_failure(valid_utf8(system.last_failure.substr(0, max_reason_bytes)));
+    encode_details(details.at(static_cast<std::size_t>(response.systems_size() - 1)), out);
   }
   return encode_response(response, "the schedule");
 }
 
 void get_schedule(Node& node, const Responder& out) {
-  out.reply([systems = node.state().schedule()] { return encode_schedule(systems); });
+  out.reply([systems = node.state().schedule(),
+             details = host::schedule_details(node.state().game().app)] {
+    return encode_schedule(systems, details);
+  });
 }
 
 Dispatcher::Job list_timers_job(v1::ListTimersRequest& request, const DecodeContext& context) {

@@ -64,6 +64,11 @@ struct Reminder {
 };
 ORRERY_EVENT(Reminder, text);
 
+struct Knock {
+  bool polite = false;
+};
+ORRERY_INPUT(Knock, polite);
+
 void populate(World& world) {
   const Entity middle = world.spawn(Location{{0, 0}}, Heat{10}, Acceleration{}, Sampler{});
   const Entity east = world.spawn(Location{{100, 50}}, Heat{90}, Marked{});
@@ -76,6 +81,9 @@ void populate(World& world) {
 void build(App& app) {
   app.system("populate", Phase::startup).run([](World& world) { populate(world); });
   app.on<Reminder>([](Transaction& /*tx*/, const Reminder& /*reminder*/) {});
+  app.on<Knock>([](Transaction& tx, const Knock& knock) {
+    if (!knock.polite) tx.refuse(markup);
+  });
   app.system("stall", Phase::pre_update).run([](const Mischief& mischief) {
     std::this_thread::sleep_for(std::chrono::milliseconds(mischief.delay_ms));
   });
@@ -84,6 +92,9 @@ void build(App& app) {
   app.system("trip").run([](const Mischief& mischief) {
     if (mischief.fail) throw std::runtime_error(markup);
   });
+  app.system("lock", Phase::post_update).run([](const Mischief& /*mischief*/) {});
+  app.system("leave", Phase::post_update).after("lock").run([](const Mischief& /*mischief*/) {});
+  app.system("sweep", Phase::post_update).run([](World& /*world*/) {});
 }
 
 }  // namespace oddities

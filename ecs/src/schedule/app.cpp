@@ -253,6 +253,10 @@ const TickReport& App::tick() {
 
 std::vector<SystemInfo> App::schedule() { return state_->schedule.describe(); }
 
+std::vector<host::SystemDetails> host::schedule_details(const App& app) {
+  return detail::AppState::of(app).schedule.details();
+}
+
 void host::parallel_for(App& app, std::size_t jobs, const std::function<void(std::size_t)>& job) {
   detail::AppState::of(app).schedule.parallel_for(jobs, job);
 }

@@ -246,10 +246,13 @@ void HandlerRunner::DeliveryRun::begin_answer(const EventOrigin& origin) {
 void HandlerRunner::DeliveryRun::roll_back(std::size_t index, const std::string& error) {
   TransactionManager& transactions = core_.transactions;
   transactions.roll_back();
-  if (const auto reason = std::exchange(transactions.refusal, std::nullopt)) {
-    return transactions.delivery.event.cancel(*reason);
-  }
   System& system = *handler_.system;
+  if (auto reason = std::exchange(transactions.refusal, std::nullopt)) {
+    transactions.delivery.event.cancel(*reason);
+    ++system.refusals;
+    system.last_refusal = *std::move(reason);
+    return;
+  }
   system.run.fail(error);
   ++system.run.row_throws;
   handler_.queue->readable().reject(index, Verdict::Outcome::failed,

@@ -1,6 +1,7 @@
 #include "schedule/plan.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "schedule/conflicts.hpp"
@@ -35,7 +36,9 @@ class PhasePlanner {
   }
 
   PhasePlan plan(std::span<const OrderConstraint> constraints) {
-    add_all(requested_edges(constraints));
+    const std::vector<Dag::Edge> requested = requested_edges(constraints);
+    for (const Dag::Edge& edge : requested) requested_.emplace(edge.from, edge.to);
+    add_all(requested);
     add_all(data_flow_edges());
     if (is_startup(phase_)) {
       each_unordered_pair([&](std::size_t b) { return rivals(b, beside_exclusive(b)); },
@@ -154,15 +157,27 @@ class PhasePlanner {
                                      ", or choose another order"));
   }
 
+  [[nodiscard]] host::Dependency dependency_of(const Dag::Edge& edge) const {
+    using Cause = host::Dependency::Cause;
+    const std::string& earlier = systems_[edge.from]->name;
+    if (edge.type != nullptr) return {earlier, Cause::data_flow, edge.type->name()};
+    if (requested_.contains({edge.from, edge.to})) return {earlier, Cause::explicit_order, {}};
+    const bool by_load_order =
+        is_startup(phase_) && systems_[edge.from]->load_order != systems_[edge.to]->load_order;
+    return {earlier, by_load_order ? Cause::load_order : Cause::whole_world, {}};
+  }
+
   [[nodiscard]] PhasePlan assign_waves() const {
     PhasePlan result;
     std::vector<std::size_t> wave_of(systems_.size());
-    std::vector<std::vector<const System*>> waits_for(systems_.size());
+    std::vector<std::vector<host::Dependency>> waits_for(systems_.size());
     for (const std::size_t node : dag_.sorted()) {
       for (const Dag::Edge& edge : dag_.edges_from(node)) {
         wave_of[edge.to] = std::max(wave_of[edge.to], wave_of[node] + 1);
-        std::vector<const System*>& awaited = waits_for[edge.to];
-        if (awaited.empty() || awaited.back() != systems_[node]) awaited.push_back(systems_[node]);
+        std::vector<host::Dependency>& awaited = waits_for[edge.to];
+        if (awaited.empty() || awaited.back().system != systems_[node]->name) {
+          awaited.push_back(dependency_of(edge));
+        }
       }
       result.steps.push_back({systems_[node], std::move(waits_for[node])});
       result.waves.resize(std::max(result.waves.size(), wave_of[node] + 1));
@@ -177,6 +192,7 @@ class PhasePlanner {
   NodeSet all_;
   NodeSet exclusive_;
   Dag dag_;
+  std::set<std::pair<std::size_t, std::size_t>> requested_;
   ScheduleErrors& errors_;
 };
 

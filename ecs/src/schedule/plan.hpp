@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "orrery/host/schedule_details.hpp"
 #include "schedule/system_registry.hpp"
 
 namespace orrery::detail {
@@ -22,7 +23,7 @@ struct PhasePlan {
   /// A system, and the systems that it directly depends on.
   struct Step {
     System* system;
-    std::vector<const System*> waits_for;
+    std::vector<host::Dependency> waits_for;
   };
 
   /// The schedule order, in which commands apply.

@@ -43,7 +43,7 @@ SystemInfo info_of(const PhasePlan::Step& step) {
                   .failures = system.failures,
                   .last_failure = system.last_failure};
   std::ranges::set_difference(reads, writes, std::back_inserter(info.reads));
-  for (const System* earlier : step.waits_for) info.after.push_back(earlier->name);
+  for (const host::Dependency& earlier : step.waits_for) info.after.push_back(earlier.system);
   return info;
 }
 
@@ -173,6 +173,17 @@ std::vector<SystemInfo> Schedule::describe() {
     for (const PhasePlan::Step& step : phase.steps) infos.push_back(info_of(step));
   }
   return infos;
+}
+
+std::vector<host::SystemDetails> Schedule::details() {
+  check();
+  std::vector<host::SystemDetails> details;
+  for (const PhasePlan& phase : plan_) {
+    for (const auto& [system, waits_for] : phase.steps) {
+      details.push_back({waits_for, system->refusals, system->last_refusal});
+    }
+  }
+  return details;
 }
 
 void Schedule::parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job) {

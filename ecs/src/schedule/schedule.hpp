@@ -38,6 +38,7 @@ class Schedule {
   void start();
   const TickReport& tick();
   [[nodiscard]] std::vector<SystemInfo> describe();
+  [[nodiscard]] std::vector<host::SystemDetails> details();
   void parallel_for(std::size_t jobs, const std::function<void(std::size_t)>& job);
 
   void set_wall_time(double seconds) { given_wall_time_ = seconds; }

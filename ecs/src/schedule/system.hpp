@@ -152,6 +152,8 @@ struct System {
   bool ran = false;
   std::uint64_t failures = 0;
   std::string last_failure;
+  std::uint64_t refusals = 0;
+  std::string last_refusal;
   SystemRun run;
   CostEstimate prepare_cost;
   CostEstimate row_cost;
