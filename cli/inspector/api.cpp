@@ -51,8 +51,11 @@ Api::Response Api::query(const std::string& json) {
   return {daemon_.use([&](const client::Client& client) {
     v1::QueryResponse merged;
     const auto stream = client.call(request);
-    for (v1::QueryResponse part; merged.ByteSizeLong() < max_bytes && stream->read(part);) {
+    for (v1::QueryResponse part; stream->read(part);) {
       merged.MergeFrom(part);
+      if (merged.ByteSizeLong() > max_bytes) {
+        throw client::CallError(grpc::RESOURCE_EXHAUSTED, "the answer takes over 4 MiB");
+      }
     }
     return to_json(merged);
   })};

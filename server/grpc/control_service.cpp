@@ -81,7 +81,7 @@ Dispatcher::Job step_job(v1::StepRequest& request, const DecodeContext& /*contex
 }
 
 // An exception or a refusal may quote a huge value, which must not make the schedule unreadable.
-constexpr std::size_t max_reason_bytes = 4096;
+constexpr std::size_t max_quoted_bytes = 4096;
 
 void encode_details(const host::SystemDetails& details, v1::SystemInfo& out) {
   for (const auto& [system, cause, type] : details.dependencies) {
@@ -91,7 +91,7 @@ void encode_details(const host::SystemDetails& details, v1::SystemInfo& out) {
     dependency.set_type(type);
   }
   out.set_refusals(details.refusals);
-  out.set_last_refusal(valid_utf8(details.last_refusal.substr(0, max_reason_bytes)));
+  out.set_last_refusal(valid_utf8(details.last_refusal.substr(0, max_quoted_bytes)));
 }
 
 std::string encode_schedule(const std::vector<SystemInfo>& systems,
@@ -108,7 +108,7 @@ std::string encode_schedule(const std::vector<SystemInfo>& systems,
     out.set_every_ticks(system.every_ticks);
     out.set_enabled(system.enabled);
     out.set_failures(system.failures);
-    out.set_last_failure(valid_utf8(system.last_failure.substr(0, max_reason_bytes)));
+    out.set_last_failure(valid_utf8(system.last_failure.substr(0, max_quoted_bytes)));
     encode_details(details.at(static_cast<std::size_t>(response.systems_size() - 1)), out);
   }
   return encode_response(response, "the schedule");

@@ -4,7 +4,7 @@ foreach(plugin hoard oddities)
   target_compile_options(${plugin} PRIVATE -O0)
 endforeach()
 
-find_program(ORRERY_TEST_CHROMIUM chromium)
+find_program(ORRERY_TEST_CHROMIUM NAMES chromium-headless-shell chromium)
 find_program(ORRERY_TEST_NODE node)
 if(NOT ORRERY_TEST_CHROMIUM OR NOT ORRERY_TEST_NODE)
   set(name "Chromium and Node.js are installed")

@@ -5,7 +5,10 @@ import { chromium } from "playwright-core";
 
 export function launchChromium() {
   const folders = process.env.PATH.split(delimiter);
-  const executablePath = folders.map((folder) => join(folder, "chromium")).find(existsSync);
+  // The headless shell has no browser interface to draw, and so takes half of the CPU time.
+  const executablePath = ["chromium-headless-shell", "chromium"]
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find(existsSync);
   if (!executablePath) throw new Error("chromium is not on PATH; scripts/setup test installs it");
   const args = [
     "--disable-gpu",

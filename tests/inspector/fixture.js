@@ -3,14 +3,16 @@
 // origin.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { get } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, after, it } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
 import { launchChromium, viewport } from "./chromium.js";
-import { hoard, oddities, startDaemon, startInspector } from "./programs.js";
+import { hoard, oddities, startDaemon, startEtcd, startInspector } from "./programs.js";
 
 const timeoutMs = 30_000;
 
@@ -20,14 +22,16 @@ export const markup = "<img src=x onerror=alert(1)>";
 export const pausedWorld = ["--paused", "--plugin", oddities];
 export const pausedHoard = ["--paused", "--plugin", hoard];
 
-/** Repeats `check` until it stops throwing. */
+/** Repeats `check` until it stops throwing, ever less often, so as not to slow what it waits for. */
 export async function eventually(check) {
-  for (const deadline = Date.now() + timeoutMs; ; await setTimeout(20)) {
+  const deadline = Date.now() + timeoutMs;
+  for (let delay = 20; ; delay = Math.min(1.5 * delay, 250)) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
+    await setTimeout(delay);
   }
 }
 
@@ -62,9 +66,35 @@ class Fixture {
     return this.#stopAtEnd(await startInspector(target, options));
   }
 
-  async file(content) {
+  async etcd() {
+    return this.#stopAtEnd(await startEtcd(await this.folder()));
+  }
+
+  /** Joins a game as a guest, by a WebSocket's upgrade and one Hello, and reads nothing. */
+  async guest(address) {
+    const headers = {
+      Connection: "Upgrade",
+      Upgrade: "websocket",
+      "Sec-WebSocket-Key": btoa("0123456789abcdef"),
+      "Sec-WebSocket-Protocol": "orrery.v1",
+      "Sec-WebSocket-Version": 13,
+    };
+    const [, socket] = await once(get(`http://${address}`, { headers }), "upgrade");
+    const hello = [0, 16, ...Buffer.from("a-secret-of-text"), ...Array(9).fill(0)];
+    const record = [1, hello.length, ...hello];
+    socket.on("error", () => {}).resume();
+    socket.write(Buffer.from([0x82, 0x80 | record.length, 0, 0, 0, 0, ...record]));
+    this.#cleanups.push(async () => socket.destroy());
+  }
+
+  async folder() {
     const folder = await mkdtemp(join(tmpdir(), "orrery-inspector-"));
     this.#cleanups.push(() => rm(folder, { recursive: true }));
+    return folder;
+  }
+
+  async file(content) {
+    const folder = await this.folder();
     await writeFile(join(folder, "file"), content);
     return join(folder, "file");
   }
@@ -85,6 +115,7 @@ class Fixture {
 
   async page(url) {
     const page = await this.blankPage();
+    page.removeAllListeners("request");
     page.on("pageerror", (error) => this.#errors.push(error.stack));
     page.on("dialog", (dialog) => this.#errors.push(`a dialog: ${dialog.message()}`));
     page.on("console", (message) => {
@@ -167,9 +198,9 @@ export async function openEntity(fixture, id, flags) {
   return opened;
 }
 
-export const expectRows = (page, expected) =>
+export const expectRows = (page, expected, table = "query") =>
   eventually(async () => {
-    const rows = await page.locator("#query-table tbody tr").allInnerTexts();
+    const rows = await page.locator(`#${table}-table tbody tr`).allInnerTexts();
     assert.deepEqual(
       rows.map((row) => row.split("\t")),
       expected,

@@ -112,9 +112,10 @@ suite("the map", {
           expected,
         ),
       );
-    const [grey, blue, low, high] = [
+    const [grey, blue, red, low, high] = [
       "74,85,107,255",
       "90,169,255,255",
+      "255,122,112,255",
       "91,75,183,255",
       "251,229,92,255",
     ];
@@ -126,7 +127,25 @@ suite("the map", {
     await coloured(grey, low, high);
     await page.selectOption("#map-colour", "Sampler");
     await expectText(legend, /^no Sampler\s+2\s+Sampler\s+1$/);
-    await coloured(grey, blue, grey);
+    await coloured(grey, red, grey);
+  },
+
+  async "keeps a tag's colour while it shows something else, and draws Red in red"(fixture) {
+    const { page, daemon } = await fixture.open();
+    const colours = () =>
+      page.locator(".key i").evaluateAll((keys) => keys.map(({ style }) => style.background));
+    const colourBy = async (choice, legend) => {
+      await page.selectOption("#map-colour", choice);
+      await expectText(page.locator("#map-legend"), legend);
+      return colours();
+    };
+    await daemon.ctl("define", "Red");
+    await daemon.ctl("set", west, "Red");
+    const before = await colourBy("(tags)", /Marked\s+1\s+Red\s+1$/);
+    assert.equal(before[2], "rgb(255, 122, 112)");
+    assert.equal((await colourBy("Red", /^no Red/))[1], before[2]);
+    await daemon.ctl("despawn", east);
+    assert.equal((await colourBy("(tags)", /^no tag\s+1\s+Red\s+1$/))[1], before[2]);
   },
 
   async "follows the world, other axes, the query and the selection"(fixture) {

@@ -2,6 +2,7 @@
 // a string can appear.
 
 #include <chrono>
+#include <cstdlib>
 #include <orrery/orrery.hpp>
 #include <stdexcept>
 #include <string>
@@ -64,6 +65,12 @@ struct Reminder {
 };
 ORRERY_EVENT(Reminder, text);
 
+/// Lets a test crash the daemon.
+struct Doom {
+  bool now = false;
+};
+ORRERY_RESOURCE(Doom, now);
+
 struct Knock {
   bool polite = false;
 };
@@ -91,6 +98,9 @@ void build(App& app) {
   app.system("feel").each([](const Heat& /*heat*/) {});
   app.system("trip").run([](const Mischief& mischief) {
     if (mischief.fail) throw std::runtime_error(markup);
+  });
+  app.system("doom").run([](const Doom& doom) {
+    if (doom.now) std::abort();
   });
   app.system("lock", Phase::post_update).run([](const Mischief& /*mischief*/) {});
   app.system("leave", Phase::post_update).after("lock").run([](const Mischief& /*mischief*/) {});

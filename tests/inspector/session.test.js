@@ -3,14 +3,20 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 
 import {
+  button,
+  east,
   enter,
   eventually,
+  expectRows,
   expectValue,
+  field,
   middle,
   expectText,
+  openTab,
   pausedWorld,
   suite,
 } from "./fixture.js";
+import { viewport } from "./chromium.js";
 
 const [reader, admin] = ["reader-0123456789abcdef", "admin-0123456789abcdef"];
 
@@ -129,5 +135,104 @@ suite("the page", {
       page.evaluate(send, `http://${daemon.metrics}/metrics`),
       /Failed to fetch/,
     );
+  },
+
+  async "says that the daemon restarted between two polls, until that is dismissed"(fixture) {
+    const { page, daemon } = await fixture.open();
+    await enter(page.locator("#entity-id"), middle);
+    const selection = page.url();
+    const heldPoll = await new Promise((held) => page.route("**/GetStatus", held, { times: 1 }));
+    await daemon.stop();
+    const second = await fixture.daemon(...pausedWorld, "--listen", daemon.target);
+    assert.ok(await page.locator("#restart").isHidden());
+    await heldPoll.continue();
+    await expectText(page.locator("#restart"), /^The daemon restarted/);
+    await second.ctl("step");
+    await expectText(page.locator("#tick"), "1");
+    await button(page, "Dismiss").click();
+    assert.ok(await page.locator("#restart").isHidden());
+
+    await page.goto("about:blank");
+    await page.goto(selection);
+    await expectText(page.locator("#restart"), /^The daemon restarted/);
+    await expectValue(page.locator("#entity-id"), "");
+  },
+
+  async "says that a frozen daemon gives no answer, before any call has timed out"(fixture) {
+    const { page, daemon } = await fixture.open();
+    process.kill(daemon.pid, "SIGSTOP");
+    try {
+      await expectText(page.locator("#state"), "No answer");
+    } finally {
+      process.kill(daemon.pid, "SIGCONT");
+    }
+    await expectText(page.locator("#state"), "Paused");
+  },
+
+  async "says why the world is paused"(fixture) {
+    const flags = [...pausedWorld, "--data-dir", await fixture.folder()];
+    const { page, daemon } = await fixture.open(flags);
+    await expectText(page.locator("#state-why"), "by an operator");
+    await daemon.ctl("set", "Doom.now=true");
+    await Promise.all([daemon.crashed(), assert.rejects(daemon.ctl("step"))]);
+    await fixture.daemon(...flags, "--listen", daemon.target);
+    await expectText(page.locator("#state-why"), "by a crash");
+    await expectText(page.locator("#outage"), /^The world is paused, as .*"doom"/);
+  },
+
+  async "keeps the selection and the query in its URL, for reload and Back"(fixture) {
+    const { page } = await fixture.open();
+    const expectShown = async (id, match, ids) => {
+      await expectValue(page.locator("#entity-id"), id);
+      await expectValue(page.locator("#query-match"), match);
+      await expectRows(
+        page,
+        ids.map((each) => [each, each === east ? "90" : "10"]),
+      );
+    };
+    await openTab(page, "Query");
+    await page.locator("#query-show").fill("Heat");
+    await enter(page.locator("#query-match"), "Heat");
+    await button(page, middle).click();
+    await enter(page.locator("#query-match"), "Heat.degrees > 50");
+    await enter(page.locator("#entity-id"), east);
+    await page.reload();
+    await expectShown(east, "Heat.degrees > 50", [east]);
+    await expectValue(field(page, "Heat.degrees"), "90");
+    await page.goBack();
+    await expectShown(middle, "Heat.degrees > 50", [east]);
+    await page.goBack();
+    await expectShown(middle, "Heat", [middle, east]);
+    await page.goForward();
+    await expectShown(middle, "Heat.degrees > 50", [east]);
+  },
+
+  async "keeps every control in reach in a narrow window"(fixture) {
+    const { page } = await fixture.open();
+    await enter(page.locator("#entity-id"), middle);
+    await field(page, "Heat.degrees").waitFor();
+    await button(page, "Step").click();
+    // Returns the controls that are squeezed, off the edge or covered, on every tab.
+    const outOfReach = () =>
+      [...document.querySelectorAll("#dock [role=tab]")].flatMap((tab) => {
+        tab.click();
+        const controls = ":is(header, .bar, .row, .zoom) :is(button, input, select, a)";
+        return [...document.querySelectorAll(controls)]
+          .filter((control) => {
+            const { left, right, top, height, width } = control.getBoundingClientRect();
+            const at = (x) => control.contains(document.elementFromPoint(x, top + height / 2));
+            const narrow = width < (control.matches("select") ? 60 : 12);
+            return height > 0 && (narrow || !at(left + 2) || !at(right - 2));
+          })
+          .map((control) => control.id || control.textContent);
+      });
+    try {
+      for (const width of [1100, 800]) {
+        await page.setViewportSize({ ...viewport, width });
+        assert.deepEqual(await page.evaluate(outOfReach), [], `at ${width} pixels`);
+      }
+    } finally {
+      await page.setViewportSize(viewport);
+    }
   },
 });

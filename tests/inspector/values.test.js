@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 
 import {
+  button,
   east,
   enter,
   eventually,
+  expectRows,
   expectValue,
   field,
   markup,
@@ -13,6 +15,7 @@ import {
   pressTwice,
   expectText,
   suite,
+  west,
 } from "./fixture.js";
 
 const read = async (daemon, id) => (await daemon.ctl("get", id)).entities[0];
@@ -58,10 +61,13 @@ suite("the values", {
     const problem = page.locator(".card .problem:visible");
     await enter(field(page, "Sampler.single"), "");
     await expectText(problem, 'single takes a finite number, not ""');
+    await page.keyboard.press("Escape");
     await enter(field(page, "Sampler.big"), markup);
     await expectText(problem, `big takes a whole number, not "${markup}"`);
+    await page.keyboard.press("Escape");
     await enter(field(page, "Sampler.huge"), "18446744073709551616");
     await expectText(problem, /huge/);
+    await page.keyboard.press("Escape");
     await enter(field(page, "Sampler.tiny"), "128");
     await expectText(problem, /tiny/);
     await field(page, "Sampler.tiny").press("Escape");
@@ -124,5 +130,57 @@ suite("the values", {
       const { resources } = await daemon.ctl("get", "__proto__");
       assert.deepEqual(Object.values(resources), [{ constructor: "9007199254740993" }]);
     });
+  },
+
+  async "that are typed in one card are marked until they are saved, together"(fixture) {
+    const { page, daemon } = await openEntity(fixture, middle);
+    const mark = page.locator(".unsaved:visible");
+    const position = async () => (await read(daemon, middle)).components.Location.at;
+    await field(page, "Location.at.x").fill("7");
+    await page.keyboard.press("Tab");
+    await page.keyboard.type("oops");
+    await page.keyboard.press("Enter");
+    await expectText(page.locator(".problem:visible"), /^at.y takes a finite number/);
+    await button(page, "Step").click();
+    await expectText(page.locator("#tick"), "1");
+    await expectText(mark, /^unsaved/);
+    assert.deepEqual(await position(), { x: 0, y: 0 });
+
+    const revision = async () => Number((await daemon.ctl("status")).stamp.revision);
+    const before = await revision();
+    await enter(field(page, "Location.at.y"), "8");
+    await mark.waitFor({ state: "detached" });
+    assert.deepEqual([await position(), await revision()], [{ x: 7, y: 8 }, before + 1]);
+
+    await field(page, "Heat.degrees").fill("11");
+    await button(page, "Discard").click();
+    await expectValue(field(page, "Heat.degrees"), "10");
+  },
+
+  async "gain nothing from a second press of Add, and a relation that exists is kept"(fixture) {
+    const { page, daemon } = await openEntity(fixture, west);
+    await page.selectOption("#entity-add-type", "Heat");
+    await button(page, "Add").dblclick();
+    await field(page, "Heat.degrees").waitFor();
+    assert.ok(await button(page, "Add").isDisabled());
+    const { components } = await read(daemon, west);
+    assert.deepEqual(Object.keys(components).sort(), ["Heat", "Location"]);
+
+    await enter(page.locator("#entity-id"), middle);
+    await enter(field(page, "Owes.amount"), "9");
+    await page.selectOption("#entity-add-type", "Owes");
+    await enter(page.locator("#entity-add-target"), east);
+    await expectText(page.locator("#entity-add-problem"), /^it has the relation Owes .* already$/);
+    await eventually(async () =>
+      assert.equal((await read(daemon, middle)).relations[0].value.amount, 9),
+    );
+  },
+
+  async "of an entity end with the relations that point at it, as links"(fixture) {
+    const { page } = await openEntity(fixture, east);
+    await expectRows(page, [[middle, "Owes"]], "sources");
+    await button(page, middle).click();
+    await expectValue(field(page, "Owes.amount"), "7");
+    assert.ok(await page.locator("#sources-table").isHidden());
   },
 });

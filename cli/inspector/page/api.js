@@ -1,3 +1,5 @@
+import { fromUrl } from "./url.js";
+
 /**
  * Reports a failed call. Its code is gRPC's name for the status, or NO_KEY, NO_INSPECTOR or
  * REFUSED.
@@ -30,7 +32,7 @@ async function failureOf(response) {
 
 /** @param {string} method @param {object} request */
 export async function post(method, request) {
-  const key = /^#key=(\w+)$/.exec(location.hash)?.[1] ?? "";
+  const key = /^\w*/.exec(fromUrl("key"))?.[0] ?? "";
   const response = await fetch(`api/${method}`, {
     method: "POST",
     headers: { "Content-Type": "application/json", "Inspector-Key": key },

@@ -23,6 +23,29 @@ export const paletteSize = palette.length;
 /** @param {number} index */
 export const categoryColour = (index) => palette[index % palette.length];
 
+/** The place in the palette of each colour that has a common name. */
+const named = ["blue", "red", "yellow", "green", "purple", "cyan", "pink", "lime", "orange"];
+
+/** @type {Map<string, string>} */
+const byGroup = new Map();
+
+/**
+ * A tag, or a set of them, keeps its colour whatever the map shows meanwhile. One that is named for
+ * a colour has that colour.
+ * @param {string} label @param {string[]} types the names of all components
+ */
+export function groupColour(label, types) {
+  const own = (/** @type {string} */ name) => palette[named.indexOf(name.toLowerCase())];
+  const taken = new Set([...byGroup.values(), ...types.map(own)]);
+  const colour =
+    byGroup.get(label) ??
+    own(label) ??
+    palette.find((each) => !taken.has(each)) ??
+    categoryColour(byGroup.size);
+  byGroup.set(label, colour);
+  return colour;
+}
+
 /** @type {Map<string, string>} */
 const bySystem = new Map();
 

@@ -9,6 +9,16 @@ export const formatCountWithNoun = (value, one, many) =>
   `${formatCount(value)} ${Number(value) === 1 ? one : many}`;
 
 /**
+ * Says how much of a list is shown, or nothing for an empty one.
+ * @param {number} shown @param {string} total @param {string} one @param {string} many
+ */
+export function formatShare(shown, total, one, many) {
+  const all = formatCountWithNoun(total, one, many);
+  if (shown === 0) return "";
+  return shown < Number(total) ? `The first ${formatCount(shown)} of ${all}` : all;
+}
+
+/**
  * Formats a number for a legend or an axis, where its magnitude matters more than its digits.
  * @param {number} value
  */

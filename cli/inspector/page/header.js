@@ -10,6 +10,9 @@ const pause = typedById("pause", HTMLButtonElement);
 const step = typedById("step", HTMLButtonElement);
 let target = "";
 
+/** A frozen daemon keeps its connections open, so only the time without an answer shows it. */
+const patienceMs = 1500;
+
 /** @param {unknown} error */
 function outageMessage(error) {
   const cause = errorMessage(error);
@@ -37,29 +40,61 @@ function showFigures(status) {
   setText(pause, status.paused ? "Resume" : "Pause");
 }
 
+/** Says why the world is paused, briefly and then in full. @param {Status | undefined} status */
+function pauseReason(status) {
+  if (!status?.paused) return [];
+  const { journalFailure, readOnly } = status.dataDirectory ?? {};
+  if (journalFailure) return ["by the disk", `its journal cannot be written: ${journalFailure}`];
+  if (status.crash) return ["by a crash", status.crash];
+  if (readOnly) return ["by a replay", "it replays a past tick, and writes nothing"];
+  return ["by an operator"];
+}
+
+/** @param {string} state */
+function setState(state, why = "") {
+  setText(byId("state"), state);
+  setText(byId("state-why"), why);
+  if (document.body.dataset.state !== state) document.body.dataset.state = state;
+}
+
+function showRestart() {
+  if (!world.restarted) return;
+  const time = new Date().toLocaleTimeString();
+  const tick = formatCount(world.status?.stamp.tick ?? 0);
+  setText(
+    byId("restart-text"),
+    `The daemon restarted, or another took over. This page noticed at ${time}, at tick ${tick}.`,
+  );
+  byId("restart").hidden = false;
+}
+
 function showState() {
   const { status } = world;
-  const state = !status ? "Offline" : status.paused ? "Paused" : "Running";
-  setText(byId("state"), state);
-  if (document.body.dataset.state !== state) document.body.dataset.state = state;
+  setState(!status ? "Offline" : status.paused ? "Paused" : "Running", pauseReason(status)[0]);
   pause.disabled = !status;
   step.disabled = !status?.paused;
   if (status) showFigures(status);
 }
 
 async function refresh() {
+  const started = performance.now();
+  const silence = setInterval(() => {
+    const seconds = Math.round((performance.now() - started) / 1000);
+    if (world.status) setState("No answer", `for ${seconds} s`);
+  }, patienceMs);
   try {
     target ||= await call("Target");
     setText(byId("target"), target);
     await refreshStatus();
-    const failure = world.status?.dataDirectory?.journalFailure;
-    const reason = failure ? `its journal cannot be written: ${failure}` : world.status?.crash;
+    const [, reason] = pauseReason(world.status);
     setMessage(byId("outage"), reason && `The world is paused, as ${reason}`);
     return 250;
   } catch (error) {
     showState();
     setMessage(byId("outage"), outageMessage(error));
     return 500;
+  } finally {
+    clearInterval(silence);
   }
 }
 
@@ -80,6 +115,8 @@ async function command(method) {
 
 export function startHeader() {
   subscribe(["status"], showState);
+  subscribe(["restart"], showRestart);
+  byId("restart-dismiss").addEventListener("click", () => (byId("restart").hidden = true));
   subscribe(["write"], repeat(refresh));
   pause.addEventListener("click", () => command(world.status?.paused ? "Resume" : "Pause"));
   step.addEventListener("click", () => command("Step"));

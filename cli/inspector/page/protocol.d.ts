@@ -21,7 +21,9 @@ interface Status {
   residentBytes: string;
   plugins: { name: string; version: string }[];
   crash: string;
-  dataDirectory?: { journalFailure: string };
+  dataDirectory?: { journalFailure: string; readOnly: boolean };
+  inputCrashes: { type: string; refused: boolean }[];
+  senderCrashes: { sender: string; suspended: boolean }[];
 }
 
 interface Field {
@@ -108,6 +110,23 @@ interface Selector {
   where: Comparison[];
 }
 
+interface Table {
+  entities: string[];
+  columns: {
+    field: string;
+    strings: string[];
+    ints: string[];
+    uints: string[];
+    values: unknown[];
+  }[];
+}
+
+interface Dependency {
+  system: string;
+  cause: "CAUSE_DATA_FLOW" | "CAUSE_EXPLICIT_ORDER" | "CAUSE_WHOLE_WORLD" | "CAUSE_LOAD_ORDER";
+  type: string;
+}
+
 interface SystemInfo {
   name: string;
   plugin: string;
@@ -119,6 +138,46 @@ interface SystemInfo {
   enabled: boolean;
   failures: string;
   lastFailure: string;
+  dependencies: Dependency[];
+  refusals: string;
+  lastRefusal: string;
+}
+
+interface Session {
+  account: string;
+  entity: string;
+  connected: boolean;
+  address: string;
+  seconds: number;
+  sequence: string;
+}
+
+interface ClusterMember {
+  id: string;
+  address: string;
+  role: string;
+  connected: boolean;
+  syncedRevision: string;
+  lagSeconds: number;
+}
+
+interface Cluster {
+  epoch: string;
+  self: string;
+  members: ClusterMember[];
+  coordinatorFailure: string;
+  problem: string;
+}
+
+interface OtherWorld {
+  name: string;
+  address: string;
+  sending: boolean;
+  receiving: boolean;
+  waiting: string;
+  oldestSeconds: number;
+  mismatched: boolean;
+  error: string;
 }
 
 interface Timer {
@@ -160,7 +219,10 @@ interface Responses {
   GetStatus: Status;
   Describe: { types: Schema[] };
   Values: { views: { rows: Row[]; relations: number; error?: string }[] };
-  Query: { tables: { entities: string[] }[]; matched: string };
+  Query: { tables: Table[]; relations: Table[]; edited: unknown[]; matched: string };
+  ListSessions: { sessions: Session[]; matched: string };
+  GetCluster: Cluster;
+  ListWorlds: { name: string; suspended: string; worlds: OtherWorld[]; omitted: string };
   GetSchedule: { systems: SystemInfo[] };
   ListTimers: { stamp: Stamp; timers: Timer[]; matched: string };
   GetTrace: { json: string };

@@ -1,4 +1,5 @@
 import { byId } from "./dom.js";
+import { fromUrl, onNavigation, replaceUrl } from "./url.js";
 
 /** @param {Element} tab */
 const panelOf = (tab) => byId(tab.getAttribute("aria-controls") ?? "");
@@ -14,11 +15,20 @@ export function showPanel(id) {
   byId(id).dispatchEvent(new Event("shown"));
 }
 
-/** @param {Element} list */
+/** A list with `data-url` keeps its tab in the URL, under that name. @param {Element} list */
 function startList(list) {
   const tabs = [...list.querySelectorAll("button")];
+  const name = list.getAttribute("data-url");
+  const follow = () => {
+    const named = name && tabs.find((tab) => panelOf(tab).id === fromUrl(name));
+    showPanel(panelOf(named || tabs[0]).id);
+  };
+  if (name) onNavigation(follow);
   tabs.forEach((tab, index) => {
-    tab.addEventListener("click", () => showPanel(panelOf(tab).id));
+    tab.addEventListener("click", () => {
+      if (name) replaceUrl({ [name]: panelOf(tab).id });
+      showPanel(panelOf(tab).id);
+    });
     tab.addEventListener("keydown", ({ key }) => {
       const moves = {
         ArrowLeft: index - 1,
@@ -32,7 +42,7 @@ function startList(list) {
       next?.click();
     });
   });
-  tabs[0].click();
+  follow();
 }
 
 export function startTabs() {

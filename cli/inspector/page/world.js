@@ -1,6 +1,7 @@
 // Holds the state that the panels share, and notifies them when it changes.
 
 import { call } from "./api.js";
+import { fromUrl, onNavigation, pushUrl, replaceUrl } from "./url.js";
 
 /** @typedef {"status" | "types" | "restart" | "write" | "selection" | "selectedEntity" | "selector"} Change */
 
@@ -9,6 +10,10 @@ export const world = {
   status: undefined,
   /** The daemon's timeline when `types` and `selectedId` were set. */
   timeline: "",
+  /** Whether that timeline replaced another, which this page or its URL had seen. */
+  restarted: false,
+  /** Counts this page's writes. A read that one overlaps may be stale, and is not shown. */
+  writes: 0,
   /** @type {Map<string, Schema>} */
   types: new Map(),
   /** The id of the selected entity, or empty. */
@@ -30,11 +35,30 @@ export function subscribe(kinds, listener) {
 export const publish = (kind) => changes.dispatchEvent(new Event(kind));
 
 /** @param {string} id */
-export function select(id) {
+function setSelection(id) {
   world.selectedId = id;
   world.selectedEntity = undefined;
   publish("selection");
 }
+
+/** @param {string} id */
+export function select(id) {
+  pushUrl({ entity: id, timeline: id && world.timeline });
+  setSelection(id);
+}
+
+/** An id from another timeline is dropped, since it may now be another entity's. */
+function idFromUrl() {
+  const current = [world.timeline, ""].includes(fromUrl("timeline"));
+  const id = current && /^\d{1,20}$/.test(fromUrl("entity")) ? fromUrl("entity") : "";
+  replaceUrl({ entity: id, timeline: id && world.timeline });
+  return id;
+}
+
+onNavigation(() => {
+  const id = world.timeline && idFromUrl();
+  if (id !== world.selectedId) setSelection(id);
+});
 
 /** @param {string[]} kinds */
 export function typesOf(...kinds) {
@@ -51,6 +75,7 @@ export const components = () => typesOf("KIND_COMPONENT", "KIND_SPARSE_COMPONENT
  */
 export async function update(change) {
   await call("Update", { ...change, options: { timeline: world.timeline } });
+  world.writes += 1;
   publish("write");
 }
 
@@ -65,10 +90,12 @@ export async function refreshStatus() {
     const stale = restarted || schemaVersion !== describedVersion;
     if (stale)
       world.types = new Map((await call("Describe")).types.map((type) => [type.name, type]));
+    const before = world.timeline || fromUrl("timeline");
     Object.assign(world, { status, timeline });
     describedVersion = schemaVersion;
     if (restarted) {
-      select("");
+      world.restarted = before !== "" && before !== timeline;
+      setSelection(idFromUrl());
       publish("restart");
     }
     if (stale) publish("types");

@@ -4,6 +4,7 @@ import {
   blend,
   categoryColour,
   channelsOf,
+  groupColour,
   paletteSize,
   rampStops,
   themeColour,
@@ -12,6 +13,7 @@ import { formatCount, formatApproximate } from "../format.js";
 import { formatEnum, isFlags, membersOf } from "../values/enums.js";
 import { isFloat } from "../values/fields.js";
 import { shapeAt } from "../values/shapes.js";
+import { world } from "../world.js";
 
 /** @import { Frame } from "./frame.js" */
 /**
@@ -55,14 +57,8 @@ function byDensity(frame) {
   };
 }
 
-/** A label keeps its colour while other groups come and go. @type {Map<string, string>} */
-const groupColours = new Map();
-let groupedBy = "";
-
 /** @param {Frame} frame @param {string[]} requested @returns {Shading} */
 function byGroup(frame, requested) {
-  if (groupedBy !== requested.join()) groupColours.clear();
-  groupedBy = requested.join();
   const groups = frame.header.groups.map(({ components, entities }) => {
     const present = components.filter((name) => requested.includes(name));
     return { label: present.join(" + "), size: present.length, entities };
@@ -70,11 +66,9 @@ function byGroup(frame, requested) {
   const ordered = [...groups].sort(
     (a, b) => a.size - b.size || a.label.localeCompare(b.label, "en"),
   );
-  for (const { label } of ordered) {
-    if (label && !groupColours.has(label))
-      groupColours.set(label, categoryColour(groupColours.size));
-  }
-  const colour = (/** @type {string} */ label) => groupColours.get(label) ?? absent;
+  const types = [...world.types.keys()];
+  const colours = new Map(ordered.map(({ label }) => [label, label && groupColour(label, types)]));
+  const colour = (/** @type {string} */ label) => colours.get(label) || absent;
   const pixels = groups.map(({ label }) => pixel(channelsOf(colour(label))));
   const keys = ordered.slice(0, paletteSize).map(({ label, entities }) => ({
     colour: colour(label),

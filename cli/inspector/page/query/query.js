@@ -1,24 +1,33 @@
 import { call, errorMessage } from "../api.js";
 import { byId, typedById, setMessage, setText } from "../dom.js";
 import { formatCount, formatCountWithNoun } from "../format.js";
+import { isHeld } from "../live_table.js";
 import { poll } from "../poll.js";
+import { fromUrl, onNavigation, pushUrl } from "../url.js";
 import { readValues } from "../values/read.js";
 import { publish, components, subscribe, world } from "../world.js";
 import { columnsFor } from "./columns.js";
-import { showTable } from "./table.js";
+import { shownIds, showTable, table } from "./table.js";
 import { parsePaths, parseSelector } from "./terms.js";
 
 const limit = 100;
 const notice = byId("query-notice");
+const matchInput = typedById("query-match", HTMLInputElement);
+const showInput = typedById("query-show", HTMLInputElement);
 
 /**
  * The query to show, or undefined while the user's terms do not parse.
  * @type {{selector?: Selector, fields: string[]} | undefined}
  */
 let currentQuery = { fields: [] };
+/** The query whose rows the table has. @type {object | undefined} */
+let shownQuery;
+/** The texts that `currentQuery` was made from. */
+let terms = { match: "", show: "" };
 
 /** @param {string} why */
 function showEmpty(why) {
+  shownQuery = undefined;
   showTable([]);
   setText(byId("query-count"), "");
   setMessage(notice, why);
@@ -36,9 +45,13 @@ async function refresh() {
     // thread, whatever the limit.
     const delay = Math.max(500, 40 * (performance.now() - started));
     const ids = tables.flatMap(({ entities }) => entities);
-    const values = await readValues("query", { paths, ids });
-    if (query !== currentQuery) return 0;
-    const { rows, columnsLeftOut } = showTable(values.rows, standIns);
+    const holds = () => query === shownQuery && ids.length > 0 && isHeld(table);
+    const held = holds();
+    const values = await readValues("query", { paths, ids: held ? shownIds() : ids });
+    if (query !== currentQuery || held !== holds()) return 0;
+    shownQuery = query;
+    const { columnsLeftOut } = showTable(values.rows, standIns, held ? ids : undefined);
+    const rows = ids.length;
     const first = rows < Number(matched) ? `first ${formatCount(rows)} of ` : "";
     const cut =
       columnsLeftOut > 0
@@ -56,11 +69,11 @@ async function refresh() {
   }
 }
 
-function readForm() {
+function parseUrl() {
+  terms = { match: fromUrl("match"), show: fromUrl("show") };
   try {
-    world.selector = parseSelector(typedById("query-match", HTMLInputElement).value);
-    const fields = parsePaths(typedById("query-show", HTMLInputElement).value);
-    currentQuery = { selector: world.selector, fields };
+    world.selector = parseSelector(terms.match);
+    currentQuery = { selector: world.selector, fields: parsePaths(terms.show) };
     publish("selector");
   } catch (error) {
     currentQuery = undefined;
@@ -68,10 +81,25 @@ function readForm() {
   }
 }
 
+function fillForm() {
+  [matchInput.value, showInput.value] = [fromUrl("match"), fromUrl("show")];
+}
+
 export function startQuery() {
-  subscribe(["selector", "selection", "write"], poll(byId("query"), notice, refresh));
+  // Terms are parsed by the world's types, so the URL's must wait for those.
+  subscribe(["types"], parseUrl);
+  const wake = poll(byId("query"), notice, refresh);
+  subscribe(["selector", "selection", "write"], wake);
+  table.addEventListener("pointerleave", wake);
+  fillForm();
+  onNavigation(() => {
+    if (terms.match === fromUrl("match") && terms.show === fromUrl("show")) return;
+    fillForm();
+    parseUrl();
+  });
   byId("query-form").addEventListener("submit", (event) => {
     event.preventDefault();
-    readForm();
+    pushUrl({ match: matchInput.value, show: showInput.value });
+    parseUrl();
   });
 }

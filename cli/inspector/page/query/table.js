@@ -1,4 +1,4 @@
-import { byId, element, rebuild, setText } from "../dom.js";
+import { element, rebuild, setText, typedById } from "../dom.js";
 import { formatValue } from "../values/fields.js";
 import { formatSize, isBranch, isCut, previewOf } from "../values/outline.js";
 import { describeShape, shapeAt, withoutOptional } from "../values/shapes.js";
@@ -8,6 +8,14 @@ import { select, world } from "../world.js";
 
 const [maxColumns, maxCellLength] = [64, 200];
 const tagsColumn = "Tags";
+
+export const table = typedById("query-table", HTMLTableElement);
+
+/** @type {string[]} */
+let shownColumns = [];
+
+export const shownIds = () =>
+  [...(table.tBodies[0]?.rows ?? [])].map(({ cells }) => cells[0].textContent ?? "");
 
 /** @param {Field | undefined} field @param {Outline | undefined} outline */
 function textOf(field, outline) {
@@ -35,7 +43,7 @@ function rowsOf(values, standIns) {
       row.set(large?.path ?? name, large ? describeShape(large.shape) : outline);
     }
   }
-  return [...rows].map(([id, cells]) => ({ id, cells }));
+  return rows;
 }
 
 /**
@@ -74,13 +82,16 @@ function emptyRow(names) {
 /**
  * Fills the cells in place, so that focus and scrolling survive.
  * @param {Row[]} values @param {Columns["standIns"]} [standIns]
+ * @param {string[]} [matches] if given, the rows stay where they are, and the others are dimmed
  */
-export function showTable(values, standIns = new Map()) {
-  const rows = rowsOf(values, standIns).sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
+export function showTable(values, standIns = new Map(), matches = undefined) {
+  const read = rowsOf(values, standIns);
+  const ids = matches ? shownIds() : [...read.keys()].sort((a, b) => Number(BigInt(a) - BigInt(b)));
+  const rows = ids.map((id) => ({ id, cells: read.get(id) ?? new Map() }));
   const present = new Set(rows.flatMap(({ cells }) => [...cells.keys()]));
-  const names = sortColumns([...present]).slice(0, maxColumns);
+  if (!matches) shownColumns = sortColumns([...present]).slice(0, maxColumns);
+  const names = shownColumns;
   const shapes = names.map(shapeAt);
-  const table = /** @type {HTMLTableElement} */ (byId("query-table"));
   rebuild(table, names, () => [
     element("thead", {}, element("tr", {}, ...["Entity", ...names].map(headingOf))),
     element("tbody"),
@@ -94,7 +105,8 @@ export function showTable(values, standIns = new Map()) {
       setText(row.cells[column + 1], textOf(shapes[column], cells.get(name))),
     );
     row.classList.toggle("selected", id === world.selectedId);
+    row.classList.toggle("gone", matches !== undefined && !matches.includes(id));
   });
   table.hidden = rows.length === 0;
-  return { rows: rows.length, columnsLeftOut: present.size - names.length };
+  return { columnsLeftOut: Math.max(0, present.size - maxColumns) };
 }

@@ -12,13 +12,24 @@ const notice = byId("schedule-notice");
 let systems = [];
 let selected = "";
 
+/** @param {Dependency} dependency */
+function explain({ system, cause, type }) {
+  const reasons = {
+    CAUSE_DATA_FLOW: `which writes ${type}`,
+    CAUSE_EXPLICIT_ORDER: "by an explicit order",
+    CAUSE_WHOLE_WORLD: "since a system that takes the whole world goes last",
+    CAUSE_LOAD_ORDER: "whose plugin was loaded first",
+  };
+  return `waits for ${system}, ${reasons[cause]}`;
+}
+
 /** @param {SystemInfo} system */
 function describe({
   name,
   plugin,
   reads,
   writes,
-  after,
+  dependencies,
   everyTicks,
   enabled,
   failures,
@@ -35,7 +46,7 @@ function describe({
     everyTicks > 1 && `every ${everyTicks} ticks`,
     listed("reads", reads),
     listed("writes", writes),
-    listed("waits for", after),
+    ...dependencies.map(explain),
   ]
     .filter(Boolean)
     .join(" · ");
@@ -44,7 +55,7 @@ function describe({
 function showSelected() {
   const system = systems.find(({ name }) => name === selected);
   const hint =
-    "Phases run from top to bottom. An arrow leads to a system that must wait. Choose one for its access.";
+    "Phases run from top to bottom. An arrow leads to a system that must wait. Choose one to see why.";
   setText(byId("schedule-detail"), system ? describe(system) : systems.length > 0 ? hint : "");
   for (const button of graph.querySelectorAll("button"))
     button.ariaPressed = String(button.value === selected);

@@ -17,6 +17,7 @@ const notice = byId("timeline-notice");
 let ticks = [];
 /** Once the user has chosen the latest tick, every new trace opens on its latest tick. */
 let followsLatest = false;
+let refreshAsked = false;
 
 /**
  * Splits a trace into ticks. The trace format shows each tick as one process.
@@ -49,6 +50,8 @@ function show() {
 
 /** A trace is not refreshed until the user asks, so that it does not change while being studied. */
 async function refresh() {
+  if (ticks.length > 0 && !refreshAsked) return Infinity;
+  refreshAsked = false;
   const { json } = await call("GetTrace");
   ticks = readTrace(json);
   tickSelector.replaceChildren(
@@ -75,7 +78,10 @@ function rescale() {
 export function startTimeline() {
   const wake = poll(byId("timeline"), notice, refresh);
   subscribe(["write"], wake);
-  byId("timeline-refresh").addEventListener("click", wake);
+  byId("timeline-refresh").addEventListener("click", () => {
+    refreshAsked = true;
+    wake();
+  });
   tickSelector.addEventListener("change", () => {
     followsLatest = ticks[tickSelector.selectedIndex].tick.args.kind === "latest";
     show();

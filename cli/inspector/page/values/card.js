@@ -1,6 +1,7 @@
 import { codeOf, errorMessage } from "../api.js";
 import { element, setMessage } from "../dom.js";
-import { select } from "../world.js";
+import { entityLink } from "../live_table.js";
+import { draftsIn, saveDrafts } from "./drafts.js";
 import { isFlags } from "./enums.js";
 import { outlineOf, partOf } from "./outline.js";
 import { Place } from "./place.js";
@@ -53,7 +54,8 @@ class Card {
     this.model = model;
     const keyOf = (/** @type {string} */ path) => `${model.target ?? ""}:${path}`;
     this.#rows = rowsOf(model.type, {
-      save: (change) => this.#attempt(() => this.#save(change())),
+      save: (change) => this.#attempt(() => this.#save([change()])),
+      saveDrafts: () => this.#saveDrafts(),
       attempt: (action) => this.#attempt(action),
       clearProblem: () => setMessage(this.#problem),
       windowOf: (path) => windows.get(keyOf(path)),
@@ -79,25 +81,48 @@ class Card {
     const { type, target, remove } = this.model;
     const heading = element("div", { className: "heading" }, element("h2", {}, type.name));
     if (target) {
-      heading.append(
-        "→",
-        element("button", { className: "link", onclick: () => select(target) }, target),
-      );
+      heading.append("→", entityLink(target));
     } else if (type.fields.length === 0) {
       heading.append(element("small", {}, "tag"));
     }
+    heading.append(this.#draftButtons());
     if (remove)
       heading.append(new RemoveButton("Remove", type.name, () => this.#attempt(remove)).node);
     return heading;
   }
 
-  /** @param {Change} change */
-  async #save({ path, value, expect, conflict }) {
+  /** The style sheet shows these while the card has a draft. */
+  #draftButtons() {
+    const discard = () => {
+      for (const { input } of draftsIn(this.node)) input.revert();
+      setMessage(this.#problem);
+    };
+    return element(
+      "span",
+      { className: "unsaved" },
+      "unsaved",
+      element("button", { className: "link", onclick: () => this.#saveDrafts() }, "Save"),
+      element("button", { className: "link", onclick: discard }, "Discard"),
+    );
+  }
+
+  #saveDrafts() {
+    const drafts = draftsIn(this.node);
+    if (drafts.length > 0) this.#attempt(() => saveDrafts(drafts, (all) => this.#save(all)));
+  }
+
+  /** Makes one write of them all. @param {Change[]} changes */
+  async #save(changes) {
+    const values = changes.map(({ path, value }) => [path.slice(path.indexOf(".") + 1), value]);
+    const expect = changes.flatMap((change) => change.expect);
     try {
-      await this.model.set({ [path.slice(path.indexOf(".") + 1)]: value }, expect);
+      await this.model.set(Object.fromEntries(values), expect);
     } catch (error) {
       if (codeOf(error) !== "ABORTED" || expect.length === 0) throw error;
-      throw new Error(conflict ?? `${path} changed meanwhile, so nothing was saved`);
+      const paths = changes.flatMap((change) => (change.expect.length > 0 ? change.path : []));
+      throw new Error(
+        changes[0].conflict ?? `${paths.join(" or ")} changed meanwhile, so nothing was saved`,
+      );
     }
   }
 

@@ -1,4 +1,4 @@
-import { errorMessage } from "../api.js";
+import { call, errorMessage } from "../api.js";
 import { byId, typedById, rebuild, setMessage } from "../dom.js";
 import { formatCount } from "../format.js";
 import { poll } from "../poll.js";
@@ -59,6 +59,7 @@ const addingRelation = () => world.types.get(addType.value)?.kind === "KIND_RELA
 
 function updateTargetInput() {
   addTarget.hidden = addTarget.disabled = !addingRelation();
+  typedById("entity-add-button", HTMLButtonElement).disabled = addType.value === "";
 }
 
 /** @param {Entity} entity */
@@ -66,24 +67,40 @@ function updateAddOptions(entity) {
   const missing = components().filter(({ name }) => !entity.components.has(name));
   const names = [...missing, ...typesOf("KIND_RELATION")].map(({ name }) => name);
   const chosen = addType.value;
-  rebuild(addType, names, () =>
-    names.map((name) => new Option(name, name, false, name === chosen)),
-  );
+  rebuild(addType, names, () => [
+    new Option("Component or relation", ""),
+    ...names.map((name) => new Option(name, name, false, name === chosen)),
+  ]);
   byId("entity-add").hidden = names.length === 0;
   updateTargetInput();
+}
+
+/**
+ * Relating again would give the relation its defaults, so one that exists is refused.
+ * @param {string} id @param {string} type @param {string} target
+ */
+async function relate(id, type, target) {
+  const selector = { entities: { ids: [id] }, related: [{ type, target }] };
+  if ((await call("Query", { selector })).matched !== "0")
+    throw new Error(`it has the relation ${type} to ${target} already`);
+  await update({ entities: [id], relate: [{ type, target }] });
 }
 
 /** @param {SubmitEvent} event */
 async function add(event) {
   event.preventDefault();
   const problem = byId("entity-add-problem");
+  const [id, type, isRelation] = [world.selectedId, addType.value, addingRelation()];
+  // The choice is used up at once, so that a second press adds nothing.
+  addType.value = "";
+  updateTargetInput();
   try {
-    const change = addingRelation()
-      ? { relate: [{ type: addType.value, target: parseId(addTarget.value) }] }
-      : { set: { [addType.value]: {} } };
-    await update({ entities: [world.selectedId], ...change });
+    if (isRelation) await relate(id, type, parseId(addTarget.value));
+    else await update({ entities: [id], set: { [type]: {} } });
     setMessage(problem);
   } catch (error) {
+    addType.value ||= type;
+    updateTargetInput();
     setMessage(problem, errorMessage(error));
   }
 }
@@ -115,10 +132,11 @@ async function refresh() {
   const id = world.selectedId;
   if (!id) return Infinity;
   const { windows } = cards;
+  const { writes } = world;
   const types = [...components(), ...typesOf("KIND_RELATION")];
   const paths = types.flatMap((type) => pathsOfType(type, windows));
   const read = await readValues("entity", { paths, ids: [id], relations: true, windows });
-  if (id !== world.selectedId) return 0;
+  if (id !== world.selectedId || writes !== world.writes) return 0;
   if (!read.rows.some(({ type }) => type === "")) {
     showEmpty(`Entity ${id} is not alive.`);
     return Infinity;
@@ -139,7 +157,9 @@ function selectTyped(event) {
   try {
     select(idInput.value.trim() && parseId(idInput.value));
   } catch (error) {
-    world.selectedId = "";
+    const typed = idInput.value;
+    select("");
+    idInput.value = typed;
     showEmpty(errorMessage(error));
   }
 }

@@ -4,6 +4,7 @@ import { element, rebuild } from "../dom.js";
 import { bitsOf, membersOf, numberOf, splitFlags } from "./enums.js";
 
 /** @import { Save } from "./field_input.js" */
+/** @import { Editor } from "./place.js" */
 
 /** @param {Field} shape */
 const optionsOf = (shape) =>
@@ -17,40 +18,46 @@ export class EnumSelect {
   #live = "";
   #unnamed = element("option", { disabled: true });
 
-  /** @param {Field} shape @param {string} label @param {Save} save @param {() => void} reverted */
-  constructor(shape, label, save, reverted) {
+  /** @param {Field} shape @param {string} label @param {Save} save @param {Editor} editor */
+  constructor(shape, label, save, editor) {
     const node = (this.node = element("select", { ariaLabel: label }, ...optionsOf(shape)));
     let stepping = false;
     const commit = async () => {
+      node.classList.remove("edited");
+      node.classList.add("saving");
       const saved = await save(() => node.value);
-      if (saved) node.classList.remove("edited");
-      else this.#revert();
+      node.classList.remove("saving");
+      if (!saved) this.revert();
     };
     node.addEventListener("change", () => {
-      node.classList.add("edited");
-      if (!stepping) commit();
+      if (stepping) node.classList.add("edited");
+      else commit();
     });
     node.addEventListener("keydown", (event) => {
       stepping = true;
       setTimeout(() => (stepping = false));
       if (event.key === "Escape") {
-        this.#revert();
-        reverted();
+        this.revert();
+        editor.clearProblem();
       }
       if (event.key !== "Enter" || !node.matches(".edited")) return;
       event.preventDefault();
-      commit();
+      editor.saveDrafts();
     });
+  }
+
+  parse() {
+    return this.node.value;
   }
 
   /** @param {Outline | undefined} value */
   show(value) {
     this.node.disabled = value === undefined;
     this.#live = String(value ?? "");
-    if (!this.node.matches(".edited") && this.node.value !== this.#live) this.#revert();
+    if (!this.node.matches(".edited, .saving") && this.node.value !== this.#live) this.revert();
   }
 
-  #revert() {
+  revert() {
     const { node } = this;
     this.#unnamed.remove();
     node.value = this.#live;
@@ -60,6 +67,7 @@ export class EnumSelect {
       this.#unnamed.selected = true;
     }
     node.classList.remove("edited");
+    node.removeAttribute("aria-invalid");
   }
 }
 

@@ -5,15 +5,16 @@ import { formatValue, parseValue } from "./fields.js";
 import { isCut } from "./outline.js";
 import { describeShape, typeName } from "./shapes.js";
 
+/** @import { Editor } from "./place.js" */
 /** Says whether saving worked. @typedef {(value: () => Scalar) => Promise<boolean>} Save */
 
 /**
  * Makes the input that suits a scalar.
- * @param {Field} field @param {string} path @param {Save} save @param {() => void} reverted
+ * @param {Field} field @param {string} path @param {Save} save @param {Editor} editor
  */
-export function inputFor(field, path, save, reverted) {
+export function inputFor(field, path, save, editor) {
   if (isFlags(field)) return new FlagsInput(field, path, save);
-  return new (isClosed(field) ? EnumSelect : FieldInput)(field, path, save, reverted);
+  return new (isClosed(field) ? EnumSelect : FieldInput)(field, path, save, editor);
 }
 
 /** @type {WeakMap<Field, string>} */
@@ -32,17 +33,18 @@ export function suggestNames(input, field) {
 }
 
 /**
- * Shows a field's live value, except while the user has focused or edited the input. Enter saves,
- * and Escape restores the live value.
+ * Shows a field's live value, except while the user has focused or edited the input. Enter saves
+ * the card, and Escape restores the live value.
  */
 class FieldInput {
   /** @type {Outline | undefined} */
   #live;
 
-  /** @param {Field} field @param {string} path @param {Save} save @param {() => void} reverted */
-  constructor(field, path, save, reverted) {
+  /** @param {Field} field @param {string} path @param {Save} save @param {Editor} editor */
+  constructor(field, path, save, editor) {
     const type = typeName(field);
     this.field = field;
+    this.path = path;
     // A string needs a textarea, because an input would drop its line breaks.
     this.node = document.createElement(type === "string" ? "textarea" : "input");
     if (this.node instanceof HTMLTextAreaElement) this.node.rows = 1;
@@ -53,37 +55,37 @@ class FieldInput {
     if (type === "bool") {
       node.setAttribute("type", "checkbox");
       node.addEventListener("change", async () => {
-        node.classList.add("edited");
+        node.classList.add("saving");
         const saved = await save(() => node.matches(":checked"));
-        if (saved) node.classList.remove("edited");
-        else this.#revert();
+        node.classList.remove("saving");
+        if (!saved) this.revert();
       });
       return;
     }
     node.addEventListener("input", () => node.classList.add("edited"));
-    node.addEventListener("keydown", async (event) => {
+    node.addEventListener("keydown", (event) => {
       if (event.key === "Escape") {
-        this.#revert();
-        reverted();
+        this.revert();
+        editor.clearProblem();
       }
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
-      if (!node.matches(".edited")) return;
-      const name = path.slice(path.indexOf(".") + 1);
-      const saved = await save(() => parseValue(field, this.node.value, name));
-      node.ariaInvalid = String(!saved);
-      node.classList.toggle("edited", !saved);
+      editor.saveDrafts();
     });
+  }
+
+  parse() {
+    return parseValue(this.field, this.node.value, this.path.slice(this.path.indexOf(".") + 1));
   }
 
   /** @param {Outline | undefined} value */
   show(value) {
     this.#live = value;
     const typing = this.node === document.activeElement && this.node.type !== "checkbox";
-    if (!typing && !this.node.matches(".edited")) this.#revert();
+    if (!typing && !this.node.matches(".edited, .saving")) this.revert();
   }
 
-  #revert() {
+  revert() {
     const { node, field } = this;
     const live = this.#live;
     const whole = live !== undefined && typeof live !== "object";

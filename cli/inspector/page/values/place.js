@@ -1,3 +1,4 @@
+import { trackDraft } from "./drafts.js";
 import { inputFor } from "./field_input.js";
 import { joinPath } from "./shapes.js";
 
@@ -5,6 +6,7 @@ import { joinPath } from "./shapes.js";
  * What the rows of a card share.
  * @typedef {object} Editor
  * @property {(change: () => Change) => Promise<boolean>} save says whether it worked
+ * @property {() => void} saveDrafts saves all that is typed in the card
  * @property {(action: () => Promise<void>) => Promise<boolean>} attempt shows its error, if any
  * @property {() => void} clearProblem
  * @property {(path: string) => PartWindow | undefined} windowOf
@@ -54,6 +56,8 @@ export class Place {
   input() {
     const { editor } = this;
     const save = (/** @type {() => Scalar} */ value) => editor.save(() => this.change(value()));
-    return inputFor(this.shape, this.path, save, editor.clearProblem);
+    const input = inputFor(this.shape, this.path, save, editor);
+    if ("parse" in input) trackDraft({ input, change: () => this.change(input.parse()) });
+    return input;
   }
 }

@@ -1,6 +1,6 @@
 import { byId, setMessage } from "../dom.js";
 import { poll } from "../poll.js";
-import { subscribe, typesOf, update } from "../world.js";
+import { subscribe, typesOf, update, world } from "../world.js";
 import { Cards } from "./card.js";
 import { pathsOfType, readValues } from "./read.js";
 
@@ -16,8 +16,10 @@ async function refresh() {
     return Infinity;
   }
   const { windows } = cards;
+  const { writes } = world;
   const paths = types.flatMap((type) => pathsOfType(type, windows));
   const { rows, problem, restMs } = await readValues("resources", { paths, windows });
+  if (writes !== world.writes) return 0;
   const values = new Map(rows.map(({ type, cells }) => [type, cells]));
   cards.show(
     types
