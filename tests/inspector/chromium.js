@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 
 import { chromium } from "playwright-core";
 
-export function launchChromium() {
+export function launchChromium(flags = []) {
   const folders = process.env.PATH.split(delimiter);
   // The headless shell has no browser interface to draw, and so takes half of the CPU time.
   const executablePath = ["chromium-headless-shell", "chromium"]
@@ -17,6 +17,7 @@ export function launchChromium() {
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    ...flags,
   ];
   return chromium.launch({ executablePath, args });
 }

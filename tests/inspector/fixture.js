@@ -101,7 +101,8 @@ class Fixture {
 
   /** Returns a page whose errors and requests are not checked. */
   async blankPage() {
-    browser ??= await launchChromium();
+    // One tab needs no more than one process, which spares the messages between processes.
+    browser ??= await launchChromium(["--single-process"]);
     const page = (tab ??= await browser.newPage({ viewport }));
     page.setDefaultTimeout(timeoutMs);
     this.#cleanups.push(async () => {
