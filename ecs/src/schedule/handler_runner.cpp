@@ -33,6 +33,7 @@ void HandlerRunner::analyze(const PhasePlan& phase) {
     Handler& handler =
         handlers_.emplace_back(Handler{step.system, &core_.events.of(*step.system->handled), {}});
     handler.queue->handler_enabled = &step.system->enabled;
+    handler.queue->holds_answers = step.system->answers.message != nullptr;
     for (const Access& access : step.system->signature.accesses) {
       if (access.writes && is_resource(*access.type)) handler.resources.push_back(access.type);
     }
@@ -194,7 +195,7 @@ void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
   transactions.begin();
   try {
     if (message != nullptr) begin_message(*message);
-    if (handler_.system->answers.message != nullptr) begin_answer(origin);
+    if (handler_.queue->holds_answers) begin_answer(origin);
     for (const Type* resource : handler_.resources) borrow_resource(core_, *resource);
     handler_.system->body->run(iter_);
   } catch (const Refusal&) {

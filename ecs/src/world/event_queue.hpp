@@ -49,6 +49,8 @@ class EventQueue {
   [[nodiscard]] bool counts_as_input(const EventOrigin& origin) const {
     return type_.kind() == Kind::input || has_handler() || origin.timer != TimerId{};
   }
+  /// Whether the type is an Answer, whose timer repeats until its handler commits.
+  bool holds_answers = false;
   /// Whether the host refuses the type in the next or the running tick.
   bool refused = false;
 

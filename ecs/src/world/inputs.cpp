@@ -60,7 +60,10 @@ bool has_input(const App& app, const InputId& input) {
 }
 
 void fail_input(App& app, const InputId& input, std::string_view reason) {
-  if (has_timer(app, input)) app.world().cancel(input.timer);
+  // An Answer may owe a refund, so it stays, for the rules on repeated crashes to hold back.
+  if (has_timer(app, input) && !input_queue(app, input.type)->holds_answers) {
+    app.world().cancel(input.timer);
+  }
   if (!is_waiting(app, input)) return;
   // A repeating timer may have delivered the same event again, for a reader that is behind.
   const auto goes = [&](const detail::EventOrigin& origin) {

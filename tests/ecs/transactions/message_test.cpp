@@ -1,3 +1,4 @@
+#include <orrery/host/inputs.hpp>
 #include <orrery/host/timers.hpp>
 
 #include "realm.hpp"
@@ -97,6 +98,23 @@ TEST_CASE("an answer waits for a disabled handler, and comes again until that co
   CHECK(north.answers.size() == 3);
   CHECK(host::list_timers(north.world, {}).matched == 0);
   CHECK(north.take_faults().size() == 1);
+}
+
+TEST_CASE("an answer that is blamed for a crash comes again") {
+  Realm north("north");
+  north.send({1});
+  north.answer(1);
+  host::InputId crashed_on;
+  north.on_answer = [&](Transaction& tx) {
+    if (north.answers.size() != 1) return;
+    crashed_on = host::current_game_code().value().input.value();
+    tx.refuse("the process would end here");
+  };
+  north.tick();
+  REQUIRE(host::has_input(north.app, crashed_on));
+  host::fail_input(north.app, crashed_on, "it crashed");
+  north.tick(600);
+  CHECK(north.answers.size() == 2);
 }
 
 TEST_CASE("a send that cannot leave refuses its transaction, and says why") {
