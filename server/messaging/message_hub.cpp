@@ -17,6 +17,8 @@ constexpr std::size_t max_batch_bytes = mebibyte / 4;
 constexpr int max_idle_seconds = 60;
 /// A mismatch that is this old was another copy's, if a link to the world has been verified.
 constexpr int mismatch_seconds = 10;
+/// TCP gives up on a connection within this time.
+constexpr int max_greeting_delay_seconds = 1000;
 
 /// The longest pattern wins, and a whole name over any.
 std::vector<std::string> addresses_of(const WorldSettings& settings, const std::string& world) {
@@ -134,17 +136,14 @@ std::string MessageHub::verify(const Greeting& greeting) {
   std::string description = describe_mismatch(greeting, context_.peer(greeting.world));
   if (description.empty()) {
     mismatches_.erase(greeting.world);
+    History& known = histories_[greeting.world].history;
+    if (greeting.history.last_revision >= known.last_revision) known = greeting.history;
     return {};
   }
   // A greeting may arrive late, when its daemon's successor has already been heard from.
-  const auto succeeds_it = [&](const Greeting* other) {
-    return other != nullptr &&
-           other->history.end_of(greeting.timeline) >= greeting.history.last_revision;
-  };
-  const auto receiver = receivers_.find(greeting.world);
-  if (succeeds_it(greeting_of(greeting.world)) ||
-      (receiver != receivers_.end() && succeeds_it(receiver->second.link().greeting()))) {
-    return "a later daemon of that world is connected";
+  const auto known = histories_.find(greeting.world);
+  if (known != histories_.end() && known->second.history.end_of(greeting.timeline) != 0) {
+    return "a later daemon of that world has been heard from";
   }
   if (!mismatches_.contains(greeting.world)) log::write(log::Level::error, description);
   mismatches_[greeting.world] = {description};
@@ -199,13 +198,23 @@ void MessageHub::on_second() {
     return entry.second.idle_seconds() > max_idle_seconds &&
            !is_listed_by_name(settings_, entry.first);
   });
+  age_findings();
+  review();
+  context_.promises.on_second();
+  reporter_.on_second(leading_ ? worlds() : std::vector<WorldInfo>(), leading_);
+}
+
+void MessageHub::age_findings() {
   for (auto& [world, mismatch] : mismatches_) ++mismatch.seconds;
   std::erase_if(mismatches_, [this](const auto& entry) {
     return entry.second.seconds > mismatch_seconds && greeting_of(entry.first) != nullptr;
   });
-  review();
-  context_.promises.on_second();
-  reporter_.on_second(leading_ ? worlds() : std::vector<WorldInfo>(), leading_);
+  for (auto& [world, known] : histories_) {
+    known.seconds = greeting_of(world) == nullptr ? known.seconds + 1 : 0;
+  }
+  std::erase_if(histories_, [](const auto& entry) {
+    return entry.second.seconds > max_greeting_delay_seconds;
+  });
 }
 
 const Greeting* MessageHub::greeting_of(const std::string& world) const {
@@ -288,6 +297,7 @@ MessageHost::Resolution MessageHub::resolve(Decision decision, const std::string
   require(greeting_of(world) == nullptr,
           subject + " is connected as it was, so the daemon that differs is another copy of it");
   mismatches_.erase(world);
+  histories_.erase(world);
   disconnect(world, "an operator has had it forgotten");
   return {batch_of(MessageBatch::Forget{world}), waiting};
 }

@@ -43,6 +43,13 @@ class MessageHub final : public MessageHost {
     int seconds = 0;
   };
 
+  /// The longest history that a world's verified greetings have had.
+  struct KnownHistory {
+    History history;
+    /// The time since the world was last connected.
+    int seconds = 0;
+  };
+
   /// Why this daemon exchanges no messages now. It is OK if it does.
   [[nodiscard]] Status refusal() const;
   /// Acts on the links that have been greeted or have closed, and dials those that are needed.
@@ -51,6 +58,8 @@ class MessageHub final : public MessageHost {
   void admit(const std::shared_ptr<PeerLink>& link);
   /// Returns and records the greeting's mismatch, if it has one.
   [[nodiscard]] std::string verify(const Greeting& greeting);
+  /// Drops the mismatches and the histories that have served their time.
+  void age_findings();
   void disconnect(const std::string& world, const std::string& why);
   /// That of a verified link to or from the world, or null.
   [[nodiscard]] const Greeting* greeting_of(const std::string& world) const;
@@ -64,6 +73,7 @@ class MessageHub final : public MessageHost {
   std::vector<std::shared_ptr<PeerLink>> unknown_links_;
   std::map<std::string, Receiver> receivers_;
   std::map<std::string, Mismatch> mismatches_;
+  std::map<std::string, KnownHistory> histories_;
   /// Moves with each batch, so that each link has its turn to be read first.
   std::size_t first_link_ = 0;
 };

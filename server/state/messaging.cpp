@@ -156,7 +156,8 @@ void Messaging::conclude(const App& app, const SavedMessaging::Waiting& waiting,
   }
   const auto arrival = host::arrivals(app).find(waiting.arrival);
   if (arrival == host::arrivals(app).end()) {
-    for (const SavedMessaging::Player& player : waiting.players) players_.turn_back(player.account);
+    for (const SavedMessaging::Player& player : waiting.players)
+      players_.turn_back(player.account, waiting.world);
     return;
   }
   ++report_.arrived;

@@ -36,11 +36,15 @@ PlayerSession* PlayerSessions::take_next_in_transit(host::MessageId hand_off) {
 void PlayerSessions::move_on(host::MessageId hand_off, const std::string& world) {
   while (PlayerSession* const session = take_next_in_transit(hand_off)) {
     report_.ended.push_back({session->account, PlayerReport::Ended::Cause::moved, world});
-    session->leaving = PlayerSession::Leaving::no;
-    session->moved_to = world;
-    session->verdicts.clear();
-    end(*session);
+    end_as_moved(*session, world);
   }
+}
+
+void PlayerSessions::end_as_moved(PlayerSession& session, const std::string& world) {
+  session.leaving = PlayerSession::Leaving::no;
+  session.moved_to = world;
+  session.verdicts.clear();
+  end(session);
 }
 
 void PlayerSessions::come_back(App& app, host::MessageId hand_off) {
@@ -75,10 +79,11 @@ void PlayerSessions::arrive(const std::string& account, Entity entity) {
   report_.arrived.push_back(account);
 }
 
-void PlayerSessions::turn_back(const std::string& account) {
+// The client may yet come here, if it has missed an earlier move.
+void PlayerSessions::turn_back(const std::string& account, const std::string& world) {
   report_.ended.push_back(
       {account, PlayerReport::Ended::Cause::unable, "this account is in another world"});
-  forget(sessions_.at(account));
+  end_as_moved(sessions_.at(account), world);
 }
 
 }  // namespace orrery::server

@@ -57,7 +57,7 @@ class PlayerSessions {
   /// Returns false if the account has one already, or is suspended.
   [[nodiscard]] bool expect(const PlayerSession& arriving);
   void arrive(const std::string& account, Entity entity);
-  void turn_back(const std::string& account);
+  void turn_back(const std::string& account, const std::string& world);
 
   [[nodiscard]] SavedPlayers save() const;
   /// `adopt_receipts` must follow.
@@ -99,6 +99,7 @@ class PlayerSessions {
   void keep_verdict(PlayerSession& session, std::uint64_t sequence, const Verdict& verdict);
   /// May forget the session.
   void end(PlayerSession& session);
+  void end_as_moved(PlayerSession& session, const std::string& world);
   void list_as_ended(const PlayerSession& session);
   void unlist_as_ended(const PlayerSession& session);
   void forget(const PlayerSession& session);

@@ -171,8 +171,15 @@ test("worlds that send the client in a circle are tried ever more slowly, until 
   const waits = [];
   while (waits.length < 7) waits.push(await bounce());
   assert.deepEqual(waits, [0, 0, 0, 0, 250, 500, 1000]);
+  // A Hello ends with the stream's 8 bytes, and the last number acknowledged.
+  const helloStream = () => server.socket.sent[0].slice(-9, -1);
+  assert.ok(
+    helloStream().every((byte) => byte === 0),
+    "it no longer asks to resume",
+  );
   server.socket.frame(3);
   assert.equal(await bounce(), 0);
+  assert.ok(helloStream().some((byte) => byte !== 0));
 });
 
 test("connect follows a move, and names the world that then turns it away", async () => {

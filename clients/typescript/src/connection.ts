@@ -120,7 +120,10 @@ export class Connection {
       if (!current()) return;
       this.#attempt!.opened = true;
       this.#restartWatch();
-      socket.send(encodeHello({ guest, credential, ...this.#events.resumption() }));
+      // A world sends on whoever resumes a session that has left it, though the entity may be back.
+      const inCircle = this.#movesSinceFrame > quickMoves;
+      const resumption = inCircle ? { stream: 0n, acknowledged: 0 } : this.#events.resumption();
+      socket.send(encodeHello({ guest, credential, ...resumption }));
     });
     socket.addEventListener("message", ({ data }) => current() && this.#receive(data));
     socket.addEventListener("error", (event) => {

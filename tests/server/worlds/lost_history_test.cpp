@@ -196,6 +196,8 @@ TEST_CASE_METHOD(QuietWorlds, "a late greeting of an earlier daemon is no sign o
   deliver(north, "south", 3);
   restart(north);
   deliver(north, "south", 4);
+  north.shut_down();
+  worlds.scheduler.run_for(10s);
 
   bool closed = false;
   const SimulatedNetwork::Endpoint earlier{"earlier", [] { return true; }, {}, [](auto&&...) {}};
@@ -205,6 +207,8 @@ TEST_CASE_METHOD(QuietWorlds, "a late greeting of an earlier daemon is no sign o
              [&](const Status&) { closed = true; }})
       ->send(late);
   south.await("the link is closed", [&] { return closed; });
+  CHECK_FALSE(south.view_of("north").mismatched);
+  north.start();
   require_letters({1, 2, 3, 4}, {1, 2, 3, 4});
 }
 
