@@ -9,9 +9,8 @@
 
 namespace orrery::server {
 
-/// How many of one world's messages may be on their way at once, and the size that they may reach.
+/// How many of one world's messages may be on their way at once.
 constexpr std::size_t window_messages = 8192;
-constexpr std::size_t window_bytes = 4 * mebibyte;
 /// An entry ends with the message or the verdict that reaches this size.
 constexpr std::size_t max_entry_bytes = mebibyte / 4;
 

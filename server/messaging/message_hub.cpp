@@ -282,6 +282,13 @@ MessageHost::Resolution MessageHub::resolve(Decision decision, const std::string
             "this world's messages are not suspended");
     for (const host::OutboxInfo& outbox : host::list_outboxes(context_.app()))
       waiting += outbox.messages;
+    // Their worlds would not know them for repeats.
+    const std::string& old_name = context_.state().messaging().name();
+    require(
+        waiting == 0 || context_.name().empty() || context_.name() == old_name,
+        fmt::format("messages wait that may have been handled under the name {}; take that name "
+                    "again until they are answered, or abandon them",
+                    host::quote(old_name)));
     return {batch_of(MessageBatch::Suspend{}), waiting};
   }
   const std::string subject = "the world " + host::quote(world);

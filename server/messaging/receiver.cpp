@@ -25,14 +25,17 @@ std::optional<MessageBatch::Entry> Receiver::take() {
 void Receiver::send_verdicts() {
   const Peer* const peer = context_.peer(world_);
   if (peer == nullptr || link_->closed()) return;
+  window_.release_through(peer->verdicts.empty() ? sent_ : peer->verdicts.front().id - 1);
   auto next = std::ranges::upper_bound(peer->verdicts, sent_, {}, &host::MessageVerdict::id);
-  while (next != peer->verdicts.end()) {
+  while (next != peer->verdicts.end() && !window_.full()) {
     MessageBatch::Verdicts entry{.from = {}};
-    for (std::size_t bytes = 0; next != peer->verdicts.end() && bytes < max_entry_bytes; ++next) {
+    std::size_t bytes = 0;
+    for (; next != peer->verdicts.end() && bytes < max_entry_bytes; ++next) {
       bytes += next->reason.size() + next->reply.size();
       entry.verdicts.push_back(*next);
     }
     sent_ = entry.verdicts.back().id;
+    window_.add(sent_, bytes);
     link_->send(std::move(entry));
   }
 }

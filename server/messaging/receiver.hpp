@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "messaging/peer_link.hpp"
+#include "messaging/window.hpp"
 
 namespace orrery::server {
 
@@ -25,6 +26,7 @@ class Receiver {
   const std::string world_;
   /// The last message whose verdict has been sent on this link.
   host::MessageId sent_ = 0;
+  Window window_;
 };
 
 }  // namespace orrery::server

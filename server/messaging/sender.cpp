@@ -40,8 +40,7 @@ void Sender::accept_greeting(const Greeting& greeting, const Verify& verify) {
   verified_ = true;
   // The verdicts of those that it has taken already are on their way.
   sent_ = greeting.received;
-  in_flight_.clear();
-  in_flight_bytes_ = 0;
+  window_ = {};
   send_messages();
 }
 
@@ -81,11 +80,10 @@ void Sender::disconnect(const std::string& why) {
 
 void Sender::send_messages() {
   if (greeting() == nullptr) return;
-  const host::MessageId answered = host::answered_through(context_.app(), world_);
-  for (; !in_flight_.empty() && in_flight_.front().last <= answered; in_flight_.pop_front()) {
-    in_flight_bytes_ -= in_flight_.front().bytes;
-  }
-  while (in_flight_bytes_ < window_bytes) {
+  window_.release_through(host::answered_through(context_.app(), world_));
+  // Large replies would soon fill the other world's window.
+  if (unacknowledged_bytes_ >= Window::max_bytes / 4) send({.from = {}});
+  while (!window_.full()) {
     MessageBatch::Messages messages{.from = {}};
     messages.encoded =
         host::encode_messages(context_.app(), world_, {sent_, window_messages, max_entry_bytes});
@@ -98,8 +96,7 @@ void Sender::send_messages() {
       }
     }
     sent_ = messages.encoded.messages.back().id;
-    in_flight_.push_back({sent_, bytes});
-    in_flight_bytes_ += bytes;
+    window_.add(sent_, bytes);
     idle_seconds_ = 0;
     send(std::move(messages));
   }
@@ -107,7 +104,7 @@ void Sender::send_messages() {
 
 void Sender::send(MessageBatch::Messages messages) {
   messages.acknowledged = host::answered_through(context_.app(), world_);
-  owes_acknowledgement_ = false;
+  unacknowledged_bytes_ = 0;
   link_->send(std::move(messages));
 }
 
@@ -118,12 +115,12 @@ void Sender::on_second() {
   idle_seconds_ = context_.state().world().unanswered(world_) == 0 ? idle_seconds_ + 1 : 0;
   if (link_) link_->on_second();
   send_messages();
-  if (owes_acknowledgement_ && greeting() != nullptr) send({.from = {}});
+  if (unacknowledged_bytes_ != 0 && greeting() != nullptr) send({.from = {}});
 }
 
 std::optional<MessageBatch::Entry> Sender::take() {
   std::optional<MessageBatch::Entry> entry = verified_ ? link_->take() : std::nullopt;
-  owes_acknowledgement_ = owes_acknowledgement_ || entry.has_value();
+  if (entry) unacknowledged_bytes_ += entry_bytes(*entry);
   return entry;
 }
 

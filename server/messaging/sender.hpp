@@ -1,12 +1,12 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "messaging/peer_link.hpp"
+#include "messaging/window.hpp"
 
 namespace orrery::server {
 
@@ -41,15 +41,8 @@ class Sender {
   [[nodiscard]] const std::string& error() const { return error_; }
   /// For how many seconds no message has waited.
   [[nodiscard]] int idle_seconds() const { return idle_seconds_; }
-  [[nodiscard]] bool owes_acknowledgement() const { return owes_acknowledgement_; }
 
  private:
-  /// An entry whose last message has no verdict yet.
-  struct InFlight {
-    host::MessageId last;
-    std::size_t bytes;
-  };
-
   void accept_greeting(const Greeting& greeting, const Verify& verify);
   void note_failure(const Status& why);
   void dial();
@@ -72,9 +65,9 @@ class Sender {
   std::shared_ptr<PeerLink> link_;
   bool verified_ = false;
   host::MessageId sent_ = 0;
-  std::deque<InFlight> in_flight_;
-  std::size_t in_flight_bytes_ = 0;
-  bool owes_acknowledgement_ = false;
+  Window window_;
+  /// The size of the verdicts that have been taken since the last acknowledgement.
+  std::size_t unacknowledged_bytes_ = 0;
 };
 
 }  // namespace orrery::server

@@ -56,13 +56,14 @@ void Node::follow(const Record& record) {
     const game_logger::Mute leader_has_logged_it;
     replayer_->play(record);
   }
-  // A copy that follows the world's leader is one of its members.
-  if (persistence_->manifest().is_copy()) mark_directory_original();
   if (record.is<Record::Migration>()) {
     persistence_->keep_running_builds();
     persistence_->snapshotter().request();
   }
   if (!record.is<Record::Tick>()) return;
+  // A copy that follows the world's leader is one of its members. A leader that is a copy itself
+  // has suspended the messages before its first tick.
+  if (persistence_->manifest().is_copy()) mark_directory_original();
   finish_tick(start);
   metrics_.tick_duration.observe(Time::clock::now() - start);
   if (crashes_.is_over_after(record.stamp.tick)) forget_crash();

@@ -137,14 +137,12 @@ void Messaging::apply(App& app, const MessageBatch::Abandon& abandon) {
   }
 }
 
-// Arrivals come first, since a handler may send an entity on in the tick that brought it.
-void Messaging::end_tick(App& app) {
+void Messaging::end_tick(const App& app) {
   for (std::size_t i = 0; i < receipts_.size(); ++i) {
     conclude(app, state_.waiting[i], receipts_[i].verdict().value());
   }
   receipts_.clear();
   state_.waiting.clear();
-  for (const auto& [id, entities] : host::departures(app)) players_.depart(id, entities);
 }
 
 void Messaging::conclude(const App& app, const SavedMessaging::Waiting& waiting,

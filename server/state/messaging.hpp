@@ -24,8 +24,9 @@ class Messaging {
   /// Takes note of the world's name, at its start and after each migration.
   void take_name(const std::string& name);
   void apply(App& app, const MessageBatch& batch);
-  /// Collects the verdicts of the tick that has just run, and moves the players of its hand-offs.
-  void end_tick(App& app);
+  /// Collects the verdicts of the tick that has just run, and seats the players that it has
+  /// brought.
+  void end_tick(const App& app);
   [[nodiscard]] MessageReport take_report() { return std::exchange(report_, {}); }
 
   [[nodiscard]] const SavedMessaging& save() const { return state_; }
@@ -40,6 +41,8 @@ class Messaging {
 
   /// Returns null if this world keeps nothing of that one.
   [[nodiscard]] const Peer* find(const std::string& world) const;
+  /// The name by which other worlds know this one. A new one replaces it at a claim.
+  [[nodiscard]] const std::string& name() const { return state_.name; }
   [[nodiscard]] const std::string& suspension() const { return state_.suspension; }
   /// Whether the world had a name before the present timeline, so that others may know it.
   [[nodiscard]] bool was_named_before() const {

@@ -1,14 +1,19 @@
 // How a player's session goes along with its entity to another world.
 
+#include <algorithm>
+
 #include "state/player_sessions.hpp"
 
 namespace orrery::server {
 
-void PlayerSessions::depart(host::MessageId hand_off, std::span<const Entity> entities) {
-  for (const Entity entity : entities) {
-    for (const std::string& account : controllers_of(entity)) {
-      sessions_.at(account).hand_off = hand_off;
-      by_hand_off_.emplace(hand_off, account);
+void PlayerSessions::follow_departures(const App& app) {
+  if (by_entity_.empty()) return;
+  for (const auto& [hand_off, entities] : host::departures(app)) {
+    for (const Entity entity : entities) {
+      for (const std::string& account : controllers_of(entity)) {
+        sessions_.at(account).hand_off = hand_off;
+        by_hand_off_.emplace(hand_off, account);
+      }
     }
   }
 }
@@ -50,16 +55,24 @@ void PlayerSessions::end_as_moved(PlayerSession& session, const std::string& wor
 void PlayerSessions::come_back(App& app, host::MessageId hand_off) {
   while (PlayerSession* const session = take_next_in_transit(hand_off)) {
     report_.returned.push_back(session->account);
-    const auto leaving = std::exchange(session->leaving, PlayerSession::Leaving::no);
-    if (leaving == PlayerSession::Leaving::no) continue;
-    disconnect(app, *session, leaving == PlayerSession::Leaving::kicked);
+    finish_leaving(app, *session);
   }
 }
 
+void PlayerSessions::finish_leaving(App& app, PlayerSession& session) {
+  using Leaving = PlayerSession::Leaving;
+  if (session.leaving == Leaving::no || session.hand_off != 0) return;
+  disconnect(app, session, std::exchange(session.leaving, Leaving::no) == Leaving::kicked);
+}
+
 bool PlayerSessions::expect(const PlayerSession& arriving) {
+  const auto is_ahead = [&](const PlayerVerdict& verdict) {
+    return verdict.sequence > arriving.sequence;
+  };
+  if (arriving.stream == 0 || std::ranges::any_of(arriving.verdicts, is_ahead)) return false;
   const PlayerSession* const known = find(arriving.account);
   const PlayerSession* const on_stream = find(arriving.stream);
-  if ((known != nullptr && known->phase != PlayerSession::Phase::ended) || arriving.stream == 0 ||
+  if ((known != nullptr && known->phase != PlayerSession::Phase::ended) ||
       (on_stream != nullptr && on_stream != known) || crashes_.is_suspended(arriving.account)) {
     return false;
   }
@@ -68,7 +81,8 @@ bool PlayerSessions::expect(const PlayerSession& arriving) {
                                                                  .stream = arriving.stream,
                                                                  .sequence = arriving.sequence,
                                                                  .settled = arriving.sequence,
-                                                                 .verdicts = arriving.verdicts});
+                                                                 .verdicts = arriving.verdicts,
+                                                                 .leaving = arriving.leaving});
   return true;
 }
 

@@ -179,18 +179,21 @@ void PlayerSessions::end_tick(App& app, const Stamp& stamp) {
   timelines_.back().tick = stamp.tick;
 
   collect_verdicts();
+  follow_departures(app);
+  for (const std::string& account : report_.arrived) finish_leaving(app, sessions_.at(account));
   // Kicks come first, since they name the entity that the player had during the tick.
   for (const Value& kick : std::exchange(kicks_, {})) {
     for (const std::string& account : controllers_of(std::get<Entity>(kick.get("player")))) {
       apply(app, PlayerBatch::Leave{account, true, std::get<std::string>(kick.get("reason"))});
     }
   }
-  for (const Value& possess : std::exchange(possessions_, {})) {
+  for (const Value& possess : possessions_) {
     for (const std::string& account : controllers_of(std::get<Entity>(possess.get("player")))) {
       PlayerSession& session = sessions_.at(account);
       if (session.hand_off == 0) set_entity(session, std::get<Entity>(possess.get("entity")));
     }
   }
+  if (!std::exchange(possessions_, {}).empty()) follow_departures(app);
   while (by_end_number_.size() > max_ended || ended_bytes_ > max_ended_bytes) {
     forget(*by_end_number_.begin()->second);
   }

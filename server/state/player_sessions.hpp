@@ -35,7 +35,8 @@ class PlayerSessions {
 
   /// Emits the batch's inputs, for the next tick.
   void apply(App& app, const PlayerBatch& batch);
-  /// Collects the verdicts of the tick that has just run, and carries out its kicks.
+  /// Collects the verdicts of the tick that has just run, and carries out its kicks and its
+  /// hand-offs. The sessions that it has brought must have arrived.
   void end_tick(App& app, const Stamp& stamp);
   /// Calls `fail`, and returns the accounts whose waiting inputs got a verdict from it.
   [[nodiscard]] std::vector<std::string> accounts_failed_by(
@@ -44,8 +45,6 @@ class PlayerSessions {
 
   // A hand-off, in the world that it leaves.
 
-  /// Puts whoever controls one of the entities in transit.
-  void depart(host::MessageId hand_off, std::span<const Entity> entities);
   /// Returns the sessions as the other world gets them.
   [[nodiscard]] std::vector<PlayerSession> leaving_with(host::MessageId hand_off) const;
   void move_on(host::MessageId hand_off, const std::string& world);
@@ -54,7 +53,7 @@ class PlayerSessions {
   // A hand-off, in the world that it reaches.
 
   /// Makes a session that waits for the next tick, which `arrive` or `turn_back` must follow.
-  /// Returns false if the account has one already, or is suspended.
+  /// Returns false if the account has one already or is suspended, or if the session is malformed.
   [[nodiscard]] bool expect(const PlayerSession& arriving);
   void arrive(const std::string& account, Entity entity);
   void turn_back(const std::string& account, const std::string& world);
@@ -90,6 +89,10 @@ class PlayerSessions {
   [[nodiscard]] bool turn_away(App& app, const PlayerBatch::Join& join);
   /// Tells the game, and ends the session.
   void disconnect(App& app, PlayerSession& session, bool kicked);
+  /// Puts whoever controls an entity that the tick has handed off in transit.
+  void follow_departures(const App& app);
+  /// Ends a session that was left or kicked in transit, unless it is in transit again.
+  void finish_leaving(App& app, PlayerSession& session);
   /// Ends the transit of one of the hand-off's sessions. Returns null if none is left.
   [[nodiscard]] PlayerSession* take_next_in_transit(host::MessageId hand_off);
   void start_stream(PlayerSession& session, StreamId stream);

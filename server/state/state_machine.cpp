@@ -117,8 +117,8 @@ Commit StateMachine::execute(const TickCommand& tick) {
   const TickReport* report = nullptr;
   host::Checksum writes = run_checked([&] { report = &game_->app.tick(); });
   ++stamp_.tick;
-  players_.end_tick(game_->app, stamp_);
   messaging_.end_tick(game_->app);
+  players_.end_tick(game_->app, stamp_);
   Commit commit = next_revision(Record::Tick{tick.checksum_slices});
   commit.record.wall_time = tick.wall_time;
   commit.report = report;

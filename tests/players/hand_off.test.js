@@ -68,6 +68,40 @@ test("a player moves between worlds", async (t) => {
     await south.ctl("set", "Backstage.closed=false");
   });
 
+  await t.test("a player who is kicked in transit is disconnected where it arrives", async (t) => {
+    const ada = await join(t, north.url);
+    await setOut(ada);
+    await north.ctl("kick", ada.account);
+    // The hand-off is then sent again, with the session as it now is.
+    link.cut();
+    link.resume();
+    await until(async () =>
+      (await south.ctl("get", "--full", "Backstage")).includes(`kicked ${ada.account}`),
+    );
+    assert.ok(!(await south.ctl("sessions")).includes(ada.account));
+  });
+
+  await t.test(
+    "a player who leaves in the tick of its hand-off is disconnected where it arrives",
+    async (t) => {
+      const ada = await join(t, north.url);
+      const { account } = ada;
+      await north.ctl("pause");
+      ada.send("Travel", { world: "south" });
+      ada.close();
+      await until(
+        async () =>
+          !(await north.json("sessions")).sessions.find((session) => session.account === account)
+            .connected,
+      );
+      await north.ctl("resume");
+      await until(async () =>
+        (await south.ctl("get", "--full", "Backstage")).includes(`disconnect ${account}`),
+      );
+      assert.ok(!(await north.ctl("get", "--full", "Backstage")).includes(`disconnect ${account}`));
+    },
+  );
+
   await t.test("each input in a stream through a hand-off gets a true verdict", async (t) => {
     const ada = await join(t, north.url);
     const verdicts = new Map();

@@ -184,6 +184,9 @@ void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
   EventBatch& batch = handler_.queue->readable();
   const EventOrigin& origin = batch.origin(index);
   const void* const record = batch.record(index);
+  if (handler_.queue->follows_sender && send_after_sender(index)) [[unlikely]] {
+    return;
+  }
   TransactionManager& transactions = core_.transactions;
   transactions.delivery = {{&batch, index, record}, origin.sender, origin.timer};
   core_.cause = origin.culprit();
@@ -209,6 +212,19 @@ void HandlerRunner::DeliveryRun::deliver(std::size_t index) {
   transactions.commit();
   if (message != nullptr && hand_off_) end_hand_off(index);
   if (core_.mutations.has_queued()) runner_.apply_observers_changes();
+}
+
+// The game relies on a Disconnect, which would have a dead sender here. An event whose emitter
+// waits for the verdict stays, since that verdict must be final.
+bool HandlerRunner::DeliveryRun::send_after_sender(std::size_t index) {
+  EventBatch& batch = handler_.queue->readable();
+  const Entity sender = batch.origin(index).sender;
+  if (!core_.storage.entities.held(sender) || batch.find_tracked(index) != nullptr ||
+      !core_.outbox.send_along(sender, {batch.type(), batch.record(index)})) {
+    return false;
+  }
+  batch.reject(index, Verdict::Outcome::unread, "it has gone along with its sender");
+  return true;
 }
 
 // The event keeps the sender's handles until the commit, since a crash is blamed on it as it came.

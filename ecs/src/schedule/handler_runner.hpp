@@ -60,6 +60,8 @@ class HandlerRunner {
       std::map<Entity, Entity> handles{};
     };
 
+    /// Returns whether the event has left with a hand-off, and so is not to be handled here.
+    [[nodiscard]] bool send_after_sender(std::size_t index);
     void begin_message(IncomingMessage& message);
     void end_hand_off(std::size_t index);
     void begin_answer(const EventOrigin& origin);

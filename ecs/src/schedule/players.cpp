@@ -150,6 +150,7 @@ void Players::declare(const Type& connect, const Type& disconnect, const Type& k
   host::PlayerRules& rules = rules_of(app_);
   rules.connect = &connect;
   rules.disconnect = &disconnect;
+  detail::AppState::of(app_).core.events.of(disconnect).follows_sender = true;
   rules.kick = &kick;
   rules.possess = &possess;
 }

@@ -51,6 +51,8 @@ class EventQueue {
   }
   /// Whether the type is an Answer, whose timer repeats until its handler commits.
   bool holds_answers = false;
+  /// Whether an event goes along with its sender, if that is handed off earlier in the tick.
+  bool follows_sender = false;
   /// Whether the host refuses the type in the next or the running tick.
   bool refused = false;
 

@@ -103,6 +103,22 @@ void Outbox::commit() {
   uncommitted_.clear();
 }
 
+bool Outbox::send_along(Entity owner, const Value& event) {
+  const auto departure = std::ranges::find_if(
+      departures, [&](const auto& entry) { return std::ranges::count(entry.second, owner) != 0; });
+  if (departure == departures.end()) return false;
+  for (auto& [world, queue] : queues_) {
+    const auto message = find_message(queue.messages, departure->first);
+    if (message == queue.messages.end()) continue;
+    message->group.timers.push_back({TimerId{++storage_.timers.last_id}, owner, 0, 0, event});
+    const std::size_t added = message_bytes(message->value, message->group) - message->bytes;
+    message->bytes += added;
+    queue.bytes += added;
+    bytes_ += added;
+  }
+  return true;
+}
+
 void Outbox::roll_back() {
   for (; !uncommitted_.empty(); uncommitted_.pop_back()) {
     std::ignore = take(uncommitted_.back().first, last_id--);

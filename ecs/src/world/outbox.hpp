@@ -59,6 +59,10 @@ class Outbox {
   void commit();
   void roll_back();
 
+  /// Gives a timer that is due at once to an entity that the running tick has handed off. Returns
+  /// false if the tick has not.
+  bool send_along(Entity owner, const Value& event);
+
   /// Prepares the return of a group that `take` gave. It gains the links that have waited for it,
   /// and its links to entities that are still in transit start to wait for those.
   void exchange_links(EntityGroup& group);

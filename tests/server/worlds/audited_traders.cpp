@@ -27,8 +27,9 @@ ORRERY_INPUT(Sabotage, world, trader);
 
 struct Echo {
   std::uint32_t mark = 0;
+  std::string text;
 };
-ORRERY_STRUCT(Echo, mark);
+ORRERY_STRUCT(Echo, mark, text);
 
 namespace first {
 struct Letter {
@@ -71,7 +72,7 @@ void audit_messages(App& app) {
   Worlds(app).accept<Message>();
   app.on<Message>([](Transaction& tx, const Message& message, Audit& audit) {
     audit.with[std::string(tx.origin())].handled.push_back(message.mark);
-    return Echo{message.mark};
+    return Echo{message.mark, std::string(message.mark < long_reply_mark ? 0 : mebibyte, '.')};
   });
   app.on<Answer<Message>>([](Transaction&, const Answer<Message>& answer, Audit& audit) {
     Correspondence& letters = audit.with[answer.world];

@@ -10,6 +10,8 @@ namespace orrery::server {
 
 /// A mark tells one letter, or one input of a player, from all others.
 using Marks = std::vector<std::uint32_t>;
+/// A letter with this mark or a higher one gets a reply of 1 MiB.
+constexpr std::uint32_t long_reply_mark = 1U << 30;
 
 /// The letters between this world and another, each list in the order of events.
 struct Correspondence {

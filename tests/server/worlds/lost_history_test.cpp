@@ -272,6 +272,24 @@ TEST_CASE_METHOD(QuietWorlds, "a world that gets its name back before a claim re
   require_letters({1, 2, 3}, {1, 2, 3});
 }
 
+TEST_CASE_METHOD(QuietWorlds, "a new name is not claimed while messages wait under the old") {
+  deliver_without_answer(3);
+  rename(north, "east");
+  CHECK_THAT(decide(north, Decision::claim), Contains("under the name \"north\""));
+  require_nothing_passes();
+  CHECK(south.letters_with("east").handled.empty());
+}
+
+TEST_CASE_METHOD(QuietWorlds, "replies of more than a link can hold at once all arrive") {
+  Marks marks{1, 2};
+  south.shut_down();
+  for (std::uint32_t i = 0; i < 80; ++i)
+    north.post("south", marks.emplace_back(long_reply_mark + i));
+  worlds.scheduler.run_for(2s);
+  south.start();
+  require_letters(marks, marks);
+}
+
 TEST_CASE_METHOD(QuietWorlds, "a world that takes another's name is not taken for it") {
   west.leader().options.settings.worlds.others = {{"north", north.leader().address()}};
   north.leader().options.settings.worlds.others = {{"south", west.leader().address()}};
