@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "cli/project/installation.hpp"
+#include "cli/project/project_lock.hpp"
 #include "cli/terminal/interrupt_handler.hpp"
 
 namespace orrery::cli {
@@ -52,6 +53,8 @@ void DevLoop::run() {
     if (time == config_time && sources == sources_) continue;
     // An editor may save in several steps.
     if (!pause() || times_of_sources(assets_) != sources) continue;
+    const ProjectLock lock;
+    if (!lock.try_lock()) continue;
     sources_ = std::move(sources);
     on_save(std::exchange(config_time, time) != time);
   } while (pause());

@@ -234,6 +234,12 @@ std::string MessageHub::players_url_of(const std::string& world) const {
 
 std::vector<MessageHost::WorldInfo> MessageHub::worlds() const {
   std::map<std::string, WorldInfo> by_name;
+  // A suspended world has no senders.
+  for (const auto& [pattern, address] : settings_.others) {
+    if (host::is_world_name(pattern) && pattern != context_.name()) {
+      by_name.try_emplace(pattern, WorldInfo{pattern, addresses_of(settings_, pattern).at(0)});
+    }
+  }
   for (const auto& [world, sender] : senders_) {
     by_name[world] = {.name = world,
                       .address = sender.address(),
@@ -300,7 +306,8 @@ MessageHost::Resolution MessageHub::resolve(Decision decision, const std::string
     disconnect(world, "an operator has abandoned the messages");
     return {batch_of(MessageBatch::Abandon{world}), waiting};
   }
-  require(mismatches_.contains(world), subject + " has not been found wiped or restored");
+  require(mismatches_.contains(world),
+          subject + " has not been found wiped or restored. If it is suspended, claim it first");
   require(greeting_of(world) == nullptr,
           subject + " is connected as it was, so the daemon that differs is another copy of it");
   mismatches_.erase(world);

@@ -16,7 +16,8 @@ void Messaging::take_name(const std::string& name) {
     first_named_in_ = stamp_.timeline;
     state_.name = name;
   } else if (state_.suspension.empty()) {
-    state_.suspension = "its name has changed from " + host::quote(state_.name);
+    state_.suspension = fmt::format("its name has changed from {} to {}", host::quote(state_.name),
+                                    host::quote(name));
   }
 }
 

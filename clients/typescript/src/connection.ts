@@ -197,7 +197,11 @@ export class Connection {
     this.#servers = new Servers(isGiven ? this.#given : [world], world);
     const doublings = this.#movesSinceFrame++ - quickMoves;
     this.#reopenAfter(doublings < 0 ? 0 : this.#backOff(doublings));
-    this.#events.moved({ code, reason: `the player has moved to the world at ${world.host}` });
+    const reason =
+      doublings < 0
+        ? `the player has moved to the world at ${world.host}`
+        : "the worlds keep sending this player to each other";
+    this.#events.moved({ code, reason });
   }
 
   #reopenAfter(ms: number): void {

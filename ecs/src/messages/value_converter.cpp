@@ -24,7 +24,7 @@ Value ValueConverter::read(ImageReader& in) {
   const Patch patch = migrate_columns(matching_->fields, target_, read_row(in, given_), 1, {});
   if (!matching_->report.has_losses()) return value_in(patch, 0);
   const std::string losses = std::exchange(matching_, nullptr)->report.describe_losses();
-  throw invalid_argument("data would be lost: " + losses);
+  throw invalid_argument("the builds differ, and data would be lost: " + losses);
 }
 
 }  // namespace orrery::detail
