@@ -102,7 +102,8 @@ TEST_CASE("GetSchedule shows access and the order that data flow gives") {
   CHECK(schedule.systems(0).phase() == "startup");
   CHECK_THAT(find_by_name(schedule.systems(), "integrate_motion"), Is(R"({
     name: 'integrate_motion', plugin: 'million', phase: 'fixed_update', reads: ['Velocity'],
-    writes: ['Transform'], after: ['apply_gravity'], everyTicks: 1, enabled: true})"));
+    writes: ['Transform'], after: ['apply_gravity'], everyTicks: 1, enabled: true,
+    dependencies: [{system: 'apply_gravity', cause: 'CAUSE_DATA_FLOW', type: 'Velocity'}]})"));
   CHECK(schedule.systems().rbegin()->name() == "frustum_cull");
 }
 

@@ -39,7 +39,7 @@ struct TestHost {
   /// What a reload loads. Versions 1 and 2 play differently, and each has an upgrade step.
   int version_on_disk;
   Settings settings;
-  Builds builds;
+  Builds builds = hive_plugin;
   /// Whether a stored build can be loaded, and how many have been.
   bool stored_builds_load = true;
   int stored_builds_loaded = 0;

@@ -113,7 +113,11 @@ scenarios("copies", {
     north.world = "west";
     await south.up();
     await assertSuspended(await north.up(), south, /north/);
-    await north.ctl("worlds", "claim");
+    await assert.rejects(north.ctl("worlds", "claim"), /take that name again/);
+
+    await north.stop();
+    north.world = "north";
+    await (await north.up()).ctl("worlds", "claim");
     await north.drained();
     assert.equal(await ledger(south, "arrivals"), 1);
   },
