@@ -286,7 +286,15 @@ TEST_CASE_METHOD(QuietWorlds, "replies of more than a link can hold at once all 
   for (std::uint32_t i = 0; i < 80; ++i)
     north.post("south", marks.emplace_back(long_reply_mark + i));
   worlds.scheduler.run_for(2s);
+  // A paused world uses no verdict, so all that the other sends would pile up.
+  north.leader().daemon()->call([](TestNode& node) { node.pause(); });
   south.start();
+  for (int i = 0; i < 800; ++i) {
+    worlds.scheduler.run_for(10ms);
+    REQUIRE_THAT(north.view_of("south").error, !Contains("too much at once"));
+  }
+  REQUIRE(south.letters_with("north").handled == marks);
+  north.resume();
   require_letters(marks, marks);
 }
 
