@@ -33,8 +33,10 @@ scenarios("a world with a standby", {
   async "sends and receives exactly once through failovers and switchovers"(game) {
     const [north, south] = await startBoth(game);
     const traffic = new Traffic(game, seededRandom(SEED));
+    // Under a sanitizer the traffic fills every tick, and a standby would never catch up.
+    const settled = () => traffic.holdUntil(north.settled(north.members));
     for (const [name, fault] of Object.entries(faults)) {
-      const leader = await north.settled(north.members);
+      const leader = await settled();
       const standby = north.members.find((member) => member !== leader);
       await traffic.flowsThrough([leader, south]);
       game.t.diagnostic(`${new Date().toISOString()} ${leader.name} leads, and ${name}`);
@@ -43,7 +45,7 @@ scenarios("a world with a standby", {
       if (leader.running) leader.thaw();
       else leader.start();
     }
-    await traffic.finish([await north.settled(north.members), south]);
+    await traffic.finish([await settled(), south]);
     await north.assertSameWorld();
     assert.doesNotMatch(south.log(), /has been (wiped|restored)/);
   },

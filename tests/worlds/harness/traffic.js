@@ -15,6 +15,7 @@ export class Traffic {
   #stopping = false;
   #abandoned = false;
   #failure;
+  #hold;
 
   constructor(game, random) {
     this.#game = game;
@@ -22,6 +23,7 @@ export class Traffic {
     this.worlds = [...new Set(game.members.map(({ world }) => world))];
     const client = async (world, index) => {
       for (let count = 0; !this.#stopping; ++count) {
+        await this.#hold;
         const inputs = Array.from({ length: 24 }, () => this.#input(world));
         await this.#send(world, { inputs, options: { requestId: `${index}/${count}` } });
       }
@@ -59,6 +61,12 @@ export class Traffic {
         if ((attempt + 1) % members.length === 0) await sleep(40);
       }
     }
+  }
+
+  /** Starts no request until `promise` settles, and gives its result. */
+  holdUntil(promise) {
+    this.#hold = Promise.allSettled([promise]);
+    return promise;
   }
 
   /** Waits until each of these daemons has had some more messages accepted, and accepted some. */
