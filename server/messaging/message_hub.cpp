@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t max_batch_bytes = mebibyte / 4;
 /// A world that only a pattern names is no longer dialled after this long without a message.
 constexpr int max_idle_seconds = 60;
-/// A mismatch that is this old was another copy's, if a link to the world has been verified.
+/// A mismatch is dropped at this age if the world has a verified link: a stray copy caused it.
 constexpr int mismatch_seconds = 10;
 /// TCP gives up on a connection within this time.
 constexpr int max_greeting_delay_seconds = 1000;
@@ -288,7 +288,7 @@ MessageHost::Resolution MessageHub::resolve(Decision decision, const std::string
             "this world's messages are not suspended");
     for (const host::OutboxInfo& outbox : host::list_outboxes(context_.app()))
       waiting += outbox.messages;
-    // Their worlds would not know them for repeats.
+    // Receivers detect duplicates by the sender's name, so a new name could repeat these messages.
     const std::string& old_name = context_.state().messaging().name();
     require(
         waiting == 0 || context_.name().empty() || context_.name() == old_name,

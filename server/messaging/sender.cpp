@@ -7,7 +7,7 @@
 namespace orrery::server {
 namespace {
 
-/// The other world may word its errors, so only so many kinds are logged between two connections.
+/// The other world chooses an error's text, so this caps the errors logged between two connections.
 constexpr std::size_t max_logged_errors = 8;
 
 }  // namespace
@@ -38,13 +38,13 @@ void Sender::accept_greeting(const Greeting& greeting, const Verify& verify) {
   error_.clear();
   logged_errors_.clear();
   verified_ = true;
-  // The verdicts of those that it has taken already are on their way.
+  // Skips the messages that the other world has already taken. Their verdicts are on their way.
   sent_ = greeting.received;
   window_ = {};
   send_messages();
 }
 
-// Each cause is logged once until the next connection, and a standby that names its leader is none.
+// Logs each error once until the next connection. A standby's redirect to its leader is no error.
 void Sender::note_failure(const Status& why) {
   leader_ = why.leader.value_or("");
   if (!leader_.empty()) return;
@@ -81,7 +81,7 @@ void Sender::disconnect(const std::string& why) {
 void Sender::send_messages() {
   if (greeting() == nullptr) return;
   window_.release_through(host::answered_through(context_.app(), world_));
-  // Large replies would soon fill the other world's window.
+  // Acknowledges early, before large replies fill the other world's window of verdicts.
   if (unacknowledged_bytes_ >= Window::max_bytes / 4) send({.from = {}});
   while (!window_.full()) {
     MessageBatch::Messages messages{.from = {}};
